@@ -1,0 +1,40 @@
+package io.bucketpool;
+
+import java.util.Map;
+
+/**
+ * Something that happened in a pool.
+ *
+ * @param sequence counts up from 1 in each pool
+ * @param epochMillis the wall-clock time, for display only
+ * @param message one line for an operator
+ * @param details facts for programs, under the keys that each {@link Kind} names
+ */
+public record PoolEvent(long sequence, long epochMillis, Kind kind, String message, Map<String, String> details) {
+
+    /** The kinds of event. Later releases may add more. */
+    public enum Kind {
+        /** Detail: {@code bucket}. */
+        BUCKET_ADDED,
+        /** Detail: {@code bucket}. */
+        BUCKET_RECLAIMED,
+        /** Detail: {@code bucket}. */
+        BUCKET_DESTROYED,
+        /** Detail: {@code bucket}. */
+        BUCKET_PROMOTED,
+        /** Busy connections were moved to lower buckets. */
+        DEFRAGMENTED,
+        /** Details: {@code setting}, {@code oldValue}, {@code newValue}. */
+        SETTING_CHANGED,
+        /** An operator flushed, suspended, resumed or drained the pool, pinned a bucket or aborted a lease. */
+        OPERATION,
+        /** Borrows are timing out. */
+        EXHAUSTED,
+        /** A connection has been held past {@code leakThresholdMillis}. Details: {@code connection}, {@code stack}. */
+        LEAK,
+        /** Connects have begun to fail. */
+        OUTAGE,
+        /** Connects work again. */
+        RECOVERED
+    }
+}

@@ -1,0 +1,30 @@
+package io.bucketpool;
+
+import java.util.Map;
+
+/**
+ * A pool's counters since it started, and its recent waits.
+ *
+ * <p>The waits cover every borrow of the last one to two minutes, timeouts included. A borrow that
+ * found a connection at once counts as 0.
+ *
+ * @param connects connections opened for buckets
+ * @param closes connections closed, with an entry for every reason
+ * @param moves busy connections moved by defragmentation
+ * @param leaks borrows that outlasted {@code leakThresholdMillis}
+ */
+public record PoolStatistics(
+        long borrows,
+        long timeouts,
+        long connects,
+        long connectFailures,
+        Map<CloseReason, Long> closes,
+        long bucketsAdded,
+        long bucketsReclaimed,
+        long promotions,
+        long moves,
+        long leaks,
+        long waitP50Micros,
+        long waitP99Micros,
+        long waitP999Micros,
+        long waitMaxMicros) {}

@@ -1,0 +1,138 @@
+package io.bucketpool;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A setting that can be changed while the pool runs. Validation and the pool's MBean derive from this list. */
+public enum Setting {
+    BUCKET_SIZE("bucketSize", 8, 2, 1_024, "Connections in each bucket. A change regroups the open connections."),
+    BUCKET_COUNT("bucketCount", 4, 1, 1_024, "The most active buckets. Giving it sets maxPoolSize to count x size."),
+    MAX_POOL_SIZE("maxPoolSize", 32, 1, 65_536, "The most connections in active buckets, rounded up to whole buckets."),
+    MIN_BUCKETS("minBuckets", 1, 0, 1_024, "Active buckets that are kept open however idle the pool is."),
+    CONNECTION_LIMIT(
+            "connectionLimit", 0, 0, 65_536, "A hard ceiling on all connections open, opening or closing. 0 is none."),
+    MAX_CONCURRENT_CONNECTS("maxConcurrentConnects", 64, 1, 1_024, "The most connects under way at once."),
+    CONNECT_TIMEOUT_MILLIS(
+            "connectTimeoutMillis", 0, 0, "How long a connect may take before it has failed. 0 is the borrow timeout."),
+    RECLAIM_THRESHOLD_PERCENT(
+            "reclaimThresholdPercent",
+            20,
+            0,
+            100,
+            "A bucket with less than this share of its connections in use may be reclaimed. 0 takes only unused ones."),
+    RECLAIM_WINDOW_PERCENT(
+            "reclaimWindowPercent", 20, 1, 100, "The share of the buckets, from the top, that one sweep may reclaim."),
+    RECLAIM_DELAY_MILLIS(
+            "reclaimDelayMillis",
+            60_000,
+            0,
+            "How long a bucket must be quiet to be reclaimed, and a connection borrowed to be long-held."),
+    SWEEP_INTERVAL_MILLIS("sweepIntervalMillis", 1_000, 1, "The time between sweeps."),
+    AUTO_PROMOTE("autoPromote", true, "Whether sweeps move buckets with long-held connections down past unused ones."),
+    AUTO_DEFRAGMENT("autoDefragment", true, "Whether sweeps move long-held connections to low buckets."),
+    BORROW_TIMEOUT_MILLIS("borrowTimeoutMillis", 30_000, 1, "The longest that a borrow takes, validation included."),
+    MAX_LIFETIME_MILLIS(
+            "maxLifetimeMillis", 1_800_000, 0, "The age by which a connection is replaced, once idle. 0 is never."),
+    KEEPALIVE_MILLIS("keepaliveMillis", 120_000, 0, "How often an idle connection is checked. 0 is never."),
+    VALIDATE_AFTER_IDLE_MILLIS(
+            "validateAfterIdleMillis",
+            500,
+            0,
+            "A connection idle for this long is checked before it is lent. 0 checks at every borrow."),
+    LEAK_THRESHOLD_MILLIS(
+            "leakThresholdMillis",
+            0,
+            0,
+            "A connection held for this long is reported, with where it was borrowed. 0 is off."),
+    CLOSE_GRACE_MILLIS(
+            "closeGraceMillis",
+            10_000,
+            0,
+            "How long closing the pool waits for borrowers before it aborts their work.");
+
+    /** Ten years: as good as for ever, and safe to add to a time in nanoseconds. */
+    private static final long MAX_MILLIS = 315_360_000_000L;
+
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}");
+
+    private final String key;
+    private final Class<?> type;
+    private final long initial;
+    private final long min;
+    private final long max;
+    private final String description;
+
+    Setting(String key, int initial, int min, int max, String description) {
+        this(key, int.class, initial, min, max, description);
+    }
+
+    Setting(String key, long initialMillis, long minMillis, String description) {
+        this(key, long.class, initialMillis, minMillis, MAX_MILLIS, description);
+    }
+
+    Setting(String key, boolean initial, String description) {
+        this(key, boolean.class, initial ? 1 : 0, 0, 1, description);
+    }
+
+    Setting(String key, Class<?> type, long initial, long min, long max, String description) {
+        this.key = key;
+        this.type = type;
+        this.initial = initial;
+        this.min = min;
+        this.max = max;
+        this.description = description;
+    }
+
+    /** The setting's name, such as {@code bucketSize}. */
+    public String key() {
+        return key;
+    }
+
+    /** {@code int.class}, {@code long.class} or {@code boolean.class}. */
+    public Class<?> type() {
+        return type;
+    }
+
+    /** What the setting does, in a sentence or two. */
+    public String description() {
+        return description;
+    }
+
+    /** The values that the setting takes, in words. */
+    public String allowed() {
+        if (type == boolean.class) {
+            return "true or false";
+        }
+        return "a whole number" + (type == long.class ? " of milliseconds" : "") + " from " + min + " to " + max;
+    }
+
+    long initial() {
+        return initial;
+    }
+
+    long parse(String text) {
+        String value = text.strip().toLowerCase(Locale.ROOT);
+        if (type == boolean.class) {
+            if (value.equals("true") || value.equals("false")) {
+                return value.equals("true") ? 1 : 0;
+            }
+        } else if (WHOLE_NUMBER.matcher(value).matches()) {
+            long number = Long.parseLong(value);
+            if (number >= min && number <= max) {
+                return number;
+            }
+        }
+        throw refusal(text.strip(), "it must be " + allowed());
+    }
+
+    Object box(long value) {
+        if (type == boolean.class) {
+            return value != 0;
+        }
+        return type == int.class ? (Object) (int) value : (Object) value;
+    }
+
+    IllegalArgumentException refusal(Object value, String reason) {
+        return new IllegalArgumentException(key + "=" + value + " is refused: " + reason);
+    }
+}
