@@ -1,0 +1,60 @@
+package io.bucketpool;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the {@link Housekeeper}, now or at a set time. Ringing never blocks, and many rings make one call. */
+final class Alarm {
+    private final Scheduler scheduler;
+    private final AtomicBoolean rung = new AtomicBoolean();
+    private final AtomicBoolean wantsDemand = new AtomicBoolean();
+    private volatile Runnable round = () -> {};
+
+    // Guarded by the pool's lock.
+    private @Nullable Future<?> timer;
+    private boolean stopped;
+
+    Alarm(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    void connect(Runnable round) {
+        this.round = round;
+    }
+
+    void ring() {
+        if (!rung.get() && rung.compareAndSet(false, true)) {
+            scheduler.execute(round);
+        }
+    }
+
+    /** Says that a borrower waits. This is silent while it would be no news, as in a pool that cannot grow. */
+    void ringForDemand() {
+        if (wantsDemand.get() && wantsDemand.compareAndSet(true, false)) {
+            ring();
+        }
+    }
+
+    void listenForDemand(boolean listen) {
+        wantsDemand.set(listen);
+    }
+
+    /** Called before a round looks at anything, so that whatever it misses rings again. */
+    void answer() {
+        rung.set(false);
+    }
+
+    void setFor(long time) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        timer = stopped ? null : scheduler.schedule(round, time - scheduler.nanos());
+    }
+
+    /** Ends the timed calls. Ringing still works. */
+    void stop() {
+        stopped = true;
+        setFor(Scheduler.NEVER);
+    }
+}

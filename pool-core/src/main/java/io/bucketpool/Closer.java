@@ -1,0 +1,121 @@
+package io.bucketpool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Closes connections on workers. Guarded by the pool's lock.
+ *
+ * <p>A slot is refilled only once its old connection has closed, so that the database does not see both. A close that
+ * hangs frees the slot anyway, is aborted in the end, and counts toward {@code connectionLimit} until it is over.
+ */
+final class Closer<C> {
+    private static final int AT_ONCE = 64;
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Budget<C> budget;
+    private final List<Closing> underWay = new ArrayList<>();
+    private final Map<Slot<C>, Closing> bySlot = new IdentityHashMap<>();
+    private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
+
+    private final class Closing {
+        final C connection;
+        final Errand<?> first;
+
+        @Nullable
+        Errand<?> abort;
+
+        Closing(C connection, boolean forced) {
+            this.connection = connection;
+            this.first = forced ? abort() : Errand.run(pool, () -> pool.connector.close(connection));
+        }
+
+        final Errand<?> abort() {
+            abort = Errand.run(pool, () -> pool.connector.abort(connection));
+            return abort;
+        }
+
+        boolean isOver() {
+            return first.isDone() || (abort != null && abort.isDone());
+        }
+
+        long slotFreeAt() {
+            return first.startedAt + pool.layout.patience();
+        }
+
+        long abortAt() {
+            return abort == null ? first.startedAt + pool.layout.checkTimeout() : Scheduler.NEVER;
+        }
+    }
+
+    Closer(PoolContext<C> pool, Buckets<C> buckets, Budget<C> budget) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.budget = budget;
+        for (CloseReason reason : CloseReason.values()) {
+            counts.put(reason, 0L);
+        }
+    }
+
+    /** Frees what has closed, and starts on what should. Returns when it next has something to do. */
+    long work(long now) {
+        buckets.vacate(slot -> isGone(slot, now), now);
+        for (Slot<C> slot : buckets.slots()) {
+            long word = slot.word();
+            if (SlotWord.state(word) == SlotWord.CLOSING && bySlot.size() < AT_ONCE && !bySlot.containsKey(slot)) {
+                CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
+                bySlot.put(slot, start(slot.connection(), reason, (word & SlotWord.ABORTED) != 0));
+            }
+        }
+        long due = Scheduler.NEVER;
+        for (Closing closing : List.copyOf(underWay)) {
+            if (closing.isOver()) {
+                underWay.remove(closing);
+                budget.refund();
+            } else if (now >= closing.abortAt()) {
+                closing.abort();
+            } else {
+                due = Math.min(due, now < closing.slotFreeAt() ? closing.slotFreeAt() : closing.abortAt());
+            }
+        }
+        return due;
+    }
+
+    /** Closes a new connection that has no slot. */
+    void closeUnwanted(C connection, CloseReason reason) {
+        start(connection, reason, false);
+    }
+
+    /** For when there is no later time: aborts whatever has not closed yet. */
+    void abortAll() {
+        underWay.stream().filter(closing -> closing.abort == null).forEach(Closing::abort);
+    }
+
+    boolean isIdle() {
+        return underWay.isEmpty();
+    }
+
+    Map<CloseReason, Long> counts() {
+        return Collections.unmodifiableMap(new EnumMap<>(counts));
+    }
+
+    private boolean isGone(Slot<C> slot, long now) {
+        Closing closing = bySlot.get(slot);
+        return closing != null && (closing.isOver() || now >= closing.slotFreeAt()) && bySlot.remove(slot) != null;
+    }
+
+    private Closing start(C connection, CloseReason reason, boolean forced) {
+        Closing closing = new Closing(connection, forced);
+        underWay.add(closing);
+        counts.merge(reason, 1L, Long::sum);
+        return closing;
+    }
+}

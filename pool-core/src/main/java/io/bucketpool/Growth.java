@@ -1,0 +1,106 @@
+package io.bucketpool;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides when to add buckets. Guarded by the pool's lock.
+ *
+ * <p>Waiters with no supply in sight get one bucket at once. While it connects, the queue is watched. In a spike of
+ * short requests, returns will empty the queue before another connect could finish, so nothing more is added. In a
+ * surge of long ones they will not, and the buckets for all who remain are added together.
+ */
+final class Growth<C> {
+    private static final long WATCH = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Budget<C> budget;
+    private final Opener<C> opener;
+    private final Lender<C> lender;
+
+    private long watchedSince = Scheduler.NEVER;
+    private long servedBefore;
+
+    Growth(PoolContext<C> pool, Buckets<C> buckets, Budget<C> budget, Opener<C> opener, Lender<C> lender) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.budget = budget;
+        this.opener = opener;
+        this.lender = lender;
+    }
+
+    /** Adds what buckets are needed. Returns when to look again. */
+    long grow(long now) {
+        if (buckets.mode() != Layout.Mode.RUNNING) {
+            return Scheduler.NEVER;
+        }
+        while (buckets.active.size() < buckets.settings().count(Setting.MIN_BUCKETS)) {
+            buckets.add(now);
+        }
+        // Before the queue is read, so that a borrower who joins it just too late to be seen rings again.
+        pool.alarm.listenForDemand(true);
+        int waiting = lender.waiting();
+        if (waiting == 0) {
+            watchedSince = Scheduler.NEVER;
+            return Scheduler.NEVER;
+        }
+        pool.alarm.listenForDemand(false);
+        if (!canAdd()) {
+            // Whatever makes room causes a round.
+            watchedSince = Scheduler.NEVER;
+            return Scheduler.NEVER;
+        }
+        for (long wanted = bucketsWanted(waiting, now); wanted > 0 && canAdd(); wanted--) {
+            buckets.add(now);
+        }
+        return watchedSince + WATCH;
+    }
+
+    private long bucketsWanted(int waiting, long now) {
+        // A connect that has used up half of a borrower's time may be stuck, and is not to be counted on.
+        long stuckAfter = buckets.settings().nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
+        int coming = opener.connectingForLessThan(stuckAfter, now) + count(SlotWord.EMPTY);
+        int shortfall = waiting - coming - soonFree(now);
+        if (shortfall > 0 && coming == 0) {
+            watch(now);
+            return 1;
+        }
+        if (watchedSince == Scheduler.NEVER) {
+            watch(now);
+        }
+        if (now - watchedSince < WATCH) {
+            return 0;
+        }
+        double servedPerNano = (double) (lender.servedByReturns() - servedBefore) / (double) (now - watchedSince);
+        double unserved = shortfall - servedPerNano * (double) opener.expectedConnectTime(now);
+        watch(now);
+        return (long) Math.ceil(unserved / buckets.settings().count(Setting.BUCKET_SIZE));
+    }
+
+    private void watch(long now) {
+        watchedSince = now;
+        servedBefore = lender.servedByReturns();
+    }
+
+    /** A new bucket is no use unless its slots can be filled. With none at all, it takes one to probe. */
+    private boolean canAdd() {
+        int empty = count(SlotWord.EMPTY);
+        return buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT)
+                && budget.room() > empty
+                && !(opener.isFailing() && empty + count(SlotWord.CONNECTING) > 0);
+    }
+
+    /** Slots that are idle, about to be refilled, or in a check that is not yet late. */
+    private int soonFree(long now) {
+        long patience = pool.layout.patience();
+        long checking = buckets.active.stream()
+                .flatMap(bucket -> bucket.slots.stream())
+                .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < patience)
+                .count();
+        return count(SlotWord.IDLE) + count(SlotWord.CLOSING) + (int) checking;
+    }
+
+    private int count(int state) {
+        return buckets.active.stream().mapToInt(bucket -> bucket.count(state)).sum();
+    }
+}

@@ -1,0 +1,82 @@
+package io.bucketpool;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.List;
+import java.util.Map;
+
+/** Looks at each connection for age, silence, a stuck check or reset, and a leak. Guarded by the pool's lock. */
+final class Inspector<C> {
+    private static final int CHECKS_AT_ONCE = 64;
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Checker<C> checker;
+    long leaks;
+
+    Inspector(PoolContext<C> pool, Buckets<C> buckets, Checker<C> checker) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.checker = checker;
+    }
+
+    /** Returns when the next check or reset runs out of time. The rest can wait for the next routine round. */
+    long inspect(long now) {
+        Layout<C> layout = pool.layout;
+        List<Slot<C>> slots = buckets.slots();
+        long checks =
+                slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
+        long due = Scheduler.NEVER;
+        for (Slot<C> slot : slots) {
+            if (slot.hasLiveConnection() && layout.isExpired(slot, now)) {
+                slot.retireIfIdle(CloseReason.EXPIRED);
+            }
+            if (checks < CHECKS_AT_ONCE && needsCheck(slot, now) && checker.checkIdle(slot, now)) {
+                checks++;
+            }
+            long word = slot.word();
+            switch (SlotWord.state(word)) {
+                case SlotWord.LENT -> reportIfLeaked(slot, word, now);
+                case SlotWord.CHECKING -> due = Math.min(due, abortIfStuck(slot, word, layout.checkTimeout(), now));
+                case SlotWord.RESETTING -> due = Math.min(due, abortIfStuck(slot, word, layout.resetTimeout(), now));
+                default -> {}
+            }
+        }
+        return due;
+    }
+
+    private boolean needsCheck(Slot<C> slot, long now) {
+        if (slot.state() != SlotWord.IDLE) {
+            return false;
+        }
+        long keepalive = buckets.settings().nanos(Setting.KEEPALIVE_MILLIS);
+        return checker.isSuspect(slot)
+                || (keepalive > 0 && now - slot.trustedAt >= (long) ((double) keepalive * slot.jitter));
+    }
+
+    private long abortIfStuck(Slot<C> slot, long word, long timeout, long now) {
+        long deadline = slot.workingSince + timeout;
+        if (now < deadline) {
+            return deadline;
+        }
+        if (slot.abortIf(present -> present == word, CloseReason.BROKEN)) {
+            checker.suspectAllLike(slot);
+        }
+        return Scheduler.NEVER;
+    }
+
+    private void reportIfLeaked(Slot<C> slot, long word, long now) {
+        long threshold = buckets.settings().nanos(Setting.LEAK_THRESHOLD_MILLIS);
+        long held = now - slot.lentAt(word, now);
+        if (threshold == 0 || held < threshold || slot.leakReportedFor == SlotWord.leaseNumber(word)) {
+            return;
+        }
+        slot.leakReportedFor = SlotWord.leaseNumber(word);
+        leaks++;
+        pool.events.publish(
+                PoolEvent.Kind.LEAK,
+                "Connection " + slot.connectionId + " may have leaked: " + slot.holder() + " has held it for "
+                        + NANOSECONDS.toMillis(held) + " ms",
+                Map.of("connection", Long.toString(slot.connectionId), "stack", Snapshots.borrowedAt(slot)));
+    }
+}

@@ -1,0 +1,226 @@
+package io.bucketpool;
+
+import static io.bucketpool.SlotWord.CLOSING;
+import static io.bucketpool.SlotWord.LENT;
+import static io.bucketpool.SlotWord.RESETTING;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Borrow and return. Neither takes a lock: each is one compare-and-set on a {@link Slot}.
+ *
+ * <p>No wake-up is lost, because both sides write before they read. A borrower joins the queue and then looks at the
+ * slots again; whoever frees a slot or publishes a layout does so and then looks at the queue. At least one of the
+ * two sees the other.
+ *
+ * <p>While anyone waits, newcomers join the queue and freed slots are handed to its head, so service is in arrival
+ * order. A borrower never talks to the network: connects and checks run elsewhere while it parks, which is how the
+ * timeout bounds the whole call.
+ */
+final class Lender<C> {
+    private final PoolContext<C> pool;
+    private final Scheduler scheduler;
+    private final WaitQueue<C> queue = new WaitQueue<>();
+    private final Rotation rotation = new Rotation();
+    private final LongAdder servedByReturns = new LongAdder();
+    final Checker<C> checker;
+
+    Lender(PoolContext<C> pool) {
+        this.pool = pool;
+        this.scheduler = pool.scheduler;
+        this.checker = new Checker<>(pool, this);
+    }
+
+    Lease<C> borrow() throws BorrowException, InterruptedException {
+        long now = scheduler.coarseNanos();
+        Layout<C> layout = pool.layout;
+        Lease<C> lease = queue.isEmpty() ? find(layout, now) : null;
+        if (lease != null && !layout.isExpired(lease.slot, now) && isTrusted(lease.slot, layout, now)) {
+            return begin(lease, layout, now);
+        }
+        return borrowSlowly(lease);
+    }
+
+    void giveBack(Lease<C> lease) {
+        Slot<C> slot = lease.slot;
+        if (!lease.isOpen()) {
+            return;
+        }
+        int state = LENT;
+        if (pool.connector.needsReset(slot.connection()) && !isBroken(slot)) {
+            if (!slot.beginReset(lease.number, scheduler.coarseNanos())) {
+                return;
+            }
+            state = RESETTING;
+            reset(slot);
+        }
+        long now = scheduler.coarseNanos();
+        if (pool.layout.isExpired(slot, now)) {
+            slot.retire(CloseReason.EXPIRED);
+        }
+        slot.returnedAt = now;
+        slot.trustedAt = now;
+        if (slot.borrowTrace != null) {
+            slot.borrowTrace = null;
+        }
+        if (slot.release(state, lease.number) && afterRelease(slot)) {
+            servedByReturns.increment();
+        }
+    }
+
+    void markBroken(Lease<C> lease) {
+        boolean first = !isBroken(lease.slot);
+        if (lease.slot.retire(lease.number, CloseReason.BROKEN) && first) {
+            checker.suspectAll();
+        }
+    }
+
+    void abort(Lease<C> lease) {
+        lease.slot.abortIf(word -> SlotWord.isLentUnder(word, lease.number), CloseReason.ABORTED);
+        pool.alarm.ring();
+    }
+
+    /** Passes on a slot that its owner has just let go of. True if it went to a waiter. */
+    boolean afterRelease(Slot<C> slot) {
+        if (slot.state() == CLOSING) {
+            pool.alarm.ring();
+            return false;
+        }
+        if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING) {
+            return false;
+        }
+        long number = slot.tryLend();
+        if (number == Slot.NO_LEASE) {
+            return false;
+        }
+        boolean served = handOff(new Lease<>(this, slot, number));
+        if (!served) {
+            serveWaiters();
+        }
+        return served;
+    }
+
+    /** Matches free slots with waiters until either runs out. */
+    void serveWaiters() {
+        while (!queue.isEmpty()) {
+            Lease<C> lease = find(pool.layout, scheduler.coarseNanos());
+            if (lease == null) {
+                return;
+            }
+            handOff(lease);
+        }
+    }
+
+    /** Undoes a lease that no borrower has seen. */
+    void putBack(Lease<C> lease) {
+        lease.slot.unlend(lease.number);
+        afterRelease(lease.slot);
+    }
+
+    void dismissWaiters() {
+        queue.dismissAll();
+    }
+
+    int waiting() {
+        return queue.size();
+    }
+
+    long servedByReturns() {
+        return servedByReturns.sum();
+    }
+
+    private @Nullable Lease<C> find(Layout<C> layout, long now) {
+        return layout.mode == Layout.Mode.RUNNING ? rotation.lend(this, layout.rows, now) : null;
+    }
+
+    private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
+        return layout.isFresh(slot, now) && !checker.isSuspect(slot);
+    }
+
+    private Lease<C> begin(Lease<C> lease, Layout<C> layout, long now) {
+        lease.slot.stamp(lease.number, now, layout.tracesBorrows ? new Throwable() : null);
+        return lease;
+    }
+
+    private Lease<C> borrowSlowly(@Nullable Lease<C> found) throws BorrowException, InterruptedException {
+        long start = scheduler.nanos();
+        long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
+        for (Lease<C> candidate = found; ; candidate = null) {
+            Lease<C> offered = candidate != null ? candidate : await(deadline);
+            Lease<C> lease = offered != null ? vet(offered, deadline) : null;
+            long now = scheduler.nanos();
+            if (Thread.interrupted()) {
+                if (lease != null) {
+                    putBack(lease);
+                }
+                throw new InterruptedException("Interrupted while waiting for pool " + pool.name);
+            }
+            if (lease != null) {
+                pool.waits.record(now - start);
+                return begin(lease, pool.layout, now);
+            }
+            if (pool.isClosed()) {
+                throw BorrowException.closed(pool.name);
+            }
+            if (now >= deadline) {
+                pool.waits.record(now - start);
+                throw Exhaustion.report(pool, now - start, waiting());
+            }
+        }
+    }
+
+    private @Nullable Lease<C> await(long deadline) {
+        Waiter<C> waiter = queue.join();
+        serveWaiters();
+        if (!queue.isEmpty()) {
+            pool.alarm.ringForDemand();
+        }
+        Lease<C> lease = waiter.await(scheduler, deadline, pool::isClosed);
+        if (lease == null) {
+            queue.leave(waiter);
+        }
+        return lease;
+    }
+
+    /** Returns the lease if its connection is fit to use. Otherwise the connection has been dealt with. */
+    private @Nullable Lease<C> vet(Lease<C> lease, long deadline) {
+        Layout<C> layout = pool.layout;
+        long now = scheduler.nanos();
+        if (layout.isExpired(lease.slot, now)) {
+            lease.slot.retire(CloseReason.EXPIRED);
+            putBack(lease);
+            return null;
+        }
+        if (isTrusted(lease.slot, layout, now)) {
+            return lease;
+        }
+        return checker.checkFor(lease, Math.min(deadline, now + layout.patience()));
+    }
+
+    /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
+    private boolean handOff(Lease<C> lease) {
+        if (queue.handOff(lease)) {
+            return true;
+        }
+        lease.slot.unlend(lease.number);
+        if (lease.slot.state() == CLOSING) {
+            pool.alarm.ring();
+        }
+        return false;
+    }
+
+    private void reset(Slot<C> slot) {
+        try {
+            pool.connector.reset(slot.connection());
+        } catch (Throwable failure) {
+            slot.retire(CloseReason.BROKEN);
+            pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " could not be reset: " + failure);
+        }
+    }
+
+    private static boolean isBroken(Slot<?> slot) {
+        return SlotWord.retiredFor(slot.word()) == CloseReason.BROKEN;
+    }
+}

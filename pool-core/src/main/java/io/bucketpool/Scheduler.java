@@ -1,0 +1,25 @@
+package io.bucketpool;
+
+import java.util.concurrent.Future;
+
+/** Time and threads, so that tests can replace both. Times are monotonic nanoseconds, and never negative. */
+interface Scheduler {
+    long NEVER = Long.MAX_VALUE;
+
+    long nanos();
+
+    /** Much cheaper than {@link #nanos()}, and some milliseconds behind it. */
+    long coarseNanos();
+
+    /** Runs a task, which may block for ever, on another thread without delay. */
+    void execute(Runnable task);
+
+    /** Runs a short task after a delay. */
+    Future<?> schedule(Runnable task, long delayNanos);
+
+    /** Parks this thread until the deadline at the latest. It may return early for no reason. */
+    void parkUntil(long deadline);
+
+    /** Says that a pool has closed. Only {@link #execute} and the clocks work afterwards. */
+    void release();
+}

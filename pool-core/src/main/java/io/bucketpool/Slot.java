@@ -1,0 +1,266 @@
+package io.bucketpool;
+
+import static io.bucketpool.SlotWord.ABORTED;
+import static io.bucketpool.SlotWord.CHECKING;
+import static io.bucketpool.SlotWord.CLOSING;
+import static io.bucketpool.SlotWord.CONNECTING;
+import static io.bucketpool.SlotWord.EMPTY;
+import static io.bucketpool.SlotWord.IDLE;
+import static io.bucketpool.SlotWord.LENT;
+import static io.bucketpool.SlotWord.ONE_LEASE;
+import static io.bucketpool.SlotWord.RECLAIMED;
+import static io.bucketpool.SlotWord.RESERVED;
+import static io.bucketpool.SlotWord.RESETTING;
+import static io.bucketpool.SlotWord.SHIELDED;
+import static io.bucketpool.SlotWord.isLentUnder;
+import static io.bucketpool.SlotWord.leaseNumber;
+import static io.bucketpool.SlotWord.released;
+import static io.bucketpool.SlotWord.retired;
+import static io.bucketpool.SlotWord.withState;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place for one connection, and the word that says who owns it.
+ *
+ * <p>Every change of owner is one compare-and-set on that {@linkplain SlotWord word}, so each race has one winner.
+ * A slot does not know its bucket: defragmentation moves the slot itself, and its borrower never notices. A slot
+ * holds one connection in its life and is then replaced by a new empty one, so a late thread can only ever touch the
+ * connection that it meant.
+ *
+ * <pre>
+ *  EMPTY <-> CONNECTING -> IDLE <-> LENT -> RESETTING -> IDLE
+ *                          IDLE, LENT -> CHECKING -> IDLE, LENT
+ *                          IDLE <-> RESERVED
+ *                          any state that holds a connection -> CLOSING
+ * </pre>
+ */
+final class Slot<C> extends Padding {
+    static final long NO_LEASE = 0;
+
+    private static final VarHandle WORD = field("word");
+    private static final VarHandle STAMPED_LEASE = field("stampedLease");
+
+    private volatile long word = EMPTY;
+
+    // Written by the owner before it lets go, and so visible to the next. Others read them as hints.
+    long returnedAt;
+    /** When the connection was last known to work. */
+    long trustedAt;
+    /** The pool's count of fatal errors when the connection was last checked. */
+    int trustedThrough;
+    /** When the present check or reset began. */
+    long workingSince;
+
+    // Written by a borrower just after it has won the slot; stampedLease says which lease they describe.
+    long lentAt;
+    long holderId;
+    String holderName = "";
+
+    @Nullable
+    Throwable borrowTrace;
+
+    @SuppressWarnings("UnusedVariable") // Used through STAMPED_LEASE.
+    private long stampedLease;
+
+    // Set once, before the slot first becomes idle.
+    private @Nullable C connection;
+    long connectionId;
+    long bornAt;
+    /** The share of the lifetime and the keepalive period that this connection gets. */
+    double jitter;
+
+    // Guarded by the pool's lock.
+    long leasesCounted;
+    boolean seenBusy;
+    long leakReportedFor;
+
+    long word() {
+        return word;
+    }
+
+    int state() {
+        return SlotWord.state(word);
+    }
+
+    /** Whether it holds a connection that is not closing. */
+    boolean hasLiveConnection() {
+        return isLive(word);
+    }
+
+    C connection() {
+        return requireNonNull(connection);
+    }
+
+    // Lending
+
+    /** Returns the new lease's number, or {@link #NO_LEASE} if the slot is not free. */
+    long tryLend() {
+        for (long seen = word; SlotWord.state(seen) == IDLE; seen = word) {
+            long lent = withState(seen, LENT) + ONE_LEASE;
+            if (WORD.compareAndSet(this, seen, lent)) {
+                return leaseNumber(lent);
+            }
+        }
+        return NO_LEASE;
+    }
+
+    void stamp(long lease, long now, @Nullable Throwable trace) {
+        Thread holder = Thread.currentThread();
+        lentAt = now;
+        // A reference store costs a GC barrier. The thread itself is not kept, lest it keep a class loader.
+        if (holderId != holder.getId() || !holderName.equals(holder.getName())) {
+            holderId = holder.getId();
+            holderName = holder.getName();
+        }
+        if (trace != null) {
+            borrowTrace = trace;
+        }
+        STAMPED_LEASE.setRelease(this, lease);
+    }
+
+    /** When the lease in {@code word} began. One that is not yet stamped began just now. */
+    long lentAt(long word, long now) {
+        return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word) ? Math.min(lentAt, now) : now;
+    }
+
+    String holder() {
+        return holderName.isEmpty() ? "thread " + holderId : holderName;
+    }
+
+    /** Lets go of a slot owned in {@code state} under {@code lease}. False if it was given back or aborted already. */
+    boolean release(int state, long lease) {
+        for (long seen = word; SlotWord.state(seen) == state && leaseNumber(seen) == lease; seen = word) {
+            if (WORD.compareAndSet(this, seen, released(seen))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Takes back a lease that no borrower has seen, so that it counts as no use. */
+    void unlend(long lease) {
+        change(w -> isLentUnder(w, lease), w -> released(w) - ONE_LEASE);
+    }
+
+    boolean beginReset(long lease, long now) {
+        workingSince = now;
+        return change(w -> isLentUnder(w, lease), w -> withState(w, RESETTING));
+    }
+
+    boolean shield(long lease) {
+        return change(w -> isLentUnder(w, lease), w -> w | SHIELDED);
+    }
+
+    // Checking
+
+    boolean beginCheck(long now) {
+        workingSince = now;
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(w, CHECKING));
+    }
+
+    /** As {@link #unlend}, but keeps the slot for a check. */
+    boolean unlendForCheck(long lease, long now) {
+        workingSince = now;
+        return change(w -> isLentUnder(w, lease), w -> withState(w, CHECKING) - ONE_LEASE);
+    }
+
+    /** Lends a slot that passed its check, with no idle moment in which another borrower could take it. */
+    boolean lendChecked() {
+        return change(
+                w -> SlotWord.state(w) == CHECKING && !SlotWord.isLeaving(w), w -> withState(w, LENT) + ONE_LEASE);
+    }
+
+    void endCheck() {
+        change(w -> SlotWord.state(w) == CHECKING, SlotWord::released);
+    }
+
+    // Leaving
+
+    /** Closes the connection now if it is idle, or else when its owner lets go. */
+    void retire(CloseReason reason) {
+        change(Slot::isLive, w -> closeIfIdle(retired(w, reason)));
+    }
+
+    /** As {@link #retire}, unless the lease is over. */
+    boolean retire(long lease, CloseReason reason) {
+        return change(w -> isLentUnder(w, lease), w -> retired(w, reason));
+    }
+
+    boolean retireIfIdle(CloseReason reason) {
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(retired(w, reason), CLOSING));
+    }
+
+    /** As {@link #retire}, but {@link #rescue} can undo it while the connection is busy. */
+    void reclaim() {
+        change(Slot::isLive, w -> closeIfIdle(w | RECLAIMED));
+    }
+
+    boolean rescue() {
+        return change(w -> SlotWord.isBusy(w) && !SlotWord.isRetired(w), w -> w & ~RECLAIMED);
+    }
+
+    /** Takes the connection from its owner, if {@code when} holds of the word at that instant. */
+    boolean abortIf(LongPredicate when, CloseReason reason) {
+        return change(w -> isLive(w) && when.test(w), w -> withState(retired(w, reason), CLOSING) | ABORTED);
+    }
+
+    // Under the pool's lock. No other thread touches an empty, connecting or reserved slot.
+
+    boolean reserve() {
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(w, RESERVED));
+    }
+
+    void endReservation() {
+        word = released(word);
+    }
+
+    void beginConnect() {
+        word = CONNECTING;
+    }
+
+    void endConnect() {
+        word = EMPTY;
+    }
+
+    void fill(C opened, long id, long now, int fatalErrors) {
+        connection = opened;
+        connectionId = id;
+        jitter = Jitter.forConnection(id);
+        bornAt = now;
+        trustedAt = now;
+        trustedThrough = fatalErrors;
+        word = IDLE;
+    }
+
+    private static boolean isLive(long word) {
+        int state = SlotWord.state(word);
+        return state != EMPTY && state != CONNECTING && state != CLOSING;
+    }
+
+    private static long closeIfIdle(long word) {
+        return SlotWord.state(word) == IDLE ? withState(word, CLOSING) : word;
+    }
+
+    private boolean change(LongPredicate when, LongUnaryOperator how) {
+        for (long seen = word; when.test(seen); seen = word) {
+            if (WORD.compareAndSet(this, seen, how.applyAsLong(seen))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static VarHandle field(String name) {
+        try {
+            return MethodHandles.lookup().findVarHandle(Slot.class, name, long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name, e);
+        }
+    }
+}

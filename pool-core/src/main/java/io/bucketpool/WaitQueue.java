@@ -1,0 +1,44 @@
+package io.bucketpool;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** The parked borrowers, in arrival order. */
+final class WaitQueue<C> {
+    private final Queue<Waiter<C>> waiters = new ConcurrentLinkedQueue<>();
+
+    Waiter<C> join() {
+        Waiter<C> waiter = new Waiter<>();
+        waiters.add(waiter);
+        return waiter;
+    }
+
+    void leave(Waiter<C> waiter) {
+        waiters.remove(waiter);
+    }
+
+    /** Gives a lease to the oldest waiter that still wants it. False if there is none. */
+    boolean handOff(Lease<C> lease) {
+        for (Waiter<C> waiter = waiters.poll(); waiter != null; waiter = waiters.poll()) {
+            if (waiter.offer(lease)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void dismissAll() {
+        for (Waiter<C> waiter = waiters.poll(); waiter != null; waiter = waiters.poll()) {
+            waiter.dismiss();
+        }
+    }
+
+    boolean isEmpty() {
+        return waiters.isEmpty();
+    }
+
+    /** Walks the queue, so it has no place on the fast path. */
+    int size() {
+        return waiters.size();
+    }
+}

@@ -1,0 +1,48 @@
+package io.bucketpool;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A parked borrower. It is settled once, by whoever comes first: a thread with a lease, or its own giving up. */
+final class Waiter<C> {
+    private static final Object NOTHING = new Object();
+
+    private final Thread thread = Thread.currentThread();
+    private final AtomicReference<@Nullable Object> outcome = new AtomicReference<>();
+
+    /** False if the waiter has given up. The lease then still belongs to the caller. */
+    boolean offer(Lease<C> lease) {
+        return settle(lease);
+    }
+
+    /** Sends the waiter away with nothing. */
+    void dismiss() {
+        settle(NOTHING);
+    }
+
+    /** Parks until settled, interrupted or out of time, or until {@code pointless}. The interrupt flag is kept. */
+    @SuppressWarnings("unchecked")
+    @Nullable
+    Lease<C> await(Scheduler scheduler, long deadline, BooleanSupplier pointless) {
+        while (outcome.get() == null) {
+            if (thread.isInterrupted() || scheduler.nanos() >= deadline || pointless.getAsBoolean()) {
+                outcome.compareAndSet(null, NOTHING);
+            } else {
+                scheduler.parkUntil(deadline);
+            }
+        }
+        return outcome.get() instanceof Lease<?> lease ? (Lease<C>) lease : null;
+    }
+
+    private boolean settle(Object result) {
+        if (!outcome.compareAndSet(null, result)) {
+            return false;
+        }
+        if (!thread.equals(Thread.currentThread())) {
+            LockSupport.unpark(thread);
+        }
+        return true;
+    }
+}
