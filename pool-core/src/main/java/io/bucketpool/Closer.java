@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ final class Closer<C> {
     private final Buckets<C> buckets;
     private final Budget<C> budget;
     private final List<Closing> underWay = new ArrayList<>();
-    private final Map<Slot<C>, Closing> bySlot = new IdentityHashMap<>();
+    private final Map<Slot<C>, Closing> bySlot = new HashMap<>();
     private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
 
     private final class Closing {

@@ -4,8 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -73,7 +72,7 @@ final class Opener<C> {
 
     /** Deals with the connects that have ended, run out of time or lost their bucket. */
     void collect(long now) {
-        Set<Slot<C>> reclaimed = Collections.newSetFromMap(new IdentityHashMap<>());
+        Set<Slot<C>> reclaimed = new HashSet<>();
         buckets.reclaimed.forEach(bucket -> reclaimed.addAll(bucket.slots));
         long timeout = buckets.settings().connectTimeoutNanos();
         for (Iterator<Attempt> each = attempts.iterator(); each.hasNext(); ) {
