@@ -1,0 +1,190 @@
+package io.bucketpool.jmx;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.management.Attribute;
+import javax.management.AttributeList;
+import javax.management.AttributeNotFoundException;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanConstructorInfo;
+import javax.management.MBeanException;
+import javax.management.MBeanInfo;
+import javax.management.MBeanNotificationInfo;
+import javax.management.MBeanOperationInfo;
+import javax.management.MBeanParameterInfo;
+import javax.management.NotificationBroadcaster;
+import javax.management.ObjectName;
+import javax.management.ReflectionException;
+import javax.management.StandardMBean;
+
+/**
+ * An MXBean for a client that has none of our classes: every part has a {@link Description}, every
+ * parameter its name, and a failed operation throws a bare JDK exception.
+ *
+ * <p>Operations and structured attributes come from one of the {@link Views}. Plain attributes
+ * are derived from one reading for each request, so those that are read together agree.
+ *
+ * @param <R> the reading
+ */
+abstract class DescribedMBean<R> extends StandardMBean {
+    private final ObjectName name;
+    private final Map<String, DerivedAttribute<R>> derived = new LinkedHashMap<>();
+    private final Runnable afterOperation;
+
+    /** Once anyone has unregistered this MBean, its name may be another's. */
+    private volatile boolean registered;
+
+    DescribedMBean(ObjectName name, Class<?> view, List<DerivedAttribute<R>> attributes, Runnable afterOperation) {
+        super(view, true);
+        this.name = name;
+        this.afterOperation = afterOperation;
+        attributes.forEach(attribute -> derived.put(attribute.name(), attribute));
+    }
+
+    abstract R read();
+
+    final ObjectName name() {
+        return name;
+    }
+
+    final void register() throws InstanceAlreadyExistsException {
+        try {
+            ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
+            registered = true;
+        } catch (InstanceAlreadyExistsException taken) {
+            throw taken;
+        } catch (JMException e) {
+            throw new IllegalStateException("Cannot register " + name, e);
+        }
+    }
+
+    final void unregister() {
+        try {
+            if (registered) {
+                ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            }
+        } catch (InstanceNotFoundException alreadyGone) {
+            registered = false;
+        } catch (JMException e) {
+            throw new IllegalStateException("Cannot unregister " + name, e);
+        }
+    }
+
+    @Override
+    public final void postDeregister() {
+        registered = false;
+        super.postDeregister();
+    }
+
+    @Override
+    public final Object getAttribute(String attribute)
+            throws AttributeNotFoundException, MBeanException, ReflectionException {
+        DerivedAttribute<R> found = derived.get(attribute);
+        return found == null ? super.getAttribute(attribute) : found.value().apply(read());
+    }
+
+    @Override
+    public final AttributeList getAttributes(String[] attributes) {
+        R reading = read();
+        AttributeList values = new AttributeList();
+        for (String attribute : attributes) {
+            DerivedAttribute<R> found = derived.get(attribute);
+            if (found == null) {
+                values.addAll(super.getAttributes(new String[] {attribute}));
+            } else {
+                values.add(new Attribute(attribute, found.value().apply(reading)));
+            }
+        }
+        return values;
+    }
+
+    @Override
+    @SuppressWarnings("UnusedException") // A cause may be of a class that the client cannot load.
+    public final Object invoke(String operation, Object[] arguments, String[] signature) throws ReflectionException {
+        try {
+            return super.invoke(operation, arguments, signature);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(messageOf(e));
+        } catch (MBeanException e) {
+            throw new IllegalStateException(messageOf(e.getTargetException()));
+        } catch (RuntimeException | LinkageError e) {
+            throw new IllegalStateException(messageOf(e));
+        } finally {
+            afterOperation.run();
+        }
+    }
+
+    static String messageOf(Throwable failure) {
+        return requireNonNullElse(failure.getMessage(), failure.getClass().getName());
+    }
+
+    @Override
+    public final MBeanInfo getMBeanInfo() {
+        MBeanInfo declared = super.getMBeanInfo();
+        return new MBeanInfo(
+                declared.getClassName(),
+                describe(getMBeanInterface()),
+                Stream.concat(
+                                Arrays.stream(declared.getAttributes()),
+                                derived.values().stream().map(DerivedAttribute::info))
+                        .toArray(MBeanAttributeInfo[]::new),
+                new MBeanConstructorInfo[0],
+                declared.getOperations(),
+                this instanceof NotificationBroadcaster source
+                        ? source.getNotificationInfo()
+                        : new MBeanNotificationInfo[0],
+                declared.getDescriptor());
+    }
+
+    @Override
+    protected final String getDescription(MBeanAttributeInfo attribute) {
+        return describe(method((attribute.isIs() ? "is" : "get") + attribute.getName()));
+    }
+
+    @Override
+    protected final String getDescription(MBeanOperationInfo operation) {
+        return describe(method(operation.getName()));
+    }
+
+    @Override
+    protected final String getDescription(MBeanOperationInfo operation, MBeanParameterInfo parameter, int index) {
+        return describe(parameter(operation, index));
+    }
+
+    @Override
+    protected final String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int index) {
+        return parameter(operation, index).getName();
+    }
+
+    @Override
+    protected final int getImpact(MBeanOperationInfo operation) {
+        return operation.getReturnType().equals("void") ? MBeanOperationInfo.ACTION : MBeanOperationInfo.ACTION_INFO;
+    }
+
+    private Parameter parameter(MBeanOperationInfo operation, int index) {
+        return method(operation.getName()).getParameters()[index];
+    }
+
+    private Method method(String methodName) {
+        return Arrays.stream(getMBeanInterface().getMethods())
+                .filter(method -> method.getName().equals(methodName))
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static String describe(AnnotatedElement element) {
+        return element.getAnnotation(Description.class).value();
+    }
+}

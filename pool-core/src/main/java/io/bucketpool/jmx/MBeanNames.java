@@ -1,0 +1,33 @@
+package io.bucketpool.jmx;
+
+import java.util.regex.Pattern;
+import javax.management.MalformedObjectNameException;
+import javax.management.ObjectName;
+
+/** Where a pool's MBeans are found. */
+final class MBeanNames {
+    /** What would end an unquoted value, or turn the name into a pattern. */
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[,=:\"*?\n]");
+
+    private MBeanNames() {}
+
+    static ObjectName pool(String pool) {
+        return parse("io.bucketpool:type=Pool,name=" + value(pool));
+    }
+
+    static ObjectName bucket(String pool, long id) {
+        return parse("io.bucketpool:type=Bucket,pool=" + value(pool) + ",id=" + id);
+    }
+
+    private static String value(String text) {
+        return NEEDS_QUOTES.matcher(text).find() ? ObjectName.quote(text) : text;
+    }
+
+    private static ObjectName parse(String name) {
+        try {
+            return new ObjectName(name);
+        } catch (MalformedObjectNameException e) {
+            throw new IllegalArgumentException(name + " cannot name an MBean", e);
+        }
+    }
+}

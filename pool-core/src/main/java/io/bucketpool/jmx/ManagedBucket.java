@@ -1,0 +1,91 @@
+package io.bucketpool.jmx;
+
+import static io.bucketpool.jmx.DerivedAttribute.readOnly;
+import static javax.management.openmbean.SimpleType.BOOLEAN;
+import static javax.management.openmbean.SimpleType.INTEGER;
+import static javax.management.openmbean.SimpleType.LONG;
+import static javax.management.openmbean.SimpleType.STRING;
+
+import io.bucketpool.BucketPool;
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.SlotSnapshot;
+import java.util.List;
+
+/** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
+final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Views.Bucket {
+    private static final List<DerivedAttribute<BucketSnapshot>> ATTRIBUTES = List.of(
+            readOnly(
+                    "State",
+                    STRING,
+                    "ACTIVE, or RECLAIMED once it no longer lends.",
+                    bucket -> bucket.state().name()),
+            readOnly("Position", INTEGER, "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
+            readOnly("Size", INTEGER, "Slots in this bucket.", BucketSnapshot::size),
+            readOnly("InUse", INTEGER, "Its connections that borrowers hold.", BucketSnapshot::inUse),
+            readOnly("Idle", INTEGER, "Its open connections that no borrower holds.", BucketSnapshot::idle),
+            readOnly("AgeMillis", LONG, "The time since it was added.", BucketSnapshot::ageMillis),
+            readOnly("Borrows", LONG, "How many times it has lent a connection.", BucketSnapshot::borrows),
+            readOnly(
+                    "InWindow",
+                    BOOLEAN,
+                    "Whether it is among the top buckets, which a sweep may reclaim.",
+                    BucketSnapshot::inWindow),
+            readOnly("Verdict", STRING, "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
+
+    private final BucketPool<?> pool;
+    private final long id;
+
+    ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
+        super(MBeanNames.bucket(pool.name(), id), Views.Bucket.class, ATTRIBUTES, afterChange);
+        this.pool = pool;
+        this.id = id;
+    }
+
+    @Override
+    BucketSnapshot read() {
+        return pool.snapshot().buckets().stream()
+                .filter(bucket -> bucket.id() == id)
+                .findAny()
+                .orElseThrow(() -> new IllegalStateException("Bucket " + id + " is gone"));
+    }
+
+    @Override
+    public List<SlotSnapshot> getConnections() {
+        return read().slots();
+    }
+
+    @Override
+    public List<String> getHolders() {
+        return read().slots().stream()
+                .filter(slot ->
+                        slot.state() == SlotSnapshot.State.IN_USE || slot.state() == SlotSnapshot.State.LONG_HELD)
+                .map(slot -> "connection " + slot.connectionId() + ": held by " + slot.holder() + " for "
+                        + slot.heldMillis() + " ms")
+                .toList();
+    }
+
+    @Override
+    public boolean isPinned() {
+        return read().pinned();
+    }
+
+    @Override
+    public void setPinned(boolean pinned) {
+        pool.pinBucket(id, pinned);
+    }
+
+    @Override
+    public String reclaim() {
+        return pool.reclaimBucket(id);
+    }
+
+    @Override
+    public String promote() {
+        return pool.promoteBucket(id);
+    }
+
+    @Override
+    public String defragment() {
+        return pool.defragmentBucket(id);
+    }
+}

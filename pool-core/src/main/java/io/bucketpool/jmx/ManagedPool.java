@@ -1,0 +1,182 @@
+package io.bucketpool.jmx;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.Aside;
+import io.bucketpool.BucketPool;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSettings;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.Setting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.management.Attribute;
+import javax.management.AttributeList;
+import javax.management.AttributeNotFoundException;
+import javax.management.ListenerNotFoundException;
+import javax.management.MBeanNotificationInfo;
+import javax.management.NotificationBroadcasterSupport;
+import javax.management.NotificationEmitter;
+import javax.management.NotificationFilter;
+import javax.management.NotificationListener;
+import org.jspecify.annotations.Nullable;
+
+/** The pool's MBean. Its plain attributes are listed in {@link PoolReading}. */
+final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Pool, NotificationEmitter {
+    private final BucketPool<?> pool;
+    private final CredentialRotation rotation;
+    private final Runnable afterChange;
+    private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport(Notifications.info());
+
+    ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
+        super(MBeanNames.pool(pool.name()), Views.Pool.class, PoolReading.ATTRIBUTES, afterChange);
+        this.pool = pool;
+        this.rotation = rotation;
+        this.afterChange = afterChange;
+    }
+
+    @Override
+    PoolReading read() {
+        return new PoolReading(pool);
+    }
+
+    @Override
+    public PoolSnapshot getSnapshot() {
+        return pool.snapshot();
+    }
+
+    @Override
+    public List<PoolEvent> getRecentEvents() {
+        return pool.recentEvents();
+    }
+
+    @Override
+    public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
+        if (SettingAttributes.byName(attribute.getName()).isEmpty()) {
+            throw new AttributeNotFoundException(notWritable(attribute));
+        }
+        setAttributes(new AttributeList(List.of(attribute)));
+    }
+
+    /** One change: where JMX would skip a bad attribute in silence and set the rest, this refuses them all. */
+    @Override
+    public AttributeList setAttributes(AttributeList attributes) {
+        Map<String, String> changes = new LinkedHashMap<>();
+        for (Attribute attribute : attributes.asList()) {
+            Setting setting = SettingAttributes.byName(attribute.getName())
+                    .orElseThrow(() -> new IllegalArgumentException(notWritable(attribute)));
+            TypedChanges.putOnce(changes, setting, String.valueOf(attribute.getValue()));
+        }
+        pool.configure(changes);
+        afterChange.run();
+        return getAttributes(
+                attributes.asList().stream().map(Attribute::getName).toArray(String[]::new));
+    }
+
+    private static String notWritable(Attribute attribute) {
+        return attribute.getName() + " is refused: it is not a writable attribute";
+    }
+
+    @Override
+    public String configure(@Nullable String changes) {
+        Map<String, String> typed = TypedChanges.parse(requireNonNullElse(changes, ""));
+        PoolSettings applied = pool.configure(typed);
+        return applied.toMap().entrySet().stream()
+                        .filter(setting -> typed.containsKey(setting.getKey()))
+                        .map(setting -> setting.getKey() + "=" + setting.getValue())
+                        .collect(joining(", ", "Applied ", ". "))
+                + "The maximum is " + applied.effectiveMaxPoolSize() + " connections, in buckets of "
+                + applied.get(Setting.BUCKET_SIZE) + ".";
+    }
+
+    @Override
+    public String sweep() {
+        return pool.sweep();
+    }
+
+    @Override
+    public String defragment() {
+        return pool.defragment();
+    }
+
+    @Override
+    public void flush() {
+        pool.flush();
+    }
+
+    @Override
+    public void suspend() {
+        pool.suspend();
+    }
+
+    @Override
+    public void resume() {
+        pool.resume();
+    }
+
+    @Override
+    public void drain() {
+        pool.drain();
+    }
+
+    @Override
+    public void abort(long connectionId) {
+        pool.abort(connectionId);
+    }
+
+    @Override
+    public String testConnection() {
+        long start = System.nanoTime();
+        try {
+            Aside<?> aside = pool.connectAside();
+            long taken = millisSince(start);
+            aside.close();
+            return "Connected in " + taken + " ms.";
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            return "Failed after " + millisSince(start) + " ms: " + messageOf(e);
+        }
+    }
+
+    private static long millisSince(long nanoTime) {
+        return NANOSECONDS.toMillis(System.nanoTime() - nanoTime);
+    }
+
+    @Override
+    public void rotateCredentials(@Nullable String user, @Nullable String password) throws Exception {
+        if (user == null || password == null) {
+            throw new IllegalArgumentException("The credentials are refused: give both a user and a password");
+        }
+        rotation.rotate(user, password);
+    }
+
+    void emit(PoolEvent event) {
+        listeners.sendNotification(Notifications.of(name(), event));
+    }
+
+    @Override
+    public MBeanNotificationInfo[] getNotificationInfo() {
+        return listeners.getNotificationInfo();
+    }
+
+    @Override
+    public void addNotificationListener(NotificationListener listener, NotificationFilter filter, Object handback) {
+        listeners.addNotificationListener(listener, filter, handback);
+    }
+
+    @Override
+    public void removeNotificationListener(NotificationListener listener) throws ListenerNotFoundException {
+        listeners.removeNotificationListener(listener);
+    }
+
+    @Override
+    public void removeNotificationListener(NotificationListener listener, NotificationFilter filter, Object handback)
+            throws ListenerNotFoundException {
+        listeners.removeNotificationListener(listener, filter, handback);
+    }
+}

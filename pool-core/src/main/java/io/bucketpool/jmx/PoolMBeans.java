@@ -1,0 +1,105 @@
+package io.bucketpool.jmx;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.bucketpool.BucketPool;
+import io.bucketpool.BucketSnapshot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.management.InstanceAlreadyExistsException;
+
+/** Keeps a pool's MBean, and one for each of its buckets, on the platform MBean server until closed. */
+public final class PoolMBeans implements AutoCloseable {
+    private final BucketPool<?> pool;
+    private final ManagedPool managedPool;
+
+    // Both guarded by lock, which no borrower takes.
+    private final Object lock = new Object();
+    private final Map<Long, ManagedBucket> buckets = new HashMap<>();
+    private boolean closed;
+
+    private PoolMBeans(BucketPool<?> pool, CredentialRotation rotation) {
+        this.pool = pool;
+        this.managedPool = new ManagedPool(pool, rotation, this::reconcile);
+    }
+
+    /**
+     * Publishes a pool whose connections need no credentials.
+     *
+     * @throws IllegalStateException if another pool has the same name
+     */
+    public static PoolMBeans register(BucketPool<?> pool) {
+        return register(pool, (user, password) -> {
+            throw new IllegalStateException("Pool " + pool.name() + " has no credentials to rotate");
+        });
+    }
+
+    /**
+     * Publishes a pool.
+     *
+     * @throws IllegalStateException if another pool has the same name
+     */
+    public static PoolMBeans register(BucketPool<?> pool, CredentialRotation rotation) {
+        PoolMBeans mbeans = new PoolMBeans(pool, rotation);
+        try {
+            mbeans.managedPool.register();
+        } catch (InstanceAlreadyExistsException e) {
+            throw new IllegalStateException(
+                    "poolName=" + pool.name() + " is refused: another pool in this JVM has that name", e);
+        }
+        // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
+        pool.addListener(mbeans.managedPool::emit);
+        // A full queue drops events of any kind, so any kind may be the last word on the buckets.
+        pool.addListener(event -> mbeans.reconcile());
+        mbeans.reconcile();
+        return mbeans;
+    }
+
+    /** Makes the bucket MBeans equal to the buckets as they are now, whatever happened in between. */
+    private void reconcile() {
+        synchronized (lock) {
+            if (!closed) {
+                keepOnly(pool.snapshot().buckets().stream()
+                        .map(BucketSnapshot::id)
+                        .collect(toSet()));
+            }
+        }
+    }
+
+    private void keepOnly(Set<Long> ids) {
+        for (Long id : List.copyOf(buckets.keySet())) {
+            if (!ids.contains(id)) {
+                buckets.remove(id).unregister();
+            }
+        }
+        for (Long id : ids) {
+            if (!buckets.containsKey(id)) {
+                add(id);
+            }
+        }
+    }
+
+    private void add(long id) {
+        ManagedBucket bucket = new ManagedBucket(pool, id, this::reconcile);
+        try {
+            bucket.register();
+            buckets.put(id, bucket);
+        } catch (InstanceAlreadyExistsException e) {
+            System.getLogger(PoolMBeans.class.getName())
+                    .log(System.Logger.Level.WARNING, "Another MBean already has the name " + bucket.name());
+        }
+    }
+
+    /** Unregisters the MBeans that this object registered. The pool runs on. */
+    @Override
+    public void close() {
+        synchronized (lock) {
+            closed = true;
+            // The pool's MBean goes last: while it stands, no successor can claim the buckets' names.
+            keepOnly(Set.of());
+            managedPool.unregister();
+        }
+    }
+}

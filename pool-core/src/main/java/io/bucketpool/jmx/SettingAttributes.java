@@ -1,0 +1,66 @@
+package io.bucketpool.jmx;
+
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+import java.util.List;
+import java.util.Optional;
+import javax.management.openmbean.CompositeData;
+import javax.management.openmbean.CompositeDataSupport;
+import javax.management.openmbean.CompositeType;
+import javax.management.openmbean.OpenDataException;
+import javax.management.openmbean.OpenType;
+import javax.management.openmbean.SimpleType;
+
+/** How each {@link Setting} appears over JMX. */
+final class SettingAttributes {
+    private static final List<Setting> SETTINGS = List.of(Setting.values());
+    private static final String[] KEYS = SETTINGS.stream().map(Setting::key).toArray(String[]::new);
+
+    /** One item for each setting, under its key. JConsole shows a composite whole, but a map a row at a time. */
+    static final CompositeType ALL_SETTINGS = allSettingsType();
+
+    private SettingAttributes() {}
+
+    static String name(Setting setting) {
+        return Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
+    }
+
+    static Optional<Setting> byName(String attribute) {
+        return SETTINGS.stream()
+                .filter(setting -> name(setting).equals(attribute))
+                .findAny();
+    }
+
+    static Optional<Setting> byKey(String key) {
+        return SETTINGS.stream().filter(setting -> setting.key().equals(key)).findAny();
+    }
+
+    static SimpleType<?> type(Setting setting) {
+        if (setting.type() == boolean.class) {
+            return SimpleType.BOOLEAN;
+        }
+        return setting.type() == int.class ? SimpleType.INTEGER : SimpleType.LONG;
+    }
+
+    static CompositeData compose(PoolSettings settings) {
+        try {
+            return new CompositeDataSupport(
+                    ALL_SETTINGS, KEYS, SETTINGS.stream().map(settings::get).toArray());
+        } catch (OpenDataException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static CompositeType allSettingsType() {
+        try {
+            return new CompositeType(
+                    PoolSettings.class.getName(),
+                    "A value for each live setting.",
+                    KEYS,
+                    SETTINGS.stream().map(Setting::description).toArray(String[]::new),
+                    SETTINGS.stream().map(SettingAttributes::type).toArray(OpenType<?>[]::new));
+        } catch (OpenDataException e) {
+            throw new AssertionError(e);
+        }
+    }
+}

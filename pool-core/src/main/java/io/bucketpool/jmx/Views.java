@@ -1,0 +1,77 @@
+package io.bucketpool.jmx;
+
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import java.util.List;
+
+/** The MXBean interfaces. JMX wants them public; nested here they are, without becoming Java API. */
+@SuppressWarnings("EffectivelyPrivate")
+final class Views {
+    private Views() {}
+
+    @Description("A connection pool that grows and shrinks a bucket at a time. Changes made here end with the pool.")
+    public interface Pool {
+        @Description("All buckets and their slots at one moment: the active ones by position, then the reclaimed.")
+        PoolSnapshot getSnapshot();
+
+        @Description("The latest events, oldest first.")
+        List<PoolEvent> getRecentEvents();
+
+        @Description("Applies several changes as one, or refuses them all.")
+        String configure(@Description("name=value pairs, such as bucketSize=10, minBuckets=2") String changes);
+
+        @Description("Runs one ordinary sweep now.")
+        String sweep();
+
+        @Description("Moves busy connections to low buckets, then reclaims the unused buckets down to MinBuckets.")
+        String defragment();
+
+        @Description("Replaces idle connections now, and busy ones when they are returned.")
+        void flush();
+
+        @Description("Makes new borrows wait until resume, or their timeout. Present work goes on.")
+        void suspend();
+
+        @Description("Lends again after suspend or drain.")
+        void resume();
+
+        @Description("Suspends the pool and reclaims every bucket, for database maintenance.")
+        void drain();
+
+        @Description("Takes a connection from its borrower and rolls its work back. Never a prepared XA branch.")
+        void abort(@Description("As shown in Snapshot, or in a bucket's Holders") long connectionId);
+
+        @Description("Connects once, outside the buckets, and reports the time taken or the error.")
+        String testConnection();
+
+        @Description("Tests new credentials, adopts them and flushes. If they fail, the old ones stay.")
+        void rotateCredentials(
+                @Description("The user to connect as") String user,
+                @Description("That user's password") String password)
+                throws Exception;
+    }
+
+    @Description("A group of connections that come and go together.")
+    public interface Bucket {
+        @Description("Each slot, with its connection and who holds it.")
+        List<SlotSnapshot> getConnections();
+
+        @Description("A line for each borrowed connection: its id, its thread and the time held.")
+        List<String> getHolders();
+
+        @Description("Whether sweeps leave this bucket alone.")
+        boolean isPinned();
+
+        void setPinned(boolean pinned);
+
+        @Description("Stops this bucket lending, for good. Idle connections close now, and busy ones on return.")
+        String reclaim();
+
+        @Description("Moves this bucket down past unused buckets.")
+        String promote();
+
+        @Description("Moves this bucket's busy connections to lower buckets.")
+        String defragment();
+    }
+}
