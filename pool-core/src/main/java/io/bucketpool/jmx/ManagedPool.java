@@ -29,7 +29,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     private final BucketPool<?> pool;
     private final CredentialRotation rotation;
     private final Runnable afterChange;
-    private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport(Notifications.info());
+    private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport();
 
     ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
         super(MBeanNames.pool(pool.name()), Views.Pool.class, PoolReading.ATTRIBUTES, afterChange);
@@ -161,7 +161,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
 
     @Override
     public MBeanNotificationInfo[] getNotificationInfo() {
-        return listeners.getNotificationInfo();
+        return Notifications.info();
     }
 
     @Override

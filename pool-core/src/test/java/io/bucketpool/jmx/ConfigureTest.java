@@ -1,0 +1,82 @@
+package io.bucketpool.jmx;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bucketpool.PoolSettings;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigureTest {
+    @AutoClose
+    private final PublishedPool orders = new PublishedPool("configure");
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "bucketSize=30,maxPoolSize=97",
+                "bucketSize=30; maxPoolSize=97;",
+                "maxPoolSize=97 bucketSize=30",
+                "  bucketSize = 30   maxPoolSize =\t97  ",
+                "\uFEFFbucketSize=30\r\n\r\nmaxPoolSize=97\r\n",
+                "BucketSize=30,\u00a0MaxPoolSize=97"
+            })
+    void pairsAreReadAsPeopleTypeThem(String typed) throws Exception {
+        assertThat(orders.call("configure", typed))
+                .isEqualTo("Applied bucketSize=30, maxPoolSize=97. The maximum is 120 connections, in buckets of 30.");
+        assertThat(orders.get("BucketCount")).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            bucketSize=4, bucketSize=4        | bucketSize is refused: it is given twice
+            bucketSize=4, BucketSize=5        | bucketSize is refused: it is given twice
+            minBuckets=2, bucketSize=1        | bucketSize=1 is refused: it must be a whole number from 2 to 1024
+            minBuckets=2, bucketSise=4        | the nearest name is bucketSize
+            minBuckets=2, url=jdbc:h2:mem:x   | url is refused: it is not a live setting
+            bucketSize= minBuckets=2          | bucketSize is refused: it must be followed by = and a whole number
+            bucketSize 4                      | bucketSize is refused: it must be followed by =
+            bucketSize: 4                     | bucketSize is refused: it must be followed by =
+            maxPoolSize=1,000                 | maxPoolSize=1 is refused: what follows it is not name=value
+            reclaimDelayMillis=5 s            | its value must be a whole number of milliseconds
+            reclaimDelayMillis=5s             | reclaimDelayMillis=5s is refused
+            """)
+    void aMistakeIsNamedAndChangesNothing(String typed, String message) {
+        PoolSettings before = orders.pool.settings();
+
+        assertThatThrownBy(() -> orders.call("configure", typed)).hasMessageContaining(message);
+        assertThat(orders.pool.settings()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = {"", " , ", "String", "=4"})
+    void textWithNoPairIsAnsweredWithAnExample(String typed) {
+        assertThatThrownBy(() -> orders.call("configure", typed)).hasMessageContaining("such as bucketSize=10");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "password=MARKER",
+                "pasword = MARKER",
+                "password=a MARKER",
+                "password=a,MARKER=1,MARKER=2",
+                "password=a,bucketSize=MARKER",
+                "password MARKER",
+                "password:MARKER=",
+                "MARKER",
+                "bucketSize=4 password MARKER",
+                "bucketSize= password=MARKER",
+                "bucketSize=4password=MARKER",
+                "jdbc:postgresql://app:MARKER@127.0.0.1/db?ssl=true"
+            })
+    void whatMayBeASecretIsNeverRepeated(String typed) {
+        assertThatThrownBy(() -> orders.call("configure", typed))
+                .hasMessageContaining("refused")
+                .hasMessageNotContaining("MARKER");
+    }
+}

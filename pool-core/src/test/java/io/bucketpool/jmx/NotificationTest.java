@@ -1,0 +1,91 @@
+package io.bucketpool.jmx;
+
+import static io.bucketpool.jmx.PublishedPool.SERVER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import javax.management.AttributeChangeNotification;
+import javax.management.Notification;
+import javax.management.openmbean.CompositeData;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class NotificationTest {
+    @AutoClose
+    private final PublishedPool orders = new PublishedPool("notifications");
+
+    private final List<Notification> heard = new CopyOnWriteArrayList<>();
+
+    @BeforeEach
+    void listen() throws Exception {
+        SERVER.addNotificationListener(orders.name, (notification, handback) -> heard.add(notification), null, null);
+    }
+
+    @Test
+    void aSettingChangeCarriesTheOldValueAndTheNew() throws Exception {
+        orders.call("configure", "reclaimWindowPercent=50 keepaliveMillis=0 autoPromote=FALSE");
+
+        await().untilAsserted(() -> assertThat(heard.stream()
+                        .filter(AttributeChangeNotification.class::isInstance)
+                        .map(AttributeChangeNotification.class::cast))
+                .extracting("attributeName", "attributeType", "oldValue", "newValue")
+                .containsExactlyInAnyOrder(
+                        tuple("ReclaimWindowPercent", "int", 20, 50),
+                        tuple("KeepaliveMillis", "long", 120_000L, 0L),
+                        tuple("AutoPromote", "boolean", true, false)));
+    }
+
+    @Test
+    void aBucketsLifeIsToldInOrder() throws Exception {
+        var third = orders.borrow(3).get(2);
+        String id = orders.bucketAt(1).getKeyProperty("id");
+        third.close();
+        SERVER.invoke(orders.bucketAt(1), "reclaim", null, null);
+
+        await().untilAsserted(() -> assertThat(heard)
+                .filteredOn(notification -> notification.getUserData() instanceof CompositeData details
+                        && details.containsKey("bucket")
+                        && details.get("bucket").equals(id))
+                .allMatch(notification -> notification.getSource().equals(orders.name))
+                .extracting(Notification::getType)
+                .containsExactly(
+                        "io.bucketpool.bucket.added",
+                        "io.bucketpool.bucket.reclaimed",
+                        "io.bucketpool.bucket.destroyed"));
+        assertThat((CompositeData[]) orders.get("RecentEvents"))
+                .extracting(event -> event.get("kind"))
+                .containsSubsequence("BUCKET_ADDED", "BUCKET_RECLAIMED", "BUCKET_DESTROYED");
+    }
+
+    @Test
+    @Timeout(30)
+    void aStuckListenerDelaysNeitherBorrowersNorBucketMBeans() throws Exception {
+        CountDownLatch stuck = new CountDownLatch(1);
+        Semaphore release = new Semaphore(0);
+        SERVER.addNotificationListener(
+                orders.name,
+                (notification, handback) -> {
+                    stuck.countDown();
+                    release.acquireUninterruptibly();
+                },
+                null,
+                null);
+        try {
+            orders.call("configure", "keepaliveMillis=0");
+            stuck.await();
+
+            orders.borrow(8);
+
+            await().untilAsserted(() -> assertThat(orders.publishedBucketIds()).hasSize(4));
+        } finally {
+            release.release(Integer.MAX_VALUE);
+        }
+    }
+}
