@@ -33,6 +33,27 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-delegates</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/build/java/GenerateDelegates.java</argument>
+                <argument>${project.build.directory}/generated-sources/delegates</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/delegates</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <!-- The other modules' tests share the fixtures in io.bucketpool.testing. -->

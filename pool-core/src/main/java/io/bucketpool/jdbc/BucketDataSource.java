@@ -1,0 +1,139 @@
+package io.bucketpool.jdbc;
+
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.JdbcSettings;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool of JDBC connections for use without an application server. It is safe for any number of threads,
+ * and publishes its MBeans on the platform server until it is closed.
+ */
+public final class BucketDataSource implements DataSource, AutoCloseable {
+    private static final Setting TIMEOUT = Setting.BORROW_TIMEOUT_MILLIS;
+
+    private final JdbcPool pool;
+    private volatile @Nullable PrintWriter logWriter;
+
+    /**
+     * Starts a pool. It does not wait for the database, which may be down.
+     *
+     * @param settings at least {@code poolName} and {@code url}; later changes to it have no effect
+     * @throws IllegalArgumentException naming a setting that is wrong, and what is allowed
+     * @throws IllegalStateException if a pool of this name is running
+     */
+    public BucketDataSource(Properties settings) {
+        pool = JdbcPool.start(JdbcSettings.parse(asText(settings)));
+    }
+
+    /**
+     * Borrows a connection, which closing returns.
+     *
+     * @throws java.sql.SQLTransientConnectionException after {@code borrowTimeoutMillis}; if connects are
+     *     failing, its cause is the last such failure
+     */
+    @Override
+    public Connection getConnection() throws SQLException {
+        return pool.getConnection();
+    }
+
+    /** As {@link #getConnection()} if these are the pool's own credentials. Any others are refused. */
+    @Override
+    public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
+        pool.requireOwnCredentials(user, password);
+        return pool.getConnection();
+    }
+
+    /** Releases waiting borrowers, gives the others {@code closeGraceMillis} to finish, and then aborts their work. */
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    /** {@code borrowTimeoutMillis}, rounded up to seconds. */
+    @Override
+    public int getLoginTimeout() {
+        return (int) ((timeoutMillis(pool.pool().settings()) + 999) / 1_000);
+    }
+
+    /** Sets {@code borrowTimeoutMillis}. Zero goes back to the value that the pool started with. */
+    @Override
+    public void setLoginTimeout(int seconds) throws SQLException {
+        long millis = seconds == 0 ? timeoutMillis(pool.pool().configuredSettings()) : seconds * 1_000L;
+        try {
+            pool.pool().configure(Map.of(TIMEOUT.key(), Long.toString(millis)));
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            throw new SQLException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return logWriter;
+    }
+
+    /** Keeps the writer but writes nothing to it: the pool logs through {@link System.Logger}. */
+    @Override
+    public void setLogWriter(@Nullable PrintWriter writer) {
+        logWriter = writer;
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException("The pool logs through System.Logger, under io.bucketpool");
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        if (!isWrapperFor(type)) {
+            throw new SQLException("BucketDataSource is no " + type.getName());
+        }
+        return type.cast(this);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this);
+    }
+
+    @Override
+    public String toString() {
+        return "BucketDataSource " + pool.settings().poolName();
+    }
+
+    private static long timeoutMillis(PoolSettings settings) {
+        return (Long) settings.get(TIMEOUT);
+    }
+
+    /** Includes the defaults, and values such as {@code put("bucketSize", 4)} that {@code getProperty} would skip. */
+    private static Map<String, String> asText(Properties properties) {
+        for (Object name : properties.keySet()) {
+            if (!(name instanceof String)) {
+                throw new IllegalArgumentException("A setting's name must be a String, not a "
+                        + name.getClass().getName());
+            }
+        }
+        Map<String, String> text = new TreeMap<>();
+        for (Object key : Collections.list(properties.propertyNames())) {
+            String name = (String) key;
+            Object value = properties.getOrDefault(name, properties.getProperty(name));
+            if (value == null) {
+                throw new IllegalArgumentException(
+                        name + " is refused: Properties cannot read a default that is not a String");
+            }
+            text.put(name, value instanceof char[] letters ? new String(letters) : value.toString());
+        }
+        return text;
+    }
+}

@@ -1,0 +1,94 @@
+package io.bucketpool.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.util.Properties;
+import javax.sql.XAConnection;
+import javax.sql.XADataSource;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one database: its driver or XA data source, and the loader that they came from. */
+final class Database implements AutoCloseable {
+    private final @Nullable DriverLoader loader;
+    private final Dialer dialer;
+
+    /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
+    Database(JdbcSettings settings, Secrets secrets) {
+        JdbcSettings.Source source = settings.source();
+        loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
+        try {
+            Drivers drivers = new Drivers(source, loader);
+            if (source.xaDataSourceClass() == null) {
+                Driver driver = drivers.driver();
+                dialer = (user, password) -> dial(driver, source, user, password);
+            } else {
+                XADataSource dataSource = drivers.xaDataSource(source.xaDataSourceClass(), settings.credentials());
+                dialer = (user, password) -> dial(dataSource, user, password);
+            }
+        } catch (RuntimeException | LinkageError e) {
+            releaseLoader();
+            // Without the cause, whose words are in the message already and may hold the URL.
+            throw new IllegalArgumentException(secrets.scrub(
+                    e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()));
+        }
+    }
+
+    Link connect(@Nullable String user, @Nullable String password) throws SQLException {
+        if (loader != null && !loader.retain()) {
+            throw new SQLNonTransientConnectionException("The pool is closed", "08003");
+        }
+        try {
+            return dialer.dial(user, password);
+        } catch (Throwable e) {
+            releaseLoader();
+            throw e;
+        }
+    }
+
+    /** Call once. The driver is unloaded when its last link, of any pool, has closed too. */
+    @Override
+    public void close() {
+        releaseLoader();
+    }
+
+    private void releaseLoader() {
+        if (loader != null) {
+            loader.release();
+        }
+    }
+
+    private Link dial(Driver driver, JdbcSettings.Source source, @Nullable String user, @Nullable String password)
+            throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(source.driverProperties());
+        if (user != null) {
+            properties.setProperty("user", user);
+        }
+        if (password != null) {
+            properties.setProperty("password", password);
+        }
+        Connection connection = driver.connect(source.url(), properties);
+        if (connection == null) {
+            throw new SQLNonTransientConnectionException(
+                    driver.getClass().getName() + " does not accept the url", "08001");
+        }
+        return new Link(connection, null, this::releaseLoader);
+    }
+
+    private Link dial(XADataSource dataSource, @Nullable String user, @Nullable String password) throws SQLException {
+        XAConnection connection =
+                password == null ? dataSource.getXAConnection() : dataSource.getXAConnection(user, password);
+        try {
+            return new Link(connection.getConnection(), connection, this::releaseLoader);
+        } catch (Throwable e) {
+            Errors.closeAfter(e, connection::close);
+            throw e;
+        }
+    }
+
+    private interface Dialer {
+        Link dial(@Nullable String user, @Nullable String password) throws SQLException;
+    }
+}

@@ -1,0 +1,178 @@
+package io.bucketpool.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the pool must know of a driver beyond JDBC. The defaults hold for any driver. */
+enum Dialect {
+    /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
+    POSTGRESQL("PostgreSQL", "SELECT pg_backend_pid()") {
+        /** The database was dropped, or the session outlasted one of the server's timeouts. */
+        @Override
+        boolean isFatalHere(SQLException error) {
+            return Set.of("57P04", "57P05", "25P03", "25P04").contains(state(error));
+        }
+
+        /** {@code setSchema} replaces the whole search path, of which {@code getSchema} shows one entry. */
+        @Override
+        @Nullable
+        String readSchema(Connection connection) throws SQLException {
+            return query(connection, "SHOW search_path");
+        }
+
+        @Override
+        void writeSchema(Connection connection, @Nullable String path) throws SQLException {
+            try (PreparedStatement set = connection.prepareStatement("SELECT set_config('search_path', ?, false)")) {
+                set.setString(1, path);
+                set.execute();
+            }
+        }
+    },
+
+    MARIADB("MariaDB", "SELECT CONNECTION_ID()") {
+        /** Killed. The class says nothing: every unfamiliar state becomes an SQLTransientConnectionException. */
+        @Override
+        boolean isFatalHere(SQLException error) {
+            return error.getErrorCode() == 1927;
+        }
+
+        /** Code 1290 stands for any server option that forbids a statement, and the message names the option. */
+        @Override
+        boolean isReadOnlyRefusal(SQLException error) {
+            return super.isReadOnlyRefusal(error)
+                    || error.getErrorCode() == 1836
+                    || (error.getErrorCode() == 1290
+                            && String.valueOf(error.getMessage()).contains("read-only"));
+        }
+
+        /** Allowed under autocommit, and sent only if the server has reported an open transaction. */
+        @Override
+        void rollBack(Connection connection) throws SQLException {
+            connection.rollback();
+        }
+    },
+
+    H2("H2", "SELECT SESSION_ID()") {
+        /**
+         * File corrupted, connection broken, database closed, out of memory, shutting down, exclusive mode. The
+         * class says nothing: a mistyped SET is an SQLNonTransientConnectionException too.
+         */
+        @Override
+        boolean isFatalHere(SQLException error) {
+            return Set.of(90030, 90067, 90098, 90108, 90121, 90135).contains(error.getErrorCode());
+        }
+
+        @Override
+        boolean isReadOnlyRefusal(SQLException error) {
+            return error.getErrorCode() == 90097;
+        }
+
+        /** A BEGIN in SQL shows as autocommit being off. */
+        @Override
+        void rollBack(Connection connection) throws SQLException {
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+            }
+        }
+
+        @Override
+        boolean sharesQueryTimeout() {
+            return true;
+        }
+    },
+
+    OTHER("", "");
+
+    /** Shutdown by an administrator, a crash, and a server that is starting or stopping. */
+    private static final Set<String> SHUTDOWN_STATES = Set.of("57P01", "57P02", "57P03");
+
+    private final String driverName;
+    private final String idQuery;
+
+    Dialect(String driverName, String idQuery) {
+        this.driverName = driverName;
+        this.idQuery = idQuery;
+    }
+
+    static Dialect of(Connection connection) throws SQLException {
+        DatabaseMetaData metadata = connection.getMetaData();
+        String name = metadata == null ? "" : String.valueOf(metadata.getDriverName());
+        for (Dialect dialect : values()) {
+            if (name.startsWith(dialect.driverName + " ")) {
+                return dialect;
+            }
+        }
+        return OTHER;
+    }
+
+    /** Whether this one error, without its causes, says that the connection is lost. */
+    final boolean isFatal(SQLException error) {
+        return state(error).startsWith("08") || SHUTDOWN_STATES.contains(state(error)) || isFatalHere(error);
+    }
+
+    boolean isFatalHere(SQLException error) {
+        return error instanceof SQLNonTransientConnectionException
+                || error instanceof SQLTransientConnectionException
+                || error instanceof SQLRecoverableException;
+    }
+
+    boolean isReadOnlyRefusal(SQLException error) {
+        return state(error).equals("25006");
+    }
+
+    /** Rolls back any work, even if SQL began it under autocommit. May leave autocommit off. */
+    void rollBack(Connection connection) throws SQLException {
+        if (connection.getAutoCommit()) {
+            connection.setAutoCommit(false);
+        }
+        connection.rollback();
+    }
+
+    /** Whether one statement's query timeout stays on the connection for all later ones. */
+    boolean sharesQueryTimeout() {
+        return false;
+    }
+
+    @Nullable
+    String readSchema(Connection connection) throws SQLException {
+        return connection.getSchema();
+    }
+
+    void writeSchema(Connection connection, @Nullable String schema) throws SQLException {
+        connection.setSchema(schema);
+    }
+
+    /** The database's id for the connection, or an empty string. */
+    final String remoteId(Connection connection) throws SQLException {
+        try {
+            return idQuery.isEmpty() ? "" : Objects.toString(query(connection, idQuery), "");
+        } catch (SQLException e) {
+            if (Errors.anyMatch(e, this::isFatal)) {
+                throw e;
+            }
+            // Other databases speak these drivers' protocols without having the function.
+            return "";
+        }
+    }
+
+    static String state(SQLException error) {
+        return Objects.toString(error.getSQLState(), "");
+    }
+
+    static @Nullable String query(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(sql)) {
+            return row.next() ? row.getString(1) : null;
+        }
+    }
+}

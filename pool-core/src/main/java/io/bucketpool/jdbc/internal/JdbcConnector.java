@@ -1,0 +1,112 @@
+package io.bucketpool.jdbc.internal;
+
+import io.bucketpool.Connector;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.Callable;
+
+/** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
+final class JdbcConnector implements Connector<PhysicalConnection> {
+    private final JdbcSettings settings;
+    private final Database database;
+    private final Secrets secrets;
+    private volatile Credentials credentials;
+
+    JdbcConnector(JdbcSettings settings, Database database, Secrets secrets, Credentials credentials) {
+        this.settings = settings;
+        this.database = database;
+        this.secrets = secrets;
+        this.credentials = credentials;
+    }
+
+    Credentials credentials() {
+        return credentials;
+    }
+
+    void adopt(Credentials tested) {
+        credentials = tested;
+    }
+
+    /** A connector to the same database, as someone else. */
+    JdbcConnector as(Credentials other) {
+        return new JdbcConnector(settings, database, secrets, other);
+    }
+
+    @Override
+    public PhysicalConnection open(Duration timeout) throws Exception {
+        return call(() -> {
+            Credentials current = credentials;
+            String password = current.readPassword();
+            secrets.add(password);
+            Link link = database.connect(current.user(), password);
+            try {
+                return new PhysicalConnection(link, settings.defaults(), secrets);
+            } catch (Throwable e) {
+                Errors.closeAfter(e, link);
+                throw e;
+            }
+        });
+    }
+
+    @Override
+    public boolean isAlive(PhysicalConnection connection, Duration timeout) throws Exception {
+        return call(() -> connection.isAlive(timeout));
+    }
+
+    @Override
+    public void close(PhysicalConnection connection) throws Exception {
+        run(connection::close);
+    }
+
+    @Override
+    public void abort(PhysicalConnection connection) throws Exception {
+        run(connection::abort);
+    }
+
+    @Override
+    public boolean needsReset(PhysicalConnection connection) {
+        return connection.isUsed();
+    }
+
+    @Override
+    public void reset(PhysicalConnection connection) throws Exception {
+        run(connection::reset);
+    }
+
+    @Override
+    public String remoteId(PhysicalConnection connection) {
+        return connection.remoteId();
+    }
+
+    /** Recovery must be able to connect when the pool is full. */
+    @Override
+    public int reservedConnections() {
+        return settings.isXa() ? 1 : 0;
+    }
+
+    @Override
+    public Set<String> fixedSettings() {
+        return Set.copyOf(JdbcSettings.FIXED_NAMES);
+    }
+
+    private <T> T call(Callable<T> call) throws Exception {
+        try {
+            return call.call();
+        } catch (Throwable e) {
+            throw secrets.scrubAny(e);
+        }
+    }
+
+    private void run(Action action) throws Exception {
+        try {
+            action.run();
+        } catch (Throwable e) {
+            throw secrets.scrubAny(e);
+        }
+    }
+
+    private interface Action {
+        void run() throws SQLException;
+    }
+}

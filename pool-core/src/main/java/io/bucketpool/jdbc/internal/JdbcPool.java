@@ -1,0 +1,127 @@
+package io.bucketpool.jdbc.internal;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
+import io.bucketpool.Lease;
+import io.bucketpool.jmx.PoolMBeans;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLInvalidAuthorizationSpecException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransientConnectionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A running JDBC pool: the buckets, the driver and the MBeans. */
+public final class JdbcPool implements AutoCloseable {
+    private static final Pattern CREDENTIALS_IN_URL =
+            Pattern.compile("(?i)[?&;:(,]\\s*(?:user|username|password|pwd)\\s*=|//[^/?;]*@|:[^:/@]+/[^/]+@");
+
+    private final JdbcSettings settings;
+    private final Secrets secrets;
+    private final Database database;
+    private final JdbcConnector connector;
+    private final BucketPool<PhysicalConnection> pool;
+    private final PoolMBeans mbeans;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private JdbcPool(JdbcSettings settings, Secrets secrets, Database database) {
+        this.settings = settings;
+        this.secrets = secrets;
+        this.database = database;
+        connector = new JdbcConnector(settings, database, secrets, settings.credentials());
+        pool = BucketPool.start(settings.poolName(), settings.live(), connector);
+        try {
+            mbeans = PoolMBeans.register(pool, this::rotateCredentials);
+        } catch (RuntimeException e) {
+            pool.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Starts a pool without waiting for the database, which may be down.
+     *
+     * @throws IllegalArgumentException if the driver cannot be found or refuses a setting
+     * @throws IllegalStateException if a pool of this name is running
+     */
+    public static JdbcPool start(JdbcSettings settings) {
+        Secrets secrets = settings.newSecrets();
+        Database database = new Database(settings, secrets);
+        try {
+            return new JdbcPool(settings, secrets, database);
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    public JdbcSettings settings() {
+        return settings;
+    }
+
+    public BucketPool<PhysicalConnection> pool() {
+        return pool;
+    }
+
+    /** A handle with a session of its own, which closing it ends. */
+    public Connection getConnection() throws SQLException {
+        return new Session(borrow()).newHandle();
+    }
+
+    /** A lease for a {@link SharedSession}. */
+    public Lease<PhysicalConnection> borrow() throws SQLException {
+        try {
+            return pool.borrow();
+        } catch (BorrowException e) {
+            throw e.isTimeout()
+                    ? new SQLTransientConnectionException(e.getMessage(), "08001", e.getCause())
+                    : new SQLNonTransientConnectionException(e.getMessage(), "08003", e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException("Interrupted while waiting for a connection from pool " + pool.name(), "HY008", e);
+        }
+    }
+
+    /** Refuses any credentials but those that the pool connects with. */
+    public void requireOwnCredentials(@Nullable String user, @Nullable String password) throws SQLException {
+        if (!connector.credentials().matches(user, password)) {
+            throw new SQLInvalidAuthorizationSpecException(
+                    "Pool " + pool.name() + " lends connections only under its own user and password;"
+                            + " call getConnection() without any, or define a pool for each user",
+                    "28000");
+        }
+    }
+
+    /** For an error that the driver threw past the handles, as in XA: the error, or a copy without secrets. */
+    public Exception scrub(Throwable error) {
+        return secrets.scrubAny(error);
+    }
+
+    /** The MBeans go last, so that an operator can see who holds up the close. */
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            try (database;
+                    mbeans) {
+                pool.close();
+            }
+        }
+    }
+
+    private void rotateCredentials(@Nullable String user, @Nullable String password) throws Exception {
+        if (user == null || user.isBlank() || password == null) {
+            throw new IllegalArgumentException("rotateCredentials needs a user and a password");
+        }
+        // Drivers prefer those in the URL, so the test would pass whatever the new ones were.
+        if (CREDENTIALS_IN_URL.matcher(settings.source().url()).find()) {
+            throw new IllegalStateException(
+                    "Credentials that are part of the url cannot be rotated; give them as user and password");
+        }
+        Credentials candidate = new Credentials(user.strip(), password, null);
+        pool.connectAside(connector.as(candidate)).close();
+        connector.adopt(candidate);
+        pool.flush();
+    }
+}

@@ -1,0 +1,149 @@
+package io.bucketpool.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.transaction.xa.XAResource;
+
+/** A driver's connection in the pool, and what its present borrower has done to it. */
+public final class PhysicalConnection {
+    private static final int EVERY_TRAIT = -1;
+
+    private final Link link;
+    private final Connection connection;
+    private final Secrets secrets;
+    private final Dialect dialect;
+    private final Baseline baseline;
+    private final OpenResources resources = new OpenResources();
+    private final AtomicInteger changed = new AtomicInteger();
+
+    // Written during calls and read after them; the session's gate and the pool's slot order the two.
+    private boolean used;
+    private boolean meantReadOnly;
+
+    private volatile boolean prepared;
+
+    PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets) throws SQLException {
+        this.link = link;
+        this.secrets = secrets;
+        connection = link.connection();
+        dialect = Dialect.of(connection);
+        baseline = new Baseline(connection, dialect, defaults);
+        meantReadOnly = baseline.isReadOnly();
+    }
+
+    /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
+    public Connection connection() throws SQLException {
+        use();
+        return connection;
+    }
+
+    /** The driver's XA resource; an error unless {@code xaDataSourceClass} is set. */
+    public XAResource xaResource() throws SQLException {
+        use();
+        return link.xaResource();
+    }
+
+    /**
+     * Set this before an XA prepare, and clear it once the branch is committed or rolled back. While it is set
+     * the pool rolls nothing back: on return it closes the connection and leaves the branch to recovery.
+     */
+    public void setPrepared(boolean prepared) {
+        this.prepared = prepared;
+    }
+
+    Connection driver() {
+        return connection;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    Secrets secrets() {
+        return secrets;
+    }
+
+    OpenResources resources() {
+        return resources;
+    }
+
+    String remoteId() {
+        return baseline.remoteId();
+    }
+
+    /** Whether the borrower has reached the driver. If not, there is nothing to reset. */
+    boolean isUsed() {
+        return used;
+    }
+
+    void use() throws SQLException {
+        if (!used) {
+            used = true;
+            connection.beginRequest();
+        }
+    }
+
+    void changed(Trait trait) {
+        changed.accumulateAndGet(trait.bit(), (bits, bit) -> bits | bit);
+    }
+
+    /** The borrower holds one of the driver's objects, and could change anything unseen. */
+    void exposed() {
+        changed.set(EVERY_TRAIT);
+    }
+
+    boolean canRestore(Trait trait) {
+        return baseline.canRestore(trait);
+    }
+
+    boolean isMeantReadOnly() {
+        return meantReadOnly;
+    }
+
+    void setMeantReadOnly(boolean readOnly) {
+        meantReadOnly = readOnly;
+    }
+
+    boolean isAlive(Duration timeout) throws SQLException {
+        // Rounded up, since zero would mean no limit.
+        long seconds = Math.max(1, timeout.plusMillis(999).toSeconds());
+        return connection.isValid((int) Math.min(seconds, Integer.MAX_VALUE / 1_000));
+    }
+
+    void reset() throws SQLException {
+        if (prepared) {
+            throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
+        }
+        resources.close(resource -> true);
+        int traits = changed.get();
+        baseline.restore(traits);
+        connection.endRequest();
+        if (traits != 0) {
+            changed.set(0);
+        }
+        meantReadOnly = baseline.isReadOnly();
+        used = false;
+    }
+
+    /** Rolls back first, because some drivers commit on close. */
+    void close() throws SQLException {
+        try (link) {
+            if (used && !prepared && !connection.isClosed()) {
+                dialect.rollBack(connection);
+            }
+        }
+    }
+
+    void abort() throws SQLException {
+        try {
+            // A database that merely loses its client runs the statement to its end, and holds its locks until then.
+            resources.cancelStatements();
+            connection.abort(Runnable::run);
+        } finally {
+            // H2's abort does nothing, and other drivers have none.
+            close();
+        }
+    }
+}

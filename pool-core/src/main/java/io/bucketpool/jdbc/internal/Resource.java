@@ -1,0 +1,33 @@
+package io.bucketpool.jdbc.internal;
+
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A statement or result set, which must be closed before its connection is lent again. */
+abstract class Resource extends Dependent {
+    // The links of OpenResources, guarded by it.
+    @Nullable
+    Resource previous;
+
+    @Nullable
+    Resource next;
+
+    Resource(ConnectionHandle handle, Session session, Object target) {
+        super(handle, session, target);
+    }
+
+    abstract void closeTarget() throws SQLException;
+
+    abstract boolean isTargetClosed() throws SQLException;
+
+    public final boolean isClosed() throws SQLException {
+        return !isReachable() || isTargetClosed();
+    }
+
+    public final void close() throws SQLException {
+        release(() -> {
+            closeTarget();
+            session.physical().resources().remove(this);
+        });
+    }
+}

@@ -1,0 +1,137 @@
+package io.bucketpool.jdbc.internal;
+
+import io.bucketpool.Lease;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * A session that an application server controls. It has any number of handles, which may come from and
+ * go to other shared sessions, and it outlives them: only {@link #close} returns the connection.
+ */
+public abstract class SharedSession extends Session {
+    private static final long FIRST_PAUSE_NANOS = 100_000;
+    private static final long LONGEST_PAUSE_NANOS = 50_000_000;
+
+    /** A fence counts as a call in flight, so two at once would wait for each other. */
+    private final ReentrantLock fencing = new ReentrantLock();
+
+    private volatile boolean enlisted;
+    private volatile String fenceReason = "";
+
+    protected SharedSession(Lease<PhysicalConnection> lease) throws SQLException {
+        super(lease);
+    }
+
+    /**
+     * Runs on the application's thread before each call through a handle or anything got from it, even
+     * when this session is closed or fenced. It may refuse the call, or have another session {@link #adopt}
+     * the handle. Closing, freeing and cancelling do not come here.
+     */
+    @Override
+    protected void beforeCall(ConnectionHandle handle) throws SQLException {}
+
+    /** Runs once for each handle that is closed or aborted, after its statements are closed. */
+    protected abstract void handleClosed(ConnectionHandle handle);
+
+    /** While enlisted, handles refuse {@code commit()}, {@code rollback()} and {@code setAutoCommit(true)}. */
+    public final void setEnlisted(boolean enlisted) {
+        this.enlisted = enlisted;
+    }
+
+    @Override
+    public final boolean isEnlisted() {
+        return enlisted;
+    }
+
+    /** Points a handle at this session. All that it gave out before refuses work from now on. */
+    public final void adopt(ConnectionHandle handle) throws SQLException {
+        Session previous = handle.moveTo(this);
+        if (previous != this && previous instanceof SharedSession shared) {
+            shared.closeResourcesOf(handle);
+        }
+    }
+
+    /**
+     * Refuses new calls until {@link #liftFence}, cancels running statements and waits for calls in
+     * flight. The caller can then roll back, and no statement slips in behind it.
+     *
+     * @param reason the message with which calls are refused
+     * @return false if a call is still in flight after {@code patience}; the caller should abort the lease
+     */
+    public final boolean fence(String reason, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        fencing.lock();
+        try {
+            fenceReason = reason;
+            if (!enterAndFence()) {
+                return true;
+            }
+            try {
+                return awaitOtherCalls(deadline);
+            } finally {
+                exit();
+            }
+        } finally {
+            fencing.unlock();
+        }
+    }
+
+    public final void liftFence() {
+        clearFence();
+    }
+
+    @Override
+    final void closeHandle(ConnectionHandle handle) {
+        if (handle.detachFrom(this)) {
+            try {
+                closeResourcesOf(handle);
+            } finally {
+                handleClosed(handle);
+            }
+        } else {
+            // It has just been closed, or has just moved.
+            handle.close();
+        }
+    }
+
+    @Override
+    final SQLException refusal() {
+        return isOpen() ? new SQLException(fenceReason, "25000") : super.refusal();
+    }
+
+    /** Cancels again and again, because a call that has passed the gate may not have reached the database yet. */
+    private boolean awaitOtherCalls(long deadline) {
+        boolean interrupted = false;
+        long pause = FIRST_PAUSE_NANOS;
+        while (callsInFlight() > 1 && deadline - System.nanoTime() > 0) {
+            physical().resources().cancelStatements();
+            LockSupport.parkNanos(this, pause);
+            pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return callsInFlight() == 1;
+    }
+
+    /** Whatever cannot be closed now, without waiting for another call, is closed on return. */
+    private void closeResourcesOf(ConnectionHandle handle) {
+        if (!tryEnter()) {
+            return;
+        }
+        try {
+            if (callsInFlight() == 1) {
+                physical().resources().close(resource -> resource.handle() == handle);
+            }
+        } catch (SQLException e) {
+            if (!judge(e)) {
+                lease().retire();
+            }
+        } finally {
+            exit();
+        }
+    }
+}
