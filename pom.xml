@@ -13,6 +13,7 @@
 
   <modules>
     <module>pool-core</module>
+    <module>rar</module>
   </modules>
 
   <properties>

@@ -1,0 +1,127 @@
+package io.bucketpool.rar;
+
+import io.bucketpool.jdbc.internal.JdbcSettings;
+import jakarta.resource.NotSupportedException;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionManager;
+import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.InvalidPropertyException;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.resource.spi.ManagedConnectionFactory;
+import jakarta.resource.spi.ResourceAdapter;
+import jakarta.resource.spi.ResourceAdapterAssociation;
+import jakarta.resource.spi.TransactionSupport;
+import java.io.PrintWriter;
+import java.util.Set;
+import javax.security.auth.Subject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pool's definition in a server. Each setting is a config property of the same name.
+ *
+ * <p>Settings are checked when the factory is first used, since servers also make factories that they never fill in.
+ */
+public final class BucketManagedConnectionFactory extends ConfigProperties
+        implements ManagedConnectionFactory, ResourceAdapterAssociation, TransactionSupport {
+    private static final long serialVersionUID = 1L;
+
+    private transient @Nullable BucketResourceAdapter adapter;
+    private transient @Nullable PrintWriter logWriter;
+
+    /** Called by the server. */
+    public BucketManagedConnectionFactory() {}
+
+    @Override
+    public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
+        return new ManagedDataSource(this, server, define());
+    }
+
+    @Override
+    public Object createConnectionFactory() throws ResourceException {
+        throw new NotSupportedException("Outside a server, use io.bucketpool.jdbc.BucketDataSource");
+    }
+
+    @Override
+    public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
+            throws ResourceException {
+        return new Shell(this, pools().find(define()));
+    }
+
+    /** An idle shell holds nothing, so any of this pool's will do. */
+    @Override
+    @SuppressWarnings("rawtypes") // As the interface has it.
+    public @Nullable ManagedConnection matchManagedConnections(
+            Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
+        for (Object candidate : candidates) {
+            if (candidate instanceof Shell shell && equals(shell.factory())) {
+                return shell;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public TransactionSupportLevel getTransactionSupport() {
+        return TransactionSupportLevel.LocalTransaction;
+    }
+
+    @Override
+    public @Nullable ResourceAdapter getResourceAdapter() {
+        return adapter;
+    }
+
+    @Override
+    public void setResourceAdapter(ResourceAdapter adapter) {
+        this.adapter = (BucketResourceAdapter) adapter;
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return logWriter;
+    }
+
+    @Override
+    public void setLogWriter(@Nullable PrintWriter logWriter) {
+        this.logWriter = logWriter;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof BucketManagedConnectionFactory factory && given().equals(factory.given()));
+    }
+
+    @Override
+    public int hashCode() {
+        return given().hashCode();
+    }
+
+    /** Servers log this. By default it would show a hash of the password. */
+    @Override
+    public String toString() {
+        return "Bucketpool definition " + getPoolName();
+    }
+
+    PoolRegistry pools() throws ResourceException {
+        if (adapter == null) {
+            throw new ResourceException(this + " belongs to no resource adapter");
+        }
+        return adapter.pools();
+    }
+
+    /** Makes sure that the pool of this name is this factory's, and returns the name. */
+    private String define() throws ResourceException {
+        JdbcSettings settings;
+        try {
+            settings = JdbcSettings.parse(given());
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPropertyException(e.getMessage());
+        }
+        if (settings.isXa()) {
+            throw new InvalidPropertyException("xaDataSourceClass=" + getXaDataSourceClass()
+                    + " is refused: the adapter takes part in local transactions only");
+        }
+        pools().define(settings);
+        return settings.poolName();
+    }
+}

@@ -1,0 +1,119 @@
+package io.bucketpool.rar;
+
+import jakarta.resource.Referenceable;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionManager;
+import java.io.PrintWriter;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.logging.Logger;
+import javax.naming.Reference;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** What an application finds in JNDI. Every borrow goes through the server, which enlists it. */
+public final class ManagedDataSource implements DataSource, Referenceable, Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final BucketManagedConnectionFactory factory;
+    private final ConnectionManager server;
+    private final String poolName;
+    private @Nullable Reference reference;
+
+    ManagedDataSource(BucketManagedConnectionFactory factory, ConnectionManager server, String poolName) {
+        this.factory = factory;
+        this.server = server;
+        this.poolName = poolName;
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        try {
+            // WildFly would find this transaction's old shell, which another thread may have by now, and destroy it.
+            factory.pools().find(poolName).caller().requireNotRolledBack();
+            return (Connection) server.allocateConnection(factory, null);
+        } catch (ResourceException e) {
+            throw ownCause(e);
+        }
+    }
+
+    /** Works only with the pool's own user and password. */
+    @Override
+    public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
+        try {
+            factory.pools().find(poolName).pool().requireOwnCredentials(user, password);
+        } catch (ResourceException e) {
+            throw ownCause(e);
+        }
+        return getConnection();
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return factory.getLogWriter();
+    }
+
+    @Override
+    public void setLogWriter(@Nullable PrintWriter logWriter) {
+        factory.setLogWriter(logWriter);
+    }
+
+    /** Zero, which JDBC reads as the system's default: here that is {@code borrowTimeoutMillis}. */
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    /** Refused, because one application would be changing the pool of all. */
+    @Override
+    public void setLoginTimeout(int seconds) throws SQLException {
+        if (seconds != 0) {
+            throw new SQLFeatureNotSupportedException("Set borrowTimeoutMillis on pool " + poolName + " instead");
+        }
+    }
+
+    @Override
+    public Logger getParentLogger() {
+        return Logger.getLogger("io.bucketpool");
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        if (!isWrapperFor(type)) {
+            throw new SQLException(this + " is no " + type.getName());
+        }
+        return type.cast(this);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return type.isInstance(this);
+    }
+
+    @Override
+    public @Nullable Reference getReference() {
+        return reference;
+    }
+
+    @Override
+    public void setReference(Reference reference) {
+        this.reference = reference;
+    }
+
+    @Override
+    public String toString() {
+        return "Bucketpool data source " + poolName;
+    }
+
+    /** Servers wrap what a shell throws, several causes deep. */
+    private static SQLException ownCause(ResourceException wrapped) {
+        for (Throwable cause = wrapped; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLException own) {
+                return own;
+            }
+        }
+        return new SQLException(wrapped.getMessage(), wrapped);
+    }
+}

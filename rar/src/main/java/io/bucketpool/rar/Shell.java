@@ -1,0 +1,140 @@
+package io.bucketpool.rar;
+
+import io.bucketpool.jdbc.internal.ConnectionHandle;
+import jakarta.resource.NotSupportedException;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionEvent;
+import jakarta.resource.spi.ConnectionEventListener;
+import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.LocalTransaction;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.resource.spi.ManagedConnectionMetaData;
+import jakarta.resource.spi.ResourceAllocationException;
+import jakarta.resource.spi.security.PasswordCredential;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.security.auth.Subject;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/** What the server pools. It has no connection of its own: its {@link Tenancy} leases one while there is work. */
+final class Shell implements ManagedConnection {
+    private final BucketManagedConnectionFactory factory;
+    private final PoolRegistry.Running running;
+    private final Tenancy tenancy;
+    private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
+    private @Nullable PrintWriter logWriter;
+
+    Shell(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
+        this.factory = factory;
+        this.running = running;
+        this.tenancy = new Tenancy(this, running.pool(), running.caller());
+    }
+
+    BucketManagedConnectionFactory factory() {
+        return factory;
+    }
+
+    @Override
+    public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
+            throws ResourceException {
+        try {
+            if (subject != null) {
+                requireOwnUser(subject);
+            }
+            return tenancy.admit(ShellSession::newHandle);
+        } catch (SQLException e) {
+            throw new ResourceAllocationException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void associateConnection(Object connection) throws ResourceException {
+        if (!(connection instanceof ConnectionHandle handle
+                && handle.session() instanceof ShellSession previous
+                && previous.shell().running.equals(running))) {
+            throw new ResourceException("Only an open connection of pool " + factory.getPoolName() + " can move here");
+        }
+        try {
+            tenancy.admit(session -> {
+                session.adopt(handle);
+                return handle;
+            });
+        } catch (SQLException e) {
+            throw new ResourceAllocationException(e.getMessage(), e);
+        }
+        if (previous.shell() != this) {
+            previous.shell().tenancy.dismiss(handle);
+        }
+    }
+
+    /** A handle from before a cleanup is not reported: the shell may be working for someone else by now. */
+    void closed(ConnectionHandle handle) {
+        if (tenancy.dismiss(handle)) {
+            ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
+            event.setConnectionHandle(handle);
+            listeners.forEach(listener -> listener.connectionClosed(event));
+        }
+    }
+
+    @Override
+    public void cleanup() throws ResourceException {
+        if (!tenancy.clear()) {
+            throw new ResourceException("A transaction on pool " + factory.getPoolName()
+                    + " was rolled back by another thread than its own, as at a timeout."
+                    + " This managed connection must be discarded; no database connection is lost");
+        }
+    }
+
+    @Override
+    public void destroy() {
+        tenancy.end();
+    }
+
+    @Override
+    public LocalTransaction getLocalTransaction() {
+        return tenancy;
+    }
+
+    @Override
+    public XAResource getXAResource() throws ResourceException {
+        throw new NotSupportedException("Pool " + factory.getPoolName() + " takes part in local transactions only");
+    }
+
+    @Override
+    public ManagedConnectionMetaData getMetaData() throws ResourceException {
+        throw new NotSupportedException("A shell has no database connection to describe");
+    }
+
+    @Override
+    public void addConnectionEventListener(ConnectionEventListener listener) {
+        listeners.add(listener);
+    }
+
+    @Override
+    public void removeConnectionEventListener(ConnectionEventListener listener) {
+        listeners.remove(listener);
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return logWriter;
+    }
+
+    @Override
+    public void setLogWriter(@Nullable PrintWriter logWriter) {
+        this.logWriter = logWriter;
+    }
+
+    /** A server may pass an empty credential, or the configured user with a password that has since been rotated. */
+    private void requireOwnUser(Subject subject) throws SQLException {
+        for (PasswordCredential credential : subject.getPrivateCredentials(PasswordCredential.class)) {
+            String user = credential.getUserName();
+            if (user != null && !user.isEmpty() && !user.equals(factory.getUser())) {
+                running.pool().requireOwnCredentials(user, new String(credential.getPassword()));
+            }
+        }
+    }
+}

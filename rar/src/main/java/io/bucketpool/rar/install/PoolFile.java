@@ -1,0 +1,93 @@
+package io.bucketpool.rar.install;
+
+import io.bucketpool.jdbc.internal.JdbcSettings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** One pool to install: its settings as typed, and where applications find it. */
+record PoolFile(Path path, String poolName, String jndiName, Map<String, String> settings) {
+    private static final String JNDI_NAME = "jndiName";
+    private static final String BYTE_ORDER_MARK = "^\uFEFF";
+
+    /** Reads and checks every file, so that a mistake in the last one stops the first being installed. */
+    static List<PoolFile> readAll(List<Path> paths) {
+        List<PoolFile> pools = paths.stream().map(PoolFile::read).toList();
+        requireDistinct(pools, "poolName", PoolFile::poolName);
+        requireDistinct(pools, JNDI_NAME, PoolFile::jndiName);
+        return pools;
+    }
+
+    private static PoolFile read(Path path) {
+        try {
+            Map<String, String> settings = load(path);
+            String jndiName = settings.remove(JNDI_NAME);
+            String poolName = check(settings).poolName();
+            return new PoolFile(
+                    path,
+                    poolName,
+                    jndiName == null ? "jdbc/" + poolName : jndiName.strip(),
+                    Collections.unmodifiableMap(settings));
+        } catch (NoSuchFileException e) {
+            throw new IllegalArgumentException(path + ": there is no such file", e);
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException(path + ": it must be saved as UTF-8", e);
+        } catch (IOException e) {
+            throw new IllegalArgumentException(path + ": it cannot be read: " + e, e);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(path + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static Map<String, String> load(Path path) throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(Files.readString(path).replaceFirst(BYTE_ORDER_MARK, "")));
+        Map<String, String> settings = new TreeMap<>();
+        properties.stringPropertyNames().forEach(name -> settings.put(name, properties.getProperty(name)));
+        settings.values().removeIf(String::isEmpty);
+        return settings;
+    }
+
+    /** Only the server knows the value of an expression, so the adapter checks those when it starts. */
+    private static JdbcSettings check(Map<String, String> settings) {
+        Map<String, String> known = new HashMap<>(settings);
+        known.entrySet()
+                .removeIf(
+                        setting -> setting.getValue().contains("${") && JdbcSettings.names().contains(setting.getKey()));
+        if (settings.containsKey("url")) {
+            known.putIfAbsent("url", "jdbc:expression:");
+        }
+        if (settings.containsKey("poolName") && !known.containsKey("poolName")) {
+            throw new IllegalArgumentException(
+                    "poolName is refused: it names the server's entry, so it cannot be an expression");
+        }
+        return JdbcSettings.parse(known);
+    }
+
+    private static void requireDistinct(List<PoolFile> pools, String setting, Function<PoolFile, String> value) {
+        Map<String, PoolFile> seen = new HashMap<>();
+        for (PoolFile pool : pools) {
+            PoolFile earlier = seen.put(value.apply(pool), pool);
+            if (earlier != null) {
+                throw new IllegalArgumentException(pool.path + ": " + setting + "=" + value.apply(pool)
+                        + " is refused: " + earlier.path + " has it too");
+            }
+        }
+    }
+
+    /** Leaves out the settings, which hold secrets. */
+    @Override
+    public String toString() {
+        return path.toString();
+    }
+}
