@@ -21,4 +21,7 @@ fi
 script=$(mktemp)
 trap 'rm -f "$script"' EXIT
 "${JAVA_HOME:+$JAVA_HOME/bin/}java" -jar "$here/bucketpool-install.jar" wildfly "$here/bucketpool.rar" "${files[@]}" >"$script"
-JAVA_OPTS="${JAVA_OPTS:-} -Dfile.encoding=UTF-8" "$JBOSS_HOME/bin/jboss-cli.sh" --connect --file="$script" "$@"
+JAVA_OPTS="${JAVA_OPTS:-} -Dfile.encoding=UTF-8" "$JBOSS_HOME/bin/jboss-cli.sh" --connect --file="$script" "$@" || {
+  echo "Installing stopped. If a pool failed to start, the server's log says why." >&2
+  exit 1
+}

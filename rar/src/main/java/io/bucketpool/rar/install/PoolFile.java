@@ -62,8 +62,8 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
     private static JdbcSettings check(Map<String, String> settings) {
         Map<String, String> known = new HashMap<>(settings);
         known.entrySet()
-                .removeIf(
-                        setting -> setting.getValue().contains("${") && JdbcSettings.names().contains(setting.getKey()));
+                .removeIf(setting -> setting.getValue().contains("${")
+                        && JdbcSettings.names().contains(setting.getKey()));
         if (settings.containsKey("url")) {
             known.putIfAbsent("url", "jdbc:expression:");
         }

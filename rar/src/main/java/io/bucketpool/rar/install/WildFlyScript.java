@@ -6,54 +6,94 @@ import static java.util.stream.Collectors.joining;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
-/** The jboss-cli commands that install the adapter and its pools. */
+/** The jboss-cli commands that install the adapter and its pools. Each pool has a resource-adapter entry of its own. */
 final class WildFlyScript {
-    private static final String DEPLOY = """
+    private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
+    private static final String TRIAL = ENTRIES + "bucketpool.trial";
+
+    /** A removed definition keeps its name until the next reload, so each run needs a new one. */
+    private static final String ADAPTER = """
+            set run=`/core-service=platform-mbean/type=runtime:read-attribute(name=uptime)`
             if (outcome == failed) of /deployment=bucketpool.rar:read-resource
-                /deployment=bucketpool.rar:add(enabled=true, content=[{input-stream-index=%s}])
+            /deployment=bucketpool.rar:add(enabled=true, content=[{input-stream-index=%s}])
             end-if
             """;
 
     /**
-     * Each pool has an entry of its own, so that replacing one restarts no other. The server's pool holds only shells,
-     * and its maximum is beyond any of ours. With tracking on, it would kill a handle that is open when a transaction
-     * ends.
+     * A new pool starts at once. WildFly cannot replace an entry that it booted with, so a changed pool waits for a
+     * reload; a trial that opens no connection shows first that it will start then.
      */
     private static final String POOL = """
 
-            if (outcome == success) of %1$s:read-resource
-                %1$s:remove{allow-resource-service-restart=true}
-            end-if
+            if (outcome == failed) of %1$s:read-resource
             batch
-                %1$s:add(archive=bucketpool.rar, transaction-support=LocalTransaction)
-                %2$s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory, jndi-name=%3$s, \
-            min-pool-size=0, max-pool-size=100000, tracking=false)
-            %4$s\
-                %1$s:activate
+            %1$s:add(archive=bucketpool.rar, transaction-support=LocalTransaction)
+            %3$s
+            %1$s:activate
             run-batch
+            else
+            batch
+            %2$s:add(archive=bucketpool.rar, transaction-support=LocalTransaction)
+            %4$s
+            %2$s:activate
+            run-batch
+            %2$s:remove{allow-resource-service-restart=true}
+            for old in %1$s:read-children-names(child-type=connection-definitions)
+            batch
+            %1$s/connection-definitions=$old:remove
+            %3$s
+            run-batch
+            done
+            end-if
             """;
 
-    private static final String SETTING = """
-                %s/config-properties=%s:add(value=%s)
+    /**
+     * The server's pool holds only shells, and its maximum is beyond any of ours. With tracking on, it would kill a
+     * handle that is open when a transaction ends.
+     */
+    private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"
+            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false)";
+
+    private static final String SETTING = "\n%s/config-properties=%s:add(value=%s)";
+
+    private static final String OUTCOME = """
+
+            if (result == running) of :read-attribute(name=server-state)
+            echo Installed and running.
+            else
+            echo Installed. Reload the server to apply all changes.
+            end-if
             """;
 
     private WildFlyScript() {}
 
     static String install(Path rar, List<PoolFile> pools) {
-        return DEPLOY.formatted(quote(rar.toString()))
-                + pools.stream().map(WildFlyScript::install).collect(joining());
+        return ADAPTER.formatted(quote(rar.toString()))
+                + pools.stream().map(WildFlyScript::install).collect(joining())
+                + OUTCOME;
     }
 
     private static String install(PoolFile pool) {
         String name = "bucketpool-" + URLEncoder.encode(pool.poolName(), UTF_8).replace("*", "%2A");
-        String entry = "/subsystem=resource-adapters/resource-adapter=" + name;
-        String definition = entry + "/connection-definitions=" + name;
         String jndiName = pool.jndiName().startsWith("java:") ? pool.jndiName() : "java:/" + pool.jndiName();
-        String settings = pool.settings().entrySet().stream()
-                .map(setting -> SETTING.formatted(definition, setting.getKey(), quote(setting.getValue())))
-                .collect(joining());
-        return POOL.formatted(entry, definition, quote(jndiName), settings);
+        Map<String, String> trial = new TreeMap<>(pool.settings());
+        trial.put("poolName", pool.poolName() + " (trial)");
+        trial.put("minBuckets", "0");
+        return POOL.formatted(
+                ENTRIES + name,
+                TRIAL,
+                define(ENTRIES + name + "/connection-definitions=" + name + "-$run", jndiName, pool.settings()),
+                define(TRIAL + "/connection-definitions=trial", "java:/bucketpool.trial", trial));
+    }
+
+    private static String define(String address, String jndiName, Map<String, String> settings) {
+        return DEFINITION.formatted(address, quote(jndiName))
+                + settings.entrySet().stream()
+                        .map(setting -> SETTING.formatted(address, setting.getKey(), quote(setting.getValue())))
+                        .collect(joining());
     }
 
     private static String quote(String text) {
