@@ -45,7 +45,7 @@ final class Checker<C> {
         if (!slot.unlendForCheck(lease.number, pool.scheduler.nanos())) {
             return null;
         }
-        Waiter<C> borrower = new Waiter<>();
+        Waiter<C> borrower = new Waiter<>(pool.scheduler);
         pool.scheduler.execute(() -> {
             if (!passes(slot) || !slot.lendChecked()) {
                 end(slot);
@@ -54,7 +54,7 @@ final class Checker<C> {
                 lender.putBack(lease);
             }
         });
-        Lease<C> checked = borrower.await(pool.scheduler, deadline, pool::isClosed);
+        Lease<C> checked = borrower.await(deadline, pool::isClosed);
         if (checked == null) {
             // If one connection is silent the rest may be, and finding that out one by one would take too long.
             suspectAllLike(slot);

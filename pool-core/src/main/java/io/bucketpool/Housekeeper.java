@@ -4,7 +4,6 @@ import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
@@ -134,7 +133,7 @@ final class Housekeeper<C> {
             buckets.publish();
             lender.serveWaiters();
             pool.alarm.setFor(due);
-            watchers.forEach(LockSupport::unpark);
+            watchers.forEach(pool.scheduler::unpark);
         }
     }
 

@@ -172,12 +172,12 @@ final class Lender<C> {
     }
 
     private @Nullable Lease<C> await(long deadline) {
-        Waiter<C> waiter = queue.join();
+        Waiter<C> waiter = queue.join(scheduler);
         serveWaiters();
         if (!queue.isEmpty()) {
             pool.alarm.ringForDemand();
         }
-        Lease<C> lease = waiter.await(scheduler, deadline, pool::isClosed);
+        Lease<C> lease = waiter.await(deadline, pool::isClosed);
         if (lease == null) {
             queue.leave(waiter);
         }

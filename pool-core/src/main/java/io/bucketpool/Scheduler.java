@@ -20,6 +20,8 @@ interface Scheduler {
     /** Parks this thread until the deadline at the latest. It may return early for no reason. */
     void parkUntil(long deadline);
 
+    void unpark(Thread thread);
+
     /** Says that a pool has closed. Only {@link #execute} and the clocks work afterwards. */
     void release();
 }

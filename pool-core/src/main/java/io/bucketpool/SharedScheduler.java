@@ -82,6 +82,11 @@ final class SharedScheduler implements Scheduler {
     }
 
     @Override
+    public void unpark(Thread thread) {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
     public void release() {
         if (!releaseWasLast()) {
             return;

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class WaitQueue<C> {
     private final Queue<Waiter<C>> waiters = new ConcurrentLinkedQueue<>();
 
-    Waiter<C> join() {
-        Waiter<C> waiter = new Waiter<>();
+    Waiter<C> join(Scheduler scheduler) {
+        Waiter<C> waiter = new Waiter<>(scheduler);
         waiters.add(waiter);
         return waiter;
     }

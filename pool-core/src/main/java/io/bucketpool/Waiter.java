@@ -1,7 +1,6 @@
 package io.bucketpool;
 
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -9,8 +8,13 @@ import org.jspecify.annotations.Nullable;
 final class Waiter<C> {
     private static final Object NOTHING = new Object();
 
+    private final Scheduler scheduler;
     private final Thread thread = Thread.currentThread();
     private final AtomicReference<@Nullable Object> outcome = new AtomicReference<>();
+
+    Waiter(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
 
     /** False if the waiter has given up. The lease then still belongs to the caller. */
     boolean offer(Lease<C> lease) {
@@ -25,7 +29,7 @@ final class Waiter<C> {
     /** Parks until settled, interrupted or out of time, or until {@code pointless}. The interrupt flag is kept. */
     @SuppressWarnings("unchecked")
     @Nullable
-    Lease<C> await(Scheduler scheduler, long deadline, BooleanSupplier pointless) {
+    Lease<C> await(long deadline, BooleanSupplier pointless) {
         while (outcome.get() == null) {
             if (thread.isInterrupted() || scheduler.nanos() >= deadline || pointless.getAsBoolean()) {
                 outcome.compareAndSet(null, NOTHING);
@@ -41,7 +45,7 @@ final class Waiter<C> {
             return false;
         }
         if (!thread.equals(Thread.currentThread())) {
-            LockSupport.unpark(thread);
+            scheduler.unpark(thread);
         }
         return true;
     }

@@ -1,0 +1,23 @@
+package io.bucketpool;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Settings as tests write them: {@code "bucketSize=4 minBuckets=0"}. */
+final class Changes {
+    private Changes() {}
+
+    static Map<String, String> of(String pairs) {
+        Map<String, String> changes = new LinkedHashMap<>();
+        for (String pair : pairs.split(" ")) {
+            if (!pair.isEmpty()) {
+                changes.put(pair.split("=")[0], pair.split("=")[1]);
+            }
+        }
+        return changes;
+    }
+
+    static PoolSettings settings(String pairs) {
+        return PoolSettings.defaults().with(of(pairs));
+    }
+}

@@ -1,0 +1,118 @@
+package io.bucketpool;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A database in simulated time, which can be slow, full, down or silent. */
+final class FakeConnector implements Connector<FakeConnector.Link> {
+    /** Longer than any test. */
+    static final long HANG = 1_000_000_000;
+
+    /** One connection. */
+    static final class Link {
+        final int number;
+        long closedAt = -1;
+        boolean aborted;
+        boolean dirty;
+        boolean dead;
+        boolean silent;
+        int checks;
+
+        Link(int number) {
+            this.number = number;
+        }
+
+        boolean isClosed() {
+            return closedAt >= 0;
+        }
+    }
+
+    private final FakeScheduler time;
+    final List<Link> links = new ArrayList<>();
+    final List<Long> attemptTimes = new ArrayList<>();
+
+    long connectMillis;
+    long closeMillis;
+    long resetMillis;
+    int capacity = Integer.MAX_VALUE;
+    int reserved;
+    Error thrownByAll;
+
+    int connecting;
+    int mostConnecting;
+    int mostAtOnce;
+
+    FakeConnector(FakeScheduler time) {
+        this.time = time;
+    }
+
+    int open() {
+        return (int) links.stream().filter(link -> !link.isClosed()).count();
+    }
+
+    @Override
+    public Link open(Duration timeout) throws IOException {
+        attemptTimes.add(time.millis());
+        mostConnecting = Math.max(mostConnecting, ++connecting);
+        mostAtOnce = Math.max(mostAtOnce, open() + connecting);
+        take(connectMillis);
+        connecting--;
+        if (open() >= capacity) {
+            throw new IOException("too many connections");
+        }
+        links.add(new Link(links.size()));
+        return links.get(links.size() - 1);
+    }
+
+    @Override
+    public boolean isAlive(Link link, Duration timeout) {
+        link.checks++;
+        take(link.silent ? HANG : 0);
+        failIfAsked();
+        return !link.dead;
+    }
+
+    @Override
+    public void close(Link link) {
+        take(link.silent ? HANG : closeMillis);
+        link.closedAt = time.millis();
+        failIfAsked();
+    }
+
+    @Override
+    public void abort(Link link) {
+        link.aborted = true;
+        link.closedAt = time.millis();
+    }
+
+    @Override
+    public boolean needsReset(Link link) {
+        return link.dirty;
+    }
+
+    @Override
+    public void reset(Link link) {
+        take(resetMillis);
+        failIfAsked();
+        link.dirty = false;
+    }
+
+    @Override
+    public int reservedConnections() {
+        return reserved;
+    }
+
+    private void take(long millis) {
+        if (millis > 0) {
+            time.sleep(millis);
+        }
+    }
+
+    private void failIfAsked() {
+        if (thrownByAll != null) {
+            throw thrownByAll;
+        }
+    }
+}

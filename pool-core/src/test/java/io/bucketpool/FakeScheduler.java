@@ -1,0 +1,150 @@
+package io.bucketpool;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Simulated time, with real threads that take turns, so that every run is the same.
+ *
+ * <p>The test's thread drives. When it parks or sleeps, tasks run one at a time, each until it ends or parks, and the
+ * clock jumps to whatever is due next. Nothing wakes without a cause, so a lost wake-up shows as a timeout.
+ */
+final class FakeScheduler implements Scheduler {
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "simulated");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private record Event(long time, long order, Runnable action) {}
+
+    private final Thread driver = Thread.currentThread();
+    private final Semaphore driversTurn = new Semaphore(0);
+    private final Map<Thread, Runnable> parked = new HashMap<>();
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
+    private long now;
+    private long order;
+    private boolean driverUnparked;
+
+    final List<Throwable> escaped = new ArrayList<>();
+    int parks;
+
+    long millis() {
+        return now / 1_000_000;
+    }
+
+    /** Lets simulated time pass, on any thread. */
+    void sleep(long millis) {
+        long deadline = now + MILLISECONDS.toNanos(millis);
+        do {
+            parkUntil(deadline);
+        } while (now < deadline);
+    }
+
+    /** Runs everything that is due now. */
+    void settle() {
+        while (step(now)) {
+            driverUnparked = false;
+        }
+    }
+
+    @Override
+    public long nanos() {
+        return now;
+    }
+
+    @Override
+    public long coarseNanos() {
+        return now;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        at(now, () -> takeTurn(task));
+    }
+
+    @Override
+    public Future<?> schedule(Runnable task, long delayNanos) {
+        FutureTask<?> once = new FutureTask<>(() -> takeTurn(task), null);
+        at(now + Math.max(0, delayNanos), once);
+        return once;
+    }
+
+    @Override
+    public void parkUntil(long deadline) {
+        parks++;
+        if (Thread.currentThread() == driver) {
+            driverUnparked = false;
+            while (!driverUnparked) {
+                if (!step(deadline)) {
+                    now = deadline;
+                    return;
+                }
+            }
+            return;
+        }
+        Semaphore myTurn = new Semaphore(0);
+        Runnable resumeOnce = new FutureTask<>(
+                () -> {
+                    myTurn.release();
+                    driversTurn.acquireUninterruptibly();
+                },
+                null);
+        parked.put(Thread.currentThread(), resumeOnce);
+        at(deadline, resumeOnce);
+        driversTurn.release();
+        myTurn.acquireUninterruptibly();
+        parked.remove(Thread.currentThread());
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        if (thread == driver) {
+            driverUnparked = true;
+        } else if (parked.containsKey(thread)) {
+            at(now, parked.get(thread));
+        }
+    }
+
+    @Override
+    public void release() {}
+
+    private void takeTurn(Runnable task) {
+        THREADS.execute(() -> {
+            try {
+                task.run();
+            } catch (Throwable failure) {
+                escaped.add(failure);
+            } finally {
+                driversTurn.release();
+            }
+        });
+        driversTurn.acquireUninterruptibly();
+    }
+
+    private void at(long time, Runnable action) {
+        events.add(new Event(time, order++, action));
+    }
+
+    private boolean step(long deadline) {
+        if (events.isEmpty() || events.peek().time() > deadline) {
+            return false;
+        }
+        Event event = events.poll();
+        now = Math.max(now, event.time());
+        event.action().run();
+        return true;
+    }
+}

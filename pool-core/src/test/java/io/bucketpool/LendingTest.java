@@ -1,0 +1,139 @@
+package io.bucketpool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bucketpool.FakeConnector.Link;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rules 1, 2 and 4: which connection is lent, and to whom. */
+class LendingTest extends SimulatedPool {
+    @Test
+    void theLowestBucketWithAFreeConnectionServes() {
+        start("bucketSize=2 bucketCount=3");
+        List<Lease<Link>> leases = borrow(6);
+        giveBack(List.of(leases.get(5), leases.get(2), leases.get(1)));
+
+        borrow();
+        assertThat(picture()).isEqualTo("## .# #.");
+        borrow();
+        assertThat(picture()).isEqualTo("## ## #.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 700})
+    void aLoneBorrowerGetsABCAWhetherOrNotEachIsValidated(long pause) {
+        start("bucketSize=3");
+        List<Integer> order = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            time.sleep(pause);
+            order.add(useOnce().number);
+        }
+        assertThat(order).containsExactly(0, 1, 2, 0);
+    }
+
+    @Test
+    void rotationDoesNotCrossBuckets() {
+        start("bucketSize=3 minBuckets=2");
+        for (int i = 0; i < 20; i++) {
+            useOnce();
+        }
+        assertThat(pool.snapshot().buckets())
+                .extracting(BucketSnapshot::borrows)
+                .containsExactly(20L, 0L);
+    }
+
+    @Test
+    void rotationStaysEvenRoundAHeldConnection() {
+        start("bucketSize=4");
+        borrow();
+        for (int i = 0; i < 300; i++) {
+            useOnce();
+        }
+        assertThat(pool.snapshot().buckets().get(0).slots())
+                .extracting(SlotSnapshot::uses)
+                .containsExactly(1L, 100L, 100L, 100L);
+    }
+
+    @Test
+    void waitersAreServedInArrivalOrderAndNewcomersQueueBehindThem() {
+        start("bucketSize=2 bucketCount=1");
+        List<Lease<Link>> held = borrow(2);
+        List<Borrower> waiters = borrowers(3, 10);
+
+        held.get(0).close();
+        borrow();
+
+        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(0L, 10L, 20L);
+        assertThat(time.millis()).isEqualTo(30);
+    }
+
+    @Test
+    void aWaiterParksOnceAndIsToldWhyItTimedOut() {
+        start("bucketSize=2 bucketCount=1");
+        borrow(2);
+        int parksBefore = time.parks;
+
+        assertThatThrownBy(pool::borrow)
+                .isInstanceOfSatisfying(
+                        BorrowException.class, e -> assertThat(e.isTimeout()).isTrue())
+                .hasMessageContainingAll("test", "30000 ms", "every connection is in use", "2 of 2 in use", "main");
+        assertThat(time.parks - parksBefore).isEqualTo(1);
+        assertThat(pool.snapshot().waiting()).isZero();
+        assertThat(pool.statistics().timeouts()).isEqualTo(1);
+    }
+
+    @Test
+    void aWaiterInterruptedAsItIsServedPassesTheConnectionOn() {
+        start("bucketSize=2 bucketCount=1");
+        List<Lease<Link>> held = borrow(2);
+        Borrower first = borrower();
+        Borrower second = borrower();
+
+        held.get(0).close();
+        first.thread.interrupt();
+        time.settle();
+
+        assertThat(first.failure).isInstanceOf(InterruptedException.class);
+        assertThat(second.lease.connectionId()).isEqualTo(held.get(0).connectionId());
+        assertThat(pool.statistics().borrows()).isEqualTo(3);
+    }
+
+    @Test
+    void aLeaseThatIsOverCannotTouchTheNextBorrowersConnection() {
+        start("bucketSize=2 bucketCount=1");
+        Lease<Link> old = borrow();
+        old.close();
+        List<Lease<Link>> next = borrow(2);
+
+        old.close();
+        old.markBroken();
+        old.retire();
+        old.abort();
+
+        assertThat(old.shield()).isFalse();
+        assertThatThrownBy(old::connection).isInstanceOf(IllegalStateException.class);
+        assertThat(picture()).isEqualTo("##");
+        giveBack(next);
+        assertThat(database.links).hasSize(2).noneMatch(Link::isClosed);
+    }
+
+    @Test
+    void waitPercentilesCountInstantBorrowsAndForgetOldWaits() {
+        start("bucketSize=2 bucketCount=1");
+        for (int i = 0; i < 97; i++) {
+            useOnce();
+        }
+        borrowers(3, 200);
+        time.sleep(500);
+
+        assertThat(pool.statistics().waitP50Micros()).isZero();
+        assertThat(pool.statistics().waitP999Micros()).isBetween(200_000L, 202_000L);
+        time.sleep(125_000);
+        assertThat(pool.statistics().waitMaxMicros()).isZero();
+    }
+}

@@ -1,0 +1,131 @@
+package io.bucketpool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bucketpool.FakeConnector.Link;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A database that is down, restarted or silent, and a driver that hangs or throws. */
+class OutageTest extends SimulatedPool {
+    @Test
+    void whileTheDatabaseIsDownOneProbeAtATimeBacksOffAndTheLogStaysQuiet() {
+        database.capacity = 0;
+        database.connectMillis = 10;
+        start("");
+        time.sleep(20);
+        database.mostConnecting = 0;
+        List<Borrower> crowd = borrowers(100, 0);
+        time.sleep(50_000);
+
+        assertThat(crowd)
+                .allSatisfy(borrower -> assertThat(borrower.failure)
+                        .hasMessageContaining("connects are failing")
+                        .hasCauseInstanceOf(IOException.class));
+        assertThat(database.mostConnecting).isEqualTo(1);
+        assertThat(database.attemptTimes.size()).isBetween(8 + 10, 8 + 30);
+        assertThat(events(PoolEvent.Kind.OUTAGE)).hasSize(1);
+        assertThat(events(PoolEvent.Kind.EXHAUSTED)).hasSize(1);
+
+        database.capacity = 100;
+        time.sleep(5_100);
+        assertThat(picture()).isEqualTo("........");
+        assertThat(events(PoolEvent.Kind.RECOVERED)).hasSize(1);
+    }
+
+    @Test
+    void afterOneFatalErrorNoOtherConnectionIsLentUnchecked() {
+        start("bucketSize=4");
+        List<Lease<Link>> held = borrow(2);
+        database.links.forEach(link -> link.dead = true);
+
+        held.get(0).markBroken();
+        held.forEach(Lease::close);
+
+        assertThat(borrow(4)).noneMatch(lease -> lease.connection().dead);
+        assertThat(database.open()).isEqualTo(pool.snapshot().open());
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {200, 1_000, 30_000})
+    void onASilentNetworkEveryBorrowEndsOnTimeAndServiceReturnsOnceItHeals(long timeout) {
+        start("minBuckets=4 borrowTimeoutMillis=" + timeout);
+        time.sleep(600);
+        database.links.forEach(link -> link.silent = true);
+        database.connectMillis = FakeConnector.HANG;
+
+        for (int wave = 0; wave < 5; wave++) {
+            List<Borrower> crowd = borrowers(10, 0);
+            time.sleep(timeout + 7);
+            assertThat(crowd).allMatch(borrower -> borrower.failure != null && borrower.waited == timeout);
+        }
+
+        database.connectMillis = 0;
+        time.sleep(timeout);
+        assertThat(borrow(32)).noneMatch(lease -> lease.connection().silent);
+    }
+
+    @Test
+    void socketsThatDiedSilentlyCostOneBorrowerAPauseAndNoTimeout() {
+        start("minBuckets=4");
+        time.sleep(600);
+        database.links.forEach(link -> link.silent = true);
+
+        assertThat(useOnce().silent).isFalse();
+        assertThat(time.millis()).isLessThan(6_000);
+    }
+
+    @Test
+    void aCheckThatHangsIsGoneRound() {
+        start("bucketSize=2 bucketCount=1");
+        time.sleep(600);
+        database.links.get(0).silent = true;
+
+        assertThat(useOnce().number).isEqualTo(1);
+        assertThat(time.millis()).isEqualTo(850);
+        time.sleep(5_000);
+        assertThat(picture()).isEqualTo("..");
+        assertThat(database.links.get(0).aborted).isTrue();
+    }
+
+    @Test
+    void aCloseThatHangsLosesNoSlotAndIsAborted() {
+        start("bucketSize=2 bucketCount=1");
+        database.closeMillis = FakeConnector.HANG;
+        pool.flush();
+
+        borrow(2);
+        assertThat(time.millis()).isEqualTo(250);
+        time.sleep(5_000);
+        assertThat(database.open()).isEqualTo(2);
+    }
+
+    @Test
+    void aResetThatHangsLosesNoSlot() {
+        start("bucketSize=2 bucketCount=1");
+        database.resetMillis = FakeConnector.HANG;
+        database.links.get(0).dirty = true;
+        borrowers(1, 1);
+
+        time.sleep(31_000);
+
+        assertThat(picture()).isEqualTo("..");
+        assertThat(database.links.get(0).aborted).isTrue();
+    }
+
+    @Test
+    void errorsFromResetCheckAndCloseLoseNoSlot() {
+        start("bucketSize=2 bucketCount=1");
+        Lease<Link> lease = borrow();
+        lease.connection().dirty = true;
+        time.sleep(600);
+        database.thrownByAll = new NoClassDefFoundError("in the driver");
+
+        lease.close();
+        assertThat(borrow(2)).allMatch(next -> next.connection().number >= 2);
+        assertThat(database.open()).isEqualTo(2);
+    }
+}
