@@ -3,11 +3,15 @@ package io.bucketpool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rules 7 and 9, and how a bad value is refused. */
 class SettingsTest {
@@ -87,5 +91,16 @@ class SettingsTest {
     void settingsWrittenOutReadBackTheSame() {
         PoolSettings settings = Changes.settings("maxPoolSize=97 bucketSize=30 autoDefragment=false");
         assertThat(PoolSettings.defaults().with(settings.toMap())).isEqualTo(settings);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theManualGivesEachSettingsDefaultAndRange(Setting setting) throws IOException {
+        String start = "| `" + setting.key() + "` | " + PoolSettings.defaults().get(setting) + " | ";
+
+        assertThat(Files.readAllLines(Path.of("../docs/settings.md")))
+                .filteredOn(row -> row.startsWith(start))
+                .singleElement()
+                .satisfies(row -> assertThat(setting.allowed() + " ").contains(row.split("\\|")[3].stripLeading()));
     }
 }
