@@ -1,0 +1,363 @@
+package io.bucketpool.jdbc.internal;
+
+import static io.bucketpool.jdbc.internal.Sql.execute;
+import static io.bucketpool.jdbc.internal.Sql.query;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import java.sql.Array;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What one borrower may expect after another, on every real database. */
+@Timeout(60)
+abstract class DatabaseContract {
+    final Pools pools = new Pools();
+
+    /** A connection outside any pool, to the test's own database. */
+    Connection outside;
+
+    abstract Connection createDatabase() throws SQLException;
+
+    abstract JdbcPool start(String... settings);
+
+    abstract Class<? extends Connection> driverConnection();
+
+    abstract String xaDataSourceClass();
+
+    abstract String sessionIdSql();
+
+    /** Runs for minutes unless cancelled. */
+    abstract String slowSql();
+
+    abstract String countRunningSlowSql();
+
+    abstract void kill(String sessionId) throws SQLException;
+
+    @BeforeEach
+    void createTables() throws SQLException {
+        outside = createDatabase();
+        execute(outside, "CREATE TABLE item (id INT PRIMARY KEY)");
+        execute(outside, "CREATE SCHEMA \"other\"");
+    }
+
+    @AfterEach
+    void closeAll() throws SQLException {
+        pools.close();
+        outside.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"setAutoCommit", "BEGIN", "unwrap", "poolDefault"})
+    void uncommittedWorkIsRolledBackHoweverItWasBegun(String how) throws SQLException {
+        boolean autoCommit = !how.equals("poolDefault");
+        JdbcPool pool = start("autoCommit", String.valueOf(autoCommit));
+        long id;
+        try (Connection first = pool.getConnection()) {
+            id = Pools.id(first);
+            Connection used = how.equals("unwrap") ? first.unwrap(driverConnection()) : first;
+            if (how.equals("BEGIN")) {
+                execute(used, "BEGIN");
+            } else {
+                used.setAutoCommit(false);
+            }
+            execute(used, "INSERT INTO item VALUES (1)");
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(Pools.id(next)).isEqualTo(id);
+            assertThat(next.getAutoCommit()).isEqualTo(autoCommit);
+            assertThat(items(next)).isZero();
+        }
+        assertThat(items(outside)).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false,true", "true,true", "false,false", "true,false"})
+    void theNextBorrowerSeesTheOriginalState(boolean unwrapped, String autoCommit) throws SQLException {
+        JdbcPool pool = start("autoCommit", autoCommit);
+        List<Object> original;
+        try (Connection first = pool.getConnection()) {
+            original = state(first);
+        }
+        try (Connection handle = pool.getConnection()) {
+            Connection used = unwrapped ? handle.unwrap(driverConnection()) : handle;
+            used.setAutoCommit(true);
+            used.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            used.setSchema("other");
+            used.setHoldability(
+                    ResultSet.HOLD_CURSORS_OVER_COMMIT + ResultSet.CLOSE_CURSORS_AT_COMMIT - used.getHoldability());
+            used.setNetworkTimeout(Runnable::run, 54_321);
+            used.setClientInfo("ApplicationName", "changed");
+            used.createStatement().setQueryTimeout(7);
+            used.setReadOnly(true);
+            used.setAutoCommit(false);
+            assertThat(state(handle)).isNotEqualTo(original);
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(state(next)).isEqualTo(original);
+        }
+    }
+
+    @Test
+    void changingAMapThatAHandleGaveOutChangesNothing() throws SQLException {
+        try (Connection handle = start().getConnection()) {
+            handle.getTypeMap().put("point", String.class);
+            handle.getClientInfo().setProperty("colour", "red");
+            assertThat(handle.getTypeMap()).isEmpty();
+            assertThat(handle.getClientInfo()).doesNotContainKey("colour");
+        }
+    }
+
+    @Test
+    void configuredDefaultsReachEveryBorrower() throws SQLException {
+        JdbcPool pool = start("autoCommit", "false", "schema", "other", "transactionIsolation", "repeatable read");
+        for (int i = 0; i < 2; i++) {
+            try (Connection handle = pool.getConnection()) {
+                assertThat(handle.getAutoCommit()).isFalse();
+                assertThat(handle.getSchema()).isEqualTo("other");
+                assertThat(handle.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_REPEATABLE_READ);
+                handle.rollback();
+                handle.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            }
+        }
+    }
+
+    @Test
+    void connectSqlRunsOnceAndReturnSqlAfterEachUseAndBothAreCommitted() throws SQLException {
+        JdbcPool pool = start(
+                "autoCommit", "false",
+                "connectSql", "INSERT INTO item VALUES (100)",
+                "returnSql", "UPDATE item SET id = id + 1");
+        for (int i = 0; i < 3; i++) {
+            try (Connection handle = pool.getConnection()) {
+                execute(handle, "DELETE FROM item");
+            }
+        }
+        assertThat(query(outside, "SELECT SUM(id) FROM item")).isEqualTo("103");
+    }
+
+    @Test
+    void everyWayBackLeadsToTheHandle() throws SQLException {
+        try (Connection handle = start().getConnection();
+                PreparedStatement statement = handle.prepareStatement("SELECT ARRAY[1, 2]")) {
+            ResultSet row = statement.executeQuery();
+            row.next();
+            assertThat(statement.getResultSet()).isSameAs(row);
+            assertThat(row.getStatement()).isSameAs(statement);
+            assertThat(statement.getConnection()).isSameAs(handle);
+            assertThat(handle.getMetaData().getConnection()).isSameAs(handle);
+            assertThat(handle.unwrap(Connection.class)).isSameAs(handle);
+            for (ResultSet ownerless : List.of(
+                    handle.getMetaData().getTables(null, null, "%", null),
+                    ((Array) row.getObject(1)).getResultSet(),
+                    row.getObject(1, Array.class).getResultSet())) {
+                Statement drivers = ownerless.getStatement();
+                assertThat(drivers == null ? handle : drivers.getConnection()).isSameAs(handle);
+                assertThat(ownerless).isInstanceOf(ResultSetHandle.class);
+            }
+        }
+    }
+
+    @Test
+    void arraysAndSavepointsWorkThroughTheirWrappers() throws SQLException {
+        try (Connection handle = start("autoCommit", "false").getConnection();
+                PreparedStatement count = handle.prepareStatement("SELECT COUNT(*) FROM item WHERE id = ANY(?)")) {
+            execute(handle, "INSERT INTO item VALUES (1)");
+            Savepoint savepoint = handle.setSavepoint();
+            execute(handle, "INSERT INTO item VALUES (2)");
+            handle.rollback(savepoint);
+            count.setArray(1, handle.createArrayOf("integer", new Integer[] {1, 2}));
+            ResultSet row = count.executeQuery();
+            row.next();
+            assertThat(row.getInt(1)).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void statementsAndMetadataLeftOpenAreClosedOnReturn() throws SQLException {
+        Statement statement;
+        ResultSet tables;
+        try (Connection handle = start().getConnection()) {
+            statement = (Statement) driversOwn(handle.createStatement());
+            tables = (ResultSet) driversOwn(handle.getMetaData().getTables(null, null, "%", null));
+            assertThat(statement.isClosed() || tables.isClosed()).isFalse();
+        }
+        assertThat(statement.isClosed()).isTrue();
+        assertThat(tables.isClosed()).isTrue();
+    }
+
+    @Test
+    void closedStatementsAreForgotten() throws SQLException {
+        try (Connection handle = start().getConnection()) {
+            OpenResources open =
+                    ((ConnectionHandle) handle).session().physical().resources();
+            for (int i = 0; i < 1_000_000; i++) {
+                handle.createStatement().close();
+            }
+            assertThat(open.size()).isZero();
+            for (int i = 0; i < 1_000; i++) {
+                Statement statement = handle.createStatement();
+                statement.closeOnCompletion();
+                statement.executeQuery("SELECT 1").close();
+            }
+            assertThat(open.size()).isLessThan(100);
+        }
+    }
+
+    @Test
+    void aTimeoutOrAConstraintErrorKeepsTheConnection() throws SQLException {
+        JdbcPool pool = start();
+        long id;
+        try (Connection handle = pool.getConnection();
+                Statement statement = handle.createStatement()) {
+            id = Pools.id(handle);
+            handle.setAutoCommit(false);
+            assertThatThrownBy(() -> statement.execute("INSERT INTO item VALUES (1), (1)"))
+                    .hasFieldOrPropertyWithValue("SQLState", "23505");
+            handle.rollback();
+            statement.setQueryTimeout(1);
+            assertThatThrownBy(() -> statement.execute(slowSql())).hasFieldOrPropertyWithValue("SQLState", "57014");
+            handle.rollback();
+        }
+        assertThat(Pools.nextId(pool)).isEqualTo(id);
+    }
+
+    @Test
+    void aKilledConnectionIsReplaced() throws SQLException {
+        JdbcPool pool = start();
+        try (Connection handle = pool.getConnection()) {
+            String session = query(handle, sessionIdSql());
+            assertThat(((ConnectionHandle) handle).session().physical().remoteId())
+                    .isEqualTo(session);
+            kill(session);
+            SQLException error = (SQLException) catchThrowable(() -> items(handle));
+            assertThat(Dialect.of(outside).isFatal(error))
+                    .as("%s is fatal", error)
+                    .isTrue();
+            assertThat(handle.isClosed()).isFalse();
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(items(next)).isZero();
+        }
+    }
+
+    @Test
+    void abortStopsARunningQueryAndRollsBack() throws Exception {
+        JdbcPool pool = start();
+        Connection handle = pool.getConnection();
+        handle.setAutoCommit(false);
+        execute(handle, "INSERT INTO item VALUES (1)");
+        Future<String> slow = runSlowSql(handle);
+
+        pool.pool().abort(Pools.id(handle));
+
+        assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
+        assertThatThrownBy(handle::commit).hasMessageContaining("aborted");
+        try (Connection next = pool.getConnection()) {
+            execute(next, "INSERT INTO item VALUES (1)");
+        }
+        assertThat(items(outside)).isEqualTo(1);
+    }
+
+    @Test
+    void aFenceCancelsARunningQueryAndLetsNothingInBehindTheRollback() throws Exception {
+        try (TestSession session = new TestSession(start())) {
+            Connection handle = session.newHandle();
+            handle.setAutoCommit(false);
+            PreparedStatement insert = handle.prepareStatement("INSERT INTO item VALUES (1)");
+            Future<String> slow = runSlowSql(handle);
+
+            assertThat(session.fence("Timed out", Duration.ofSeconds(30))).isTrue();
+            session.physical().connection().rollback();
+            session.physical().connection().setAutoCommit(true);
+
+            assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
+            assertThatThrownBy(insert::execute).hasMessage("Timed out");
+            assertThat(items(outside)).isZero();
+            session.liftFence();
+            assertThat(insert.executeUpdate()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void anXaPoolCommitsInTwoPhasesAndThenLendsTheSameConnection() throws Exception {
+        JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
+        long id;
+        try (TestSession session = new TestSession(pool)) {
+            id = session.lease().connectionId();
+            Xid xid = prepareInsert(session);
+            assertThat(items(outside)).isZero();
+            session.physical().xaResource().commit(xid, false);
+            session.physical().setPrepared(false);
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(Pools.id(next)).isEqualTo(id);
+            assertThat(next.getAutoCommit()).isTrue();
+            assertThat(items(next)).isEqualTo(1);
+        }
+    }
+
+    static Xid prepareInsert(TestSession session) throws Exception {
+        Xid xid = new TestXid(1, UUID.randomUUID().toString().getBytes(), new byte[] {1});
+        XAResource resource = session.physical().xaResource();
+        resource.start(xid, XAResource.TMNOFLAGS);
+        execute(session.newHandle(), "INSERT INTO item VALUES (1)");
+        resource.end(xid, XAResource.TMSUCCESS);
+        session.physical().setPrepared(true);
+        resource.prepare(xid);
+        return xid;
+    }
+
+    static int items(Connection connection) throws SQLException {
+        return Integer.parseInt(query(connection, "SELECT COUNT(*) FROM item"));
+    }
+
+    private Future<String> runSlowSql(Connection handle) {
+        Future<String> slow = Pools.inBackground(() -> query(handle, slowSql()));
+        await().until(() -> query(outside, countRunningSlowSql()).equals("1"));
+        return slow;
+    }
+
+    private static Object driversOwn(Object wrapper) {
+        Dependent dependent = (Dependent) wrapper;
+        return dependent.target(dependent.session);
+    }
+
+    private static List<Object> state(Connection handle) throws SQLException {
+        return Arrays.asList(
+                Pools.id(handle),
+                handle.getWarnings(),
+                handle.getAutoCommit(),
+                handle.isReadOnly(),
+                handle.getTransactionIsolation(),
+                handle.getCatalog(),
+                handle.getSchema(),
+                handle.getHoldability(),
+                handle.getNetworkTimeout(),
+                handle.getTypeMap(),
+                handle.getClientInfo(),
+                handle.createStatement().getQueryTimeout());
+    }
+
+    private record TestXid(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier) implements Xid {}
+}

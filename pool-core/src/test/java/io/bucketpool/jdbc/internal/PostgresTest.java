@@ -1,0 +1,260 @@
+package io.bucketpool.jdbc.internal;
+
+import static io.bucketpool.jdbc.internal.Sql.execute;
+import static io.bucketpool.jdbc.internal.Sql.query;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.bucketpool.testing.Postgres;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
+
+class PostgresTest extends DatabaseContract {
+    private static final AtomicInteger DATABASES = new AtomicInteger();
+    private static Postgres postgres;
+
+    private final String database = "test" + DATABASES.incrementAndGet();
+
+    @BeforeAll
+    static void launch() {
+        postgres = Postgres.launch();
+    }
+
+    @AfterAll
+    static void stop() {
+        if (postgres != null) {
+            postgres.close();
+        }
+    }
+
+    @Override
+    Connection createDatabase() throws SQLException {
+        postgres.createDatabase(database);
+        return postgres.connect(database);
+    }
+
+    @Override
+    JdbcPool start(String... settings) {
+        return pools.start(
+                postgres.url(database),
+                Stream.concat(Stream.of("user", postgres.user(), "password", postgres.password()), Stream.of(settings))
+                        .toArray(String[]::new));
+    }
+
+    @Override
+    Class<? extends Connection> driverConnection() {
+        return org.postgresql.jdbc.PgConnection.class;
+    }
+
+    @Override
+    String xaDataSourceClass() {
+        return "org.postgresql.xa.PGXADataSource";
+    }
+
+    @Override
+    String sessionIdSql() {
+        return "SELECT pg_backend_pid()";
+    }
+
+    @Override
+    String slowSql() {
+        return "SELECT pg_sleep(600)";
+    }
+
+    @Override
+    String countRunningSlowSql() {
+        return "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()";
+    }
+
+    @Override
+    void kill(String sessionId) throws SQLException {
+        execute(outside, "SELECT pg_terminate_backend(" + sessionId + ", 10000)");
+    }
+
+    @Test
+    void theWholeSearchPathAndTheTypeMapAreRestored() throws SQLException {
+        JdbcPool pool = start("connectSql", "SET search_path = public, other");
+        long id;
+        try (Connection first = pool.getConnection()) {
+            id = Pools.id(first);
+            first.setSchema("public");
+            first.setTypeMap(Map.of("point", String.class));
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(Pools.id(next)).isEqualTo(id);
+            assertThat(query(next, "SHOW search_path")).isEqualTo("public, other");
+            assertThat(next.getTypeMap()).isEmpty();
+        }
+    }
+
+    @Test
+    void neitherResetNorValidationLeavesATransactionOpen() throws SQLException {
+        JdbcPool pool = start("autoCommit", "false", "returnSql", "SELECT 1", "validateAfterIdleMillis", "0");
+        String pid;
+        try (Connection first = pool.getConnection()) {
+            pid = query(first, sessionIdSql());
+            first.setSchema("other");
+            assertThatThrownBy(() -> execute(first, "SELECT 1/0")).isInstanceOf(SQLException.class);
+        }
+        try (Connection validated = pool.getConnection()) {
+            assertThat(query(outside, "SELECT state FROM pg_stat_activity WHERE pid = " + pid))
+                    .isEqualTo("idle");
+            assertThat(query(validated, sessionIdSql())).isEqualTo(pid);
+        }
+    }
+
+    @Test
+    void aReturnAfterAutocommittedWorkSendsNothing() throws SQLException {
+        String pid;
+        try (Connection handle = start().getConnection()) {
+            pid = query(handle, sessionIdSql());
+            execute(handle, "SELECT 'the last'");
+        }
+        assertThat(query(outside, "SELECT query FROM pg_stat_activity WHERE pid = " + pid))
+                .isEqualTo("SELECT 'the last'");
+    }
+
+    @Test
+    void configuredDefaultsSurviveAReturnSqlThatDiscardsEverything() throws SQLException {
+        JdbcPool pool = start("schema", "other", "transactionIsolation", "SERIALIZABLE", "returnSql", "DISCARD ALL");
+        long id;
+        try (Connection first = pool.getConnection()) {
+            id = Pools.id(first);
+            execute(first, "SET statement_timeout = 5000");
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(Pools.id(next)).isEqualTo(id);
+            assertThat(query(next, "SHOW statement_timeout")).isEqualTo("0");
+            assertThat(next.getSchema()).isEqualTo("other");
+            assertThat(next.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"handle,true", "setting,true", "server,false"})
+    void aReadOnlyErrorRetiresTheConnectionUnlessThatWasMeant(String by, boolean kept) throws SQLException {
+        JdbcPool pool = start("autoCommit", "false", "readOnly", String.valueOf(by.equals("setting")));
+        long id;
+        try (Connection handle = pool.getConnection()) {
+            id = Pools.id(handle);
+            if (by.equals("handle")) {
+                handle.setReadOnly(true);
+            } else if (by.equals("server")) {
+                execute(handle, "SET default_transaction_read_only = on");
+                handle.commit();
+            }
+            assertThatThrownBy(() -> execute(handle, "INSERT INTO item VALUES (1)"))
+                    .hasFieldOrPropertyWithValue("SQLState", "25006");
+        }
+        assertThat(Pools.nextId(pool) == id).isEqualTo(kept);
+    }
+
+    @Test
+    void copyWorksThroughUnwrap() throws Exception {
+        try (Connection handle = start().getConnection()) {
+            handle.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY item FROM STDIN", new StringReader("1\n2\n"));
+        }
+        assertThat(items(outside)).isEqualTo(2);
+    }
+
+    @Test
+    void aLargeObjectStreamCannotReadOverTheNextBorrowersConnection() throws Exception {
+        JdbcPool pool = start("autoCommit", "false");
+        InputStream stream;
+        try (Connection handle = pool.getConnection()) {
+            ResultSet row = handle.createStatement().executeQuery("SELECT lo_from_bytea(0, 'ab')");
+            row.next();
+            stream = row.getBlob(1).getBinaryStream();
+            assertThat(stream.read()).isEqualTo('a');
+        }
+        assertThatThrownBy(stream::read).hasMessage("The connection is closed");
+    }
+
+    @Test
+    void aPreparedBranchOutlivesItsConnection() throws Exception {
+        JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
+        Xid xid;
+        long id;
+        try (TestSession session = new TestSession(pool)) {
+            id = session.lease().connectionId();
+            xid = prepareInsert(session);
+        }
+        try (TestSession recovery = new TestSession(pool)) {
+            assertThat(recovery.lease().connectionId()).isNotEqualTo(id);
+            recovery.physical().xaResource().commit(xid, false);
+        }
+        assertThat(items(outside)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "org.postgresql.xa.PGXADataSource"})
+    void driverPropertiesReachTheDriver(String xaClass) throws SQLException {
+        JdbcPool pool = start(
+                "xaDataSourceClass",
+                xaClass,
+                "connectionLimit",
+                "2",
+                "driverProperties",
+                "ApplicationName=a\\;b; socketTimeout=42");
+        try (Connection handle = pool.getConnection()) {
+            assertThat(query(handle, "SHOW application_name")).isEqualTo("a;b");
+            assertThat(handle.getNetworkTimeout()).isEqualTo(42_000);
+        }
+    }
+
+    @Test
+    void rotationAdoptsWorkingCredentialsAndRefusesOthers() throws Exception {
+        execute(outside, "CREATE ROLE rotated LOGIN PASSWORD 'second-password'");
+        JdbcPool pool = start("poolName", "rotating", "connectionLimit", "0");
+
+        assertThatThrownBy(() -> rotate("rotated", "wrong-password")).hasMessageContaining("authentication failed");
+        pool.pool().flush();
+        try (Connection before = pool.getConnection()) {
+            assertThat(query(before, "SELECT current_user")).isEqualTo(postgres.user());
+        }
+
+        rotate("rotated", "second-password");
+        try (Connection after = pool.getConnection()) {
+            assertThat(query(after, "SELECT current_user")).isEqualTo("rotated");
+        }
+    }
+
+    @Test
+    void closingThePoolLeavesNoSession() throws SQLException {
+        JdbcPool pool = start("connectionLimit", "0", "bucketSize", "4");
+        Connection leaked = pool.getConnection();
+        leaked.setAutoCommit(false);
+        execute(leaked, "INSERT INTO item VALUES (1)");
+        await().until(() -> postgres.sessions(database) == 5);
+        pool.close();
+        await().until(() -> postgres.sessions(database) == 1);
+        assertThat(leaked.isClosed()).isTrue();
+        assertThat(items(outside)).isZero();
+    }
+
+    private static void rotate(String user, String password) throws Exception {
+        ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("io.bucketpool:type=Pool,name=rotating"),
+                        "rotateCredentials",
+                        new Object[] {user, password},
+                        new String[] {String.class.getName(), String.class.getName()});
+    }
+}

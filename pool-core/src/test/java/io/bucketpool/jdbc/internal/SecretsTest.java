@@ -1,0 +1,95 @@
+package io.bucketpool.jdbc.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(60)
+class SecretsTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbc:postgresql://db/orders?ssl=true&password=marker&x=1",
+                "jdbc:postgresql://db/orders?sslpassword=mar;ker",
+                "jdbc:postgresql://db/orders?password=mar%26ker%",
+                "jdbc:h2:mem:orders;PASSWORD=mar&ker;MODE=DB2",
+                "jdbc:sqlserver://db;databaseName=orders;password={mar;ker};a=b",
+                "jdbc:db2://db:50000/orders:password=marker;",
+                "jdbc:mysql://app:mar@ker@db:3306/orders",
+                "jdbc:mysql://(host=db,password=marker)/orders",
+                "jdbc:oracle:thin:app/marker@//db:1521/orders"
+            })
+    void aSecretInTheUrlIsMaskedAndTheRestIsKept(String url) {
+        assertThat(JdbcSettings.parse(Map.of("poolName", "p", "url", url)).toString())
+                .doesNotContain("mar", "ker")
+                .contains("****", "orders");
+    }
+
+    @Test
+    void whatOnlyLooksLikeASecretIsKept() {
+        String url = "jdbc:mariadb://db:3306/orders?allowPublicKeyRetrieval=true&user=app@corp";
+        assertThat(new Secrets(url, Map.of("passwordFile", "orders"), null).scrub(url))
+                .isEqualTo(url);
+    }
+
+    @Test
+    void aTimeoutCarriesTheLastConnectFailureWithoutItsSecrets() throws Exception {
+        try (FakeDriver driver = new FakeDriver();
+                Pools pools = new Pools()) {
+            driver.on("connect", arguments -> {
+                String echo = Arrays.toString(arguments);
+                SQLException error = new SQLException("No entry: " + echo, "28P01", 7, new IOException(echo));
+                error.setNextException(new SQLException(echo));
+                error.addSuppressed(new IllegalStateException("decoded marker/2"));
+                throw error;
+            });
+            JdbcPool pool = pools.start(
+                    driver.url + "?password=marker%2F2",
+                    "password",
+                    "marker1",
+                    "driverProperties",
+                    "sslPassword=marker3",
+                    "borrowTimeoutMillis",
+                    "1000");
+
+            Throwable timeout = catchThrowable(pool::getConnection);
+
+            assertThat(timeout).isInstanceOf(SQLTransientConnectionException.class);
+            SQLException cause = (SQLException) timeout.getCause();
+            assertThat(cause.getSQLState()).isEqualTo("28P01");
+            assertThat(cause.getErrorCode()).isEqualTo(7);
+            StringWriter shown = new StringWriter();
+            timeout.printStackTrace(new PrintWriter(shown));
+            assertThat(shown + " " + cause.getNextException() + pool.settings()
+                            + pool.pool().recentEvents() + pool.pool().snapshot())
+                    .contains("No entry", "IOException", "decoded ****")
+                    .doesNotContain("marker");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"driverClass,''", "driverClass,org.h2.Driver", "xaDataSourceClass,org.postgresql.xa.PGXADataSource"})
+    void aRefusedUrlIsShownWithoutItsPassword(String setting, String className) {
+        try (Pools pools = new Pools()) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() ->
+                            pools.start("jdbc:typo:orders?password=marker", setting, className, "connectionLimit", "0"))
+                    .withMessageContainingAll("url", "jdbc:typo:orders")
+                    .withMessageNotContaining("marker")
+                    .withNoCause();
+        }
+    }
+}

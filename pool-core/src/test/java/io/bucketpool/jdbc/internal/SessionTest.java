@@ -1,0 +1,308 @@
+package io.bucketpool.jdbc.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import io.bucketpool.Lease;
+import java.io.IOException;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTimeoutException;
+import java.sql.ShardingKey;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@Timeout(60)
+class SessionTest {
+    private final FakeDriver driver = new FakeDriver();
+    private final Pools pools = new Pools();
+    private final CountDownLatch entered = new CountDownLatch(1);
+    private final CountDownLatch finish = new CountDownLatch(1);
+
+    @AfterEach
+    void closeAll() throws SQLException {
+        finish.countDown();
+        pools.close();
+        driver.close();
+    }
+
+    @Test
+    void aBorrowThatDoesNothingMakesNoDriverCall() throws SQLException {
+        JdbcPool pool = pools.start(driver.url);
+        pool.getConnection().close();
+        driver.calls.clear();
+        pool.getConnection().close();
+        assertThat(driver.calls).isEmpty();
+    }
+
+    @Test
+    void aRequestBeginsAtFirstUseAndEndsAfterTheRollback() throws SQLException {
+        try (Connection handle = pools.start(driver.url).getConnection()) {
+            driver.calls.clear();
+            handle.setAutoCommit(false);
+            handle.createStatement();
+        }
+        assertThat(driver.calls)
+                .startsWith("Connection.beginRequest")
+                .containsOnlyOnce("Connection.beginRequest")
+                .containsSubsequence(
+                        "Statement.close",
+                        "Connection.rollback",
+                        "Connection.setAutoCommit",
+                        "Connection.clearWarnings")
+                .endsWith("Connection.endRequest");
+    }
+
+    @Test
+    void closeDoesNotWaitAndTheLastCallOutReturnsTheConnection() throws Exception {
+        Connection handle = pools.start(driver.url).getConnection();
+        Lease<?> lease = ((ConnectionHandle) handle).session().lease();
+        Future<Boolean> call = blockInDriver(handle);
+
+        handle.close();
+        handle.close();
+        assertThat(handle.isClosed()).isTrue();
+        assertThatThrownBy(handle::commit).hasMessage("The connection is closed");
+        assertThat(lease.isOpen()).isTrue();
+
+        finish.countDown();
+        call.get();
+        assertThat(lease.isOpen()).isFalse();
+        assertThat(driver.calls).containsOnlyOnce("Connection.endRequest");
+    }
+
+    @Test
+    void callsRacingCloseNeverOverlapTheReset() throws Exception {
+        AtomicInteger inside = new AtomicInteger();
+        AtomicInteger overlaps = new AtomicInteger();
+        AtomicInteger resets = new AtomicInteger();
+        driver.on("Connection.commit", arguments -> {
+            inside.incrementAndGet();
+            Thread.yield();
+            return inside.decrementAndGet();
+        });
+        driver.on("Connection.rollback", arguments -> overlaps.addAndGet(inside.get()));
+        driver.on("Connection.endRequest", arguments -> resets.incrementAndGet());
+        JdbcPool pool = pools.start(driver.url);
+        int rounds = 300;
+        for (int round = 0; round < rounds; round++) {
+            driver.calls.clear();
+            Connection handle = pool.getConnection();
+            handle.commit();
+            CyclicBarrier start = new CyclicBarrier(3);
+            Callable<Throwable> racer = () -> {
+                start.await();
+                Throwable thrown = catchThrowable(handle::commit);
+                handle.close();
+                return thrown;
+            };
+            List<Future<Throwable>> others = List.of(Pools.inBackground(racer), Pools.inBackground(racer));
+            racer.call();
+            for (Future<Throwable> other : others) {
+                other.get();
+            }
+        }
+        assertThat(overlaps).hasValue(0);
+        assertThat(resets).hasValue(rounds);
+    }
+
+    static Stream<SQLException> fatalErrors() {
+        SQLException batch = new BatchUpdateException();
+        batch.setNextException(new SQLException("", "57P01"));
+        return Stream.of(
+                new SQLException("", "08006"),
+                new SQLRecoverableException(),
+                new SQLNonTransientConnectionException(),
+                new SQLException(new IOException(new SQLException("", "08S01"))),
+                batch);
+    }
+
+    @ParameterizedTest
+    @MethodSource("fatalErrors")
+    void aFatalErrorClosesTheConnectionAfterARollback(SQLException error) throws SQLException {
+        assertThat(survives(error)).isFalse();
+        assertThat(driver.calls).containsSubsequence("Connection.commit", "Connection.rollback", "Connection.close");
+    }
+
+    @Test
+    void aTimeoutOrACircularChainOfErrorsIsNotFatal() throws SQLException {
+        SQLException circular = new SQLException("first");
+        circular.initCause(new SQLException("second", circular));
+        assertThat(survives(circular)).isTrue();
+        assertThat(survives(new SQLTimeoutException("", "HYT00"))).isTrue();
+    }
+
+    @Test
+    void aChangeThatCannotBeUndoneRetiresTheConnection() throws SQLException {
+        AtomicReference<Object> catalog = new AtomicReference<>();
+        driver.fail("Connection.getSchema", new SQLFeatureNotSupportedException());
+        driver.on("Connection.getCatalog", arguments -> catalog.get());
+        driver.on(
+                "Connection.setCatalog",
+                arguments -> arguments[0] != null && catalog.compareAndSet(null, arguments[0]));
+        JdbcPool pool = pools.start(driver.url);
+        for (TestSession.Hook change : List.<TestSession.Hook>of(
+                handle -> handle.setSchema("unreadable"),
+                handle -> handle.setCatalog("for good"),
+                handle -> handle.setShardingKey(driver.make(ShardingKey.class)))) {
+            long id;
+            try (Connection handle = pool.getConnection()) {
+                id = Pools.id(handle);
+                change.run((ConnectionHandle) handle);
+            }
+            assertThat(Pools.nextId(pool)).isNotEqualTo(id);
+        }
+    }
+
+    @Test
+    void aRollbackThatThrowsAnErrorCostsNoSlotAndCommitsNothing() throws SQLException {
+        JdbcPool pool = pools.start(driver.url);
+        List<Object> switched = new CopyOnWriteArrayList<>();
+        long id;
+        try (Connection handle = pool.getConnection()) {
+            id = Pools.id(handle);
+            handle.setAutoCommit(false);
+            driver.fail("Connection.rollback", new StackOverflowError());
+            driver.on("Connection.setAutoCommit", arguments -> switched.add(arguments[0]));
+        }
+        assertThat(Pools.nextId(pool)).isNotEqualTo(id);
+        assertThat(switched).isEmpty();
+        assertThat(driver.calls).contains("Connection.close");
+    }
+
+    @Test
+    void abortClosesTheHandleAndAbortsTheDriversConnection() throws SQLException {
+        Connection handle = pools.start(driver.url).getConnection();
+        assertThatThrownBy(() -> handle.abort(null)).isInstanceOf(SQLException.class);
+        handle.abort(Runnable::run);
+        assertThat(handle.isClosed()).isTrue();
+        await().untilAsserted(
+                        () -> assertThat(driver.calls).containsSubsequence("Connection.abort", "Connection.close"));
+    }
+
+    @Test
+    void aSharedHandleClosesAloneWithItsOwnStatements() throws SQLException {
+        try (TestSession session = new TestSession(pools.start(driver.url))) {
+            ConnectionHandle first = session.newHandle();
+            Statement firsts = first.createStatement();
+            Statement seconds = session.newHandle().prepareStatement("");
+            first.close();
+            first.close();
+            assertThat(session.closedHandles).containsExactly(first);
+            assertThat(driver.calls).containsOnlyOnce("Statement.close").doesNotContain("PreparedStatement.close");
+            assertThatThrownBy(firsts::getMaxRows).hasMessage("The connection is closed");
+            assertThat(seconds.getMaxRows()).isZero();
+            assertThatThrownBy(() -> session.adopt(first)).hasMessage("The connection is closed");
+        }
+    }
+
+    @Test
+    void anEnlistedHandleRefusesToEndTheTransaction() throws SQLException {
+        try (TestSession session = new TestSession(pools.start(driver.url))) {
+            Connection handle = session.newHandle();
+            session.setEnlisted(true);
+            handle.setAutoCommit(false);
+            driver.calls.clear();
+            assertThatThrownBy(handle::commit).hasMessageContaining("enlisted");
+            assertThatThrownBy(handle::rollback).hasMessageContaining("enlisted");
+            assertThatThrownBy(() -> handle.setAutoCommit(true)).hasMessageContaining("enlisted");
+            assertThat(driver.calls).isEmpty();
+            session.setEnlisted(false);
+            handle.commit();
+            assertThat(driver.calls).containsExactly("Connection.commit");
+        }
+    }
+
+    @Test
+    void theHookMayRefuseACallButNeverACloseOrACancel() throws SQLException {
+        try (TestSession session = new TestSession(pools.start(driver.url))) {
+            Statement statement = session.newHandle().createStatement();
+            session.hook = handle -> {
+                throw new SQLException("Not now");
+            };
+            driver.calls.clear();
+            assertThatThrownBy(() -> statement.execute("")).hasMessage("Not now");
+            statement.cancel();
+            statement.close();
+            assertThat(driver.calls).containsExactly("Statement.cancel", "Statement.close");
+        }
+    }
+
+    @Test
+    void anAdoptedHandleWorksOnItsNewSessionAndItsOldStatementsDoNot() throws SQLException {
+        JdbcPool pool = pools.start(driver.url, "connectionLimit", "2");
+        TestSession old = new TestSession(pool);
+        try (TestSession next = new TestSession(pool)) {
+            ConnectionHandle handle = old.newHandle();
+            Statement before = handle.createStatement();
+            old.hook = next::adopt;
+            old.close();
+
+            handle.commit();
+
+            assertThat(handle.session()).isSameAs(next);
+            assertThatThrownBy(() -> before.execute("")).hasMessage("The connection is closed");
+            handle.close();
+            assertThat(next.closedHandles).containsExactly(handle);
+            assertThat(old.closedHandles).isEmpty();
+        }
+    }
+
+    @Test
+    void aFenceGivesUpOnAStuckCallAndTheConnectionStillComesBack() throws Exception {
+        TestSession session = new TestSession(pools.start(driver.url));
+        Future<Boolean> call = blockInDriver(session.newHandle());
+        assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
+        assertThat(driver.calls).contains("Statement.cancel");
+
+        session.close();
+        assertThat(session.fence("Timed out", Duration.ZERO)).isFalse();
+        finish.countDown();
+        call.get();
+
+        assertThat(session.fence("Timed out", Duration.ZERO)).isTrue();
+        assertThat(driver.calls).containsOnlyOnce("Connection.endRequest");
+    }
+
+    private Future<Boolean> blockInDriver(Connection handle) throws Exception {
+        driver.on("Statement.execute", arguments -> {
+            entered.countDown();
+            finish.await();
+            return true;
+        });
+        Future<Boolean> call = Pools.inBackground(() -> handle.createStatement().execute(""));
+        entered.await();
+        return call;
+    }
+
+    private boolean survives(SQLException error) throws SQLException {
+        JdbcPool pool = pools.start(driver.url);
+        driver.fail("Connection.commit", error);
+        long id;
+        try (Connection handle = pool.getConnection()) {
+            id = Pools.id(handle);
+            assertThat(catchThrowable(handle::commit)).isSameAs(error);
+        }
+        return Pools.nextId(pool) == id;
+    }
+}

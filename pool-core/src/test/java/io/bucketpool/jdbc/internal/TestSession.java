@@ -1,0 +1,29 @@
+package io.bucketpool.jdbc.internal;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A shared session as the adapter would write one, with hooks that a test can see and set. */
+final class TestSession extends SharedSession {
+    final List<ConnectionHandle> closedHandles = new CopyOnWriteArrayList<>();
+    volatile Hook hook = handle -> {};
+
+    interface Hook {
+        void run(ConnectionHandle handle) throws SQLException;
+    }
+
+    TestSession(JdbcPool pool) throws SQLException {
+        super(pool.borrow());
+    }
+
+    @Override
+    protected void beforeCall(ConnectionHandle handle) throws SQLException {
+        hook.run(handle);
+    }
+
+    @Override
+    protected void handleClosed(ConnectionHandle handle) {
+        closedHandles.add(handle);
+    }
+}
