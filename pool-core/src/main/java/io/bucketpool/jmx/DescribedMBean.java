@@ -7,6 +7,7 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,7 +142,8 @@ abstract class DescribedMBean<R> extends StandardMBean {
                                 derived.values().stream().map(DerivedAttribute::info))
                         .toArray(MBeanAttributeInfo[]::new),
                 new MBeanConstructorInfo[0],
-                declared.getOperations(),
+                // JConsole lays its buttons out in this order, and reflection's changes from run to run.
+Arrays.stream(declared.getOperations()).sorted(Comparator.comparing(MBeanOperationInfo::getName)).toArray(MBeanOperationInfo[]::new),
                 this instanceof NotificationBroadcaster source
                         ? source.getNotificationInfo()
                         : new MBeanNotificationInfo[0],

@@ -57,6 +57,11 @@ class MBeanDocsTest {
                 .doesNotHaveDuplicates();
     }
 
+    @Test
+    void operationsAreAlwaysInTheSameOrder() throws Exception {
+        assertThat(operations(SERVER.getMBeanInfo(orders.name))).isSorted();
+    }
+
     /** The live settings have a page of their own. */
     private static List<String> attributes(MBeanInfo info) {
         return Arrays.stream(info.getAttributes())
