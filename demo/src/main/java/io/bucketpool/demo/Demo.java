@@ -1,0 +1,203 @@
+package io.bucketpool.demo;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Properties;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServerConnection;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The command line, and the run from start to stop. */
+@Command(
+        name = "demo/run",
+        description = "Starts WildFly on 127.0.0.1 with Bucketpool and a sample application over H2, sends it waves of"
+                + " traffic, and prints the buckets as they change. Ctrl-C stops it all.")
+final class Demo implements Callable<Integer> {
+    private static final Path TARGET = Path.of("demo/target");
+    private static final long REDRAW_MILLIS = 500;
+    private static final int LOWEST_PORT = 1_024;
+
+    /** Leaves room for the server's other ports, which lie above. */
+    private static final int HIGHEST_PORT = 63_000;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            description = "Stop after N seconds of traffic, and exit with 0 only if no request failed.")
+    private @Nullable Integer seconds;
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            description = "The HTTP port (default: ${DEFAULT-VALUE}). The server's other ports move with it.")
+    private int port = 8080;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init")
+    private CommandSpec command;
+
+    private final CountDownLatch stopping = new CountDownLatch(1);
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Demo()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws InterruptedException, ExecutionException {
+        checkOptions();
+        Path folder = TARGET.resolve("run-" + port);
+        Programs programs = new Programs(folder.resolve("console.log"));
+        Server server = new WildFly(port, folder, programs);
+        Requests requests = new Requests(port);
+        try {
+            requireFreePorts(server);
+            recreate(folder);
+            // However the JVM ends, Ctrl-C included, this is the one way out.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(programs, requests)));
+            watch(setUp(server, folder), server, requests);
+            return requests.passed() ? 0 : 1;
+        } catch (IOException e) {
+            // Ctrl-C reaches the other programs too, and one may fail a moment before our hook runs.
+            if (!stopping.await(1, SECONDS)) {
+                command.commandLine().getErr().println(e.getMessage());
+            }
+            return 1;
+        }
+    }
+
+    private void checkOptions() {
+        if (seconds != null && seconds < 1) {
+            throw new ParameterException(
+                    command.commandLine(), "--seconds " + seconds + " is refused: it must be 1 or more");
+        }
+        if (port < LOWEST_PORT || port > HIGHEST_PORT) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    "--port " + port + " is refused: it must be from " + LOWEST_PORT + " to " + HIGHEST_PORT);
+        }
+    }
+
+    private void requireFreePorts(Server server) throws IOException {
+        for (int needed : server.ports()) {
+            try (ServerSocket probe = new ServerSocket()) {
+                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), needed));
+            } catch (BindException e) {
+                throw new IOException(
+                        "Port " + needed + " is in use, and " + server + " needs " + server.ports()
+                                + ". Stop what is using it, or move them all with --port, such as: demo/run --port "
+                                + (port + 100 > HIGHEST_PORT ? port - 100 : port + 100),
+                        e);
+            }
+        }
+    }
+
+    private static void recreate(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(Files.createDirectories(folder))) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+        Files.createDirectory(folder);
+    }
+
+    private MBeanServerConnection setUp(Server server, Path folder) throws IOException, InterruptedException {
+        out().println("Starting " + server + ". Its log is " + folder.resolve("console.log"));
+        MBeanServerConnection mbeans = server.start();
+        out().println("Installing bucketpool.rar with the pool in demo/pool.properties, and the sample application.");
+        server.install(writePoolFile(folder));
+        server.deploy(TARGET.resolve("demo.war"));
+        return mbeans;
+    }
+
+    private static Path writePoolFile(Path folder) throws IOException {
+        Properties driver = new Properties();
+        driver.setProperty(
+                "driverPath", TARGET.resolve("lib/h2.jar").toAbsolutePath().toString());
+        Path file = folder.resolve("pool.properties");
+        try (Writer writer = Files.newBufferedWriter(file)) {
+            writer.write(Files.readString(Path.of("demo/pool.properties")) + "\n");
+            driver.store(writer, null);
+        }
+        return file;
+    }
+
+    private void watch(MBeanServerConnection mbeans, Server server, Requests requests)
+            throws IOException, InterruptedException, ExecutionException {
+        out().printf(
+                        "%nTo look inside, run this and open MBeans > io.bucketpool > Pool > demo:%n  %s%n"
+                                + "To run a long query of your own, open %s%n%n%s%n%n",
+                        jconsoleCommand(server), requests.url(20_000), Picture.LEGEND);
+        Narrator narrator = new Narrator(out(), picture(mbeans));
+        Traffic traffic =
+                new Traffic(requests, seconds == null ? Long.MAX_VALUE : SECONDS.toMillis(seconds), narrator::announce);
+        FutureTask<Void> sending = new FutureTask<>(traffic);
+        new Thread(sending, "traffic").start();
+        while (!sending.isDone()) {
+            if (stopping.await(REDRAW_MILLIS, MILLISECONDS)) {
+                return;
+            }
+            narrator.show(MILLISECONDS.toSeconds(traffic.elapsedMillis()), picture(mbeans));
+        }
+        sending.get();
+    }
+
+    private static Picture picture(MBeanServerConnection mbeans) throws IOException {
+        try {
+            return Picture.take(mbeans);
+        } catch (IOException | JMException e) {
+            throw new IOException("The server or its pool has gone: " + e, e);
+        }
+    }
+
+    private static String jconsoleCommand(Server server) {
+        Path jconsole = Path.of(System.getProperty("java.home"), "bin", "jconsole");
+        return Stream.concat(Stream.of(jconsole.toString()), server.jconsoleArguments().stream())
+                .map(word -> word.matches("[\\w/.:=+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(joining(" "));
+    }
+
+    private void stop(Programs programs, Requests requests) {
+        stopping.countDown();
+        // Requests that the shutdown cuts short are no part of the score, and nothing more is narrated.
+        out().printf("%n%s%nStopping the server.%n", requests.score());
+        out().close();
+        try {
+            programs.stopAll();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private PrintWriter out() {
+        return command.commandLine().getOut();
+    }
+}
