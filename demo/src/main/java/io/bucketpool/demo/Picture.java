@@ -83,8 +83,7 @@ record Picture(List<Bucket> buckets, int open, int waiting, long moves) {
 
     /** Whether several buckets are busy with what would fit in one. */
     boolean isFragmented() {
-        return buckets.stream().filter(bucket -> bucket.inUse() > 0).count() > 1
-                && inUse() <= bucketSize();
+        return buckets.stream().filter(bucket -> bucket.inUse() > 0).count() > 1 && inUse() <= bucketSize();
     }
 
     @Override

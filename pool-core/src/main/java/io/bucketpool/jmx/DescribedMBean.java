@@ -143,7 +143,9 @@ abstract class DescribedMBean<R> extends StandardMBean {
                         .toArray(MBeanAttributeInfo[]::new),
                 new MBeanConstructorInfo[0],
                 // JConsole lays its buttons out in this order, and reflection's changes from run to run.
-Arrays.stream(declared.getOperations()).sorted(Comparator.comparing(MBeanOperationInfo::getName)).toArray(MBeanOperationInfo[]::new),
+                Arrays.stream(declared.getOperations())
+                        .sorted(Comparator.comparing(MBeanOperationInfo::getName))
+                        .toArray(MBeanOperationInfo[]::new),
                 this instanceof NotificationBroadcaster source
                         ? source.getNotificationInfo()
                         : new MBeanNotificationInfo[0],
