@@ -56,12 +56,14 @@ public final class Aside<C> implements AutoCloseable {
         return opened.join();
     }
 
-    /** Closes the connection, and waits only briefly if that hangs. Never throws. */
+    /** Closes the connection, and aborts it if that takes more than a moment. Never throws. */
     @Override
     public void close() {
         closeWhenOpen();
         try {
-            housekeeper.await(() -> refunded, pool.scheduler.nanos() + pool.layout.patience());
+            if (!housekeeper.await(() -> refunded, pool.scheduler.nanos() + pool.layout.patience())) {
+                end(() -> connector.abort(connection()));
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -94,20 +96,26 @@ public final class Aside<C> implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // A failed connect leaves nothing to close.
     private void closeWhenOpen() {
         if (closing.compareAndSet(false, true)) {
-            opened.thenAccept(connection -> Errand.run(pool, () -> {
-                try {
-                    connector.close(connection);
-                } finally {
-                    refund();
-                }
-            }));
+            opened.thenAccept(connection -> end(() -> connector.close(connection)));
         }
+    }
+
+    private void end(Errand.Action how) {
+        Errand.run(pool, () -> {
+            try {
+                how.run();
+            } finally {
+                refund();
+            }
+        });
     }
 
     private void refund() {
         housekeeper.change(now -> {
-            housekeeper.budget.endAside(true);
-            refunded = true;
+            if (!refunded) {
+                refunded = true;
+                housekeeper.budget.endAside(true);
+            }
         });
     }
 }

@@ -38,58 +38,66 @@ final class Checker<C> {
         pool.alarm.ring();
     }
 
-    /** Checks a connection for the borrower that found it. Past the deadline, it goes on for the pool's sake. */
+    /** Checks a connection for the borrower that found it. If the borrower gives up, it goes on for the pool's sake. */
     @Nullable
     Lease<C> checkFor(Lease<C> lease, long deadline) {
+        long now = pool.scheduler.nanos();
+        long late = now + pool.layout.patience();
         Slot<C> slot = lease.slot;
-        if (!slot.unlendForCheck(lease.number, pool.scheduler.nanos())) {
+        if (!slot.unlendForCheck(lease.number, now)) {
             return null;
         }
         Waiter<C> borrower = new Waiter<>(pool.scheduler);
         pool.scheduler.execute(() -> {
-            if (!passes(slot) || !slot.lendChecked()) {
+            check(slot);
+            if (!slot.lendChecked()) {
                 end(slot);
                 borrower.dismiss();
             } else if (!borrower.offer(lease)) {
                 lender.putBack(lease);
             }
         });
-        Lease<C> checked = borrower.await(deadline, pool::isClosed);
-        if (checked == null) {
+        Lease<C> checked = borrower.await(Math.min(deadline, late), pool::isClosed);
+        if (checked == null && pool.scheduler.nanos() >= late) {
             // If one connection is silent the rest may be, and finding that out one by one would take too long.
             suspectAllLike(slot);
         }
         return checked;
     }
 
-    /** Checks a connection in the background, if it is still idle. */
-    boolean checkIdle(Slot<C> slot, long now) {
+    /**
+     * Checks a connection in the background, if it is still idle.
+     *
+     * @param othersWait whether more are due than can run at once, so that the end of this one calls for a round
+     */
+    void checkIdle(Slot<C> slot, long now, boolean othersWait) {
         if (!slot.beginCheck(now)) {
-            return false;
+            return;
         }
         pool.scheduler.execute(() -> {
-            if (!passes(slot)) {
-                suspectAllLike(slot);
-            }
+            check(slot);
             end(slot);
-            pool.alarm.ring(); // More may be due than could start at once.
+            if (othersWait) {
+                pool.alarm.ring();
+            }
         });
-        return true;
     }
 
-    private boolean passes(Slot<C> slot) {
+    /** Leaves the connection either trusted or retired. */
+    private void check(Slot<C> slot) {
         int errorsBefore = fatalErrors.get();
         try {
             if (pool.connector.isAlive(slot.connection(), Duration.ofNanos(pool.layout.checkTimeout()))) {
-                slot.trustedAt = pool.scheduler.nanos();
+                slot.checkedAt = pool.scheduler.nanos();
+                slot.trustedAt = slot.checkedAt;
                 slot.trustedThrough = errorsBefore;
-                return true;
+                return;
             }
         } catch (Throwable failure) {
             pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " failed its check: " + failure);
         }
         slot.retire(CloseReason.BROKEN);
-        return false;
+        suspectAllLike(slot);
     }
 
     private void end(Slot<C> slot) {

@@ -26,6 +26,8 @@ final class Closer<C> {
     private final Map<Slot<C>, Closing> bySlot = new HashMap<>();
     private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
 
+    private boolean abortsOnly;
+
     private final class Closing {
         final C connection;
         final Errand<?> first;
@@ -94,8 +96,9 @@ final class Closer<C> {
         start(connection, reason, false);
     }
 
-    /** For when there is no later time: aborts whatever has not closed yet. */
+    /** For when there is no later time: aborts whatever has not closed yet, and all that comes after. */
     void abortAll() {
+        abortsOnly = true;
         underWay.stream().filter(closing -> closing.abort == null).forEach(Closing::abort);
     }
 
@@ -113,7 +116,7 @@ final class Closer<C> {
     }
 
     private Closing start(C connection, CloseReason reason, boolean forced) {
-        Closing closing = new Closing(connection, forced);
+        Closing closing = new Closing(connection, forced || abortsOnly);
         underWay.add(closing);
         counts.merge(reason, 1L, Long::sum);
         return closing;

@@ -23,8 +23,9 @@ final class Exhaustion {
 
     static BorrowException report(PoolContext<?> pool, long waitedNanos, int waiting) {
         Layout<?> layout = pool.layout;
-        Throwable failure = pool.connectFailure;
         Exhaustion seen = new Exhaustion(layout, pool.scheduler.nanos());
+        // A full pool has no cause to connect, so a failure that it remembers is old and beside the point.
+        Throwable failure = seen.inUse < layout.settings.effectiveMaxPoolSize() ? pool.connectFailure : null;
         String text = "no connection within " + NANOSECONDS.toMillis(waitedNanos) + " ms: " + seen.why(layout, failure)
                 + " (" + seen.inUse + " of " + layout.settings.effectiveMaxPoolSize() + " in use, " + seen.connecting
                 + " connecting, " + waiting + " more waiting)";

@@ -45,12 +45,13 @@ final class Growth<C> {
             return Scheduler.NEVER;
         }
         pool.alarm.listenForDemand(false);
-        if (!canAdd()) {
+        int room = bucketsThatFit();
+        if (room <= 0) {
             // Whatever makes room causes a round.
             watchedSince = Scheduler.NEVER;
             return Scheduler.NEVER;
         }
-        for (long wanted = bucketsWanted(waiting, now); wanted > 0 && canAdd(); wanted--) {
+        for (long wanted = Math.min(room, bucketsWanted(waiting, now)); wanted > 0; wanted--) {
             buckets.add(now);
         }
         return watchedSince + WATCH;
@@ -83,11 +84,15 @@ final class Growth<C> {
     }
 
     /** A new bucket is no use unless its slots can be filled. With none at all, it takes one to probe. */
-    private boolean canAdd() {
+    private int bucketsThatFit() {
         int empty = count(SlotWord.EMPTY);
-        return buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT)
-                && budget.room() > empty
-                && !(opener.isFailing() && empty + count(SlotWord.CONNECTING) > 0);
+        double fillable = ((double) budget.room() - empty) / buckets.settings().count(Setting.BUCKET_SIZE);
+        int fit = Math.min(
+                buckets.settings().count(Setting.BUCKET_COUNT) - buckets.active.size(), (int) Math.ceil(fillable));
+        if (opener.isFailing()) {
+            return empty + count(SlotWord.CONNECTING) > 0 ? 0 : Math.min(fit, 1);
+        }
+        return fit;
     }
 
     /** Slots that are idle, about to be refilled, or in a check that is not yet late. */

@@ -39,7 +39,7 @@ final class Housekeeper<C> {
         this.lender = lender;
         this.buckets = new Buckets<>(pool);
         this.budget = new Budget<>(buckets, pool.connector.reservedConnections());
-        this.sweeper = new Sweeper<>(pool, buckets);
+        this.sweeper = new Sweeper<>(pool, buckets, lender);
         this.closer = new Closer<>(pool, buckets, budget);
         this.opener = new Opener<>(pool, buckets, budget, closer, lender.checker);
         this.inspector = new Inspector<>(pool, buckets, lender.checker);

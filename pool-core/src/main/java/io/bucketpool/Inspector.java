@@ -24,16 +24,14 @@ final class Inspector<C> {
     long inspect(long now) {
         Layout<C> layout = pool.layout;
         List<Slot<C>> slots = buckets.slots();
-        long checks =
-                slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
-        long due = Scheduler.NEVER;
         for (Slot<C> slot : slots) {
             if (slot.hasLiveConnection() && layout.isExpired(slot, now)) {
                 slot.retireIfIdle(CloseReason.EXPIRED);
             }
-            if (checks < CHECKS_AT_ONCE && needsCheck(slot, now) && checker.checkIdle(slot, now)) {
-                checks++;
-            }
+        }
+        startChecks(slots, now);
+        long due = Scheduler.NEVER;
+        for (Slot<C> slot : slots) {
             long word = slot.word();
             switch (SlotWord.state(word)) {
                 case SlotWord.LENT -> reportIfLeaked(slot, word, now);
@@ -43,6 +41,14 @@ final class Inspector<C> {
             }
         }
         return due;
+    }
+
+    private void startChecks(List<Slot<C>> slots, long now) {
+        long running =
+                slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
+        long room = Math.max(0, CHECKS_AT_ONCE - running);
+        List<Slot<C>> due = slots.stream().filter(slot -> needsCheck(slot, now)).toList();
+        due.stream().limit(room).forEach(slot -> checker.checkIdle(slot, now, due.size() > room));
     }
 
     private boolean needsCheck(Slot<C> slot, long now) {

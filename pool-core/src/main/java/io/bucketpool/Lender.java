@@ -62,6 +62,7 @@ final class Lender<C> {
         }
         slot.returnedAt = now;
         slot.trustedAt = now;
+        slot.checkedAt = Long.MIN_VALUE;
         if (slot.borrowTrace != null) {
             slot.borrowTrace = null;
         }
@@ -147,9 +148,9 @@ final class Lender<C> {
     private Lease<C> borrowSlowly(@Nullable Lease<C> found) throws BorrowException, InterruptedException {
         long start = scheduler.nanos();
         long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
-        for (Lease<C> candidate = found; ; candidate = null) {
-            Lease<C> offered = candidate != null ? candidate : await(deadline);
-            Lease<C> lease = offered != null ? vet(offered, deadline) : null;
+        for (boolean first = true; ; first = false) {
+            Lease<C> offered = first && found != null ? found : await(deadline, !first);
+            Lease<C> lease = offered != null ? vet(offered, start, deadline) : null;
             long now = scheduler.nanos();
             if (Thread.interrupted()) {
                 if (lease != null) {
@@ -171,8 +172,8 @@ final class Lender<C> {
         }
     }
 
-    private @Nullable Lease<C> await(long deadline) {
-        Waiter<C> waiter = queue.join(scheduler);
+    private @Nullable Lease<C> await(long deadline, boolean again) {
+        Waiter<C> waiter = again ? queue.rejoin(scheduler) : queue.join(scheduler);
         serveWaiters();
         if (!queue.isEmpty()) {
             pool.alarm.ringForDemand();
@@ -185,7 +186,7 @@ final class Lender<C> {
     }
 
     /** Returns the lease if its connection is fit to use. Otherwise the connection has been dealt with. */
-    private @Nullable Lease<C> vet(Lease<C> lease, long deadline) {
+    private @Nullable Lease<C> vet(Lease<C> lease, long start, long deadline) {
         Layout<C> layout = pool.layout;
         long now = scheduler.nanos();
         if (layout.isExpired(lease.slot, now)) {
@@ -193,10 +194,12 @@ final class Lender<C> {
             putBack(lease);
             return null;
         }
-        if (isTrusted(lease.slot, layout, now)) {
+        // A check that ended during this borrow will do, or checks that all outlast the patience would serve nobody.
+        boolean justChecked = lease.slot.checkedAt > start && !checker.isSuspect(lease.slot);
+        if (justChecked || isTrusted(lease.slot, layout, now)) {
             return lease;
         }
-        return checker.checkFor(lease, Math.min(deadline, now + layout.patience()));
+        return checker.checkFor(lease, deadline);
     }
 
     /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
@@ -216,6 +219,7 @@ final class Lender<C> {
             pool.connector.reset(slot.connection());
         } catch (Throwable failure) {
             slot.retire(CloseReason.BROKEN);
+            checker.suspectAll();
             pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " could not be reset: " + failure);
         }
     }

@@ -52,6 +52,8 @@ final class Slot<C> extends Padding {
     long returnedAt;
     /** When the connection was last known to work. */
     long trustedAt;
+    /** When it last passed a check, unless it has been used since. */
+    long checkedAt = Long.MIN_VALUE;
     /** The pool's count of fatal errors when the connection was last checked. */
     int trustedThrough;
     /** When the present check or reset began. */

@@ -87,7 +87,7 @@ final class Snapshots<C> {
     private List<BucketSnapshot> describeBuckets(long now) {
         List<BucketSnapshot> all = new ArrayList<>();
         int peak = housekeeper.sweeper.peak(now);
-        for (Reclamation.Verdict verdict : housekeeper.sweeper.verdicts(now)) {
+        for (Reclamation.Verdict verdict : housekeeper.sweeper.verdicts(now, peak)) {
             String text = (verdict.reclaims() ? "Due to be reclaimed: " : "Kept: ")
                     + verdict.explain(buckets.settings(), peak);
             all.add(describe(buckets.active.get(all.size()), all.size(), verdict.inWindow(), text, now));

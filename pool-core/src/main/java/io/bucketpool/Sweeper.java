@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 final class Sweeper<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
+    private final Lender<C> lender;
 
     /** What a sweep or an operation did. {@code closed} counts the connections that it sent to be closed. */
     record Report(long promoted, long moved, long reclaimed, long closed) {
@@ -25,9 +26,10 @@ final class Sweeper<C> {
         }
     }
 
-    Sweeper(PoolContext<C> pool, Buckets<C> buckets) {
+    Sweeper(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
         this.pool = pool;
         this.buckets = buckets;
+        this.lender = lender;
     }
 
     void sweep(long now) {
@@ -40,10 +42,11 @@ final class Sweeper<C> {
         }
         recordCrowding(now);
         List<Bucket<C>> judged = List.copyOf(buckets.active);
-        List<Reclamation.Verdict> verdicts = verdicts(now);
+        int peak = peak(now);
+        List<Reclamation.Verdict> verdicts = verdicts(now, peak);
         for (int position = judged.size() - 1; position >= 0; position--) {
             if (verdicts.get(position).reclaims()) {
-                buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak(now)));
+                buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak));
             }
         }
     }
@@ -85,12 +88,14 @@ final class Sweeper<C> {
     }
 
     /** What a sweep would make of each active bucket now. */
-    List<Reclamation.Verdict> verdicts(long now) {
-        return Reclamation.judge(view(buckets.active, now), peak(now), buckets.settings());
+    List<Reclamation.Verdict> verdicts(long now, int peak) {
+        return Reclamation.judge(view(buckets.active, now), peak, buckets.settings());
     }
 
+    /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
     int peak(long now) {
-        return buckets.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
+        int used = buckets.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
+        return Math.max(used, buckets.active.stream().mapToInt(Bucket::inUse).sum() + lender.waiting());
     }
 
     private Report totals() {

@@ -1,15 +1,22 @@
 package io.bucketpool;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** The parked borrowers, in arrival order. */
 final class WaitQueue<C> {
-    private final Queue<Waiter<C>> waiters = new ConcurrentLinkedQueue<>();
+    private final Deque<Waiter<C>> waiters = new ConcurrentLinkedDeque<>();
 
     Waiter<C> join(Scheduler scheduler) {
         Waiter<C> waiter = new Waiter<>(scheduler);
         waiters.add(waiter);
+        return waiter;
+    }
+
+    /** For a borrower whose turn came, but with a connection that it could not use. It is next. */
+    Waiter<C> rejoin(Scheduler scheduler) {
+        Waiter<C> waiter = new Waiter<>(scheduler);
+        waiters.addFirst(waiter);
         return waiter;
     }
 

@@ -112,4 +112,16 @@ class ConnectionLimitTest extends SimulatedPool {
 
         assertThat(database.links).extracting(Link::isClosed).containsExactly(false, false, true);
     }
+
+    @Test
+    void anAsideWhoseCloseHangsIsAbortedAndCostsNothing() throws Exception {
+        start("bucketSize=2 bucketCount=1 connectionLimit=2");
+        Aside<Link> aside = pool.connectAside();
+        aside.connection().silent = true;
+
+        aside.close();
+
+        assertThat(picture()).isEqualTo("..");
+        assertThat(aside.connection().aborted).isTrue();
+    }
 }

@@ -34,6 +34,7 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
     final List<Long> attemptTimes = new ArrayList<>();
 
     long connectMillis;
+    long checkMillis;
     long closeMillis;
     long resetMillis;
     int capacity = Integer.MAX_VALUE;
@@ -69,7 +70,7 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
     @Override
     public boolean isAlive(Link link, Duration timeout) {
         link.checks++;
-        take(link.silent ? HANG : 0);
+        take(link.silent ? HANG : checkMillis);
         failIfAsked();
         return !link.dead;
     }

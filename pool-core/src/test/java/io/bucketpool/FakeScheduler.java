@@ -40,6 +40,8 @@ final class FakeScheduler implements Scheduler {
 
     final List<Throwable> escaped = new ArrayList<>();
     int parks;
+    /** Each housekeeping round sets one. */
+    int timersSet;
 
     long millis() {
         return now / 1_000_000;
@@ -77,6 +79,7 @@ final class FakeScheduler implements Scheduler {
 
     @Override
     public Future<?> schedule(Runnable task, long delayNanos) {
+        timersSet++;
         FutureTask<?> once = new FutureTask<>(() -> takeTurn(task), null);
         at(now + Math.max(0, delayNanos), once);
         return once;

@@ -125,4 +125,18 @@ class GrowthTest extends SimulatedPool {
 
         assertThat(picture()).isEqualTo("#+ #.");
     }
+
+    @Test
+    void aBucketIsNotReclaimedWhileABorrowerWaitsForItsConnects() {
+        start("reclaimDelayMillis=200 sweepIntervalMillis=100");
+        borrow(8);
+        database.connectMillis = 1_000;
+
+        Borrower waiter = borrower();
+        time.sleep(1_001);
+
+        assertThat(waiter.lease).isNotNull();
+        assertThat(activeIds()).containsExactly(0L, 1L);
+        assertThat(database.attemptTimes).hasSize(16);
+    }
 }

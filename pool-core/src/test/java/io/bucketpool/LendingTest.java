@@ -136,4 +136,20 @@ class LendingTest extends SimulatedPool {
         time.sleep(125_000);
         assertThat(pool.statistics().waitMaxMicros()).isZero();
     }
+
+    @Test
+    void aWaiterThatIsHandedADeadConnectionKeepsItsPlace() {
+        start("bucketSize=2 bucketCount=1 validateAfterIdleMillis=0");
+        Lease<Link> held = borrow(2).get(0);
+        Borrower first = borrower();
+        Borrower second = borrower();
+        database.connectMillis = 10;
+
+        held.connection().dead = true;
+        held.close();
+        time.sleep(100);
+
+        assertThat(first.lease).isNotNull();
+        assertThat(second.lease).isNull();
+    }
 }

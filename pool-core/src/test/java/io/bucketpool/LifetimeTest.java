@@ -93,4 +93,27 @@ class LifetimeTest extends SimulatedPool {
         assertThat(useOnce().checks).isEqualTo(checks);
         assertThat(pool.statistics().borrows()).isEqualTo(1);
     }
+
+    @Test
+    void keepaliveChecksDoNotCauseTheRoundsThatStartMoreOfThem() {
+        start("bucketSize=1000 bucketCount=1 keepaliveMillis=10000");
+        database.checkMillis = 10;
+        time.timersSet = 0;
+
+        time.sleep(10_500);
+
+        assertThat(database.links).allMatch(link -> link.checks == 1);
+        assertThat(time.timersSet).isLessThan(60);
+    }
+
+    @Test
+    void moreChecksThanCanRunAtOnceFollowEachOtherWithoutAPause() {
+        start("bucketSize=200 bucketCount=1");
+        database.checkMillis = 10;
+
+        borrow().markBroken();
+        time.sleep(50);
+
+        assertThat(database.links).filteredOn(link -> link.checks == 1).hasSize(199);
+    }
 }

@@ -160,4 +160,15 @@ class OperationsTest extends SimulatedPool {
 
         assertThat(heard).containsExactly("Suspended", "Resumed");
     }
+
+    @Test
+    void closeAbortsEveryConnectionOfALargePoolOnASilentNetwork() {
+        start("bucketSize=100 minBuckets=5 bucketCount=5 borrowTimeoutMillis=1000");
+        database.links.forEach(link -> link.silent = true);
+
+        pool.close();
+        time.settle();
+
+        assertThat(database.open()).isZero();
+    }
 }

@@ -128,4 +128,62 @@ class OutageTest extends SimulatedPool {
         assertThat(borrow(2)).allMatch(next -> next.connection().number >= 2);
         assertThat(database.open()).isEqualTo(2);
     }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 10, 500})
+    void checksThatAreAllSlowStillServeEveryBorrower(long validateAfterIdle) {
+        start("validateAfterIdleMillis=" + validateAfterIdle);
+        time.sleep(600);
+        database.checkMillis = 400;
+        database.connectMillis = 2_000;
+
+        List<Borrower> crowd = borrowers(20, 50);
+        time.sleep(10_000);
+
+        assertThat(crowd).allMatch(borrower -> borrower.lease != null);
+    }
+
+    @Test
+    void aResetThatFailsMakesTheOtherConnectionsSuspect() {
+        start("bucketSize=4");
+        Lease<Link> lease = borrow();
+        lease.connection().dirty = true;
+        database.links.forEach(link -> link.dead = true);
+
+        database.thrownByAll = new InternalError("connection reset");
+        lease.close();
+        database.thrownByAll = null;
+
+        assertThat(borrow(4)).noneMatch(next -> next.connection().dead);
+    }
+
+    @Test
+    void aBorrowerThatIsInterruptedDuringACheckMakesNoConnectionSuspect() {
+        start("");
+        time.sleep(600);
+        database.checkMillis = 10;
+        Borrower borrower = borrower();
+
+        borrower.thread.interrupt();
+        time.unpark(borrower.thread);
+        time.sleep(2_000);
+
+        assertThat(borrower.failure).isInstanceOf(InterruptedException.class);
+        assertThat(database.links.stream().mapToInt(link -> link.checks).sum()).isEqualTo(1);
+    }
+
+    @Test
+    void aFullPoolDoesNotBlameATimeoutOnAnOldConnectFailure() {
+        database.capacity = 8;
+        start("minBuckets=2");
+        configure("minBuckets=1 bucketCount=1");
+        borrow(8);
+
+        Borrower late = borrower();
+        time.sleep(30_001);
+
+        assertThat(late.failure)
+                .hasMessageContaining("every connection is in use")
+                .hasNoCause();
+    }
 }
