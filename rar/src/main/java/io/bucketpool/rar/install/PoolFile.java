@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -20,11 +21,15 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
     private static final String JNDI_NAME = "jndiName";
     private static final String BYTE_ORDER_MARK = "^\uFEFF";
 
+    private static final Set<String> SIZES = Set.of("bucketSize", "bucketCount", "maxPoolSize", "minBuckets");
+
+    /** Settings that may be required, and for which an expression's own text will pass. */
+    private static final Set<String> TEXTS = Set.of("url", "user");
+
     /** Reads and checks every file, so that a mistake in the last one stops the first being installed. */
     static List<PoolFile> readAll(List<Path> paths) {
         List<PoolFile> pools = paths.stream().map(PoolFile::read).toList();
         requireDistinct(pools, "poolName", PoolFile::poolName);
-        requireDistinct(pools, JNDI_NAME, PoolFile::jndiName);
         return pools;
     }
 
@@ -60,21 +65,23 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
 
     /** Only the server knows the value of an expression, so the adapter checks those when it starts. */
     private static JdbcSettings check(Map<String, String> settings) {
-        Map<String, String> known = new HashMap<>(settings);
-        known.entrySet()
-                .removeIf(setting -> setting.getValue().contains("${")
-                        && JdbcSettings.names().contains(setting.getKey()));
-        if (settings.containsKey("url")) {
-            known.putIfAbsent("url", "jdbc:expression:");
-        }
-        if (settings.containsKey("poolName") && !known.containsKey("poolName")) {
+        List<String> expressions = JdbcSettings.names().stream()
+                .filter(name -> settings.getOrDefault(name, "").contains("${"))
+                .toList();
+        if (expressions.contains("poolName")) {
             throw new IllegalArgumentException(
                     "poolName is refused: it names the server's entry, so it cannot be an expression");
         }
+        Map<String, String> known = new HashMap<>(settings);
+        // Limits span the sizes, so none of them can be judged without the others.
+        if (!Collections.disjoint(expressions, SIZES)) {
+            known.keySet().removeAll(SIZES);
+        }
+        expressions.stream().filter(name -> !TEXTS.contains(name)).forEach(known::remove);
         return JdbcSettings.parse(known);
     }
 
-    private static void requireDistinct(List<PoolFile> pools, String setting, Function<PoolFile, String> value) {
+    static void requireDistinct(List<PoolFile> pools, String setting, Function<PoolFile, String> value) {
         Map<String, PoolFile> seen = new HashMap<>();
         for (PoolFile pool : pools) {
             PoolFile earlier = seen.put(value.apply(pool), pool);

@@ -71,6 +71,7 @@ final class WildFlyScript {
     private WildFlyScript() {}
 
     static String install(Path rar, List<PoolFile> pools) {
+        PoolFile.requireDistinct(pools, "jndiName", WildFlyScript::jndiName);
         return ADAPTER.formatted(quote(rar.toString()))
                 + pools.stream().map(WildFlyScript::install).collect(joining())
                 + OUTCOME;
@@ -78,15 +79,18 @@ final class WildFlyScript {
 
     private static String install(PoolFile pool) {
         String name = "bucketpool-" + URLEncoder.encode(pool.poolName(), UTF_8).replace("*", "%2A");
-        String jndiName = pool.jndiName().startsWith("java:") ? pool.jndiName() : "java:/" + pool.jndiName();
         Map<String, String> trial = new TreeMap<>(pool.settings());
         trial.put("poolName", pool.poolName() + " (trial)");
         trial.put("minBuckets", "0");
         return POOL.formatted(
                 ENTRIES + name,
                 TRIAL,
-                define(ENTRIES + name + "/connection-definitions=" + name + "-$run", jndiName, pool.settings()),
+                define(ENTRIES + name + "/connection-definitions=" + name + "-$run", jndiName(pool), pool.settings()),
                 define(TRIAL + "/connection-definitions=trial", "java:/bucketpool.trial", trial));
+    }
+
+    private static String jndiName(PoolFile pool) {
+        return pool.jndiName().startsWith("java:") ? pool.jndiName() : "java:/" + pool.jndiName();
     }
 
     private static String define(String address, String jndiName, Map<String, String> settings) {

@@ -1,0 +1,161 @@
+package io.bucketpool.rar;
+
+import static io.bucketpool.rar.FakeServer.bind;
+import static io.bucketpool.rar.FakeServer.isPublished;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bucketpool.jdbc.internal.JdbcSettings;
+import jakarta.resource.ResourceException;
+import java.beans.Introspector;
+import java.beans.PropertyDescriptor;
+import java.io.File;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLInvalidAuthorizationSpecException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.w3c.dom.Document;
+import org.w3c.dom.NodeList;
+
+class AdapterTest {
+    private final FakeServer server = new FakeServer();
+
+    @AfterEach
+    void stop() {
+        server.close();
+    }
+
+    @Test
+    void theDescriptorListsEverySettingAsTextWithNoDefault() throws Exception {
+        Document descriptor = DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new File("src/main/rar/META-INF/ra.xml"));
+
+        assertThat(texts(descriptor, "config-property-name")).containsExactlyInAnyOrderElementsOf(JdbcSettings.names());
+        assertThat(texts(descriptor, "config-property-type")).containsOnly("java.lang.String");
+        assertThat(texts(descriptor, "config-property-value")).isEmpty();
+    }
+
+    @Test
+    void eachSettingIsABeanPropertyOfItsOwnName() throws Exception {
+        List<PropertyDescriptor> properties = Arrays.stream(
+                        Introspector.getBeanInfo(BucketManagedConnectionFactory.class)
+                                .getPropertyDescriptors())
+                .filter(property -> property.getPropertyType() == String.class)
+                .toList();
+
+        assertThat(properties)
+                .map(PropertyDescriptor::getName)
+                .containsExactlyInAnyOrderElementsOf(JdbcSettings.names());
+        for (PropertyDescriptor property : properties) {
+            BucketManagedConnectionFactory factory = new BucketManagedConnectionFactory();
+            property.getWriteMethod().invoke(factory, "value");
+            assertThat(factory.given()).isEqualTo(Map.of(property.getName(), "value"));
+            assertThat(property.getReadMethod().invoke(factory)).isEqualTo("value");
+        }
+    }
+
+    @Test
+    void aPoolRunsFromItsDefinitionOrTheAdaptersStartWhicheverIsLaterUntilTheAdapterStops() throws Exception {
+        DataSource early = bind(server.factory("early"));
+        assertThat(isPublished("early")).isFalse();
+        server.start();
+        bind(server.factory("late"));
+        assertThat(List.of(isPublished("early"), isPublished("late"))).containsOnly(true);
+
+        server.close();
+
+        assertThat(List.of(isPublished("early"), isPublished("late"))).containsOnly(false);
+        assertThatThrownBy(early::getConnection)
+                .isInstanceOf(SQLException.class)
+                .hasMessage("Pool early is not running");
+    }
+
+    @Test
+    void aFailedStartLeavesNoPool() throws Exception {
+        bind(server.factory("good"));
+        BucketManagedConnectionFactory bad = server.factory("bad");
+        bad.setDriverPath("/no/such.jar");
+        bind(bad);
+
+        assertThatThrownBy(server::start).isInstanceOf(ResourceException.class).hasMessageContaining("driverPath=");
+        assertThat(isPublished("good")).isFalse();
+    }
+
+    @Test
+    void aBadSettingIsRefusedInThePoolsWords() {
+        BucketManagedConnectionFactory factory = server.factory("bad");
+        factory.setBorrowTimeoutMillis("30s");
+
+        assertThatThrownBy(() -> bind(factory))
+                .isInstanceOf(ResourceException.class)
+                .hasMessageContaining("borrowTimeoutMillis=30s is refused: it must be a whole number of milliseconds");
+    }
+
+    @Test
+    void anXaDataSourceIsRefusedRatherThanUsedWithoutPrepare() {
+        BucketManagedConnectionFactory factory = server.factory("xa");
+        factory.setXaDataSourceClass("org.h2.jdbcx.JdbcDataSource");
+
+        assertThatThrownBy(() -> bind(factory)).hasMessageContaining("local transactions only");
+    }
+
+    @Test
+    void aSecondDefinitionOfANameIsRefusedInThisAdapterOrAnotherAndTheFirstSurvives() throws Exception {
+        server.start();
+        BucketManagedConnectionFactory first = server.factory("twin");
+        bind(first);
+        BucketManagedConnectionFactory second = server.factory("twin");
+
+        assertThatThrownBy(() -> bind(second)).hasMessageContaining("poolName=twin is refused");
+        assertThatThrownBy(() -> second.createManagedConnection(null, null))
+                .hasMessageContaining("poolName=twin is refused");
+        try (FakeServer other = new FakeServer()) {
+            bind(other.factory("twin"));
+            assertThatThrownBy(other::start).hasMessageContaining("poolName=twin is refused");
+        }
+
+        assertThat(isPublished("twin")).isTrue();
+        try (Connection connection = bind(first).getConnection()) {
+            assertThat(connection.getMetaData().getURL()).isEqualTo(first.getUrl());
+        }
+    }
+
+    @Test
+    void thePoolsOwnExceptionReachesTheApplicationUnwrapped() throws Exception {
+        server.start();
+        BucketManagedConnectionFactory factory = server.factory("suspended");
+        factory.setBorrowTimeoutMillis("10");
+        DataSource source = bind(factory);
+        server.adapter.pools().find("suspended").pool().pool().suspend();
+
+        assertThatThrownBy(source::getConnection).isExactlyInstanceOf(SQLTransientConnectionException.class);
+    }
+
+    @Test
+    void anApplicationMayGiveOnlyThePoolsOwnCredentials() throws Exception {
+        server.start();
+        DataSource source = bind(server.factory("credentials"));
+
+        assertThatThrownBy(() -> source.getConnection("admin", "marker-secret"))
+                .isInstanceOf(SQLInvalidAuthorizationSpecException.class);
+        try (Connection connection = source.getConnection("app", "marker-secret")) {
+            assertThat(connection.getMetaData().getUserName()).isEqualToIgnoringCase("app");
+        }
+    }
+
+    private static List<String> texts(Document document, String tag) {
+        NodeList nodes = document.getElementsByTagName(tag);
+        return IntStream.range(0, nodes.getLength())
+                .mapToObj(i -> nodes.item(i).getTextContent())
+                .toList();
+    }
+}
