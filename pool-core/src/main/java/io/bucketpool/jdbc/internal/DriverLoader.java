@@ -32,11 +32,13 @@ final class DriverLoader extends URLClassLoader {
     }
 
     private final Path path;
+    private final Callable<?> deregistration;
     private int users;
 
     private DriverLoader(Path path, URL[] jars) {
         super("bucketpool-driver", jars, getPlatformClassLoader());
         this.path = path;
+        this.deregistration = defineDeregistration();
     }
 
     /** The loader for a jar or a folder of jars. The caller must {@link #release} it. */
@@ -77,22 +79,26 @@ final class DriverLoader extends URLClassLoader {
             OPEN.remove(path);
         }
         try (DriverLoader closing = this) {
-            closing.deregisterDrivers();
+            closing.deregistration.call();
         } catch (Exception | LinkageError e) {
             LOG.log(Level.WARNING, "The drivers in " + path + " could not be unloaded", e);
         }
     }
 
-    /** DriverManager lets only a class that can see a driver deregister it, so one is defined in this loader. */
-    private void deregisterDrivers() throws Exception {
-        byte[] code;
+    /**
+     * DriverManager lets only a class that can see a driver deregister it, so one is defined in this loader. It is done
+     * at the start, since by the time that the last connection closes, a server may have closed our own jar.
+     */
+    private Callable<?> defineDeregistration() {
         try (InputStream file = Deregistration.class.getResourceAsStream("Deregistration.class")) {
-            code = Objects.requireNonNull(file).readAllBytes();
+            byte[] code = Objects.requireNonNull(file).readAllBytes();
+            var constructor = defineClass(Deregistration.class.getName(), code, 0, code.length)
+                    .getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return (Callable<?>) constructor.newInstance();
+        } catch (IOException | ReflectiveOperationException e) {
+            throw new LinkageError("Bucketpool's own jar is damaged", e);
         }
-        Class<?> inside = defineClass(Deregistration.class.getName(), code, 0, code.length);
-        var constructor = inside.getDeclaredConstructor();
-        constructor.setAccessible(true);
-        ((Callable<?>) constructor.newInstance()).call();
     }
 
     private static URL[] jars(Path path) throws IOException {
