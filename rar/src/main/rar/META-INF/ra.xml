@@ -155,7 +155,7 @@
         <connection-interface>java.sql.Connection</connection-interface>
         <connection-impl-class>io.bucketpool.jdbc.internal.ConnectionHandle</connection-impl-class>
       </connection-definition>
-      <transaction-support>LocalTransaction</transaction-support>
+      <transaction-support>XATransaction</transaction-support>
       <reauthentication-support>false</reauthentication-support>
     </outbound-resourceadapter>
   </resourceadapter>

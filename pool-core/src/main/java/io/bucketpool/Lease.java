@@ -57,12 +57,17 @@ public final class Lease<C> implements AutoCloseable {
     }
 
     /**
-     * Makes {@link BucketPool#abort} refuse this lease from now on, for work that must not be cut short.
+     * Makes {@link BucketPool#abort} refuse this lease until {@link #unshield}, for work that must not be cut short.
      *
      * @return false if the lease is over already
      */
     public boolean shield() {
         return slot.shield(number);
+    }
+
+    /** Undoes {@link #shield}. */
+    public void unshield() {
+        slot.unshield(number);
     }
 
     /** Gives the connection back, after a {@linkplain Connector#reset reset} if it needs one. Never throws. */

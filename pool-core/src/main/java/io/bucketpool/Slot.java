@@ -159,6 +159,10 @@ final class Slot<C> extends Padding {
         return change(w -> isLentUnder(w, lease), w -> w | SHIELDED);
     }
 
+    void unshield(long lease) {
+        change(w -> isLentUnder(w, lease), w -> w & ~SHIELDED);
+    }
+
     // Checking
 
     boolean beginCheck(long now) {

@@ -62,7 +62,10 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
 
     @Override
     public TransactionSupportLevel getTransactionSupport() {
-        return TransactionSupportLevel.LocalTransaction;
+        String xaClass = getXaDataSourceClass();
+        return xaClass == null || xaClass.isBlank()
+                ? TransactionSupportLevel.LocalTransaction
+                : TransactionSupportLevel.XATransaction;
     }
 
     @Override
@@ -116,10 +119,6 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
             settings = JdbcSettings.parse(given());
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
-        }
-        if (settings.isXa()) {
-            throw new InvalidPropertyException("xaDataSourceClass=" + getXaDataSourceClass()
-                    + " is refused: the adapter takes part in local transactions only");
         }
         pools().define(settings);
         return settings.poolName();

@@ -24,6 +24,8 @@ final class Shell implements ManagedConnection {
     private final BucketManagedConnectionFactory factory;
     private final PoolRegistry.Running running;
     private final Tenancy tenancy;
+    private final LocalTransaction localTransaction;
+    private final XAResource xaResource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private @Nullable PrintWriter logWriter;
 
@@ -31,6 +33,8 @@ final class Shell implements ManagedConnection {
         this.factory = factory;
         this.running = running;
         this.tenancy = new Tenancy(this, running.pool(), running.caller());
+        this.localTransaction = new ShellTransaction(tenancy);
+        this.xaResource = new ShellXaResource(tenancy, running.pool());
     }
 
     BucketManagedConnectionFactory factory() {
@@ -95,12 +99,16 @@ final class Shell implements ManagedConnection {
 
     @Override
     public LocalTransaction getLocalTransaction() {
-        return tenancy;
+        return localTransaction;
     }
 
     @Override
     public XAResource getXAResource() throws ResourceException {
-        throw new NotSupportedException("Pool " + factory.getPoolName() + " takes part in local transactions only");
+        if (!running.pool().settings().isXa()) {
+            throw new NotSupportedException("Pool " + factory.getPoolName()
+                    + " has no xaDataSourceClass, so it takes part in local transactions only");
+        }
+        return xaResource;
     }
 
     @Override

@@ -12,8 +12,8 @@ import java.time.Duration;
 /**
  * A shell's lease, and the database's side of its transactions.
  *
- * <p>Only the shell closes this, and it calls {@link #begin}, {@link #commit} and {@link #rollback} under the same lock.
- * So once those have seen the session open, the connection cannot go to another borrower.
+ * <p>Only the shell closes this, and it begins and ends transactions under the same lock. So once such a step has seen
+ * the session open, the connection cannot go to another borrower.
  */
 final class ShellSession extends SharedSession {
     /** How long a rollback waits for a cancelled statement before it gives up the connection. */
@@ -42,37 +42,61 @@ final class ShellSession extends SharedSession {
         Connection connection = openConnection();
         autoCommitOutside = connection.getAutoCommit();
         connection.setAutoCommit(false);
+        physical().forgetErrors();
         setEnlisted(true);
         outlivedTransaction = false;
         liftFence();
     }
 
-    /** Raises no fence: that cancels running statements, and would commit a part of their work. */
-    void commit() throws SQLException {
-        openConnection().commit();
-        // An abort rolls back from another thread. If it came first, there was nothing left to commit.
+    /**
+     * Makes sure that a commit would store all of the work, and that no operator's abort can now cut it short. It raises
+     * no fence: that cancels running statements, and would commit a part of their work.
+     */
+    void readyToCommit() throws SQLException {
+        lease().shield();
         requireOpen();
+        physical().requireCommittable();
     }
 
     /**
-     * Leaves the fence up. A call may be between its check and the gate for any length of time, so only its own thread
-     * can tell that it has none under way.
+     * Runs a rollback behind a fence. If it fails, the pool discards the work.
+     *
+     * <p>The fence stays up. A call may be between its check and the gate for any length
+     * of time, so only its own thread can tell that it has none under way.
      */
-    void rollback() throws SQLException {
+    void rollBack(Tenancy.Step<?> rollback) {
         if (!fence(ROLLED_BACK, PATIENCE)) {
             lease().abort();
         }
-        // An aborted or returned connection has been rolled back by the pool.
-        if (isOpen()) {
-            physical().connection().rollback();
-        }
+        attemptQuietly(() -> {
+            requireOpen();
+            rollback.run();
+        });
     }
 
     /** Readies the handles that are still open for work outside a transaction. */
-    void carryOn() throws SQLException {
+    void carryOn() {
         setEnlisted(false);
         outlivedTransaction = true;
-        openConnection().setAutoCommit(autoCommitOutside);
+        lease().unshield();
+        attemptQuietly(() -> openConnection().setAutoCommit(autoCommitOutside));
+    }
+
+    /** Gives the connection up for good. The handles stay until they are closed, and refuse all work. */
+    void discard() {
+        lease().retire();
+        close();
+    }
+
+    /** A failed step leaves the connection in an unknown state, so it goes back to the pool to be reset or closed. */
+    void attempt(Tenancy.Step<?> step) throws SQLException {
+        try {
+            step.run();
+        } catch (Exception e) {
+            SQLException failure = failed(e instanceof SQLException own ? own : new SQLException(e));
+            close();
+            throw failure;
+        }
     }
 
     @Override
@@ -92,6 +116,14 @@ final class ShellSession extends SharedSession {
     @Override
     protected void handleClosed(ConnectionHandle handle) {
         shell.closed(handle);
+    }
+
+    private void attemptQuietly(Tenancy.Step<?> step) {
+        try {
+            attempt(step);
+        } catch (SQLException e) {
+            // Nothing is stored, which is all that the caller needs. The handles will say that they are closed.
+        }
     }
 
     private Connection openConnection() throws SQLException {

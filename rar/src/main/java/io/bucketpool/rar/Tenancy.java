@@ -4,31 +4,29 @@ import io.bucketpool.Lease;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.PhysicalConnection;
-import jakarta.resource.ResourceException;
-import jakarta.resource.spi.LocalTransaction;
-import jakarta.resource.spi.LocalTransactionException;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The work that a shell has: its handles and its transaction. It leases a connection for the first handle, and returns
  * it as soon as there is neither a handle nor a transaction.
  *
- * <p>{@link #begin} never leases, because servers lose the cause of a failure there and retry it. The lock is not held
+ * <p>{@link #enlist} never leases, because servers lose the cause of a failure there and retry it. The lock is not held
  * while waiting for the pool, so a timeout can end the transaction of a thread that waits.
  */
-final class Tenancy implements LocalTransaction {
+final class Tenancy {
     /** Puts a handle on a session. */
     interface Admission {
         ConnectionHandle to(ShellSession session) throws SQLException;
     }
 
-    private interface Step {
-        void on(ShellSession session) throws SQLException;
+    interface Step<E extends Exception> {
+        void run() throws E;
     }
 
     private final Shell shell;
@@ -40,8 +38,8 @@ final class Tenancy implements LocalTransaction {
     private final List<ConnectionHandle> handles = new ArrayList<>(2);
     private @Nullable ShellSession session;
 
-    /** The thread that began the transaction; null outside one. */
-    private @Nullable Thread beganOn;
+    /** Null outside a transaction. */
+    private @Nullable Enlistment enlistment;
 
     /** Never leases again. */
     private boolean ended;
@@ -81,7 +79,10 @@ final class Tenancy implements LocalTransaction {
         lock.lock();
         try {
             handles.clear();
-            beganOn = null;
+            if (enlistment != null) {
+                enlistment.abandon();
+                enlistment = null;
+            }
             return !ended;
         } finally {
             returnIfIdleAndUnlock();
@@ -98,52 +99,60 @@ final class Tenancy implements LocalTransaction {
         }
     }
 
-    @Override
-    public void begin() throws ResourceException {
+    void enlist(Enlistment next) throws SQLException {
         lock.lock();
         try {
-            if (beganOn != null) {
-                throw new LocalTransactionException("A transaction is already under way on this managed connection");
+            if (enlistment != null) {
+                throw new SQLException("A transaction is already under way on this managed connection", "25001");
             }
-            perform(ShellSession::begin);
-            beganOn = Thread.currentThread();
+            if (session != null) {
+                next.join(session);
+            }
+            enlistment = next;
         } finally {
             lock.unlock();
         }
     }
 
-    @Override
-    public void commit() throws ResourceException {
+    boolean isEnlisted(Enlistment candidate) {
         lock.lock();
         try {
-            if (beganOn == null) {
-                throw new LocalTransactionException("There is no transaction to commit; any work has been rolled back");
-            }
-            beganOn = null;
-            perform(ShellSession::commit);
-            carryOn();
+            return enlistment == candidate;
         } finally {
-            returnIfIdleAndUnlock();
+            lock.unlock();
         }
     }
 
-    @Override
-    public void rollback() {
+    <E extends Exception> void commit(Enlistment ending, Step<E> step) throws E {
+        advance(ending, step, () -> true);
+    }
+
+    <E extends Exception> void rollBack(Enlistment ending, Step<E> step) throws E {
         lock.lock();
         try {
-            if (beganOn == null) {
-                return;
-            }
-            boolean ownThread = beganOn == Thread.currentThread();
-            beganOn = null;
             // The server is about to reuse the shell, though the transaction's thread may be on its way into it.
-            ended |= !ownThread && handles.isEmpty();
-            attempt(ShellSession::rollback);
-            carryOn();
-            if (ownThread && session != null) {
-                session.liftFence();
-            }
+            ended |= enlistment == ending && !ending.isOwnThread() && handles.isEmpty();
+            advance(ending, step, () -> true);
         } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Takes a step of a transaction, and lets go of it if that was the last, whether or not the step succeeded. */
+    <E extends Exception> void advance(Enlistment which, Step<E> step, BooleanSupplier wasLast) throws E {
+        lock.lock();
+        try {
+            step.run();
+        } finally {
+            if (enlistment == which && wasLast.getAsBoolean()) {
+                enlistment = null;
+                if (session != null && !handles.isEmpty()) {
+                    session.carryOn();
+                    if (which.isOwnThread()) {
+                        session.liftFence();
+                    }
+                }
+            }
             returnIfIdleAndUnlock();
         }
     }
@@ -162,8 +171,8 @@ final class Tenancy implements LocalTransaction {
             requireUsable();
             // Another thread of the same transaction may have been quicker.
             if (session == null) {
-                if (beganOn != null) {
-                    join(leased);
+                if (enlistment != null) {
+                    enlistment.join(leased);
                 }
                 session = leased;
             }
@@ -175,14 +184,6 @@ final class Tenancy implements LocalTransaction {
         }
     }
 
-    private static void join(ShellSession leased) throws SQLException {
-        try {
-            leased.begin();
-        } catch (SQLException e) {
-            throw leased.failed(e);
-        }
-    }
-
     private void requireUsable() throws SQLException {
         caller.requireNotRolledBack();
         if (ended) {
@@ -190,44 +191,9 @@ final class Tenancy implements LocalTransaction {
         }
     }
 
-    private void carryOn() {
-        if (!handles.isEmpty()) {
-            attempt(ShellSession::carryOn);
-        }
-    }
-
-    private void perform(Step step) throws LocalTransactionException {
-        SQLException failure = attempt(step);
-        if (failure != null) {
-            throw new LocalTransactionException(failure.getMessage(), failure);
-        }
-    }
-
-    /**
-     * A failed step leaves the connection in an unknown state, so it goes back to the pool, which rolls it back or
-     * closes it. That is why a rollback cannot fail. The handles stay until they are closed, and refuse all work.
-     */
-    private @Nullable SQLException attempt(Step step) {
-        if (session == null) {
-            return null;
-        }
-        boolean done = false;
-        try {
-            step.on(session);
-            done = true;
-            return null;
-        } catch (SQLException e) {
-            return session.failed(e);
-        } finally {
-            if (!done) {
-                session.close();
-            }
-        }
-    }
-
     private void returnIfIdleAndUnlock() {
         try {
-            if (session != null && handles.isEmpty() && beganOn == null) {
+            if (session != null && handles.isEmpty() && enlistment == null) {
                 session.close();
                 session = null;
             }

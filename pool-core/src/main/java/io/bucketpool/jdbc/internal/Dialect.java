@@ -23,6 +23,19 @@ enum Dialect {
             return Set.of("57P04", "57P05", "25P03", "25P04").contains(state(error));
         }
 
+        /** Any error dooms the transaction, unless a savepoint undid it. Only the database knows which. */
+        @Override
+        boolean isCommittable(Connection connection, boolean toldOfRollback) throws SQLException {
+            try {
+                return query(connection, "SELECT 1") != null;
+            } catch (SQLException e) {
+                if (state(e).equals("25P02")) {
+                    return false;
+                }
+                throw e;
+            }
+        }
+
         /** {@code setSchema} replaces the whole search path, of which {@code getSchema} shows one entry. */
         @Override
         @Nullable
@@ -128,6 +141,11 @@ enum Dialect {
 
     boolean isReadOnlyRefusal(SQLException error) {
         return state(error).equals("25006");
+    }
+
+    /** Whether a transaction in which a statement may have failed still holds all its other work. */
+    boolean isCommittable(Connection connection, boolean toldOfRollback) throws SQLException {
+        return !toldOfRollback;
     }
 
     /** Rolls back any work, even if SQL began it under autocommit. May leave autocommit off. */

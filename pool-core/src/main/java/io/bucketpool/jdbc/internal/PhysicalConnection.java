@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAResource;
@@ -23,6 +24,10 @@ public final class PhysicalConnection {
     private boolean meantReadOnly;
 
     private volatile boolean prepared;
+
+    // Since the transaction began.
+    private volatile boolean erred;
+    private volatile boolean toldOfRollback;
 
     PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets) throws SQLException {
         this.link = link;
@@ -51,6 +56,30 @@ public final class PhysicalConnection {
      */
     public void setPrepared(boolean prepared) {
         this.prepared = prepared;
+    }
+
+    /** Call as a transaction begins. */
+    public void forgetErrors() {
+        erred = false;
+        toldOfRollback = false;
+    }
+
+    /**
+     * Refuses a transaction that the database has given up. An application may have caught that error and gone on, and
+     * drivers then report a commit or a prepare as a success though the work is lost.
+     */
+    public void requireCommittable() throws SQLException {
+        if ((erred || changed.get() == EVERY_TRAIT) && !dialect.isCommittable(connection, toldOfRollback)) {
+            throw new SQLTransactionRollbackException(
+                    "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
+        }
+    }
+
+    void noteError(Throwable error) {
+        erred = true;
+        if (Errors.anyMatch(error, cause -> Dialect.state(cause).startsWith("40"))) {
+            toldOfRollback = true;
+        }
     }
 
     Connection driver() {

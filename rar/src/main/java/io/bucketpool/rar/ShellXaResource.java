@@ -1,0 +1,150 @@
+package io.bucketpool.rar;
+
+import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XAER_RMERR;
+
+import io.bucketpool.jdbc.internal.JdbcPool;
+import java.sql.SQLException;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shell's XA resource. Its present {@link Branch} is completed on that branch's own connection, and any other id
+ * through {@link Recovery}.
+ *
+ * <p>It must not be serializable: WildFly would try to write it into its transaction log.
+ */
+final class ShellXaResource implements XAResource {
+    private final Tenancy tenancy;
+    private final JdbcPool pool;
+    private final Recovery recovery;
+
+    /** Kept through a cleanup or a destroy, since servers go on to complete a branch on a shell that they discarded. */
+    private volatile @Nullable Branch latest;
+
+    ShellXaResource(Tenancy tenancy, JdbcPool pool) {
+        this.tenancy = tenancy;
+        this.pool = pool;
+        this.recovery = new Recovery(pool);
+    }
+
+    @Override
+    public void start(Xid xid, int flags) throws XAException {
+        Branch known = find(xid);
+        if (known != null && tenancy.isEnlisted(known)) {
+            return;
+        }
+        if (flags != TMNOFLAGS) {
+            throw XaErrors.of(XAER_NOTA, "There is no such branch to join or resume", null);
+        }
+        Branch branch = new Branch(pool, xid);
+        try {
+            tenancy.enlist(branch);
+            latest = branch;
+        } catch (SQLException e) {
+            throw XaErrors.of(XAER_RMERR, "The branch could not be started", e);
+        }
+    }
+
+    @Override
+    public void end(Xid xid, int flags) {
+        Branch branch = find(xid);
+        if (branch != null && flags == TMFAIL) {
+            branch.markFailed();
+        }
+    }
+
+    @Override
+    public int prepare(Xid xid) throws XAException {
+        Branch branch = require(xid);
+        tenancy.advance(branch, branch::prepare, () -> !branch.isInDoubt());
+        return branch.isInDoubt() ? XA_OK : XA_RDONLY;
+    }
+
+    @Override
+    public void commit(Xid xid, boolean onePhase) throws XAException {
+        Branch branch = onePhase ? require(xid) : find(xid);
+        if (branch != null && onePhase) {
+            tenancy.commit(branch, branch::commitInOnePhase);
+        } else if (branch == null || !branch.isInDoubt()) {
+            recovery.commit(xid);
+        } else {
+            tenancy.commit(branch, branch::commitPrepared);
+            finishElsewhere(branch, branch.wasOutcomeSent(), () -> recovery.commit(xid));
+        }
+    }
+
+    @Override
+    public void rollback(Xid xid) throws XAException {
+        Branch branch = find(xid);
+        if (branch == null) {
+            recovery.rollback(xid);
+        } else {
+            tenancy.rollBack(branch, branch::rollback);
+            finishElsewhere(branch, true, () -> recovery.rollback(xid));
+        }
+    }
+
+    /** The whole list comes at the start of a scan. */
+    @Override
+    public Xid[] recover(int flags) throws XAException {
+        return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : recovery.scan().toArray(new Xid[0]);
+    }
+
+    @Override
+    public void forget(Xid xid) throws XAException {
+        recovery.forget(xid);
+    }
+
+    /** Two shells would otherwise be joined in one branch, which cannot span two connections. */
+    @Override
+    public boolean isSameRM(XAResource other) {
+        return this == other;
+    }
+
+    @Override
+    public int getTransactionTimeout() {
+        return 0;
+    }
+
+    /** The server's timeout is the only one. */
+    @Override
+    public boolean setTransactionTimeout(int seconds) {
+        return false;
+    }
+
+    /** Servers log this. */
+    @Override
+    public String toString() {
+        return "Bucketpool XA resource " + pool.pool().name();
+    }
+
+    /** For a branch that lost its connection. With {@code mayBeDone}, it is no error that the database has no trace. */
+    private static void finishElsewhere(Branch branch, boolean mayBeDone, Tenancy.Step<XAException> outcome)
+            throws XAException {
+        try {
+            if (branch.isInDoubt()) {
+                outcome.run();
+            }
+        } catch (XAException e) {
+            if (e.errorCode != XAER_NOTA || !mayBeDone) {
+                throw e;
+            }
+        }
+    }
+
+    private @Nullable Branch find(Xid xid) {
+        Branch branch = latest;
+        return branch != null && branch.is(xid) ? branch : null;
+    }
+
+    private Branch require(Xid xid) throws XAException {
+        Branch branch = find(xid);
+        if (branch == null) {
+            throw XaErrors.of(XAER_NOTA, "The branch was not started on this resource", null);
+        }
+        return branch;
+    }
+}
