@@ -5,6 +5,7 @@ import static io.bucketpool.Setting.RECLAIM_DELAY_MILLIS;
 import io.bucketpool.BucketView.Use;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Predicate;
 
 /** Shows the buckets to the policies and takes the steps that they return. Guarded by the pool's lock. */
@@ -15,10 +16,21 @@ final class Sweeper<C> {
 
     /** What a sweep or an operation did. {@code closed} counts the connections that it sent to be closed. */
     record Report(long promoted, long moved, long reclaimed, long closed) {
+        /** Leaves out what did not happen, since JConsole cuts a long line short. */
         @Override
         public String toString() {
-            return "promoted " + count(promoted, "bucket") + ", moved " + count(moved, "connection") + ", reclaimed "
-                    + count(reclaimed, "bucket") + ", closed " + count(closed, "connection");
+            StringJoiner text = new StringJoiner(", ").setEmptyValue("nothing to do");
+            add(text, "promoted", promoted, "bucket");
+            add(text, "moved", moved, "connection");
+            add(text, "reclaimed", reclaimed, "bucket");
+            add(text, "closed", closed, "connection");
+            return text.toString();
+        }
+
+        private static void add(StringJoiner text, String verb, long count, String noun) {
+            if (count > 0) {
+                text.add(verb + " " + count(count, noun));
+            }
         }
 
         private static String count(long count, String noun) {
