@@ -101,14 +101,6 @@ class AdapterTest {
     }
 
     @Test
-    void anXaDataSourceIsRefusedRatherThanUsedWithoutPrepare() {
-        BucketManagedConnectionFactory factory = server.factory("xa");
-        factory.setXaDataSourceClass("org.h2.jdbcx.JdbcDataSource");
-
-        assertThatThrownBy(() -> bind(factory)).hasMessageContaining("local transactions only");
-    }
-
-    @Test
     void aSecondDefinitionOfANameIsRefusedInThisAdapterOrAnotherAndTheFirstSurvives() throws Exception {
         server.start();
         BucketManagedConnectionFactory first = server.factory("twin");

@@ -12,7 +12,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.sql.Savepoint;
 import java.util.List;
 import java.util.Map;
 import javax.transaction.xa.XAResource;
@@ -203,8 +202,8 @@ class XaTest extends TwoDatabases {
                 PreparedStatement earlier = connection.prepareStatement("INSERT INTO item VALUES (1)")) {
             assertThatThrownBy(() -> {
                         while (true) {
-earlier.executeUpdate();
-}
+                            earlier.executeUpdate();
+                        }
                     })
                     .isInstanceOf(SQLException.class);
             await().pollInSameThread().until(() -> TRANSACTIONS.getStatus() == Status.STATUS_ROLLEDBACK);
