@@ -80,6 +80,11 @@ public final class BucketPool<C> implements AutoCloseable {
         return operations.configure(changes);
     }
 
+    /** Returns or throws what {@link #configure} would, and changes nothing. */
+    public PoolSettings preview(Map<String, String> changes) {
+        return operations.preview(changes);
+    }
+
     /** Runs one ordinary sweep now, and says what it did. */
     public String sweep() {
         return operations.sweep();

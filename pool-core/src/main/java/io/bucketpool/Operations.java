@@ -31,11 +31,20 @@ final class Operations<C> {
         }
     }
 
+    PoolSettings preview(Map<String, String> changes) {
+        return whileOpen(now -> changed(changes));
+    }
+
+    private PoolSettings changed(Map<String, String> changes) {
+        PoolSettings after = buckets.settings().with(changes, pool.connector.fixedSettings());
+        requireRoomToLend(after, pool.connector);
+        return after;
+    }
+
     PoolSettings configure(Map<String, String> changes) {
         return whileOpen(now -> {
             PoolSettings before = buckets.settings();
-            PoolSettings after = before.with(changes, pool.connector.fixedSettings());
-            requireRoomToLend(after, pool.connector);
+            PoolSettings after = changed(changes);
             for (Setting setting : Setting.values()) {
                 announce(
                         setting,

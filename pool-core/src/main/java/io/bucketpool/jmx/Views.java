@@ -21,6 +21,9 @@ final class Views {
         @Description("Applies several changes as one, or refuses them all.")
         String configure(@Description("name=value pairs, such as bucketSize=10, minBuckets=2") String changes);
 
+        @Description("Says what configure would do or why it would refuse, and changes nothing.")
+        String preview(@Description("name=value pairs, as for configure") String changes);
+
         @Description("Runs one ordinary sweep now.")
         String sweep();
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.PoolSettings;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.NullSource;
@@ -48,6 +49,18 @@ class ConfigureTest {
         PoolSettings before = orders.pool.settings();
 
         assertThatThrownBy(() -> orders.call("configure", typed)).hasMessageContaining(message);
+        assertThatThrownBy(() -> orders.call("preview", typed)).hasMessageContaining(message);
+        assertThat(orders.pool.settings()).isEqualTo(before);
+    }
+
+    @Test
+    void aPreviewTellsWhatFollowsFromTheChangesAndAppliesNone() throws Exception {
+        PoolSettings before = orders.pool.settings();
+
+        assertThat(orders.call("preview", "bucketSize=30 bucketCount=4 minBuckets=1"))
+                .isEqualTo("Would change bucketSize from 2 to 30, maxPoolSize from 8 to 120."
+                        + " The maximum would be 120 connections, in buckets of 30.");
+        assertThat(orders.call("preview", "bucketSize=2")).asString().startsWith("Would change nothing.");
         assertThat(orders.pool.settings()).isEqualTo(before);
     }
 

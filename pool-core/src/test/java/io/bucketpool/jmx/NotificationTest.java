@@ -2,9 +2,12 @@ package io.bucketpool.jmx;
 
 import static io.bucketpool.jmx.PublishedPool.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.BorrowException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -62,6 +65,46 @@ class NotificationTest {
         assertThat((CompositeData[]) orders.get("RecentEvents"))
                 .extracting(event -> event.get("kind"))
                 .containsSubsequence("BUCKET_ADDED", "BUCKET_RECLAIMED", "BUCKET_DESTROYED");
+    }
+
+    @Test
+    void exhaustionAndALeakAreAnnounced() throws Exception {
+        orders.call("configure", "bucketCount=1 leakThresholdMillis=1");
+        orders.borrow(2);
+        orders.call("configure", "borrowTimeoutMillis=1");
+
+        assertThatThrownBy(orders.pool::borrow).isInstanceOf(BorrowException.class);
+
+        awaitTypes("io.bucketpool.exhausted");
+        awaitTypes("io.bucketpool.leak");
+    }
+
+    @Test
+    void anOutageAndItsEndAreAnnounced() throws Exception {
+        orders.down = true;
+        orders.call("flush");
+        awaitTypes("io.bucketpool.outage");
+
+        orders.down = false;
+
+        awaitTypes("io.bucketpool.outage", "io.bucketpool.recovered");
+    }
+
+    @Test
+    void promotionAndDefragmentationAreAnnounced() throws Exception {
+        var leases = orders.borrow(6);
+        List.of(0, 2, 3, 4).forEach(index -> leases.get(index).close());
+
+        SERVER.invoke(orders.bucketAt(2), "promote", null, null);
+        orders.call("defragment");
+
+        awaitTypes("io.bucketpool.bucket.promoted", "io.bucketpool.defragmented");
+    }
+
+    private void awaitTypes(String... types) {
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() ->
+                        assertThat(heard).extracting(Notification::getType).containsSubsequence(types));
     }
 
     @Test
