@@ -1,0 +1,200 @@
+package io.bucketpool.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The network between a client and a server, both on loopback. It can refuse, reset, delay or go silent. */
+public final class Relay implements AutoCloseable {
+    private enum Mode {
+        PASSING,
+        REFUSING,
+        SILENT
+    }
+
+    private final ServerSocket listener;
+    private volatile Duration delay = Duration.ZERO;
+
+    // Guarded by this.
+    private final Set<Wire> wires = new HashSet<>();
+    private Mode mode = Mode.PASSING;
+    private int serverPort;
+    private int accepted;
+
+    private Relay(int serverPort) throws IOException {
+        this.serverPort = serverPort;
+        listener = new ServerSocket(0, 1_024, InetAddress.getByName(DatabaseServer.HOST));
+    }
+
+    /** Listens on a free port. */
+    public static Relay to(int serverPort) {
+        try {
+            Relay relay = new Relay(serverPort);
+            spawn(relay::acceptAll);
+            return relay;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    /** Resets each new connection at once. Those that are open carry on. */
+    public synchronized void refuse() {
+        mode = Mode.REFUSING;
+    }
+
+    /** Holds up whatever is sent, in each direction. */
+    public void delay(Duration eachWay) {
+        delay = eachWay;
+    }
+
+    /** Nothing gets through, not even a close. Connections that are open, or opened meanwhile, are dead for good. */
+    public synchronized void silence() {
+        mode = Mode.SILENT;
+        wires.forEach(wire -> wire.dead = true);
+    }
+
+    /** Ends refusal, delay and silence. Dead connections stay dead. */
+    public synchronized void heal() {
+        mode = Mode.PASSING;
+        delay = Duration.ZERO;
+    }
+
+    /** Sends new connections to another server, as a failover does. */
+    public synchronized void redirect(int otherServerPort) {
+        serverPort = otherServerPort;
+    }
+
+    /** Resets every connection, at both ends. */
+    public synchronized void reset() {
+        List.copyOf(wires).forEach(Wire::reset);
+    }
+
+    /** Resets the dead connections, as each end's TCP stack does in the end. */
+    public synchronized void resetDead() {
+        List.copyOf(wires).stream().filter(wire -> wire.dead).forEach(Wire::reset);
+    }
+
+    /** How many connections have been attempted. */
+    public synchronized int accepted() {
+        return accepted;
+    }
+
+    /** How many dead connections the client has not closed yet. */
+    public synchronized long deadButHeld() {
+        return wires.stream().filter(wire -> wire.dead && !wire.clientLeft).count();
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        refuse();
+        reset();
+        listener.close();
+    }
+
+    private void acceptAll() {
+        try {
+            while (true) {
+                admit(new Wire(listener.accept()));
+            }
+        } catch (IOException e) {
+            if (!listener.isClosed()) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private synchronized void admit(Wire wire) {
+        accepted++;
+        if (mode == Mode.REFUSING) {
+            wire.reset();
+            return;
+        }
+        wire.dead = mode == Mode.SILENT;
+        wires.add(wire);
+        int port = serverPort;
+        spawn(() -> wire.serve(port));
+    }
+
+    private static void spawn(Runnable work) {
+        Thread thread = new Thread(work, "relay");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** One connection through the relay. */
+    private final class Wire {
+        private final Socket client;
+        private final Socket server = new Socket();
+        volatile boolean dead;
+        volatile boolean clientLeft;
+
+        Wire(Socket client) {
+            this.client = client;
+        }
+
+        void serve(int port) {
+            try {
+                client.setTcpNoDelay(true);
+                server.setTcpNoDelay(true);
+                if (!dead) {
+                    server.connect(new InetSocketAddress(DatabaseServer.HOST, port));
+                    spawn(() -> carry(server, client));
+                }
+            } catch (IOException serverIsDown) {
+                reset();
+            }
+            carry(client, server);
+            clientLeft = true;
+        }
+
+        void reset() {
+            end(true);
+        }
+
+        private void carry(Socket from, Socket to) {
+            byte[] buffer = new byte[8_192];
+            boolean broken = false;
+            try {
+                for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+                    if (!delay.isZero()) {
+                        Thread.sleep(delay.toMillis());
+                    }
+                    if (!dead) {
+                        to.getOutputStream().write(buffer, 0, count);
+                    }
+                }
+            } catch (IOException | InterruptedException e) {
+                broken = true;
+            }
+            if (!dead) {
+                end(broken);
+            }
+        }
+
+        private void end(boolean abruptly) {
+            synchronized (Relay.this) {
+                wires.remove(this);
+                for (Socket socket : List.of(client, server)) {
+                    try (socket) {
+                        if (!socket.isClosed()) {
+                            socket.setSoLinger(abruptly, 0);
+                        }
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                }
+            }
+        }
+    }
+}
