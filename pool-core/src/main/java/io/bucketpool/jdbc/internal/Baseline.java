@@ -3,7 +3,9 @@ package io.bucketpool.jdbc.internal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,24 +22,31 @@ final class Baseline {
     private final boolean readOnly;
     private final String remoteId;
 
+    /** The network timeout for the pool's own calls, or 0 if the driver has none to set. */
+    private final int silenceMillis;
+
     /** The traits that settings chose. A returnSql such as DISCARD ALL would undo them. */
     private final int configured;
 
     /** Applies the settings to a new connection, and remembers the outcome. */
-    Baseline(Connection connection, Dialect dialect, JdbcSettings.Defaults defaults) throws SQLException {
+    Baseline(Connection connection, Dialect dialect, JdbcSettings.Defaults defaults, Duration patience)
+            throws SQLException {
         this.connection = connection;
         this.dialect = dialect;
         returnSql = defaults.returnSql();
+        // The pool cannot abort a connection that it has not been given yet.
+        silenceMillis = tryToLimitSilence(patience);
         autoCommit = defaults.autoCommit() == null ? connection.getAutoCommit() : defaults.autoCommit();
         setAutoCommit(true);
         configured = apply(defaults);
-        for (Trait trait : Trait.values()) {
+        for (Trait trait : EnumSet.complementOf(EnumSet.of(Trait.NETWORK_TIMEOUT))) {
             capture(trait);
         }
         readOnly = Boolean.TRUE.equals(defaults.readOnly()) || (canRestore(Trait.READ_ONLY) && connection.isReadOnly());
         remoteId = dialect.remoteId(connection);
         setAutoCommit(autoCommit);
         connection.clearWarnings();
+        restoreNetworkTimeout();
     }
 
     boolean isReadOnly() {
@@ -52,24 +61,61 @@ final class Baseline {
         return originals.containsKey(trait);
     }
 
-    /** Rolls back, then restores the traits whose bits are set. */
-    void restore(int changed) throws SQLException {
-        // Before all else: switching autocommit on commits, and so do other setters in some drivers.
+    /** Closes what is open, rolls back, and then restores the traits whose bits are set. */
+    void restore(OpenResources open, int changed) throws SQLException {
+        boolean limited = limitSilenceIfAbortCanHang();
+        open.close(resource -> true);
+        // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
         dialect.rollBack(connection);
-        restoreTraits(changed);
+        restoreTraits(limited ? changed & ~Trait.NETWORK_TIMEOUT.bit() : changed);
         if (returnSql != null) {
             execute(returnSql);
             restoreTraits(configured);
         }
         setAutoCommit(autoCommit);
         connection.clearWarnings();
+        if (limited) {
+            restoreNetworkTimeout();
+        }
+    }
+
+    /** The last step before a close, on which some drivers commit. */
+    void rollBackForGood() throws SQLException {
+        limitSilenceIfAbortCanHang();
+        dialect.rollBack(connection);
+    }
+
+    /** A timeout that the user has configured stands. Returns the timeout in force. */
+    private int tryToLimitSilence(Duration patience) throws SQLException {
+        capture(Trait.NETWORK_TIMEOUT);
+        if (!canRestore(Trait.NETWORK_TIMEOUT)) {
+            return 0;
+        }
+        int own = connection.getNetworkTimeout();
+        int millis = own > 0 ? own : (int) Math.min(patience.toMillis(), Integer.MAX_VALUE);
+        return isSupported(() -> connection.setNetworkTimeout(Runnable::run, millis)) ? millis : 0;
+    }
+
+    private boolean limitSilenceIfAbortCanHang() throws SQLException {
+        if (!dialect.abortCanHang() || silenceMillis == 0) {
+            return false;
+        }
+        connection.setNetworkTimeout(Runnable::run, silenceMillis);
+        return true;
+    }
+
+    private void restoreNetworkTimeout() throws SQLException {
+        Trait.Original original = originals.get(Trait.NETWORK_TIMEOUT);
+        if (original != null) {
+            original.restore();
+        }
     }
 
     private int apply(JdbcSettings.Defaults defaults) throws SQLException {
         int applied = 0;
         if (defaults.schema() != null) {
-            connection.setSchema(defaults.schema());
-            applied |= Trait.SCHEMA.bit();
+            dialect.chooseSchema(connection, defaults.schema());
+            applied |= Trait.SCHEMA.bit() | Trait.CATALOG.bit();
         }
         if (defaults.isolation() != null) {
             connection.setTransactionIsolation(defaults.isolation());
@@ -87,12 +133,18 @@ final class Baseline {
 
     /** A trait that the driver cannot tell is left out, and changing it retires the connection. */
     private void capture(Trait trait) throws SQLException {
+        isSupported(() -> originals.put(trait, trait.capture(connection, dialect)));
+    }
+
+    private boolean isSupported(Step optional) throws SQLException {
         try {
-            originals.put(trait, trait.capture(connection, dialect));
+            optional.run();
+            return true;
         } catch (SQLException | UnsupportedOperationException | AbstractMethodError e) {
             if (Errors.anyMatch(e, dialect::isFatal)) {
                 throw e;
             }
+            return false;
         }
     }
 
@@ -122,5 +174,9 @@ final class Baseline {
         if (connection.getAutoCommit() != wanted) {
             connection.setAutoCommit(wanted);
         }
+    }
+
+    private interface Step {
+        void run() throws SQLException;
     }
 }

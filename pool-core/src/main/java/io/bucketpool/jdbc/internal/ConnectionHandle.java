@@ -124,7 +124,13 @@ public final class ConnectionHandle extends ConnectionDelegate {
 
     @Override
     public void setTransactionIsolation(int level) throws SQLException {
-        change(Trait.ISOLATION, entered -> entered.driver().setTransactionIsolation(level));
+        change(Trait.ISOLATION, entered -> {
+            if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
+                entered.driver().setTransactionIsolation(level);
+            } else if (level != entered.driver().getTransactionIsolation()) {
+                refuseIfEnlisted(entered, "setTransactionIsolation, which would commit the work so far,");
+            }
+        });
     }
 
     @Override

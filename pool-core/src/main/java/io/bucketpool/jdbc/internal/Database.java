@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Properties;
 import javax.sql.XAConnection;
 import javax.sql.XADataSource;
@@ -13,19 +15,21 @@ import org.jspecify.annotations.Nullable;
 final class Database implements AutoCloseable {
     private final @Nullable DriverLoader loader;
     private final Dialer dialer;
+    private final LoginLimit loginLimit;
 
     /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
     Database(JdbcSettings settings, Secrets secrets) {
         JdbcSettings.Source source = settings.source();
+        loginLimit = LoginLimit.of(source);
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
             Drivers drivers = new Drivers(source, loader);
             if (source.xaDataSourceClass() == null) {
                 Driver driver = drivers.driver();
-                dialer = (user, password) -> dial(driver, source, user, password);
+                dialer = (user, password, extra) -> dial(driver, source, user, password, extra);
             } else {
                 XADataSource dataSource = drivers.xaDataSource(source.xaDataSourceClass(), settings.credentials());
-                dialer = (user, password) -> dial(dataSource, user, password);
+                dialer = (user, password, extra) -> dial(dataSource, user, password, extra);
             }
         } catch (RuntimeException | LinkageError e) {
             releaseLoader();
@@ -35,14 +39,23 @@ final class Database implements AutoCloseable {
         }
     }
 
-    Link connect(@Nullable String user, @Nullable String password) throws SQLException {
+    /** Where the driver can be told so, it gives up once the database has been silent for {@code patience}. */
+    Link connect(@Nullable String user, @Nullable String password, Duration patience) throws SQLException {
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
+        Link link;
         try {
-            return dialer.dial(user, password);
+            link = dialer.dial(user, password, loginLimit.properties(patience));
         } catch (Throwable e) {
             releaseLoader();
+            throw e;
+        }
+        try {
+            loginLimit.lift(link.connection());
+            return link;
+        } catch (Throwable e) {
+            Errors.closeAfter(e, link);
             throw e;
         }
     }
@@ -59,10 +72,16 @@ final class Database implements AutoCloseable {
         }
     }
 
-    private Link dial(Driver driver, JdbcSettings.Source source, @Nullable String user, @Nullable String password)
+    private Link dial(
+            Driver driver,
+            JdbcSettings.Source source,
+            @Nullable String user,
+            @Nullable String password,
+            Map<String, String> extra)
             throws SQLException {
         Properties properties = new Properties();
         properties.putAll(source.driverProperties());
+        properties.putAll(extra);
         if (user != null) {
             properties.setProperty("user", user);
         }
@@ -77,7 +96,10 @@ final class Database implements AutoCloseable {
         return new Link(connection, null, this::releaseLoader);
     }
 
-    private Link dial(XADataSource dataSource, @Nullable String user, @Nullable String password) throws SQLException {
+    private Link dial(
+            XADataSource dataSource, @Nullable String user, @Nullable String password, Map<String, String> extra)
+            throws SQLException {
+        extra.forEach((name, value) -> Drivers.set(dataSource, name, value, name));
         XAConnection connection =
                 password == null ? dataSource.getXAConnection() : dataSource.getXAConnection(user, password);
         try {
@@ -89,6 +111,6 @@ final class Database implements AutoCloseable {
     }
 
     private interface Dialer {
-        Link dial(@Nullable String user, @Nullable String password) throws SQLException;
+        Link dial(@Nullable String user, @Nullable String password, Map<String, String> extra) throws SQLException;
     }
 }

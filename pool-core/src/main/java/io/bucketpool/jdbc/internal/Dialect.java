@@ -9,7 +9,9 @@ import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,18 @@ enum Dialect {
                 }
                 throw e;
             }
+        }
+
+        /**
+         * While a COPY is unfinished, every other call waits for it, and not even an abort ends that wait. Only an
+         * interrupt does, so this asks on a thread that is interrupted already. A platform thread's socket ignores that.
+         */
+        @Override
+        boolean isBlocked(Connection connection, Duration limit) {
+            return !SideCall.succeeds(limit, () -> {
+                Thread.currentThread().interrupt();
+                return connection.isValid(0);
+            });
         }
 
         /** {@code setSchema} replaces the whole search path, of which {@code getSchema} shows one entry. */
@@ -73,6 +87,32 @@ enum Dialect {
         void rollBack(Connection connection) throws SQLException {
             connection.rollback();
         }
+
+        /** It reads the socket before closing it, and so queues behind the thread that it should release. */
+        @Override
+        boolean abortCanHang() {
+            return true;
+        }
+
+        /** Each cancel logs in anew and sends KILL QUERY, whether or not that statement is the one running. */
+        @Override
+        boolean oneCancelsAll() {
+            return true;
+        }
+
+        /** MariaDB's schemas are its databases. The driver calls them one or the other, and ignores the other setter. */
+        @Override
+        void chooseSchema(Connection connection, String schema) throws SQLException {
+            connection.setSchema(schema);
+            connection.setCatalog(schema);
+        }
+
+        /** The setter only adds. The getter gives out the driver's own map. */
+        @Override
+        void writeClientInfo(Connection connection, Properties info) throws SQLException {
+            connection.getClientInfo().clear();
+            connection.setClientInfo(info);
+        }
     },
 
     H2("H2", "SELECT SESSION_ID()") {
@@ -101,6 +141,18 @@ enum Dialect {
         @Override
         boolean sharesQueryTimeout() {
             return true;
+        }
+
+        /** It commits whatever the level. A transaction has an id once it has changed something. */
+        @Override
+        boolean wouldCommitOnIsolation(Connection connection) throws SQLException {
+            return query(connection, "SELECT TRANSACTION_ID()") != null;
+        }
+
+        /** Closing the XA connection would roll the branch back. Ending the session first leaves it in doubt. */
+        @Override
+        void leavePrepared(Connection connection) throws SQLException {
+            query(connection, "SELECT ABORT_SESSION(SESSION_ID())");
         }
     },
 
@@ -159,6 +211,38 @@ enum Dialect {
     /** Whether one statement's query timeout stays on the connection for all later ones. */
     boolean sharesQueryTimeout() {
         return false;
+    }
+
+    /** Whether {@code setTransactionIsolation} would now commit some work. */
+    boolean wouldCommitOnIsolation(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /** Whether something begun on the driver's own objects, and left unfinished, would hold up the next call. */
+    boolean isBlocked(Connection connection, Duration limit) {
+        return false;
+    }
+
+    /** Whether {@code abort} may fail to release a thread that waits on a silent network. */
+    boolean abortCanHang() {
+        return false;
+    }
+
+    /** Whether cancelling any one statement stops whichever is running. */
+    boolean oneCancelsAll() {
+        return false;
+    }
+
+    /** Runs before a connection with a prepared XA branch is closed, so that the branch outlives it. */
+    void leavePrepared(Connection connection) throws SQLException {}
+
+    /** Applies the {@code schema} setting. */
+    void chooseSchema(Connection connection, String schema) throws SQLException {
+        connection.setSchema(schema);
+    }
+
+    void writeClientInfo(Connection connection, Properties info) throws SQLException {
+        connection.setClientInfo(info);
     }
 
     @Nullable

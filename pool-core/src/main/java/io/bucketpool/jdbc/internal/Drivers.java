@@ -127,7 +127,7 @@ final class Drivers {
         return source.driverPath() == null ? "on the class path" : "in " + source.driverPath();
     }
 
-    private static void set(XADataSource dataSource, String property, String value, String what) {
+    static void set(XADataSource dataSource, String property, String value, String what) {
         Method setter = Arrays.stream(dataSource.getClass().getMethods())
                 .filter(method -> method.getName().equalsIgnoreCase("set" + property)
                         && method.getParameterCount() == 1

@@ -8,6 +8,9 @@ import java.util.concurrent.Callable;
 
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
 final class JdbcConnector implements Connector<PhysicalConnection> {
+    /** A short borrow timeout must not keep the pool from ever connecting to a database whose logins are slow. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(5);
+
     private final JdbcSettings settings;
     private final Database database;
     private final Secrets secrets;
@@ -35,13 +38,14 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
 
     @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
+        Duration patience = timeout.compareTo(LEAST_PATIENCE) > 0 ? timeout : LEAST_PATIENCE;
         return call(() -> {
             Credentials current = credentials;
             String password = current.readPassword();
             secrets.add(password);
-            Link link = database.connect(current.user(), password);
+            Link link = database.connect(current.user(), password, patience);
             try {
-                return new PhysicalConnection(link, settings.defaults(), secrets);
+                return new PhysicalConnection(link, settings.defaults(), secrets, patience);
             } catch (Throwable e) {
                 Errors.closeAfter(e, link);
                 throw e;

@@ -58,11 +58,15 @@ final class OpenResources {
         }
     }
 
-    void cancelStatements() {
+    /** @param oneCancelsAll whether to stop at the first that the driver accepts */
+    void cancelStatements(boolean oneCancelsAll) {
         for (Resource resource : list()) {
             try {
                 if (resource instanceof StatementHandle statement) {
                     statement.cancelTarget();
+                    if (oneCancelsAll) {
+                        return;
+                    }
                 }
             } catch (SQLException e) {
                 // Usually it has just been closed. The message is left out, as it could hold a secret.

@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,6 +12,9 @@ import javax.transaction.xa.XAResource;
 public final class PhysicalConnection {
     private static final int EVERY_TRAIT = -1;
 
+    /** How long an abort waits for its cancel, which on a silent network takes the driver 10 to 30 seconds. */
+    private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(2);
+
     private final Link link;
     private final Connection connection;
     private final Secrets secrets;
@@ -18,6 +22,9 @@ public final class PhysicalConnection {
     private final Baseline baseline;
     private final OpenResources resources = new OpenResources();
     private final AtomicInteger changed = new AtomicInteger();
+
+    /** How long the database may be silent in a call of the pool's own. */
+    private final Duration patience;
 
     // Written during calls and read after them; the session's gate and the pool's slot order the two.
     private boolean used;
@@ -29,12 +36,14 @@ public final class PhysicalConnection {
     private volatile boolean erred;
     private volatile boolean toldOfRollback;
 
-    PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets) throws SQLException {
+    PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets, Duration patience)
+            throws SQLException {
         this.link = link;
+        this.patience = patience;
         this.secrets = secrets;
         connection = link.connection();
         dialect = Dialect.of(connection);
-        baseline = new Baseline(connection, dialect, defaults);
+        baseline = new Baseline(connection, dialect, defaults, patience);
         meantReadOnly = baseline.isReadOnly();
     }
 
@@ -69,6 +78,7 @@ public final class PhysicalConnection {
      * drivers then report a commit or a prepare as a success though the work is lost.
      */
     public void requireCommittable() throws SQLException {
+        abortIfBlocked();
         if ((erred || changed.get() == EVERY_TRAIT) && !dialect.isCommittable(connection, toldOfRollback)) {
             throw new SQLTransactionRollbackException(
                     "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
@@ -136,18 +146,39 @@ public final class PhysicalConnection {
     }
 
     boolean isAlive(Duration timeout) throws SQLException {
-        // Rounded up, since zero would mean no limit.
-        long seconds = Math.max(1, timeout.plusMillis(999).toSeconds());
-        return connection.isValid((int) Math.min(seconds, Integer.MAX_VALUE / 1_000));
+        return connection.isValid(LoginLimit.seconds(timeout));
+    }
+
+    /** Drivers close a connection that they have lost, whatever SQL state they then report. */
+    boolean isClosedByDriver() {
+        try {
+            return connection.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+
+    /** Whether the borrower has left the driver in the middle of something, so that any call would wait for ever. */
+    boolean isBlocked(Duration limit) {
+        return changed.get() == EVERY_TRAIT && dialect.isBlocked(connection, limit);
+    }
+
+    /** False if the driver has not finished in time. A cancel needs the network, and may need a login. */
+    boolean cancelStatements(Duration limit) {
+        return resources.size() == 0
+                || SideCall.succeeds(limit, () -> {
+                    resources.cancelStatements(dialect.oneCancelsAll());
+                    return true;
+                });
     }
 
     void reset() throws SQLException {
         if (prepared) {
             throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
         }
-        resources.close(resource -> true);
+        abortIfBlocked();
         int traits = changed.get();
-        baseline.restore(traits);
+        baseline.restore(resources, traits);
         connection.endRequest();
         if (traits != 0) {
             changed.set(0);
@@ -159,8 +190,13 @@ public final class PhysicalConnection {
     /** Rolls back first, because some drivers commit on close. */
     void close() throws SQLException {
         try (link) {
-            if (used && !prepared && !connection.isClosed()) {
-                dialect.rollBack(connection);
+            if (!used || connection.isClosed()) {
+                return;
+            }
+            if (prepared) {
+                dialect.leavePrepared(connection);
+            } else {
+                baseline.rollBackForGood();
             }
         }
     }
@@ -168,11 +204,19 @@ public final class PhysicalConnection {
     void abort() throws SQLException {
         try {
             // A database that merely loses its client runs the statement to its end, and holds its locks until then.
-            resources.cancelStatements();
+            cancelStatements(CANCEL_PATIENCE);
             connection.abort(Runnable::run);
         } finally {
             // H2's abort does nothing, and other drivers have none.
             close();
+        }
+    }
+
+    private void abortIfBlocked() throws SQLException {
+        if (isBlocked(patience)) {
+            connection.abort(Runnable::run);
+            throw new SQLNonTransientConnectionException(
+                    "The connection was aborted: it does not answer, or a COPY on it was left unfinished", "08006");
         }
     }
 }

@@ -78,7 +78,7 @@ public class Session implements AutoCloseable {
     /** Marks the connection as any kind of error demands, and returns whether the error was fatal. */
     final boolean judge(Throwable error) {
         physical.noteError(error);
-        if (Errors.anyMatch(error, physical.dialect()::isFatal)) {
+        if (Errors.anyMatch(error, physical.dialect()::isFatal) || physical.isClosedByDriver()) {
             lease.markBroken();
             return true;
         }

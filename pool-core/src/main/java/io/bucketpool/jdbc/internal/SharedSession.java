@@ -58,7 +58,7 @@ public abstract class SharedSession extends Session {
      * flight. The caller can then roll back, and no statement slips in behind it.
      *
      * @param reason the message with which calls are refused
-     * @return false if a call is still in flight after {@code patience}; the caller should abort the lease
+     * @return false if the connection is still busy after {@code patience}; the caller should abort the lease
      */
     public final boolean fence(String reason, Duration patience) {
         long deadline = System.nanoTime() + patience.toNanos();
@@ -69,7 +69,7 @@ public abstract class SharedSession extends Session {
                 return true;
             }
             try {
-                return awaitOtherCalls(deadline);
+                return awaitOtherCalls(deadline) && !physical().isBlocked(until(deadline));
             } finally {
                 exit();
             }
@@ -104,9 +104,10 @@ public abstract class SharedSession extends Session {
     /** Cancels again and again, because a call that has passed the gate may not have reached the database yet. */
     private boolean awaitOtherCalls(long deadline) {
         boolean interrupted = false;
+        boolean cancelled = true;
         long pause = FIRST_PAUSE_NANOS;
-        while (callsInFlight() > 1 && deadline - System.nanoTime() > 0) {
-            physical().resources().cancelStatements();
+        while (cancelled && callsInFlight() > 1 && deadline - System.nanoTime() > 0) {
+            cancelled = physical().cancelStatements(until(deadline));
             LockSupport.parkNanos(this, pause);
             pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
             interrupted |= Thread.interrupted();
@@ -114,7 +115,12 @@ public abstract class SharedSession extends Session {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return callsInFlight() == 1;
+        // A cancel that is still on its way would hit whatever the connection is doing by then.
+        return cancelled && callsInFlight() == 1;
+    }
+
+    private static Duration until(long deadline) {
+        return Duration.ofNanos(deadline - System.nanoTime());
     }
 
     /** Whatever cannot be closed now, without waiting for another call, is closed on return. */

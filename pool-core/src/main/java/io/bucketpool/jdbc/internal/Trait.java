@@ -50,7 +50,9 @@ enum Trait {
             case HOLDABILITY -> remember(connection::getHoldability, connection::setHoldability);
             case TYPE_MAP -> remember(() -> copy(connection.getTypeMap()), map -> connection.setTypeMap(copy(map)));
             case CLIENT_INFO ->
-                remember(() -> copy(connection.getClientInfo()), info -> connection.setClientInfo(copy(info)));
+                remember(
+                        () -> copy(connection.getClientInfo()),
+                        info -> dialect.writeClientInfo(connection, copy(info)));
             case QUERY_TIMEOUT ->
                 dialect.sharesQueryTimeout()
                         ? remember(() -> queryTimeout(connection), seconds -> setQueryTimeout(connection, seconds))

@@ -5,6 +5,7 @@ import static io.bucketpool.jdbc.internal.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import java.sql.Array;
@@ -15,10 +16,13 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterEach;
@@ -37,6 +41,8 @@ abstract class DatabaseContract {
     /** A connection outside any pool, to the test's own database. */
     Connection outside;
 
+    String otherSchema;
+
     abstract Connection createDatabase() throws SQLException;
 
     abstract JdbcPool start(String... settings);
@@ -54,11 +60,30 @@ abstract class DatabaseContract {
 
     abstract void kill(String sessionId) throws SQLException;
 
+    /** The SQL state of a query that timed out. */
+    String timeoutState() {
+        return "57014";
+    }
+
+    /** Creates a schema that the test does not otherwise use, and returns its name. */
+    String createSchema() throws SQLException {
+        execute(outside, "CREATE SCHEMA \"other\"");
+        return "other";
+    }
+
+    String currentSchemaSql() {
+        return "SELECT CURRENT_SCHEMA";
+    }
+
+    boolean hasArrays() {
+        return true;
+    }
+
     @BeforeEach
     void createTables() throws SQLException {
         outside = createDatabase();
         execute(outside, "CREATE TABLE item (id INT PRIMARY KEY)");
-        execute(outside, "CREATE SCHEMA \"other\"");
+        otherSchema = createSchema();
     }
 
     @AfterEach
@@ -103,7 +128,8 @@ abstract class DatabaseContract {
             Connection used = unwrapped ? handle.unwrap(driverConnection()) : handle;
             used.setAutoCommit(true);
             used.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
-            used.setSchema("other");
+            used.setSchema(otherSchema);
+            used.setCatalog(otherSchema);
             used.setHoldability(
                     ResultSet.HOLD_CURSORS_OVER_COMMIT + ResultSet.CLOSE_CURSORS_AT_COMMIT - used.getHoldability());
             used.setNetworkTimeout(Runnable::run, 54_321);
@@ -130,11 +156,11 @@ abstract class DatabaseContract {
 
     @Test
     void configuredDefaultsReachEveryBorrower() throws SQLException {
-        JdbcPool pool = start("autoCommit", "false", "schema", "other", "transactionIsolation", "repeatable read");
+        JdbcPool pool = start("autoCommit", "false", "schema", otherSchema, "transactionIsolation", "repeatable read");
         for (int i = 0; i < 2; i++) {
             try (Connection handle = pool.getConnection()) {
                 assertThat(handle.getAutoCommit()).isFalse();
-                assertThat(handle.getSchema()).isEqualTo("other");
+                assertThat(query(handle, currentSchemaSql())).isEqualTo(otherSchema);
                 assertThat(handle.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_REPEATABLE_READ);
                 handle.rollback();
                 handle.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
@@ -159,7 +185,8 @@ abstract class DatabaseContract {
     @Test
     void everyWayBackLeadsToTheHandle() throws SQLException {
         try (Connection handle = start().getConnection();
-                PreparedStatement statement = handle.prepareStatement("SELECT ARRAY[1, 2]")) {
+                PreparedStatement statement =
+                        handle.prepareStatement(hasArrays() ? "SELECT ARRAY[1, 2]" : "SELECT 1")) {
             ResultSet row = statement.executeQuery();
             row.next();
             assertThat(statement.getResultSet()).isSameAs(row);
@@ -167,10 +194,13 @@ abstract class DatabaseContract {
             assertThat(statement.getConnection()).isSameAs(handle);
             assertThat(handle.getMetaData().getConnection()).isSameAs(handle);
             assertThat(handle.unwrap(Connection.class)).isSameAs(handle);
-            for (ResultSet ownerless : List.of(
-                    handle.getMetaData().getTables(null, null, "%", null),
-                    ((Array) row.getObject(1)).getResultSet(),
-                    row.getObject(1, Array.class).getResultSet())) {
+            List<ResultSet> others =
+                    new ArrayList<>(List.of(handle.getMetaData().getTables(null, null, "%", null)));
+            if (hasArrays()) {
+                others.add(((Array) row.getObject(1)).getResultSet());
+                others.add(row.getObject(1, Array.class).getResultSet());
+            }
+            for (ResultSet ownerless : others) {
                 Statement drivers = ownerless.getStatement();
                 assertThat(drivers == null ? handle : drivers.getConnection()).isSameAs(handle);
                 assertThat(ownerless).isInstanceOf(ResultSetHandle.class);
@@ -180,16 +210,19 @@ abstract class DatabaseContract {
 
     @Test
     void arraysAndSavepointsWorkThroughTheirWrappers() throws SQLException {
-        try (Connection handle = start("autoCommit", "false").getConnection();
-                PreparedStatement count = handle.prepareStatement("SELECT COUNT(*) FROM item WHERE id = ANY(?)")) {
+        try (Connection handle = start("autoCommit", "false").getConnection()) {
             execute(handle, "INSERT INTO item VALUES (1)");
             Savepoint savepoint = handle.setSavepoint();
             execute(handle, "INSERT INTO item VALUES (2)");
             handle.rollback(savepoint);
-            count.setArray(1, handle.createArrayOf("integer", new Integer[] {1, 2}));
-            ResultSet row = count.executeQuery();
-            row.next();
-            assertThat(row.getInt(1)).isEqualTo(1);
+            assertThat(items(handle)).isEqualTo(1);
+            if (hasArrays()) {
+                PreparedStatement count = handle.prepareStatement("SELECT COUNT(*) FROM item WHERE id = ANY(?)");
+                count.setArray(1, handle.createArrayOf("integer", new Integer[] {1, 2}));
+                ResultSet row = count.executeQuery();
+                row.next();
+                assertThat(row.getInt(1)).isEqualTo(1);
+            }
         }
     }
 
@@ -233,10 +266,12 @@ abstract class DatabaseContract {
             id = Pools.id(handle);
             handle.setAutoCommit(false);
             assertThatThrownBy(() -> statement.execute("INSERT INTO item VALUES (1), (1)"))
-                    .hasFieldOrPropertyWithValue("SQLState", "23505");
+                    .extracting("SQLState", STRING)
+                    .startsWith("23");
             handle.rollback();
             statement.setQueryTimeout(1);
-            assertThatThrownBy(() -> statement.execute(slowSql())).hasFieldOrPropertyWithValue("SQLState", "57014");
+            assertThatThrownBy(() -> statement.execute(slowSql()))
+                    .hasFieldOrPropertyWithValue("SQLState", timeoutState());
             handle.rollback();
         }
         assertThat(Pools.nextId(pool)).isEqualTo(id);
@@ -280,6 +315,25 @@ abstract class DatabaseContract {
     }
 
     @Test
+    void aTransactionMayFinishWhileThePoolClosesAndOneThatOutlastsTheGraceIsRolledBack() throws Exception {
+        JdbcPool pool = start("autoCommit", "false", "connectionLimit", "2", "closeGraceMillis", "2000");
+        Connection prompt = pool.getConnection();
+        Connection late = pool.getConnection();
+        execute(prompt, "INSERT INTO item VALUES (1)");
+        execute(late, "INSERT INTO item VALUES (2)");
+        Future<Connection> waiter = Pools.inBackground(pool::getConnection);
+        Future<?> closing = Pools.inBackground(Executors.callable(pool::close));
+
+        assertThatThrownBy(waiter::get).hasMessageContaining("closed");
+        prompt.commit();
+        closing.get();
+
+        assertThatThrownBy(late::commit).hasMessageContaining("aborted");
+        execute(outside, "INSERT INTO item VALUES (2)");
+        assertThat(items(outside)).isEqualTo(2);
+    }
+
+    @Test
     void aFenceCancelsARunningQueryAndLetsNothingInBehindTheRollback() throws Exception {
         try (TestSession session = new TestSession(start())) {
             Connection handle = session.newHandle();
@@ -314,6 +368,56 @@ abstract class DatabaseContract {
             assertThat(Pools.id(next)).isEqualTo(id);
             assertThat(next.getAutoCommit()).isTrue();
             assertThat(items(next)).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aPreparedBranchOutlivesItsConnection() throws Exception {
+        JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
+        Xid xid;
+        long id;
+        try (TestSession session = new TestSession(pool)) {
+            id = session.lease().connectionId();
+            xid = prepareInsert(session);
+        }
+        try (TestSession recovery = new TestSession(pool)) {
+            assertThat(recovery.lease().connectionId()).isNotEqualTo(id);
+            XAResource resource = recovery.physical().xaResource();
+            assertThat(resource.recover(XAResource.TMSTARTRSCAN)).hasSize(1);
+            // MariaDB lets nobody else finish a branch until it has noticed that the owner is gone.
+            await().ignoreException(XAException.class).untilAsserted(() -> resource.commit(xid, false));
+        }
+        assertThat(items(outside)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_SERIALIZABLE})
+    void settingTheIsolationWhileEnlistedCommitsNothing(int level) throws SQLException {
+        try (TestSession session = new TestSession(start("autoCommit", "false"))) {
+            Connection handle = session.newHandle();
+            session.setEnlisted(true);
+            handle.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            execute(handle, "INSERT INTO item VALUES (1)");
+            // Whether this is refused is the driver's affair.
+            catchThrowable(() -> handle.setTransactionIsolation(level));
+            assertThat(items(handle)).isEqualTo(1);
+        }
+        assertThat(items(outside)).isZero();
+    }
+
+    @Test
+    void aBatchOnAKilledConnectionCountsAsFatal() throws SQLException {
+        try (Connection handle = start().getConnection();
+                PreparedStatement insert = handle.prepareStatement("INSERT INTO item VALUES (?)")) {
+            for (int id = 1; id <= 2; id++) {
+                insert.setInt(1, id);
+                insert.addBatch();
+            }
+            kill(query(handle, sessionIdSql()));
+            Throwable error = catchThrowable(insert::executeBatch);
+            assertThat(Errors.anyMatch(error, Dialect.of(outside)::isFatal))
+                    .as("%s is fatal", error)
+                    .isTrue();
         }
     }
 

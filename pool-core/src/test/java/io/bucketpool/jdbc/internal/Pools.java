@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal;
 
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -10,20 +11,31 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
-/** The pools of one test. Each holds a single connection, so that the next borrower gets the last one's. */
+/** The pools of one test. */
 final class Pools implements AutoCloseable {
     private final List<JdbcPool> started = new ArrayList<>();
 
+    /** A pool of a single connection, so that the next borrower gets the last one's. */
     JdbcPool start(String url, String... namesAndValues) {
         Map<String, String> settings = new HashMap<>(Map.of(
-                "poolName", "test-" + UUID.randomUUID(),
-                "url", url,
                 "bucketSize", "2",
                 "connectionLimit", "1",
                 "borrowTimeoutMillis", "10000",
                 "validateAfterIdleMillis", "600000",
                 "closeGraceMillis", "0"));
+        return start(url, settings, namesAndValues);
+    }
+
+    /** A pool with default settings, but for those given. */
+    JdbcPool startAsShipped(String url, String... namesAndValues) {
+        return start(url, new HashMap<>(), namesAndValues);
+    }
+
+    private JdbcPool start(String url, Map<String, String> settings, String... namesAndValues) {
+        settings.putAll(Map.of("poolName", "test-" + UUID.randomUUID(), "url", url));
         for (int i = 0; i < namesAndValues.length; i += 2) {
             settings.put(namesAndValues[i], namesAndValues[i + 1]);
         }
@@ -41,6 +53,32 @@ final class Pools implements AutoCloseable {
         try (Connection next = pool.getConnection()) {
             return id(next);
         }
+    }
+
+    /** Borrows the pool's maximum at once, tries each connection, and returns them. */
+    static void useFullCapacity(JdbcPool pool) throws SQLException {
+        List<Connection> held = new ArrayList<>();
+        try {
+            while (held.size() < pool.pool().settings().effectiveMaxPoolSize()) {
+                held.add(pool.getConnection());
+                Sql.execute(held.get(held.size() - 1), "SELECT 1");
+            }
+        } finally {
+            for (Connection handle : held) {
+                handle.close();
+            }
+        }
+    }
+
+    static void rotateCredentials(JdbcPool pool, String user, String password) throws JMException {
+        ManagementFactory.getPlatformMBeanServer()
+                .invoke(mbean(pool), "rotateCredentials", new Object[] {user, password}, new String[] {
+                    String.class.getName(), String.class.getName()
+                });
+    }
+
+    static ObjectName mbean(JdbcPool pool) throws JMException {
+        return new ObjectName("io.bucketpool:type=Pool,name=" + pool.pool().name());
     }
 
     static <T> Future<T> inBackground(Callable<T> work) {

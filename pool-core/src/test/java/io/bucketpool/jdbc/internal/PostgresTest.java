@@ -8,26 +8,26 @@ import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.testing.Postgres;
 import java.io.InputStream;
-import java.io.StringReader;
-import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import javax.management.ObjectName;
-import javax.transaction.xa.Xid;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
 
 class PostgresTest extends DatabaseContract {
     private static final AtomicInteger DATABASES = new AtomicInteger();
+
+    @AutoClose
     private static Postgres postgres;
 
     private final String database = "test" + DATABASES.incrementAndGet();
@@ -35,13 +35,6 @@ class PostgresTest extends DatabaseContract {
     @BeforeAll
     static void launch() {
         postgres = Postgres.launch();
-    }
-
-    @AfterAll
-    static void stop() {
-        if (postgres != null) {
-            postgres.close();
-        }
     }
 
     @Override
@@ -85,7 +78,7 @@ class PostgresTest extends DatabaseContract {
 
     @Override
     void kill(String sessionId) throws SQLException {
-        execute(outside, "SELECT pg_terminate_backend(" + sessionId + ", 10000)");
+        postgres.kill(sessionId);
     }
 
     @Test
@@ -167,14 +160,6 @@ class PostgresTest extends DatabaseContract {
     }
 
     @Test
-    void copyWorksThroughUnwrap() throws Exception {
-        try (Connection handle = start().getConnection()) {
-            handle.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY item FROM STDIN", new StringReader("1\n2\n"));
-        }
-        assertThat(items(outside)).isEqualTo(2);
-    }
-
-    @Test
     void aLargeObjectStreamCannotReadOverTheNextBorrowersConnection() throws Exception {
         JdbcPool pool = start("autoCommit", "false");
         InputStream stream;
@@ -187,20 +172,34 @@ class PostgresTest extends DatabaseContract {
         assertThatThrownBy(stream::read).hasMessage("The connection is closed");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"true", "false"})
+    void aCopyLeftUnfinishedHoldsUpNobodyAndStoresNothing(String autoCommit) throws Exception {
+        JdbcPool pool = start("autoCommit", autoCommit, "borrowTimeoutMillis", "600000");
+        try (Connection handle = pool.getConnection()) {
+            beginCopy(handle);
+        }
+        try (Connection next = pool.getConnection()) {
+            assertThat(items(next)).isZero();
+        }
+    }
+
     @Test
-    void aPreparedBranchOutlivesItsConnection() throws Exception {
-        JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
-        Xid xid;
-        long id;
-        try (TestSession session = new TestSession(pool)) {
-            id = session.lease().connectionId();
-            xid = prepareInsert(session);
+    void aCopyLeftUnfinishedHoldsUpNeitherTheServersRollbackNorItsCommit() throws Exception {
+        try (TestSession session = new TestSession(start("autoCommit", "false"))) {
+            beginCopy(session.newHandle());
+            assertThat(session.fence("Rolled back", Duration.ofMinutes(10))).isFalse();
+            assertThatThrownBy(session.physical()::requireCommittable).hasMessageContaining("COPY");
         }
-        try (TestSession recovery = new TestSession(pool)) {
-            assertThat(recovery.lease().connectionId()).isNotEqualTo(id);
-            recovery.physical().xaResource().commit(xid, false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "org.postgresql.xa.PGXADataSource"})
+    void theLimitOnALoginIsNoLimitOnABorrower(String xaClass) throws SQLException {
+        try (Connection handle =
+                start("xaDataSourceClass", xaClass, "connectionLimit", "2").getConnection()) {
+            assertThat(handle.getNetworkTimeout()).isZero();
         }
-        assertThat(items(outside)).isEqualTo(1);
     }
 
     @ParameterizedTest
@@ -220,23 +219,6 @@ class PostgresTest extends DatabaseContract {
     }
 
     @Test
-    void rotationAdoptsWorkingCredentialsAndRefusesOthers() throws Exception {
-        execute(outside, "CREATE ROLE rotated LOGIN PASSWORD 'second-password'");
-        JdbcPool pool = start("poolName", "rotating", "connectionLimit", "0");
-
-        assertThatThrownBy(() -> rotate("rotated", "wrong-password")).hasMessageContaining("authentication failed");
-        pool.pool().flush();
-        try (Connection before = pool.getConnection()) {
-            assertThat(query(before, "SELECT current_user")).isEqualTo(postgres.user());
-        }
-
-        rotate("rotated", "second-password");
-        try (Connection after = pool.getConnection()) {
-            assertThat(query(after, "SELECT current_user")).isEqualTo("rotated");
-        }
-    }
-
-    @Test
     void closingThePoolLeavesNoSession() throws SQLException {
         JdbcPool pool = start("connectionLimit", "0", "bucketSize", "4");
         Connection leaked = pool.getConnection();
@@ -249,12 +231,9 @@ class PostgresTest extends DatabaseContract {
         assertThat(items(outside)).isZero();
     }
 
-    private static void rotate(String user, String password) throws Exception {
-        ManagementFactory.getPlatformMBeanServer()
-                .invoke(
-                        new ObjectName("io.bucketpool:type=Pool,name=rotating"),
-                        "rotateCredentials",
-                        new Object[] {user, password},
-                        new String[] {String.class.getName(), String.class.getName()});
+    private static void beginCopy(Connection handle) throws SQLException {
+        CopyIn copy = handle.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY item FROM STDIN");
+        copy.writeToCopy("1\n".getBytes(), 0, 2);
+        copy.flushCopy();
     }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -226,7 +227,8 @@ class SessionTest {
             assertThatThrownBy(handle::commit).hasMessageContaining("enlisted");
             assertThatThrownBy(handle::rollback).hasMessageContaining("enlisted");
             assertThatThrownBy(() -> handle.setAutoCommit(true)).hasMessageContaining("enlisted");
-            assertThat(driver.calls).isEmpty();
+            assertThat(driver.calls).containsOnly("Connection.isClosed");
+            driver.calls.clear();
             session.setEnlisted(false);
             handle.commit();
             assertThat(driver.calls).containsExactly("Connection.commit");
@@ -273,7 +275,7 @@ class SessionTest {
         TestSession session = new TestSession(pools.start(driver.url));
         Future<Boolean> call = blockInDriver(session.newHandle());
         assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
-        assertThat(driver.calls).contains("Statement.cancel");
+        await().untilAsserted(() -> assertThat(driver.calls).contains("Statement.cancel"));
 
         session.close();
         assertThat(session.fence("Timed out", Duration.ZERO)).isFalse();
@@ -282,6 +284,24 @@ class SessionTest {
 
         assertThat(session.fence("Timed out", Duration.ZERO)).isTrue();
         assertThat(driver.calls).containsOnlyOnce("Connection.endRequest");
+    }
+
+    @Test
+    void aCancelThatHangsHoldsUpNeitherAFenceNorAnAbort() throws Exception {
+        driver.on("Statement.cancel", arguments -> finish.await(1, TimeUnit.HOURS));
+        TestSession session = new TestSession(pools.start(driver.url));
+        blockInDriver(session.newHandle());
+
+        assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
+        session.lease().abort();
+
+        await().untilAsserted(() -> assertThat(driver.calls).contains("Connection.abort"));
+    }
+
+    @Test
+    void anErrorAfterWhichTheDriverHasClosedTheConnectionIsFatalWhateverItsState() throws SQLException {
+        driver.on("Connection.isClosed", arguments -> true);
+        assertThat(survives(new SQLException("", "40001"))).isFalse();
     }
 
     private Future<Boolean> blockInDriver(Connection handle) throws Exception {
