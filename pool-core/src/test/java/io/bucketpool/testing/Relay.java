@@ -187,7 +187,7 @@ public final class Relay implements AutoCloseable {
                 wires.remove(this);
                 for (Socket socket : List.of(client, server)) {
                     try (socket) {
-                        if (!socket.isClosed()) {
+                        if (socket.isConnected() && !socket.isClosed()) {
                             socket.setSoLinger(abruptly, 0);
                         }
                     } catch (IOException e) {

@@ -3,14 +3,25 @@ package io.bucketpool.jdbc.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.util.Throwables.getStackTrace;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,13 +82,56 @@ class SecretsTest {
             SQLException cause = (SQLException) timeout.getCause();
             assertThat(cause.getSQLState()).isEqualTo("28P01");
             assertThat(cause.getErrorCode()).isEqualTo(7);
-            StringWriter shown = new StringWriter();
-            timeout.printStackTrace(new PrintWriter(shown));
-            assertThat(shown + " " + cause.getNextException() + pool.settings()
+            assertThat(getStackTrace(timeout) + " " + cause.getNextException() + pool.settings()
                             + pool.pool().recentEvents() + pool.pool().snapshot())
                     .contains("No entry", "IOException", "decoded ****")
                     .doesNotContain("marker");
         }
+    }
+
+    @Test
+    void noLogAttributeNotificationOrOperationShowsASecret() throws Exception {
+        List<Object> shown = new CopyOnWriteArrayList<>();
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        try (FakeDriver driver = new FakeDriver();
+                Pools pools = new Pools();
+                LogTap log = new LogTap(shown)) {
+            JdbcPool pool = pools.start(
+                    driver.url + "?token=marker1",
+                    "password",
+                    "marker2",
+                    "driverProperties",
+                    "sslPassword=marker3",
+                    "connectionLimit",
+                    "0");
+            server.addNotificationListener(
+                    Pools.mbean(pool), (news, context) -> shown.add(news + " " + news.getUserData()), null, null);
+            try (Connection handle = pool.getConnection()) {
+                handle.setAutoCommit(false);
+                shown.add(handle.toString());
+                driver.fail("Connection.rollback", new AssertionError("rollback as marker2"));
+                driver.fail("Connection.isValid", new IllegalStateException("check as marker2"));
+                driver.on("connect", arguments -> {
+                    throw new SQLException("connect with " + Arrays.toString(arguments));
+                });
+            }
+            await().until(() -> shown.toString().contains("io.bucketpool.outage")
+                    && shown.toString().contains("check as"));
+
+            shown.add(getStackTrace(catchThrowable(() -> Pools.rotateCredentials(pool, "app", "marker4"))));
+            shown.add(server.invoke(Pools.mbean(pool), "testConnection", null, null));
+            for (ObjectName name : server.queryNames(new ObjectName("io.bucketpool:*"), null)) {
+                String[] attributes = Arrays.stream(server.getMBeanInfo(name).getAttributes())
+                        .map(MBeanAttributeInfo::getName)
+                        .toArray(String[]::new);
+                server.getAttributes(name, attributes)
+                        .asList()
+                        .forEach(attribute -> shown.add(Arrays.deepToString(new Object[] {attribute.getValue()})));
+            }
+        }
+        assertThat(shown.toString())
+                .contains("rollback as ****", "check as ****", "password=****", "token=****")
+                .doesNotContain("marker");
     }
 
     @ParameterizedTest
@@ -90,6 +144,30 @@ class SecretsTest {
                     .withMessageContainingAll("url", "jdbc:typo:orders")
                     .withMessageNotContaining("marker")
                     .withNoCause();
+        }
+    }
+
+    /** Collects all that the pool logs, at every level. */
+    private static final class LogTap extends StreamHandler implements AutoCloseable {
+        private final Logger logger = Logger.getLogger("io.bucketpool");
+        private final Level before = logger.getLevel();
+        private final List<Object> lines;
+
+        LogTap(List<Object> lines) {
+            this.lines = lines;
+            logger.setLevel(Level.ALL);
+            logger.addHandler(this);
+        }
+
+        @Override
+        public void publish(LogRecord entry) {
+            lines.add(getFormatter().format(entry));
+        }
+
+        @Override
+        public void close() {
+            logger.removeHandler(this);
+            logger.setLevel(before);
         }
     }
 }
