@@ -30,7 +30,7 @@ final class Backoff {
         // Short enough that a borrower who is waiting when the outage ends is still served.
         long halfTimeout = pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
         delay = Math.max(FIRST_DELAY, Math.min(probe ? delay * 2 : delay, Math.min(LONGEST_DELAY, halfTimeout)));
-        retryAt = from + Jitter.forRetry(delay);
+        retryAt = from + pool.jitter.forRetry(delay);
         pool.connectFailure = failure;
         announced |= pool.events.publishUnlessRecent(PoolEvent.Kind.OUTAGE, "Connects are failing: " + failure);
     }

@@ -27,8 +27,8 @@ final class Budget<C> {
         spent++;
     }
 
-    void refund() {
-        spent--;
+    void refund(int connections) {
+        spent -= connections;
     }
 
     /** Makes the buckets give up a connection, if that is what it takes. Pair it with {@link #endAside}. */

@@ -3,7 +3,6 @@ package io.bucketpool;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. */
 final class Checker<C> {
@@ -38,14 +37,17 @@ final class Checker<C> {
         pool.alarm.ring();
     }
 
-    /** Checks a connection for the borrower that found it. If the borrower gives up, it goes on for the pool's sake. */
-    @Nullable
-    Lease<C> checkFor(Lease<C> lease, long deadline) {
+    /**
+     * Checks a connection for the borrower that found it. If the borrower gives up, it goes on for the pool's sake.
+     *
+     * @return whether the lease is the borrower's again
+     */
+    boolean checkFor(Lease<C> lease, long deadline) {
         long now = pool.scheduler.nanos();
         long late = now + pool.layout.patience();
         Slot<C> slot = lease.slot;
         if (!slot.unlendForCheck(lease.number, now)) {
-            return null;
+            return false;
         }
         Waiter<C> borrower = new Waiter<>(pool.scheduler);
         pool.scheduler.execute(() -> {
@@ -57,8 +59,8 @@ final class Checker<C> {
                 lender.putBack(lease);
             }
         });
-        Lease<C> checked = borrower.await(Math.min(deadline, late), pool::isClosed);
-        if (checked == null && pool.scheduler.nanos() >= late) {
+        boolean checked = borrower.await(Math.min(deadline, late), pool::isClosed) != null;
+        if (!checked && pool.scheduler.nanos() >= late) {
             // If one connection is silent the rest may be, and finding that out one by one would take too long.
             suspectAllLike(slot);
         }

@@ -17,16 +17,15 @@ import org.jspecify.annotations.Nullable;
  * hangs frees the slot anyway, is aborted in the end, and counts toward {@code connectionLimit} until it is over.
  */
 final class Closer<C> {
-    private static final int AT_ONCE = 64;
-
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final Budget<C> budget;
+    private final Lanes lanes;
     private final List<Closing> underWay = new ArrayList<>();
     private final Map<Slot<C>, Closing> bySlot = new HashMap<>();
     private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
 
-    private boolean abortsOnly;
+    private volatile boolean abortsOnly;
 
     private final class Closing {
         final C connection;
@@ -37,24 +36,30 @@ final class Closer<C> {
 
         Closing(C connection, boolean forced) {
             this.connection = connection;
-            this.first = forced ? abort() : Errand.run(pool, () -> pool.connector.close(connection));
+            this.first = Errand.of(() -> {
+                if (forced || abortsOnly) {
+                    pool.connector.abort(connection);
+                } else {
+                    pool.connector.close(connection);
+                }
+            });
+            this.abort = forced ? first : null;
         }
 
-        final Errand<?> abort() {
+        void abort() {
             abort = Errand.run(pool, () -> pool.connector.abort(connection));
-            return abort;
         }
 
         boolean isOver() {
             return first.isDone() || (abort != null && abort.isDone());
         }
 
-        long slotFreeAt() {
-            return first.startedAt + pool.layout.patience();
+        long slotFreeAt(long now) {
+            return first.startedAt(now) + pool.layout.patience();
         }
 
-        long abortAt() {
-            return abort == null ? first.startedAt + pool.layout.checkTimeout() : Scheduler.NEVER;
+        long abortAt(long now) {
+            return abort == null ? first.startedAt(now) + pool.layout.checkTimeout() : Scheduler.NEVER;
         }
     }
 
@@ -62,6 +67,7 @@ final class Closer<C> {
         this.pool = pool;
         this.buckets = buckets;
         this.budget = budget;
+        this.lanes = new Lanes(pool);
         for (CloseReason reason : CloseReason.values()) {
             counts.put(reason, 0L);
         }
@@ -72,21 +78,22 @@ final class Closer<C> {
         buckets.vacate(slot -> isGone(slot, now), now);
         for (Slot<C> slot : buckets.slots()) {
             long word = slot.word();
-            if (SlotWord.state(word) == SlotWord.CLOSING && bySlot.size() < AT_ONCE && !bySlot.containsKey(slot)) {
+            if (SlotWord.state(word) == SlotWord.CLOSING && !bySlot.containsKey(slot)) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
                 bySlot.put(slot, start(slot.connection(), reason, (word & SlotWord.ABORTED) != 0));
             }
         }
+        lanes.giveUpIfBusySince(now - pool.layout.patience());
+        lanes.start();
+        int before = underWay.size();
+        underWay.removeIf(Closing::isOver);
+        budget.refund(before - underWay.size());
         long due = Scheduler.NEVER;
-        for (Closing closing : List.copyOf(underWay)) {
-            if (closing.isOver()) {
-                underWay.remove(closing);
-                budget.refund();
-            } else if (now >= closing.abortAt()) {
+        for (Closing closing : underWay) {
+            if (now >= closing.abortAt(now)) {
                 closing.abort();
-            } else {
-                due = Math.min(due, now < closing.slotFreeAt() ? closing.slotFreeAt() : closing.abortAt());
             }
+            due = Math.min(due, now < closing.slotFreeAt(now) ? closing.slotFreeAt(now) : closing.abortAt(now));
         }
         return due;
     }
@@ -99,7 +106,10 @@ final class Closer<C> {
     /** For when there is no later time: aborts whatever has not closed yet, and all that comes after. */
     void abortAll() {
         abortsOnly = true;
-        underWay.stream().filter(closing -> closing.abort == null).forEach(Closing::abort);
+        lanes.giveUpIfBusySince(Scheduler.NEVER);
+        underWay.stream()
+                .filter(closing -> closing.first.hasStarted() && closing.abort == null && !closing.isOver())
+                .forEach(Closing::abort);
     }
 
     boolean isIdle() {
@@ -112,12 +122,13 @@ final class Closer<C> {
 
     private boolean isGone(Slot<C> slot, long now) {
         Closing closing = bySlot.get(slot);
-        return closing != null && (closing.isOver() || now >= closing.slotFreeAt()) && bySlot.remove(slot) != null;
+        return closing != null && (closing.isOver() || now >= closing.slotFreeAt(now)) && bySlot.remove(slot) != null;
     }
 
     private Closing start(C connection, CloseReason reason, boolean forced) {
         Closing closing = new Closing(connection, forced || abortsOnly);
         underWay.add(closing);
+        lanes.add(closing.first);
         counts.merge(reason, 1L, Long::sum);
         return closing;
     }

@@ -28,7 +28,10 @@ public interface Connector<C> {
         close(connection);
     }
 
-    /** Whether {@link #reset} has work to do. Runs on the borrower's thread at each return, and must not block. */
+    /**
+     * Whether {@link #reset} has work to do. Runs on the borrower's thread at each return, and must not block. If it
+     * throws, the connection is reset.
+     */
     default boolean needsReset(C connection) {
         return false;
     }

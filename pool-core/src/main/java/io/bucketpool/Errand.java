@@ -3,42 +3,65 @@ package io.bucketpool;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** A call into the connector, made on a worker. It rings the alarm when it ends, however it ends. */
+/** A call into the connector, made on a worker. However it ends, the alarm rings afterwards. */
 final class Errand<T> {
-    final long startedAt;
+    private final Callable<T> task;
+    private volatile long startedAt = Scheduler.NEVER;
 
     // Published by done.
     private @Nullable T result;
     private @Nullable Throwable failure;
     private volatile boolean done;
 
-    private Errand(long startedAt) {
-        this.startedAt = startedAt;
+    private Errand(Callable<T> task) {
+        this.task = task;
     }
 
     interface Action {
         void run() throws Exception;
     }
 
-    static <T> Errand<T> call(PoolContext<?> pool, Callable<T> task) {
-        Errand<T> errand = new Errand<>(pool.scheduler.nanos());
-        pool.scheduler.execute(() -> {
-            try {
-                errand.result = task.call();
-            } catch (Throwable thrown) {
-                errand.failure = thrown;
-            }
-            errand.done = true;
-            pool.alarm.ring();
-        });
-        return errand;
-    }
-
-    static Errand<Boolean> run(PoolContext<?> pool, Action action) {
-        return call(pool, () -> {
+    /** An errand for {@link Lanes}. */
+    static Errand<Boolean> of(Action action) {
+        return new Errand<>(() -> {
             action.run();
             return true;
         });
+    }
+
+    static <T> Errand<T> call(PoolContext<?> pool, Callable<T> task) {
+        return new Errand<>(task).startAlone(pool);
+    }
+
+    static Errand<Boolean> run(PoolContext<?> pool, Action action) {
+        return of(action).startAlone(pool);
+    }
+
+    private Errand<T> startAlone(PoolContext<?> pool) {
+        pool.scheduler.execute(() -> {
+            perform(pool.scheduler.nanos());
+            pool.alarm.ring();
+        });
+        return this;
+    }
+
+    void perform(long now) {
+        startedAt = now;
+        try {
+            result = task.call();
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        done = true;
+    }
+
+    boolean hasStarted() {
+        return startedAt != Scheduler.NEVER;
+    }
+
+    /** When it started, or {@code now} if it has yet to. */
+    long startedAt(long now) {
+        return Math.min(startedAt, now);
     }
 
     boolean isDone() {

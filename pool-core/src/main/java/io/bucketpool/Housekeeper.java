@@ -129,7 +129,7 @@ final class Housekeeper<C> {
                 pool.waits.beginPeriod(now, calls());
             }
         } finally {
-            // Also after a failure, such as running out of threads: the next round then makes up for this one.
+            // Also after a failure, such as running out of memory: the next round then makes up for this one.
             buckets.publish();
             lender.serveWaiters();
             pool.alarm.setFor(due);

@@ -1,7 +1,5 @@
 package io.bucketpool;
 
-import java.util.concurrent.ThreadLocalRandom;
-
 /** Spreads out in time what would otherwise happen all at once. */
 final class Jitter {
     private static final double LIFETIME_SPREAD = 0.2;
@@ -9,18 +7,23 @@ final class Jitter {
     /** Multiples of the golden ratio fall evenly, so that a bucket's connections never expire in a clump. */
     private static final double GOLDEN_RATIO = 0.6180339887498949;
 
-    /** Keeps servers that started together out of step. */
-    private static final double PHASE = ThreadLocalRandom.current().nextDouble();
+    private final Scheduler scheduler;
 
-    private Jitter() {}
+    /** Keeps pools that started together out of step. */
+    private final double phase;
+
+    Jitter(Scheduler scheduler) {
+        this.scheduler = scheduler;
+        this.phase = scheduler.random();
+    }
 
     /** A share between 0.8 and 1. */
-    static double forConnection(long connectionId) {
-        return 1 - LIFETIME_SPREAD * ((PHASE + connectionId * GOLDEN_RATIO) % 1);
+    double forConnection(long connectionId) {
+        return 1 - LIFETIME_SPREAD * ((phase + connectionId * GOLDEN_RATIO) % 1);
     }
 
     /** Between half of {@code delay} and all of it. */
-    static long forRetry(long delay) {
-        return ThreadLocalRandom.current().nextLong(delay / 2, delay + 1);
+    long forRetry(long delay) {
+        return (long) ((double) delay * (1 + scheduler.random()) / 2);
     }
 }

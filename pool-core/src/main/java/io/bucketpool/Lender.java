@@ -48,17 +48,18 @@ final class Lender<C> {
         if (!lease.isOpen()) {
             return;
         }
+        long now = scheduler.coarseNanos();
+        if (pool.layout.isExpired(slot, now)) {
+            slot.retire(lease.number, CloseReason.EXPIRED);
+        }
         int state = LENT;
-        if (pool.connector.needsReset(slot.connection()) && !isBroken(slot)) {
-            if (!slot.beginReset(lease.number, scheduler.coarseNanos())) {
+        if (!isBroken(slot) && needsReset(slot)) {
+            if (!slot.beginReset(lease.number, now)) {
                 return;
             }
             state = RESETTING;
             reset(slot);
-        }
-        long now = scheduler.coarseNanos();
-        if (pool.layout.isExpired(slot, now)) {
-            slot.retire(CloseReason.EXPIRED);
+            now = scheduler.coarseNanos();
         }
         slot.returnedAt = now;
         slot.trustedAt = now;
@@ -187,19 +188,24 @@ final class Lender<C> {
 
     /** Returns the lease if its connection is fit to use. Otherwise the connection has been dealt with. */
     private @Nullable Lease<C> vet(Lease<C> lease, long start, long deadline) {
-        Layout<C> layout = pool.layout;
-        long now = scheduler.nanos();
-        if (layout.isExpired(lease.slot, now)) {
-            lease.slot.retire(CloseReason.EXPIRED);
-            putBack(lease);
+        if (closeIfExpired(lease)) {
             return null;
         }
         // A check that ended during this borrow will do, or checks that all outlast the patience would serve nobody.
         boolean justChecked = lease.slot.checkedAt > start && !checker.isSuspect(lease.slot);
-        if (justChecked || isTrusted(lease.slot, layout, now)) {
+        if (justChecked || isTrusted(lease.slot, pool.layout, scheduler.nanos())) {
             return lease;
         }
-        return checker.checkFor(lease, deadline);
+        return checker.checkFor(lease, deadline) && !closeIfExpired(lease) ? lease : null;
+    }
+
+    private boolean closeIfExpired(Lease<C> lease) {
+        boolean expired = pool.layout.isExpired(lease.slot, scheduler.nanos());
+        if (expired) {
+            lease.slot.retire(lease.number, CloseReason.EXPIRED);
+            putBack(lease);
+        }
+        return expired;
     }
 
     /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
@@ -212,6 +218,15 @@ final class Lender<C> {
             pool.alarm.ring();
         }
         return false;
+    }
+
+    /** If the connector cannot tell, the reset is tried, and it decides whether the connection stays. */
+    private boolean needsReset(Slot<C> slot) {
+        try {
+            return pool.connector.needsReset(slot.connection());
+        } catch (Throwable failure) {
+            return true;
+        }
     }
 
     private void reset(Slot<C> slot) {

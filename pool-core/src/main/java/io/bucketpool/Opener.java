@@ -38,6 +38,7 @@ final class Opener<C> {
 
     private final class Attempt {
         final Errand<C> errand;
+        final long startedAt = pool.scheduler.nanos();
         final boolean probe = backoff.isFailing();
         final int fatalErrorsBefore = checker.fatalErrors();
 
@@ -83,11 +84,11 @@ final class Opener<C> {
             if (attempt.errand.isDone()) {
                 each.remove();
                 finish(attempt, now);
-            } else if (!attempt.overdue && now - attempt.errand.startedAt >= timeout) {
+            } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
                 attempt.overdue = true;
                 attempt.giveUpSlot();
                 String message = "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms";
-                fail(attempt, new TimeoutException(message), attempt.errand.startedAt);
+                fail(attempt, new TimeoutException(message), attempt.startedAt);
             }
         }
     }
@@ -104,7 +105,7 @@ final class Opener<C> {
         }
         long due = backoff.isFailing() && backoff.retryAt() > now ? backoff.retryAt() : Scheduler.NEVER;
         List<Attempt> live = live();
-        return live.isEmpty() ? due : Math.min(due, live.get(0).errand.startedAt + timeout);
+        return live.isEmpty() ? due : Math.min(due, live.get(0).startedAt + timeout);
     }
 
     /** Connects under way may be using what a flush is meant to be rid of, such as old credentials. */
@@ -119,14 +120,14 @@ final class Opener<C> {
     /** How many slots have been connecting for less than {@code age}. */
     int connectingForLessThan(long age, long now) {
         return (int) attempts.stream()
-                .filter(attempt -> attempt.slot != null && now - attempt.errand.startedAt < age)
+                .filter(attempt -> attempt.slot != null && now - attempt.startedAt < age)
                 .count();
     }
 
     /** How long a connect that started now would probably take. */
     long expectedConnectTime(long now) {
         List<Attempt> live = live();
-        return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).errand.startedAt);
+        return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).startedAt);
     }
 
     private int allowed(long now) {
@@ -145,18 +146,18 @@ final class Opener<C> {
         C connection = attempt.errand.result();
         if (connection == null) {
             attempt.giveUpSlot();
-            budget.refund();
+            budget.refund(1);
             if (!attempt.overdue) {
                 fail(attempt, attempt.errand.failure(), now);
             }
             return;
         }
         connects++;
-        lastConnectTook = now - attempt.errand.startedAt;
+        lastConnectTook = now - attempt.startedAt;
         backoff.succeeded();
         Slot<C> home = attempt.flushed ? null : homeFor(attempt);
         if (home != null) {
-            home.fill(connection, connects, now, attempt.fatalErrorsBefore);
+            home.fill(connection, connects, pool.jitter.forConnection(connects), now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();
             closer.closeUnwanted(connection, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);

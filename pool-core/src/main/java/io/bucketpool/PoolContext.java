@@ -11,6 +11,7 @@ final class PoolContext<C> {
     final Scheduler scheduler;
     final Alarm alarm;
     final Events events;
+    final Jitter jitter;
     final WaitTimes waits = new WaitTimes();
     final LongAdder timeouts = new LongAdder();
 
@@ -26,6 +27,7 @@ final class PoolContext<C> {
         this.scheduler = scheduler;
         this.alarm = new Alarm(scheduler);
         this.events = new Events(name, scheduler);
+        this.jitter = new Jitter(scheduler);
         this.layout = new Layout<>(settings, Layout.Mode.RUNNING, List.of());
     }
 

@@ -2,7 +2,7 @@ package io.bucketpool;
 
 import java.util.concurrent.Future;
 
-/** Time and threads, so that tests can replace both. Times are monotonic nanoseconds, and never negative. */
+/** Time, threads and chance, so that tests can replace them. Times are monotonic nanoseconds, and never negative. */
 interface Scheduler {
     long NEVER = Long.MAX_VALUE;
 
@@ -11,7 +11,7 @@ interface Scheduler {
     /** Much cheaper than {@link #nanos()}, and some milliseconds behind it. */
     long coarseNanos();
 
-    /** Runs a task, which may block for ever, on another thread without delay. */
+    /** Runs a task, which may block for ever, on another thread as soon as one can be had. Never throws. */
     void execute(Runnable task);
 
     /** Runs a short task after a delay. */
@@ -21,6 +21,9 @@ interface Scheduler {
     void parkUntil(long deadline);
 
     void unpark(Thread thread);
+
+    /** From 0 up to 1. */
+    double random();
 
     /** Says that a pool has closed. Only {@link #execute} and the clocks work afterwards. */
     void release();

@@ -6,11 +6,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedScheduler implements Scheduler {
     private static final long WORKER_IDLE_SECONDS = 5;
     private static final long LAST_TASKS_MILLIS = 200;
+    private static final long RETRY_MILLIS = 50;
 
     // Guarded by the class.
     private static @Nullable SharedScheduler current;
@@ -26,24 +31,33 @@ final class SharedScheduler implements Scheduler {
     private final CoarseClock clock = new CoarseClock(threads("bucketpool-clock"));
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("bucketpool-timer"));
 
-    // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of errand has a bound of its
-    // own. A connect can finish after the last pool has closed, and then gets a plain thread to close its result.
-    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            WORKER_IDLE_SECONDS,
-            SECONDS,
-            new SynchronousQueue<>(),
-            threads("bucketpool-worker"),
-            (task, stopped) -> stopped.getThreadFactory().newThread(task).start());
+    private final ThreadPoolExecutor workers;
 
-    private SharedScheduler() {
+    /** Tasks for which the system refused a thread. */
+    private final Queue<Runnable> refused = new ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean retrying = new AtomicBoolean();
+
+    SharedScheduler(ThreadFactory workerThreads) {
         timer.setRemoveOnCancelPolicy(true);
+        timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        // Now, since it is most needed when no thread can be started.
+        timer.prestartCoreThread();
+        // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of errand has a bound of its
+        // own. A connect can finish after the last pool has closed, and then gets a plain thread to close its result.
+        workers = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                WORKER_IDLE_SECONDS,
+                SECONDS,
+                new SynchronousQueue<>(),
+                workerThreads,
+                (task, stopped) -> stopped.getThreadFactory().newThread(task).start());
     }
 
     static synchronized Scheduler acquire() {
         if (current == null) {
-            current = new SharedScheduler();
+            current = new SharedScheduler(threads("bucketpool-worker"));
         }
         users++;
         return current;
@@ -68,7 +82,10 @@ final class SharedScheduler implements Scheduler {
 
     @Override
     public void execute(Runnable task) {
-        workers.execute(task);
+        if (!tryToStart(task)) {
+            refused.add(task);
+            retryLater();
+        }
     }
 
     @Override
@@ -87,10 +104,18 @@ final class SharedScheduler implements Scheduler {
     }
 
     @Override
+    public double random() {
+        return ThreadLocalRandom.current().nextDouble();
+    }
+
+    @Override
     public void release() {
-        if (!releaseWasLast()) {
-            return;
+        if (releaseWasLast()) {
+            stop();
         }
+    }
+
+    void stop() {
         clock.stop();
         timer.shutdownNow();
         workers.shutdown();
@@ -100,6 +125,33 @@ final class SharedScheduler implements Scheduler {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean tryToStart(Runnable task) {
+        try {
+            workers.execute(task);
+            return true;
+        } catch (OutOfMemoryError noThread) {
+            return false;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void retryLater() {
+        if (retrying.compareAndSet(false, true)) {
+            timer.schedule(this::retry, RETRY_MILLIS, MILLISECONDS);
+        }
+    }
+
+    private void retry() {
+        retrying.set(false);
+        for (Runnable task = refused.peek(); task != null; task = refused.peek()) {
+            if (!tryToStart(task)) {
+                retryLater();
+                return;
+            }
+            refused.remove();
         }
     }
 

@@ -234,10 +234,10 @@ final class Slot<C> extends Padding {
         word = EMPTY;
     }
 
-    void fill(C opened, long id, long now, int fatalErrors) {
+    void fill(C opened, long id, double share, long now, int fatalErrors) {
         connection = opened;
         connectionId = id;
-        jitter = Jitter.forConnection(id);
+        jitter = share;
         bornAt = now;
         trustedAt = now;
         trustedThrough = fatalErrors;

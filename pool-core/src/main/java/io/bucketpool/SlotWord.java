@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p><i>Reclaimed</i> and <i>retired</i> both close the connection when its owner lets go. Defragmentation can take
- * back the first; the second, which holds the reason, is final. An idle slot carries neither, since marking one
+ * back the first; the second, which holds the reason, is for good. An idle slot carries neither, since marking one
  * makes it {@code CLOSING} in the same step.
  */
 @SuppressWarnings("EnumOrdinal") // The word never leaves the process.
@@ -69,9 +69,12 @@ final class SlotWord {
         return (word & (RETIRED | RECLAIMED)) != 0;
     }
 
-    /** The first reason stands. */
+    /** The first reason stands, unless the connection then breaks: a broken one must not be reset. */
     static long retired(long word, CloseReason reason) {
-        return isRetired(word) ? word : word | (long) (reason.ordinal() + 1) << RETIRED_SHIFT;
+        if (isRetired(word) && reason != CloseReason.BROKEN) {
+            return word;
+        }
+        return (word & ~RETIRED) | (long) (reason.ordinal() + 1) << RETIRED_SHIFT;
     }
 
     static @Nullable CloseReason retiredFor(long word) {

@@ -135,13 +135,22 @@ final class Snapshots<C> {
         return new SlotSnapshot(
                 state,
                 slot.connectionId,
-                pool.connector.remoteId(slot.connection()),
+                remoteId(slot),
                 NANOSECONDS.toMillis(now - slot.bornAt),
                 SlotWord.leaseNumber(word),
                 busy && SlotWord.isLeaving(word),
                 busy ? slot.holder() : "",
                 NANOSECONDS.toMillis(held),
                 busy ? borrowedAt(slot) : "");
+    }
+
+    /** One connection in a bad state must not hide the whole pool from its operator. */
+    private String remoteId(Slot<C> slot) {
+        try {
+            return pool.connector.remoteId(slot.connection());
+        } catch (Throwable failure) {
+            return "";
+        }
     }
 
     private static int count(List<SlotSnapshot> slots, State state) {

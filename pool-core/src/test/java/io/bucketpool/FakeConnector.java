@@ -13,15 +13,22 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
     /** One connection. */
     static final class Link {
         final int number;
+        final long openedAt;
+        long checkedAt = -1;
         long closedAt = -1;
+        int closesBegun;
         boolean aborted;
         boolean dirty;
         boolean dead;
         boolean silent;
+        /** Even the calls that need no network throw. */
+        boolean confused;
+
         int checks;
 
-        Link(int number) {
+        Link(int number, long openedAt) {
             this.number = number;
+            this.openedAt = openedAt;
         }
 
         boolean isClosed() {
@@ -63,7 +70,7 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
         if (open() >= capacity) {
             throw new IOException("too many connections");
         }
-        links.add(new Link(links.size()));
+        links.add(new Link(links.size(), time.millis()));
         return links.get(links.size() - 1);
     }
 
@@ -71,12 +78,14 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
     public boolean isAlive(Link link, Duration timeout) {
         link.checks++;
         take(link.silent ? HANG : checkMillis);
+        link.checkedAt = time.millis();
         failIfAsked();
         return !link.dead;
     }
 
     @Override
     public void close(Link link) {
+        link.closesBegun++;
         take(link.silent ? HANG : closeMillis);
         link.closedAt = time.millis();
         failIfAsked();
@@ -90,7 +99,18 @@ final class FakeConnector implements Connector<FakeConnector.Link> {
 
     @Override
     public boolean needsReset(Link link) {
+        if (link.confused) {
+            throw new IllegalStateException("in the driver");
+        }
         return link.dirty;
+    }
+
+    @Override
+    public String remoteId(Link link) {
+        if (link.confused) {
+            throw new IllegalStateException("in the driver");
+        }
+        return Integer.toString(link.number);
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -34,6 +35,7 @@ final class FakeScheduler implements Scheduler {
     private final Map<Thread, Runnable> parked = new HashMap<>();
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
+    private final Random chance = new Random(0);
     private long now;
     private long order;
     private boolean driverUnparked;
@@ -119,6 +121,11 @@ final class FakeScheduler implements Scheduler {
         } else if (parked.containsKey(thread)) {
             at(now, parked.get(thread));
         }
+    }
+
+    @Override
+    public double random() {
+        return chance.nextDouble();
     }
 
     @Override

@@ -51,6 +51,15 @@ class LifetimeTest extends SimulatedPool {
     }
 
     @Test
+    void aConnectionThatExpiresDuringItsCheckIsNotLent() {
+        start("bucketSize=2 bucketCount=1 maxLifetimeMillis=1000");
+        database.checkMillis = 240;
+        time.sleep(790);
+
+        assertThat(useOnce().number).isGreaterThanOrEqualTo(2);
+    }
+
+    @Test
     void anExpiredConnectionStaysWithItsBorrowerUntilReturned() {
         start("bucketSize=2 maxLifetimeMillis=10000");
         Lease<Link> lease = borrow();

@@ -162,6 +162,20 @@ class OperationsTest extends SimulatedPool {
     }
 
     @Test
+    void closingManyConnectionsTakesFewRoundsAndOneThatHangsHoldsUpNoOther() {
+        start("bucketSize=512 minBuckets=4 bucketCount=4");
+        database.closeMillis = 1;
+        database.links.get(2_000).silent = true;
+        time.timersSet = 0;
+
+        pool.drain();
+        time.sleep(40);
+
+        assertThat(database.open()).isEqualTo(1);
+        assertThat(time.timersSet).isLessThan(5);
+    }
+
+    @Test
     void closeAbortsEveryConnectionOfALargePoolOnASilentNetwork() {
         start("bucketSize=100 minBuckets=5 bucketCount=5 borrowTimeoutMillis=1000");
         database.links.forEach(link -> link.silent = true);

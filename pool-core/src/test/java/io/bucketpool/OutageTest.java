@@ -129,6 +129,36 @@ class OutageTest extends SimulatedPool {
         assertThat(database.open()).isEqualTo(2);
     }
 
+    @Test
+    void aConnectorThatCannotSayWhetherToResetHasItsConnectionResetAndKept() {
+        start("bucketSize=2 bucketCount=1");
+        Lease<Link> lease = borrow();
+        Link link = lease.connection();
+        link.dirty = true;
+        link.confused = true;
+
+        lease.close();
+
+        assertThat(link.dirty).isFalse();
+        assertThat(picture()).isEqualTo("..");
+    }
+
+    @Test
+    void aFlushedConnectionThatThenBreaksIsNotReset() {
+        start("bucketSize=2 bucketCount=1");
+        Lease<Link> lease = borrow();
+        lease.connection().dirty = true;
+        database.resetMillis = FakeConnector.HANG;
+        pool.flush();
+
+        lease.markBroken();
+        lease.close();
+
+        assertThat(time.millis()).isZero();
+        assertThat(picture()).isEqualTo("..");
+        assertThat(pool.statistics().closes()).containsEntry(CloseReason.BROKEN, 1L);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {0, 10, 500})
     void checksThatAreAllSlowStillServeEveryBorrower(long validateAfterIdle) {
