@@ -1,134 +1,223 @@
 package io.bucketpool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.jmx.PoolMBeans;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
-import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded runs of everything that can happen to a pool, with its invariants checked after each step. */
+/** Seeded runs of everything that can happen to a pool, held against a {@link PoolModel} after each step. */
 class RandomOperationsTest extends SimulatedPool {
-    private static final int LIMIT = 14;
+    private static final int STEPS = 400;
 
-    private final List<Borrower> waiting = new ArrayList<>();
-    private final List<Lease<Link>> held = new ArrayList<>();
-    private final Set<Long> reclaimedIds = new HashSet<>();
+    private final Logger log = Logger.getLogger("io.bucketpool");
+    private final Level usualLevel = log.getLevel();
+    private final List<Lease<Link>> over = new ArrayList<>();
     private Random random;
+    private PoolModel model;
 
     static IntStream seeds() {
-        return IntStream.range(0, Boolean.getBoolean("bucketpool.full") ? 200 : 20);
+        return IntStream.range(0, Integer.getInteger("seeds", Boolean.getBoolean("bucketpool.full") ? 300 : 20));
     }
 
-    @ParameterizedTest
-    @MethodSource("seeds")
-    void noConnectionIsLentTwiceLostOrClosedUnderItsBorrower(int seed) {
-        random = new Random(seed);
-        boolean limited = seed % 2 == 0;
-        start("bucketSize=3 reclaimDelayMillis=400 sweepIntervalMillis=100 borrowTimeoutMillis=1000"
-                + " maxLifetimeMillis=5000 keepaliveMillis=700 connectionLimit=" + (limited ? LIMIT : 0));
-        for (int step = 0; step < 400; step++) {
-            act();
-            time.settle();
-            check();
-        }
-        assertThat(database.mostAtOnce).isLessThanOrEqualTo(limited ? LIMIT : Integer.MAX_VALUE);
+    @BeforeEach
+    void quietenTheLog() {
+        log.setLevel(Level.SEVERE);
+    }
 
-        theWholeCapacityIsStillThere(limited);
+    @AfterEach
+    void restoreTheLog() {
+        log.setLevel(usualLevel);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void thePoolAgreesWithTheModelAfterEveryStep(int seed) throws Exception {
+        random = new Random(seed);
+        start("bucketSize=3 maxPoolSize=12 reclaimDelayMillis=400 sweepIntervalMillis=100 borrowTimeoutMillis=1000"
+                + " maxLifetimeMillis=5000 keepaliveMillis=700");
+        model = new PoolModel(pool, database, time);
+        try (PoolMBeans mbeans = PoolMBeans.register(pool)) {
+            for (int step = 0; step < STEPS; step++) {
+                try {
+                    act();
+                    time.settle();
+                    model.check();
+                } catch (AssertionError e) {
+                    throw new AssertionError("Step " + step + ", with " + picture() + ": " + e.getMessage(), e);
+                }
+            }
+        }
+
+        theWholeCapacityIsStillThere();
         pool.close();
         time.sleep(1_000);
         assertThat(database.open()).isZero();
     }
 
-    private void theWholeCapacityIsStillThere(boolean limited) {
+    private void theWholeCapacityIsStillThere() {
         database.capacity = Integer.MAX_VALUE;
-        time.sleep(1_000);
-        check();
-        giveBack(held);
+        database.connectMillis = 0;
+        database.checkMillis = 0;
+        database.closeMillis = 0;
+        time.sleep(3_000);
+        giveBack(List.copyOf(model.held.keySet()));
+        pool.flush();
         pool.resume();
-        time.sleep(1_000);
-        assertThat(pool.snapshot().inUse()).isZero();
+        time.sleep(3_000);
         int maximum = pool.settings().effectiveMaxPoolSize();
-        borrow(limited ? Math.min(LIMIT, maximum) : maximum);
+        int limit = (int) pool.settings().get(Setting.CONNECTION_LIMIT);
+        borrow(limit > 0 ? Math.min(limit, maximum) : maximum);
     }
 
     private void act() {
-        switch (random.nextInt(16)) {
-            case 0, 1, 2, 3, 4 -> waiting.addAll(borrowers(1 + random.nextInt(3), 0));
-            case 5, 6, 7, 8, 9, 10 -> endALease();
-            case 11, 12 -> time.sleep(random.nextInt(300));
-            case 13 -> disturbTheDatabase();
+        switch (random.nextInt(24)) {
+            case 0, 1, 2, 3, 4 -> IntStream.rangeClosed(0, random.nextInt(3)).forEach(i -> time.execute(model::borrow));
+            case 5, 6, 7, 8, 9, 10, 11, 12 -> endALease();
+            case 13, 14, 15, 16 -> time.sleep(random.nextInt(300));
+            case 17 -> misbehave();
+            case 18 -> disturbTheDatabase();
+            case 19, 20 -> reconfigure();
+            case 21 -> operateOnABucket();
             default -> operate();
         }
     }
 
     private void endALease() {
-        if (held.isEmpty()) {
+        if (model.held.isEmpty()) {
             return;
         }
-        Lease<Link> lease = held.remove(random.nextInt(held.size()));
-        switch (random.nextInt(12)) {
-            case 0 -> lease.markBroken();
-            case 1 -> pool.abort(lease.connectionId());
-            case 2, 3 -> lease.connection().dirty = true;
+        Lease<Link> lease = any(List.copyOf(model.held.keySet()));
+        Link link = model.held.remove(lease);
+        switch (random.nextInt(16)) {
+            case 0 -> {
+                model.broke(link);
+                lease.markBroken();
+            }
+            case 1 -> abort(lease, link);
+            case 2 -> {
+                model.retired(List.of(link));
+                lease.retire();
+            }
+            case 3, 4, 5 -> link.dirty = true;
             default -> {}
         }
         lease.close();
+        over.add(lease);
+    }
+
+    private void abort(Lease<Link> lease, Link link) {
+        lease.shield();
+        assertThatIllegalStateException().isThrownBy(() -> pool.abort(lease.connectionId()));
+        lease.unshield();
+        pool.abort(lease.connectionId());
+        time.settle();
+        assertThat(link.aborted).isTrue();
+    }
+
+    /** Interrupts a waiter, or uses a lease that is over. */
+    private void misbehave() {
+        if (!model.borrowing.isEmpty() && random.nextBoolean()) {
+            Thread waiter = any(model.borrowing);
+            waiter.interrupt();
+            time.unpark(waiter);
+        } else if (!over.isEmpty()) {
+            Lease<Link> stale = over.get(Math.max(0, over.size() - 1 - random.nextInt(3)));
+            stale.markBroken();
+            stale.abort();
+            stale.close();
+        }
     }
 
     private void disturbTheDatabase() {
-        database.connectMillis = random.nextInt(3) * 40L;
-        database.closeMillis = random.nextInt(3) * 150L;
+        database.connectMillis = any(List.of(0L, 0L, 40L, 80L, 1_200L));
+        database.checkMillis = any(List.of(0L, 0L, 20L, 300L));
+        database.closeMillis = any(List.of(0L, 0L, 150L, 300L));
         database.capacity = random.nextInt(4) == 0 ? random.nextInt(8) : Integer.MAX_VALUE;
-        if (!database.links.isEmpty()) {
-            database.links.get(random.nextInt(database.links.size())).dead = true;
+        List<Link> open =
+                database.links.stream().filter(link -> !link.isClosed()).toList();
+        if (!open.isEmpty()) {
+            any(open).dead = true;
+            any(open).silent |= random.nextInt(3) == 0;
         }
+    }
+
+    private void reconfigure() {
+        Map<String, String> changes = Changes.of(
+                switch (random.nextInt(7)) {
+                    case 0, 1 -> "bucketSize=" + (2 + random.nextInt(5));
+                    case 2 -> "bucketCount=" + (1 + random.nextInt(6)) + " minBuckets=" + random.nextInt(3);
+                    case 3 -> "maxPoolSize=" + (2 + random.nextInt(24));
+                    case 4 -> "connectionLimit=" + any(List.of(0, 0, 2, 5, 14));
+                    case 5 ->
+                        "reclaimThresholdPercent=" + random.nextInt(110) + " autoDefragment=" + random.nextBoolean()
+                                + " autoPromote=" + random.nextBoolean();
+                    default ->
+                        "borrowTimeoutMillis=" + any(List.of(400, 1_000, 2_000)) + " validateAfterIdleMillis="
+                                + any(List.of(0, 500)) + " maxConcurrentConnects=" + any(List.of(1, 64));
+                });
+        try {
+            model.settings = model.settings.with(changes);
+        } catch (IllegalArgumentException refused) {
+            assertThatIllegalArgumentException().isThrownBy(() -> pool.configure(changes));
+            return;
+        }
+        pool.configure(changes);
     }
 
     private void operate() {
-        List<Long> ids = activeIds();
-        int choice = random.nextInt(ids.isEmpty() ? 9 : 12);
-        long id = ids.isEmpty() ? -1 : ids.get(random.nextInt(ids.size()));
-        switch (choice) {
-            case 0 -> configure("minBuckets=0 bucketSize=" + (2 + random.nextInt(5)));
-            case 1 -> configure("bucketCount=" + (1 + random.nextInt(6)) + " minBuckets=" + random.nextInt(2));
-            case 2 ->
-                configure("reclaimThresholdPercent=" + random.nextInt(101) + " autoDefragment=" + random.nextBoolean());
-            case 3 -> pool.defragment();
-            case 4 -> pool.flush();
-            case 5 -> pool.drain();
-            case 6, 7, 8 -> pool.resume();
-            case 9 -> pool.reclaimBucket(id);
-            case 10 -> pool.promoteBucket(id);
-            default -> pool.pinBucket(id, random.nextBoolean());
+        switch (model.suspended && random.nextBoolean() ? -1 : random.nextInt(10)) {
+            case 0, 1, 2 -> pool.defragment();
+            case 3 -> pool.sweep();
+            case 4 -> {
+                model.retired(database.links);
+                pool.flush();
+            }
+            case 5 -> {
+                model.suspended = true;
+                pool.drain();
+            }
+            case 6 -> {
+                model.suspended = true;
+                pool.suspend();
+            }
+            default -> {
+                model.suspended = false;
+                model.resumes++;
+                pool.resume();
+            }
         }
     }
 
-    private void check() {
-        waiting.stream().filter(borrower -> borrower.lease != null).forEach(borrower -> held.add(borrower.lease));
-        waiting.removeIf(borrower -> borrower.waited >= 0);
-        PoolSnapshot snapshot = pool.snapshot();
-
-        assertThat(held.stream().map(Lease::connection)).doesNotHaveDuplicates().noneMatch(Link::isClosed);
-        assertThat(snapshot.inUse()).isEqualTo(held.size());
-        assertThat(snapshot.waiting()).isEqualTo(waiting.size());
-        assertThat(snapshot.activeBuckets())
-                .isLessThanOrEqualTo((int) pool.settings().get(Setting.BUCKET_COUNT));
-        assertThat(snapshot.suspended() || snapshot.waiting() == 0 || snapshot.idle() == 0)
-                .as("nobody waits beside an idle connection")
-                .isTrue();
-        for (BucketSnapshot bucket : snapshot.buckets()) {
-            if (bucket.state() == BucketSnapshot.State.RECLAIMED) {
-                reclaimedIds.add(bucket.id());
-                assertThat(bucket.idle()).isZero();
-            } else {
-                assertThat(reclaimedIds).doesNotContain(bucket.id());
+    private void operateOnABucket() {
+        if (activeIds().isEmpty()) {
+            return;
+        }
+        long id = any(activeIds());
+        switch (random.nextInt(4)) {
+            case 0 -> pool.reclaimBucket(id);
+            case 1 -> pool.promoteBucket(id);
+            case 2 -> pool.pinBucket(id, true);
+            default -> {
+                pool.pinBucket(id, false);
+                pool.defragmentBucket(id);
             }
         }
+    }
+
+    private <T> T any(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
     }
 }
