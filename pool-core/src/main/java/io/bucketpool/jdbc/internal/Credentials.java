@@ -10,11 +10,16 @@ import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Who the pool connects as. At most one of the password and its file is given. */
+/**
+ * Who the pool connects as. At most one of the password and its file is given.
+ *
+ * @param rotated whether these also replace any that the URL holds, which drivers would prefer
+ */
 record Credentials(
         @Nullable String user,
         @Nullable String password,
-        @Nullable Path passwordFile) {
+        @Nullable Path passwordFile,
+        boolean rotated) {
 
     /** The password as of now. A file loses the byte order mark and the line breaks that editors add. */
     @Nullable

@@ -26,10 +26,10 @@ final class Database implements AutoCloseable {
             Drivers drivers = new Drivers(source, loader);
             if (source.xaDataSourceClass() == null) {
                 Driver driver = drivers.driver();
-                dialer = (user, password, extra) -> dial(driver, source, user, password, extra);
+                dialer = (who, password, extra) -> dial(driver, source, who, password, extra);
             } else {
                 XADataSource dataSource = drivers.xaDataSource(source.xaDataSourceClass(), settings.credentials());
-                dialer = (user, password, extra) -> dial(dataSource, user, password, extra);
+                dialer = (who, password, extra) -> dial(dataSource, who.user(), password, extra);
             }
         } catch (RuntimeException | LinkageError e) {
             releaseLoader();
@@ -40,13 +40,13 @@ final class Database implements AutoCloseable {
     }
 
     /** Where the driver can be told so, it gives up once the database has been silent for {@code patience}. */
-    Link connect(@Nullable String user, @Nullable String password, Duration patience) throws SQLException {
+    Link connect(Credentials who, @Nullable String password, Duration patience) throws SQLException {
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
         Link link;
         try {
-            link = dialer.dial(user, password, loginLimit.properties(patience));
+            link = dialer.dial(who, password, loginLimit.properties(patience));
         } catch (Throwable e) {
             releaseLoader();
             throw e;
@@ -75,20 +75,20 @@ final class Database implements AutoCloseable {
     private Link dial(
             Driver driver,
             JdbcSettings.Source source,
-            @Nullable String user,
+            Credentials who,
             @Nullable String password,
             Map<String, String> extra)
             throws SQLException {
         Properties properties = new Properties();
         properties.putAll(source.driverProperties());
         properties.putAll(extra);
-        if (user != null) {
-            properties.setProperty("user", user);
+        if (who.user() != null) {
+            properties.setProperty("user", who.user());
         }
         if (password != null) {
             properties.setProperty("password", password);
         }
-        Connection connection = driver.connect(source.url(), properties);
+        Connection connection = driver.connect(who.rotated() ? source.urlWithoutCredentials() : source.url(), properties);
         if (connection == null) {
             throw new SQLNonTransientConnectionException(
                     driver.getClass().getName() + " does not accept the url", "08001");
@@ -111,6 +111,6 @@ final class Database implements AutoCloseable {
     }
 
     private interface Dialer {
-        Link dial(@Nullable String user, @Nullable String password, Map<String, String> extra) throws SQLException;
+        Link dial(Credentials who, @Nullable String password, Map<String, String> extra) throws SQLException;
     }
 }

@@ -43,7 +43,7 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
             Credentials current = credentials;
             String password = current.readPassword();
             secrets.add(password);
-            Link link = database.connect(current.user(), password, patience);
+            Link link = database.connect(current, password, patience);
             try {
                 return new PhysicalConnection(link, settings.defaults(), secrets, patience);
             } catch (Throwable e) {

@@ -115,11 +115,11 @@ public final class JdbcPool implements AutoCloseable {
             throw new IllegalArgumentException("rotateCredentials needs a user and a password");
         }
         // Drivers prefer those in the URL, so the test would pass whatever the new ones were.
-        if (CREDENTIALS_IN_URL.matcher(settings.source().url()).find()) {
+        if (CREDENTIALS_IN_URL.matcher(settings.source().urlWithoutCredentials()).find()) {
             throw new IllegalStateException(
                     "Credentials that are part of the url cannot be rotated; give them as user and password");
         }
-        Credentials candidate = new Credentials(user.strip(), password, null);
+        Credentials candidate = new Credentials(user.strip(), password, null, true);
         pool.connectAside(connector.as(candidate)).close();
         connector.adopt(candidate);
         pool.flush();

@@ -44,6 +44,13 @@ public final class JdbcSettings {
             @Nullable String driverClass,
             @Nullable String xaDataSourceClass,
             Map<String, String> driverProperties) {
+        /** Only for the drivers whose URLs are known well enough to be edited. */
+        String urlWithoutCredentials() {
+            return url.startsWith("jdbc:postgresql:") || url.startsWith("jdbc:mariadb:")
+                    ? url.replaceAll("(?<=[?&])(?:user|password)=[^&]*&?", "")
+                    : url;
+        }
+
         @Override
         public String toString() {
             return "url=" + new Secrets(url, driverProperties, null).scrub(url) + ", driverProperties="
@@ -87,7 +94,7 @@ public final class JdbcSettings {
                 text(given, "schema"),
                 text(given, "connectSql"),
                 text(given, "returnSql"));
-        if (isXa() && credentials.user() == null && !credentials.equals(new Credentials(null, null, null))) {
+        if (isXa() && credentials.user() == null && !credentials.equals(new Credentials(null, null, null, false))) {
             throw new IllegalArgumentException("user is required when xaDataSourceClass and a password are given");
         }
     }
@@ -167,7 +174,7 @@ public final class JdbcSettings {
         if (password.isEmpty()) {
             password = file == null ? driverPassword : null;
         }
-        return new Credentials(user == null ? driverUser : user, password, file);
+        return new Credentials(user == null ? driverUser : user, password, file, false);
     }
 
     /** An error gives an entry's number and not its text, which could be part of a password. */

@@ -136,7 +136,7 @@ class BucketDataSourceTest {
     }
 
     @Test
-    void credentialsInTheUrlAreNotRotated() throws Exception {
+    void credentialsInAnUnknownDriversUrlAreNotRotated() throws Exception {
         settings.put("url", driver.url + "?user=app&password=old");
         try (BucketDataSource dataSource = new BucketDataSource(settings)) {
             String[] types = {String.class.getName(), String.class.getName()};

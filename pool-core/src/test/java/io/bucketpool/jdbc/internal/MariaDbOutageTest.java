@@ -15,6 +15,11 @@ class MariaDbOutageTest extends OutageContract {
     }
 
     @Override
+    String xaDataSourceClass() {
+        return "org.mariadb.jdbc.MariaDbDataSource";
+    }
+
+    @Override
     String createUserSql(String user, String password) {
         return "CREATE USER " + user + " IDENTIFIED BY '" + password + "'";
     }

@@ -33,6 +33,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What the pool promises when a real database, or the network to it, fails. Settings are the defaults, except that the
@@ -61,6 +63,8 @@ abstract class OutageContract {
     abstract DatabaseServer launch();
 
     abstract String driverPackage();
+
+    abstract String xaDataSourceClass();
 
     abstract String createUserSql(String user, String password);
 
@@ -249,6 +253,22 @@ abstract class OutageContract {
             load.awaitMore(20);
             assertThat(load.failedBorrows.get() + load.failedWork.get()).isZero();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rotatedCredentialsReplaceThoseInTheUrl(boolean xa) throws Exception {
+        String next = name + "_next";
+        createUser(server, next, "second-password");
+        JdbcPool pool = pools.startAsShipped(
+                server.url(name) + "?user=" + name + "&tcpKeepAlive=true&password=" + PASSWORD,
+                "xaDataSourceClass", xa ? xaDataSourceClass() : "",
+                "bucketSize", "2");
+        assertThat(currentUser(pool)).isEqualTo(name);
+        assertThatThrownBy(() -> Pools.rotateCredentials(pool, name, "wrong-password"))
+                .hasMessageFindingMatch("authentication failed|Access denied");
+        Pools.rotateCredentials(pool, next, "second-password");
+        assertThat(currentUser(pool)).isEqualTo(next);
     }
 
     @Test

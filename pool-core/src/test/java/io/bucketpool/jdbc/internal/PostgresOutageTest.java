@@ -24,6 +24,11 @@ class PostgresOutageTest extends OutageContract {
     }
 
     @Override
+    String xaDataSourceClass() {
+        return "org.postgresql.xa.PGXADataSource";
+    }
+
+    @Override
     String createUserSql(String user, String password) {
         return "CREATE ROLE " + user + " LOGIN PASSWORD '" + password + "'";
     }
