@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
@@ -44,10 +46,10 @@ final class Load implements AutoCloseable {
     }
 
     @Override
-    public void close() throws InterruptedException, ExecutionException {
+    public void close() throws InterruptedException, ExecutionException, TimeoutException {
         closed = true;
         for (Future<Void> worker : workers) {
-            worker.get();
+            worker.get(2, TimeUnit.MINUTES);
         }
     }
 

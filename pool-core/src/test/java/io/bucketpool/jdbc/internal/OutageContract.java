@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * What the pool promises when a real database, or the network to it, fails. Settings are the defaults, except that the
  * sample shortens the borrow timeout wherever a test has to wait it out.
  */
-@Timeout(300)
+@Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class OutageContract {
     private static final boolean FULL = Boolean.getBoolean("bucketpool.full");
