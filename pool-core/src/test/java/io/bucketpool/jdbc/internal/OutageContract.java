@@ -49,6 +49,9 @@ abstract class OutageContract {
     /** Three seconds: a tenth of the default timeout, and enough for a busy machine to schedule a thread. */
     private static final Duration SLACK = Duration.ofSeconds(3);
 
+    /** PostgreSQL's driver gives up its offer of TLS by itself and connects anew, which would hide a stuck login. */
+    private static final String NO_TLS = "sslmode=disable";
+
     private static final String PASSWORD = "first-password";
     private static final int BUCKET = 8;
 
@@ -102,7 +105,7 @@ abstract class OutageContract {
 
     @Test
     void onASilentNetworkEveryBorrowEndsOnTimeAndAfterwardsTheDeadSocketsCostNothing() throws Exception {
-        JdbcPool pool = startWarm();
+        JdbcPool pool = startWarm("driverProperties", NO_TLS);
         shortenTimeout(pool);
         relay.silence();
         // Until a connection has been idle for a moment it is lent unchecked, and no borrow waits.
@@ -113,7 +116,7 @@ abstract class OutageContract {
 
         relay.heal();
 
-        await().atMost(TIMEOUT.multipliedBy(2).plus(SLACK))
+        await().atMost(TIMEOUT.multipliedBy(2).plus(FULL ? Duration.ZERO : SLACK))
                 .ignoreException(SQLTransientConnectionException.class)
                 .untilAsserted(() -> assertServes(pool));
         await().until(() -> relay.deadButHeld() == 0 && threadsInDriver() == 0);
@@ -125,7 +128,7 @@ abstract class OutageContract {
     @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void connectsThatASilenceSwallowedDoNotUseUpTheConnectionLimit() {
         relay.silence();
-        JdbcPool pool = start("connectionLimit", "8");
+        JdbcPool pool = start("connectionLimit", "8", "driverProperties", NO_TLS);
         await().until(() -> relay.accepted() >= BUCKET);
         relay.heal();
         await().atMost(TIMEOUT.multipliedBy(2))
@@ -152,9 +155,10 @@ abstract class OutageContract {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void afterEachRestartUnderLoadThePoolHasItsFullCapacityAndTheDatabasesCount() throws Exception {
         JdbcPool pool = startWarm();
-        for (int restart = 0; restart < (FULL ? 10 : 1); restart++) {
+        for (int restart = 0; restart < 10; restart++) {
             try (Load load = new Load(pool, 4, 5, handle -> execute(handle, "SELECT 1"))) {
                 load.awaitMore(20);
                 server.stop();
@@ -212,6 +216,7 @@ abstract class OutageContract {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void connectionsThatAFailoverLeftOnAReadOnlyServerAreRetiredAndWritesRecover() throws SQLException {
         try (DatabaseServer demoted = launch()) {
             createDatabase(demoted);
