@@ -88,7 +88,8 @@ final class Database implements AutoCloseable {
         if (password != null) {
             properties.setProperty("password", password);
         }
-        Connection connection = driver.connect(who.rotated() ? source.urlWithoutCredentials() : source.url(), properties);
+        Connection connection =
+                driver.connect(who.rotated() ? source.urlWithoutCredentials() : source.url(), properties);
         if (connection == null) {
             throw new SQLNonTransientConnectionException(
                     driver.getClass().getName() + " does not accept the url", "08001");

@@ -115,7 +115,9 @@ public final class JdbcPool implements AutoCloseable {
             throw new IllegalArgumentException("rotateCredentials needs a user and a password");
         }
         // Drivers prefer those in the URL, so the test would pass whatever the new ones were.
-        if (CREDENTIALS_IN_URL.matcher(settings.source().urlWithoutCredentials()).find()) {
+        if (CREDENTIALS_IN_URL
+                .matcher(settings.source().urlWithoutCredentials())
+                .find()) {
             throw new IllegalStateException(
                     "Credentials that are part of the url cannot be rotated; give them as user and password");
         }

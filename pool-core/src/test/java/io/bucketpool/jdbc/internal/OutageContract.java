@@ -267,8 +267,10 @@ abstract class OutageContract {
         createUser(server, next, "second-password");
         JdbcPool pool = pools.startAsShipped(
                 server.url(name) + "?user=" + name + "&tcpKeepAlive=true&password=" + PASSWORD,
-                "xaDataSourceClass", xa ? xaDataSourceClass() : "",
-                "bucketSize", "2");
+                "xaDataSourceClass",
+                xa ? xaDataSourceClass() : "",
+                "bucketSize",
+                "2");
         assertThat(currentUser(pool)).isEqualTo(name);
         assertThatThrownBy(() -> Pools.rotateCredentials(pool, name, "wrong-password"))
                 .hasMessageFindingMatch("authentication failed|Access denied");
