@@ -44,7 +44,7 @@ final class PublishedPool implements AutoCloseable {
 
     PublishedPool(String poolName) {
         // These tests make thousands of changes, and each would be logged.
-        log.setLevel(Level.WARNING);
+        log.setLevel(Level.OFF);
         pool = start(poolName);
         mbeans = PoolMBeans.register(pool, (user, password) -> {
             if (password.equals("wrong")) {
