@@ -14,6 +14,7 @@
   <modules>
     <module>pool-core</module>
     <module>rar</module>
+    <module>jmx-console</module>
     <module>arquillian-tests</module>
     <module>demo</module>
   </modules>

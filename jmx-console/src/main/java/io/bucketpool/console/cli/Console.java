@@ -1,0 +1,247 @@
+package io.bucketpool.console.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+import io.bucketpool.console.remote.Pool;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.remote.Words;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands. */
+@Command(
+        name = "bucketpool-console",
+        description = "Shows and steers the Bucketpool pools of a running JVM.",
+        customSynopsis = "java -jar bucketpool-console.jar (--url JMX_URL | --pid N) COMMAND",
+        versionProvider = Console.Version.class,
+        footer = {
+            "%nAddresses:",
+            "  WildFly  " + Console.WILDFLY_URL,
+            "  Payara   " + Console.PAYARA_URL,
+            "%nExit codes: 0 done, 1 refused or failed, 2 wrong arguments, 3 unreachable,",
+            "4 login or permission denied, 5 no such pool or bucket."
+        })
+final class Console {
+    static final String WILDFLY_URL = "service:jmx:remote+http://HOST:9990";
+    static final String PAYARA_URL = "service:jmx:rmi:///jndi/rmi://HOST:8686/jmxrmi";
+
+    private static final String POOL = "POOL";
+    private static final String ANY_POOL = "By default, every pool.";
+    private static final String BUCKET = "The id that status shows.";
+    private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
+
+    @Mixin
+    final Target target;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = INHERIT,
+            description = "Show help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private final PrintWriter out;
+
+    Console(Target target, PrintWriter out) {
+        this.target = target;
+        this.out = out;
+    }
+
+    @Command(name = "status", description = "Show how full each pool is and why, its buckets, and its live changes.")
+    void status(
+            @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
+            @Option(names = "--json", description = "Print everything, as JSON.") boolean json)
+            throws IOException {
+        if (json) {
+            out.println(Json.status(read(pool)));
+        } else {
+            print(read(pool), Reports::status);
+        }
+    }
+
+    @Command(name = "watch", description = "Print the gauges at intervals, and events as they happen.")
+    void watch(
+            @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
+            @Option(names = "--interval", paramLabel = "SECONDS", defaultValue = "2", description = "Default: 2.")
+                    double seconds,
+            @Option(names = "--count", paramLabel = "N", description = "Stop after N readings.") @Nullable Long count)
+            throws InterruptedException {
+        if (!(seconds >= 0.1) || (count != null && count < 1)) {
+            throw target.mistake("--interval must be at least 0.1, and --count at least 1");
+        }
+        new Watch(target.server(), pool, out)
+                .run(Math.round(seconds * 1_000), requireNonNullElse(count, Long.MAX_VALUE));
+    }
+
+    @Command(name = "holders", description = "List the borrowed connections, the longest held first.")
+    void holders(
+            @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
+            @Option(names = "--stacks", description = "Show where each was borrowed, if leakThresholdMillis was set.")
+                    boolean stacks) {
+        print(read(pool), reading -> Reports.holders(reading, stacks));
+    }
+
+    @Command(name = "events", description = "List the recent events, oldest first.")
+    void events(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
+        print(read(pool), Reports::events);
+    }
+
+    @Command(name = "set", description = "Change live settings: all of them, or none.")
+    void set(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "NAME=VALUE", arity = "1..*") List<String> changes,
+            @Option(names = "--dry-run", description = "Show the effect, and change nothing.") boolean dryRun) {
+        String typed = String.join(" ", changes);
+        operate(pool, found -> dryRun ? found.preview(typed) : found.configure(typed));
+    }
+
+    @Command(name = "export", description = "Print the lines that store the present settings in the server.")
+    void export(
+            @Parameters(paramLabel = POOL) String pool,
+            @Option(
+                            names = "--format",
+                            paramLabel = "FORMAT",
+                            description = "wildfly, payara or properties. By default, to suit the server.")
+                    Export.@Nullable Format format,
+            @Option(names = "--changed", description = "Only those that differ from the configured ones.")
+                    boolean changed) {
+        Server server = target.server();
+        Export export = new Export(server.pool(pool).read(), changed);
+        export.lines(format == null ? Export.Format.of(server) : format).forEach(out::println);
+    }
+
+    @Command(name = "defragment", description = "Move busy connections to low buckets, and reclaim those left unused.")
+    void defragment(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "BUCKET", arity = "0..1", description = "Only this bucket. " + BUCKET) @Nullable
+                    Long bucket) {
+        operate(pool, found -> bucket == null ? found.defragment() : found.defragmentBucket(bucket));
+    }
+
+    @Command(name = "sweep", description = "Run one ordinary sweep now.")
+    void sweep(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::sweep);
+    }
+
+    @Command(name = "flush", description = "Replace idle connections now, and busy ones on return.")
+    void flush(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::flush);
+    }
+
+    @Command(name = "suspend", description = "Make new borrows wait until resume, or their timeout.")
+    void suspend(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::suspend);
+    }
+
+    @Command(name = "drain", description = "Suspend, and close every connection as it comes back.")
+    void drain(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::drain);
+    }
+
+    @Command(name = "resume", description = "Lend again after suspend or drain.")
+    void resume(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::resume);
+    }
+
+    @Command(name = "abort", description = "Take a connection from its borrower, and roll its work back.")
+    void abort(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "CONNECTION", description = "The id that holders shows.") long connection) {
+        operate(pool, found -> found.abort(connection));
+    }
+
+    @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")
+    void testConnection(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::testConnection);
+    }
+
+    @Command(name = "rotate-credentials", description = "Test new database credentials, adopt them and flush.")
+    void rotateCredentials(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "DATABASE_USER") String user,
+            @Option(
+                            names = "--new-password-file",
+                            paramLabel = "FILE",
+                            description = "Its first line is the database password. Otherwise " + NEW_PASSWORD_VARIABLE
+                                    + ", or a prompt.")
+                    @Nullable
+                    Path file) {
+        operate(
+                pool,
+                found -> found.rotateCredentials(
+                        user,
+                        target.passwords()
+                                .read("database user " + user, file, "--new-password-file", NEW_PASSWORD_VARIABLE)));
+    }
+
+    @Command(name = "reclaim", description = "Stop a bucket lending, for good.")
+    void reclaim(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
+        operate(pool, found -> found.reclaimBucket(bucket));
+    }
+
+    @Command(name = "promote", description = "Move a bucket down past unused ones.")
+    void promote(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
+        operate(pool, found -> found.promoteBucket(bucket));
+    }
+
+    @Command(name = "pin", description = "Make sweeps leave a bucket alone.")
+    void pin(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
+        operate(pool, found -> found.pinBucket(bucket, true));
+    }
+
+    @Command(name = "unpin", description = "Give a pinned bucket back to the sweeps.")
+    void unpin(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
+        operate(pool, found -> found.pinBucket(bucket, false));
+    }
+
+    private void operate(String pool, Function<Pool, String> operation) {
+        out.println(Words.oneLine(operation.apply(target.server().pool(pool))));
+    }
+
+    private List<Reading> read(@Nullable String pool) {
+        return target.server().read(pool);
+    }
+
+    private void print(List<Reading> readings, Function<Reading, List<String>> report) {
+        if (readings.isEmpty()) {
+            out.println(Reports.NO_POOLS);
+        }
+        for (int i = 0; i < readings.size(); i++) {
+            if (i > 0) {
+                out.println();
+            }
+            report.apply(readings.get(i)).forEach(line -> out.println(Words.oneLine(line)));
+        }
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "bucketpool-console " + Console.class.getPackage().getImplementationVersion()
+            };
+        }
+    }
+}

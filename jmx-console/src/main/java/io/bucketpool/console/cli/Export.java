@@ -1,0 +1,107 @@
+package io.bucketpool.console.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.remote.Setting;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A pool's present settings as lines for its server's own tool, addressed as the install scripts name things.
+ *
+ * <p>The size is written as {@code bucketSize} and {@code maxPoolSize}. A stored {@code bucketCount} is removed, since
+ * a pool whose three values disagree does not start.
+ */
+final class Export {
+    private static final String COUNT = "bucketCount";
+    private static final Set<String> SIZE = Set.of("bucketSize", COUNT, "maxPoolSize");
+
+    private static final String PROPERTY = "$pool/connection-definitions=$definition/config-properties=";
+
+    private static final String REMOVE = """
+            if (outcome == success) of %1$s:read-resource
+              %1$s:remove
+            end-if
+            """;
+
+    private static final String STORE = """
+            if (outcome == success) of %1$s:read-resource
+              %1$s:write-attribute(name=value, value=%2$s)
+            else
+              %1$s:add(value=%2$s)
+            end-if
+            """;
+
+    /** The kinds of lines. */
+    enum Format {
+        WILDFLY,
+        PAYARA,
+        PROPERTIES;
+
+        static Format of(Server server) {
+            if (server.hasDomain("jboss.as")) {
+                return WILDFLY;
+            }
+            return server.hasDomain("amx-support") ? PAYARA : PROPERTIES;
+        }
+    }
+
+    private final String poolName;
+    private final List<Setting> settings;
+    private final boolean resizes;
+
+    Export(Reading reading, boolean onlyChanged) {
+        poolName = reading.snapshot().name();
+        resizes = !onlyChanged
+                || reading.settings().stream().anyMatch(setting -> SIZE.contains(setting.name()) && setting.changed());
+        settings = reading.settings().stream()
+                .filter(setting -> !setting.name().equals(COUNT))
+                .filter(setting -> SIZE.contains(setting.name()) ? resizes : !onlyChanged || setting.changed())
+                .toList();
+    }
+
+    List<String> lines(Format format) {
+        if (settings.isEmpty()) {
+            return List.of("# No setting differs from the configured ones.");
+        }
+        return switch (format) {
+            case WILDFLY -> wildFly();
+            case PAYARA -> payara();
+            case PROPERTIES -> properties();
+        };
+    }
+
+    /** The install script gives the entry's one connection definition a name that varies, so the lines look it up. */
+    private List<String> wildFly() {
+        List<String> lines = new ArrayList<>(List.of(
+                "# Run with: jboss-cli.sh --connect --file=THIS_FILE",
+                "set pool=/subsystem=resource-adapters/resource-adapter=bucketpool-"
+                        + URLEncoder.encode(poolName, UTF_8).replace("*", "%2A"),
+                "for definition in $pool:read-children-names(child-type=connection-definitions)"));
+        if (resizes) {
+            lines.addAll(REMOVE.formatted(PROPERTY + COUNT).lines().toList());
+        }
+        for (Setting setting : settings) {
+            lines.addAll(STORE.formatted(PROPERTY + setting.name(), setting.value())
+                    .lines()
+                    .toList());
+        }
+        lines.addAll(List.of("done", "echo Stored. The reload that WildFly asks for can wait."));
+        return lines;
+    }
+
+    private List<String> payara() {
+        return List.of();
+    }
+
+    private List<String> properties() {
+        List<String> lines = new ArrayList<>();
+        lines.add("# Put these in the pool's properties" + (resizes ? ", and take " + COUNT + " out." : "."));
+        settings.forEach(setting -> lines.add(setting.name() + "=" + setting.value()));
+        return lines;
+    }
+}

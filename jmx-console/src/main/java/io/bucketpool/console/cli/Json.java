@@ -1,0 +1,47 @@
+package io.bucketpool.console.cli;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import io.bucketpool.console.remote.Diagnosis;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Setting;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Readings for programs. The snapshot's records give their names to the output, so those names are public. */
+final class Json {
+    private Json() {}
+
+    static String status(List<Reading> readings) throws IOException {
+        return JSON.std
+                .with(JSON.Feature.PRETTY_PRINT_OUTPUT)
+                .asString(Map.of("pools", readings.stream().map(Json::pool).toList()));
+    }
+
+    private static Map<String, Object> pool(Reading reading) {
+        Diagnosis diagnosis = Diagnosis.of(reading);
+        Map<String, Object> pool = new LinkedHashMap<>();
+        pool.put("name", reading.snapshot().name());
+        pool.put("condition", diagnosis.condition());
+        pool.put("diagnosis", diagnosis.text());
+        pool.put("settings", settings(reading, Setting::value));
+        pool.put("configuredSettings", settings(reading, Setting::configured));
+        pool.put(
+                "changedSettings",
+                reading.settings().stream()
+                        .filter(Setting::changed)
+                        .map(Setting::name)
+                        .toList());
+        pool.put("statistics", reading.statistics());
+        pool.put("snapshot", reading.snapshot());
+        return pool;
+    }
+
+    private static Map<String, Object> settings(Reading reading, Function<Setting, Object> which) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        reading.settings().forEach(setting -> values.put(setting.name(), which.apply(setting)));
+        return values;
+    }
+}

@@ -1,0 +1,123 @@
+package io.bucketpool.console.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Diagnosis;
+import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.Slot;
+import io.bucketpool.console.remote.Words;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A reading as lines for a terminal. */
+final class Reports {
+    static final String NO_POOLS = "This server has no pools.";
+
+    private static final DateTimeFormatter WHEN = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
+    private static final int WIDEST_MAP = 64;
+
+    private Reports() {}
+
+    static List<String> status(Reading reading) {
+        List<String> lines = new ArrayList<>(List.of(
+                reading.snapshot().name() + ": " + Diagnosis.of(reading).text(),
+                "  " + reading.gauges(),
+                "  " + reading.service()));
+        List<Bucket> buckets = reading.snapshot().buckets();
+        if (!buckets.isEmpty()) {
+            lines.add("");
+            lines.addAll(table(
+                    List.of("POSITION", "BUCKET", "CONNECTIONS", "WINDOW", "WHY"),
+                    buckets.stream().map(bucket -> row(bucket, buckets)).toList()));
+            lines.add(Arrays.stream(Slot.State.values())
+                    .map(state -> state.mark() + " " + state.label())
+                    .collect(joining("  ", "  (", ")")));
+        }
+        List<List<String>> changed = reading.settings().stream()
+                .filter(Setting::changed)
+                .map(setting -> List.of(
+                        setting.name(),
+                        setting.value().toString(),
+                        setting.configured().toString()))
+                .toList();
+        lines.add("");
+        if (changed.isEmpty()) {
+            lines.add("  The settings are as configured.");
+        } else {
+            lines.add("  Changed live, and lost at a restart unless you export them:");
+            lines.addAll(table(List.of("SETTING", "NOW", "CONFIGURED"), changed));
+        }
+        return lines;
+    }
+
+    static List<String> holders(Reading reading, boolean stacks) {
+        List<Holding> holdings = reading.snapshot().holdings();
+        List<String> lines = new ArrayList<>();
+        lines.add(reading.snapshot().name() + ": " + Words.count(holdings.size(), "connection") + " in use");
+        if (!holdings.isEmpty()) {
+            List<String> table = table(
+                    List.of("CONNECTION", "BUCKET", "HELD", "DATABASE ID", "THREAD"),
+                    holdings.stream().map(Reports::row).toList());
+            lines.add(table.get(0));
+            for (int i = 0; i < holdings.size(); i++) {
+                lines.add(table.get(i + 1));
+                if (stacks) {
+                    holdings.get(i).slot().stack().lines().forEach(frame -> lines.add("      " + frame));
+                }
+            }
+        }
+        return lines;
+    }
+
+    static List<String> events(Reading reading) {
+        List<String> lines = new ArrayList<>();
+        lines.add(
+                reading.snapshot().name() + ": " + Words.count(reading.events().size(), "recent event"));
+        reading.events().forEach(event -> lines.add("  " + WHEN.format(event.localTime()) + "  " + event.message()));
+        return lines;
+    }
+
+    private static List<String> row(Bucket bucket, List<Bucket> all) {
+        return List.of(
+                bucket.reclaimed() ? "-" : String.valueOf(bucket.position()),
+                String.valueOf(bucket.id()),
+                bucket.slots().size() > WIDEST_MAP
+                        ? bucket.inUse() + " in use, " + bucket.idle() + " idle"
+                        : bucket.slots().stream()
+                                .map(slot -> String.valueOf(slot.state().mark()))
+                                .collect(joining()),
+                bucket.inWindow() ? "yes" : "",
+                bucket.verdictAmong(all));
+    }
+
+    private static List<String> row(Holding holding) {
+        Slot slot = holding.slot();
+        return List.of(
+                String.valueOf(slot.connectionId()),
+                String.valueOf(holding.bucket().id()),
+                Words.duration(slot.heldMillis()),
+                slot.remoteId().isEmpty() ? "-" : slot.remoteId(),
+                slot.holder());
+    }
+
+    private static List<String> table(List<String> headings, List<List<String>> body) {
+        List<List<String>> rows = new ArrayList<>(List.of(headings));
+        rows.addAll(body);
+        String format = IntStream.range(0, headings.size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .mapToObj(width -> "  %-" + width + "s")
+                .collect(joining());
+        return rows.stream()
+                .map(row -> format.formatted(row.toArray()).stripTrailing())
+                .toList();
+    }
+}

@@ -1,0 +1,194 @@
+package io.bucketpool.console.cli;
+
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+import com.sun.tools.attach.AttachNotSupportedException;
+import com.sun.tools.attach.VirtualMachine;
+import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.Server;
+import java.io.IOException;
+import java.net.MalformedURLException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+import javax.rmi.ssl.SslRMIClientSocketFactory;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that choose a JVM, and the connection to it, made on first use. */
+final class Target implements AutoCloseable {
+    private static final String PASSWORD_VARIABLE = "BUCKETPOOL_JMX_PASSWORD";
+
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init")
+    CommandSpec spec;
+
+    @Option(names = "--url", paramLabel = "JMX_URL", scope = INHERIT, description = "The server's JMX address.")
+    @Nullable
+    String url;
+
+    @Option(names = "--pid", paramLabel = "N", scope = INHERIT, description = "A JVM of yours on this machine.")
+    @Nullable
+    Long pid;
+
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            scope = INHERIT,
+            description = "The JMX user. The password is from --password-file, " + PASSWORD_VARIABLE + " or a prompt.")
+    @Nullable
+    String user;
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            scope = INHERIT,
+            description = "Its first line is the JMX password.")
+    @Nullable
+    Path passwordFile;
+
+    @Option(names = "--tls", scope = INHERIT, description = "Require TLS, of the RMI registry too.")
+    boolean tls;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            scope = INHERIT,
+            description = "The longest wait to connect or read. Default: 15.")
+    int timeoutSeconds = 15;
+
+    private final Passwords passwords;
+    private @Nullable String password;
+    private @Nullable JMXConnector connector;
+
+    Target(Passwords passwords) {
+        this.passwords = passwords;
+    }
+
+    Passwords passwords() {
+        return passwords;
+    }
+
+    Server server() {
+        if (connector == null) {
+            connector = connect();
+        }
+        Deadline deadline = new Deadline(timeoutSeconds);
+        return new Server(deadline.bound(deadline.await(connector::getMBeanServerConnection)));
+    }
+
+    /** A new connection, which is the caller's to close. Only the first asks for the password. */
+    @SuppressWarnings("BanJNDI") // The address is the operator's own, as it is in JConsole.
+    JMXConnector connect() {
+        check();
+        JMXServiceURL remote = url == null ? null : parse(url);
+        Map<String, Object> environment = environment();
+        try {
+            return new Deadline(timeoutSeconds)
+                    .await(() -> JMXConnectorFactory.connect(remote == null ? attach() : remote, environment));
+        } catch (Failure failure) {
+            throw explain(failure);
+        }
+    }
+
+    String describe() {
+        return url == null ? "process " + pid : url.strip();
+    }
+
+    ParameterException mistake(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    private Failure explain(Failure failure) {
+        // The JDK reports a server without TLS as a SecurityException, like a failed login.
+        boolean plain = tls && failure.getMessage().contains(SslRMIClientSocketFactory.class.getName());
+        if (failure.kind() == Failure.Kind.DENIED && !plain) {
+            String hint = user == null ? ": give --user and a password." : " of " + user + ": wrong user or password.";
+            return new Failure(Failure.Kind.DENIED, describe() + " refused the login" + hint, failure);
+        }
+        String reason = plain ? "it does not use TLS" : failure.getMessage();
+        return new Failure(Failure.Kind.UNREACHABLE, "Cannot reach " + describe() + ": " + reason, failure);
+    }
+
+    private void check() {
+        if ((url == null) == (pid == null)) {
+            throw mistake("Give either --url or --pid");
+        } else if (pid != null && (user != null || tls)) {
+            throw mistake("--pid takes neither --user nor --tls");
+        } else if (passwordFile != null && user == null) {
+            throw mistake("--password-file needs --user");
+        } else if (timeoutSeconds < 1) {
+            throw mistake("--timeout must be at least 1");
+        }
+    }
+
+    @SuppressWarnings("UnusedException") // The cause could repeat a password typed into the address.
+    private JMXServiceURL parse(String text) {
+        if (text.contains("@")) {
+            throw mistake("--url takes no user or password: give --user");
+        }
+        try {
+            JMXServiceURL address = new JMXServiceURL(text.strip());
+            if (tls && !address.getProtocol().matches("rmi|remote\\+https|remote\\+tls")) {
+                throw mistake("--tls needs an rmi or a remote+https address");
+            }
+            return address;
+        } catch (MalformedURLException e) {
+            throw mistake("--url must be like " + Console.WILDFLY_URL + " or " + Console.PAYARA_URL);
+        }
+    }
+
+    private Map<String, Object> environment() {
+        Map<String, Object> environment = new HashMap<>();
+        if (user != null) {
+            if (password == null) {
+                password = passwords.read(user, passwordFile, "--password-file", PASSWORD_VARIABLE);
+            }
+            environment.put(JMXConnector.CREDENTIALS, new String[] {user, password});
+            // On its own machine WildFly would let us in as its local superuser, whatever name and password we gave.
+            environment.put("org.jboss.remoting-jmx.excluded-sasl-mechanisms", "JBOSS-LOCAL-USER");
+        }
+        if (tls) {
+            environment.put("com.sun.jndi.rmi.factory.socket", new SslRMIClientSocketFactory());
+            environment.put("jmx.remote.x.check.stub", "true");
+        }
+        return environment;
+    }
+
+    private JMXServiceURL attach() throws IOException, AttachNotSupportedException {
+        String id = String.valueOf(pid);
+        // Attaching sends SIGQUIT, which would kill a process that is not a JVM.
+        if (VirtualMachine.list().stream().noneMatch(jvm -> jvm.id().equals(id))) {
+            throw new IOException("it is not among this user's JVMs, as jps lists them");
+        }
+        VirtualMachine jvm = VirtualMachine.attach(id);
+        try {
+            return new JMXServiceURL(jvm.startLocalManagementAgent());
+        } finally {
+            jvm.detach();
+        }
+    }
+
+    @Override
+    public void close() {
+        JMXConnector open = connector;
+        connector = null;
+        if (open != null) {
+            try {
+                new Deadline(1).await(() -> {
+                    open.close();
+                    return true;
+                });
+            } catch (Failure gone) {
+                // The command's outcome stands, and a server drops a connection whose client has exited.
+                return;
+            }
+        }
+    }
+}

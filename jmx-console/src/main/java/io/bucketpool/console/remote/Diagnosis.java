@@ -1,0 +1,77 @@
+package io.bucketpool.console.remote;
+
+import java.util.List;
+
+/** Whether a borrower would be served now and, if not, what stands in the way. */
+public record Diagnosis(Condition condition, String text) {
+
+    /** The first that applies. */
+    public enum Condition {
+        SUSPENDED,
+        CONNECTS_FAILING,
+        FULL,
+        WAITING,
+        LENDING
+    }
+
+    public static Diagnosis of(Reading reading) {
+        Snapshot pool = reading.snapshot();
+        String waiting = pool.waiting() == 0 ? "" : ", with " + pool.waiting() + " waiting";
+        long limit = reading.setting("connectionLimit");
+        if (pool.suspended()) {
+            return new Diagnosis(
+                    Condition.SUSPENDED,
+                    "Suspended until an operator resumes it" + waiting + ". " + Words.count(pool.open(), "connection")
+                            + " still open." + longest(pool));
+        } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize()) {
+            return new Diagnosis(
+                    Condition.FULL,
+                    "Full: all " + pool.effectiveMaxPoolSize() + " connections are in use" + waiting + "."
+                            + longest(pool));
+        } else if (!pool.connectFailure().isEmpty()) {
+            return new Diagnosis(
+                    Condition.CONNECTS_FAILING,
+                    "Connects are failing" + waiting + ": " + Words.oneLine(pool.connectFailure()));
+        } else if (limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled(pool))) {
+            return new Diagnosis(
+                    Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));
+        } else if (pool.waiting() > 0) {
+            return new Diagnosis(
+                    Condition.WAITING,
+                    "%s waiting, with %s connecting and %s being checked."
+                            .formatted(
+                                    Words.count(pool.waiting(), "borrower"),
+                                    pool.count(Slot.State.CONNECTING),
+                                    pool.count(Slot.State.CHECKING)));
+        }
+        return new Diagnosis(
+                Condition.LENDING, "Lending." + (pool.count(Slot.State.LONG_HELD) == 0 ? "" : longest(pool)));
+    }
+
+    /** An XA pool keeps part of its limit for recovery, so it stops short of it. */
+    private static boolean stalled(Snapshot pool) {
+        return pool.waiting() > 0 && pool.count(Slot.State.CONNECTING) == 0;
+    }
+
+    private static int activeInUse(Snapshot pool) {
+        return pool.buckets().stream()
+                .filter(bucket -> !bucket.reclaimed())
+                .mapToInt(Bucket::inUse)
+                .sum();
+    }
+
+    private static String longest(Snapshot pool) {
+        List<Holding> holdings = pool.holdings();
+        if (holdings.isEmpty()) {
+            return "";
+        }
+        Slot slot = holdings.get(0).slot();
+        long heldLong = pool.count(Slot.State.LONG_HELD);
+        return " %s held long; %s has had connection %s for %s."
+                .formatted(
+                        heldLong == 0 ? "None" : heldLong,
+                        Words.oneLine(slot.holder()),
+                        slot.connectionId(),
+                        Words.duration(slot.heldMillis()));
+    }
+}

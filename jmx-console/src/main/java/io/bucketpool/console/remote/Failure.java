@@ -1,0 +1,79 @@
+package io.bucketpool.console.remote;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.management.InstanceNotFoundException;
+import javax.security.sasl.SaslException;
+import org.jspecify.annotations.Nullable;
+
+/** Something that an operator asked for did not happen. The message is one line, and says why. */
+public final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private static final int DEEPEST_CAUSE = 20;
+
+    /** WildFly reports a call that the user's role forbids as a plain JMRuntimeException with this code. */
+    private static final String WILDFLY_UNAUTHORIZED = "WFLYJMX0037";
+
+    /** What the operator should look at. */
+    public enum Kind {
+        /** The pool, or the console for it, said no. */
+        REFUSED,
+        UNREACHABLE,
+        /** The login failed, or the user may only read. */
+        DENIED,
+        /** There is no such pool or bucket. */
+        NOT_FOUND
+    }
+
+    private final Kind kind;
+
+    public Failure(Kind kind, String message) {
+        this(kind, message, null);
+    }
+
+    public Failure(Kind kind, String message, @Nullable Throwable cause) {
+        super(Words.oneLine(message), cause);
+        this.kind = kind;
+    }
+
+    /** Sorts whatever a JMX call threw, however its connector wrapped it. */
+    public static Failure of(Throwable thrown) {
+        if (thrown instanceof Failure failure) {
+            return failure;
+        }
+        List<Throwable> chain = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(DEEPEST_CAUSE)
+                .toList();
+        Throwable root = chain.get(chain.size() - 1);
+        String reason = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        if (chain.stream().anyMatch(Failure::isDenial)) {
+            return new Failure(Kind.DENIED, reason, thrown);
+        } else if (root instanceof InstanceNotFoundException) {
+            return new Failure(Kind.NOT_FOUND, "It is gone: " + reason, thrown);
+        } else if (root instanceof UnknownHostException) {
+            return new Failure(Kind.UNREACHABLE, "Unknown host " + reason, thrown);
+        }
+        boolean unreachable = chain.stream().anyMatch(IOException.class::isInstance);
+        return new Failure(unreachable ? Kind.UNREACHABLE : Kind.REFUSED, reason, thrown);
+    }
+
+    private static boolean isDenial(Throwable thrown) {
+        return thrown instanceof SecurityException
+                || thrown instanceof SaslException
+                || String.valueOf(thrown.getMessage()).startsWith(WILDFLY_UNAUTHORIZED);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+}

@@ -1,0 +1,189 @@
+package io.bucketpool.console.remote;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javax.management.Attribute;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MalformedObjectNameException;
+import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's MBeans. Each operation returns a line for the operator, or throws {@link Failure}. */
+public final class Pool {
+    private static final List<String> COMPOSITES = List.of("Snapshot", "ConfiguredSettings", "RecentEvents");
+
+    private final Server server;
+    private final ObjectName objectName;
+
+    /** The settings and the statistics, as the pool itself lists them. Null until the first reading. */
+    private volatile @Nullable List<MBeanAttributeInfo> plain;
+
+    Pool(Server server, ObjectName objectName) {
+        this.server = server;
+        this.objectName = objectName;
+    }
+
+    public String name() {
+        String key = objectName.getKeyProperty("name");
+        return key.startsWith("\"") ? ObjectName.unquote(key) : key;
+    }
+
+    /** One request, and one snapshot in the pool, however many buckets it has. */
+    public Reading read() {
+        List<MBeanAttributeInfo> attributes = plainAttributes();
+        String[] names = Stream.concat(COMPOSITES.stream(), attributes.stream().map(MBeanAttributeInfo::getName))
+                .toArray(String[]::new);
+        Map<String, Object> values = new HashMap<>();
+        server.call(jmx -> jmx.getAttributes(objectName, names))
+                .asList()
+                .forEach(attribute -> values.put(attribute.getName(), attribute.getValue()));
+        // JMX leaves out an attribute that fails, and tells why only to one who asks for it alone.
+        Function<String, Object> value =
+                name -> values.computeIfAbsent(name, absent -> server.call(jmx -> jmx.getAttribute(objectName, name)));
+
+        CompositeData configured = (CompositeData) value.apply("ConfiguredSettings");
+        List<Setting> settings = attributes.stream()
+                .filter(MBeanAttributeInfo::isWritable)
+                .map(info -> new Setting(
+                        key(info), info.getDescription(), value.apply(info.getName()), configured.get(key(info))))
+                .toList();
+        Map<String, Long> statistics = new LinkedHashMap<>();
+        attributes.stream()
+                .filter(info -> !info.isWritable())
+                .forEach(info -> statistics.put(key(info), (Long) value.apply(info.getName())));
+        return new Reading(
+                Snapshot.of(new Items((CompositeData) value.apply("Snapshot"))),
+                settings,
+                statistics,
+                Items.each(value.apply("RecentEvents"), Event::of));
+    }
+
+    private List<MBeanAttributeInfo> plainAttributes() {
+        List<MBeanAttributeInfo> known = plain;
+        if (known == null) {
+            known = Arrays.stream(
+                            server.call(jmx -> jmx.getMBeanInfo(objectName)).getAttributes())
+                    .filter(info -> info.isWritable() || info.getType().equals("long"))
+                    .toList();
+            plain = known;
+        }
+        return known;
+    }
+
+    private static String key(MBeanAttributeInfo info) {
+        return Character.toLowerCase(info.getName().charAt(0)) + info.getName().substring(1);
+    }
+
+    public String configure(String changes) {
+        return invoke(objectName, "configure", changes);
+    }
+
+    public String preview(String changes) {
+        return invoke(objectName, "preview", changes);
+    }
+
+    public String sweep() {
+        return invoke(objectName, "sweep");
+    }
+
+    public String defragment() {
+        return invoke(objectName, "defragment");
+    }
+
+    public String flush() {
+        invoke(objectName, "flush");
+        return "Flushed: idle connections are replaced now, and busy ones on return.";
+    }
+
+    public String suspend() {
+        invoke(objectName, "suspend");
+        return "Suspended: new borrows wait until you resume, or time out.";
+    }
+
+    public String resume() {
+        invoke(objectName, "resume");
+        return "Resumed.";
+    }
+
+    public String drain() {
+        invoke(objectName, "drain");
+        return "Suspended and draining: each busy connection closes on return.";
+    }
+
+    public String abort(long connectionId) {
+        invoke(objectName, "abort", connectionId);
+        return "Aborted connection " + connectionId + ".";
+    }
+
+    /** Aborts a connection unless it has gone to another borrower while the operator was making up their mind. */
+    public String abort(Slot seen) {
+        boolean sameLease = read().snapshot().holdings().stream()
+                .map(Holding::slot)
+                .anyMatch(slot -> slot.connectionId() == seen.connectionId() && slot.uses() == seen.uses());
+        if (!sameLease) {
+            throw new Failure(
+                    Failure.Kind.REFUSED,
+                    "Nothing was aborted: " + seen.holder() + " has returned connection " + seen.connectionId() + ".");
+        }
+        return abort(seen.connectionId());
+    }
+
+    public String testConnection() {
+        String report = invoke(objectName, "testConnection");
+        if (report.startsWith("Failed")) {
+            throw new Failure(Failure.Kind.REFUSED, report);
+        }
+        return report;
+    }
+
+    public String rotateCredentials(String user, String password) {
+        invoke(objectName, "rotateCredentials", user, password);
+        return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
+    }
+
+    public String reclaimBucket(long id) {
+        return invoke(bucket(id), "reclaim");
+    }
+
+    public String promoteBucket(long id) {
+        return invoke(bucket(id), "promote");
+    }
+
+    public String defragmentBucket(long id) {
+        return invoke(bucket(id), "defragment");
+    }
+
+    public String pinBucket(long id, boolean pinned) {
+        ObjectName bucket = bucket(id);
+        return server.call(jmx -> {
+            jmx.setAttribute(bucket, new Attribute("Pinned", pinned));
+            return (pinned ? "Pinned" : "Unpinned") + " bucket " + id + ".";
+        });
+    }
+
+    private ObjectName bucket(long id) {
+        try {
+            ObjectName bucket =
+                    new ObjectName("io.bucketpool:type=Bucket,pool=" + objectName.getKeyProperty("name") + ",id=" + id);
+            if (!server.call(jmx -> jmx.isRegistered(bucket))) {
+                throw new Failure(Failure.Kind.NOT_FOUND, "Pool " + name() + " has no bucket " + id + ".");
+            }
+            return bucket;
+        } catch (MalformedObjectNameException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private String invoke(ObjectName target, String operation, Object... arguments) {
+        String[] signature = Arrays.stream(arguments)
+                .map(argument -> argument instanceof Long ? "long" : String.class.getName())
+                .toArray(String[]::new);
+        return server.call(jmx -> String.valueOf(jmx.invoke(target, operation, arguments, signature)));
+    }
+}

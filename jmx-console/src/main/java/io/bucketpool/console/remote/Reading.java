@@ -1,0 +1,46 @@
+package io.bucketpool.console.remote;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that one request tells of a pool.
+ *
+ * @param statistics the counters and wait percentiles, by their attributes' names with a small first letter
+ * @param events oldest first
+ */
+public record Reading(Snapshot snapshot, List<Setting> settings, Map<String, Long> statistics, List<Event> events) {
+
+    public long statistic(String name) {
+        return statistics.getOrDefault(name, 0L);
+    }
+
+    /** The gauges, in a line. */
+    public String gauges() {
+        return "%s in use, %s idle, %s open, maximum %s, %s waiting"
+                .formatted(
+                        snapshot.inUse(),
+                        snapshot.idle(),
+                        snapshot.open(),
+                        snapshot.effectiveMaxPoolSize(),
+                        snapshot.waiting());
+    }
+
+    /** How borrowers have fared, in a line. */
+    public String service() {
+        return "%s, %s; waits: median %s, 99%% %s, longest %s"
+                .formatted(
+                        Words.count(statistic("borrows"), "borrow"),
+                        Words.count(statistic("timeouts"), "timeout"),
+                        Words.micros(statistic("waitP50Micros")),
+                        Words.micros(statistic("waitP99Micros")),
+                        Words.micros(statistic("waitMaxMicros")));
+    }
+
+    long setting(String name) {
+        return settings.stream()
+                .filter(setting -> setting.name().equals(name))
+                .mapToLong(setting -> ((Number) setting.value()).longValue())
+                .sum();
+    }
+}

@@ -1,0 +1,81 @@
+package io.bucketpool.console.remote;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** A slot and its connection, as in the pool's {@code Snapshot}. What does not apply is 0 or empty. */
+public record Slot(
+        State state,
+        long connectionId,
+        String remoteId,
+        long ageMillis,
+        long uses,
+        boolean retiring,
+        String holder,
+        long heldMillis,
+        String borrowedAt) {
+
+    private static final Pattern POOL_FRAME = Pattern.compile("io\\.bucketpool\\.(jdbc|rar)\\.");
+
+    /** What a slot is doing, with its name for people and its mark in a terminal. */
+    public enum State {
+        IDLE("idle", 'o'),
+        IN_USE("in use", '#'),
+        LONG_HELD("held long", 'L'),
+        CONNECTING("connecting", '+'),
+        CHECKING("being checked", '?'),
+        CLOSING("closing", 'x'),
+        EMPTY("empty", '.');
+
+        private final String label;
+        private final char mark;
+
+        State(String label, char mark) {
+            this.label = label;
+            this.mark = mark;
+        }
+
+        static State named(String name) {
+            return Arrays.stream(values())
+                    .filter(state -> state.name().equals(name))
+                    .findAny()
+                    .orElseThrow(() -> new Failure(
+                            Failure.Kind.REFUSED, "This console is older than the pool: it knows no state " + name));
+        }
+
+        public String label() {
+            return label;
+        }
+
+        public char mark() {
+            return mark;
+        }
+    }
+
+    static Slot of(Items items) {
+        return new Slot(
+                State.named(items.text("state")),
+                items.number("connectionId"),
+                items.text("remoteId"),
+                items.number("ageMillis"),
+                items.number("uses"),
+                items.flag("retiring"),
+                items.text("holder"),
+                items.number("heldMillis"),
+                items.text("borrowedAt"));
+    }
+
+    /** Where a held connection was borrowed, or how to find that out. */
+    public String stack() {
+        if (borrowedAt.isEmpty()) {
+            return "Set leakThresholdMillis to see where later borrows are made.";
+        }
+        return borrowedAt.lines().dropWhile(POOL_FRAME.asPredicate()).collect(joining("\n"));
+    }
+
+    public boolean held() {
+        return state == State.IN_USE || state == State.LONG_HELD;
+    }
+}

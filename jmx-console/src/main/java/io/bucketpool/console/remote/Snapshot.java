@@ -1,0 +1,53 @@
+package io.bucketpool.console.remote;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A pool at one moment.
+ *
+ * @param buckets the active ones by position, then the reclaimed
+ */
+public record Snapshot(
+        String name,
+        boolean suspended,
+        int effectiveMaxPoolSize,
+        int inUse,
+        int idle,
+        int open,
+        int waiting,
+        int activeBuckets,
+        int reclaimedBuckets,
+        String connectFailure,
+        List<Bucket> buckets) {
+
+    static Snapshot of(Items items) {
+        return new Snapshot(
+                items.text("name"),
+                items.flag("suspended"),
+                items.count("effectiveMaxPoolSize"),
+                items.count("inUse"),
+                items.count("idle"),
+                items.count("open"),
+                items.count("waiting"),
+                items.count("activeBuckets"),
+                items.count("reclaimedBuckets"),
+                items.text("connectFailure"),
+                items.list("buckets", Bucket::of));
+    }
+
+    /** The borrowed connections, the longest held first. */
+    public List<Holding> holdings() {
+        return buckets.stream()
+                .flatMap(bucket -> bucket.slots().stream().filter(Slot::held).map(slot -> new Holding(bucket, slot)))
+                .sorted(Comparator.comparingLong(holding -> -holding.slot().heldMillis()))
+                .toList();
+    }
+
+    long count(Slot.State state) {
+        return buckets.stream()
+                .flatMap(bucket -> bucket.slots().stream())
+                .filter(slot -> slot.state() == state)
+                .count();
+    }
+}

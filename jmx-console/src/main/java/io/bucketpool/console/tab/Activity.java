@@ -1,0 +1,81 @@
+package io.bucketpool.console.tab;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.console.remote.Event;
+import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Words;
+import java.awt.Dimension;
+import java.awt.event.MouseAdapter;
+import java.awt.event.MouseEvent;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.swing.BorderFactory;
+import javax.swing.DefaultListCellRenderer;
+import javax.swing.JList;
+import javax.swing.JScrollPane;
+import javax.swing.JTabbedPane;
+import javax.swing.JTextArea;
+
+/** The recent events, newest first, and the borrowed connections, longest held first. */
+final class Activity {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
+
+    private final JTextArea events = Widgets.paragraph();
+    private final JList<String> holders = Widgets.literal(new JList<>());
+    private final JTabbedPane panel = Widgets.literal(new JTabbedPane());
+    private List<Holding> holdings = List.of();
+
+    Activity(Consumer<Selection> onSelect) {
+        events.setName("events");
+        events.setOpaque(true);
+        events.setBorder(BorderFactory.createEmptyBorder(2, 6, 2, 6));
+        holders.setCellRenderer(Widgets.literal(new DefaultListCellRenderer()));
+        holders.addMouseListener(new MouseAdapter() {
+            @Override
+            public void mousePressed(MouseEvent event) {
+                int index = holders.locationToIndex(event.getPoint());
+                if (index >= 0) {
+                    Holding holding = holdings.get(index);
+                    onSelect.accept(
+                            new Selection(holding.bucket().id(), holding.slot().connectionId()));
+                }
+            }
+        });
+        panel.addTab("Events", new JScrollPane(events));
+        panel.addTab("Holders", new JScrollPane(holders));
+        panel.setPreferredSize(new Dimension(300, 170));
+    }
+
+    JTabbedPane panel() {
+        return panel;
+    }
+
+    void show(Reading reading, Selection selection) {
+        Widgets.update(
+                events,
+                reading.events().stream()
+                        .sorted(Comparator.comparingLong(Event::sequence).reversed())
+                        .map(event -> TIME.format(event.localTime()) + "  " + Words.oneLine(event.message()))
+                        .collect(joining("\n")));
+        holdings = reading.snapshot().holdings();
+        holders.setListData(holdings.stream()
+                .map(Holding::slot)
+                .map(slot -> " " + Words.duration(slot.heldMillis()) + ": connection " + slot.connectionId() + ", "
+                        + slot.holder())
+                .toArray(String[]::new));
+        holders.setSelectedIndex(holdings.stream()
+                .map(holding -> selection.is(holding.slot()))
+                .toList()
+                .indexOf(true));
+    }
+
+    void clear() {
+        events.setText("");
+        holdings = List.of();
+        holders.setListData(new String[0]);
+    }
+}

@@ -1,0 +1,68 @@
+package io.bucketpool.console.tab;
+
+import com.sun.tools.jconsole.JConsoleContext;
+import com.sun.tools.jconsole.JConsolePlugin;
+import io.bucketpool.console.remote.Failure;
+import java.awt.GraphicsEnvironment;
+import java.awt.Rectangle;
+import java.awt.Window;
+import java.time.Duration;
+import java.util.Map;
+import javax.management.MBeanServerConnection;
+import javax.swing.JPanel;
+import javax.swing.JTabbedPane;
+import javax.swing.SwingUtilities;
+import javax.swing.SwingWorker;
+import org.jspecify.annotations.Nullable;
+
+/** Gives JConsole a Buckets tab for each of its connections. */
+public final class BucketsPlugin extends JConsolePlugin {
+    private static volatile boolean inFront;
+
+    private final Link link = new Link(this::connection, Duration.ofSeconds(1));
+
+    /** For a JConsole that was started to show this tab: selects it, in a window that has room for it. */
+    public static void openInFront() {
+        inFront = true;
+    }
+
+    @Override
+    public Map<String, JPanel> getTabs() {
+        BucketsTab tab = new BucketsTab(link, new Dialogs());
+        if (inFront) {
+            SwingUtilities.invokeLater(() -> bringForward(tab.panel()));
+        }
+        return Map.of("Buckets", tab.panel());
+    }
+
+    /** None: JConsole would start it only after reading all its own tabs, and only every four seconds. */
+    @Override
+    public @Nullable SwingWorker<?, ?> newSwingWorker() {
+        return null;
+    }
+
+    @Override
+    public void dispose() {
+        link.close();
+    }
+
+    private MBeanServerConnection connection() {
+        JConsoleContext context = getContext();
+        if (context.getConnectionState() != JConsoleContext.ConnectionState.CONNECTED) {
+            throw new Failure(Failure.Kind.UNREACHABLE, "JConsole is disconnected");
+        }
+        return context.getMBeanServerConnection();
+    }
+
+    private static void bringForward(JPanel tab) {
+        if (tab.getParent() instanceof JTabbedPane tabs) {
+            tabs.setSelectedComponent(tab);
+        }
+        Window window = SwingUtilities.getWindowAncestor(tab);
+        if (window != null) {
+            Rectangle screen = GraphicsEnvironment.getLocalGraphicsEnvironment().getMaximumWindowBounds();
+            window.setSize(Math.min(1_280, screen.width), Math.min(900, screen.height));
+            window.setLocationRelativeTo(null);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.bucketpool.console.tab;
+
+import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Slot;
+import io.bucketpool.console.remote.Snapshot;
+import io.bucketpool.console.remote.Words;
+import java.awt.Dimension;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import javax.swing.BorderFactory;
+import javax.swing.JButton;
+import javax.swing.JPanel;
+import javax.swing.JScrollPane;
+import javax.swing.JTextArea;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of the selected bucket or connection, and what can be done to it. */
+final class Details {
+    private final Controls controls;
+    private final JTextArea text = Widgets.paragraph();
+    private final JButton pin;
+    private final JPanel panel;
+    private @Nullable Bucket bucket;
+    private @Nullable Slot slot;
+
+    Details(Controls controls) {
+        this.controls = controls;
+        Predicate<Bucket> active = selected -> !selected.reclaimed();
+        pin = forBucket(
+                "Pin",
+                active,
+                selected -> controls.run("Pin", pool -> pool.pinBucket(selected.id(), !selected.pinned())));
+        JPanel buttons = Widgets.row(
+                Widgets.label(" Bucket:"),
+                forBucket(
+                        "Promote",
+                        active,
+                        selected -> controls.run("Promote", pool -> pool.promoteBucket(selected.id()))),
+                forBucket(
+                        "Defragment",
+                        selected -> !selected.pinned(),
+                        selected -> controls.run("Defragment", pool -> pool.defragmentBucket(selected.id()))),
+                pin,
+                forBucket("Reclaim…", active, this::reclaim),
+                Widgets.label("  Connection:"),
+                controls.button("Abort…", () -> slot != null && slot.held(), this::abort));
+        text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
+        text.setName("details");
+        text.setOpaque(true);
+        JScrollPane scroll = new JScrollPane(text);
+        scroll.setPreferredSize(new Dimension(400, 84));
+        panel = Widgets.stack(scroll, buttons);
+    }
+
+    JPanel panel() {
+        return panel;
+    }
+
+    void show(@Nullable Snapshot snapshot, Selection selection) {
+        bucket = snapshot == null ? null : selection.bucket(snapshot).orElse(null);
+        slot = snapshot == null ? null : selection.slot(snapshot).orElse(null);
+        pin.setText(bucket != null && bucket.pinned() ? "Unpin" : "Pin");
+        if (bucket != null) {
+            Widgets.update(text, slot == null ? describe(bucket) : describe(slot, bucket));
+        } else if (selection.equals(Selection.NOTHING)) {
+            Widgets.update(text, "Select a bucket by its id, or a connection by its cell.");
+        } else {
+            Widgets.update(
+                    text,
+                    selection.connectionId() == 0
+                            ? "Bucket " + selection.bucketId() + " is gone."
+                            : "Connection " + selection.connectionId() + " is closed.");
+        }
+        controls.update();
+    }
+
+    private static String describe(Bucket bucket) {
+        return "Bucket %s, %s%s%s.\n%s\n%s of %s in use, %s idle. Added %s ago; %s."
+                .formatted(
+                        bucket.id(),
+                        bucket.reclaimed() ? "reclaimed" : "at position " + bucket.position(),
+                        bucket.inWindow() ? ", in the reclaim window" : "",
+                        bucket.pinned() ? ", pinned" : "",
+                        bucket.verdict(),
+                        bucket.inUse(),
+                        bucket.slots().size(),
+                        bucket.idle(),
+                        Words.duration(bucket.ageMillis()),
+                        Words.count(bucket.borrows(), "borrow"));
+    }
+
+    private static String describe(Slot slot, Bucket bucket) {
+        String facts = "Connection %s in bucket %s, %s. Opened %s ago; %s.%s"
+                .formatted(
+                        slot.connectionId(),
+                        bucket.id(),
+                        slot.state().label(),
+                        Words.duration(slot.ageMillis()),
+                        Words.count(slot.uses(), "use"),
+                        slot.remoteId().isEmpty() ? "" : " Database id " + slot.remoteId() + ".");
+        if (!slot.held()) {
+            return facts;
+        }
+        return "%s\nHeld by %s for %s.%s\n%s"
+                .formatted(
+                        facts,
+                        slot.holder(),
+                        Words.duration(slot.heldMillis()),
+                        slot.retiring() ? " It closes on return." : "",
+                        slot.stack());
+    }
+
+    private JButton forBucket(String label, Predicate<Bucket> applies, Consumer<Bucket> action) {
+        return controls.button(label, () -> bucket != null && applies.test(bucket), () -> {
+            if (bucket != null) {
+                action.accept(bucket);
+            }
+        });
+    }
+
+    private void reclaim(Bucket selected) {
+        controls.confirmAndRun(
+                "Reclaim",
+                "Reclaim bucket " + selected.id()
+                        + "? It never lends again. Its idle connections close now, and its busy ones on return.",
+                pool -> pool.reclaimBucket(selected.id()));
+    }
+
+    private void abort() {
+        Slot seen = slot;
+        if (seen != null) {
+            controls.confirmAndRun(
+                    "Abort",
+                    "Abort connection " + seen.connectionId() + ", which " + seen.holder() + " has held for "
+                            + Words.duration(seen.heldMillis())
+                            + "? Its uncommitted work is rolled back, and its borrower gets errors.",
+                    pool -> pool.abort(seen));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.bucketpool.console.tab;
+
+import io.bucketpool.console.remote.Bucket;
+import java.awt.Dimension;
+import java.awt.Point;
+import java.awt.Rectangle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Where each bucket and slot is drawn. It takes the largest cells that show the whole pool, with the rows in columns if
+ * need be. A bucket wider than the map wraps, and a pool too large for the smallest cells scrolls.
+ */
+final class MapLayout {
+    static final int MARGIN = 8;
+
+    private static final int[] PITCHES = {28, 22, 17, 14, 12, 10};
+    private static final int HEADING = 22;
+    private static final int GUTTER = 8;
+    private static final int SMALLEST_WITH_NOTES = 17;
+
+    record Row(Bucket bucket, Rectangle bounds) {}
+
+    record Heading(boolean reclaimed, int count, Rectangle bounds) {}
+
+    final int pitch;
+    final List<Row> rows = new ArrayList<>();
+    final List<Heading> headings = new ArrayList<>();
+
+    private final int width;
+    private final int labelWidth;
+    private final int cellsInLine;
+    private final int columns;
+    private int height;
+
+    private MapLayout(List<Bucket> buckets, int width, int pitch, int columns) {
+        this.width = width;
+        this.pitch = pitch;
+        this.columns = columns;
+        this.labelWidth = labelWidth(buckets, pitch);
+        this.cellsInLine = Math.max(1, Math.min(widest(buckets), (width - 2 * MARGIN - GUTTER - labelWidth) / pitch));
+        section(false, buckets);
+        section(true, buckets);
+    }
+
+    static MapLayout fit(List<Bucket> buckets, Dimension room) {
+        int smallest = PITCHES[PITCHES.length - 1];
+        // One column is the easiest to read, and leaves room for each bucket's verdict.
+        for (int pitch : PITCHES) {
+            MapLayout layout = new MapLayout(buckets, room.width, pitch, 1);
+            if (pitch >= SMALLEST_WITH_NOTES && layout.height <= room.height) {
+                return layout;
+            }
+        }
+        for (int pitch : PITCHES) {
+            for (int columns = 1; columns <= mostColumns(buckets, room.width, pitch); columns++) {
+                MapLayout layout = new MapLayout(buckets, room.width, pitch, columns);
+                if (layout.height <= room.height) {
+                    return layout;
+                }
+            }
+        }
+        return new MapLayout(buckets, room.width, smallest, mostColumns(buckets, room.width, smallest));
+    }
+
+    static int fontSize(int pitch) {
+        return Math.min(12, pitch - 1);
+    }
+
+    int height() {
+        return height;
+    }
+
+    boolean hasNotes() {
+        return columns == 1 && pitch >= SMALLEST_WITH_NOTES;
+    }
+
+    /** Where the cells begin, from a row's left edge. */
+    int labelWidth() {
+        return labelWidth;
+    }
+
+    int notesX() {
+        return MARGIN + labelWidth + cellsInLine * pitch + GUTTER;
+    }
+
+    Rectangle cell(Row row, int slot) {
+        return new Rectangle(
+                row.bounds.x + labelWidth + slot % cellsInLine * pitch,
+                row.bounds.y + slot / cellsInLine * pitch,
+                pitch,
+                pitch);
+    }
+
+    Optional<Selection> at(Point point) {
+        return rows.stream()
+                .filter(row -> row.bounds.contains(point))
+                .findAny()
+                .map(row -> new Selection(
+                        row.bucket.id(),
+                        IntStream.range(0, row.bucket.slots().size())
+                                .filter(slot -> cell(row, slot).contains(point))
+                                .mapToLong(slot -> row.bucket.slots().get(slot).connectionId())
+                                .findAny()
+                                .orElse(0)));
+    }
+
+    private void section(boolean reclaimed, List<Bucket> all) {
+        List<Bucket> buckets =
+                all.stream().filter(bucket -> bucket.reclaimed() == reclaimed).toList();
+        if (buckets.isEmpty()) {
+            return;
+        }
+        headings.add(new Heading(reclaimed, buckets.size(), new Rectangle(0, height, width, HEADING)));
+        int top = height + HEADING;
+        int rowsInColumn = ceilDiv(buckets.size(), columns);
+        int rowHeight = Math.max(1, ceilDiv(widest(buckets), cellsInLine)) * pitch;
+        int columnWidth = (width - 2 * MARGIN + GUTTER) / columns;
+        for (int i = 0; i < buckets.size(); i++) {
+            rows.add(new Row(
+                    buckets.get(i),
+                    new Rectangle(
+                            MARGIN + i / rowsInColumn * columnWidth,
+                            top + i % rowsInColumn * rowHeight,
+                            columnWidth - GUTTER,
+                            rowHeight)));
+        }
+        height = top + rowsInColumn * rowHeight + MARGIN;
+    }
+
+    private static int mostColumns(List<Bucket> buckets, int width, int pitch) {
+        return Math.max(
+                1, (width - 2 * MARGIN + GUTTER) / (labelWidth(buckets, pitch) + widest(buckets) * pitch + GUTTER));
+    }
+
+    /** Room for the window's bar, a mark for a pin and the longest id. */
+    private static int labelWidth(List<Bucket> buckets, int pitch) {
+        long highest = buckets.stream().mapToLong(Bucket::id).max().orElse(0);
+        return 8 + (String.valueOf(highest).length() + 1) * (fontSize(pitch) * 2 + 2) / 3;
+    }
+
+    private static int widest(List<Bucket> buckets) {
+        return buckets.stream().mapToInt(bucket -> bucket.slots().size()).max().orElse(1);
+    }
+
+    private static int ceilDiv(int dividend, int divisor) {
+        return (dividend + divisor - 1) / divisor;
+    }
+}

@@ -1,0 +1,162 @@
+package io.bucketpool.console.tab;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.Setting;
+import java.awt.BorderLayout;
+import java.awt.Dimension;
+import java.awt.GridBagLayout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.swing.BorderFactory;
+import javax.swing.JButton;
+import javax.swing.JPanel;
+import javax.swing.JScrollPane;
+import javax.swing.JTextArea;
+import javax.swing.Timer;
+
+/** The live settings. The pool itself previews the edits, so the form holds no copy of its rules. */
+final class SettingsForm {
+    private static final int PAUSE_IN_TYPING_MILLIS = 250;
+    private static final String HINT =
+            "Edit any settings to see the effect. They apply as one, until the next restart.";
+
+    private final Controls controls;
+    private final Map<String, SettingField> fields = new LinkedHashMap<>();
+    private final JPanel grid = new JPanel(new GridBagLayout());
+    private final JTextArea effect = Widgets.paragraph();
+    private final Timer typing = new Timer(PAUSE_IN_TYPING_MILLIS, event -> preview());
+    private final JButton revert = Widgets.button("Revert", this::revert);
+    private final JPanel panel;
+    private List<Setting> settings = List.of();
+
+    /** The changes whose effect is on show. Only those can be applied. */
+    private String previewed = "";
+
+    SettingsForm(Controls controls) {
+        this.controls = controls;
+        typing.setRepeats(false);
+        effect.setName("effect");
+        effect.setRows(3);
+        effect.setBorder(BorderFactory.createEmptyBorder(4, 6, 0, 6));
+        JPanel top = new JPanel(new BorderLayout()) {
+            @Override
+            public Dimension getPreferredSize() {
+                // No width of its own: the viewport's is what a refusal must wrap to.
+                return new Dimension(0, super.getPreferredSize().height);
+            }
+        };
+        top.add(grid, BorderLayout.NORTH);
+        top.setBorder(BorderFactory.createEmptyBorder(4, 0, 4, 0));
+        JScrollPane scroll = new JScrollPane(top);
+        scroll.getVerticalScrollBar().setUnitIncrement(20);
+        scroll.setPreferredSize(new Dimension(280, 200));
+        JButton apply =
+                controls.button("Apply", () -> !previewed.isEmpty() && previewed.equals(changes()), this::apply);
+        panel = Widgets.stack(scroll, Widgets.stack(effect, Widgets.row(apply, revert)));
+        panel.setMinimumSize(new Dimension(280, 100));
+        preview();
+    }
+
+    JPanel panel() {
+        return panel;
+    }
+
+    void show(List<Setting> latest) {
+        boolean moved = !latest.equals(settings);
+        settings = latest;
+        for (Setting setting : latest) {
+            SettingField field = fields.computeIfAbsent(setting.name(), name -> add(setting));
+            field.follow(setting);
+            field.setEnabled(controls.mayAct());
+        }
+        if (moved) {
+            preview();
+        }
+    }
+
+    /** Edits are for one pool, and must not follow the operator to the next. */
+    void clear() {
+        fields.clear();
+        settings = List.of();
+        grid.removeAll();
+        panel.revalidate();
+        panel.repaint();
+        preview();
+    }
+
+    private SettingField add(Setting setting) {
+        SettingField field = new SettingField(setting, () -> {
+            typing.restart();
+            controls.update();
+        });
+        field.addTo(grid);
+        panel.revalidate();
+        return field;
+    }
+
+    private String changes() {
+        return fields.values().stream()
+                .filter(SettingField::isEdited)
+                .map(SettingField::change)
+                .collect(joining(" "));
+    }
+
+    private void preview() {
+        String changes = changes();
+        revert.setEnabled(!changes.isEmpty());
+        if (changes.isEmpty()) {
+            accept(changes, HINT);
+        } else {
+            controls.ask(
+                    pool -> pool.preview(changes),
+                    report -> accept(changes, report),
+                    failure -> refuse(changes, failure));
+        }
+    }
+
+    private void accept(String changes, String report) {
+        if (changes.equals(changes())) {
+            fields.values().forEach(field -> field.claim(""));
+            conclude(changes, report);
+        }
+    }
+
+    private void refuse(String changes, Failure failure) {
+        if (changes.equals(changes())) {
+            boolean beside = false;
+            for (SettingField field : fields.values()) {
+                beside |= field.claim(failure.getMessage());
+            }
+            conclude("", beside ? "Refused, as shown at the setting. Nothing has changed." : failure.getMessage());
+        }
+    }
+
+    private void conclude(String applicable, String text) {
+        previewed = applicable;
+        effect.setText(text);
+        effect.setForeground(applicable.isEmpty() ? Widgets.FAINT : Widgets.INK);
+        panel.revalidate();
+        controls.update();
+    }
+
+    private void apply() {
+        String changes = previewed;
+        controls.run(
+                "Apply",
+                pool -> pool.configure(changes),
+                () -> {
+                    if (changes.equals(changes())) {
+                        revert();
+                    }
+                },
+                failure -> refuse(changes, failure));
+    }
+
+    private void revert() {
+        fields.values().forEach(SettingField::revert);
+        preview();
+    }
+}

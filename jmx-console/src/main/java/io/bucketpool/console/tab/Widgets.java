@@ -1,0 +1,107 @@
+package io.bucketpool.console.tab;
+
+import java.awt.BorderLayout;
+import java.awt.Color;
+import java.awt.Component;
+import java.awt.FlowLayout;
+import java.awt.Font;
+import java.awt.Graphics;
+import java.awt.Graphics2D;
+import java.awt.Insets;
+import java.awt.RenderingHints;
+import javax.swing.BorderFactory;
+import javax.swing.JButton;
+import javax.swing.JComponent;
+import javax.swing.JLabel;
+import javax.swing.JPanel;
+import javax.swing.JSplitPane;
+import javax.swing.JTextArea;
+import javax.swing.text.DefaultCaret;
+
+/** The tab's colours and common parts. Text from the server goes only into parts that do not read it as HTML. */
+final class Widgets {
+    static final Color INK = new Color(0x202428);
+    static final Color FAINT = new Color(0x687078);
+    static final Color RULE = new Color(0xd5d9dd);
+    static final Color BLUE = new Color(0x1f5fa8);
+    static final Color ORANGE = new Color(0xb85400);
+    static final Color GREEN = new Color(0x2e7d4f);
+    static final Color RED = new Color(0xb3261e);
+    static final Font PLAIN = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
+    static final Font BOLD = PLAIN.deriveFont(Font.BOLD);
+
+    private Widgets() {}
+
+    /** Must come before the first text is set. */
+    static <T extends JComponent> T literal(T component) {
+        component.putClientProperty("html.disable", true);
+        component.setFont(PLAIN);
+        return component;
+    }
+
+    static JLabel label(String text) {
+        JLabel label = literal(new JLabel());
+        label.setText(text);
+        return label;
+    }
+
+    /** Text that wraps and can be copied. */
+    static JTextArea paragraph() {
+        JTextArea text = literal(new JTextArea());
+        text.setEditable(false);
+        text.setOpaque(false);
+        text.setBorder(null);
+        text.setLineWrap(true);
+        text.setWrapStyleWord(true);
+        if (text.getCaret() instanceof DefaultCaret caret) {
+            caret.setUpdatePolicy(DefaultCaret.NEVER_UPDATE);
+        }
+        return text;
+    }
+
+    /** Keeps the reader's selection when nothing has changed. */
+    static void update(JTextArea area, String text) {
+        if (!area.getText().equals(text)) {
+            area.setText(text);
+        }
+    }
+
+    static JButton button(String text, Runnable action) {
+        JButton button = literal(new JButton(text));
+        button.setMargin(new Insets(2, 8, 2, 8));
+        button.addActionListener(event -> action.run());
+        return button;
+    }
+
+    static JPanel row(Component... parts) {
+        JPanel row = new JPanel(new FlowLayout(FlowLayout.LEFT, 4, 3));
+        for (Component part : parts) {
+            row.add(part);
+        }
+        return row;
+    }
+
+    static JPanel stack(Component centre, Component below) {
+        JPanel panel = new JPanel(new BorderLayout());
+        panel.add(centre);
+        panel.add(below, BorderLayout.SOUTH);
+        return panel;
+    }
+
+    static JSplitPane split(int orientation, double firstShareOfSpare, Component first, Component second) {
+        JSplitPane split = new JSplitPane(orientation, true, first, second);
+        split.setResizeWeight(firstShareOfSpare);
+        split.setBorder(BorderFactory.createEmptyBorder());
+        split.setDividerSize(6);
+        return split;
+    }
+
+    /** The caller disposes of it. */
+    static Graphics2D smooth(Graphics graphics) {
+        Graphics2D g = (Graphics2D) graphics.create();
+        g.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
+        g.setRenderingHint(RenderingHints.KEY_TEXT_ANTIALIASING, RenderingHints.VALUE_TEXT_ANTIALIAS_ON);
+        g.setFont(PLAIN);
+        return g;
+    }
+}

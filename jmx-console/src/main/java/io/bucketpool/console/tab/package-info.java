@@ -1,0 +1,8 @@
+/**
+ * The Buckets tab. {@link io.bucketpool.console.tab.Link} makes every JMX call, on threads of its own; everything else
+ * here runs on the Swing thread.
+ */
+@NullMarked
+package io.bucketpool.console.tab;
+
+import org.jspecify.annotations.NullMarked;

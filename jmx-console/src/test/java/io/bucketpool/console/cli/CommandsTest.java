@@ -1,0 +1,296 @@
+package io.bucketpool.console.cli;
+
+import static io.bucketpool.console.RunningPool.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import io.bucketpool.console.RunningPool;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each command, over RMI, on real pools. */
+class CommandsTest {
+    private static final String ODD = "a,b=\"ж\" *$x.y:";
+
+    @TempDir
+    Path folder;
+
+    @AutoClose
+    final RunningPool orders = new RunningPool("orders");
+
+    @AutoClose
+    Endpoint endpoint;
+
+    @BeforeEach
+    void listen() throws Exception {
+        endpoint = new Endpoint(folder);
+    }
+
+    @Test
+    void statusSaysWhyAPoolIsFullAndDrawsItsBuckets() throws Exception {
+        orders.configure("bucketCount=1 reclaimDelayMillis=0");
+        orders.borrow(2);
+
+        run("status")
+                .succeeds()
+                .startsWith("orders: Full: all 2 connections are in use. 2 held long; "
+                        + Thread.currentThread().getName() + " has had connection ")
+                .contains("2 in use, 0 idle, 2 open, maximum 2, 0 waiting")
+                .containsPattern("0 +0 +LL +yes +Kept: minBuckets is 1");
+    }
+
+    @Test
+    void statusShowsWhichSettingsDifferFromTheConfiguredOnes() {
+        run("status", "orders").succeeds().contains("The settings are as configured.");
+        run("set", "orders", "keepaliveMillis=5000").succeeds();
+
+        run("status", "orders")
+                .succeeds()
+                .containsPattern("keepaliveMillis +5000 +120000")
+                .doesNotContain("bucketSize");
+    }
+
+    @Test
+    void statusNamesTheOtherThingsThatStopLending() throws Exception {
+        orders.configure("connectionLimit=2");
+        orders.borrow(2);
+        run("status").succeeds().startsWith("orders: Full: connectionLimit 2 is reached.");
+
+        run("suspend", "orders").succeeds();
+        run("status")
+                .succeeds()
+                .startsWith("orders: Suspended until an operator resumes it. 2 connections still open.");
+
+        try (var down = new RunningPool("down", "url=jdbc:h2:mem:absent;IFEXISTS=TRUE")) {
+            run("status", "down")
+                    .succeeds()
+                    .startsWith("down: Connects are failing: ")
+                    .contains("not found");
+            run("test-connection", "down").failsWith(1).startsWith("Failed after ");
+        }
+    }
+
+    @Test
+    void jsonHoldsTheSettingsTheCountersAndEverySlot() throws Exception {
+        try (var odd = new RunningPool(ODD)) {
+            odd.borrow(1);
+            odd.configure("autoPromote=false");
+
+            Object pools = JSON.std.mapFrom(run("status", ODD, "--json").out()).get("pools");
+
+            var pool = assertThat(pools).asInstanceOf(LIST).singleElement(MAP);
+            pool.containsEntry("name", ODD)
+                    .containsEntry("condition", "LENDING")
+                    .containsEntry("changedSettings", List.of("autoPromote"));
+            pool.extractingByKey("settings", MAP).containsEntry("autoPromote", false);
+            pool.extractingByKey("configuredSettings", MAP).containsEntry("autoPromote", true);
+            pool.extractingByKey("statistics", MAP).containsEntry("borrows", 1).containsKey("closedExpired");
+            pool.extractingByKey("snapshot", MAP)
+                    .containsEntry("inUse", 1)
+                    .extractingByKey("buckets", LIST)
+                    .singleElement(MAP)
+                    .extractingByKey("slots", LIST)
+                    .extracting("state")
+                    .containsExactlyInAnyOrder("IN_USE", "IDLE");
+        }
+    }
+
+    @Test
+    void setAppliesAllOrNothing() throws Exception {
+        run("set", "orders", "maxPoolSize=97", "bucketSize=1").failsWith(1).startsWith("bucketSize=1 is refused");
+        run("set", "orders", "maxPoolSize=97", "password=MARKER").failsWith(1).contains("not a live setting");
+        run("set", "orders", "maxPoolSize=97", "bucketSize=30", "--dry-run")
+                .succeeds()
+                .contains("would be 120");
+        assertThat(orders.get("MaxPoolSize")).isEqualTo(8);
+
+        run("set", "orders", "maxPoolSize", "=", "97,", "bucketSize=30").succeeds();
+
+        assertThat(orders.get("EffectiveMaxPoolSize")).isEqualTo(120);
+    }
+
+    @Test
+    void aLeakIsFoundWithHoldersAndEndedWithAbort() throws Exception {
+        orders.configure("leakThresholdMillis=3600000");
+        Connection leaked = orders.borrow(1).get(0);
+
+        List<String> lines = run("holders", "orders", "--stacks").out().lines().toList();
+
+        assertThat(lines.get(2)).endsWith(Thread.currentThread().getName());
+        assertThat(lines.get(3)).contains("RunningPool.borrow");
+        String id = lines.get(2).strip().split(" ")[0];
+        run("abort", "orders", id).succeeds();
+        assertThatThrownBy(leaked::createStatement).isInstanceOf(SQLException.class);
+        run("events", "orders").succeeds().containsOnlyOnce("Aborted connection " + id);
+        run("abort", "orders", "999").failsWith(1).contains("has no connection 999");
+    }
+
+    @Test
+    void aThreadsNameCannotSteerTheTerminal() throws Exception {
+        Thread borrower =
+                new Thread(() -> assertThat(List.of(orders)).allSatisfy(pool -> pool.borrow(1)), "red\u001b[31m\nline");
+        borrower.start();
+        borrower.join();
+
+        run("holders").succeeds().hasLineCount(3).doesNotContain("\u001b");
+    }
+
+    @Test
+    void thePoolsOperationsReachIt() throws Exception {
+        List<Connection> held = orders.borrow(4);
+        held.get(0).close();
+        held.get(2).close();
+
+        run("sweep", "orders").succeeds().startsWith("Sweep: ");
+        run("defragment", "orders").succeeds().startsWith("Defragment: ");
+        assertThat(orders.get("ActiveBuckets")).isEqualTo(1);
+        run("test-connection", "orders").succeeds().startsWith("Connected in ");
+        run("flush", "orders").succeeds();
+        held.get(1).close();
+        patiently().until(() -> orders.get("ClosedFlushed").equals(1L));
+        run("drain", "orders").succeeds();
+        assertThat(orders.get("ActiveBuckets")).isEqualTo(0);
+        run("resume", "orders").succeeds();
+        assertThat(orders.get("Suspended")).isEqualTo(false);
+    }
+
+    @Test
+    void aBucketsOperationsReachItWhateverThePoolsName() throws Exception {
+        try (var odd = new RunningPool(ODD)) {
+            List<Connection> held = odd.borrow(3);
+            held.get(0).close();
+            held.get(1).close();
+            patiently().untilAsserted(() -> run("pin", ODD, "1").succeeds());
+
+            run("defragment", ODD, "1").failsWith(1).contains("pinned");
+            run("unpin", ODD, "1").succeeds();
+            run("promote", ODD, "1").succeeds();
+            assertThat(odd.get("Promotions")).isEqualTo(1L);
+            run("reclaim", ODD, "1").succeeds();
+            assertThat(odd.get("ReclaimedBuckets")).isEqualTo(1);
+            run("defragment", ODD, "1").succeeds();
+            assertThat(odd.get("Moves")).isEqualTo(1L);
+            run("reclaim", ODD, "77").failsWith(5).contains("has no bucket 77");
+        }
+    }
+
+    @Test
+    void credentialsAreRotatedFromAFileOrNotAtAll() throws Exception {
+        try (Connection connection = orders.dataSource.getConnection()) {
+            connection.createStatement().execute("CREATE USER next PASSWORD 'new-MARKER' ADMIN");
+        }
+        Path wrong = Files.writeString(folder.resolve("wrong"), "bad-MARKER");
+        Path right = Files.writeString(folder.resolve("right"), "new-MARKER\n");
+
+        run("rotate-credentials", "orders", "next", "--new-password-file=" + wrong)
+                .failsWith(1);
+        run("rotate-credentials", "orders", "next", "--new-password-file=" + right)
+                .succeeds();
+
+        try (Connection connection = orders.dataSource.getConnection()) {
+            assertThat(connection.getMetaData().getUserName()).isEqualTo("NEXT");
+        }
+    }
+
+    @Test
+    void watchPrintsALineForEachReading() {
+        run("watch", "--interval=0.1", "--count=3")
+                .succeeds()
+                .hasLineCount(4)
+                .containsPattern(":\\d\\d +0 +2 +2 +8 +0 +1 +0 +0  orders");
+    }
+
+    @Test
+    void watchPrintsEachNewEventOnceAndEndsWhenItsPoolDoes() throws Exception {
+        var out = new StringWriter();
+        var watch = CompletableFuture.supplyAsync(
+                () -> Main.run(
+                        environment(),
+                        new PrintWriter(out),
+                        new PrintWriter(new StringWriter()),
+                        arguments("watch", "orders", "--interval=0.1")),
+                work -> new Thread(work).start());
+        patiently().until(() -> out.toString().contains("orders"));
+
+        orders.configure("keepaliveMillis=0");
+        patiently().until(() -> out.toString().matches("(?s).*keepaliveMillis(.*orders){3}.*"));
+        orders.close();
+
+        assertThat(watch.get()).isEqualTo(5);
+        assertThat(out.toString()).containsOnlyOnce("keepaliveMillis changed").doesNotContain("Bucket 0 added");
+    }
+
+    @Test
+    void exportedPropertiesStartAPoolWithThePresentSettings() throws Exception {
+        orders.configure("bucketSize=30 maxPoolSize=97 autoPromote=false");
+
+        String[] exported = run("export", "orders")
+                .out()
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .toArray(String[]::new);
+
+        try (var copy = new RunningPool("copy", exported)) {
+            assertThat(settings("copy")).isEqualTo(settings("orders"));
+        }
+    }
+
+    @Test
+    void exportOfChangesKeepsTheSizeTogetherAndLeavesNoCountBehind() throws Exception {
+        run("export", "orders", "--changed", "--format=wildfly").succeeds().startsWith("# No setting differs");
+        orders.configure("keepaliveMillis=0");
+        run("export", "orders", "--changed", "--format=wildfly")
+                .succeeds()
+                .contains("keepaliveMillis:add(value=0)")
+                .doesNotContain("bucketCount", "bucketSize", "minBuckets");
+
+        orders.configure("bucketCount=5");
+
+        run("export", "orders", "--changed", "--format=wildfly")
+                .succeeds()
+                .containsSubsequence("bucketCount:remove", "bucketSize:add(value=2)", "maxPoolSize:add(value=10)");
+    }
+
+    @Test
+    void anUnknownPoolOrNoneIsSaidPlainly() {
+        run("status", "order").failsWith(5).contains("no pool named order. This server has orders.");
+        orders.close();
+
+        run("status").succeeds().isEqualToIgnoringNewLines("This server has no pools.");
+        run("status", "--json").succeeds().isEqualToIgnoringWhitespace("{\"pools\":[]}");
+    }
+
+    private Object settings(String pool) throws Exception {
+        List<?> pools =
+                (List<?>) JSON.std.mapFrom(run("status", pool, "--json").out()).get("pools");
+        return ((Map<?, ?>) pools.get(0)).get("settings");
+    }
+
+    private Outcome run(String... command) {
+        return Outcome.of(environment(), arguments(command));
+    }
+
+    private static Map<String, String> environment() {
+        return Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD);
+    }
+
+    private String[] arguments(String... command) {
+        return Stream.concat(Stream.of("--url", endpoint.url(), "--user=operator", "--timeout=60"), Stream.of(command))
+                .toArray(String[]::new);
+    }
+}

@@ -1,0 +1,254 @@
+package io.bucketpool.console.tab;
+
+import static io.bucketpool.console.RunningPool.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bucketpool.console.RunningPool;
+import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.remote.Server;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import javax.swing.JComboBox;
+import javax.swing.JComponent;
+import javax.swing.JList;
+import javax.swing.plaf.basic.BasicHTML;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BucketsTabTest {
+    @AutoClose
+    final RunningPool orders = new RunningPool("orders");
+
+    @AutoClose
+    final OpenTab tab = new OpenTab();
+
+    @BeforeEach
+    void awaitTheFirstReading() {
+        tab.awaitText("headline", "Lending.");
+    }
+
+    @Test
+    void aRefreshIsTwoCallsHoweverManyBuckets() throws Exception {
+        orders.configure("bucketCount=200 minBuckets=200");
+        tab.awaitText("figures", "400 open");
+
+        tab.calls.clear();
+        patiently().until(() -> tab.calls.size() >= 8);
+
+        List<String> calls = List.copyOf(tab.calls).subList(0, 8);
+        assertThat(Collections.frequency(calls, "queryNames")).isEqualTo(4);
+        assertThat(Collections.frequency(calls, "getAttributes")).isEqualTo(4);
+    }
+
+    @Test
+    void editsShowTheirEffectFirstAndApplyAsOne() throws Exception {
+        tab.type("bucketSize", "30");
+        tab.type("maxPoolSize", " 97 ");
+
+        tab.awaitText("effect", "would be 120 connections");
+        assertThat(orders.get("BucketSize")).isEqualTo(2);
+        tab.press("Apply");
+
+        tab.awaitText("outcome", "Applied bucketSize=30, maxPoolSize=97.");
+        tab.awaitText("events", "bucketSize changed from 2 to 30");
+        tab.awaitText("effect", "Edit any");
+        assertThat(tab.isEnabled("Apply")).isFalse();
+    }
+
+    @Test
+    void aRefusalStandsBesideItsFieldUntilItIsCorrected() {
+        tab.type("keepaliveMillis", "0");
+        tab.type("reclaimDelayMillis", "5 s");
+
+        tab.awaitText("reclaimDelayMillis refusal", "whole number of milliseconds");
+        assertThat(tab.text("keepaliveMillis refusal")).isEmpty();
+        assertThat(tab.isEnabled("Apply")).isFalse();
+
+        tab.type("reclaimDelayMillis", "5000");
+        tab.awaitText("effect", "to 5000");
+        assertThat(tab.text("reclaimDelayMillis refusal")).isEmpty();
+    }
+
+    @Test
+    void fieldsFollowAnotherOperatorsChangesButKeepWhatIsBeingTyped() throws Exception {
+        tab.type("keepaliveMillis", "7");
+
+        orders.configure("keepaliveMillis=8 leakThresholdMillis=9");
+
+        tab.awaitText("leakThresholdMillis", "9");
+        tab.awaitText("effect", "keepaliveMillis from 8 to 7");
+        tab.press("Revert");
+        assertThat(tab.text("keepaliveMillis")).isEqualTo("8");
+    }
+
+    @Test
+    void aSelectedBucketSaysWhyItStaysAndCanBePinned() {
+        tab.step(1, 0);
+        tab.awaitText("details", "Bucket 0, at position 0, in the reclaim window.", "Kept: minBuckets is 1");
+
+        tab.press("Pin");
+
+        tab.awaitText("details", ", pinned.");
+        tab.step(0, 1);
+        tab.awaitText("details", "in bucket 0, idle.");
+        assertThat(tab.isEnabled("Abort…")).isFalse();
+    }
+
+    @Test
+    void aSelectedConnectionIsFollowedWhenItMovesAndCanBeAborted() throws Exception {
+        List<Connection> held = orders.borrow(3);
+        held.get(0).close();
+        held.get(1).close();
+        selectTheHeldConnection();
+        tab.awaitText("details", "in bucket 1", "1 use.", "Database id", "Held by main for");
+
+        tab.press("Defragment");
+        tab.awaitText("details", "in bucket 0");
+        tab.press("Abort…");
+
+        tab.awaitText("details", "is closed.");
+        assertThat(tab.questions).singleElement().asString().contains("which main has held");
+        assertThatThrownBy(held.get(2)::createStatement).isInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void abortSparesTheNextBorrowerOfAConnectionReturnedWhileTheQuestionWasUp() throws Exception {
+        Connection first = orders.borrow(1).get(0);
+        selectTheHeldConnection();
+        tab.answer = () -> {
+            first.close();
+            orders.borrow(2);
+            return true;
+        };
+
+        tab.press("Abort…");
+
+        tab.awaitText("outcome", "Nothing was aborted");
+        assertThat(orders.get("InUse")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Flush", "Suspend", "Drain", "Reclaim"})
+    void aDisruptiveButtonActsOnlyAfterAYes(String verb) {
+        tab.select(0, 0);
+        tab.answer = () -> false;
+        tab.press(verb + "…");
+        assertThat(tab.text("outcome")).isEmpty();
+
+        tab.answer = () -> true;
+        tab.press(verb + "…");
+
+        patiently().untilAsserted(() -> assertThat(tab.text("events")).containsIgnoringCase(verb));
+        assertThat(tab.calls).containsOnlyOnce("invoke");
+        assertThat(tab.questions).hasSize(2);
+    }
+
+    @Test
+    void wrongCredentialsAreRefusedWithoutBeingShown() {
+        tab.press("Credentials…");
+
+        tab.awaitText("outcome", "Rotate failed: ");
+        assertThat(tab.text("outcome")).doesNotContain("MARKER");
+    }
+
+    @Test
+    void aReadOnlyUserKeepsThePictureAndLosesTheControls() throws Exception {
+        tab.wire = method -> {
+            if (method.equals("invoke")) {
+                throw new SecurityException("Access denied!");
+            }
+        };
+
+        tab.press("Sweep");
+
+        tab.awaitText("outcome", "may only read");
+        orders.borrow(1);
+        tab.awaitText("figures", "1 in use");
+        assertThat(tab.isEnabled("Sweep")).isFalse();
+    }
+
+    @Test
+    void aLostConnectionIsSaidAndSoIsItsReturn() {
+        tab.wire = method -> {
+            throw new IOException("Connection reset");
+        };
+        tab.awaitText("headline", "The connection is lost: Connection reset");
+        assertThat(tab.isEnabled("Sweep")).isFalse();
+
+        tab.wire = method -> {};
+
+        tab.awaitText("headline", "Lending.");
+        assertThat(tab.isEnabled("Sweep")).isTrue();
+    }
+
+    @Test
+    void aSilentServerIsNotMistakenForAQuietPool() {
+        CountDownLatch healed = new CountDownLatch(1);
+        tab.wire = method -> healed.await();
+
+        tab.awaitText("headline", "not answering");
+        healed.countDown();
+
+        tab.awaitText("headline", "Lending.");
+    }
+
+    @Test
+    void aPoolThatStopsIsNotSwappedForAnotherAndReturnsWhenItDoes() {
+        try (var other = new RunningPool("other", "bucketSize=4")) {
+            orders.close();
+            tab.awaitText("headline", "Pool orders has stopped.");
+            assertThat(tab.isEnabled("Drain…")).isFalse();
+
+            try (var again = new RunningPool("orders", "bucketSize=3")) {
+                tab.awaitText("bucketSize", "3");
+                tab.type("keepaliveMillis", "7");
+                tab.choose("other");
+                tab.awaitText("bucketSize", "4");
+                assertThat(tab.text("keepaliveMillis")).isEqualTo("120000");
+            }
+        }
+    }
+
+    @Test
+    void theFirstPoolToStartIsShown() {
+        orders.close();
+        try (var fresh = new OpenTab()) {
+            fresh.awaitText("headline", "no pools");
+
+            try (var late = new RunningPool("late")) {
+                fresh.awaitText("headline", "Lending.");
+            }
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aPoolsNameIsNeverReadAsHtml() {
+        JComponent drawn = OpenTab.onSwing(() -> (JComponent) tab.all(JComboBox.class)
+                .findAny()
+                .orElseThrow()
+                .getRenderer()
+                .getListCellRendererComponent(new JList<>(), "<html><b>orders", 0, false, false));
+
+        assertThat(drawn.getClientProperty(BasicHTML.propertyKey)).isNull();
+    }
+
+    private void selectTheHeldConnection() {
+        Holding held = new Server(ManagementFactory.getPlatformMBeanServer())
+                .pool("orders")
+                .read()
+                .snapshot()
+                .holdings()
+                .get(0);
+        tab.select(held.bucket().id(), held.slot().connectionId());
+    }
+}
