@@ -1,0 +1,112 @@
+package io.bucketpool;
+
+import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jetbrains.kotlinx.lincheck.Actor;
+import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
+import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
+import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Model-checks the {@link Races} with Lincheck, which tries the interleavings with the fewest thread switches first.
+ * A borrower that is never woken shows as an execution that hangs. {@code -Draces=REGEX} picks some by name.
+ */
+class RacesTest {
+    private static final int INTERLEAVINGS =
+            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 2_000 : 100);
+
+    private final ModelCheckingOptions options = new ModelCheckingOptions()
+            .iterations(0)
+            .invocationsPerIteration(INTERLEAVINGS)
+            .minimizeFailedScenario(false)
+            .verifier(EpsilonVerifier.class);
+
+    /** One test, because each check rewrites the classes, and so starts with nothing compiled. */
+    @Test
+    void everyRaceEndsWellInEachInterleaving() throws Exception {
+        // It warns of every lambda and record that it meets.
+        System.setProperty("lincheck.logLevel", "OFF");
+        for (Races race : Races.values()) {
+            if (race.name().matches(System.getProperty("races", ".*"))) {
+                options.addCustomScenario(scenario(race));
+            }
+        }
+        takeBookkeepingInOneStep();
+        takeTheJdkInOneStep();
+        takeTheHarnessInOneStep();
+        options.check(Race.class);
+    }
+
+    private static ExecutionScenario scenario(Races which) throws NoSuchMethodException {
+        Race sample = new Race();
+        sample.prepare(which);
+        Race.SAMPLES.add(sample);
+        List<List<Actor>> threads = new ArrayList<>();
+        for (int side = 0; side < sample.time.sides; side++) {
+            threads.add(List.of(new Actor(Race.class.getMethod("run", int.class), List.of(side))));
+        }
+        Actor prepare = new Actor(Race.class.getMethod("prepare", Races.class), List.of(which));
+        return new ExecutionScenario(List.of(prepare), threads, List.of(), null);
+    }
+
+    /** Switches inside these would use up the interleavings on code that runs under the lock or shares nothing. */
+    private void takeBookkeepingInOneStep() {
+        Stream.of(
+                        Bucket.class,
+                        Budget.class,
+                        Closer.class,
+                        Defragmentation.class,
+                        Events.class,
+                        Exhaustion.class,
+                        Inspector.class,
+                        Layout.class,
+                        Opener.class,
+                        PoolSettings.class,
+                        Setting.class,
+                        SlotWord.class,
+                        WaitTimes.class)
+                .forEach(this::inOneStepExcept);
+        inOneStepExcept(Buckets.class, "publish", "setMode", "configure", "reclaim", "reclaimAll", "move");
+        inOneStepExcept(Sweeper.class, "report", "defragment", "move");
+        inOneStepExcept(Growth.class, "grow");
+        inOneStep(Operations.class, "announce", "active");
+        inOneStep(Alarm.class, "setFor");
+    }
+
+    private void takeTheJdkInOneStep() {
+        inOneStepExcept(ArrayList.class, "forEach");
+        inOneStepExcept(LongAdder.class);
+        options.addGuarantee(
+                forClasses(ConcurrentLinkedDeque.class.getName()).allMethods().treatAsAtomic());
+        options.addGuarantee(forClasses(name -> name.startsWith("java.util.stream."))
+                .allMethods()
+                .ignore());
+        options.addGuarantee(forClasses(name -> true).methods("stream").ignore());
+    }
+
+    private void takeTheHarnessInOneStep() {
+        inOneStepExcept(Changes.class);
+        inOneStepExcept(Race.Wires.class);
+        inOneStep(Race.class, "setUp", "keep", "then", "finish", "checkTheEnd", "busyInReclaimedBuckets");
+        inOneStepExcept(RaceScheduler.class, "work", "runNext", "settle", "await", "signal", "parkUntil", "unpark");
+    }
+
+    private void inOneStep(Class<?> type, String... methods) {
+        options.addGuarantee(
+                forClasses(type.getCanonicalName()).methods(methods).ignore());
+    }
+
+    private void inOneStepExcept(Class<?> type, String... methods) {
+        Set<String> open = Set.of(methods);
+        options.addGuarantee(forClasses(type.getCanonicalName())
+                .methods(name -> !open.contains(name))
+                .ignore());
+    }
+}
