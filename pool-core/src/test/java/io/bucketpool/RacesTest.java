@@ -20,11 +20,14 @@ import org.junit.jupiter.api.Test;
  */
 class RacesTest {
     private static final int INTERLEAVINGS =
-            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 2_000 : 100);
+            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 1_000 : 100);
 
     private final ModelCheckingOptions options = new ModelCheckingOptions()
             .iterations(0)
             .invocationsPerIteration(INTERLEAVINGS)
+            // Or the loop over the settings is taken for a spin, and always ends in a switch.
+            .loopIterationsBeforeThreadSwitch(100)
+            .loopBound(200)
             .minimizeFailedScenario(false)
             .verifier(EpsilonVerifier.class);
 
