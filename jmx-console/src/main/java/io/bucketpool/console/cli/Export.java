@@ -7,8 +7,10 @@ import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.remote.Setting;
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A pool's present settings as lines for its server's own tool, addressed as the install scripts name things.
@@ -19,6 +21,8 @@ import java.util.Set;
 final class Export {
     private static final String COUNT = "bucketCount";
     private static final Set<String> SIZE = Set.of("bucketSize", COUNT, "maxPoolSize");
+
+    private static final Pattern NOT_IN_PAYARA_NAMES = Pattern.compile("^-|[^A-Za-z0-9_-]");
 
     private static final String PROPERTY = "$pool/connection-definitions=$definition/config-properties=";
 
@@ -94,8 +98,25 @@ final class Export {
         return lines;
     }
 
+    /** An empty value removes a property. The ping starts the pool again, which Payara leaves to the next borrower. */
     private List<String> payara() {
-        return List.of();
+        String entry = NOT_IN_PAYARA_NAMES
+                .matcher(poolName)
+                .replaceAll(odd -> HexFormat.of()
+                        .withPrefix("_")
+                        .withUpperCase()
+                        .formatHex(odd.group().getBytes(UTF_8)));
+        String property = " resources.connector-connection-pool." + entry + ".property.";
+        StringBuilder command = new StringBuilder("set");
+        if (resizes) {
+            command.append(property + COUNT + "=");
+        }
+        settings.forEach(setting -> command.append(property + setting.name() + "=" + setting.value()));
+        return List.of(
+                "# Run with: asadmin multimode --file THIS_FILE",
+                "# Payara restarts a pool whose stored settings change, which can fail requests. Choose a quiet moment.",
+                command.toString(),
+                "ping-connection-pool " + entry);
     }
 
     private List<String> properties() {

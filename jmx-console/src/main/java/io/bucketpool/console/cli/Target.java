@@ -11,6 +11,7 @@ import java.net.MalformedURLException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -24,6 +25,15 @@ import picocli.CommandLine.Spec;
 /** The options that choose a JVM, and the connection to it, made on first use. */
 final class Target implements AutoCloseable {
     private static final String PASSWORD_VARIABLE = "BUCKETPOOL_JMX_PASSWORD";
+
+    /** Payara cannot serialize its refusal of a login, so all that arrives is the name of the class at fault. */
+    private static final String PAYARA_LOGIN = "AdminLoginModule";
+
+    /** What the JDK or WildFly's client says when only one side uses TLS, and what that means. */
+    private static final Map<String, String> TLS_MISMATCHES = Map.of(
+            "SslRMIClientSocketFactory RMI client socket factory", "it does not use TLS",
+            "non-JRMP server", "it does not answer in plain RMI. If it uses TLS, give --tls",
+            "XNIO000816", "it requires TLS, at an address like service:jmx:remote+https://HOST:9993");
 
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init")
@@ -106,14 +116,17 @@ final class Target implements AutoCloseable {
     }
 
     private Failure explain(Failure failure) {
-        // The JDK reports a server without TLS as a SecurityException, like a failed login.
-        boolean plain = tls && failure.getMessage().contains(SslRMIClientSocketFactory.class.getName());
-        if (failure.kind() == Failure.Kind.DENIED && !plain) {
+        String said = failure.getMessage();
+        Optional<String> aboutTls = TLS_MISMATCHES.entrySet().stream()
+                .filter(mismatch -> said.contains(mismatch.getKey()))
+                .map(Map.Entry::getValue)
+                .findAny();
+        if (aboutTls.isEmpty() && (failure.kind() == Failure.Kind.DENIED || said.contains(PAYARA_LOGIN))) {
             String hint = user == null ? ": give --user and a password." : " of " + user + ": wrong user or password.";
             return new Failure(Failure.Kind.DENIED, describe() + " refused the login" + hint, failure);
         }
-        String reason = plain ? "it does not use TLS" : failure.getMessage();
-        return new Failure(Failure.Kind.UNREACHABLE, "Cannot reach " + describe() + ": " + reason, failure);
+        return new Failure(
+                Failure.Kind.UNREACHABLE, "Cannot reach " + describe() + ": " + aboutTls.orElse(said), failure);
     }
 
     private void check() {

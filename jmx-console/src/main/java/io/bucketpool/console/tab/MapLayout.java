@@ -20,6 +20,7 @@ final class MapLayout {
     private static final int HEADING = 22;
     private static final int GUTTER = 8;
     private static final int SMALLEST_WITH_NOTES = 17;
+    private static final int NARROWEST_NOTE = 200;
 
     record Row(Bucket bucket, Rectangle bounds) {}
 
@@ -50,7 +51,7 @@ final class MapLayout {
         // One column is the easiest to read, and leaves room for each bucket's verdict.
         for (int pitch : PITCHES) {
             MapLayout layout = new MapLayout(buckets, room.width, pitch, 1);
-            if (pitch >= SMALLEST_WITH_NOTES && layout.height <= room.height) {
+            if (layout.hasNotes() && layout.height <= room.height) {
                 return layout;
             }
         }
@@ -74,7 +75,7 @@ final class MapLayout {
     }
 
     boolean hasNotes() {
-        return columns == 1 && pitch >= SMALLEST_WITH_NOTES;
+        return columns == 1 && pitch >= SMALLEST_WITH_NOTES && notesX() + NARROWEST_NOTE <= width;
     }
 
     /** Where the cells begin, from a row's left edge. */

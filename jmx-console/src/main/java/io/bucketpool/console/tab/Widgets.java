@@ -51,6 +51,7 @@ final class Widgets {
         text.setEditable(false);
         text.setOpaque(false);
         text.setBorder(null);
+        text.setCaretColor(new Color(0, true));
         text.setLineWrap(true);
         text.setWrapStyleWord(true);
         if (text.getCaret() instanceof DefaultCaret caret) {
