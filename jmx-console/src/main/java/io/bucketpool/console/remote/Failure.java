@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.management.InstanceNotFoundException;
+import javax.naming.NameNotFoundException;
 import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,8 @@ public final class Failure extends RuntimeException {
             return new Failure(Kind.DENIED, reason, thrown);
         } else if (root instanceof InstanceNotFoundException) {
             return new Failure(Kind.NOT_FOUND, "It is gone: " + reason, thrown);
+        } else if (root instanceof NameNotFoundException) {
+            return new Failure(Kind.UNREACHABLE, "Its registry has no " + reason + ", or not yet", thrown);
         } else if (root instanceof UnknownHostException) {
             return new Failure(Kind.UNREACHABLE, "Unknown host " + reason, thrown);
         }

@@ -267,6 +267,20 @@ class CommandsTest {
     }
 
     @Test
+    void exportWritesAnOddNameAsTheInstallScriptsDo() {
+        try (var odd = new RunningPool(ODD)) {
+            run("export", ODD, "--format=wildfly")
+                    .succeeds()
+                    .contains("=bucketpool-a%2Cb%3D%22%D0%B6%22+%2A%24x.y%3A")
+                    .doesNotContain(ODD);
+            run("export", ODD, "--format=payara")
+                    .succeeds()
+                    .contains("pool.a_2Cb_3D_22_D0_B6_22_20_2A_24x_2Ey_3A.property.bucketCount= ")
+                    .doesNotContain(ODD);
+        }
+    }
+
+    @Test
     void anUnknownPoolOrNoneIsSaidPlainly() {
         run("status", "order").failsWith(5).contains("no pool named order. This server has orders.");
         orders.close();
