@@ -49,6 +49,7 @@ public final class RunningPool implements AutoCloseable {
         patiently()
                 .until(() -> get("Idle").equals(get("BucketSize"))
                         || !get("ConnectFailure").equals(""));
+        awaitBucketMBeans();
     }
 
     public static ConditionFactory patiently() {
@@ -62,7 +63,17 @@ public final class RunningPool implements AutoCloseable {
             connections.add(dataSource.getConnection());
         }
         patiently().until(() -> (int) get("Open") == (int) get("ActiveBuckets") * (int) get("BucketSize"));
+        awaitBucketMBeans();
         return connections;
+    }
+
+    private void awaitBucketMBeans() {
+        String pattern = "io.bucketpool:type=Bucket,pool=" + objectName.getKeyProperty("name") + ",*";
+        patiently()
+                .until(() -> ManagementFactory.getPlatformMBeanServer()
+                                .queryNames(new ObjectName(pattern), null)
+                                .size()
+                        >= (int) get("ActiveBuckets"));
     }
 
     public Object get(String attribute) throws JMException {

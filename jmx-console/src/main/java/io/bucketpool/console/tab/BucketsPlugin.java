@@ -7,7 +7,11 @@ import java.awt.GraphicsEnvironment;
 import java.awt.Rectangle;
 import java.awt.Window;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
 import javax.management.MBeanServerConnection;
 import javax.swing.JPanel;
 import javax.swing.JTabbedPane;
@@ -17,9 +21,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives JConsole a Buckets tab for each of its connections. */
 public final class BucketsPlugin extends JConsolePlugin {
+    /** WildFly's client logs its versions, for which JConsole would open a window. Only a held logger keeps its level. */
+    private static final List<Logger> CLIENT_LOGS = Stream.of("org.jboss", "org.wildfly", "org.xnio")
+            .map(Logger::getLogger)
+            .toList();
+
     private static volatile boolean inFront;
 
     private final Link link = new Link(this::connection, Duration.ofSeconds(1));
+
+    /** Called by JConsole, before it connects. */
+    public BucketsPlugin() {
+        CLIENT_LOGS.forEach(log -> log.setLevel(Level.WARNING));
+    }
 
     /** For a JConsole that was started to show this tab: selects it, in a window that has room for it. */
     public static void openInFront() {

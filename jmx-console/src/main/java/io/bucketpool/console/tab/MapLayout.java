@@ -117,7 +117,8 @@ final class MapLayout {
         headings.add(new Heading(reclaimed, buckets.size(), new Rectangle(0, height, width, HEADING)));
         int top = height + HEADING;
         int rowsInColumn = ceilDiv(buckets.size(), columns);
-        int rowHeight = Math.max(1, ceilDiv(widest(buckets), cellsInLine)) * pitch;
+        int lines = ceilDiv(widest(buckets), cellsInLine);
+        int rowHeight = lines > 1 ? lines * pitch + GUTTER : pitch;
         int columnWidth = (width - 2 * MARGIN + GUTTER) / columns;
         for (int i = 0; i < buckets.size(); i++) {
             rows.add(new Row(

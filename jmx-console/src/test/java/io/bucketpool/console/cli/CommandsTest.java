@@ -175,7 +175,7 @@ class CommandsTest {
             List<Connection> held = odd.borrow(3);
             held.get(0).close();
             held.get(1).close();
-            patiently().untilAsserted(() -> run("pin", ODD, "1").succeeds());
+            run("pin", ODD, "1").succeeds();
 
             run("defragment", ODD, "1").failsWith(1).contains("pinned");
             run("unpin", ODD, "1").succeeds();
