@@ -100,7 +100,12 @@ public final class BucketPool<C> implements AutoCloseable {
 
     /** Replaces idle connections now, and busy ones on return. */
     public void flush() {
-        operations.flush();
+        operations.flush("Flushed");
+    }
+
+    /** As {@link #flush()}, with the reason in the event and the log. */
+    public void flush(String reason) {
+        operations.flush("Flushed: " + reason);
     }
 
     /** Stops lending and connecting. New borrows wait out their timeout, and present work goes on. */

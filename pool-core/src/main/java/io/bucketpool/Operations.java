@@ -64,8 +64,8 @@ final class Operations<C> {
         return reported("Defragment", sweeper::defragment);
     }
 
-    void flush() {
-        logged("Flushed", now -> {
+    void flush(String message) {
+        logged(message, now -> {
             buckets.slots().forEach(slot -> slot.retire(CloseReason.FLUSHED));
             housekeeper.opener.flush();
         });

@@ -12,6 +12,10 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.management.Attribute;
 import javax.management.AttributeChangeNotification;
 import javax.management.Notification;
 import javax.management.openmbean.CompositeData;
@@ -21,8 +25,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class NotificationTest {
+    /** The log is written on another thread, so an earlier test's lines may still be arriving. */
+    private static final AtomicInteger POOLS = new AtomicInteger();
+
     @AutoClose
-    private final PublishedPool orders = new PublishedPool("notifications");
+    private final PublishedPool orders = new PublishedPool("notifications-" + POOLS.incrementAndGet());
 
     private final List<Notification> heard = new CopyOnWriteArrayList<>();
 
@@ -99,6 +106,35 @@ class NotificationTest {
         orders.call("defragment");
 
         awaitTypes("io.bucketpool.bucket.promoted", "io.bucketpool.defragmented");
+    }
+
+    @Test
+    void anOperatorsChangeIsLoggedOnceAndARefusalOrAPreviewNotAtAll() throws Exception {
+        List<String> logged = new CopyOnWriteArrayList<>();
+        String prefix = "Pool " + orders.pool.name() + ": ";
+        Logger log = Logger.getLogger("io.bucketpool");
+        log.setLevel(Level.INFO);
+        log.setFilter(line -> {
+            logged.add(line.getMessage());
+            return false;
+        });
+        try {
+            orders.call("preview", "keepaliveMillis=1");
+            assertThatThrownBy(() -> orders.call("configure", "keepaliveMillis=2 bucketSize=1"))
+                    .hasMessageContaining("refused");
+            SERVER.setAttribute(orders.name, new Attribute("KeepaliveMillis", 0L));
+            orders.call("suspend");
+            orders.call("resume");
+
+            await().untilAsserted(() -> assertThat(logged)
+                    .filteredOn(line -> line.startsWith(prefix))
+                    .containsExactly(
+                            prefix + "keepaliveMillis changed from 120000 to 0",
+                            prefix + "Suspended",
+                            prefix + "Resumed"));
+        } finally {
+            log.setFilter(null);
+        }
     }
 
     private void awaitTypes(String... types) {

@@ -205,6 +205,7 @@ class CommandsTest {
         try (Connection connection = orders.dataSource.getConnection()) {
             assertThat(connection.getMetaData().getUserName()).isEqualTo("NEXT");
         }
+        run("events", "orders").succeeds().containsOnlyOnce("the credentials were rotated");
     }
 
     @Test

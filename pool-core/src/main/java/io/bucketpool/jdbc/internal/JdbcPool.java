@@ -124,6 +124,6 @@ public final class JdbcPool implements AutoCloseable {
         Credentials candidate = new Credentials(user.strip(), password, null, true);
         pool.connectAside(connector.as(candidate)).close();
         connector.adopt(candidate);
-        pool.flush();
+        pool.flush("the credentials were rotated");
     }
 }
