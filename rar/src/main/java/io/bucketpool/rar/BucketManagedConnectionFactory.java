@@ -33,7 +33,8 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
 
     @Override
     public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
-        return new ManagedDataSource(this, server, define());
+        define();
+        return new ManagedDataSource(this, server);
     }
 
     @Override
@@ -120,7 +121,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
         }
-        pools().define(settings);
+        pools().define(this, settings);
         return settings.poolName();
     }
 }

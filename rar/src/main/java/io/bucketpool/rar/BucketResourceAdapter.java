@@ -23,7 +23,8 @@ public final class BucketResourceAdapter implements ResourceAdapter {
 
     @Override
     public void start(BootstrapContext context) throws ResourceAdapterInternalException {
-        pools.start(new CallerTransaction(context.getTransactionSynchronizationRegistry()));
+        pools.start(new PoolRegistry.Host(
+                new CallerTransaction(context.getTransactionSynchronizationRegistry()), Habits.ofThisServer()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.jdbc.internal.ConnectionHandle;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
@@ -19,35 +20,35 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
 
     private final BucketManagedConnectionFactory factory;
     private final ConnectionManager server;
-    private final String poolName;
     private @Nullable Reference reference;
 
-    ManagedDataSource(BucketManagedConnectionFactory factory, ConnectionManager server, String poolName) {
+    ManagedDataSource(BucketManagedConnectionFactory factory, ConnectionManager server) {
         this.factory = factory;
         this.server = server;
-        this.poolName = poolName;
     }
 
     @Override
     public Connection getConnection() throws SQLException {
         try {
             // WildFly would find this transaction's old shell, which another thread may have by now, and destroy it.
-            factory.pools().find(poolName).caller().requireNotRolledBack();
+            factory.pools().host().caller().requireNotRolledBack();
             return (Connection) server.allocateConnection(factory, null);
         } catch (ResourceException e) {
             throw ownCause(e);
         }
     }
 
-    /** Works only with the pool's own user and password. */
+    /** Works only with the pool's own user and password. The server chooses the pool, so that is checked afterwards. */
     @Override
     public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
+        ConnectionHandle handle = (ConnectionHandle) getConnection();
         try {
-            factory.pools().find(poolName).pool().requireOwnCredentials(user, password);
-        } catch (ResourceException e) {
-            throw ownCause(e);
+            ((ShellSession) handle.session()).shell().pool().requireOwnCredentials(user, password);
+            return handle;
+        } catch (SQLException e) {
+            handle.close();
+            throw e;
         }
-        return getConnection();
     }
 
     @Override
@@ -70,7 +71,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     @Override
     public void setLoginTimeout(int seconds) throws SQLException {
         if (seconds != 0) {
-            throw new SQLFeatureNotSupportedException("Set borrowTimeoutMillis on pool " + poolName + " instead");
+            throw new SQLFeatureNotSupportedException("Set borrowTimeoutMillis on pool " + factory.getPoolName() + " instead");
         }
     }
 
@@ -104,7 +105,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
 
     @Override
     public String toString() {
-        return "Bucketpool data source " + poolName;
+        return "Bucketpool data source " + factory.getPoolName();
     }
 
     /** Servers wrap what a shell throws, several causes deep. */

@@ -4,9 +4,13 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.JdbcSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.InvalidPropertyException;
+import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,47 +22,78 @@ import org.jspecify.annotations.Nullable;
  * what it opened. Across adapters, a name is kept unique by its MBean.
  */
 final class PoolRegistry {
-    /** A running pool, and the server's view of its borrowers. */
-    record Running(JdbcPool pool, CallerTransaction caller) {}
+    private static final long WATCH_MILLIS = 1_000;
 
-    private final Map<String, JdbcSettings> defined = new LinkedHashMap<>();
+    /** The server, as a started adapter knows it. */
+    record Host(CallerTransaction caller, Habits habits) {}
+
+    record Running(JdbcPool pool, Host host) {}
+
+    private record Definition(ManagedConnectionFactory factory, JdbcSettings settings) {}
+
+    private final Map<String, Definition> defined = new LinkedHashMap<>();
     private final Map<String, Running> running = new ConcurrentHashMap<>();
+    private @Nullable Timer watch;
 
     /** Null unless the adapter is started. */
-    private @Nullable CallerTransaction caller;
+    private volatile @Nullable Host host;
 
-    synchronized void define(JdbcSettings settings) throws InvalidPropertyException, ResourceAdapterInternalException {
-        JdbcSettings earlier = defined.get(settings.poolName());
-        if (earlier == null) {
-            if (caller != null) {
-                run(settings, caller);
-            }
-            defined.put(settings.poolName(), settings);
-        } else if (!earlier.equals(settings)) {
+    synchronized void define(ManagedConnectionFactory factory, JdbcSettings settings)
+            throws InvalidPropertyException, ResourceAdapterInternalException {
+        Definition earlier = defined.get(settings.poolName());
+        if (earlier != null && earlier.factory().equals(factory)) {
+            return;
+        }
+        closeDropped();
+        if (defined.containsKey(settings.poolName())) {
             throw new InvalidPropertyException("poolName=" + settings.poolName()
                     + " is refused: another connection definition has that name and different settings");
         }
+        if (host != null) {
+            run(settings, host);
+        }
+        defined.put(settings.poolName(), new Definition(factory, settings));
     }
 
-    synchronized void start(CallerTransaction caller) throws ResourceAdapterInternalException {
+    synchronized void start(Host started) throws ResourceAdapterInternalException {
         try {
-            for (JdbcSettings settings : defined.values()) {
-                run(settings, caller);
+            for (Definition definition : defined.values()) {
+                run(definition.settings(), started);
             }
-            this.caller = caller;
+            host = started;
         } finally {
-            if (this.caller == null) {
+            if (host == null) {
                 stop();
             }
+        }
+        if (started.habits().dropsDefinitionsSilently()) {
+            watch = new Timer("bucketpool-definitions", true);
+            watch.schedule(
+                    new TimerTask() {
+                        @Override
+                        public void run() {
+                            closeDropped();
+                        }
+                    },
+                    WATCH_MILLIS,
+                    WATCH_MILLIS);
         }
     }
 
     synchronized void stop() {
-        caller = null;
-        // A pool stays here while it closes, since borrowers may finish their transactions in its grace period.
-        running.values().forEach(each -> each.pool().close());
-        running.clear();
-        defined.clear();
+        if (watch != null) {
+            watch.cancel();
+        }
+        List.copyOf(defined.keySet()).forEach(this::close);
+        host = null;
+    }
+
+    Host host() throws ResourceException {
+        Host started = host;
+        if (started == null) {
+            throw new ResourceException("The Bucketpool adapter is not running");
+        }
+        return started;
     }
 
     Running find(String poolName) throws ResourceException {
@@ -69,9 +104,26 @@ final class PoolRegistry {
         return found;
     }
 
-    private void run(JdbcSettings settings, CallerTransaction caller) throws ResourceAdapterInternalException {
+    private synchronized void closeDropped() {
+        Host started = host;
+        for (Definition definition : List.copyOf(defined.values())) {
+            if (started != null && !started.habits().holds(definition.factory())) {
+                close(definition.settings().poolName());
+            }
+        }
+    }
+
+    private void close(String poolName) {
+        defined.remove(poolName);
+        Running closing = running.remove(poolName);
+        if (closing != null) {
+            closing.pool().close();
+        }
+    }
+
+    private void run(JdbcSettings settings, Host started) throws ResourceAdapterInternalException {
         try {
-            running.put(settings.poolName(), new Running(JdbcPool.start(settings), caller));
+            running.put(settings.poolName(), new Running(JdbcPool.start(settings), started));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new ResourceAdapterInternalException(e.getMessage(), e);
         }

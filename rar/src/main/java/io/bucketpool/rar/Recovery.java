@@ -6,6 +6,7 @@ import io.bucketpool.Aside;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.PhysicalConnection;
+import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -21,18 +22,43 @@ import javax.transaction.xa.Xid;
  * exhausted or suspended, and holds nothing between scans, which servers never follow with a cleanup.
  */
 final class Recovery {
+    private static final System.Logger LOG = System.getLogger("io.bucketpool");
+    private static final long RETRY_MILLIS = 2_000;
+
     private final JdbcPool pool;
+    private final Habits habits;
 
     private interface Step {
         void on(XAResource driver) throws XAException;
     }
 
-    Recovery(JdbcPool pool) {
+    Recovery(JdbcPool pool, Habits habits) {
         this.pool = pool;
+        this.habits = habits;
     }
 
+    /**
+     * Where the server would never ask again, this waits for the database. It waits on after the pool has closed, or a
+     * shutdown would make the server forget what it had decided.
+     */
     List<Xid> scan() throws XAException {
-        return connected(driver -> {});
+        for (boolean first = true; ; first = false) {
+            try {
+                return connected(driver -> {});
+            } catch (XAException e) {
+                if (!habits.trustsFailedScan()) {
+                    throw e;
+                }
+                if (first) {
+                    LOG.log(
+                            Level.WARNING,
+                            "Recovery waits for the database of pool " + pool.pool().name()
+                                    + ", and the server's XA transactions wait for recovery",
+                            e);
+                }
+                pause(e);
+            }
+        }
     }
 
     void commit(Xid xid) throws XAException {
@@ -62,6 +88,15 @@ final class Recovery {
             // RMFAIL makes the transaction manager keep its record and come back.
             int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
             throw XaErrors.of(code, "Recovery failed on pool " + pool.pool().name(), pool.scrub(e));
+        }
+    }
+
+    private static void pause(XAException ifInterrupted) throws XAException {
+        try {
+            Thread.sleep(RETRY_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw ifInterrupted;
         }
     }
 

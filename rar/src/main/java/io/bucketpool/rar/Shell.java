@@ -1,6 +1,7 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.jdbc.internal.ConnectionHandle;
+import io.bucketpool.jdbc.internal.JdbcPool;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -32,13 +33,17 @@ final class Shell implements ManagedConnection {
     Shell(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
         this.factory = factory;
         this.running = running;
-        this.tenancy = new Tenancy(this, running.pool(), running.caller());
+        this.tenancy = new Tenancy(this, running.pool(), running.host().caller());
         this.localTransaction = new ShellTransaction(tenancy);
-        this.xaResource = new ShellXaResource(tenancy, running.pool());
+        this.xaResource = new ShellXaResource(tenancy, running.pool(), running.host().habits());
     }
 
     BucketManagedConnectionFactory factory() {
         return factory;
+    }
+
+    JdbcPool pool() {
+        return running.pool();
     }
 
     @Override
@@ -50,6 +55,10 @@ final class Shell implements ManagedConnection {
             }
             return tenancy.admit(ShellSession::newHandle);
         } catch (SQLException e) {
+            if (running.host().habits().losesFailedShells() && tenancy.isVacant()) {
+                ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, e);
+                listeners.forEach(listener -> listener.connectionErrorOccurred(event));
+            }
             throw new ResourceAllocationException(e.getMessage(), e);
         }
     }

@@ -24,10 +24,10 @@ final class ShellXaResource implements XAResource {
     /** Kept through a cleanup or a destroy, since servers go on to complete a branch on a shell that they discarded. */
     private volatile @Nullable Branch latest;
 
-    ShellXaResource(Tenancy tenancy, JdbcPool pool) {
+    ShellXaResource(Tenancy tenancy, JdbcPool pool, Habits habits) {
         this.tenancy = tenancy;
         this.pool = pool;
-        this.recovery = new Recovery(pool);
+        this.recovery = new Recovery(pool, habits);
     }
 
     @Override

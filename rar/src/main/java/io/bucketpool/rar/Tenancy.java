@@ -114,6 +114,15 @@ final class Tenancy {
         }
     }
 
+    boolean isVacant() {
+        lock.lock();
+        try {
+            return handles.isEmpty() && enlistment == null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     boolean isEnlisted(Enlistment candidate) {
         lock.lock();
         try {

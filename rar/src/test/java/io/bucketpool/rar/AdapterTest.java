@@ -76,7 +76,7 @@ class AdapterTest {
         assertThat(List.of(isPublished("early"), isPublished("late"))).containsOnly(false);
         assertThatThrownBy(early::getConnection)
                 .isInstanceOf(SQLException.class)
-                .hasMessage("Pool early is not running");
+                .hasMessage("The Bucketpool adapter is not running");
     }
 
     @Test

@@ -92,6 +92,14 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
         }
     }
 
+    /** For a pool that shows whether these settings work, beside the one that has the old ones. It opens nothing. */
+    Map<String, String> trialSettings() {
+        Map<String, String> trial = new TreeMap<>(settings);
+        trial.put("poolName", poolName + " (trial)");
+        trial.put("minBuckets", "0");
+        return trial;
+    }
+
     /** Leaves out the settings, which hold secrets. */
     @Override
     public String toString() {

@@ -7,9 +7,8 @@ import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
-/** The jboss-cli commands that install the adapter and its pools. Each pool has a resource-adapter entry of its own. */
+/** The jboss-cli commands that install the adapter, and add and remove pools. Each pool has a resource-adapter entry of its own. */
 final class WildFlyScript {
     private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
     private static final String TRIAL = ENTRIES + "bucketpool.trial";
@@ -30,13 +29,13 @@ final class WildFlyScript {
 
             if (outcome == failed) of %1$s:read-resource
             batch
-            %1$s:add(archive=bucketpool.rar, transaction-support=LocalTransaction)
+            %1$s:add(archive=bucketpool.rar, transaction-support=XATransaction)
             %3$s
             %1$s:activate
             run-batch
             else
             batch
-            %2$s:add(archive=bucketpool.rar, transaction-support=LocalTransaction)
+            %2$s:add(archive=bucketpool.rar, transaction-support=XATransaction)
             %4$s
             %2$s:activate
             run-batch
@@ -52,10 +51,13 @@ final class WildFlyScript {
 
     /**
      * The server's pool holds only shells, and its maximum is beyond any of ours. With tracking on, it would kill a
-     * handle that is open when a transaction ends.
+     * handle that is open when a transaction ends. Recovery is off without a user and a password. These are nobody's:
+     * recovery connects with the pool's own, and the shell at once refuses the connection that WildFly asks for first,
+     * which an exhausted pool would otherwise keep waiting.
      */
     private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"
-            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false)";
+            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false,"
+            + " recovery-username=bucketpool-recovery, recovery-password=unused)";
 
     private static final String SETTING = "\n%s/config-properties=%s:add(value=%s)";
 
@@ -68,6 +70,15 @@ final class WildFlyScript {
             end-if
             """;
 
+    private static final String REMOVAL = """
+            if (outcome == success) of %1$s:read-resource
+            %1$s:remove
+            echo Removed %2$s.
+            else
+            echo There is no %2$s.
+            end-if
+            """;
+
     private WildFlyScript() {}
 
     static String install(Path rar, List<PoolFile> pools) {
@@ -77,16 +88,24 @@ final class WildFlyScript {
                 + OUTCOME;
     }
 
+    static String remove(List<String> poolNames) {
+        return poolNames.stream()
+                .map(WildFlyScript::entryOf)
+                .map(entry -> REMOVAL.formatted(ENTRIES + entry, entry))
+                .collect(joining());
+    }
+
+    private static String entryOf(String poolName) {
+        return "bucketpool-" + URLEncoder.encode(poolName, UTF_8).replace("*", "%2A");
+    }
+
     private static String install(PoolFile pool) {
-        String name = "bucketpool-" + URLEncoder.encode(pool.poolName(), UTF_8).replace("*", "%2A");
-        Map<String, String> trial = new TreeMap<>(pool.settings());
-        trial.put("poolName", pool.poolName() + " (trial)");
-        trial.put("minBuckets", "0");
+        String name = entryOf(pool.poolName());
         return POOL.formatted(
                 ENTRIES + name,
                 TRIAL,
                 define(ENTRIES + name + "/connection-definitions=" + name + "-$run", jndiName(pool), pool.settings()),
-                define(TRIAL + "/connection-definitions=trial", "java:/bucketpool.trial", trial));
+                define(TRIAL + "/connection-definitions=trial", "java:/bucketpool.trial", pool.trialSettings()));
     }
 
     private static String jndiName(PoolFile pool) {

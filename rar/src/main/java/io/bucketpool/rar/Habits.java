@@ -1,0 +1,33 @@
+package io.bucketpool.rar;
+
+import jakarta.resource.spi.ManagedConnectionFactory;
+
+/** Where servers differ in ways that the specification gives an adapter no means to ask about. */
+interface Habits {
+    /** WildFly's, and what is assumed of any server that is not known to differ. */
+    Habits STANDARD = new Habits() {};
+
+    static Habits ofThisServer() {
+        return PayaraHabits.detect().orElse(STANDARD);
+    }
+
+    /** Whether the server deletes and changes definitions without stopping the adapter, or telling it. */
+    default boolean dropsDefinitionsSilently() {
+        return false;
+    }
+
+    /** Whether the server still has this definition, or one equal to it. */
+    default boolean holds(ManagedConnectionFactory definition) {
+        return true;
+    }
+
+    /** Whether a shell that fails to give a connection counts as busy for ever, unless it reports itself broken. */
+    default boolean losesFailedShells() {
+        return false;
+    }
+
+    /** Whether a recovery scan that failed on this thread would be taken to have found nothing, for good. */
+    default boolean trustsFailedScan() {
+        return false;
+    }
+}

@@ -1,0 +1,76 @@
+package io.bucketpool.rar.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** A pool as Payara stores it: a connector connection pool and, unless it is a trial, a connector resource. */
+record PayaraPool(String entry, List<String> jndiNames, Map<String, String> settings) {
+    static final String ADAPTER = "bucketpool";
+
+    /** The server's pool holds only shells, and its maximum is beyond any of ours. */
+    static final Map<String, String> ATTRIBUTES = Map.of(
+            "resource-adapter-name", ADAPTER,
+            "connection-definition-name", "javax.sql.DataSource",
+            "steady-pool-size", "0",
+            "max-pool-size", "100000");
+
+    /** Payara allows few characters in a name, and reads a dot as a separator. */
+    private static final Pattern NOT_FOR_NAMES = Pattern.compile("^-|[^A-Za-z0-9_-]");
+
+    static PayaraPool of(PoolFile file) {
+        if (file.jndiName().matches(".*[:,'].*")) {
+            throw new IllegalArgumentException(file.path() + ": jndiName=" + file.jndiName()
+                    + " is refused: Payara allows no colon, comma or apostrophe in it. Give one like jdbc/orders");
+        }
+        return new PayaraPool(entryOf(file.poolName()), List.of(file.jndiName()), file.settings());
+    }
+
+    static PayaraPool trialOf(PoolFile file) {
+        return new PayaraPool("bucketpool-trial", List.of(), file.trialSettings());
+    }
+
+    static String entryOf(String poolName) {
+        return NOT_FOR_NAMES
+                .matcher(poolName)
+                .replaceAll(odd -> HexFormat.of().withPrefix("_").withUpperCase().formatHex(odd.group().getBytes(UTF_8)));
+    }
+
+    /** What {@code add-resources} reads. Unlike {@code --property}, it has a way to write every character. */
+    static String xml(List<PayaraPool> pools) {
+        return """
+                <?xml version="1.0" encoding="UTF-8"?>
+                <!DOCTYPE resources PUBLIC "-//Payara.fish//DTD Payara Server 4 Resource Definitions//EN"
+                  "payara-resources_1_8.dtd">
+                <resources>
+                %s</resources>
+                """.formatted(pools.stream().map(PayaraPool::xml).collect(joining()));
+    }
+
+    private String xml() {
+        StringBuilder xml = new StringBuilder("<connector-connection-pool name=" + quote(entry));
+        ATTRIBUTES.forEach((name, value) -> xml.append(" " + name + "=" + quote(value)));
+        xml.append(">\n");
+        settings.forEach((name, value) -> xml.append("<property name=" + quote(name) + " value=" + quote(value) + "/>\n"));
+        xml.append("</connector-connection-pool>\n");
+        jndiNames.forEach(name ->
+                xml.append("<connector-resource jndi-name=" + quote(name) + " pool-name=" + quote(entry) + "/>\n"));
+        return xml.toString();
+    }
+
+    private static String quote(String text) {
+        return text.codePoints()
+                .mapToObj(c -> c < ' ' || "\"&<".indexOf(c) >= 0 ? "&#" + c + ";" : Character.toString(c))
+                .collect(joining("", "\"", "\""));
+    }
+
+    /** Leaves out the settings, which hold secrets. */
+    @Override
+    public String toString() {
+        return entry;
+    }
+}
