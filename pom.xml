@@ -23,6 +23,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <h2.version>2.4.240</h2.version>
+    <payara.version>6.2025.9</payara.version>
     <postgresql.version>42.7.15</postgresql.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <!-- Tests read this as a system property. When false they run a sample of each slow kind. -->

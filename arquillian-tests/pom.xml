@@ -10,7 +10,14 @@
   </parent>
 
   <artifactId>arquillian-tests</artifactId>
-  <description>The built RAR, installed by its script into a real server, over a real PostgreSQL.</description>
+  <description>The built RAR, installed by its scripts into WildFly and into Payara, over a real PostgreSQL.</description>
+
+  <properties>
+    <server.tests>*IT</server.tests>
+    <skip.payara>false</skip.payara>
+    <skip.wildfly>false</skip.wildfly>
+    <wildfly.home>${project.build.directory}/wildfly-${wildfly.version}</wildfly.home>
+  </properties>
 
   <dependencyManagement>
     <dependencies>
@@ -60,12 +67,6 @@
       <version>10.0.0.Final</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.wildfly.arquillian</groupId>
-      <artifactId>wildfly-arquillian-container-managed</artifactId>
-      <version>5.1.0.Final</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -80,14 +81,27 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>unpack-wildfly</id>
+            <id>servers</id>
             <phase>pre-integration-test</phase>
             <goals>
               <goal>unpack</goal>
             </goals>
             <configuration>
               <skip>${skipTests}</skip>
-              <artifact>org.wildfly:wildfly-dist:${wildfly.version}:zip</artifact>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.wildfly</groupId>
+                  <artifactId>wildfly-dist</artifactId>
+                  <version>${wildfly.version}</version>
+                  <type>zip</type>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>fish.payara.distributions</groupId>
+                  <artifactId>payara</artifactId>
+                  <version>${payara.version}</version>
+                  <type>zip</type>
+                </artifactItem>
+              </artifactItems>
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
@@ -95,23 +109,71 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <!-- The others have profiles of their own. -->
+          <includes>
+            <include>${server.tests}</include>
+          </includes>
+          <systemPropertyVariables>
+            <release.zip>${project.basedir}/../rar/target/bucketpool-${project.version}.zip</release.zip>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <id>wildfly</id>
             <goals>
               <goal>integration-test</goal>
-              <goal>verify</goal>
             </goals>
             <configuration>
-              <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <skip>${skip.wildfly}</skip>
+              <reportNameSuffix>wildfly</reportNameSuffix>
               <systemPropertyVariables>
-                <server.home>${project.build.directory}/wildfly-${wildfly.version}</server.home>
-                <adapter.folder>${project.basedir}/../rar/target</adapter.folder>
+                <server>wildfly</server>
+                <server.home>${wildfly.home}</server.home>
+              </systemPropertyVariables>
+              <!-- For its JMX protocol. -->
+              <additionalClasspathElements>
+                <element>${wildfly.home}/bin/client/jboss-client.jar</element>
+              </additionalClasspathElements>
+            </configuration>
+          </execution>
+          <execution>
+            <id>payara</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <skip>${skip.payara}</skip>
+              <reportNameSuffix>payara</reportNameSuffix>
+              <systemPropertyVariables>
+                <server>payara</server>
+                <server.home>${project.build.directory}/payara6</server.home>
               </systemPropertyVariables>
             </configuration>
+          </execution>
+          <execution>
+            <goals>
+              <goal>verify</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>bank</id>
+      <properties>
+        <server.tests>BankRun</server.tests>
+      </properties>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <server.tests>SoakRun</server.tests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.it.app.PoolControls;
+import io.bucketpool.it.stage.Application;
 import io.bucketpool.it.stage.Command;
 import io.bucketpool.it.stage.Server;
 import io.bucketpool.it.stage.Stage;
@@ -31,25 +32,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The server from outside, with no application deployed: the install script and a remote JMX client. */
-@ExtendWith(ArquillianExtension.class)
-@RunAsClient
-class OperatingIT {
-    private final Stage stage = Stage.get();
-    private final Server server = stage.server();
-    private JMXConnector jmx;
-    private MBeanServerConnection mbeans;
-
-    @BeforeEach
-    void connect() throws IOException {
-        jmx = server.connectJmx();
-        mbeans = jmx.getMBeanServerConnection();
-    }
-
-    @AfterEach
-    void disconnect() throws IOException {
-        jmx.close();
-    }
+/** The install scripts, and a remote JMX client. */
+class OperatingIT extends Outside {
 
     @Test
     void aRemoteClientReadsChangesAndCallsThePool() throws Exception {
@@ -69,58 +53,65 @@ class OperatingIT {
     }
 
     @Test
-    void afterBootThePoolsAreUpBeforeAnyTrafficWithTheirConfiguredSettings() throws Exception {
-        pool("stock").set("BucketSize", 5);
-        reboot();
-
-        for (String name : stage.poolNames()) {
-            assertThat(pool(name).count("Borrows")).as(name).isZero();
-        }
-        eventually().until(() -> pool("stock").ofEachBucket("Idle").equals(List.of(3, 3)));
-        eventually().until(() -> stage.postgres().sessions("stock") == 6);
-    }
-
-    @Test
-    void undeployingLeavesNoMBeanThreadOrConnection() throws Exception {
-        assertThat(poolThreads()).isNotEmpty();
-        server.undeployAdapter();
-        try {
-            assertThat(mbeans.queryNames(new ObjectName("io.bucketpool:*"), null))
-                    .isEmpty();
-            eventually().untilAsserted(() -> assertThat(poolThreads()).isEmpty());
-            for (String name : stage.poolNames()) {
-                eventually().until(() -> stage.postgres().sessions(name) == 0);
-            }
-        } finally {
-            stage.installPools();
-        }
-        assertThat(pool("orders").exists()).isTrue();
-    }
-
-    @Test
-    void installingAgainChangesAPoolOnlyIfItsNewSettingsWork() throws Exception {
+    void installingAgainChangesAPoolOnlyIfItsNewSettingsWorkAndRemovingLeavesNothing() throws Exception {
         stage.createDatabase("again");
-        install(stage.poolFile("again", Map.of("bucketSize", "5", "minBuckets", "2")))
-                .assertSucceeded();
-        eventually().until(() -> stage.postgres().sessions("again") == 10);
+        stage.createDatabase("moved");
+        deployApplication();
+        Path first = stage.poolFile("again", Map.of("bucketSize", "5", "minBuckets", "2"));
+        install(first).assertSucceeded();
+        assertThat(call("query/again")).isEqualTo("again");
+        install(first).assertSucceeded();
+        assertThat(pool("again").count("Borrows")).as("the same pool runs on").isOne();
 
-        install(stage.poolFile("again", Map.of("bucketSize", "3"))).assertSucceeded();
         // Only the server can see that this value is bad.
-        Command.Result refused = install(stage.poolFile("again", Map.of("bucketSize", "${no.such.property:1}")));
+        Command.Result refused = install(stage.poolFile("again", Map.of("driverPath", "/no/such.jar")));
         assertThat(refused.exitCode()).isNotZero();
-        assertThat(server.log()).contains("bucketSize=1 is refused: it must be a whole number from 2 to 1024");
-        assertThat(refused.output() + server.log())
-                .doesNotContain(stage.postgres().password());
+        assertThat(server.log()).contains("driverPath=/no/such.jar is refused");
+        assertThat(refused.output() + server.log()).doesNotContain(stage.postgres().password());
+        assertThat(call("query/again")).isEqualTo("again");
 
-        reboot();
-        assertThat(pool("again").get("BucketSize")).isEqualTo(3);
-        eventually().until(() -> stage.postgres().sessions("again") == 3);
+        Command.Result changed =
+                install(stage.poolFile("again", Map.of("bucketSize", "3", "url", stage.postgres().url("moved"))));
+        changed.assertSucceeded();
+        if (changed.output().contains("Reload")) {
+            reboot();
+        }
+        assertThat(call("query/again")).isEqualTo("moved");
+        eventually().until(() -> stage.postgres().sessions("moved") == 3 && stage.postgres().sessions("again") == 0);
 
-        server.remove("again");
-        assertThat(pool("again").exists()).isFalse();
-        assertThat(pool("again").ofEachBucket("Size")).isEmpty();
-        eventually().until(() -> stage.postgres().sessions("again") == 0);
+        server.remove("again").assertSucceeded();
+        server.remove("again").assertSucceeded();
+        eventually().until(() -> mbeans().queryNames(new ObjectName("io.bucketpool:*"), null).stream()
+                .noneMatch(name -> name.toString().contains("again")));
+        eventually().until(() -> stage.postgres().sessions("moved") == 0);
         assertThat(pool("orders").exists()).isTrue();
+    }
+
+    @Test
+    void aSecondDefinitionOfANameIsRefusedAndNeverGetsTheFirstsDatabase() throws Exception {
+        deployApplication();
+        server.defineByHand("twin", Map.of("poolName", "stock", "url", stage.postgres().url("witness")));
+        try {
+            assertThat(Application.send(server, "query/twin").statusCode()).isEqualTo(500);
+            assertThat(server.log()).contains("poolName=stock is refused");
+            assertThat(call("query/stock")).isEqualTo("stock");
+            assertThat(pool("stock").exists()).isTrue();
+        } finally {
+            server.removeByHand("twin");
+        }
+    }
+
+    @Test
+    void aPasswordCanComeFromTheServersOwnStore() throws Exception {
+        stage.createDatabase("vault");
+        deployApplication();
+        String expression = server.storeSecret("vault", stage.postgres().password());
+
+        install(stage.poolFile("vault", Map.of("password", expression))).assertSucceeded();
+
+        assertThat(expression).startsWith("${").doesNotContain(stage.postgres().password());
+        assertThat(call("query/vault")).isEqualTo("vault");
+        server.remove("vault").assertSucceeded();
     }
 
     @Test
@@ -151,28 +142,12 @@ class OperatingIT {
 
         assertThat(pool(ObjectName.quote(name)).exists()).isTrue();
         eventually().until(() -> isConnected("odd", "a;b:c"));
-    }
-
-    private void reboot() throws IOException {
-        disconnect();
-        server.reboot();
-        connect();
+        server.remove(name).assertSucceeded();
+        eventually().until(() -> !isConnected("odd", "a;b:c"));
     }
 
     private Command.Result install(Path poolFile) {
         return server.install(List.of(poolFile));
-    }
-
-    private PoolControls pool(String name) {
-        return new PoolControls(mbeans, name);
-    }
-
-    private List<String> poolThreads() throws IOException {
-        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(mbeans, ThreadMXBean.class);
-        return Arrays.stream(threads.dumpAllThreads(false, false))
-                .map(ThreadInfo::getThreadName)
-                .filter(thread -> thread.startsWith("bucketpool") || thread.startsWith("PostgreSQL"))
-                .toList();
     }
 
     private boolean isConnected(String user, String application) throws SQLException {

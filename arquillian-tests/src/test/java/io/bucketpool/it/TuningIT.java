@@ -4,6 +4,7 @@ import static io.bucketpool.it.app.Patience.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.it.app.Jndi;
 import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.Patience;
 import io.bucketpool.it.app.PoolControls;
@@ -24,15 +25,6 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 public class TuningIT extends InServer {
-    @Resource(lookup = "java:global/jdbc/churn")
-    private DataSource churn;
-
-    @Resource(lookup = "java:global/jdbc/held")
-    private DataSource held;
-
-    @Resource
-    private ManagedThreadFactory threads;
-
     @Test
     void twoHundredRandomChangesFailNoRequestOfTwentyFourThreads() throws Exception {
         PoolControls pool = PoolControls.of("churn");
@@ -68,7 +60,7 @@ public class TuningIT extends InServer {
         PoolControls pool = PoolControls.of("held");
         pool.call(
                 "configure",
-                "autoPromote=false, autoDefragment=false, reclaimThresholdPercent=0,"
+                "minBuckets=1, autoPromote=false, autoDefragment=false, reclaimThresholdPercent=0,"
                         + " reclaimDelayMillis=200, sweepIntervalMillis=20");
         CountDownLatch carryOn = new CountDownLatch(1);
         List<Future<Void>> borrowers;
@@ -90,7 +82,7 @@ public class TuningIT extends InServer {
             eventually().until(() -> Notes.sessions(witness, "held") == 10 && pool.count("Open") == 10);
             assertThat(pool.count("ActiveBuckets")).isOne();
             assertThat(pool.count("ReclaimedBuckets")).isZero();
-            assertThat(Notes.count(held, "long")).isZero();
+            assertThat(Notes.count(Jndi.pool("held"), "long")).isZero();
         } finally {
             carryOn.countDown();
         }
@@ -98,7 +90,7 @@ public class TuningIT extends InServer {
         for (Future<Void> borrower : borrowers) {
             borrower.get(Patience.SECONDS, SECONDS);
         }
-        assertThat(Notes.count(held, "long")).isEqualTo(16);
+        assertThat(Notes.count(Jndi.pool("held"), "long")).isEqualTo(16);
     }
 
     private int queryWhile(AtomicBoolean running, boolean inTransactions, Semaphore served) throws Exception {
@@ -108,7 +100,7 @@ public class TuningIT extends InServer {
             if (inTransactions) {
                 transaction.begin();
             }
-            assertThat(Notes.query(churn, "SELECT ? FROM pg_sleep(0.001)", number))
+            assertThat(Notes.query(Jndi.pool("churn"), "SELECT ? FROM pg_sleep(0.001)", number))
                     .isEqualTo(number);
             if (inTransactions) {
                 transaction.commit();
@@ -142,7 +134,7 @@ public class TuningIT extends InServer {
                 borrowers.add(start(() -> writeBeforeAndAfter(holding, carryOn)));
                 assertThat(holding.tryAcquire(Patience.SECONDS, SECONDS)).isTrue();
                 for (int i = 0; i < 9; i++) {
-                    fillers.add(held.getConnection());
+                    fillers.add(Jndi.pool("held").getConnection());
                 }
             }
         } finally {
@@ -155,7 +147,7 @@ public class TuningIT extends InServer {
 
     private Void writeBeforeAndAfter(Semaphore holding, CountDownLatch carryOn) throws Exception {
         transaction.begin();
-        try (Connection connection = held.getConnection()) {
+        try (Connection connection = Jndi.pool("held").getConnection()) {
             Notes.add(connection, "long");
             String before = Notes.transaction(connection);
             holding.release();
@@ -165,11 +157,5 @@ public class TuningIT extends InServer {
         }
         transaction.commit();
         return null;
-    }
-
-    private <T> Future<T> start(Callable<T> work) {
-        FutureTask<T> task = new FutureTask<>(work);
-        threads.newThread(task).start();
-        return task;
     }
 }

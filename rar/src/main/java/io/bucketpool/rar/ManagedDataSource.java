@@ -43,7 +43,10 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
         ConnectionHandle handle = (ConnectionHandle) getConnection();
         try {
-            ((ShellSession) handle.session()).shell().pool().requireOwnCredentials(user, password);
+            // A handle that has lost its session already reaches nothing.
+            if (handle.session() instanceof ShellSession session) {
+                session.shell().pool().requireOwnCredentials(user, password);
+            }
             return handle;
         } catch (SQLException e) {
             handle.close();
@@ -71,7 +74,8 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     @Override
     public void setLoginTimeout(int seconds) throws SQLException {
         if (seconds != 0) {
-            throw new SQLFeatureNotSupportedException("Set borrowTimeoutMillis on pool " + factory.getPoolName() + " instead");
+            throw new SQLFeatureNotSupportedException(
+                    "Set borrowTimeoutMillis on pool " + factory.getPoolName() + " instead");
         }
     }
 

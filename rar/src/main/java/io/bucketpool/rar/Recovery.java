@@ -52,8 +52,8 @@ final class Recovery {
                 if (first) {
                     LOG.log(
                             Level.WARNING,
-                            "Recovery waits for the database of pool " + pool.pool().name()
-                                    + ", and the server's XA transactions wait for recovery",
+                            "Recovery waits for the database of pool "
+                                    + pool.pool().name() + ", and the server's XA transactions wait for recovery",
                             e);
                 }
                 pause(e);

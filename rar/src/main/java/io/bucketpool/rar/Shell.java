@@ -35,7 +35,8 @@ final class Shell implements ManagedConnection {
         this.running = running;
         this.tenancy = new Tenancy(this, running.pool(), running.host().caller());
         this.localTransaction = new ShellTransaction(tenancy);
-        this.xaResource = new ShellXaResource(tenancy, running.pool(), running.host().habits());
+        this.xaResource =
+                new ShellXaResource(tenancy, running.pool(), running.host().habits());
     }
 
     BucketManagedConnectionFactory factory() {

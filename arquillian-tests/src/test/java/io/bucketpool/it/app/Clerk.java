@@ -5,29 +5,48 @@ import jakarta.ejb.SessionContext;
 import jakarta.ejb.Stateless;
 import jakarta.ejb.TransactionAttribute;
 import jakarta.ejb.TransactionAttributeType;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 
-/** Writes notes in container-managed transactions. */
+/** Works in container-managed transactions. */
 @Stateless
 public class Clerk {
-    @Resource(lookup = "java:global/jdbc/orders")
-    private DataSource orders;
+    @Resource(name = "notes")
+    private DataSource injected;
+
+    @PersistenceContext
+    private EntityManager entities;
 
     @Resource
     private SessionContext context;
 
-    public void add(String text) throws SQLException {
-        Notes.add(orders, text);
+    public String injectedDatabase() throws SQLException {
+        return Notes.query(injected, "SELECT current_database()");
     }
 
-    public void addAndRollBack(String text) throws SQLException {
-        Notes.add(orders, text);
+    public void add(DataSource source, String text) throws SQLException {
+        Notes.add(source, text);
+    }
+
+    public void addAndRollBack(DataSource source, String text) throws SQLException {
+        Notes.add(source, text);
         context.setRollbackOnly();
     }
 
     @TransactionAttribute(TransactionAttributeType.REQUIRES_NEW)
-    public void addInOwnTransaction(String text) throws SQLException {
-        Notes.add(orders, text);
+    public void addInOwnTransaction(DataSource source, String text) throws SQLException {
+        Notes.add(source, text);
+    }
+
+    /** Into the database {@code east}. */
+    public void persist(String text) {
+        entities.persist(new Note(text));
+        entities.flush();
+    }
+
+    public boolean isPersisted(String text) {
+        return entities.find(Note.class, text) != null;
     }
 }

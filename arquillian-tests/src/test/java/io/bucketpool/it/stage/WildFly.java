@@ -1,120 +1,134 @@
 package io.bucketpool.it.stage;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
-import javax.management.remote.JMXConnectorFactory;
-import javax.management.remote.JMXServiceURL;
 
-/** A stock WildFly, run from a fresh copy of its configuration. */
-final class WildFly implements Server {
-    private static final String HOST = "127.0.0.1";
+final class WildFly extends Server {
+    private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
 
-    private final Path home;
-    private final Path adapterFolder;
-    private final int httpPort;
-    private final int httpsPort;
-    private final int managementPort;
+    /** A scan every three seconds, in place of every two minutes. */
+    private static final String QUICK_RECOVERY = "-Dcom.arjuna.ats.arjuna.recovery.periodicRecoveryPeriod=2"
+            + " -Dcom.arjuna.ats.arjuna.recovery.recoveryBackoffPeriod=1"
+            + " -Dcom.arjuna.ats.jta.orphanSafetyInterval=5000";
 
-    WildFly(Path home, Path adapterFolder) {
-        this.home = home;
-        this.adapterFolder = adapterFolder;
-        try (ServerSocket http = freePort();
-                ServerSocket https = freePort();
-                ServerSocket management = freePort()) {
-            httpPort = http.getLocalPort();
-            httpsPort = https.getLocalPort();
-            managementPort = management.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    WildFly(Path home, Path base, Path release) throws IOException {
+        super("wildfly", home, base, release);
+        copyTree(home.resolve("standalone"), base);
     }
 
     @Override
-    public Map<String, String> containerProperties() {
-        String arguments = String.join(
-                " ",
-                "-Xmx768m",
-                "-Djava.net.preferIPv4Stack=true",
-                "-Djboss.bind.address=" + HOST,
-                "-Djboss.bind.address.management=" + HOST,
-                "-Djboss.http.port=" + httpPort,
-                "-Djboss.https.port=" + httpsPort,
-                "-Djboss.management.http.port=" + managementPort);
-        return Map.of(
-                "jbossHome",
-                home.toString(),
-                "setupCleanServerBaseDir",
-                "true",
-                "cleanServerBaseDir",
-                base().toString(),
-                "managementAddress",
-                HOST,
-                "managementPort",
-                String.valueOf(managementPort),
-                "startupTimeoutInSeconds",
-                "300",
-                "javaVmArguments",
-                arguments);
+    public String jmxUrl() {
+        return "service:jmx:remote+http://" + HOST + ":" + adminPort;
     }
 
     @Override
-    public Command.Result install(List<Path> poolFiles) {
-        return run(
-                adapterFolder.resolve("install-wildfly.sh"),
-                poolFiles.stream().map(Path::toString).toList());
+    public String lookupName(String poolName) {
+        return "java:/jdbc/" + poolName;
     }
 
     @Override
-    public void remove(String poolName) {
-        cli("/subsystem=resource-adapters/resource-adapter=bucketpool-" + poolName + ":remove");
+    public void deploy(Path archive) {
+        administer("deploy --force " + archive).assertSucceeded();
     }
 
     @Override
-    public void undeployAdapter() {
-        cli("undeploy bucketpool.rar");
+    public void undeploy(Path archive) {
+        administer("undeploy " + archive.getFileName()).assertSucceeded();
+    }
+
+    @Override
+    public void defineByHand(String entry, Map<String, String> settings) {
+        String definition = ENTRIES + entry + "/connection-definitions=" + entry;
+        List<String> commands = new ArrayList<>(List.of(
+                ENTRIES + entry + ":add(archive=bucketpool.rar, transaction-support=LocalTransaction)",
+                definition + ":add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory, jndi-name="
+                        + lookupName(entry) + ")"));
+        settings.forEach((name, value) ->
+                commands.add(definition + "/config-properties=" + name + ":add(value=\"" + value + "\")"));
+        commands.add(ENTRIES + entry + ":activate");
+        administer(commands.toArray(String[]::new));
+    }
+
+    @Override
+    public void removeByHand(String entry) {
+        administer(ENTRIES + entry + ":remove").assertSucceeded();
     }
 
     @Override
     public void reboot() {
-        cli("reload");
+        administer("reload").assertSucceeded();
+        awaitReady();
     }
 
     @Override
-    public JMXConnector connectJmx() throws IOException {
-        return JMXConnectorFactory.connect(
-                new JMXServiceURL("service:jmx:remote+http://" + HOST + ":" + managementPort));
+    public String storeSecret(String alias, String password) throws IOException {
+        String store = "/subsystem=elytron/secret-key-credential-store=keys";
+        String expressions = "/subsystem=elytron/expression=encryption";
+        Command.Result result = administer(
+                store + ":add(path=keys.store, relative-to=jboss.server.config.dir)",
+                expressions + ":add(resolvers=[{name=main, credential-store=keys, secret-key=key}])",
+                expressions + ":create-expression(resolver=main, clear-text=\"" + password + "\")");
+        result.assertSucceeded();
+        return result.output().replaceFirst("(?s).*(\\$\\{ENC::[^}]*}).*", "$1");
     }
 
     @Override
-    public String log() throws IOException {
-        return Files.readString(base().resolve("log/server.log"));
+    public long loggedTransactions() throws IOException {
+        try (Stream<Path> files = Files.walk(base.resolve("data/tx-object-store"))) {
+            return files.filter(file -> file.getParent().endsWith("AtomicAction")).count();
+        }
     }
 
-    private Path base() {
-        return home.resolveSibling("wildfly-base");
+    @Override
+    public Command.Result administer(String... commands) {
+        List<String> command = new ArrayList<>(
+                List.of(home.resolve("bin/jboss-cli.sh").toString(), "--connect", "--file=" + writeScript(commands)));
+        command.addAll(toolOptions());
+        return Command.run(command, toolEnvironment());
     }
 
-    private void cli(String command) {
-        run(home.resolve("bin/jboss-cli.sh"), List.of("--connect", "--command=" + command))
-                .assertSucceeded();
+    @Override
+    List<String> launchCommand() {
+        return List.of(
+                home.resolve("bin/standalone.sh").toString(),
+                "-b=" + HOST,
+                "-bmanagement=" + HOST,
+                "-Djboss.http.port=" + httpPort,
+                "-Djboss.https.port=" + otherPort,
+                "-Djboss.management.http.port=" + adminPort);
     }
 
-    private Command.Result run(Path script, List<String> arguments) {
-        List<String> command = new ArrayList<>(List.of(script.toString()));
-        command.addAll(arguments);
-        command.addAll(List.of("--controller=" + HOST + ":" + managementPort, "--timeout=60000"));
-        return Command.run(command, Map.of("JBOSS_HOME", home.toString(), "JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+    @Override
+    Map<String, String> launchEnvironment() {
+        return Map.of(
+                "JBOSS_HOME", home.toString(),
+                "JBOSS_BASE_DIR", base.toString(),
+                "JAVA_OPTS", "-Xmx768m -Djava.net.preferIPv4Stack=true " + QUICK_RECOVERY + " " + JVM_OPTIONS);
     }
 
-    private static ServerSocket freePort() throws IOException {
-        return new ServerSocket(0, 1, InetAddress.getByName(HOST));
+    @Override
+    boolean isReady() throws Exception {
+        try (JMXConnector jmx = connectJmx()) {
+            return !jmx.getMBeanServerConnection()
+                    .getAttribute(new ObjectName("jboss.as:management-root=server"), "serverState")
+                    .equals("starting");
+        }
+    }
+
+    @Override
+    List<String> toolOptions() {
+        return List.of("--controller=" + HOST + ":" + adminPort, "--timeout=60000");
+    }
+
+    @Override
+    Map<String, String> toolEnvironment() {
+        return Map.of("JBOSS_HOME", home.toString(), "JAVA_OPTS", QUICK_START);
     }
 }

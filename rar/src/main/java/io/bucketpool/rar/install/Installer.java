@@ -22,7 +22,11 @@ final class Installer {
 
     /** Exits with 2 for bad input, which leaves the server untouched, and with 1 if the server refuses. */
     public static void main(String[] arguments) throws URISyntaxException, InterruptedException {
-        Path jar = Path.of(Installer.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path jar = Path.of(Installer.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
         try {
             run(List.of(arguments), jar.resolveSibling("bucketpool.rar"));
         } catch (IllegalArgumentException e) {
@@ -35,7 +39,8 @@ final class Installer {
     }
 
     private static void run(List<String> arguments, Path rar) throws IOException, InterruptedException {
-        List<String> words = arguments.stream().takeWhile(word -> !word.startsWith("-")).toList();
+        List<String> words =
+                arguments.stream().takeWhile(word -> !word.startsWith("-")).toList();
         if (words.size() < 3) {
             throw new IllegalArgumentException(USAGE);
         }
@@ -46,7 +51,8 @@ final class Installer {
             case "remove wildfly" -> jbossCli(WildFlyScript.remove(operands), options);
             case "install payara" -> payara(options).install(rar, read(operands));
             case "remove payara" -> payara(options).remove(operands);
-            case "script wildfly" -> System.out.writeBytes(WildFlyScript.install(rar, read(operands)).getBytes(UTF_8));
+            case "script wildfly" ->
+                System.out.writeBytes(WildFlyScript.install(rar, read(operands)).getBytes(UTF_8));
             default -> throw new IllegalArgumentException(USAGE);
         }
         System.out.flush();
@@ -59,7 +65,11 @@ final class Installer {
     private static void jbossCli(String script, List<String> options) throws IOException, InterruptedException {
         Tool cli = Tool.find("JBOSS_HOME", "bin/jboss-cli.sh", "JAVA_OPTS", options);
         try (SecretFile file = SecretFile.of(script, ".cli")) {
-            if (cli.command("--connect", "--file=" + file.path()).inheritIO().start().waitFor() != 0) {
+            if (cli.command("--connect", "--file=" + file.path())
+                            .inheritIO()
+                            .start()
+                            .waitFor()
+                    != 0) {
                 throw new IOException("The script stopped. If a pool failed to start, the server's log says why.");
             }
         }

@@ -106,7 +106,8 @@ final class PayaraInstaller {
         PayaraDomain domain = read();
         try {
             for (PayaraPool pool : pools) {
-                if (!domain.hasEntry(pool.entry()) || !domain.boundTo(pool.entry()).containsAll(pool.jndiNames())) {
+                if (!domain.hasEntry(pool.entry())
+                        || !domain.boundTo(pool.entry()).containsAll(pool.jndiNames())) {
                     throw new IOException(report);
                 }
                 run("ping-connection-pool", pool.entry());
@@ -130,7 +131,8 @@ final class PayaraInstaller {
     }
 
     private String run(String... arguments) throws IOException, InterruptedException {
-        String[] words = Stream.concat(Stream.of("--interactive=false"), Stream.of(arguments)).toArray(String[]::new);
+        String[] words = Stream.concat(Stream.of("--interactive=false"), Stream.of(arguments))
+                .toArray(String[]::new);
         Process process = asadmin.command(words).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {

@@ -37,7 +37,10 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
     static String entryOf(String poolName) {
         return NOT_FOR_NAMES
                 .matcher(poolName)
-                .replaceAll(odd -> HexFormat.of().withPrefix("_").withUpperCase().formatHex(odd.group().getBytes(UTF_8)));
+                .replaceAll(odd -> HexFormat.of()
+                        .withPrefix("_")
+                        .withUpperCase()
+                        .formatHex(odd.group().getBytes(UTF_8)));
     }
 
     /** What {@code add-resources} reads. Unlike {@code --property}, it has a way to write every character. */
@@ -55,7 +58,8 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
         StringBuilder xml = new StringBuilder("<connector-connection-pool name=" + quote(entry));
         ATTRIBUTES.forEach((name, value) -> xml.append(" " + name + "=" + quote(value)));
         xml.append(">\n");
-        settings.forEach((name, value) -> xml.append("<property name=" + quote(name) + " value=" + quote(value) + "/>\n"));
+        settings.forEach(
+                (name, value) -> xml.append("<property name=" + quote(name) + " value=" + quote(value) + "/>\n"));
         xml.append("</connector-connection-pool>\n");
         jndiNames.forEach(name ->
                 xml.append("<connector-resource jndi-name=" + quote(name) + " pool-name=" + quote(entry) + "/>\n"));

@@ -74,13 +74,40 @@ class InstallerTest {
                 .withMessageEndingWith("gone: there is no such file");
     }
 
+    @Test
+    void payaraGetsNamesThatItAllows() throws IOException {
+        assertThat(PayaraPool.entryOf("orders_2-eu")).isEqualTo("orders_2-eu");
+        assertThat(PayaraPool.entryOf("-a.b ü")).isEqualTo("_2Da_2Eb_20_C3_BC");
+        PoolFile wildFlyStyle = read(ORDERS + "jndiName=java:/jdbc/orders").get(0);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PayaraPool.of(wildFlyStyle))
+                .withMessageContaining("jndiName=java:/jdbc/orders is refused");
+    }
+
+    @Test
+    void onPayaraAnotherResourcesNameIsTakenAndThePoolsOwnIsNot() {
+        PayaraDomain domain = new PayaraDomain("""
+                resources.jdbc-resource.jdbc/old.jndi-name=jdbc/old
+                resources.jdbc-resource.jdbc/old.pool-name=orders
+                resources.connector-resource.jdbc/a\\.b.jndi-name=jdbc/a.b
+                resources.connector-resource.jdbc/a\\.b.pool-name=orders
+                """);
+
+        assertThat(domain.isTaken("jdbc/old", "orders")).isTrue();
+        assertThat(domain.isTaken("jdbc/a.b", "stock")).isTrue();
+        assertThat(domain.isTaken("jdbc/a.b", "orders")).isFalse();
+        assertThat(domain.isTaken("jdbc/new", "orders")).isFalse();
+    }
+
     private String script(String... files) throws IOException {
-        Path rar = Files.writeString(folder.resolve("bucketpool.rar"), "");
-        List<String> arguments = new ArrayList<>(List.of("wildfly", rar.toString()));
+        return WildFlyScript.install(Path.of("bucketpool.rar"), read(files));
+    }
+
+    private List<PoolFile> read(String... files) throws IOException {
+        List<Path> paths = new ArrayList<>();
         for (int i = 0; i < files.length; i++) {
-            arguments.add(Files.writeString(folder.resolve(i + ".properties"), files[i])
-                    .toString());
+            paths.add(Files.writeString(folder.resolve(i + ".properties"), files[i]));
         }
-        return Installer.script(arguments);
+        return PoolFile.readAll(paths);
     }
 }

@@ -1,0 +1,103 @@
+package io.bucketpool.it;
+
+import static io.bucketpool.it.app.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The server halts in the middle of a transfer between two databases, and gets no traffic until it has recovered. */
+class CrashIT extends Outside {
+    private long east;
+    private long west;
+
+    @BeforeEach
+    void countTheMoney() throws Exception {
+        deployApplication();
+        east = balance("east");
+        west = balance("west");
+    }
+
+    @Test
+    void betweenThePreparesItIsRolledBack() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every crash point");
+        haltBefore("prepare/2", 1);
+        server.start();
+
+        assertThat(recoveredAmount()).isZero();
+    }
+
+    @Test
+    void beforeTheFirstCommitItIsCommitted() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every crash point");
+        haltBefore("commit/1", 2);
+        server.start();
+
+        assertThat(recoveredAmount()).isPositive();
+    }
+
+    @Test
+    void betweenTheCommitsItIsCommittedAndJpaWorksAfterwards() throws Exception {
+        haltBefore("commit/2", 1);
+        server.start();
+
+        assertThat(recoveredAmount()).isPositive();
+        assertThat(call("persist/restarted")).isEqualTo("true");
+    }
+
+    /** Payara scans once, and takes a failure for an empty answer. */
+    @Test
+    void itIsCommittedThoughTheDatabaseComesUpLateAfterAnotherCrashAndThePoolsAreSuspended() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every crash point");
+        stage.undeployApplications();
+        deployApplication();
+        haltBefore("commit/2", 1);
+        stage.postgres().stop();
+        try {
+            bootUntilRecoveryFails();
+            disconnect();
+            server.kill();
+            bootUntilRecoveryFails();
+            pool("east").call("suspend");
+            pool("west").call("suspend");
+        } finally {
+            stage.postgres().start();
+        }
+
+        try {
+            eventually().until(() -> inDoubt() == 0);
+        } finally {
+            pool("east").call("resume");
+            pool("west").call("resume");
+        }
+        assertThat(recoveredAmount()).isPositive();
+    }
+
+    private void bootUntilRecoveryFails() {
+        int logged = server.log().length();
+        server.start();
+        eventually()
+                .atMost(Duration.ofMinutes(3))
+                .until(() -> server.log().substring(logged).contains("Recovery failed on pool"));
+    }
+
+    private void haltBefore(String step, int branchesInDoubt) throws Exception {
+        call("halt/" + step);
+        assertThatThrownBy(() -> call("transfer")).isInstanceOf(IOException.class);
+        server.awaitExit();
+        assertThat(inDoubt()).isEqualTo(branchesInDoubt);
+    }
+
+    /** How much moved, once nothing is in doubt. */
+    private long recoveredAmount() throws Exception {
+        eventually().pollInterval(Duration.ofMillis(250)).until(() -> inDoubt() == 0);
+        assertThat(balance("east") + balance("west")).isEqualTo(east + west);
+        awaitApplication();
+        eventually().until(() -> server.loggedTransactions() == 0);
+        return balance("west") - west;
+    }
+}

@@ -1,0 +1,7 @@
+package io.bucketpool.it;
+
+public class LocalTransactionsIT extends TransactionContract {
+    public LocalTransactionsIT() {
+        super("orders");
+    }
+}

@@ -1,0 +1,80 @@
+package io.bucketpool.it;
+
+import static io.bucketpool.it.app.Patience.eventually;
+
+import io.bucketpool.it.app.Notes;
+import io.bucketpool.it.app.PoolControls;
+import io.bucketpool.it.stage.Application;
+import io.bucketpool.it.stage.Server;
+import io.bucketpool.it.stage.Stage;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.management.MBeanServerConnection;
+import javax.management.remote.JMXConnector;
+import org.junit.jupiter.api.AfterEach;
+
+/** Tests that see the server as an operator does: through scripts, JMX, HTTP and the database. */
+abstract class Outside {
+    static final boolean FULL = Boolean.getBoolean("bucketpool.full");
+
+    final Stage stage = Stage.get();
+    final Server server = stage.server();
+    private JMXConnector jmx;
+
+    /** Also for before the server goes down. */
+    @AfterEach
+    void disconnect() {
+        try {
+            if (jmx != null) {
+                jmx.close();
+            }
+        } catch (IOException alreadyDown) {
+            // Then it is closed too.
+        }
+        jmx = null;
+    }
+
+    MBeanServerConnection mbeans() throws IOException {
+        if (jmx == null) {
+            jmx = server.connectJmx();
+        }
+        return jmx.getMBeanServerConnection();
+    }
+
+    PoolControls pool(String name) throws IOException {
+        return new PoolControls(mbeans(), name);
+    }
+
+    void reboot() {
+        disconnect();
+        server.reboot();
+    }
+
+    void deployApplication() {
+        stage.deployOnce(Application.plain(server));
+    }
+
+    String call(String request) throws Exception {
+        return Application.call(server, request);
+    }
+
+    /** A server answers JMX before its applications are up. */
+    void awaitApplication() {
+        eventually().ignoreExceptions().until(() -> Application.send(server, "injected").statusCode() == 200);
+    }
+
+    long number(String database, String sql) throws SQLException {
+        try (Connection connection = stage.postgres().connect(database)) {
+            return Long.parseLong(Notes.query(connection, sql));
+        }
+    }
+
+    long balance(String database) throws SQLException {
+        return number(database, "SELECT sum(balance) FROM account");
+    }
+
+    long inDoubt() throws SQLException {
+        return number("east", "SELECT count(*) FROM pg_prepared_xacts");
+    }
+}

@@ -1,0 +1,7 @@
+package io.bucketpool.it;
+
+public class XaTransactionsIT extends TransactionContract {
+    public XaTransactionsIT() {
+        super("east");
+    }
+}

@@ -1,0 +1,89 @@
+package io.bucketpool.it.app;
+
+import jakarta.servlet.annotation.WebServlet;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.transaction.Status;
+import jakarta.transaction.UserTransaction;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Does the application's work for tests that must outlive the server. A request is {@code /desk/WHAT/ARGUMENT...}. */
+@WebServlet("/desk/*")
+public class Desk extends HttpServlet {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected void doPost(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        try {
+            response.getWriter().print(answer(request.getPathInfo().substring(1).split("/")));
+        } catch (Exception e) {
+            response.setStatus(500);
+            e.printStackTrace(response.getWriter());
+        }
+    }
+
+    private static Object answer(String[] words) throws Exception {
+        return switch (words[0]) {
+            case "query" -> Notes.query(Jndi.pool(words[1]), "SELECT current_database()");
+            case "injected" -> Jndi.clerk().injectedDatabase();
+            case "write" -> inTransaction(() -> write(words[1], words[2]));
+            case "persist" -> persist(words[1]);
+            case "transfer" -> inTransaction(Desk::transfer);
+            case "halt" -> System.setProperty("halt." + words[1], words[2]);
+            case "payara-log" -> payaraLog().size();
+            default -> throw new IllegalArgumentException(words[0]);
+        };
+    }
+
+    private static Object write(String pool, String text) throws Exception {
+        Notes.add(Jndi.pool(pool), text);
+        return Notes.query(Jndi.pool(pool), "SELECT pg_sleep(0.005)");
+    }
+
+    private static boolean persist(String text) {
+        Jndi.clerk().persist(text);
+        return Jndi.clerk().isPersisted(text);
+    }
+
+    /** Always east first, so that no deadlock spans the two databases. */
+    private static int transfer() throws Exception {
+        int amount = ThreadLocalRandom.current().nextInt(1, 100);
+        change("east", -amount);
+        change("west", amount);
+        return amount;
+    }
+
+    private static void change(String pool, int amount) throws Exception {
+        Notes.query(
+                Jndi.pool(pool),
+                "UPDATE account SET balance = balance + ?::int WHERE id = ?::int RETURNING balance",
+                String.valueOf(amount),
+                String.valueOf(ThreadLocalRandom.current().nextInt(100)));
+    }
+
+    private static Object inTransaction(Callable<Object> work) throws Exception {
+        UserTransaction transaction = Jndi.transaction();
+        transaction.begin();
+        try {
+            Object result = work.call();
+            transaction.commit();
+            return result;
+        } finally {
+            if (transaction.getStatus() != Status.STATUS_NO_TRANSACTION) {
+                transaction.rollback();
+            }
+        }
+    }
+
+    private static Map<?, ?> payaraLog() throws ReflectiveOperationException {
+        Method unfinished = Class.forName("com.sun.jts.CosTransactions.RecoveryManager")
+                .getDeclaredMethod("getCoordsByGlobalTID");
+        unfinished.setAccessible(true);
+        return (Map<?, ?>) unfinished.invoke(null);
+    }
+}
