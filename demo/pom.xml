@@ -34,12 +34,6 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>jakarta.annotation</groupId>
-      <artifactId>jakarta.annotation-api</artifactId>
-      <version>2.1.1</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
       <version>6.0.0</version>
@@ -78,6 +72,7 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
+              <skip>${skip.wildfly}</skip>
               <artifactItems>
                 <artifactItem>
                   <groupId>org.wildfly</groupId>
@@ -92,6 +87,18 @@
                   </fileMappers>
                 </artifactItem>
               </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>payara</id>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${skip.payara}</skip>
+              <artifact>fish.payara.distributions:payara:${payara.version}:zip</artifact>
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>

@@ -48,7 +48,9 @@ public abstract class InServer {
 
     static <T> Future<T> start(Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
-        Jndi.<ManagedThreadFactory>lookUp("java:comp/DefaultManagedThreadFactory").newThread(task).start();
+        Jndi.<ManagedThreadFactory>lookUp("java:comp/DefaultManagedThreadFactory")
+                .newThread(task)
+                .start();
         return task;
     }
 }

@@ -2,26 +2,15 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.it.app.Jndi;
 import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.PoolControls;
-import jakarta.annotation.Resource;
-import jakarta.transaction.Synchronization;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.Connection;
-import java.sql.SQLInvalidAuthorizationSpecException;
-import java.sql.SQLTransactionRollbackException;
-import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.FutureTask;
-import javax.naming.InitialContext;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 public class LendingIT extends InServer {

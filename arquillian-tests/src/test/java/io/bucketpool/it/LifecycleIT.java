@@ -53,7 +53,8 @@ class LifecycleIT extends Outside {
 
         server.undeploy(adapter);
         try {
-            assertThat(mbeans().queryNames(new ObjectName("io.bucketpool:*"), null)).isEmpty();
+            assertThat(mbeans().queryNames(new ObjectName("io.bucketpool:*"), null))
+                    .isEmpty();
             eventually().untilAsserted(() -> assertThat(poolThreads()).isEmpty());
             for (String name : stage.poolNames()) {
                 eventually().until(() -> stage.postgres().sessions(Stage.databaseOf(name)) == 0);

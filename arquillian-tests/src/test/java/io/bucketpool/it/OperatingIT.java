@@ -7,30 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
 import io.bucketpool.it.stage.Command;
-import io.bucketpool.it.stage.Server;
-import io.bucketpool.it.stage.Stage;
-import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
-import javax.management.remote.JMXConnector;
-import org.jboss.arquillian.container.test.api.RunAsClient;
-import org.jboss.arquillian.junit5.ArquillianExtension;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The install scripts, and a remote JMX client. */
 class OperatingIT extends Outside {
@@ -67,22 +53,26 @@ class OperatingIT extends Outside {
         Command.Result refused = install(stage.poolFile("again", Map.of("driverPath", "/no/such.jar")));
         assertThat(refused.exitCode()).isNotZero();
         assertThat(server.log()).contains("driverPath=/no/such.jar is refused");
-        assertThat(refused.output() + server.log()).doesNotContain(stage.postgres().password());
+        assertThat(refused.output() + server.log())
+                .doesNotContain(stage.postgres().password());
         assertThat(call("query/again")).isEqualTo("again");
 
-        Command.Result changed =
-                install(stage.poolFile("again", Map.of("bucketSize", "3", "url", stage.postgres().url("moved"))));
+        Command.Result changed = install(stage.poolFile(
+                "again", Map.of("bucketSize", "3", "url", stage.postgres().url("moved"))));
         changed.assertSucceeded();
         if (changed.output().contains("Reload")) {
             reboot();
         }
         assertThat(call("query/again")).isEqualTo("moved");
-        eventually().until(() -> stage.postgres().sessions("moved") == 3 && stage.postgres().sessions("again") == 0);
+        eventually()
+                .until(() -> stage.postgres().sessions("moved") == 3
+                        && stage.postgres().sessions("again") == 0);
 
         server.remove("again").assertSucceeded();
         server.remove("again").assertSucceeded();
-        eventually().until(() -> mbeans().queryNames(new ObjectName("io.bucketpool:*"), null).stream()
-                .noneMatch(name -> name.toString().contains("again")));
+        eventually()
+                .until(() -> mbeans().queryNames(new ObjectName("io.bucketpool:*"), null).stream()
+                        .noneMatch(name -> name.toString().contains("again")));
         eventually().until(() -> stage.postgres().sessions("moved") == 0);
         assertThat(pool("orders").exists()).isTrue();
     }
@@ -90,7 +80,8 @@ class OperatingIT extends Outside {
     @Test
     void aSecondDefinitionOfANameIsRefusedAndNeverGetsTheFirstsDatabase() throws Exception {
         deployApplication();
-        server.defineByHand("twin", Map.of("poolName", "stock", "url", stage.postgres().url("witness")));
+        server.defineByHand(
+                "twin", Map.of("poolName", "stock", "url", stage.postgres().url("witness")));
         try {
             assertThat(Application.send(server, "query/twin").statusCode()).isEqualTo(500);
             assertThat(server.log()).contains("poolName=stock is refused");

@@ -61,7 +61,9 @@ abstract class Outside {
 
     /** A server answers JMX before its applications are up. */
     void awaitApplication() {
-        eventually().ignoreExceptions().until(() -> Application.send(server, "injected").statusCode() == 200);
+        eventually()
+                .ignoreExceptions()
+                .until(() -> Application.send(server, "injected").statusCode() == 200);
     }
 
     long number(String database, String sql) throws SQLException {

@@ -3,27 +3,23 @@ package io.bucketpool.it;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.bucketpool.it.app.Clerk;
 import io.bucketpool.it.app.Jndi;
 import io.bucketpool.it.app.Notes;
-import javax.sql.DataSource;
-import org.junit.jupiter.api.BeforeEach;
-import java.sql.SQLInvalidAuthorizationSpecException;
-import java.sql.SQLTransientConnectionException;
-import java.util.concurrent.Future;
-import jakarta.transaction.TransactionSynchronizationRegistry;
-import jakarta.transaction.Transaction;
-import jakarta.transaction.TransactionManager;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import io.bucketpool.it.app.PoolControls;
-import jakarta.ejb.EJB;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
+import jakarta.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLTransactionRollbackException;
+import java.sql.SQLTransientConnectionException;
+import java.util.concurrent.Future;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What holds of one pool in transactions, whether it is a local resource or an XA one. */

@@ -8,20 +8,15 @@ import io.bucketpool.it.app.Jndi;
 import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.Patience;
 import io.bucketpool.it.app.PoolControls;
-import jakarta.annotation.Resource;
-import jakarta.enterprise.concurrent.ManagedThreadFactory;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 public class TuningIT extends InServer {

@@ -17,7 +17,8 @@ public class TwoPhaseIT extends InServer {
 
     @AfterEach
     void nothingIsLeftBehind() throws Exception {
-        assertThat(Notes.query(witness, "SELECT count(*) FROM pg_prepared_xacts")).isEqualTo("0");
+        assertThat(Notes.query(witness, "SELECT count(*) FROM pg_prepared_xacts"))
+                .isEqualTo("0");
         for (String pool : new String[] {"east", "west", "eastToo", "orders", "stock"}) {
             assertThat(PoolControls.of(pool).count("InUse")).as(pool).isZero();
         }

@@ -33,15 +33,23 @@ import picocli.CommandLine.Spec;
 /** The command line, and the run from start to stop. */
 @Command(
         name = "demo/run",
-        description = "Starts WildFly on 127.0.0.1 with Bucketpool and a sample application over H2, sends it waves of"
+        description = "Starts a server on 127.0.0.1 with Bucketpool and a sample application over H2, sends it waves of"
                 + " traffic, and prints the buckets as they change. Ctrl-C stops it all.")
 final class Demo implements Callable<Integer> {
     private static final Path TARGET = Path.of("demo/target");
     private static final long REDRAW_MILLIS = 500;
-    private static final int LOWEST_PORT = 1_024;
 
-    /** Leaves room for the server's other ports, which lie above. */
+    // These leave room for the server's other ports, which lie below and above.
+    private static final int LOWEST_PORT = 5_000;
     private static final int HIGHEST_PORT = 63_000;
+
+    enum Brand {
+        WILDFLY,
+        PAYARA
+    }
+
+    @Option(names = "--server", paramLabel = "NAME", description = "wildfly (the default) or payara.")
+    private Brand brand = Brand.WILDFLY;
 
     @Option(
             names = "--seconds",
@@ -68,7 +76,7 @@ final class Demo implements Callable<Integer> {
     private final CountDownLatch stopping = new CountDownLatch(1);
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Demo()).execute(arguments));
+        System.exit(new CommandLine(new Demo()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
     }
 
     @Override
@@ -76,7 +84,7 @@ final class Demo implements Callable<Integer> {
         checkOptions();
         Path folder = TARGET.resolve("run-" + port);
         Programs programs = new Programs(folder.resolve("console.log"));
-        Server server = new WildFly(port, folder, programs);
+        Server server = brand == Brand.PAYARA ? new Payara(port, folder, programs) : new WildFly(port, folder, programs);
         Requests requests = new Requests(port);
         try {
             requireFreePorts(server);

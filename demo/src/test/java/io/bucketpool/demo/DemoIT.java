@@ -19,6 +19,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the demo as {@code demo/run} does once it has built it. */
 class DemoIT {
@@ -43,10 +44,11 @@ class DemoIT {
         assertThat(areFree(port)).isTrue();
     }
 
-    @Test
+    @ParameterizedTest
+    @ValueSource(strings = {"wildfly", "payara"})
     @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-    void thePoolGrowsFragmentsDefragmentsAndShrinksAndASignalStopsItAll() throws Exception {
-        start("--port=" + freePort());
+    void thePoolGrowsFragmentsDefragmentsAndShrinksAndASignalStopsItAll(String server) throws Exception {
+        start("--server=" + server, "--port=" + freePort());
         await().atMost(3, MINUTES)
                 .untilAsserted(() -> assertThat(output())
                         .containsSubsequence("GROWING", "FRAGMENTED", "DEFRAGMENTING", "SHRINKING"));
@@ -75,7 +77,8 @@ class DemoIT {
             --help         | 0 | --seconds=N
             --seconds=0    | 2 | --seconds 0 is refused: it must be 1 or more
             --seconds=soon | 2 | is not an int
-            --port=70000   | 2 | --port 70000 is refused: it must be from 1024 to 63000
+            --port=70000   | 2 | --port 70000 is refused: it must be from 5000 to 63000
+            --server=tomcat | 2 | expected one of [WILDFLY, PAYARA]
             --second=5     | 2 | Possible solutions: --seconds
             """)
     void theCommandLineExplainsItself(String argument, int status, String message) throws Exception {
@@ -118,8 +121,10 @@ class DemoIT {
 
     private boolean areFree(int port) {
         try {
-            for (int needed : new WildFly(port, folder, null).ports()) {
-                listen(needed).close();
+            for (Server server : List.of(new WildFly(port, folder, null), new Payara(port, folder, null))) {
+                for (int needed : server.ports()) {
+                    listen(needed).close();
+                }
             }
             return true;
         } catch (IOException taken) {

@@ -81,8 +81,8 @@ public class Desk extends HttpServlet {
     }
 
     private static Map<?, ?> payaraLog() throws ReflectiveOperationException {
-        Method unfinished = Class.forName("com.sun.jts.CosTransactions.RecoveryManager")
-                .getDeclaredMethod("getCoordsByGlobalTID");
+        Method unfinished =
+                Class.forName("com.sun.jts.CosTransactions.RecoveryManager").getDeclaredMethod("getCoordsByGlobalTID");
         unfinished.setAccessible(true);
         return (Map<?, ?>) unfinished.invoke(null);
     }

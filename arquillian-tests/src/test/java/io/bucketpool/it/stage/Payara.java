@@ -126,7 +126,8 @@ final class Payara extends Server {
     }
 
     private Command.Result asadmin(String... arguments) {
-        List<String> command = new ArrayList<>(List.of(home.resolve("bin/asadmin").toString()));
+        List<String> command =
+                new ArrayList<>(List.of(home.resolve("bin/asadmin").toString()));
         command.addAll(toolOptions());
         command.addAll(List.of(arguments));
         return Command.run(command, toolEnvironment());

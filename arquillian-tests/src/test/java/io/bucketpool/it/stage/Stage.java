@@ -166,7 +166,8 @@ public final class Stage {
     private Path unpack(Path zip) throws IOException {
         Path into = Files.createDirectories(folder.resolve("release"));
         Path unzip = Prerequisite.program(List.of(Path.of("/usr/bin/unzip")), "unzip is not installed");
-        Command.run(List.of(unzip.toString(), "-q", zip.toString(), "-d", into.toString()), Map.of()).assertSucceeded();
+        Command.run(List.of(unzip.toString(), "-q", zip.toString(), "-d", into.toString()), Map.of())
+                .assertSucceeded();
         try (Stream<Path> top = Files.list(into)) {
             return top.findFirst().orElseThrow();
         }
@@ -180,7 +181,8 @@ public final class Stage {
 
     static File jarOf(Class<?> type) {
         try {
-            return new File(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+            return new File(
+                    type.getProtectionDomain().getCodeSource().getLocation().toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }

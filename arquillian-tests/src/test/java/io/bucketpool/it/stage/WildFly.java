@@ -82,7 +82,8 @@ final class WildFly extends Server {
     @Override
     public long loggedTransactions() throws IOException {
         try (Stream<Path> files = Files.walk(base.resolve("data/tx-object-store"))) {
-            return files.filter(file -> file.getParent().endsWith("AtomicAction")).count();
+            return files.filter(file -> file.getParent().endsWith("AtomicAction"))
+                    .count();
         }
     }
 

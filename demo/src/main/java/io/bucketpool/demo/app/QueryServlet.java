@@ -1,6 +1,5 @@
 package io.bucketpool.demo.app;
 
-import jakarta.annotation.Resource;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.annotation.WebServlet;
 import jakarta.servlet.http.HttpServlet;
@@ -12,18 +11,25 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
 import javax.sql.DataSource;
 
 /** {@code GET /demo/query?millis=N} runs a query that keeps its connection for that long. */
 @WebServlet(urlPatterns = "/query", loadOnStartup = 1)
 @SuppressWarnings("serial") // The container never serializes a servlet.
 public final class QueryServlet extends HttpServlet {
-    @Resource(lookup = "java:/jdbc/demo")
     @SuppressWarnings("NullAway.Init")
     private DataSource dataSource;
 
     @Override
+    @SuppressWarnings("BanJNDI") // The name is a constant.
     public void init() throws ServletException {
+        try {
+            dataSource = InitialContext.doLookup("jdbc/demo");
+        } catch (NamingException e) {
+            throw new ServletException(e);
+        }
         try (Connection connection = dataSource.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("CREATE ALIAS IF NOT EXISTS SLEEP FOR 'java.lang.Thread.sleep(long)'");
