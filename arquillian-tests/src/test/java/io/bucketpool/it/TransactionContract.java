@@ -10,6 +10,7 @@ import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.PoolControls;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
+import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -129,7 +130,8 @@ abstract class TransactionContract extends InServer {
                 .isInstanceOf(SQLException.class);
         assertThatThrownBy(() -> Notes.add(source, "lost")).isInstanceOf(SQLException.class);
 
-        assertThatThrownBy(transaction::commit).isInstanceOf(RollbackException.class);
+        // Payara has only the latter for a local commit that fails.
+        assertThatThrownBy(transaction::commit).isInstanceOfAny(RollbackException.class, SystemException.class);
         assertThat(Notes.count(source, "lost")).isZero();
         assertThat(pool.count("InUse")).isZero();
     }

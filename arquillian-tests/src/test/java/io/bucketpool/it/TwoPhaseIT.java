@@ -65,11 +65,14 @@ public class TwoPhaseIT extends InServer {
     }
 
     @Test
-    void aLocalPoolThatFailsToCommitTakesTheXaOneWithIt() throws Exception {
-        write("mixed", "east", "orders");
-        Notes.add(Jndi.pool("orders"), "veto");
+    void oneLocalPoolCommitsOnlyOnceTheXaOnesHavePrepared() throws Exception {
+        write("mixed commit", "orders", "east");
+        transaction.commit();
+        write("mixed", "orders", "east");
+        Notes.add(Jndi.pool("east"), "veto");
 
-        assertThat(catchThrowable(transaction::commit)).isNotNull();
+        assertThatThrownBy(transaction::commit).isInstanceOf(RollbackException.class);
+        assertThat(count("mixed commit", "east", "orders")).containsExactly(1, 1);
         assertThat(count("mixed", "east", "orders")).containsExactly(0, 0);
     }
 

@@ -8,7 +8,10 @@ import jakarta.transaction.Status;
 import jakarta.transaction.UserTransaction;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
+import javax.sql.DataSource;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -32,6 +35,7 @@ public class Desk extends HttpServlet {
             case "query" -> Notes.query(Jndi.pool(words[1]), "SELECT current_database()");
             case "injected" -> Jndi.clerk().injectedDatabase();
             case "write" -> inTransaction(() -> write(words[1], words[2]));
+            case "fill" -> fill(Jndi.pool(words[1]), Integer.parseInt(words[2]));
             case "persist" -> persist(words[1]);
             case "transfer" -> inTransaction(Desk::transfer);
             case "halt" -> System.setProperty("halt." + words[1], words[2]);
@@ -43,6 +47,16 @@ public class Desk extends HttpServlet {
     private static Object write(String pool, String text) throws Exception {
         Notes.add(Jndi.pool(pool), text);
         return Notes.query(Jndi.pool(pool), "SELECT pg_sleep(0.005)");
+    }
+
+    /** Holds so many connections at once, and returns how many of them work. */
+    private static int fill(DataSource source, int connections) throws SQLException {
+        if (connections == 0) {
+            return 0;
+        }
+        try (Connection connection = source.getConnection()) {
+            return fill(source, connections - 1) + Integer.parseInt(Notes.query(connection, "SELECT 1"));
+        }
     }
 
     private static boolean persist(String text) {
@@ -82,7 +96,7 @@ public class Desk extends HttpServlet {
 
     private static Map<?, ?> payaraLog() throws ReflectiveOperationException {
         Method unfinished =
-                Class.forName("com.sun.jts.CosTransactions.RecoveryManager").getDeclaredMethod("getCoordsByGlobalTID");
+                Class.forName("com.sun.jts.jta.TransactionManagerImpl").getClassLoader().loadClass("com.sun.jts.CosTransactions.RecoveryManager").getDeclaredMethod("getCoordsByGlobalTID");
         unfinished.setAccessible(true);
         return (Map<?, ?>) unfinished.invoke(null);
     }

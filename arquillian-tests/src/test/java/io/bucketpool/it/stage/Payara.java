@@ -72,7 +72,10 @@ final class Payara extends Server {
 
     @Override
     public void reboot() {
-        asadmin("stop-domain").assertSucceeded();
+        Command.run(
+                        List.of(home.resolve("bin/asadmin").toString(), "stop-domain", "--domaindir=" + base),
+                        toolEnvironment())
+                .assertSucceeded();
         awaitExit();
         start();
     }

@@ -33,7 +33,7 @@ public final class StageContainer implements DeployableContainer<StageContainer.
     public ProtocolMetaData deploy(Archive<?> archive) {
         Stage.get().deployOnce(archive);
         HTTPContext http = new HTTPContext(Server.HOST, Stage.get().server().httpPort());
-        return new ProtocolMetaData().addContext(http.add(new Servlet("ArquillianServletRunner", "/application")));
+        return new ProtocolMetaData().addContext(http.add(new Servlet("ArquillianServletRunnerEE9", "/application")));
     }
 
     /** The application has every test in it, and stays for the next. */

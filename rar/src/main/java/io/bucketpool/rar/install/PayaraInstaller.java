@@ -41,6 +41,8 @@ final class PayaraInstaller {
             } else if (!domain.matches(pool)) {
                 tryOut(PayaraPool.trialOf(file));
                 changed.add(pool);
+            } else {
+                start(pool);
             }
         }
         add(added);
@@ -93,7 +95,7 @@ final class PayaraInstaller {
         delete(trial.entry());
     }
 
-    /** Adds all or none. A ping starts the pool, which checks its settings and its driver, and needs no database. */
+    /** Adds all or none. */
     private void add(List<PayaraPool> pools) throws IOException, InterruptedException {
         if (pools.isEmpty()) {
             return;
@@ -110,7 +112,7 @@ final class PayaraInstaller {
                         || !domain.boundTo(pool.entry()).containsAll(pool.jndiNames())) {
                     throw new IOException(report);
                 }
-                run("ping-connection-pool", pool.entry());
+                start(pool);
             }
         } catch (IOException e) {
             for (PayaraPool pool : pools) {
@@ -120,6 +122,11 @@ final class PayaraInstaller {
             }
             throw e;
         }
+    }
+
+    /** A ping starts the pool, which checks its settings and its driver, and needs no database. */
+    private void start(PayaraPool pool) throws IOException, InterruptedException {
+        run("ping-connection-pool", pool.entry());
     }
 
     private void delete(String entry) throws IOException, InterruptedException {
