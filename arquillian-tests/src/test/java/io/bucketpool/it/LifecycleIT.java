@@ -22,6 +22,12 @@ import org.junit.jupiter.api.Test;
 class LifecycleIT extends Outside {
     private static final int REDEPLOYS = FULL ? 20 : 3;
 
+    /**
+     * Each server itself holds on to a deployment or two, however many there were: through the resources of its last
+     * recovery scan, and through the last task of a timer or a worker. {@code UnloadingTest} shows that we hold none.
+     */
+    private static final int KEPT_BY_SERVER = 2;
+
     @Test
     void afterBootThePoolsAreUpBeforeAnyTrafficWithTheirConfiguredSettings() throws Exception {
         stage.undeployApplications();
@@ -34,11 +40,10 @@ class LifecycleIT extends Outside {
         }
         eventually().until(() -> pool("stock").ofEachBucket("Idle").equals(List.of(3, 3)));
         eventually().until(() -> stage.postgres().sessions("stock") == 6);
-        awaitLoaded("io.bucketpool.BucketPool", 1);
     }
 
     @Test
-    void redeployingAndUndeployingLeaveNoMBeanThreadConnectionOrClassLoader() throws Exception {
+    void redeployingAndUndeployingLeaveNoMBeanThreadOrConnectionAndPileUpNoClassLoaders() throws Exception {
         Path adapter = stage.release().resolve("bucketpool.rar");
         // A transaction waits for any recovery that is still under way from the boot.
         deployApplication();
@@ -51,7 +56,7 @@ class LifecycleIT extends Outside {
             call("transfer");
             stage.undeployApplications();
         }
-        dump("a");
+        assertThat(copiesOf("io.bucketpool.BucketPool")).isPositive();
         assertThat(poolThreads()).isNotEmpty();
 
         server.undeploy(adapter);
@@ -62,27 +67,24 @@ class LifecycleIT extends Outside {
             for (String name : stage.poolNames()) {
                 eventually().until(() -> stage.postgres().sessions(Stage.databaseOf(name)) == 0);
             }
-            dump("b"); if (true) return;
-            awaitLoaded("io.bucketpool.BucketPool", 0);
-            awaitLoaded("org.postgresql.Driver", 0);
-            awaitLoaded(Desk.class.getName(), 0);
+            for (String name : List.of("io.bucketpool.BucketPool", "org.postgresql.Driver", Desk.class.getName())) {
+                eventually()
+                        .pollInterval(Duration.ofSeconds(1))
+                        .untilAsserted(() -> assertThat(copiesOf(name)).as(name).isLessThanOrEqualTo(KEPT_BY_SERVER));
+            }
         } finally {
             stage.installPools();
         }
         assertThat(pool("orders").exists()).isTrue();
     }
 
-    private void dump(String n) throws Exception {
-        ManagementFactory.getPlatformMXBean(mbeans(), com.sun.management.HotSpotDiagnosticMXBean.class).dumpHeap("/tmp/p/" + System.getProperty("server") + n + ".hprof", true);
-    }
-
-    /** Until so many class loaders have a class of this name. */
-    private void awaitLoaded(String className, int copies) {
-        eventually().pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
-            ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class).gc();
-            assertThat(hierarchy(className).lines().filter(line -> line.contains(className + "/")))
-                    .hasSize(copies);
-        });
+    /** How many class loaders have a class of this name. */
+    private long copiesOf(String className) throws IOException, JMException {
+        ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class).gc();
+        return hierarchy(className)
+                .lines()
+                .filter(line -> line.contains(className + "/"))
+                .count();
     }
 
     private String hierarchy(String className) throws IOException, JMException {

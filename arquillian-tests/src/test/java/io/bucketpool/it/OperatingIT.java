@@ -81,7 +81,14 @@ class OperatingIT extends Outside {
     void aSecondDefinitionOfANameIsRefusedAndNeverGetsTheFirstsDatabase() throws Exception {
         deployApplication();
         server.defineByHand(
-                "twin", Map.of("poolName", "stock", "url", stage.postgres().url("witness")));
+                "twin",
+                Map.of(
+                        "poolName",
+                        "stock",
+                        "url",
+                        stage.postgres().url("witness"),
+                        "driverPath",
+                        stage.drivers().toString()));
         try {
             assertThat(Application.send(server, "query/twin").statusCode()).isEqualTo(500);
             assertThat(server.log()).contains("poolName=stock is refused");

@@ -2,7 +2,6 @@ package io.bucketpool.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bucketpool.it.app.Jndi;
 import io.bucketpool.it.app.Notes;

@@ -76,7 +76,9 @@ final class Demo implements Callable<Integer> {
     private final CountDownLatch stopping = new CountDownLatch(1);
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Demo()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
+        System.exit(new CommandLine(new Demo())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
@@ -84,7 +86,8 @@ final class Demo implements Callable<Integer> {
         checkOptions();
         Path folder = TARGET.resolve("run-" + port);
         Programs programs = new Programs(folder.resolve("console.log"));
-        Server server = brand == Brand.PAYARA ? new Payara(port, folder, programs) : new WildFly(port, folder, programs);
+        Server server =
+                brand == Brand.PAYARA ? new Payara(port, folder, programs) : new WildFly(port, folder, programs);
         Requests requests = new Requests(port);
         try {
             requireFreePorts(server);

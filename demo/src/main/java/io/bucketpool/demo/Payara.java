@@ -38,7 +38,8 @@ final class Payara extends Server {
         try {
             Transformer loopback = TransformerFactory.newInstance()
                     .newTransformer(new StreamSource(new File("demo/payara-loopback.xsl")));
-            Map.of("http", moved(HTTP), "admin", moved(ADMIN), "jmx", moved(JMX)).forEach(loopback::setParameter);
+            Map.of("http", moved(HTTP), "admin", moved(ADMIN), "jmx", moved(JMX))
+                    .forEach(loopback::setParameter);
             loopback.transform(
                     new StreamSource(STOCK_DOMAIN.resolve(CONFIGURATION).toFile()),
                     new StreamResult(domain.resolve(CONFIGURATION).toFile()));

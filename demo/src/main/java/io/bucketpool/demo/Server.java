@@ -72,8 +72,9 @@ abstract class Server {
      * bash waits for the program that it is running, where some other shells leave it behind.
      */
     final ProcessBuilder script(Path script, String... arguments) {
-        ProcessBuilder program = new ProcessBuilder(
-                Stream.concat(Stream.of("bash", script.toString()), Stream.of(arguments)).toList());
+        ProcessBuilder program =
+                new ProcessBuilder(Stream.concat(Stream.of("bash", script.toString()), Stream.of(arguments))
+                        .toList());
         program.environment().keySet().removeIf(name -> name.matches("(JBOSS|AS)_.*|.*JAVA_OPTS"));
         program.environment().putAll(environment());
         return program;

@@ -36,7 +36,8 @@ final class WildFly extends Server {
         copyTree(HOME.resolve("standalone/configuration"), folder.resolve("configuration"));
         // WildFly's JMX protocol is in its client jar, which looks itself up through the context class loader.
         Thread.currentThread()
-                .setContextClassLoader(new URLClassLoader(new URL[] {CLIENT_JAR.toUri().toURL()}));
+                .setContextClassLoader(
+                        new URLClassLoader(new URL[] {CLIENT_JAR.toUri().toURL()}));
         Logger.getLogger("").setLevel(Level.OFF);
         return awaitBoot(programs.start(script(
                 HOME.resolve("bin/standalone.sh"),
@@ -47,7 +48,8 @@ final class WildFly extends Server {
 
     @Override
     boolean isReady(MBeanServerConnection mbeans) throws IOException, JMException {
-        return mbeans.getAttribute(new ObjectName("jboss.as:management-root=server"), "serverState").equals("running");
+        return mbeans.getAttribute(new ObjectName("jboss.as:management-root=server"), "serverState")
+                .equals("running");
     }
 
     @Override

@@ -25,6 +25,11 @@ final class FakeServer implements AutoCloseable {
         adapter.start(answering(BootstrapContext.class, () -> registry));
     }
 
+    void start(Habits habits) throws ResourceException {
+        var registry = answering(TransactionSynchronizationRegistry.class, () -> status);
+        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(registry), habits));
+    }
+
     /** A factory for two connections to a new database. */
     BucketManagedConnectionFactory factory(String poolName) {
         BucketManagedConnectionFactory factory = new BucketManagedConnectionFactory();

@@ -11,9 +11,9 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
-import javax.sql.DataSource;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
 
 /** Does the application's work for tests that must outlive the server. A request is {@code /desk/WHAT/ARGUMENT...}. */
 @WebServlet("/desk/*")
@@ -95,8 +95,10 @@ public class Desk extends HttpServlet {
     }
 
     private static Map<?, ?> payaraLog() throws ReflectiveOperationException {
-        Method unfinished =
-                Class.forName("com.sun.jts.jta.TransactionManagerImpl").getClassLoader().loadClass("com.sun.jts.CosTransactions.RecoveryManager").getDeclaredMethod("getCoordsByGlobalTID");
+        Method unfinished = Class.forName("com.sun.jts.jta.TransactionManagerImpl")
+                .getClassLoader()
+                .loadClass("com.sun.jts.CosTransactions.RecoveryManager")
+                .getDeclaredMethod("getCoordsByGlobalTID");
         unfinished.setAccessible(true);
         return (Map<?, ?>) unfinished.invoke(null);
     }

@@ -62,7 +62,7 @@ public final class Stage {
         folder = home.resolveSibling("run-" + serverName);
         Command.run(List.of("rm", "-rf", folder.toString()), Map.of()).assertSucceeded();
         release = unpack(zip);
-        Path drivers = Files.createDirectory(folder.resolve("drivers"));
+        Path drivers = Files.createDirectory(drivers());
         Files.copy(jarOf(PGXADataSource.class).toPath(), drivers.resolve("postgresql.jar"));
         export(ShrinkWrap.create(JavaArchive.class, "halting.jar").addClass(HaltingXaDataSource.class), drivers);
         poolNames().stream().map(Stage::databaseOf).distinct().forEach(this::createDatabase);
@@ -105,6 +105,10 @@ public final class Stage {
         return release;
     }
 
+    public Path drivers() {
+        return folder.resolve("drivers");
+    }
+
     public Set<String> poolNames() {
         return POOLS.keySet();
     }
@@ -126,7 +130,7 @@ public final class Stage {
         properties.setProperty("url", postgres.url(databaseOf(name)));
         properties.setProperty("user", postgres.user());
         properties.setProperty("password", postgres.password());
-        properties.setProperty("driverPath", folder.resolve("drivers").toString());
+        properties.setProperty("driverPath", drivers().toString());
         properties.putAll(settings);
         try {
             Path file = Files.createTempFile(folder, name, ".properties");
