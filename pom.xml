@@ -13,8 +13,8 @@
 
   <modules>
     <module>pool-core</module>
-    <module>rar</module>
     <module>jmx-console</module>
+    <module>rar</module>
     <module>arquillian-tests</module>
     <module>demo</module>
   </modules>

@@ -18,6 +18,20 @@
       <groupId>io.bucketpool</groupId>
       <artifactId>pool-core</artifactId>
     </dependency>
+    <!-- Only so that the console is built first, for the release zip. -->
+    <dependency>
+      <groupId>io.bucketpool</groupId>
+      <artifactId>jmx-console</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>jakarta.resource</groupId>
       <artifactId>jakarta.resource-api</artifactId>

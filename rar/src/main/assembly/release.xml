@@ -13,6 +13,9 @@
       <source>${project.build.directory}/bucketpool-install.jar</source>
     </file>
     <file>
+      <source>${project.basedir}/../jmx-console/target/bucketpool-console.jar</source>
+    </file>
+    <file>
       <source>${project.basedir}/../README.md</source>
     </file>
   </files>

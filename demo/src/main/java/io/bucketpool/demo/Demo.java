@@ -164,7 +164,7 @@ final class Demo implements Callable<Integer> {
     private void watch(MBeanServerConnection mbeans, Server server, Requests requests)
             throws IOException, InterruptedException, ExecutionException {
         out().printf(
-                        "%nTo look inside, run this and open MBeans > io.bucketpool > Pool > demo:%n  %s%n"
+                        "%nTo see and steer the buckets in JConsole, run:%n  %s%n"
                                 + "To run a long query of your own, open %s%n%n%s%n%n",
                         jconsoleCommand(server), requests.url(20_000), Picture.LEGEND);
         Narrator narrator = new Narrator(out(), picture(mbeans));
@@ -190,8 +190,9 @@ final class Demo implements Callable<Integer> {
     }
 
     private static String jconsoleCommand(Server server) {
-        Path jconsole = Path.of(System.getProperty("java.home"), "bin", "jconsole");
-        return Stream.concat(Stream.of(jconsole.toString()), server.jconsoleArguments().stream())
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        Path console = Path.of("jmx-console/target/bucketpool-console.jar").toAbsolutePath();
+        return Stream.of(java.toString(), "-jar", console.toString(), "--url", server.jmxUrl(), "jconsole")
                 .map(word -> word.matches("[\\w/.:=+-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
                 .collect(joining(" "));
     }

@@ -72,11 +72,6 @@ final class Payara extends Server {
     }
 
     @Override
-    List<String> jconsoleArguments() {
-        return List.of(jmxUrl());
-    }
-
-    @Override
     Map<String, String> environment() {
         return Map.of("PAYARA_HOME", HOME.toString(), "AS_JAVA", System.getProperty("java.home"));
     }

@@ -43,9 +43,6 @@ abstract class Server {
 
     abstract String jmxUrl();
 
-    /** What a plain JConsole needs in order to attach. */
-    abstract List<String> jconsoleArguments();
-
     abstract boolean isReady(MBeanServerConnection mbeans) throws IOException, JMException;
 
     /** What its scripts need. */

@@ -70,12 +70,6 @@ final class WildFly extends Server {
     }
 
     @Override
-    List<String> jconsoleArguments() {
-        // JConsole would open a window for the version banners that the client logs.
-        return List.of("-J-Djava.class.path=" + CLIENT_JAR, "-J-Djava.util.logging.config.file=/dev/null", jmxUrl());
-    }
-
-    @Override
     Map<String, String> environment() {
         return Map.of("JBOSS_HOME", HOME.toString(), "JBOSS_BASE_DIR", folder.toString());
     }
