@@ -39,6 +39,11 @@
     <phone-home-runtime-configuration enabled="false"/>
   </xsl:template>
 
+  <!-- Payara's five HTTP threads would never need more than five connections. -->
+  <xsl:template match="thread-pool[@name='http-thread-pool']">
+    <thread-pool name="http-thread-pool" min-thread-pool-size="32" max-thread-pool-size="32"/>
+  </xsl:template>
+
   <xsl:template match="jms-service"/>
 
   <xsl:template match="availability-service">
