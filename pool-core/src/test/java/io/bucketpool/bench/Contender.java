@@ -1,0 +1,86 @@
+package io.bucketpool.bench;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import io.bucketpool.jdbc.BucketDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import javax.sql.DataSource;
+
+/** The pools that are compared. Each is told its sizes and its driver, and keeps its defaults for all else. */
+public enum Contender {
+    BUCKETPOOL("Bucketpool") {
+        @Override
+        DataSource start(String name, int least, int most, long connectMillis) {
+            Properties settings = new Properties();
+            settings.put("poolName", name);
+            settings.put("url", NullDriver.url(connectMillis));
+            settings.put("driverClass", NullDriver.class.getName());
+            settings.put("maxPoolSize", most);
+            if (least < most) {
+                settings.put("bucketSize", least);
+            }
+            return new BucketDataSource(settings);
+        }
+    },
+
+    HIKARICP("HikariCP") {
+        @Override
+        DataSource start(String name, int least, int most, long connectMillis) {
+            HikariConfig config = new HikariConfig();
+            config.setPoolName(name);
+            config.setJdbcUrl(NullDriver.url(connectMillis));
+            config.setDriverClassName(NullDriver.class.getName());
+            config.setMinimumIdle(least);
+            config.setMaximumPoolSize(most);
+            return new HikariDataSource(config);
+        }
+    },
+
+    AGROAL("Agroal") {
+        @Override
+        DataSource start(String name, int least, int most, long connectMillis) throws SQLException {
+            return AgroalDataSource.from(new AgroalDataSourceConfigurationSupplier()
+                    .connectionPoolConfiguration(pool -> pool.initialSize(least)
+                            .minSize(least)
+                            .maxSize(most)
+                            .connectionFactoryConfiguration(factory -> factory.jdbcUrl(NullDriver.url(connectMillis))
+                                    .connectionProviderClass(NullDriver.class))));
+        }
+    };
+
+    final String title;
+
+    Contender(String title) {
+        this.title = title;
+    }
+
+    /** A pool that opens {@code least} connections and may grow to {@code most}. Bucketpool grows by that many. */
+    abstract DataSource start(String name, int least, int most, long connectMillis) throws SQLException;
+
+    /** A pool at its maximum, with every connection open and idle. */
+    final DataSource startFull(String name, int size) throws SQLException {
+        DataSource pool = start(name, size, size, 0);
+        for (Connection connection : borrow(pool, size)) {
+            connection.close();
+        }
+        return pool;
+    }
+
+    static List<Connection> borrow(DataSource pool, int count) throws SQLException {
+        List<Connection> held = new ArrayList<>();
+        while (held.size() < count) {
+            held.add(pool.getConnection());
+        }
+        return held;
+    }
+
+    static void stop(DataSource pool) throws Exception {
+        ((AutoCloseable) pool).close();
+    }
+}

@@ -1,0 +1,150 @@
+package io.bucketpool.bench;
+
+import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverPropertyInfo;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.dynamic.loading.ClassLoadingStrategy;
+import net.bytebuddy.implementation.StubMethod;
+
+/**
+ * A driver that does nothing, so that only the pool is measured. Its URL ends in the milliseconds that a connect takes.
+ *
+ * <p>Its empty methods are generated as real ones. A dynamic proxy would cost more than the pools do.
+ */
+public final class NullDriver implements Driver {
+    static final AtomicInteger OPEN = new AtomicInteger();
+
+    private static final String PREFIX = "jdbc:null:";
+    private static final MethodHandle NEW_CONNECTION = completed(NullConnection.class);
+    private static final MethodHandle NEW_STATEMENT = completed(NullStatement.class);
+
+    /** Keeps the little state that pools rely on. */
+    public abstract static class NullConnection implements Connection {
+        private boolean autoCommit = true;
+        private boolean closed;
+
+        @Override
+        public PreparedStatement prepareStatement(String sql) throws SQLException {
+            return (PreparedStatement) create(NEW_STATEMENT);
+        }
+
+        @Override
+        public boolean getAutoCommit() {
+            return autoCommit;
+        }
+
+        @Override
+        public void setAutoCommit(boolean autoCommit) {
+            this.autoCommit = autoCommit;
+        }
+
+        @Override
+        public int getTransactionIsolation() {
+            return TRANSACTION_READ_COMMITTED;
+        }
+
+        @Override
+        public boolean isValid(int seconds) {
+            return !closed;
+        }
+
+        @Override
+        public boolean isClosed() {
+            return closed;
+        }
+
+        @Override
+        public void close() {
+            if (!closed) {
+                closed = true;
+                OPEN.decrementAndGet();
+            }
+        }
+    }
+
+    /** Has no state at all. */
+    public abstract static class NullStatement implements PreparedStatement {}
+
+    static String url(long connectMillis) {
+        return PREFIX + connectMillis;
+    }
+
+    @Override
+    public Connection connect(String url, Properties properties) throws SQLException {
+        try {
+            Thread.sleep(Long.parseLong(url.substring(PREFIX.length())));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException(e);
+        }
+        OPEN.incrementAndGet();
+        return (Connection) create(NEW_CONNECTION);
+    }
+
+    @Override
+    public boolean acceptsURL(String url) {
+        return url.startsWith(PREFIX);
+    }
+
+    @Override
+    public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
+        return new DriverPropertyInfo[0];
+    }
+
+    @Override
+    public int getMajorVersion() {
+        return 1;
+    }
+
+    @Override
+    public int getMinorVersion() {
+        return 0;
+    }
+
+    @Override
+    public boolean jdbcCompliant() {
+        return false;
+    }
+
+    @Override
+    public Logger getParentLogger() {
+        return Logger.getGlobal();
+    }
+
+    private static Object create(MethodHandle constructor) throws SQLException {
+        try {
+            return (Object) constructor.invokeExact();
+        } catch (Throwable e) {
+            throw new SQLException(e);
+        }
+    }
+
+    /** The constructor of a subclass whose remaining methods return nothing, null, false or zero. */
+    private static MethodHandle completed(Class<?> partial) {
+        Class<?> whole = new ByteBuddy()
+                .subclass(partial)
+                .method(isAbstract())
+                .intercept(StubMethod.INSTANCE)
+                .make()
+                .load(partial.getClassLoader(), ClassLoadingStrategy.UsingLookup.of(MethodHandles.lookup()))
+                .getLoaded();
+        try {
+            return MethodHandles.lookup()
+                    .findConstructor(whole, MethodType.methodType(void.class))
+                    .asType(MethodType.methodType(Object.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(partial.getName(), e);
+        }
+    }
+}

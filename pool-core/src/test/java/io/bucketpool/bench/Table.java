@@ -1,0 +1,56 @@
+package io.bucketpool.bench;
+
+import static io.bucketpool.bench.Contender.AGROAL;
+import static io.bucketpool.bench.Contender.BUCKETPOOL;
+import static io.bucketpool.bench.Contender.HIKARICP;
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+
+/** Prints a Markdown table, each row as soon as it is known. */
+final class Table {
+    /** What a ratio should be. A null bound gives only the direction. */
+    record Target(boolean moreIsBetter, Double bound) {
+        static final Target MORE = new Target(true, null);
+        static final Target LESS = new Target(false, null);
+
+        static Target atLeast(double bound) {
+            return new Target(true, bound);
+        }
+
+        static Target atMost(double bound) {
+            return new Target(false, bound);
+        }
+
+        String judge(Samples ratio) {
+            if (bound == null) {
+                return "";
+            }
+            boolean met = moreIsBetter ? ratio.median() >= bound : ratio.median() <= bound;
+            return (moreIsBetter ? "≥ " : "≤ ") + Samples.format(bound) + (met ? ", met" : ", **missed**");
+        }
+    }
+
+    Table(String... headings) {
+        System.out.println();
+        row((Object[]) headings);
+        System.out.println("|---".repeat(headings.length) + "|");
+    }
+
+    static Table ofPools() {
+        return new Table("Work", BUCKETPOOL.title, HIKARICP.title, AGROAL.title, "Ratio", "Target");
+    }
+
+    void row(Object... cells) {
+        System.out.println(Arrays.stream(cells).map(Object::toString).collect(joining(" | ", "| ", " |")));
+    }
+
+    /** A row whose ratio is to the peer with the better median. */
+    void compare(String work, Rounds<Contender> rounds, String figure, Target target) {
+        Samples ours = rounds.get(BUCKETPOOL, figure);
+        Samples hikari = rounds.get(HIKARICP, figure);
+        Samples agroal = rounds.get(AGROAL, figure);
+        Samples ratio = ours.over(hikari.median() > agroal.median() == target.moreIsBetter() ? hikari : agroal);
+        row(work, ours, hikari, agroal, ratio, target.judge(ratio));
+    }
+}
