@@ -41,7 +41,7 @@ import java.util.stream.IntStream;
  */
 public final class GenerateDelegates {
     private static final List<Delegate> DELEGATES = List.of(
-            new Delegate(Connection.class, "abstract", "Guarded"),
+            new Delegate(Connection.class, "public", "Guarded"),
             new Delegate(Statement.class, "abstract", "Resource"),
             new Delegate(PreparedStatement.class, "", "StatementHandle"),
             new Delegate(CallableStatement.class, "final", "PreparedStatementDelegate"),
@@ -71,7 +71,7 @@ public final class GenerateDelegates {
 
             @org.jspecify.annotations.NullUnmarked
             @SuppressWarnings("deprecation")
-            %s class %s extends %s implements %s {
+            %s {
             %s
             %s}
             """;
@@ -79,7 +79,7 @@ public final class GenerateDelegates {
     private static final String CONSTRUCTOR = """
                 private final %2$s delegate;
 
-                %1$s(ConnectionHandle handle, Session session, %2$s delegate) {
+                %1$s(Handle handle, Session session, %2$s delegate) {
                     super(handle, session, delegate);
                     this.delegate = delegate;
                 }
@@ -87,8 +87,8 @@ public final class GenerateDelegates {
 
     private static final String GUARDED = """
                 @Override
-                public %s throws java.sql.SQLException {
-                    Session session = enter();
+                %s throws java.sql.SQLException {
+                    Session session = beginCall();
                     try {
                         %s;
                     } catch (java.sql.SQLException e) {
@@ -109,7 +109,7 @@ public final class GenerateDelegates {
     /** For the few methods that cannot throw: they return constants, such as the driver's version. */
     private static final String CONSTANT = """
                 @Override
-                public %s {
+                %s {
                     %s;
                 }
             """;
@@ -150,7 +150,7 @@ public final class GenerateDelegates {
             return type.getSimpleName() + "Delegate";
         }
 
-        /** A connection handle can move between sessions, so it has no delegate of its own. */
+        /** A handle can move between sessions, so it has no delegate of its own. Its type is an interface. */
         boolean isHandle() {
             return type == Connection.class;
         }
@@ -162,7 +162,8 @@ public final class GenerateDelegates {
                     .map(this::method)
                     .collect(joining("\n"));
             String constructor = isHandle() ? "" : CONSTRUCTOR.formatted(name(), type.getName());
-            return FILE.formatted(modifier, name(), parent, type.getName(), constructor, methods);
+            String form = isHandle() ? "%s interface %s extends %s, %s" : "%s class %s extends %s implements %s";
+            return FILE.formatted(form.formatted(modifier, name(), parent, type.getName()), constructor, methods);
         }
 
         String method(Method method) {
@@ -170,7 +171,8 @@ public final class GenerateDelegates {
                 return FREE;
             }
             boolean canFail = List.of(method.getExceptionTypes()).contains(SQLException.class);
-            return (canFail ? GUARDED : CONSTANT).formatted(signature(method), body(method));
+            return (canFail ? GUARDED : CONSTANT)
+                    .formatted((isHandle() ? "default " : "public ") + signature(method), body(method));
         }
 
         String body(Method method) {

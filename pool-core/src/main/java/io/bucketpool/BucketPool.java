@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 public final class BucketPool<C> implements AutoCloseable {
     private final PoolContext<C> pool;
     private final PoolSettings configured;
-    private final Lender<C> lender;
+    final Lender<C> lender;
     private final Housekeeper<C> housekeeper;
     private final Operations<C> operations;
     private final Snapshots<C> snapshots;
@@ -53,7 +53,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws BorrowException on a timeout, saying how full the pool is and why, or if the pool is closed
      */
     public Lease<C> borrow() throws BorrowException, InterruptedException {
-        return lender.borrow();
+        return new Lease<>(this);
     }
 
     /** The name that the pool was started with. */

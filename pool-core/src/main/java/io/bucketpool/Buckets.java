@@ -75,12 +75,7 @@ final class Buckets<C> {
     void publish() {
         if (changed) {
             changed = false;
-            pool.layout = new Layout<>(
-                    settings,
-                    mode,
-                    active.stream()
-                            .map(bucket -> new Layout.Row<>(bucket.slots, bucket.cursor))
-                            .toList());
+            pool.layout = new Layout<>(settings, mode, active);
         }
     }
 

@@ -14,7 +14,7 @@ final class Exhaustion {
     private @Nullable Slot<?> longest;
 
     private Exhaustion(Layout<?> layout, long now) {
-        for (Layout.Row<?> row : layout.rows) {
+        for (Row<?> row : layout.rows) {
             for (Slot<?> slot : row.slots) {
                 count(slot, now);
             }

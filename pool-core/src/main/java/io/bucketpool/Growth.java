@@ -8,9 +8,12 @@ import java.util.concurrent.TimeUnit;
  * <p>Waiters with no supply in sight get one bucket at once. While it connects, the queue is watched. In a spike of
  * short requests, returns will empty the queue before another connect could finish, so nothing more is added. In a
  * surge of long ones they will not, and the buckets for all who remain are added together.
+ *
+ * <p>The slower the connects, the longer the watch: it then costs little, and spares a struggling database needless logins.
  */
 final class Growth<C> {
-    private static final long WATCH = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long SHORTEST_WATCH = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final int WATCHES_IN_A_CONNECT = 8;
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
@@ -54,7 +57,7 @@ final class Growth<C> {
         for (long wanted = Math.min(room, bucketsWanted(waiting, now)); wanted > 0; wanted--) {
             buckets.add(now);
         }
-        return watchedSince + WATCH;
+        return watchedSince + watchFor(now);
     }
 
     private long bucketsWanted(int waiting, long now) {
@@ -69,13 +72,17 @@ final class Growth<C> {
         if (watchedSince == Scheduler.NEVER) {
             watch(now);
         }
-        if (now - watchedSince < WATCH) {
+        if (now - watchedSince < watchFor(now)) {
             return 0;
         }
         double servedPerNano = (double) (lender.servedByReturns() - servedBefore) / (double) (now - watchedSince);
         double unserved = shortfall - servedPerNano * (double) opener.expectedConnectTime(now);
         watch(now);
         return (long) Math.ceil(unserved / buckets.settings().count(Setting.BUCKET_SIZE));
+    }
+
+    private long watchFor(long now) {
+        return Math.max(SHORTEST_WATCH, opener.expectedConnectTime(now) / WATCHES_IN_A_CONNECT);
     }
 
     private void watch(long now) {

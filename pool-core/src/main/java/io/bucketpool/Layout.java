@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * All that a borrow needs, as one immutable value: the settings and the active buckets in order.
@@ -22,31 +21,27 @@ final class Layout<C> {
         CLOSED
     }
 
-    /** One active bucket. The array is never written. */
-    static final class Row<C> {
-        final Slot<C>[] slots;
-        final AtomicInteger cursor;
-
-        @SuppressWarnings("unchecked")
-        Row(List<Slot<C>> slots, AtomicInteger cursor) {
-            this.slots = (Slot<C>[]) slots.toArray(new Slot<?>[0]);
-            this.cursor = cursor;
-        }
-    }
-
     final PoolSettings settings;
     final Mode mode;
     final Row<C>[] rows;
+    final Vacancies vacancies;
     final boolean tracesBorrows;
 
     private final double lifetime;
     private final long trustedFor;
 
     @SuppressWarnings("unchecked")
-    Layout(PoolSettings settings, Mode mode, List<Row<C>> rows) {
+    Layout(PoolSettings settings, Mode mode, List<Bucket<C>> active) {
         this.settings = settings;
         this.mode = mode;
-        this.rows = (Row<C>[]) rows.toArray(new Row<?>[0]);
+        this.vacancies = new Vacancies(active.size());
+        this.rows = (Row<C>[]) new Row<?>[active.size()];
+        for (int position = 0; position < rows.length; position++) {
+            rows[position] = new Row<>(active.get(position), position, vacancies);
+            for (Slot<C> slot : rows[position].slots) {
+                slot.row = rows[position];
+            }
+        }
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
                 ? (double) settings.nanos(Setting.MAX_LIFETIME_MILLIS)

@@ -8,15 +8,24 @@ package io.bucketpool;
  *
  * @param <C> the kind of connection
  */
-public final class Lease<C> implements AutoCloseable {
+public class Lease<C> implements AutoCloseable {
     private final Lender<C> lender;
     final Slot<C> slot;
     final long number;
 
-    Lease(Lender<C> lender, Slot<C> slot, long number) {
+    /**
+     * Borrows, as {@link BucketPool#borrow} does. A wrapper for the connection can extend this class, so that a borrow
+     * allocates one object and not two. If its own constructor can fail, it must close the lease first.
+     */
+    protected Lease(BucketPool<C> pool) throws BorrowException, InterruptedException {
+        this(pool.lender, pool.lender.borrow());
+    }
+
+    /** For the thread that has just won the slot. Until that lets go, the number in the word cannot change. */
+    Lease(Lender<C> lender, Slot<C> slot) {
         this.lender = lender;
         this.slot = slot;
-        this.number = number;
+        this.number = SlotWord.leaseNumber(slot.word());
     }
 
     /**
@@ -24,35 +33,35 @@ public final class Lease<C> implements AutoCloseable {
      *
      * @throws IllegalStateException if the lease is over
      */
-    public C connection() {
-        if (!isOpen()) {
+    public final C connection() {
+        if (!isLent()) {
             throw new IllegalStateException("The lease of connection " + connectionId() + " is over");
         }
         return slot.connection();
     }
 
     /** The connection's id in snapshots and in {@link BucketPool#abort}. */
-    public long connectionId() {
+    public final long connectionId() {
         return slot.connectionId;
     }
 
     /** False once the lease is closed or aborted. */
     public boolean isOpen() {
-        return SlotWord.isLentUnder(slot.word(), number);
+        return isLent();
     }
 
     /** Reports a fatal error. The connection is closed on return, and no other is lent without a check. */
-    public void markBroken() {
+    public final void markBroken() {
         lender.markBroken(this);
     }
 
     /** Has the connection replaced on return, after the usual reset. */
-    public void retire() {
+    public final void retire() {
         slot.retire(number, CloseReason.FLUSHED);
     }
 
     /** Ends the lease now, and has the connection {@linkplain Connector#abort aborted} on a thread of the pool. */
-    public void abort() {
+    public final void abort() {
         lender.abort(this);
     }
 
@@ -61,12 +70,12 @@ public final class Lease<C> implements AutoCloseable {
      *
      * @return false if the lease is over already
      */
-    public boolean shield() {
+    public final boolean shield() {
         return slot.shield(number);
     }
 
     /** Undoes {@link #shield}. */
-    public void unshield() {
+    public final void unshield() {
         slot.unshield(number);
     }
 
@@ -74,5 +83,9 @@ public final class Lease<C> implements AutoCloseable {
     @Override
     public void close() {
         lender.giveBack(this);
+    }
+
+    final boolean isLent() {
+        return SlotWord.isLentUnder(slot.word(), number);
     }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * slots again; whoever frees a slot or publishes a layout does so and then looks at the queue. At least one of the
  * two sees the other.
  *
- * <p>While anyone waits, newcomers join the queue and freed slots are handed to its head, so service is in arrival
- * order. A borrower never talks to the network: connects and checks run elsewhere while it parks, which is how the
- * timeout bounds the whole call.
+ * <p>Once the oldest waiter is {@linkplain WaitQueue owed} a connection, newcomers join the queue and freed slots are
+ * handed to its head, so service is in arrival order. A borrower never talks to the network: connects and checks run
+ * elsewhere while it parks, which is how the timeout bounds the whole call.
  */
 final class Lender<C> {
     private final PoolContext<C> pool;
     private final Scheduler scheduler;
-    private final WaitQueue<C> queue = new WaitQueue<>();
+    private final WaitQueue<C> queue;
     private final Rotation rotation = new Rotation();
     private final LongAdder servedByReturns = new LongAdder();
     final Checker<C> checker;
@@ -30,22 +30,24 @@ final class Lender<C> {
     Lender(PoolContext<C> pool) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
+        this.queue = new WaitQueue<>(scheduler);
         this.checker = new Checker<>(pool, this);
     }
 
-    Lease<C> borrow() throws BorrowException, InterruptedException {
+    /** Returns a slot that is now lent to the caller. */
+    Slot<C> borrow() throws BorrowException, InterruptedException {
         long now = scheduler.coarseNanos();
         Layout<C> layout = pool.layout;
-        Lease<C> lease = queue.isEmpty() ? find(layout, now) : null;
-        if (lease != null && !layout.isExpired(lease.slot, now) && isTrusted(lease.slot, layout, now)) {
-            return begin(lease, layout, now);
+        Slot<C> slot = layout.mode == Layout.Mode.RUNNING && !queue.isOwed() ? rotation.lend(layout, now) : null;
+        if (slot != null && !layout.isExpired(slot, now) && isTrusted(slot, layout, now)) {
+            return begin(slot, layout, now);
         }
-        return borrowSlowly(lease);
+        return borrowSlowly(slot == null ? null : new Lease<>(this, slot));
     }
 
     void giveBack(Lease<C> lease) {
         Slot<C> slot = lease.slot;
-        if (!lease.isOpen()) {
+        if (!lease.isLent()) {
             return;
         }
         long now = scheduler.coarseNanos();
@@ -84,7 +86,7 @@ final class Lender<C> {
         pool.alarm.ring();
     }
 
-    /** Passes on a slot that its owner has just let go of. True if it went to a waiter. */
+    /** Passes on a slot that its owner has just let go of. True if a waiter got it, or was woken to try. */
     boolean afterRelease(Slot<C> slot) {
         if (slot.state() == CLOSING) {
             pool.alarm.ring();
@@ -93,11 +95,13 @@ final class Lender<C> {
         if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING) {
             return false;
         }
-        long number = slot.tryLend();
-        if (number == Slot.NO_LEASE) {
+        if (!queue.isOwed()) {
+            return queue.dismissOldest();
+        }
+        if (!slot.tryLend()) {
             return false;
         }
-        boolean served = handOff(new Lease<>(this, slot, number));
+        boolean served = handOff(new Lease<>(this, slot));
         if (!served) {
             serveWaiters();
         }
@@ -107,11 +111,13 @@ final class Lender<C> {
     /** Matches free slots with waiters until either runs out. */
     void serveWaiters() {
         while (!queue.isEmpty()) {
-            Lease<C> lease = find(pool.layout, scheduler.coarseNanos());
-            if (lease == null) {
+            Layout<C> layout = pool.layout;
+            Slot<C> slot =
+                    layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
+            if (slot == null) {
                 return;
             }
-            handOff(lease);
+            handOff(new Lease<>(this, slot));
         }
     }
 
@@ -133,48 +139,46 @@ final class Lender<C> {
         return servedByReturns.sum();
     }
 
-    private @Nullable Lease<C> find(Layout<C> layout, long now) {
-        return layout.mode == Layout.Mode.RUNNING ? rotation.lend(this, layout.rows, now) : null;
-    }
-
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
         return layout.isFresh(slot, now) && !checker.isSuspect(slot);
     }
 
-    private Lease<C> begin(Lease<C> lease, Layout<C> layout, long now) {
-        lease.slot.stamp(lease.number, now, layout.tracesBorrows ? new Throwable() : null);
-        return lease;
+    private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now) {
+        slot.stamp(now, layout.tracesBorrows ? new Throwable() : null);
+        return slot;
     }
 
-    private Lease<C> borrowSlowly(@Nullable Lease<C> found) throws BorrowException, InterruptedException {
+    private Slot<C> borrowSlowly(@Nullable Lease<C> found) throws BorrowException, InterruptedException {
         long start = scheduler.nanos();
         long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
         for (boolean first = true; ; first = false) {
-            Lease<C> offered = first && found != null ? found : await(deadline, !first);
+            Lease<C> offered =
+                    first && found != null ? found : await(first ? queue.join(start) : queue.rejoin(), deadline);
             Lease<C> lease = offered != null ? vet(offered, start, deadline) : null;
             long now = scheduler.nanos();
             if (Thread.interrupted()) {
                 if (lease != null) {
                     putBack(lease);
                 }
+                serveWaiters(); // This thread may have been woken to take a free slot.
                 throw new InterruptedException("Interrupted while waiting for pool " + pool.name);
             }
             if (lease != null) {
                 pool.waits.record(now - start);
-                return begin(lease, pool.layout, now);
+                return begin(lease.slot, pool.layout, now);
             }
             if (pool.isClosed()) {
                 throw BorrowException.closed(pool.name);
             }
             if (now >= deadline) {
+                serveWaiters();
                 pool.waits.record(now - start);
                 throw Exhaustion.report(pool, now - start, waiting());
             }
         }
     }
 
-    private @Nullable Lease<C> await(long deadline, boolean again) {
-        Waiter<C> waiter = again ? queue.rejoin(scheduler) : queue.join(scheduler);
+    private @Nullable Lease<C> await(Waiter<C> waiter, long deadline) {
         serveWaiters();
         if (!queue.isEmpty()) {
             pool.alarm.ringForDemand();

@@ -1,5 +1,6 @@
 package io.bucketpool;
 
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -8,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each bucket has one cursor, so borrowers who take turns rotate exactly, whatever threads they run on. Borrowers
  * who run at the same instant would fight over that cursor's cache line. So one that sees the cursor move under it
- * begins a <i>run</i>: it stays on its slot, and leaves the cursor alone, for a few borrows or until the coarse clock
- * ticks. Runs are kept in stripes by thread id, since a thread local would leak class loaders and suit virtual
+ * borrows in <i>runs</i> until the coarse clock ticks: it stays on its slot for a run, and only then takes the next from
+ * the cursor. Runs are kept in stripes by thread id, since a thread local would leak class loaders and suit virtual
  * threads badly. All of this is advice to the search, so races on it are harmless.
  */
 final class Rotation {
-    private static final int RUN_LENGTH = 64;
+    private static final int RUN_LENGTH = 256;
     private static final int STRIPES =
             Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
 
@@ -25,34 +26,70 @@ final class Rotation {
 
     private final long[] runs = new long[(STRIPES + 1) * STRIDE];
 
-    <C> @Nullable Lease<C> lend(Lender<C> lender, Layout.Row<C>[] rows, long now) {
+    Rotation() {
+        Arrays.fill(runs, -1); // No clock shows this.
+    }
+
+    /** Skips the buckets that are known to be full, and so can miss a slot that is being freed. */
+    <C> @Nullable Slot<C> lend(Layout<C> layout, long now) {
+        Vacancies vacancies = layout.vacancies;
+        for (int position = vacancies.next(0); position < layout.rows.length; position = vacancies.next(position + 1)) {
+            Slot<C> slot = lendFrom(layout.rows[position], now);
+            if (slot == null) {
+                slot = lendOrNoteFull(layout.rows[position], now);
+            }
+            if (slot != null) {
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    /** Looks at every slot, as one must before leaving a waiter parked. */
+    <C> @Nullable Slot<C> lendAny(Layout<C> layout, long now) {
+        for (Row<C> row : layout.rows) {
+            Slot<C> slot = lendFrom(row, now);
+            if (slot != null) {
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    private <C> @Nullable Slot<C> lendOrNoteFull(Row<C> row, long now) {
+        row.vacancies.clear(row.position);
+        Slot<C> justFreed = lendFrom(row, now);
+        if (justFreed != null) {
+            row.vacancies.mark(row.position);
+        }
+        return justFreed;
+    }
+
+    private <C> @Nullable Slot<C> lendFrom(Row<C> row, long now) {
         int stripe = (((int) Thread.currentThread().getId() & (STRIPES - 1)) + 1) * STRIDE;
-        boolean running = runs[stripe + LEFT] > 0 && runs[stripe + TICK] == now;
-        for (Layout.Row<C> row : rows) {
-            Slot<C>[] slots = row.slots;
-            int start = running ? (int) runs[stripe + INDEX] : row.cursor.getOpaque();
-            int index = start;
-            for (int tried = 0; tried < slots.length; tried++, index++) {
-                if (index >= slots.length) {
-                    index = 0;
+        boolean running = runs[stripe + TICK] == now && runs[stripe + LEFT] > 0;
+        Slot<C>[] slots = row.slots;
+        int start = running ? (int) runs[stripe + INDEX] : row.cursor.getOpaque();
+        int index = start;
+        for (int tried = 0; tried < slots.length; tried++, index++) {
+            if (index >= slots.length) {
+                index = 0;
+            }
+            if (slots[index].tryLend()) {
+                if (running) {
+                    runs[stripe + LEFT]--;
+                    runs[stripe + INDEX] = index;
+                } else {
+                    advance(row.cursor, start, index, stripe, now);
                 }
-                long number = slots[index].tryLend();
-                if (number != Slot.NO_LEASE) {
-                    if (running) {
-                        runs[stripe + LEFT]--;
-                        runs[stripe + INDEX] = index;
-                    } else {
-                        advance(row.cursor, start, index, stripe, now);
-                    }
-                    return new Lease<>(lender, slots[index], number);
-                }
+                return slots[index];
             }
         }
         return null;
     }
 
     private void advance(AtomicInteger cursor, int start, int taken, int stripe, long now) {
-        if (cursor.getOpaque() != start) {
+        if (cursor.getOpaque() != start || runs[stripe + TICK] == now) {
             runs[stripe + LEFT] = RUN_LENGTH;
             runs[stripe + TICK] = now;
             runs[stripe + INDEX] = taken;

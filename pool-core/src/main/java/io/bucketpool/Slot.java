@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * A place for one connection, and the word that says who owns it.
  *
  * <p>Every change of owner is one compare-and-set on that {@linkplain SlotWord word}, so each race has one winner.
- * A slot does not know its bucket: defragmentation moves the slot itself, and its borrower never notices. A slot
+ * A slot is tied to no bucket: defragmentation moves the slot itself, and its borrower never notices. A slot
  * holds one connection in its life and is then replaced by a new empty one, so a late thread can only ever touch the
  * connection that it meant.
  *
@@ -41,12 +41,13 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Slot<C> extends Padding {
-    static final long NO_LEASE = 0;
-
     private static final VarHandle WORD = field("word");
     private static final VarHandle STAMPED_LEASE = field("stampedLease");
 
     private volatile long word = EMPTY;
+
+    /** Where the newest layout shows this slot. It is told whenever the slot becomes idle. */
+    volatile @Nullable Row<C> row;
 
     // Written by the owner before it lets go, and so visible to the next. Others read them as hints.
     long returnedAt;
@@ -101,18 +102,16 @@ final class Slot<C> extends Padding {
 
     // Lending
 
-    /** Returns the new lease's number, or {@link #NO_LEASE} if the slot is not free. */
-    long tryLend() {
+    boolean tryLend() {
         for (long seen = word; SlotWord.state(seen) == IDLE; seen = word) {
-            long lent = withState(seen, LENT) + ONE_LEASE;
-            if (WORD.compareAndSet(this, seen, lent)) {
-                return leaseNumber(lent);
+            if (WORD.compareAndSet(this, seen, withState(seen, LENT) + ONE_LEASE)) {
+                return true;
             }
         }
-        return NO_LEASE;
+        return false;
     }
 
-    void stamp(long lease, long now, @Nullable Throwable trace) {
+    void stamp(long now, @Nullable Throwable trace) {
         Thread holder = Thread.currentThread();
         lentAt = now;
         // A reference store costs a GC barrier. The thread itself is not kept, lest it keep a class loader.
@@ -123,7 +122,7 @@ final class Slot<C> extends Padding {
         if (trace != null) {
             borrowTrace = trace;
         }
-        STAMPED_LEASE.setRelease(this, lease);
+        STAMPED_LEASE.setRelease(this, leaseNumber(word));
     }
 
     /** When the lease in {@code word} began. One that is not yet stamped began just now. */
@@ -138,7 +137,7 @@ final class Slot<C> extends Padding {
     /** Lets go of a slot owned in {@code state} under {@code lease}. False if it was given back or aborted already. */
     boolean release(int state, long lease) {
         for (long seen = word; SlotWord.state(seen) == state && leaseNumber(seen) == lease; seen = word) {
-            if (WORD.compareAndSet(this, seen, released(seen))) {
+            if (swap(seen, released(seen))) {
                 return true;
             }
         }
@@ -224,6 +223,7 @@ final class Slot<C> extends Padding {
 
     void endReservation() {
         word = released(word);
+        advertise();
     }
 
     void beginConnect() {
@@ -242,6 +242,7 @@ final class Slot<C> extends Padding {
         trustedAt = now;
         trustedThrough = fatalErrors;
         word = IDLE;
+        advertise();
     }
 
     private static boolean isLive(long word) {
@@ -255,11 +256,26 @@ final class Slot<C> extends Padding {
 
     private boolean change(LongPredicate when, LongUnaryOperator how) {
         for (long seen = word; when.test(seen); seen = word) {
-            if (WORD.compareAndSet(this, seen, how.applyAsLong(seen))) {
+            if (swap(seen, how.applyAsLong(seen))) {
                 return true;
             }
         }
         return false;
+    }
+
+    private boolean swap(long seen, long next) {
+        boolean swapped = WORD.compareAndSet(this, seen, next);
+        if (swapped && SlotWord.state(next) == IDLE) {
+            advertise();
+        }
+        return swapped;
+    }
+
+    private void advertise() {
+        Row<C> shownIn = row;
+        if (shownIn != null) {
+            shownIn.vacancies.mark(shownIn.position);
+        }
     }
 
     private static VarHandle field(String name) {

@@ -32,7 +32,8 @@ final class SlotWord {
     static final long RECLAIMED = 1 << 6;
     static final long ABORTED = 1 << 7;
     static final long SHIELDED = 1 << 8;
-    static final long ONE_LEASE = 1 << 9;
+    private static final int LEASE_SHIFT = 9;
+    static final long ONE_LEASE = 1 << LEASE_SHIFT;
 
     private static final long STATE = 7;
     private static final int RETIRED_SHIFT = 3;
@@ -50,7 +51,7 @@ final class SlotWord {
     }
 
     static long leaseNumber(long word) {
-        return word / ONE_LEASE;
+        return word >>> LEASE_SHIFT;
     }
 
     static boolean isLentUnder(long word, long leaseNumber) {

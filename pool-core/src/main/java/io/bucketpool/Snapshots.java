@@ -14,7 +14,8 @@ import org.HdrHistogram.Histogram;
 /** Describes a pool to its operators. Each slot is read once, and every total is summed from those readings. */
 final class Snapshots<C> {
     private static final int FRAMES_SHOWN = 64;
-    private static final Set<String> OWN_FRAMES = Set.of(Lender.class.getName(), BucketPool.class.getName());
+    private static final Set<String> OWN_FRAMES =
+            Set.of(Lender.class.getName(), Lease.class.getName(), BucketPool.class.getName());
 
     private final PoolContext<C> pool;
     private final Lender<C> lender;

@@ -2,31 +2,60 @@ package io.bucketpool;
 
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** The parked borrowers, in arrival order. */
+/**
+ * The parked borrowers, in arrival order.
+ *
+ * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond, or has had a turn and lost it. Until
+ * then a newcomer may pass it. A connection handed to a parked thread is useless until that thread runs, so strict order
+ * would make every borrow in a brief queue cost a switch of threads, and the queue would never clear.
+ */
 final class WaitQueue<C> {
+    private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Scheduler scheduler;
     private final Deque<Waiter<C>> waiters = new ConcurrentLinkedDeque<>();
 
-    Waiter<C> join(Scheduler scheduler) {
-        Waiter<C> waiter = new Waiter<>(scheduler);
+    /** Never less than the length of the queue, and far cheaper to read. */
+    private final AtomicInteger count = new AtomicInteger();
+
+    WaitQueue(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    Waiter<C> join(long now) {
+        Waiter<C> waiter = new Waiter<>(scheduler, now + OWED_AFTER);
+        count.incrementAndGet();
         waiters.add(waiter);
         return waiter;
     }
 
-    /** For a borrower whose turn came, but with a connection that it could not use. It is next. */
-    Waiter<C> rejoin(Scheduler scheduler) {
+    /** For a borrower whose turn came, but brought no connection that it could use. It is next. */
+    Waiter<C> rejoin() {
         Waiter<C> waiter = new Waiter<>(scheduler);
+        count.incrementAndGet();
         waiters.addFirst(waiter);
         return waiter;
     }
 
     void leave(Waiter<C> waiter) {
-        waiters.remove(waiter);
+        if (waiters.remove(waiter)) {
+            count.decrementAndGet();
+        }
+    }
+
+    /** Whether the next connection must go to the oldest waiter. */
+    boolean isOwed() {
+        Waiter<C> oldest = count.get() == 0 ? null : waiters.peek();
+        return oldest != null && scheduler.nanos() >= oldest.owedFrom;
     }
 
     /** Gives a lease to the oldest waiter that still wants it. False if there is none. */
     boolean handOff(Lease<C> lease) {
-        for (Waiter<C> waiter = waiters.poll(); waiter != null; waiter = waiters.poll()) {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
             if (waiter.offer(lease)) {
                 return true;
             }
@@ -34,18 +63,35 @@ final class WaitQueue<C> {
         return false;
     }
 
+    /** Wakes the oldest waiter with nothing, to look for itself. False if there is none. */
+    boolean dismissOldest() {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
+            if (waiter.dismiss()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void dismissAll() {
-        for (Waiter<C> waiter = waiters.poll(); waiter != null; waiter = waiters.poll()) {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
             waiter.dismiss();
         }
     }
 
     boolean isEmpty() {
-        return waiters.isEmpty();
+        return count.get() == 0 || waiters.isEmpty();
     }
 
-    /** Walks the queue, so it has no place on the fast path. */
     int size() {
-        return waiters.size();
+        return count.get();
+    }
+
+    private @Nullable Waiter<C> poll() {
+        Waiter<C> waiter = waiters.poll();
+        if (waiter != null) {
+            count.decrementAndGet();
+        }
+        return waiter;
     }
 }

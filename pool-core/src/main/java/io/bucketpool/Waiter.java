@@ -12,8 +12,16 @@ final class Waiter<C> {
     private final Thread thread = Thread.currentThread();
     private final AtomicReference<@Nullable Object> outcome = new AtomicReference<>();
 
+    /** From this time on, no newcomer may pass it. */
+    final long owedFrom;
+
     Waiter(Scheduler scheduler) {
+        this(scheduler, 0);
+    }
+
+    Waiter(Scheduler scheduler, long owedFrom) {
         this.scheduler = scheduler;
+        this.owedFrom = owedFrom;
     }
 
     /** False if the waiter has given up. The lease then still belongs to the caller. */
@@ -21,9 +29,9 @@ final class Waiter<C> {
         return settle(lease);
     }
 
-    /** Sends the waiter away with nothing. */
-    void dismiss() {
-        settle(NOTHING);
+    /** Sends the waiter away with nothing. False if it has given up. */
+    boolean dismiss() {
+        return settle(NOTHING);
     }
 
     /** Parks until settled, interrupted or out of time, or until {@code pointless}. The interrupt flag is kept. */

@@ -70,6 +70,29 @@ class GrowthTest extends SimulatedPool {
     }
 
     @Test
+    void aDatabaseThatIsSlowToLogInIsNotFloodedForAQueueThatWillDrainFirst() {
+        database.connectMillis = 2_000;
+        start("bucketSize=5 maxPoolSize=50");
+        time.sleep(2_000);
+        List<Borrower> spike = borrowers(50, 100);
+        time.sleep(5_000);
+
+        assertThat(spike).allMatch(borrower -> borrower.lease != null && borrower.waited <= 900);
+        assertThat(database.attemptTimes).hasSize(10);
+    }
+
+    @Test
+    void aSurgeOnSlowLoginsWaitsAnEighthOfAConnectLonger() {
+        database.connectMillis = 2_000;
+        start("bucketSize=5 maxPoolSize=50");
+        time.sleep(2_000);
+        List<Borrower> surge = borrowers(48, 10_000);
+        time.sleep(5_000);
+
+        assertThat(surge).allMatch(borrower -> borrower.lease != null && borrower.waited <= 2_250);
+    }
+
+    @Test
     void noMoreThanMaxConcurrentConnectsRunAtOnce() {
         database.connectMillis = 100;
         start("bucketSize=8 minBuckets=2 maxConcurrentConnects=3");

@@ -25,6 +25,34 @@ class LendingTest extends SimulatedPool {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {63, 64, 65, 130})
+    void bucketsThatWereFullServeInOrderOnceTheyAreNot(int count) {
+        start("bucketSize=2 bucketCount=" + count + " minBuckets=" + count);
+        List<Lease<Link>> leases = borrow(2 * count);
+        List<Lease<Link>> freed = List.of(leases.get(2 * count - 1), leases.get(count), leases.get(3));
+        giveBack(freed);
+
+        assertThat(borrow(3))
+                .extracting(Lease::connectionId)
+                .containsExactly(
+                        freed.get(2).connectionId(),
+                        freed.get(1).connectionId(),
+                        freed.get(0).connectionId());
+    }
+
+    @Test
+    void aFullBucketThatGetsANewConnectionServesBeforeTheNext() {
+        start("bucketSize=2 minBuckets=2");
+        Lease<Link> replaced = borrow(3).get(0);
+        replaced.retire();
+        giveBack(List.of(replaced));
+
+        borrow();
+
+        assertThat(picture()).isEqualTo("## #.");
+    }
+
+    @ParameterizedTest
     @ValueSource(longs = {0, 700})
     void aLoneBorrowerGetsABCAWhetherOrNotEachIsValidated(long pause) {
         start("bucketSize=3");
@@ -64,12 +92,29 @@ class LendingTest extends SimulatedPool {
         start("bucketSize=2 bucketCount=1");
         List<Lease<Link>> held = borrow(2);
         List<Borrower> waiters = borrowers(3, 10);
+        time.sleep(1);
 
         held.get(0).close();
         borrow();
 
-        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(0L, 10L, 20L);
-        assertThat(time.millis()).isEqualTo(30);
+        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(1L, 11L, 21L);
+        assertThat(time.millis()).isEqualTo(31);
+    }
+
+    @Test
+    void aWaiterInItsFirstMillisecondIsPassedOnceAndKeepsItsPlace() {
+        start("bucketSize=2 bucketCount=1");
+        List<Lease<Link>> held = borrow(2);
+        List<Borrower> waiters = borrowers(2, 10);
+
+        held.get(0).close();
+        Lease<Link> passing = borrow();
+        assertThat(waiters).allMatch(waiter -> waiter.lease == null);
+        passing.close();
+        borrow();
+
+        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(0L, 10L);
+        assertThat(time.millis()).isEqualTo(20);
     }
 
     @Test
@@ -87,12 +132,14 @@ class LendingTest extends SimulatedPool {
         assertThat(pool.statistics().timeouts()).isEqualTo(1);
     }
 
-    @Test
-    void aWaiterInterruptedAsItIsServedPassesTheConnectionOn() {
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1})
+    void aWaiterInterruptedAsItIsWokenOrServedPassesTheConnectionOn(long waited) {
         start("bucketSize=2 bucketCount=1");
         List<Lease<Link>> held = borrow(2);
         Borrower first = borrower();
         Borrower second = borrower();
+        time.sleep(waited);
 
         held.get(0).close();
         first.thread.interrupt();

@@ -146,9 +146,10 @@ public final class Benchmarks {
         pools.put("No promotion or defragmentation", "autoPromote=false autoDefragment=false");
         pools.put("The defaults", "");
         for (String change : List.of(
-                "reclaimDelayMillis=15000", "reclaimDelayMillis=300000", "reclaimThresholdPercent=0", "bucketSize=4")) {
+                "reclaimDelayMillis=15000", "reclaimDelayMillis=300000", "bucketSize=4", "reclaimThresholdPercent=0")) {
             pools.put("`" + change + "`", change);
         }
+        pools.put("That threshold, and no moves", "reclaimThresholdPercent=0 autoPromote=false autoDefragment=false");
         Table table = new Table(
                 "Pool", "Connection-hours", "Connects", "Borrows that waited", "p99 wait, ms", "p99.9", "Longest");
         Map<String, SimulatedDay.Outcome> outcomes = new LinkedHashMap<>();

@@ -65,7 +65,7 @@ final class Branch extends Enlistment {
         try {
             joined.physical().xaResource().start(xid, XAResource.TMNOFLAGS);
         } catch (XAException e) {
-            joined.lease().retire();
+            joined.retire();
             throw new SQLException("The XA branch could not be started", "25000", pool.scrub(e));
         }
     }
@@ -74,7 +74,7 @@ final class Branch extends Enlistment {
     @Override
     void abandon() {
         if (session != null) {
-            session.lease().retire();
+            session.retire();
         }
     }
 

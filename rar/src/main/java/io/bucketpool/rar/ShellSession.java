@@ -1,6 +1,7 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.Lease;
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.PhysicalConnection;
 import io.bucketpool.jdbc.internal.SharedSession;
@@ -28,8 +29,9 @@ final class ShellSession extends SharedSession {
     /** True between one transaction and the next, for handles that are kept. */
     private volatile boolean outlivedTransaction;
 
-    ShellSession(Shell shell, Lease<PhysicalConnection> lease, CallerTransaction caller) throws SQLException {
-        super(lease);
+    ShellSession(Shell shell, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
+            throws BorrowException, InterruptedException, SQLException {
+        super(pool);
         this.shell = shell;
         this.caller = caller;
     }
@@ -53,7 +55,7 @@ final class ShellSession extends SharedSession {
      * no fence: that cancels running statements, and would commit a part of their work.
      */
     void readyToCommit() throws SQLException {
-        lease().shield();
+        shield();
         requireOpen();
         physical().requireCommittable();
     }
@@ -66,7 +68,7 @@ final class ShellSession extends SharedSession {
      */
     void rollBack(Tenancy.Step<?> rollback) {
         if (!fence(ROLLED_BACK, PATIENCE)) {
-            lease().abort();
+            abort();
         }
         attemptQuietly(() -> {
             requireOpen();
@@ -78,13 +80,13 @@ final class ShellSession extends SharedSession {
     void carryOn() {
         setEnlisted(false);
         outlivedTransaction = true;
-        lease().unshield();
+        unshield();
         attemptQuietly(() -> openConnection().setAutoCommit(autoCommitOutside));
     }
 
     /** Gives the connection up for good. The handles stay until they are closed, and refuse all work. */
     void discard() {
-        lease().retire();
+        retire();
         close();
     }
 

@@ -1,9 +1,7 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.Lease;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.PhysicalConnection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
@@ -168,14 +166,13 @@ final class Tenancy {
 
     /** Called with the lock, which it gives up while it waits. */
     private ShellSession lease() throws SQLException {
-        Lease<PhysicalConnection> lease;
+        ShellSession leased;
         lock.unlock();
         try {
-            lease = pool.borrow();
+            leased = pool.borrow(buckets -> new ShellSession(shell, buckets, caller));
         } finally {
             lock.lock();
         }
-        ShellSession leased = new ShellSession(shell, lease, caller);
         try {
             requireUsable();
             // Another thread of the same transaction may have been quicker.

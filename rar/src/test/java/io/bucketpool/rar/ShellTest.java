@@ -215,7 +215,7 @@ class ShellTest {
         transaction.begin();
         ConnectionHandle connection = (ConnectionHandle) handle(shell);
         insert(connection);
-        pool.abort(connection.session().lease().connectionId());
+        pool.abort(connection.session().connectionId());
         connection.close();
 
         assertThatThrownBy(() -> insert(handle(shell))).isInstanceOf(SQLException.class);

@@ -3,24 +3,24 @@ package io.bucketpool.jdbc.internal;
 import java.sql.SQLException;
 
 /** Something got from a handle. It works only while that handle is open and on the session that it came from. */
-class Dependent extends Guarded {
+class Dependent implements Guarded {
     final Session session;
-    private final ConnectionHandle handle;
+    private final Handle handle;
     private final Object target;
 
-    Dependent(ConnectionHandle handle, Session session, Object target) {
+    Dependent(Handle handle, Session session, Object target) {
         this.handle = handle;
         this.session = session;
         this.target = target;
     }
 
     @Override
-    final Session enter() throws SQLException {
-        if (handle.isOn(session)) {
-            session.beforeCall(handle);
+    public final Session beginCall() throws SQLException {
+        if (hasItsHandle()) {
+            handle.beforeCall();
         }
         // Asked again, because the hook may have moved the handle.
-        if (!handle.isOn(session)) {
+        if (!hasItsHandle()) {
             throw Session.closed();
         }
         session.enter();
@@ -28,22 +28,22 @@ class Dependent extends Guarded {
     }
 
     @Override
-    final ConnectionHandle handle() {
+    public final Handle handle() {
         return handle;
     }
 
     @Override
-    final Object target(Session session) {
+    public final Object target(Session session) {
         return target;
     }
 
     final boolean isReachable() {
-        return handle.isOn(session) && session.isOpen();
+        return hasItsHandle() && session.isOpen();
     }
 
-    /** As {@link #enter}, for calls that do nothing rather than fail. */
+    /** As {@link #beginCall}, for calls that do nothing rather than fail. */
     final boolean tryEnter() {
-        return handle.isOn(session) && session.tryEnter();
+        return hasItsHandle() && session.tryEnter();
     }
 
     /** Closes or frees the driver's object. Once the handle is closed that is the reset's job, and this does nothing. */
@@ -70,6 +70,10 @@ class Dependent extends Guarded {
         } finally {
             session.exit();
         }
+    }
+
+    private boolean hasItsHandle() {
+        return handle.session() == session;
     }
 
     interface Release {

@@ -4,18 +4,18 @@ import java.sql.SQLException;
 import java.sql.Wrapper;
 
 /** Stands between the application and one of the driver's objects. */
-abstract class Guarded implements Wrapper {
+public interface Guarded extends Wrapper {
 
     /** Begins a call, or refuses it. The caller must exit the session that this returns. */
-    abstract Session enter() throws SQLException;
+    Session beginCall() throws SQLException;
 
-    abstract ConnectionHandle handle();
+    Handle handle();
 
     /** The driver's object. */
-    abstract Object target(Session session);
+    Object target(Session session);
 
     @Override
-    public final <T> T unwrap(Class<T> type) throws SQLException {
+    default <T> T unwrap(Class<T> type) throws SQLException {
         return call(session -> {
             if (type.isInstance(this)) {
                 return type.cast(this);
@@ -33,7 +33,7 @@ abstract class Guarded implements Wrapper {
     }
 
     @Override
-    public final boolean isWrapperFor(Class<?> type) throws SQLException {
+    default boolean isWrapperFor(Class<?> type) throws SQLException {
         return call(session -> {
             Object target = target(session);
             return type.isInstance(this)
@@ -43,8 +43,8 @@ abstract class Guarded implements Wrapper {
     }
 
     /** The guard and the error check of a generated method, for a hand-written one. */
-    final <T> T call(Call<T> call) throws SQLException {
-        Session session = enter();
+    default <T> T call(Call<T> call) throws SQLException {
+        Session session = beginCall();
         try {
             return call.on(session);
         } catch (SQLException e) {
@@ -54,7 +54,7 @@ abstract class Guarded implements Wrapper {
         }
     }
 
-    final void run(Action action) throws SQLException {
+    default void run(Action action) throws SQLException {
         call(session -> {
             action.on(session);
             return true;

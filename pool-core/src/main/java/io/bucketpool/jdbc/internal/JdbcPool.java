@@ -2,7 +2,6 @@ package io.bucketpool.jdbc.internal;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
-import io.bucketpool.Lease;
 import io.bucketpool.jmx.PoolMBeans;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,6 +24,11 @@ public final class JdbcPool implements AutoCloseable {
     private final BucketPool<PhysicalConnection> pool;
     private final PoolMBeans mbeans;
     private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** The constructor of a kind of session. */
+    public interface Borrowing<S extends Session> {
+        S from(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException;
+    }
 
     private JdbcPool(JdbcSettings settings, Secrets secrets, Database database) {
         this.settings = settings;
@@ -67,13 +71,13 @@ public final class JdbcPool implements AutoCloseable {
 
     /** A handle with a session of its own, which closing it ends. */
     public Connection getConnection() throws SQLException {
-        return new Session(borrow()).newHandle();
+        return borrow(PlainHandle::new);
     }
 
-    /** A lease for a {@link SharedSession}. */
-    public Lease<PhysicalConnection> borrow() throws SQLException {
+    /** Borrows by making a session, and reports any failure as JDBC does. */
+    public <S extends Session> S borrow(Borrowing<S> newSession) throws SQLException {
         try {
-            return pool.borrow();
+            return newSession.from(pool);
         } catch (BorrowException e) {
             throw e.isTimeout()
                     ? new SQLTransientConnectionException(e.getMessage(), "08001", e.getCause())

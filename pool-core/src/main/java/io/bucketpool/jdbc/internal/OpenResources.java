@@ -49,7 +49,11 @@ final class OpenResources {
         return size;
     }
 
+    /** For the only call in flight. The gate has ordered it after all others, so an empty list needs no lock. */
     void close(Predicate<Resource> which) throws SQLException {
+        if (first == null) {
+            return;
+        }
         for (Resource resource : list()) {
             if (which.test(resource)) {
                 resource.closeTarget();
@@ -104,9 +108,6 @@ final class OpenResources {
     }
 
     private synchronized List<Resource> list() {
-        if (first == null) {
-            return List.of();
-        }
         List<Resource> all = new ArrayList<>(size);
         for (Resource resource = first; resource != null; resource = resource.next) {
             all.add(resource);

@@ -12,7 +12,7 @@ abstract class Resource extends Dependent {
     @Nullable
     Resource next;
 
-    Resource(ConnectionHandle handle, Session session, Object target) {
+    Resource(Handle handle, Session session, Object target) {
         super(handle, session, target);
     }
 

@@ -11,7 +11,7 @@ final class ResultSetHandle extends ResultSetDelegate {
     private @Nullable Statement statement;
 
     /** The statement is null for metadata, arrays and cursors, where the driver may have used one of its own. */
-    ResultSetHandle(ConnectionHandle handle, Session session, ResultSet results, @Nullable Statement statement) {
+    ResultSetHandle(Handle handle, Session session, ResultSet results, @Nullable Statement statement) {
         super(handle, session, results);
         this.results = results;
         this.statement = statement;

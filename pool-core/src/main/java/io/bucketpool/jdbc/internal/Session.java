@@ -1,22 +1,24 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
 import io.bucketpool.Lease;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One lease, as its handles see it. A plain session has one handle and ends with it; see {@link
- * SharedSession} for the other kind.
+ * A lease, as its handles see it: a {@link PlainHandle} or a {@link SharedSession}.
  *
  * <p>Every call to the driver enters and exits one word, the gate: a count of calls in flight, and
  * bits that bar new ones. No call enters once the gate is closed, so exactly one thread sees it
  * closed and empty. That thread returns the connection, which is why closing never waits and why no
  * call can reach a connection that has gone to the next borrower.
  */
-public class Session implements AutoCloseable {
+public abstract class Session extends Lease<PhysicalConnection> {
     private static final int CLOSED = 1 << 30;
     private static final int FENCED = 1 << 29;
     private static final int CALLS = FENCED - 1;
@@ -30,34 +32,26 @@ public class Session implements AutoCloseable {
         }
     }
 
-    private final Lease<PhysicalConnection> lease;
     private final PhysicalConnection physical;
     private volatile int gate;
 
-    Session(Lease<PhysicalConnection> lease) throws SQLException {
-        this.lease = lease;
+    Session(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
+        super(pool);
         try {
-            this.physical = lease.connection();
+            this.physical = connection();
         } catch (IllegalStateException alreadyOver) {
             throw aborted();
         }
-    }
-
-    public final Lease<PhysicalConnection> lease() {
-        return lease;
     }
 
     public final PhysicalConnection physical() {
         return physical;
     }
 
-    public final ConnectionHandle newHandle() {
-        return new ConnectionHandle(this);
-    }
-
     /** False once closed or aborted. */
+    @Override
     public final boolean isOpen() {
-        return (gate & CLOSED) == 0 && lease.isOpen();
+        return (gate & CLOSED) == 0 && super.isOpen();
     }
 
     /** Refuses all further calls. The connection is returned now, or by the last call in flight. */
@@ -65,7 +59,7 @@ public class Session implements AutoCloseable {
     public final void close() {
         int before = (int) GATE.getAndBitwiseOr(this, CLOSED);
         if ((before & ~FENCED) == 0) {
-            lease.close();
+            super.close();
         }
     }
 
@@ -79,19 +73,13 @@ public class Session implements AutoCloseable {
     final boolean judge(Throwable error) {
         physical.noteError(error);
         if (Errors.anyMatch(error, physical.dialect()::isFatal) || physical.isClosedByDriver()) {
-            lease.markBroken();
+            markBroken();
             return true;
         }
         if (!physical.isMeantReadOnly() && Errors.anyMatch(error, physical.dialect()::isReadOnlyRefusal)) {
-            lease.retire();
+            retire();
         }
         return false;
-    }
-
-    void beforeCall(ConnectionHandle handle) throws SQLException {}
-
-    void closeHandle(ConnectionHandle handle) {
-        close();
     }
 
     boolean isEnlisted() {
@@ -117,7 +105,7 @@ public class Session implements AutoCloseable {
         int seen;
         do {
             seen = gate;
-            if (seen > CALLS || !lease.isOpen()) {
+            if (seen > CALLS || !super.isOpen()) {
                 return false;
             }
         } while (!GATE.weakCompareAndSet(this, seen, seen + 1));
@@ -127,7 +115,7 @@ public class Session implements AutoCloseable {
     final void exit() {
         int before = (int) GATE.getAndAdd(this, -1);
         if ((before & ~FENCED) == (CLOSED | 1)) {
-            lease.close();
+            super.close();
         }
     }
 
@@ -155,6 +143,13 @@ public class Session implements AutoCloseable {
     /** Why the gate did not open. */
     SQLException refusal() {
         return (gate & CLOSED) == 0 ? aborted() : closed();
+    }
+
+    /** A handle's text. It is not the driver's, which may hold the URL and a password in it. */
+    static String describe(@Nullable Session session) {
+        return session == null || !session.isOpen()
+                ? "Bucketpool connection, closed"
+                : "Bucketpool connection " + session.connectionId();
     }
 
     static SQLException closed() {

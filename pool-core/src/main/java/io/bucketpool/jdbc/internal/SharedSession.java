@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal;
 
-import io.bucketpool.Lease;
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -20,8 +21,14 @@ public abstract class SharedSession extends Session {
     private volatile boolean enlisted;
     private volatile String fenceReason = "";
 
-    protected SharedSession(Lease<PhysicalConnection> lease) throws SQLException {
-        super(lease);
+    /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
+    protected SharedSession(BucketPool<PhysicalConnection> pool)
+            throws BorrowException, InterruptedException, SQLException {
+        super(pool);
+    }
+
+    public final ConnectionHandle newHandle() {
+        return new ConnectionHandle(this);
     }
 
     /**
@@ -29,7 +36,6 @@ public abstract class SharedSession extends Session {
      * when this session is closed or fenced. It may refuse the call, or have another session {@link #adopt}
      * the handle. Closing, freeing and cancelling do not come here.
      */
-    @Override
     protected void beforeCall(ConnectionHandle handle) throws SQLException {}
 
     /** Runs once for each handle that is closed or aborted, after its statements are closed. */
@@ -47,9 +53,9 @@ public abstract class SharedSession extends Session {
 
     /** Points a handle at this session. All that it gave out before refuses work from now on. */
     public final void adopt(ConnectionHandle handle) throws SQLException {
-        Session previous = handle.moveTo(this);
-        if (previous != this && previous instanceof SharedSession shared) {
-            shared.closeResourcesOf(handle);
+        SharedSession previous = handle.moveTo(this);
+        if (previous != this) {
+            previous.closeResourcesOf(handle);
         }
     }
 
@@ -82,17 +88,12 @@ public abstract class SharedSession extends Session {
         clearFence();
     }
 
-    @Override
+    /** For a handle that has just let go of this session. */
     final void closeHandle(ConnectionHandle handle) {
-        if (handle.detachFrom(this)) {
-            try {
-                closeResourcesOf(handle);
-            } finally {
-                handleClosed(handle);
-            }
-        } else {
-            // It has just been closed, or has just moved.
-            handle.close();
+        try {
+            closeResourcesOf(handle);
+        } finally {
+            handleClosed(handle);
         }
     }
 
@@ -134,7 +135,7 @@ public abstract class SharedSession extends Session {
             }
         } catch (SQLException e) {
             if (!judge(e)) {
-                lease().retire();
+                retire();
             }
         } finally {
             exit();

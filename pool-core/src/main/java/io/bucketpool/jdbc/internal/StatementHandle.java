@@ -10,7 +10,7 @@ class StatementHandle extends StatementDelegate {
     private final Statement statement;
     private @Nullable ResultSetHandle latest;
 
-    StatementHandle(ConnectionHandle handle, Session session, Statement statement) {
+    StatementHandle(Handle handle, Session session, Statement statement) {
         super(handle, session, statement);
         this.statement = statement;
     }

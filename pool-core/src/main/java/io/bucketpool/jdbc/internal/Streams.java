@@ -170,7 +170,7 @@ final class Streams {
 
     private static <T> T call(Dependent guard, Call<T> call) throws IOException {
         try {
-            guard.enter();
+            guard.beginCall();
         } catch (SQLException refusal) {
             throw new IOException(refusal.getMessage(), refusal);
         }

@@ -5,8 +5,8 @@
  * <p>A {@link io.bucketpool.jdbc.internal.JdbcPool} lends {@link
  * io.bucketpool.jdbc.internal.PhysicalConnection}s. A {@link io.bucketpool.jdbc.internal.Session} is
  * one such lease, and the gate that every call passes. The application holds a {@link
- * io.bucketpool.jdbc.internal.ConnectionHandle}, and whatever it gets from that is wrapped too. The
- * classes named {@code *Delegate} are written at build time by {@code src/build/java/GenerateDelegates.java}.
+ * io.bucketpool.jdbc.internal.Handle}, and whatever it gets from that is wrapped too. The
+ * types named {@code *Delegate} are written at build time by {@code src/build/java/GenerateDelegates.java}.
  */
 @NullMarked
 package io.bucketpool.jdbc.internal;

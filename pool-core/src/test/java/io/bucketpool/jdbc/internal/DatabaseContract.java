@@ -242,8 +242,7 @@ abstract class DatabaseContract {
     @Test
     void closedStatementsAreForgotten() throws SQLException {
         try (Connection handle = start().getConnection()) {
-            OpenResources open =
-                    ((ConnectionHandle) handle).session().physical().resources();
+            OpenResources open = ((Handle) handle).session().physical().resources();
             for (int i = 0; i < 1_000_000; i++) {
                 handle.createStatement().close();
             }
@@ -282,8 +281,7 @@ abstract class DatabaseContract {
         JdbcPool pool = start();
         try (Connection handle = pool.getConnection()) {
             String session = query(handle, sessionIdSql());
-            assertThat(((ConnectionHandle) handle).session().physical().remoteId())
-                    .isEqualTo(session);
+            assertThat(((Handle) handle).session().physical().remoteId()).isEqualTo(session);
             kill(session);
             SQLException error = (SQLException) catchThrowable(() -> items(handle));
             assertThat(Dialect.of(outside).isFatal(error))
@@ -335,7 +333,7 @@ abstract class DatabaseContract {
 
     @Test
     void aFenceCancelsARunningQueryAndLetsNothingInBehindTheRollback() throws Exception {
-        try (TestSession session = new TestSession(start())) {
+        try (TestSession session = TestSession.on(start())) {
             Connection handle = session.newHandle();
             handle.setAutoCommit(false);
             PreparedStatement insert = handle.prepareStatement("INSERT INTO item VALUES (1)");
@@ -357,8 +355,8 @@ abstract class DatabaseContract {
     void anXaPoolCommitsInTwoPhasesAndThenLendsTheSameConnection() throws Exception {
         JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
         long id;
-        try (TestSession session = new TestSession(pool)) {
-            id = session.lease().connectionId();
+        try (TestSession session = TestSession.on(pool)) {
+            id = session.connectionId();
             Xid xid = prepareInsert(session);
             assertThat(items(outside)).isZero();
             session.physical().xaResource().commit(xid, false);
@@ -376,12 +374,12 @@ abstract class DatabaseContract {
         JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
         Xid xid;
         long id;
-        try (TestSession session = new TestSession(pool)) {
-            id = session.lease().connectionId();
+        try (TestSession session = TestSession.on(pool)) {
+            id = session.connectionId();
             xid = prepareInsert(session);
         }
-        try (TestSession recovery = new TestSession(pool)) {
-            assertThat(recovery.lease().connectionId()).isNotEqualTo(id);
+        try (TestSession recovery = TestSession.on(pool)) {
+            assertThat(recovery.connectionId()).isNotEqualTo(id);
             XAResource resource = recovery.physical().xaResource();
             assertThat(resource.recover(XAResource.TMSTARTRSCAN)).hasSize(1);
             // MariaDB lets nobody else finish a branch until it has noticed that the owner is gone.
@@ -393,7 +391,7 @@ abstract class DatabaseContract {
     @ParameterizedTest
     @ValueSource(ints = {Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_SERIALIZABLE})
     void settingTheIsolationWhileEnlistedCommitsNothing(int level) throws SQLException {
-        try (TestSession session = new TestSession(start("autoCommit", "false"))) {
+        try (TestSession session = TestSession.on(start("autoCommit", "false"))) {
             Connection handle = session.newHandle();
             session.setEnlisted(true);
             handle.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);

@@ -97,7 +97,7 @@ class DriverPathTest {
     }
 
     private static WeakReference<ClassLoader> loaderOf(JdbcPool pool) throws SQLException {
-        try (TestSession session = new TestSession(pool)) {
+        try (TestSession session = TestSession.on(pool)) {
             return new WeakReference<>(
                     session.physical().connection().getClass().getClassLoader());
         }

@@ -138,7 +138,7 @@ class MariaDbTest extends DatabaseContract {
     void cancellingCostsOneLoginHoweverManyStatementsAreOpen() throws SQLException {
         String logins =
                 "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'CONNECTIONS'";
-        try (TestSession session = new TestSession(start())) {
+        try (TestSession session = TestSession.on(start())) {
             Connection handle = session.newHandle();
             for (int i = 0; i < 10; i++) {
                 handle.createStatement();

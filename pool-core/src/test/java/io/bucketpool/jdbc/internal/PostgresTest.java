@@ -186,7 +186,7 @@ class PostgresTest extends DatabaseContract {
 
     @Test
     void aCopyLeftUnfinishedHoldsUpNeitherTheServersRollbackNorItsCommit() throws Exception {
-        try (TestSession session = new TestSession(start("autoCommit", "false"))) {
+        try (TestSession session = TestSession.on(start("autoCommit", "false"))) {
             beginCopy(session.newHandle());
             assertThat(session.fence("Rolled back", Duration.ofMinutes(10))).isFalse();
             assertThatThrownBy(session.physical()::requireCommittable).hasMessageContaining("COPY");

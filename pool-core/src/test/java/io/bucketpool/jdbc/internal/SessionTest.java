@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import io.bucketpool.Lease;
 import java.io.IOException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -27,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -76,19 +76,19 @@ class SessionTest {
 
     @Test
     void closeDoesNotWaitAndTheLastCallOutReturnsTheConnection() throws Exception {
-        Connection handle = pools.start(driver.url).getConnection();
-        Lease<?> lease = ((ConnectionHandle) handle).session().lease();
+        JdbcPool pool = pools.start(driver.url);
+        Connection handle = pool.getConnection();
         Future<Boolean> call = blockInDriver(handle);
 
         handle.close();
         handle.close();
         assertThat(handle.isClosed()).isTrue();
         assertThatThrownBy(handle::commit).hasMessage("The connection is closed");
-        assertThat(lease.isOpen()).isTrue();
+        assertThat(pool.pool().snapshot().inUse()).isOne();
 
         finish.countDown();
         call.get();
-        assertThat(lease.isOpen()).isFalse();
+        assertThat(pool.pool().snapshot().inUse()).isZero();
         assertThat(driver.calls).containsOnlyOnce("Connection.endRequest");
     }
 
@@ -162,14 +162,14 @@ class SessionTest {
                 "Connection.setCatalog",
                 arguments -> arguments[0] != null && catalog.compareAndSet(null, arguments[0]));
         JdbcPool pool = pools.start(driver.url);
-        for (TestSession.Hook change : List.<TestSession.Hook>of(
+        for (ThrowingConsumer<Connection> change : List.<ThrowingConsumer<Connection>>of(
                 handle -> handle.setSchema("unreadable"),
                 handle -> handle.setCatalog("for good"),
                 handle -> handle.setShardingKey(driver.make(ShardingKey.class)))) {
             long id;
             try (Connection handle = pool.getConnection()) {
                 id = Pools.id(handle);
-                change.run((ConnectionHandle) handle);
+                change.accept(handle);
             }
             assertThat(Pools.nextId(pool)).isNotEqualTo(id);
         }
@@ -203,7 +203,7 @@ class SessionTest {
 
     @Test
     void aSharedHandleClosesAloneWithItsOwnStatements() throws SQLException {
-        try (TestSession session = new TestSession(pools.start(driver.url))) {
+        try (TestSession session = TestSession.on(pools.start(driver.url))) {
             ConnectionHandle first = session.newHandle();
             Statement firsts = first.createStatement();
             Statement seconds = session.newHandle().prepareStatement("");
@@ -219,7 +219,7 @@ class SessionTest {
 
     @Test
     void anEnlistedHandleRefusesToEndTheTransaction() throws SQLException {
-        try (TestSession session = new TestSession(pools.start(driver.url))) {
+        try (TestSession session = TestSession.on(pools.start(driver.url))) {
             Connection handle = session.newHandle();
             session.setEnlisted(true);
             handle.setAutoCommit(false);
@@ -237,7 +237,7 @@ class SessionTest {
 
     @Test
     void theHookMayRefuseACallButNeverACloseOrACancel() throws SQLException {
-        try (TestSession session = new TestSession(pools.start(driver.url))) {
+        try (TestSession session = TestSession.on(pools.start(driver.url))) {
             Statement statement = session.newHandle().createStatement();
             session.hook = handle -> {
                 throw new SQLException("Not now");
@@ -253,8 +253,8 @@ class SessionTest {
     @Test
     void anAdoptedHandleWorksOnItsNewSessionAndItsOldStatementsDoNot() throws SQLException {
         JdbcPool pool = pools.start(driver.url, "connectionLimit", "2");
-        TestSession old = new TestSession(pool);
-        try (TestSession next = new TestSession(pool)) {
+        TestSession old = TestSession.on(pool);
+        try (TestSession next = TestSession.on(pool)) {
             ConnectionHandle handle = old.newHandle();
             Statement before = handle.createStatement();
             old.hook = next::adopt;
@@ -272,7 +272,7 @@ class SessionTest {
 
     @Test
     void aFenceGivesUpOnAStuckCallAndTheConnectionStillComesBack() throws Exception {
-        TestSession session = new TestSession(pools.start(driver.url));
+        TestSession session = TestSession.on(pools.start(driver.url));
         Future<Boolean> call = blockInDriver(session.newHandle());
         assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
         await().untilAsserted(() -> assertThat(driver.calls).contains("Statement.cancel"));
@@ -289,11 +289,11 @@ class SessionTest {
     @Test
     void aCancelThatHangsHoldsUpNeitherAFenceNorAnAbort() throws Exception {
         driver.on("Statement.cancel", arguments -> finish.await(1, TimeUnit.HOURS));
-        TestSession session = new TestSession(pools.start(driver.url));
+        TestSession session = TestSession.on(pools.start(driver.url));
         blockInDriver(session.newHandle());
 
         assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
-        session.lease().abort();
+        session.abort();
 
         await().untilAsserted(() -> assertThat(driver.calls).contains("Connection.abort"));
     }

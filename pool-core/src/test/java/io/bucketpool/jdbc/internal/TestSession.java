@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -13,8 +15,13 @@ final class TestSession extends SharedSession {
         void run(ConnectionHandle handle) throws SQLException;
     }
 
-    TestSession(JdbcPool pool) throws SQLException {
-        super(pool.borrow());
+    private TestSession(BucketPool<PhysicalConnection> pool)
+            throws BorrowException, InterruptedException, SQLException {
+        super(pool);
+    }
+
+    static TestSession on(JdbcPool pool) throws SQLException {
+        return pool.borrow(TestSession::new);
     }
 
     @Override
