@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.PoolEvent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +16,11 @@ public final class PoolMBeans implements AutoCloseable {
     private final BucketPool<?> pool;
     private final ManagedPool managedPool;
 
-    // Both guarded by lock, which no borrower takes.
+    // All guarded by lock, which no borrower takes.
     private final Object lock = new Object();
     private final Map<Long, ManagedBucket> buckets = new HashMap<>();
     private boolean closed;
+    private long caughtUpTo;
 
     private PoolMBeans(BucketPool<?> pool, CredentialRotation rotation) {
         this.pool = pool;
@@ -52,9 +54,20 @@ public final class PoolMBeans implements AutoCloseable {
         // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
         pool.addListener(mbeans.managedPool::emit);
         // A full queue drops events of any kind, so any kind may be the last word on the buckets.
-        pool.addListener(event -> mbeans.reconcile());
+        pool.addListener(mbeans::catchUp);
         mbeans.reconcile();
         return mbeans;
+    }
+
+    /** One look serves every event so far. A new bucketSize brings two for each bucket. */
+    private void catchUp(PoolEvent event) {
+        synchronized (lock) {
+            if (event.sequence() > caughtUpTo) {
+                List<PoolEvent> recent = pool.recentEvents();
+                reconcile();
+                caughtUpTo = recent.get(recent.size() - 1).sequence();
+            }
+        }
     }
 
     /** Makes the bucket MBeans equal to the buckets as they are now, whatever happened in between. */
