@@ -31,6 +31,19 @@ public enum Races {
         }
     },
 
+    A_CONNECTION_RETURNED_AS_ITS_BUCKET_IS_FOUND_FULL_IS_NOT_OVERLOOKED {
+        @Override
+        void setUp(Race race) {
+            race.start("bucketCount=2 minBuckets=2");
+            Lease<Wire> lease = race.borrow(2).get(0);
+            race.between(race::borrow, () -> race.giveBack(lease));
+            race.then(() -> {
+                race.borrow();
+                require(race.pool.snapshot().buckets().get(0).idle() == 0, "the lowest bucket was passed over");
+            });
+        }
+    },
+
     A_RECLAIMED_BUCKET_LENDS_NOTHING {
         @Override
         void setUp(Race race) {
@@ -107,6 +120,26 @@ public enum Races {
         void setUp(Race race) {
             Lease<Wire> lease = exhaust(race).get(0);
             race.between(race::borrow, () -> race.giveBack(lease));
+        }
+    },
+
+    A_RETURN_IS_HANDED_TO_A_WAITER_THAT_HAS_JUST_BECOME_OWED {
+        @Override
+        void setUp(Race race) {
+            Lease<Wire> lease = exhaust(race).get(0);
+            race.time.whenParked(1, () -> race.time.pass(1));
+            race.between(race::borrow, () -> race.giveBack(lease));
+        }
+    },
+
+    A_WAITER_THAT_A_NEWCOMER_PASSES_GETS_THE_NEXT_RETURN {
+        @Override
+        void setUp(Race race) {
+            Lease<Wire> lease = exhaust(race).get(0);
+            race.between(() -> race.giveBack(race.borrow()), () -> {
+                race.giveBack(lease);
+                race.giveBack(race.borrow());
+            });
         }
     },
 
