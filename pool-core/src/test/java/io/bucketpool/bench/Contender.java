@@ -63,9 +63,21 @@ public enum Contender {
     /** A pool that opens {@code least} connections and may grow to {@code most}. Bucketpool grows by that many. */
     abstract DataSource start(String name, int least, int most, long connectMillis) throws SQLException;
 
+    /** As {@link #start}, once this many are open and have had a moment to reach the pool. */
+    final DataSource startAndAwait(int open, String name, int least, int most, long connectMillis) throws Exception {
+        NullDriver.OPEN.set(0);
+        DataSource pool = start(name, least, most, connectMillis);
+        while (NullDriver.OPEN.get() < open) {
+            Thread.sleep(5);
+        }
+        Thread.sleep(20);
+        return pool;
+    }
+
     /** A pool at its maximum, with every connection open and idle. */
-    final DataSource startFull(String name, int size) throws SQLException {
-        DataSource pool = start(name, size, size, 0);
+    final DataSource startFull(String name, int size) throws Exception {
+        // A borrow that races Agroal's first connects can wait for ever.
+        DataSource pool = startAndAwait(this == AGROAL ? size : 0, name, size, size, 0);
         for (Connection connection : borrow(pool, size)) {
             connection.close();
         }

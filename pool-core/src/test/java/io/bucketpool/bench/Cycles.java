@@ -66,7 +66,7 @@ public class Cycles {
     }
 
     @Setup
-    public void start() throws SQLException {
+    public void start() throws Exception {
         pool = contender.startFull("cycles", size);
         kept = Contender.borrow(pool, held);
         // A pool that has run for a while is in the old generation, where stores cost more.

@@ -50,13 +50,7 @@ enum Rush implements Fork.Trial {
     private static DataSource start(Contender contender, long connectMillis) throws Exception {
         // Connects that outlived the last pool must not count toward this one.
         Thread.sleep(20);
-        NullDriver.OPEN.set(0);
-        DataSource pool = contender.start("rush", LEAST, MOST, connectMillis);
-        while (NullDriver.OPEN.get() < LEAST) {
-            Thread.sleep(5);
-        }
-        Thread.sleep(20);
-        return pool;
+        return contender.startAndAwait(LEAST, "rush", LEAST, MOST, connectMillis);
     }
 
     private double rush(DataSource pool, ExecutorService threads, long hold) throws Exception {
