@@ -175,5 +175,25 @@
         <server.tests>SoakRun</server.tests>
       </properties>
     </profile>
+    <profile>
+      <id>server-benchmark</id>
+      <properties>
+        <server.tests>BenchmarkRun</server.tests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <redirectTestOutputToFile>false</redirectTestOutputToFile>
+              <!-- The JVM as it runs in production, with its optimising compiler. -->
+              <systemPropertyVariables>
+                <server.jvm>-XX:+UseG1GC</server.jvm>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

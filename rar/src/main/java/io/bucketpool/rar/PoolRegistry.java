@@ -1,5 +1,7 @@
 package io.bucketpool.rar;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.JdbcSettings;
 import jakarta.resource.ResourceException;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolRegistry {
     private static final long WATCH_MILLIS = 1_000;
+    private static final long START_SECONDS = 10;
 
     /** The server, as a started adapter knows it. */
     record Host(CallerTransaction caller, Habits habits) {}
@@ -33,6 +37,7 @@ final class PoolRegistry {
 
     private final Map<String, Definition> defined = new LinkedHashMap<>();
     private final Map<String, Running> running = new ConcurrentHashMap<>();
+    private final CountDownLatch startedOrStopped = new CountDownLatch(1);
     private @Nullable Timer watch;
 
     /** Null unless the adapter is started. */
@@ -64,8 +69,9 @@ final class PoolRegistry {
         } finally {
             if (host == null) {
                 stop();
-            }
-        }
+ }
+ startedOrStopped.countDown();
+}
         if (started.habits().dropsDefinitionsSilently()) {
             watch = new Timer("bucketpool-definitions", true);
             watch.schedule(
@@ -96,7 +102,15 @@ final class PoolRegistry {
         return started;
     }
 
+    /** At boot, WildFly's first recovery scan can come just before it starts the adapter. */
     Running find(String poolName) throws ResourceException {
+        try {
+            if (!startedOrStopped.await(START_SECONDS, SECONDS)) {
+                throw new ResourceException("The server has not started the Bucketpool adapter");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
         Running found = running.get(poolName);
         if (found == null) {
             throw new ResourceException("Pool " + poolName + " is not running");

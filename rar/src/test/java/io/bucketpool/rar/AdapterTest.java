@@ -17,6 +17,8 @@ import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import static org.awaitility.Awaitility.await;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -77,6 +79,19 @@ class AdapterTest {
         assertThatThrownBy(early::getConnection)
                 .isInstanceOf(SQLException.class)
                 .hasMessage("The Bucketpool adapter is not running");
+    }
+
+    @Test
+    void aRecoveryScanThatComesJustBeforeTheStartWaitsForIt() throws Exception {
+        BucketManagedConnectionFactory factory = server.factory("booting");
+        FutureTask<Object> shell = new FutureTask<>(() -> factory.createManagedConnection(null, null));
+        Thread recovery = new Thread(shell);
+        recovery.start();
+        await().until(() -> shell.isDone() || recovery.getState() == Thread.State.TIMED_WAITING);
+
+        server.start();
+
+        assertThat(shell.get()).isInstanceOf(Shell.class);
     }
 
     @Test

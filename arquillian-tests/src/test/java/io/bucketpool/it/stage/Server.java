@@ -3,6 +3,7 @@ package io.bucketpool.it.stage;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.testing.Postgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -134,6 +135,9 @@ public abstract class Server {
     public abstract void defineByHand(String entry, Map<String, String> settings);
 
     public abstract void removeByHand(String entry);
+
+    /** Adds two pools of the server's own kind, with up to 32 connections: {@code jdbc/ownLocal} and {@code jdbc/ownXa}. */
+    public abstract void addOwnPools(Path driver, Postgres postgres, String database);
 
     /** Boots again from the saved configuration, in good order. */
     public abstract void reboot();

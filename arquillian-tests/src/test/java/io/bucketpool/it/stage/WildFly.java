@@ -1,5 +1,6 @@
 package io.bucketpool.it.stage;
 
+import io.bucketpool.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,6 +60,18 @@ final class WildFly extends Server {
     @Override
     public void removeByHand(String entry) {
         administer(ENTRIES + entry + ":remove").assertSucceeded();
+    }
+
+    @Override
+    public void addOwnPools(Path driver, Postgres postgres, String database) {
+        String common = " --driver-name=%s --user-name=%s --password=%s --max-pool-size=32"
+                .formatted(driver.getFileName(), postgres.user(), postgres.password());
+        administer(
+                "deploy " + driver,
+                "data-source add --name=ownLocal --jndi-name=java:/jdbc/ownLocal" + common + " --connection-url=" + postgres.url(database),
+                "xa-data-source add --name=ownXa --jndi-name=java:/jdbc/ownXa" + common
+                        + " --xa-datasource-class=org.postgresql.xa.PGXADataSource --xa-datasource-properties=URL=" + postgres.url(database))
+                .assertSucceeded();
     }
 
     @Override
