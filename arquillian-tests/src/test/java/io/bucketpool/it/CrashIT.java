@@ -53,8 +53,6 @@ class CrashIT extends Outside {
     @Test
     void itIsCommittedThoughTheDatabaseComesUpLateAfterAnotherCrashAndThePoolsAreSuspended() throws Exception {
         assumeTrue(FULL, "-Pfull runs every crash point");
-        stage.undeployApplications();
-        deployApplication();
         haltBefore("commit/2", 1);
         stage.postgres().stop();
         try {
@@ -74,6 +72,9 @@ class CrashIT extends Outside {
             pool("east").call("resume");
             pool("west").call("resume");
         }
+        // Hibernate asks the database for its dialect, and so failed to start.
+        stage.undeployApplications();
+        deployApplication();
         assertThat(recoveredAmount()).isPositive();
     }
 

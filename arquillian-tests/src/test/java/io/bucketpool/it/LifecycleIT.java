@@ -81,18 +81,10 @@ class LifecycleIT extends Outside {
     /** How many class loaders have a class of this name. */
     private long copiesOf(String className) throws IOException, JMException {
         ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class).gc();
-        return hierarchy(className)
+        return diagnose("vmClassHierarchy", className)
                 .lines()
                 .filter(line -> line.contains(className + "/"))
                 .count();
-    }
-
-    private String hierarchy(String className) throws IOException, JMException {
-        return (String) mbeans().invoke(
-                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                        "vmClassHierarchy",
-                        new Object[] {new String[] {className}},
-                        new String[] {String[].class.getName()});
     }
 
     private List<String> poolThreads() throws IOException {

@@ -10,7 +10,9 @@ import io.bucketpool.it.stage.Stage;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import javax.management.JMException;
 import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import org.junit.jupiter.api.AfterEach;
 
@@ -44,6 +46,11 @@ abstract class Outside {
 
     PoolControls pool(String name) throws IOException {
         return new PoolControls(mbeans(), name);
+    }
+
+    /** Runs one of {@code jcmd}'s commands in the server. */
+    String diagnose(String command, String... arguments) throws IOException, JMException {
+        return (String) mbeans().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), command, new Object[] {arguments}, new String[] {String[].class.getName()});
     }
 
     void reboot() {

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import javax.management.JMException;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
@@ -24,7 +25,8 @@ class SoakRun extends Outside {
     private static final List<String> POOLS = List.of("soak", "soakXa");
     private static final long MEGABYTE = 1 << 20;
 
-    private record Footprint(long heapBytes, int threads) {}
+    /** Own bytes are those of the pool's and the driver's objects. */
+    private record Footprint(long heapBytes, long ownBytes, int threads) {}
 
     @Test
     void itEndsWithNoLostSlotNoGrowthAndTheDatabasesCount() throws Exception {
@@ -37,6 +39,8 @@ class SoakRun extends Outside {
             Footprint after = endure(faults, LENGTH.minus(LENGTH.dividedBy(4)));
 
             System.out.println(before + " became " + after);
+            assertThat(after.ownBytes()).isLessThan(before.ownBytes() * 3 / 2);
+            // The rest is the server's, whose caches are still filling.
             assertThat(after.heapBytes()).isLessThan(before.heapBytes() + 8 * MEGABYTE);
             // The server's own thread pools grow and shrink by a few.
             assertThat(after.threads()).isLessThanOrEqualTo(before.threads() + 10);
@@ -77,11 +81,15 @@ class SoakRun extends Outside {
         return footprint();
     }
 
-    private Footprint footprint() throws IOException {
+    private Footprint footprint() throws IOException, JMException {
         MemoryMXBean memory = ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class);
         memory.gc();
         return new Footprint(
                 memory.getHeapMemoryUsage().getUsed(),
+                diagnose("gcClassHistogram").lines()
+                        .filter(line -> line.contains("io.bucketpool.") || line.contains("org.postgresql."))
+                        .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2]))
+                        .sum(),
                 ManagementFactory.getPlatformMXBean(mbeans(), ThreadMXBean.class)
                         .getThreadCount());
     }
