@@ -50,7 +50,11 @@ abstract class Outside {
 
     /** Runs one of {@code jcmd}'s commands in the server. */
     String diagnose(String command, String... arguments) throws IOException, JMException {
-        return (String) mbeans().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), command, new Object[] {arguments}, new String[] {String[].class.getName()});
+        return (String) mbeans().invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        command,
+                        new Object[] {arguments},
+                        new String[] {String[].class.getName()});
     }
 
     void reboot() {

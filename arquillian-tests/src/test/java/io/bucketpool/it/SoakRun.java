@@ -86,7 +86,8 @@ class SoakRun extends Outside {
         memory.gc();
         return new Footprint(
                 memory.getHeapMemoryUsage().getUsed(),
-                diagnose("gcClassHistogram").lines()
+                diagnose("gcClassHistogram")
+                        .lines()
                         .filter(line -> line.contains("io.bucketpool.") || line.contains("org.postgresql."))
                         .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2]))
                         .sum(),

@@ -69,9 +69,9 @@ final class PoolRegistry {
         } finally {
             if (host == null) {
                 stop();
- }
- startedOrStopped.countDown();
-}
+            }
+            startedOrStopped.countDown();
+        }
         if (started.habits().dropsDefinitionsSilently()) {
             watch = new Timer("bucketpool-definitions", true);
             watch.schedule(

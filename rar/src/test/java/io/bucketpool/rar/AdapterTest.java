@@ -4,6 +4,7 @@ import static io.bucketpool.rar.FakeServer.bind;
 import static io.bucketpool.rar.FakeServer.isPublished;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcSettings;
 import jakarta.resource.ResourceException;
@@ -18,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
-import static org.awaitility.Awaitility.await;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import javax.xml.parsers.DocumentBuilderFactory;

@@ -38,8 +38,10 @@ public class Desk extends HttpServlet {
             case "fill" -> fill(Jndi.pool(words[1]), Integer.parseInt(words[2]));
             case "persist" -> persist(words[1]);
             case "transfer" -> inTransaction(Desk::transfer);
-            case "measure" -> new Stopwatch(Jndi.pool(words[1]), Stopwatch.Work.valueOf(words[2])).perSecond(Integer.parseInt(words[3]), Long.parseLong(words[4]));
-case "halt" -> System.setProperty("halt." + words[1], words[2]);
+            case "measure" ->
+                new Stopwatch(Jndi.pool(words[1]), Stopwatch.Work.valueOf(words[2]))
+                        .perSecond(Integer.parseInt(words[3]), Long.parseLong(words[4]));
+            case "halt" -> System.setProperty("halt." + words[1], words[2]);
             case "payara-log" -> payaraLog().size();
             default -> throw new IllegalArgumentException(words[0]);
         };

@@ -2,8 +2,8 @@ package io.bucketpool.it.stage;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.File;
 import io.bucketpool.testing.Postgres;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,14 +73,17 @@ final class Payara extends Server {
 
     @Override
     public void addOwnPools(Path driver, Postgres postgres, String database) {
-        String create = "create-jdbc-connection-pool --property serverName=%s:portNumber=%d:databaseName=%s:user=%s:password=%s"
-                .formatted(HOST, postgres.port(), database, postgres.user(), postgres.password());
+        String create =
+                "create-jdbc-connection-pool --property serverName=%s:portNumber=%d:databaseName=%s:user=%s:password=%s"
+                        .formatted(HOST, postgres.port(), database, postgres.user(), postgres.password());
         administer(
-                "add-library " + driver,
-                create + " --datasourceclassname org.postgresql.ds.PGSimpleDataSource --restype javax.sql.DataSource ownLocal",
-                create + " --datasourceclassname org.postgresql.xa.PGXADataSource --restype javax.sql.XADataSource ownXa",
-                "create-jdbc-resource --connectionpoolid ownLocal jdbc/ownLocal",
-                "create-jdbc-resource --connectionpoolid ownXa jdbc/ownXa")
+                        "add-library " + driver,
+                        create
+                                + " --datasourceclassname org.postgresql.ds.PGSimpleDataSource --restype javax.sql.DataSource ownLocal",
+                        create
+                                + " --datasourceclassname org.postgresql.xa.PGXADataSource --restype javax.sql.XADataSource ownXa",
+                        "create-jdbc-resource --connectionpoolid ownLocal jdbc/ownLocal",
+                        "create-jdbc-resource --connectionpoolid ownXa jdbc/ownXa")
                 .assertSucceeded();
     }
 

@@ -67,10 +67,12 @@ final class WildFly extends Server {
         String common = " --driver-name=%s --user-name=%s --password=%s --max-pool-size=32"
                 .formatted(driver.getFileName(), postgres.user(), postgres.password());
         administer(
-                "deploy " + driver,
-                "data-source add --name=ownLocal --jndi-name=java:/jdbc/ownLocal" + common + " --connection-url=" + postgres.url(database),
-                "xa-data-source add --name=ownXa --jndi-name=java:/jdbc/ownXa" + common
-                        + " --xa-datasource-class=org.postgresql.xa.PGXADataSource --xa-datasource-properties=URL=" + postgres.url(database))
+                        "deploy " + driver,
+                        "data-source add --name=ownLocal --jndi-name=java:/jdbc/ownLocal" + common
+                                + " --connection-url=" + postgres.url(database),
+                        "xa-data-source add --name=ownXa --jndi-name=java:/jdbc/ownXa" + common
+                                + " --xa-datasource-class=org.postgresql.xa.PGXADataSource --xa-datasource-properties=URL="
+                                + postgres.url(database))
                 .assertSucceeded();
     }
 
