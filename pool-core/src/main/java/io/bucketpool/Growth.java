@@ -41,7 +41,7 @@ final class Growth<C> {
             buckets.add(now);
         }
         // Before the queue is read, so that a borrower who joins it just too late to be seen rings again.
-        pool.alarm.listenForDemand(true);
+        pool.alarm.listenForDemand(buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT));
         int waiting = lender.waiting();
         if (waiting == 0) {
             watchedSince = Scheduler.NEVER;

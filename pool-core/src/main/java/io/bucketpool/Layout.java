@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a borrow needs, as one immutable value: the settings and the active buckets in order.
@@ -24,6 +25,7 @@ final class Layout<C> {
     final PoolSettings settings;
     final Mode mode;
     final Row<C>[] rows;
+    final @Nullable Row<C> lowest;
     final Vacancies vacancies;
     final boolean tracesBorrows;
 
@@ -42,6 +44,7 @@ final class Layout<C> {
                 slot.row = rows[position];
             }
         }
+        this.lowest = rows.length > 0 ? rows[0] : null;
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
                 ? (double) settings.nanos(Setting.MAX_LIFETIME_MILLIS)

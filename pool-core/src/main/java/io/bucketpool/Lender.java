@@ -47,35 +47,25 @@ final class Lender<C> {
 
     void giveBack(Lease<C> lease) {
         Slot<C> slot = lease.slot;
-        if (!lease.isLent()) {
+        long number = lease.number;
+        long word = slot.word();
+        if (!SlotWord.isLentUnder(word, number)) {
             return;
         }
         long now = scheduler.coarseNanos();
         if (pool.layout.isExpired(slot, now)) {
-            slot.retire(lease.number, CloseReason.EXPIRED);
+            slot.retire(number, CloseReason.EXPIRED);
         }
-        int state = LENT;
-        if (!isBroken(slot) && needsReset(slot)) {
-            if (!slot.beginReset(lease.number, now)) {
-                return;
-            }
-            state = RESETTING;
+        if (isBroken(word) || !needsReset(slot)) {
+            release(slot, LENT, number, now);
+        } else if (slot.beginReset(number, now)) {
             reset(slot);
-            now = scheduler.coarseNanos();
-        }
-        slot.returnedAt = now;
-        slot.trustedAt = now;
-        slot.checkedAt = Long.MIN_VALUE;
-        if (slot.borrowTrace != null) {
-            slot.borrowTrace = null;
-        }
-        if (slot.release(state, lease.number) && afterRelease(slot)) {
-            servedByReturns.increment();
+            release(slot, RESETTING, number, scheduler.coarseNanos());
         }
     }
 
     void markBroken(Lease<C> lease) {
-        boolean first = !isBroken(lease.slot);
+        boolean first = !isBroken(lease.slot.word());
         if (lease.slot.retire(lease.number, CloseReason.BROKEN) && first) {
             checker.suspectAll();
         }
@@ -111,9 +101,7 @@ final class Lender<C> {
     /** Matches free slots with waiters until either runs out. */
     void serveWaiters() {
         while (!queue.isEmpty()) {
-            Layout<C> layout = pool.layout;
-            Slot<C> slot =
-                    layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
+            Slot<C> slot = lendAny();
             if (slot == null) {
                 return;
             }
@@ -139,6 +127,18 @@ final class Lender<C> {
         return servedByReturns.sum();
     }
 
+    private @Nullable Slot<C> lendAny() {
+        Layout<C> layout = pool.layout;
+        return layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
+    }
+
+    private void release(Slot<C> slot, int state, long number, long now) {
+        slot.stampReturn(now);
+        if (slot.release(state, number) && afterRelease(slot)) {
+            servedByReturns.increment();
+        }
+    }
+
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
         return layout.isFresh(slot, now) && !checker.isSuspect(slot);
     }
@@ -152,8 +152,7 @@ final class Lender<C> {
         long start = scheduler.nanos();
         long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
         for (boolean first = true; ; first = false) {
-            Lease<C> offered =
-                    first && found != null ? found : await(first ? queue.join(start) : queue.rejoin(), deadline);
+            Lease<C> offered = first && found != null ? found : await(start, deadline, !first);
             Lease<C> lease = offered != null ? vet(offered, start, deadline) : null;
             long now = scheduler.nanos();
             if (Thread.interrupted()) {
@@ -178,7 +177,13 @@ final class Lender<C> {
         }
     }
 
-    private @Nullable Lease<C> await(Waiter<C> waiter, long deadline) {
+    private @Nullable Lease<C> await(long start, long deadline, boolean again) {
+        // One that was woken to look takes only its own, and leaves the other free slots to threads that are running.
+        Slot<C> free = again ? lendAny() : null;
+        if (free != null) {
+            return new Lease<>(this, free);
+        }
+        Waiter<C> waiter = again ? queue.rejoin(start) : queue.join(start);
         serveWaiters();
         if (!queue.isEmpty()) {
             pool.alarm.ringForDemand();
@@ -243,7 +248,7 @@ final class Lender<C> {
         }
     }
 
-    private static boolean isBroken(Slot<?> slot) {
-        return SlotWord.retiredFor(slot.word()) == CloseReason.BROKEN;
+    private static boolean isBroken(long word) {
+        return SlotWord.retiredFor(word) == CloseReason.BROKEN;
     }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * threads badly. All of this is advice to the search, so races on it are harmless.
  */
 final class Rotation {
-    private static final int RUN_LENGTH = 256;
+    private static final int RUN_LENGTH = 1_024;
     private static final int STRIPES =
             Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
 
@@ -32,6 +32,13 @@ final class Rotation {
 
     /** Skips the buckets that are known to be full, and so can miss a slot that is being freed. */
     <C> @Nullable Slot<C> lend(Layout<C> layout, long now) {
+        // The usual case has a line of its own, since the processor can then run ahead without waiting for the marks.
+        Row<C> lowest = layout.lowest;
+        Slot<C> slot = lowest != null && layout.vacancies.isMarked(0) ? lendFrom(lowest, now) : null;
+        return slot != null ? slot : search(layout, now);
+    }
+
+    private <C> @Nullable Slot<C> search(Layout<C> layout, long now) {
         Vacancies vacancies = layout.vacancies;
         for (int position = vacancies.next(0); position < layout.rows.length; position = vacancies.next(position + 1)) {
             Slot<C> slot = lendFrom(layout.rows[position], now);

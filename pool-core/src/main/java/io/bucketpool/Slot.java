@@ -125,6 +125,15 @@ final class Slot<C> extends Padding {
         STAMPED_LEASE.setRelease(this, leaseNumber(word));
     }
 
+    void stampReturn(long now) {
+        returnedAt = now;
+        trustedAt = now;
+        checkedAt = Long.MIN_VALUE;
+        if (borrowTrace != null) {
+            borrowTrace = null;
+        }
+    }
+
     /** When the lease in {@code word} began. One that is not yet stamped began just now. */
     long lentAt(long word, long now) {
         return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word) ? Math.min(lentAt, now) : now;
@@ -151,7 +160,12 @@ final class Slot<C> extends Padding {
 
     boolean beginReset(long lease, long now) {
         workingSince = now;
-        return change(w -> isLentUnder(w, lease), w -> withState(w, RESETTING));
+        for (long seen = word; isLentUnder(seen, lease); seen = word) {
+            if (WORD.compareAndSet(this, seen, withState(seen, RESETTING))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean shield(long lease) {

@@ -35,8 +35,12 @@ final class Vacancies {
         return (index << WORD_SHIFT) + Long.numberOfTrailingZeros(marks);
     }
 
+    boolean isMarked(int position) {
+        return (read(position >> WORD_SHIFT) & (1L << position)) != 0;
+    }
+
     void mark(int position) {
-        if ((read(position >> WORD_SHIFT) & (1L << position)) == 0) {
+        if (!isMarked(position)) {
             WORD.getAndBitwiseOr(words, position >> WORD_SHIFT, 1L << position);
         }
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parked borrowers, in arrival order.
  *
- * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond, or has had a turn and lost it. Until
+ * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond. Until
  * then a newcomer may pass it. A connection handed to a parked thread is useless until that thread runs, so strict order
  * would make every borrow in a brief queue cost a switch of threads, and the queue would never clear.
  */
@@ -26,16 +26,16 @@ final class WaitQueue<C> {
         this.scheduler = scheduler;
     }
 
-    Waiter<C> join(long now) {
-        Waiter<C> waiter = new Waiter<>(scheduler, now + OWED_AFTER);
+    Waiter<C> join(long since) {
+        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
         count.incrementAndGet();
         waiters.add(waiter);
         return waiter;
     }
 
     /** For a borrower whose turn came, but brought no connection that it could use. It is next. */
-    Waiter<C> rejoin() {
-        Waiter<C> waiter = new Waiter<>(scheduler);
+    Waiter<C> rejoin(long since) {
+        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
         count.incrementAndGet();
         waiters.addFirst(waiter);
         return waiter;

@@ -102,7 +102,7 @@ class LendingTest extends SimulatedPool {
     }
 
     @Test
-    void aWaiterInItsFirstMillisecondIsPassedOnceAndKeepsItsPlace() {
+    void aWaiterIsPassedOnlyInItsFirstMillisecondAndKeepsItsPlace() {
         start("bucketSize=2 bucketCount=1");
         List<Lease<Link>> held = borrow(2);
         List<Borrower> waiters = borrowers(2, 10);
@@ -110,11 +110,23 @@ class LendingTest extends SimulatedPool {
         held.get(0).close();
         Lease<Link> passing = borrow();
         assertThat(waiters).allMatch(waiter -> waiter.lease == null);
+        time.sleep(1);
         passing.close();
         borrow();
 
-        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(0L, 10L);
-        assertThat(time.millis()).isEqualTo(20);
+        assertThat(waiters).extracting(waiter -> waiter.waited).containsExactly(1L, 11L);
+        assertThat(time.millis()).isEqualTo(21);
+    }
+
+    @Test
+    void waitersAtTheMaximumCauseNoHousekeeping() {
+        start("bucketSize=2 bucketCount=1");
+        borrow(2);
+        int roundsBefore = time.timersSet;
+
+        borrowers(3, 0);
+
+        assertThat(time.timersSet).isEqualTo(roundsBefore);
     }
 
     @Test

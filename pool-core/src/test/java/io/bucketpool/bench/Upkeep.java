@@ -6,6 +6,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.sql.DataSource;
@@ -40,6 +42,8 @@ enum Upkeep implements Fork.Trial {
     SCALE {
         @Override
         public Map<String, Double> run(Contender contender) throws Exception {
+            // Each change of a setting is logged, and the console is not what is measured.
+            Logger.getLogger("").setLevel(Level.WARNING);
             Map<String, Double> figures = new HashMap<>();
             // The first pass warms the code up.
             for (int size : new int[] {1_000, 100, 1_000, 10_000}) {

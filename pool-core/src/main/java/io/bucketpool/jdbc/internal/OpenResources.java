@@ -4,6 +4,7 @@ import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,42 +17,33 @@ final class OpenResources {
     private static final System.Logger LOG = System.getLogger(OpenResources.class.getName());
     private static final int FIRST_PURGE = 64;
 
+    /** Most borrowers have one statement open at a time. It is kept here, outside the list, and needs no lock. */
+    private final AtomicReference<@Nullable Resource> lone = new AtomicReference<>();
+
     private @Nullable Resource first;
     private int size;
     private int purgeAt = FIRST_PURGE;
 
     <R extends Resource> R add(R resource) throws SQLException {
-        if (link(resource)) {
+        if (!lone.compareAndSet(null, resource) && link(resource)) {
             purge();
         }
         return resource;
     }
 
-    synchronized void remove(Resource resource) {
-        Resource previous = resource.previous;
-        Resource next = resource.next;
-        if (previous != null) {
-            previous.next = next;
-        } else if (first == resource) {
-            first = next;
-        } else {
-            return;
+    void remove(Resource resource) {
+        if (!lone.compareAndSet(resource, null)) {
+            unlink(resource);
         }
-        if (next != null) {
-            next.previous = previous;
-        }
-        resource.previous = null;
-        resource.next = null;
-        size--;
     }
 
     synchronized int size() {
-        return size;
+        return size + (lone.get() == null ? 0 : 1);
     }
 
     /** For the only call in flight. The gate has ordered it after all others, so an empty list needs no lock. */
     void close(Predicate<Resource> which) throws SQLException {
-        if (first == null) {
+        if (first == null && lone.get() == null) {
             return;
         }
         for (Resource resource : list()) {
@@ -77,6 +69,24 @@ final class OpenResources {
                 LOG.log(Level.DEBUG, "A statement could not be cancelled: SQL state {0}", e.getSQLState());
             }
         }
+    }
+
+    private synchronized void unlink(Resource resource) {
+        Resource previous = resource.previous;
+        Resource next = resource.next;
+        if (previous != null) {
+            previous.next = next;
+        } else if (first == resource) {
+            first = next;
+        } else {
+            return;
+        }
+        if (next != null) {
+            next.previous = previous;
+        }
+        resource.previous = null;
+        resource.next = null;
+        size--;
     }
 
     /** Returns whether a purge is due. */
@@ -108,9 +118,13 @@ final class OpenResources {
     }
 
     private synchronized List<Resource> list() {
-        List<Resource> all = new ArrayList<>(size);
+        List<Resource> all = new ArrayList<>(size + 1);
         for (Resource resource = first; resource != null; resource = resource.next) {
             all.add(resource);
+        }
+        Resource apart = lone.get();
+        if (apart != null) {
+            all.add(apart);
         }
         return all;
     }
