@@ -23,9 +23,12 @@ class BenchmarkRun extends Outside {
     private static final List<Row> ROWS = List.of(
             new Row("Borrow and close, 1 thread", "Local", Work.BORROW, 1),
             new Row("Borrow and close, 8 threads", "Local", Work.BORROW, 8),
-            new Row("Query, no transaction", "Local", Work.QUERY, 4),
-            new Row("Query, local transaction", "Local", Work.TRANSACTION, 4),
-            new Row("Query, XA transaction", "Xa", Work.TRANSACTION, 4));
+            new Row("Query, no transaction, 4 threads", "Local", Work.QUERY, 4),
+            new Row("Query, no transaction, 8 threads", "Local", Work.QUERY, 8),
+            new Row("Query, local transaction, 4 threads", "Local", Work.TRANSACTION, 4),
+            new Row("Query, local transaction, 8 threads", "Local", Work.TRANSACTION, 8),
+            new Row("Query, XA transaction, 4 threads", "Xa", Work.TRANSACTION, 4),
+            new Row("Query, XA transaction, 8 threads", "Xa", Work.TRANSACTION, 8));
 
     @Test
     void measure() throws Exception {

@@ -148,10 +148,13 @@ final class Shell implements ManagedConnection {
 
     /** A server may pass an empty credential, or the configured user with a password that has since been rotated. */
     private void requireOwnUser(Subject subject) throws SQLException {
-        for (PasswordCredential credential : subject.getPrivateCredentials(PasswordCredential.class)) {
-            String user = credential.getUserName();
-            if (user != null && !user.isEmpty() && !user.equals(factory.getUser())) {
-                running.pool().requireOwnCredentials(user, new String(credential.getPassword()));
+        // Payara passes a subject at every borrow, and asking it for one class of credentials would copy them.
+        for (Object any : subject.getPrivateCredentials()) {
+            if (any instanceof PasswordCredential credential) {
+                String user = credential.getUserName();
+                if (user != null && !user.isEmpty() && !user.equals(factory.getUser())) {
+                    running.pool().requireOwnCredentials(user, new String(credential.getPassword()));
+                }
             }
         }
     }

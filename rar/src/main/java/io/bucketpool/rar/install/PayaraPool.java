@@ -12,11 +12,12 @@ import java.util.regex.Pattern;
 record PayaraPool(String entry, List<String> jndiNames, Map<String, String> settings) {
     static final String ADAPTER = "bucketpool";
 
-    /** The server's pool holds only shells, and its maximum is beyond any of ours. */
+    /** The server's pool holds only shells, of which any will do, and its maximum is beyond any of ours. */
     static final Map<String, String> ATTRIBUTES = Map.of(
             "resource-adapter-name", ADAPTER,
             "connection-definition-name", "javax.sql.DataSource",
-            "steady-pool-size", "0",
+            "match-connections", "false",
+"steady-pool-size", "0",
             "max-pool-size", "100000");
 
     /** Payara allows few characters in a name, and reads a dot as a separator. */
