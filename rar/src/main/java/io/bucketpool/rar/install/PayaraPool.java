@@ -14,11 +14,16 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
 
     /** The server's pool holds only shells, of which any will do, and its maximum is beyond any of ours. */
     static final Map<String, String> ATTRIBUTES = Map.of(
-            "resource-adapter-name", ADAPTER,
-            "connection-definition-name", "javax.sql.DataSource",
-            "match-connections", "false",
-"steady-pool-size", "0",
-            "max-pool-size", "100000");
+            "resource-adapter-name",
+            ADAPTER,
+            "connection-definition-name",
+            "javax.sql.DataSource",
+            "match-connections",
+            "false",
+            "steady-pool-size",
+            "0",
+            "max-pool-size",
+            "100000");
 
     /** Payara allows few characters in a name, and reads a dot as a separator. */
     private static final Pattern NOT_FOR_NAMES = Pattern.compile("^-|[^A-Za-z0-9_-]");
