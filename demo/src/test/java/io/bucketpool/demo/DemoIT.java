@@ -79,7 +79,7 @@ class DemoIT {
             --seconds=soon | 2 | is not an int
             --port=70000   | 2 | --port 70000 is refused: it must be from 5000 to 63000
             --server=tomcat | 2 | expected one of [WILDFLY, PAYARA]
-            --second=5     | 2 | Possible solutions: --seconds
+            --second=5     | 2 | Possible solutions: --server, --seconds
             """)
     void theCommandLineExplainsItself(String argument, int status, String message) throws Exception {
         assertThat(run(argument)).isEqualTo(status);
