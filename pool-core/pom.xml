@@ -160,7 +160,7 @@
       </activation>
       <properties>
         <skipTests>true</skipTests>
-        <bench.rounds>3</bench.rounds>
+        <bench.rounds>5</bench.rounds>
       </properties>
       <build>
         <plugins>

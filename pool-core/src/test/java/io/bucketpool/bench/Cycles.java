@@ -25,6 +25,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 public class Cycles {
     private static final TimeValue ITERATION = TimeValue.milliseconds(400);
 
+    /** Where busy threads outnumber the cores, the compiler needs about three seconds to finish. */
+    private static final int WARM_UPS = 12;
+
     @Param
     public Contender contender;
 
@@ -49,9 +52,9 @@ public class Cycles {
                         .threads(threads)
                         .forks(1)
                         .jvmArgs(Fork.OPTIONS.toArray(String[]::new))
-                        .warmupIterations(4)
+                        .warmupIterations(WARM_UPS)
                         .warmupTime(ITERATION)
-                        .measurementIterations(3)
+                        .measurementIterations(5)
                         .measurementTime(ITERATION)
                         .addProfiler(GCProfiler.class)
                         .shouldFailOnError(true)

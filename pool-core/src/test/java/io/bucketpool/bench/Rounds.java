@@ -8,7 +8,7 @@ import java.util.Map;
 
 /** The figures of several subjects, such as pools, measured in turn for some rounds. Each round has a new first. */
 final class Rounds<S> {
-    static final int COUNT = Integer.getInteger("bench.rounds", 3);
+    static final int COUNT = Integer.getInteger("bench.rounds", 5);
 
     interface Measurement<S> {
         Map<String, Double> of(S subject) throws Exception;
