@@ -40,8 +40,7 @@ class SoakRun extends Outside {
 
             System.out.println(before + " became " + after);
             assertThat(after.ownBytes()).isLessThan(before.ownBytes() * 3 / 2);
-            // The rest is the server's, whose caches are still filling.
-            assertThat(after.heapBytes()).isLessThan(before.heapBytes() + 8 * MEGABYTE);
+            assertThat(after.heapBytes()).isLessThan(before.heapBytes() + 2 * MEGABYTE);
             // The server's own thread pools grow and shrink by a few.
             assertThat(after.threads()).isLessThanOrEqualTo(before.threads() + 10);
         }
@@ -82,6 +81,8 @@ class SoakRun extends Outside {
     }
 
     private Footprint footprint() throws IOException, JMException {
+        // Workers end five seconds after their last errand, but for those that take turns at the routine round.
+        eventually().pollInterval(Duration.ofSeconds(1)).until(() -> workers() <= 2);
         MemoryMXBean memory = ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class);
         memory.gc();
         return new Footprint(
@@ -93,5 +94,12 @@ class SoakRun extends Outside {
                         .sum(),
                 ManagementFactory.getPlatformMXBean(mbeans(), ThreadMXBean.class)
                         .getThreadCount());
+    }
+
+    private long workers() throws IOException, JMException {
+        return diagnose("threadPrint")
+                .lines()
+                .filter(line -> line.startsWith("\"bucketpool-worker\""))
+                .count();
     }
 }

@@ -27,8 +27,12 @@ public abstract class Server {
     /** Servers and their tools live briefly here, and start sooner without the optimising compiler. */
     static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-    /** Soft references would keep a class loader for a while, and pass for a leak. */
-    static final String JVM_OPTIONS = System.getProperty("server.jvm", QUICK_START + " -XX:SoftRefLRUPolicyMSPerMB=0");
+    /**
+     * Two things would pass for a leak: soft references, which keep a class loader for a while, and the dead objects
+     * that the serial collector counts as used after three of every four full collections.
+     */
+    static final String JVM_OPTIONS = System.getProperty(
+            "server.jvm", QUICK_START + " -XX:SoftRefLRUPolicyMSPerMB=0 -XX:MarkSweepAlwaysCompactCount=1");
 
     final Path home;
     final Path base;
