@@ -2,6 +2,7 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.app.Desk;
 import io.bucketpool.it.stage.Stage;
@@ -30,6 +31,7 @@ class LifecycleIT extends Outside {
 
     @Test
     void afterBootThePoolsAreUpBeforeAnyTrafficWithTheirConfiguredSettings() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every reboot; CrashIT has the sample");
         stage.undeployApplications();
         pool("stock").set("BucketSize", 5);
         reboot();

@@ -3,6 +3,7 @@ package io.bucketpool.it;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
@@ -40,6 +41,7 @@ class OperatingIT extends Outside {
 
     @Test
     void installingAgainChangesAPoolOnlyIfItsNewSettingsWorkAndRemovingLeavesNothing() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every use of the scripts");
         stage.createDatabase("again");
         stage.createDatabase("moved");
         deployApplication();
