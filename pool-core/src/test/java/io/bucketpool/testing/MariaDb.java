@@ -26,14 +26,17 @@ public final class MariaDb implements DatabaseServer {
     private final ServerHome home = new ServerHome(ACCOUNT);
     private final String password = "pw-" + UUID.randomUUID();
     private final Thread closeAtExit = new Thread(this::destroy);
+    private final List<String> options;
     private volatile Process process;
 
-    private MariaDb() throws IOException {}
+    private MariaDb(String... options) throws IOException {
+        this.options = List.of(options);
+    }
 
     /** Creates and starts a server. Without the programs the calling test is skipped, or fails when CI=true. */
-    public static MariaDb launch() {
+    public static MariaDb launch(String... options) {
         try {
-            MariaDb mariaDb = new MariaDb();
+            MariaDb mariaDb = new MariaDb(options);
             Runtime.getRuntime().addShutdownHook(mariaDb.closeAtExit);
             mariaDb.initialise();
             mariaDb.start();
@@ -99,6 +102,7 @@ public final class MariaDb implements DatabaseServer {
                 "--socket=" + home.folder.resolve("socket"),
                 "--init-file=" + home.folder.resolve("users.sql"),
                 "--max-connections=400");
+        command.addAll(options);
         try {
             process = new ProcessBuilder(command)
                     .redirectErrorStream(true)

@@ -80,6 +80,14 @@ public final class Relay implements AutoCloseable {
         List.copyOf(wires).forEach(Wire::reset);
     }
 
+    /** Ends every connection at its client only. The server goes on waiting, as it does when a network is lost. */
+    public synchronized void cutOffClients() throws IOException {
+        for (Wire wire : wires) {
+            wire.dead = true;
+            wire.client.close();
+        }
+    }
+
     /** Resets the dead connections, as each end's TCP stack does in the end. */
     public synchronized void resetDead() {
         List.copyOf(wires).stream().filter(wire -> wire.dead).forEach(Wire::reset);

@@ -1,9 +1,12 @@
 package io.bucketpool.rar;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
+import static javax.transaction.xa.XAResource.XA_OK;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.TransactionRules;
 import java.sql.SQLException;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * end} just before the outcome; suspending, resuming and joining, which drivers support poorly, never reach it.
  */
 final class Branch extends Enlistment {
+    /** Too short for anyone to end a prepared branch's session and decide the branch by hand. */
+    private static final long UNDISTURBED_NANOS = MILLISECONDS.toNanos(5);
+
     private final JdbcPool pool;
     private final Xid xid;
     private volatile boolean failed;
@@ -25,8 +31,10 @@ final class Branch extends Enlistment {
     /** The database may hold the branch as prepared, and will until it is told the outcome. */
     private volatile boolean inDoubt;
 
-    /** The outcome went out on the branch's own connection, and may have arrived. */
-    private volatile boolean outcomeSent;
+    /** The database may have no trace of the branch for a good reason: the outcome has reached it, or it only read. */
+    private volatile boolean mayBeGone;
+
+    private volatile long preparedAt;
 
     private interface Call {
         void on(XAResource driver) throws XAException;
@@ -52,8 +60,14 @@ final class Branch extends Enlistment {
         return inDoubt;
     }
 
-    boolean wasOutcomeSent() {
-        return outcomeSent;
+    boolean mayBeGone() {
+        return mayBeGone;
+    }
+
+    /** The database's id for the session that prepared the branch. */
+    String sessionId() {
+        ShellSession work = session;
+        return work == null ? "" : work.physical().remoteId();
     }
 
     void markFailed() {
@@ -80,34 +94,24 @@ final class Branch extends Enlistment {
 
     /** Leaves the branch {@linkplain #isInDoubt in doubt} unless it had nothing to commit. */
     void prepare() throws XAException {
-        ShellSession work = readyToCommit();
+        ShellSession work = endWork();
         if (work == null) {
             return;
         }
         setInDoubt(work, true);
         try {
-            call(work, driver -> {
-                driver.end(xid, XAResource.TMSUCCESS);
-                setInDoubt(work, driver.prepare(xid) == XAResource.XA_OK);
-            });
+            decide(work, "prepared", driver -> setInDoubt(work, driver.prepare(xid) == XA_OK || mayBePrepared(driver)));
+            preparedAt = System.nanoTime();
         } catch (XAException e) {
             inDoubt = !XaErrors.isRollback(e);
-            throw failure(e, "prepared");
+            throw e;
         }
     }
 
     void commitInOnePhase() throws XAException {
-        ShellSession work = readyToCommit();
-        if (work == null) {
-            return;
-        }
-        try {
-            call(work, driver -> {
-                driver.end(xid, XAResource.TMSUCCESS);
-                driver.commit(xid, true);
-            });
-        } catch (XAException e) {
-            throw failure(e, "committed");
+        ShellSession work = endWork();
+        if (work != null) {
+            decide(work, "committed", driver -> driver.commit(xid, true));
         }
     }
 
@@ -132,25 +136,57 @@ final class Branch extends Enlistment {
         driver.rollback(xid);
     }
 
+    /**
+     * Checks a read-only vote against the database's list. PostgreSQL's driver gives that vote for any connection that
+     * is marked read-only, though it has prepared the branch, writes and all.
+     */
+    private boolean mayBePrepared(XAResource driver) {
+        try {
+            return Recovery.isListed(driver, xid);
+        } catch (XAException notAllowedToList) {
+            mayBeGone = true;
+            return true;
+        }
+    }
+
     private void finishPrepared(Call outcome) throws XAException {
         ShellSession work = session;
         if (work == null || !work.isOpen()) {
             return;
         }
+        if (!isStillConnected(work)) {
+            work.markBroken();
+            work.discard();
+            return;
+        }
         try {
-            outcomeSent = true;
             call(work, outcome);
             setInDoubt(work, false);
         } catch (XAException e) {
-            if (XaErrors.isVerdict(e)) {
+            if (XaErrors.isHeuristic(e)) {
                 inDoubt = false;
                 throw XaErrors.of(e.errorCode, "The database had decided the branch already", pool.scrub(e));
             }
+            // Unless the database said that it has no such branch, the outcome may have taken effect.
+            mayBeGone |= !XaErrors.isUnknownBranch(e);
         }
     }
 
-    /** Returns the session, or null if there was no work. */
-    private @Nullable ShellSession readyToCommit() throws XAException {
+    /**
+     * An outcome that is sent on a dead connection looks like one whose answer was lost. If someone had meanwhile
+     * rolled the branch back by hand, its absence would then pass for a commit.
+     */
+    private boolean isStillConnected(ShellSession work) {
+        try {
+            return System.nanoTime() - preparedAt < UNDISTURBED_NANOS
+                    || work.physical().connection().isValid(TransactionRules.ANSWER_SECONDS);
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    /** Returns the session, or null if there was no work. A failure is a certain rollback, as no commit was sent. */
+    private @Nullable ShellSession endWork() throws XAException {
         ShellSession work = session;
         try {
             if (failed) {
@@ -158,11 +194,26 @@ final class Branch extends Enlistment {
             }
             if (work != null) {
                 work.readyToCommit();
+                call(work, driver -> driver.end(xid, XAResource.TMSUCCESS));
             }
             return work;
-        } catch (SQLException e) {
+        } catch (SQLException | XAException e) {
             rollback();
             throw XaErrors.of(XA_RBROLLBACK, "The branch has been rolled back", pool.scrub(e));
+        }
+    }
+
+    /** Sends a prepare or a one-phase commit. A failure is a rollback only if that is certain. */
+    private void decide(ShellSession work, String step, Call call) throws XAException {
+        try {
+            call.on(work.physical().xaResource());
+        } catch (XAException | SQLException | RuntimeException e) {
+            int code = work.physical().wasRolledBackAtCommit(e) ? XA_RBROLLBACK : XAER_RMFAIL;
+            discardAfter(work, e);
+            throw XaErrors.of(
+                    e instanceof XAException own && XaErrors.isVerdict(own) ? own.errorCode : code,
+                    "The branch could not be " + step,
+                    pool.scrub(e));
         }
     }
 
@@ -171,18 +222,18 @@ final class Branch extends Enlistment {
         work.physical().setPrepared(value);
     }
 
-    private XAException failure(XAException cause, String step) {
-        return XaErrors.of(XaErrors.codeFor(cause), "The branch could not be " + step, pool.scrub(cause));
-    }
-
-    /** After any failure the driver's idea of the branch is unknown, so the connection is discarded. */
-    private static void call(ShellSession work, Call call) throws XAException {
+    private void call(ShellSession work, Call call) throws XAException {
         try {
             call.on(work.physical().xaResource());
         } catch (XAException | SQLException | RuntimeException e) {
-            work.failed(new SQLException(e));
-            work.discard();
+            discardAfter(work, e);
             throw e instanceof XAException own ? own : XaErrors.of(XAER_RMFAIL, "The driver failed", e);
         }
+    }
+
+    /** After any failure the driver's idea of the branch is unknown, so the connection is not lent again. */
+    private static void discardAfter(ShellSession work, Exception failure) {
+        work.failed(new SQLException(failure));
+        work.discard();
     }
 }

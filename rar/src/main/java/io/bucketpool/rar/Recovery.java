@@ -14,6 +14,7 @@ import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds and finishes prepared branches that have lost their connection.
@@ -28,8 +29,8 @@ final class Recovery {
     private final JdbcPool pool;
     private final Habits habits;
 
-    private interface Step {
-        void on(XAResource driver) throws XAException;
+    private interface Work<T> {
+        T on(PhysicalConnection connection) throws Exception;
     }
 
     Recovery(JdbcPool pool, Habits habits) {
@@ -44,7 +45,7 @@ final class Recovery {
     List<Xid> scan() throws XAException {
         for (boolean first = true; ; first = false) {
             try {
-                return connected(driver -> {});
+                return connected(connection -> list(connection.xaResource()));
             } catch (XAException e) {
                 if (!habits.trustsFailedScan()) {
                     throw e;
@@ -61,26 +62,74 @@ final class Recovery {
         }
     }
 
-    void commit(Xid xid) throws XAException {
-        connected(driver -> driver.commit(xid, false));
+    /** @param sessionId the database's id for the lost session that prepared the branch; null if that is long gone */
+    void commit(Xid xid, @Nullable String sessionId) throws XAException {
+        finish(xid, sessionId, connection -> {
+            try {
+                connection.xaResource().commit(xid, false);
+            } catch (XAException e) {
+                boolean onlyRead = e.errorCode == XAException.XA_RBROLLBACK
+                        && connection.transactionRules().rollsBackPreparedReaders();
+                if (!onlyRead) {
+                    throw XaErrors.isRollback(e) ? XaErrors.of(XAException.XA_HEURRB, "It was rolled back", e) : e;
+                }
+            }
+            return true;
+        });
     }
 
-    void rollback(Xid xid) throws XAException {
-        connected(driver -> driver.rollback(xid));
+    /** As {@link #commit}. */
+    void rollback(Xid xid, @Nullable String sessionId) throws XAException {
+        finish(xid, sessionId, connection -> {
+            try {
+                connection.xaResource().rollback(xid);
+            } catch (XAException e) {
+                if (!XaErrors.isRollback(e)) {
+                    throw e;
+                }
+            }
+            return true;
+        });
     }
 
     void forget(Xid xid) throws XAException {
-        connected(driver -> driver.forget(xid));
+        connected(connection -> {
+            list(connection.xaResource());
+            connection.xaResource().forget(xid);
+            return true;
+        });
     }
 
-    /** Always scans first, because some drivers finish only branches that they have listed. */
-    private List<Xid> connected(Step step) throws XAException {
+    static boolean isListed(XAResource driver, Xid xid) throws XAException {
+        return list(driver).stream().anyMatch(listed -> Branch.same(listed, xid));
+    }
+
+    /**
+     * A transaction manager takes "no such branch" to mean that the branch is finished. MariaDB and MySQL also give
+     * that answer while the session that prepared it lives on, so it is passed on only if the list agrees.
+     */
+    private void finish(Xid xid, @Nullable String sessionId, Work<Boolean> outcome) throws XAException {
+        connected(connection -> {
+            if (sessionId != null) {
+                connection.transactionRules().awaitRelease(connection.connection(), sessionId);
+            }
+            // Some drivers finish only branches that they have listed.
+            list(connection.xaResource());
+            try {
+                return outcome.on(connection);
+            } catch (XAException e) {
+                if (e.errorCode == XAException.XAER_NOTA && isListed(connection.xaResource(), xid)) {
+                    throw XaErrors.of(XAER_RMFAIL, "The session that prepared the branch still holds it", e);
+                }
+                throw e;
+            }
+        });
+    }
+
+    private <T> T connected(Work<T> work) throws XAException {
         try (Aside<PhysicalConnection> aside = pool.pool().connectAside()) {
             ready(aside.connection().connection());
-            XAResource driver = aside.connection().xaResource();
-            List<Xid> prepared = list(driver);
-            step.on(driver);
-            return prepared;
+            return work.on(aside.connection());
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();

@@ -44,7 +44,6 @@ final class ShellSession extends SharedSession {
         Connection connection = openConnection();
         autoCommitOutside = connection.getAutoCommit();
         connection.setAutoCommit(false);
-        physical().forgetErrors();
         setEnlisted(true);
         outlivedTransaction = false;
         liftFence();

@@ -69,10 +69,10 @@ final class ShellXaResource implements XAResource {
         if (branch != null && onePhase) {
             tenancy.commit(branch, branch::commitInOnePhase);
         } else if (branch == null || !branch.isInDoubt()) {
-            recovery.commit(xid);
+            recovery.commit(xid, null);
         } else {
             tenancy.commit(branch, branch::commitPrepared);
-            finishElsewhere(branch, branch.wasOutcomeSent(), () -> recovery.commit(xid));
+            finishElsewhere(branch, branch.mayBeGone(), () -> recovery.commit(xid, branch.sessionId()));
         }
     }
 
@@ -80,10 +80,10 @@ final class ShellXaResource implements XAResource {
     public void rollback(Xid xid) throws XAException {
         Branch branch = find(xid);
         if (branch == null) {
-            recovery.rollback(xid);
+            recovery.rollback(xid, null);
         } else {
             tenancy.rollBack(branch, branch::rollback);
-            finishElsewhere(branch, true, () -> recovery.rollback(xid));
+            finishElsewhere(branch, true, () -> recovery.rollback(xid, branch.sessionId()));
         }
     }
 

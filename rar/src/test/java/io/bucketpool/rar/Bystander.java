@@ -1,19 +1,16 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.function.Step;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /** A further participant in a transaction, through which a test acts between the phases. */
 class Bystander implements XAResource {
-    interface Action {
-        void run() throws Exception;
-    }
-
-    private final Action atPrepare;
+    private final Step<?> atPrepare;
 
     /** Enlisted last, it acts once all the others are prepared and before any is told the outcome. */
-    Bystander(Action atPrepare) {
+    Bystander(Step<?> atPrepare) {
         this.atPrepare = atPrepare;
     }
 
@@ -28,16 +25,16 @@ class Bystander implements XAResource {
     }
 
     @Override
-    public void start(Xid xid, int flags) {}
+    public void start(Xid xid, int flags) throws XAException {}
 
     @Override
     public void end(Xid xid, int flags) {}
 
     @Override
-    public void commit(Xid xid, boolean onePhase) {}
+    public void commit(Xid xid, boolean onePhase) throws XAException {}
 
     @Override
-    public void rollback(Xid xid) {}
+    public void rollback(Xid xid) throws XAException {}
 
     @Override
     public void forget(Xid xid) {}

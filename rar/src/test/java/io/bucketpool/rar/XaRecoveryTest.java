@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.rar.Side.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

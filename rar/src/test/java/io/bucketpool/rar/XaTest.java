@@ -1,5 +1,7 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.rar.Side.execute;
+import static io.bucketpool.rar.Side.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -38,7 +40,7 @@ class XaTest extends TwoDatabases {
     void twoPoolsOnOneDatabaseAreTwoBranches() throws Exception {
         TRANSACTIONS.begin();
         left.add(1);
-        new Side("twin", left.database).add(2);
+        left.twin().add(2);
 
         commitAfter(() -> assertThat(inDoubt()).isEqualTo(2));
 

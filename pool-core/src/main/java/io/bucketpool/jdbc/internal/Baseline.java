@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.internal.function.Step;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -136,7 +137,7 @@ final class Baseline {
         isSupported(() -> originals.put(trait, trait.capture(connection, dialect)));
     }
 
-    private boolean isSupported(Step optional) throws SQLException {
+    private boolean isSupported(Step<SQLException> optional) throws SQLException {
         try {
             optional.run();
             return true;
@@ -174,9 +175,5 @@ final class Baseline {
         if (connection.getAutoCommit() != wanted) {
             connection.setAutoCommit(wanted);
         }
-    }
-
-    private interface Step {
-        void run() throws SQLException;
     }
 }

@@ -18,24 +18,11 @@ import org.jspecify.annotations.Nullable;
 /** What the pool must know of a driver beyond JDBC. The defaults hold for any driver. */
 enum Dialect {
     /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
-    POSTGRESQL("PostgreSQL", "SELECT pg_backend_pid()") {
+    POSTGRESQL("PostgreSQL", "SELECT pg_backend_pid()", TransactionRules.POSTGRESQL) {
         /** The database was dropped, or the session outlasted one of the server's timeouts. */
         @Override
         boolean isFatalHere(SQLException error) {
             return Set.of("57P04", "57P05", "25P03", "25P04").contains(state(error));
-        }
-
-        /** Any error dooms the transaction, unless a savepoint undid it. Only the database knows which. */
-        @Override
-        boolean isCommittable(Connection connection, boolean toldOfRollback) throws SQLException {
-            try {
-                return query(connection, "SELECT 1") != null;
-            } catch (SQLException e) {
-                if (state(e).equals("25P02")) {
-                    return false;
-                }
-                throw e;
-            }
         }
 
         /**
@@ -66,7 +53,7 @@ enum Dialect {
         }
     },
 
-    MARIADB("MariaDB", "SELECT CONNECTION_ID()") {
+    MARIADB("MariaDB", "SELECT CONNECTION_ID()", TransactionRules.INNODB) {
         /** Killed. The class says nothing: every unfamiliar state becomes an SQLTransientConnectionException. */
         @Override
         boolean isFatalHere(SQLException error) {
@@ -115,7 +102,7 @@ enum Dialect {
         }
     },
 
-    H2("H2", "SELECT SESSION_ID()") {
+    H2("H2", "SELECT SESSION_ID()", TransactionRules.STANDARD) {
         /**
          * File corrupted, connection broken, database closed, out of memory, shutting down, exclusive mode. The
          * class says nothing: a mistyped SET is an SQLNonTransientConnectionException too.
@@ -156,7 +143,11 @@ enum Dialect {
         }
     },
 
-    OTHER("", "");
+    MYSQL("MySQL", "SELECT CONNECTION_ID()", TransactionRules.INNODB),
+
+    SQL_SERVER("Microsoft JDBC Driver", "", TransactionRules.SQL_SERVER),
+
+    OTHER("", "", TransactionRules.STANDARD);
 
     /** Shutdown by an administrator, a crash, and a server that is starting or stopping. */
     private static final Set<String> SHUTDOWN_STATES = Set.of("57P01", "57P02", "57P03");
@@ -164,7 +155,10 @@ enum Dialect {
     private final String driverName;
     private final String idQuery;
 
-    Dialect(String driverName, String idQuery) {
+    final TransactionRules transactions;
+
+    Dialect(String driverName, String idQuery, TransactionRules transactions) {
+        this.transactions = transactions;
         this.driverName = driverName;
         this.idQuery = idQuery;
     }
@@ -193,11 +187,6 @@ enum Dialect {
 
     boolean isReadOnlyRefusal(SQLException error) {
         return state(error).equals("25006");
-    }
-
-    /** Whether a transaction in which a statement may have failed still holds all its other work. */
-    boolean isCommittable(Connection connection, boolean toldOfRollback) throws SQLException {
-        return !toldOfRollback;
     }
 
     /** Rolls back any work, even if SQL began it under autocommit. May leave autocommit off. */

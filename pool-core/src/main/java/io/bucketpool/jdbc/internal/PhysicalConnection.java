@@ -20,6 +20,7 @@ public final class PhysicalConnection {
     private final Secrets secrets;
     private final Dialect dialect;
     private final Baseline baseline;
+    private final TransactionWatch transaction;
     private final OpenResources resources = new OpenResources();
     private final AtomicInteger changed = new AtomicInteger();
 
@@ -32,10 +33,6 @@ public final class PhysicalConnection {
 
     private volatile boolean prepared;
 
-    // Since the transaction began.
-    private volatile boolean erred;
-    private volatile boolean toldOfRollback;
-
     PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets, Duration patience)
             throws SQLException {
         this.link = link;
@@ -45,6 +42,7 @@ public final class PhysicalConnection {
         dialect = Dialect.of(connection);
         baseline = new Baseline(connection, dialect, defaults, patience);
         meantReadOnly = baseline.isReadOnly();
+        transaction = new TransactionWatch(connection, dialect.transactions);
     }
 
     /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
@@ -67,10 +65,17 @@ public final class PhysicalConnection {
         this.prepared = prepared;
     }
 
-    /** Call as a transaction begins. */
-    public void forgetErrors() {
-        erred = false;
-        toldOfRollback = false;
+    public TransactionRules transactionRules() {
+        return dialect.transactions;
+    }
+
+    /** Whether the error of a prepare or a one-phase commit proves that the database rolled the work back. */
+    public boolean wasRolledBackAtCommit(Throwable error) {
+        try {
+            return !isFatal(error) && dialect.transactions.wasRolledBackAtCommit(error, connection);
+        } catch (SQLException noAnswer) {
+            return false;
+        }
     }
 
     /**
@@ -79,17 +84,19 @@ public final class PhysicalConnection {
      */
     public void requireCommittable() throws SQLException {
         abortIfBlocked();
-        if ((erred || changed.get() == EVERY_TRAIT) && !dialect.isCommittable(connection, toldOfRollback)) {
+        if (!transaction.isWhole(isExposed())) {
             throw new SQLTransactionRollbackException(
                     "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
         }
     }
 
-    void noteError(Throwable error) {
-        erred = true;
-        if (Errors.anyMatch(error, cause -> Dialect.state(cause).startsWith("40"))) {
-            toldOfRollback = true;
-        }
+    TransactionWatch transaction() {
+        return transaction;
+    }
+
+    /** Whether an error means that the connection is lost. */
+    boolean isFatal(Throwable error) {
+        return Errors.anyMatch(error, dialect::isFatal) || isClosedByDriver();
     }
 
     Connection driver() {
@@ -108,7 +115,8 @@ public final class PhysicalConnection {
         return resources;
     }
 
-    String remoteId() {
+    /** The database's id for the session, or an empty string. */
+    public String remoteId() {
         return baseline.remoteId();
     }
 
@@ -133,6 +141,10 @@ public final class PhysicalConnection {
         changed.set(EVERY_TRAIT);
     }
 
+    boolean isExposed() {
+        return changed.get() == EVERY_TRAIT;
+    }
+
     boolean canRestore(Trait trait) {
         return baseline.canRestore(trait);
     }
@@ -150,7 +162,7 @@ public final class PhysicalConnection {
     }
 
     /** Drivers close a connection that they have lost, whatever SQL state they then report. */
-    boolean isClosedByDriver() {
+    private boolean isClosedByDriver() {
         try {
             return connection.isClosed();
         } catch (SQLException e) {
@@ -160,7 +172,7 @@ public final class PhysicalConnection {
 
     /** Whether the borrower has left the driver in the middle of something, so that any call would wait for ever. */
     boolean isBlocked(Duration limit) {
-        return changed.get() == EVERY_TRAIT && dialect.isBlocked(connection, limit);
+        return isExposed() && dialect.isBlocked(connection, limit);
     }
 
     /** False if the driver has not finished in time. A cancel needs the network, and may need a login. */

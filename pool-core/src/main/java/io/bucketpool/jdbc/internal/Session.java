@@ -71,8 +71,9 @@ public abstract class Session extends Lease<PhysicalConnection> {
 
     /** Marks the connection as any kind of error demands, and returns whether the error was fatal. */
     final boolean judge(Throwable error) {
-        physical.noteError(error);
-        if (Errors.anyMatch(error, physical.dialect()::isFatal) || physical.isClosedByDriver()) {
+        boolean fatal = physical.isFatal(error);
+        afterError(error, fatal);
+        if (fatal) {
             markBroken();
             return true;
         }
@@ -85,6 +86,14 @@ public abstract class Session extends Lease<PhysicalConnection> {
     boolean isEnlisted() {
         return false;
     }
+
+    // What happens to transactions. Only a session that a server controls has to follow it.
+
+    void beforeStatement(boolean batch) throws SQLException {}
+
+    void afterStatement() {}
+
+    void afterError(Throwable error, boolean fatal) {}
 
     /** The driver's connection, for a caller that has entered. */
     final Connection driver() {

@@ -43,6 +43,9 @@ public abstract class SharedSession extends Session {
 
     /** While enlisted, handles refuse {@code commit()}, {@code rollback()} and {@code setAutoCommit(true)}. */
     public final void setEnlisted(boolean enlisted) {
+        if (enlisted) {
+            physical().transaction().begin();
+        }
         this.enlisted = enlisted;
     }
 
@@ -86,6 +89,29 @@ public abstract class SharedSession extends Session {
 
     public final void liftFence() {
         clearFence();
+    }
+
+    @Override
+    final void beforeStatement(boolean batch) throws SQLException {
+        if (enlisted && batch) {
+            physical().transaction().beforeBatch();
+        }
+    }
+
+    @Override
+    final void afterStatement() {
+        if (enlisted) {
+            physical().transaction().afterStatement();
+        }
+    }
+
+    @Override
+    final void afterError(Throwable error, boolean fatal) {
+        if (enlisted && fatal) {
+            physical().transaction().afterFatalError();
+        } else if (enlisted) {
+            physical().transaction().afterError(error, physical().isExposed());
+        }
     }
 
     /** For a handle that has just let go of this session. */

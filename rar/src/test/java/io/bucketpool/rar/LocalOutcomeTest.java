@@ -1,0 +1,173 @@
+package io.bucketpool.rar;
+
+import static io.bucketpool.rar.Side.execute;
+import static io.bucketpool.rar.Side.increment;
+import static io.bucketpool.rar.Side.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.MariaDb;
+import jakarta.resource.spi.ManagedConnection;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A local transaction on MariaDB in which the application catches an error, carries on and commits. */
+@ParameterizedClass
+@EnumSource(names = {"MARIADB", "CONNECTOR_J"})
+class LocalOutcomeTest extends RealDatabases {
+    private static MariaDb rollsBackOnTimeout;
+
+    private final Vendor vendor;
+    private Side side;
+    private ManagedConnection shell;
+    private Connection connection;
+    private int counter;
+
+    LocalOutcomeTest(Vendor vendor) {
+        this.vendor = vendor;
+    }
+
+    @AfterAll
+    static void stopServer() {
+        if (rollsBackOnTimeout != null) {
+            rollsBackOnTimeout.close();
+        }
+    }
+
+    @Test
+    void aSnapshotConflictUndidEverythingSoTheCommitIsRefused() throws Exception {
+        begin(vendor.server());
+        insert(connection, 1);
+        outdateSnapshot();
+
+        assertFails(increment(counter), 1020);
+        insert(connection, 2);
+
+        assertCommitIsRefused();
+    }
+
+    @Test
+    void aRollbackInTheMiddleOfABatchIsSeenBehindAHarmlessError() throws Exception {
+        begin(vendor.server());
+        insert(connection, 1);
+        outdateSnapshot();
+
+        assertBatchFails("INSERT INTO item VALUES (1)", increment(counter), "INSERT INTO item VALUES (2)");
+
+        assertCommitIsRefused();
+    }
+
+    @Test
+    void aBatchThatOnlyMetDuplicatesCommitsTheRest() throws Exception {
+        begin(vendor.server());
+        insert(connection, 1);
+
+        assertBatchFails("INSERT INTO item VALUES (1)", "INSERT INTO item VALUES (1)", "INSERT INTO item VALUES (2)");
+
+        assertCommitStores(1, 2);
+    }
+
+    @Test
+    void aLockTimeoutUndidOnlyItsStatementSoTheRetryCommits() throws Exception {
+        begin(vendor.server());
+
+        timeOutAndRetry();
+
+        assertCommitStores(1, 2);
+    }
+
+    @Test
+    void aLockTimeoutIsRefusedWhereTheServerRollsBackOnIt() throws Exception {
+        if (rollsBackOnTimeout == null) {
+            rollsBackOnTimeout = MariaDb.launch("--innodb-rollback-on-timeout");
+        }
+        begin(rollsBackOnTimeout);
+
+        timeOutAndRetry();
+
+        assertCommitIsRefused();
+    }
+
+    @Test
+    void aProcedureThatRollsBackAndReportsADuplicateIsRefused() throws Exception {
+        begin(vendor.server());
+        side.run("CREATE PROCEDURE tidy() BEGIN ROLLBACK; SIGNAL SQLSTATE '23000' SET MYSQL_ERRNO = 1062; END");
+        insert(connection, 1);
+
+        assertFails("CALL tidy()", 1062);
+        insert(connection, 2);
+
+        assertCommitIsRefused();
+    }
+
+    @Test
+    void errorsBeforeTheDatabaseHadBegunATransactionLoseNothing() throws Exception {
+        begin(vendor.server());
+
+        assertFails("SIGNAL SQLSTATE '45000'", 1644);
+        execute(connection, "SELECT 1");
+        assertFails("DROP TABLE missing", 1051);
+        insert(connection, 1);
+
+        assertCommitStores(1);
+    }
+
+    private void begin(DatabaseServer server) throws Exception {
+        side = side(vendor, server).local();
+        counter = side.newCounter();
+        shell = side.shell();
+        shell.getLocalTransaction().begin();
+        connection = (Connection) shell.getConnection(null, null);
+    }
+
+    private void outdateSnapshot() throws SQLException {
+        execute(connection, "SELECT n FROM counter");
+        side.run(increment(counter));
+    }
+
+    private void timeOutAndRetry() throws SQLException {
+        insert(connection, 1);
+        try (Connection rival = side.connect()) {
+            rival.setAutoCommit(false);
+            execute(rival, increment(counter));
+            assertFails("SET STATEMENT innodb_lock_wait_timeout = 0 FOR " + increment(counter), 1205);
+            rival.rollback();
+        }
+        execute(connection, increment(counter));
+        insert(connection, 2);
+    }
+
+    private void assertFails(String sql, int code) {
+        assertThatThrownBy(() -> execute(connection, sql))
+                .isInstanceOfSatisfying(
+                        SQLException.class, e -> assertThat(e.getErrorCode()).isEqualTo(code));
+    }
+
+    private void assertBatchFails(String... entries) throws SQLException {
+        try (Statement batch = connection.createStatement()) {
+            for (String entry : entries) {
+                batch.addBatch(entry);
+            }
+            assertThatThrownBy(batch::executeBatch).isInstanceOf(BatchUpdateException.class);
+        }
+    }
+
+    private void assertCommitIsRefused() throws Exception {
+        connection.close();
+        assertThatThrownBy(shell.getLocalTransaction()::commit).hasMessageContaining("gave up the transaction");
+        assertThat(side.stored()).isEmpty();
+    }
+
+    private void assertCommitStores(Integer... ids) throws Exception {
+        connection.close();
+        shell.getLocalTransaction().commit();
+        assertThat(side.stored()).containsExactly(ids);
+    }
+}

@@ -1,0 +1,168 @@
+package io.bucketpool.rar;
+
+import static io.bucketpool.rar.Side.execute;
+import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XAER_RMFAIL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.arjuna.ats.arjuna.common.Uid;
+import com.arjuna.ats.jta.xa.XidImple;
+import io.bucketpool.internal.function.Step;
+import io.bucketpool.testing.Relay;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.transaction.RollbackException;
+import java.sql.Connection;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the transaction manager is told of a branch, where the driver's own answer would mislead it. */
+class XaOutcomeTest extends RealDatabases {
+    private final Xid xid = new XidImple(new Uid(), true, null);
+
+    @Test
+    void aWriteThatAReadOnlyPoolAcceptedIsCommitted() throws Exception {
+        Side side = side(Vendor.POSTGRESQL);
+        side.factory.setReadOnly("true");
+        TRANSACTIONS.begin();
+        side.add(1);
+
+        commitAfter(() -> {});
+
+        assertThat(side.stored()).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReadOnlyBranchLeavesNothingPrepared(Vendor vendor) throws Exception {
+        Side side = side(vendor);
+        ManagedConnection shell = side.shell();
+        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+            connection.setReadOnly(true);
+            TRANSACTIONS.begin();
+            TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
+            execute(connection, "SELECT * FROM item");
+        }
+
+        commitAfter(() -> {});
+
+        assertThat(side.prepared()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB, true", "MARIADB, false", "CONNECTOR_J, true", "CONNECTOR_J, false"})
+    void aBranchThatItsOldSessionStillHoldsIsToBeRetried(Vendor vendor, boolean commit) throws Exception {
+        Side side = side(vendor);
+        try (Relay network = Relay.to(side.server.port())) {
+            side.factory.setUrl(vendor.url(side.server, network.port(), side.database));
+            side.factory.setConnectionLimit("0");
+            XAResource own = prepare(side, "INSERT INTO item VALUES (1)");
+            XAResource recovering = side.shell().getXAResource();
+
+            assertFails(() -> finish(recovering, commit), XAER_RMFAIL);
+            network.cutOffClients();
+            assertFails(() -> finish(own, commit), XAER_RMFAIL);
+            assertThat(side.prepared()).hasSize(1);
+
+            network.reset();
+            finish(own, commit);
+            assertThat(side.stored()).hasSize(commit ? 1 : 0);
+            assertFails(() -> finish(recovering, commit), XAER_NOTA);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBranchThatOnlyReadAndLostItsSessionRaisesNoAlarm(Vendor vendor) throws Exception {
+        Side reader = side(vendor);
+        Side writer = side(Vendor.POSTGRESQL);
+        TRANSACTIONS.begin();
+        try (Connection connection = reader.enlist()) {
+            execute(connection, "SELECT * FROM item");
+        }
+        writer.add(1);
+
+        commitAfter(reader::killConnections);
+
+        assertThat(writer.stored()).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, false", "POSTGRESQL, true", "MARIADB, true", "CONNECTOR_J, true"})
+    void aWriteThatWasRolledBackByHandIsNotReportedAsCommitted(Vendor vendor, boolean sessionLost) throws Exception {
+        Side side = side(vendor);
+        XAResource branch = prepare(side, "INSERT INTO item VALUES (1)");
+        if (sessionLost) {
+            side.killConnections();
+        }
+        // No operator is quicker than this.
+        Thread.sleep(100);
+        side.run((vendor == Vendor.POSTGRESQL ? "ROLLBACK PREPARED " : "XA ROLLBACK ")
+                + side.prepared().get(0));
+
+        assertFails(() -> branch.commit(xid, false), XAER_NOTA);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDeferredTriggersRefusalIsARollback(boolean twoPhases) throws Exception {
+        Side side = side(Vendor.POSTGRESQL);
+        side.run("""
+                CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'no'; END$$;
+                CREATE CONSTRAINT TRIGGER veto AFTER INSERT ON item INITIALLY DEFERRED
+                  FOR EACH ROW EXECUTE FUNCTION veto()
+                """);
+        XAResource branch = start(side, "INSERT INTO item VALUES (1)");
+
+        assertFails(twoPhases ? () -> branch.prepare(xid) : () -> branch.commit(xid, true), XAException.XA_RBROLLBACK);
+        assertThat(side.stored()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "CONNECTOR_J"})
+    void aOnePhaseCommitThatWasNeverSentIsARollback(Vendor vendor) throws Exception {
+        Side side = side(vendor);
+        TRANSACTIONS.begin();
+        side.add(1);
+        side.killConnections();
+
+        assertThatThrownBy(TRANSACTIONS::commit).isInstanceOf(RollbackException.class);
+        assertThat(side.stored()).isEmpty();
+    }
+
+    private XAResource start(Side side, String sql) throws Exception {
+        ManagedConnection shell = side.shell();
+        shell.getXAResource().start(xid, XAResource.TMNOFLAGS);
+        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+            execute(connection, sql);
+        }
+        return shell.getXAResource();
+    }
+
+    private XAResource prepare(Side side, String sql) throws Exception {
+        XAResource branch = start(side, sql);
+        assertThat(branch.prepare(xid)).isEqualTo(XAResource.XA_OK);
+        return branch;
+    }
+
+    private void finish(XAResource resource, boolean commit) throws XAException {
+        if (commit) {
+            resource.commit(xid, false);
+        } else {
+            resource.rollback(xid);
+        }
+    }
+
+    private static void assertFails(Step<XAException> step, int code) {
+        assertThatThrownBy(step::run)
+                .isInstanceOfSatisfying(
+                        XAException.class,
+                        e -> assertThat(e.errorCode).as("%s", e).isEqualTo(code));
+    }
+}
