@@ -1,6 +1,7 @@
 package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,6 +13,11 @@ import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -104,6 +110,52 @@ abstract class TransactionContract extends InServer {
         assertThat(Notes.count(source, "early commit")).isOne();
         assertThat(Notes.count(source, "afterwards")).isOne();
         assertThat(pool.count("InUse")).isZero();
+    }
+
+    @Test
+    void unfinishedWorkOfTheApplicationsOwnIsNeverCommittedWithATransactionOfTheServers() throws Exception {
+        try (Connection connection = source.getConnection()) {
+            connection.setAutoCommit(false);
+            Notes.add(connection, "own, committed");
+            connection.commit();
+            Notes.add(connection, "own, unfinished");
+
+            assertThatThrownBy(() -> {
+                        transaction.begin();
+                        Notes.add(connection, "the server's");
+                        transaction.commit();
+                    })
+                    .isInstanceOfAny(SystemException.class, RollbackException.class, SQLException.class);
+        }
+        leaveNoTransaction();
+
+        assertThat(Notes.count(source, "own, committed")).isOne();
+        assertThat(Notes.count(source, "own, unfinished")).isZero();
+        assertThat(Notes.count(source, "the server's")).isZero();
+        assertThat(pool.count("InUse")).isZero();
+    }
+
+    @Test
+    void aSerializedCopyOfTheDataSourceHoldsNoSecretAndEnlists() throws Exception {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        new ObjectOutputStream(bytes).writeObject(source);
+        // A server's marshaller finds each class in the module that it came from.
+        ObjectInputStream stored = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())) {
+            @Override
+            protected Class<?> resolveClass(ObjectStreamClass type) throws ClassNotFoundException {
+                return Class.forName(type.getName(), false, source.getClass().getClassLoader());
+            }
+        };
+        DataSource copy = (DataSource) stored.readObject();
+
+        transaction.begin();
+        Notes.add(copy, "copy rollback");
+        transaction.rollback();
+        clerk.add(copy, "copy commit");
+
+        assertThat(bytes.toString(UTF_8)).doesNotContain("pw-", "jdbc:");
+        assertThat(Notes.count(source, "copy rollback")).isZero();
+        assertThat(Notes.count(source, "copy commit")).isOne();
     }
 
     @Test

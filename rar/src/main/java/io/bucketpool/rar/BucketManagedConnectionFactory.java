@@ -1,7 +1,6 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.jdbc.internal.JdbcSettings;
-import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -25,21 +24,34 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         implements ManagedConnectionFactory, ResourceAdapterAssociation, TransactionSupport {
     private static final long serialVersionUID = 1L;
 
-    private transient @Nullable BucketResourceAdapter adapter;
-    private transient @Nullable PrintWriter logWriter;
+    private transient volatile @Nullable BucketResourceAdapter adapter;
+    private transient volatile @Nullable PrintWriter logWriter;
 
     /** Called by the server. */
     public BucketManagedConnectionFactory() {}
 
     @Override
     public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
-        define();
-        return new ManagedDataSource(this, server);
+        String poolName = define();
+        ManagedDataSource source = new ManagedDataSource(this, server);
+        pools().bind(poolName, source);
+        return source;
     }
 
+    /**
+     * A {@code DataSource} for use without a server, which enlists in no transaction. If this factory has no adapter it
+     * is given one, and {@code getResourceAdapter().stop()} closes the pool.
+     */
     @Override
     public Object createConnectionFactory() throws ResourceException {
-        throw new NotSupportedException("Outside a server, use io.bucketpool.jdbc.BucketDataSource");
+        if (adapter == null) {
+            BucketResourceAdapter own = new BucketResourceAdapter();
+            own.pools().start(new PoolRegistry.Host(CallerTransaction.NONE, Habits.STANDARD));
+            adapter = own;
+        }
+        ConnectionManager unmanaged = (factory, request) ->
+                factory.createManagedConnection(null, request).getConnection(null, request);
+        return createConnectionFactory(unmanaged);
     }
 
     @Override
@@ -107,10 +119,11 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     }
 
     PoolRegistry pools() throws ResourceException {
-        if (adapter == null) {
+        BucketResourceAdapter owner = adapter;
+        if (owner == null) {
             throw new ResourceException(this + " belongs to no resource adapter");
         }
-        return adapter.pools();
+        return owner.pools();
     }
 
     /** Makes sure that the pool of this name is this factory's, and returns the name. */

@@ -7,6 +7,7 @@ import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.transaction.TransactionSynchronizationRegistry;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,9 @@ public final class BucketResourceAdapter implements ResourceAdapter {
 
     @Override
     public void start(BootstrapContext context) throws ResourceAdapterInternalException {
+        TransactionSynchronizationRegistry transactions = context.getTransactionSynchronizationRegistry();
         pools.start(new PoolRegistry.Host(
-                new CallerTransaction(context.getTransactionSynchronizationRegistry()), Habits.ofThisServer()));
+                new CallerTransaction(transactions::getTransactionStatus), Habits.ofThisServer()));
     }
 
     @Override

@@ -13,6 +13,7 @@ abstract class Enlistment {
 
     /** Begins the database's transaction. */
     final void join(ShellSession joined) throws SQLException {
+        joined.requireNoOwnTransaction();
         joined.attempt(() -> {
             joined.begin();
             begin(joined);

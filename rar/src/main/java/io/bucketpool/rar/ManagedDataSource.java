@@ -14,15 +14,22 @@ import javax.naming.Reference;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** What an application finds in JNDI. Every borrow goes through the server, which enlists it. */
+/**
+ * What an application finds in JNDI. Every borrow goes through the server, which enlists it.
+ *
+ * <p>Its serialized form holds only the pool's name. A copy borrows from the pool of that name wherever it is read, so
+ * it can be passivated, or replicated to another server.
+ */
 public final class ManagedDataSource implements DataSource, Referenceable, Serializable {
     private static final long serialVersionUID = 1L;
 
     private final BucketManagedConnectionFactory factory;
-    private final ConnectionManager server;
+    /** Null in a copy. */
+    private final transient @Nullable ConnectionManager server;
+
     private @Nullable Reference reference;
 
-    ManagedDataSource(BucketManagedConnectionFactory factory, ConnectionManager server) {
+    ManagedDataSource(BucketManagedConnectionFactory factory, @Nullable ConnectionManager server) {
         this.factory = factory;
         this.server = server;
     }
@@ -30,6 +37,10 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     @Override
     public Connection getConnection() throws SQLException {
         try {
+            if (server == null) {
+                return PoolRegistry.dataSourceOf(String.valueOf(factory.getPoolName()))
+                        .getConnection();
+            }
             // WildFly would find this transaction's old shell, which another thread may have by now, and destroy it.
             factory.pools().host().caller().requireNotRolledBack();
             return (Connection) server.allocateConnection(factory, null);
@@ -110,6 +121,12 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     @Override
     public String toString() {
         return "Bucketpool data source " + factory.getPoolName();
+    }
+
+    private Object writeReplace() {
+        BucketManagedConnectionFactory nameOnly = new BucketManagedConnectionFactory();
+        nameOnly.setPoolName(factory.getPoolName());
+        return new ManagedDataSource(nameOnly, null);
     }
 
     /** Servers wrap what a shell throws, several causes deep. */

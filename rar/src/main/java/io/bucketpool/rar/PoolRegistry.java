@@ -11,10 +11,12 @@ import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,10 @@ final class PoolRegistry {
 
     private record Definition(ManagedConnectionFactory factory, JdbcSettings settings) {}
 
+    /** The newest data source of each pool of any adapter in this class loader, for serialized copies to find. */
+    private static final Map<Running, DataSource> BOUND = new ConcurrentHashMap<>();
+
+    private final Map<String, DataSource> sources = new ConcurrentHashMap<>();
     private final Map<String, Definition> defined = new LinkedHashMap<>();
     private final Map<String, Running> running = new ConcurrentHashMap<>();
     private final CountDownLatch startedOrStopped = new CountDownLatch(1);
@@ -94,6 +100,22 @@ final class PoolRegistry {
         host = null;
     }
 
+    void bind(String poolName, DataSource source) {
+        sources.put(poolName, source);
+        Running found = running.get(poolName);
+        if (found != null) {
+            BOUND.put(found, source);
+        }
+    }
+
+    static DataSource dataSourceOf(String poolName) throws ResourceException {
+        return BOUND.entrySet().stream()
+                .filter(bound -> bound.getKey().pool().settings().poolName().equals(poolName))
+                .map(Map.Entry::getValue)
+                .findAny()
+                .orElseThrow(() -> new ResourceException("Pool " + poolName + " is not running in this server"));
+    }
+
     Host host() throws ResourceException {
         Host started = host;
         if (started == null) {
@@ -129,8 +151,10 @@ final class PoolRegistry {
 
     private void close(String poolName) {
         defined.remove(poolName);
+        sources.remove(poolName);
         Running closing = running.remove(poolName);
         if (closing != null) {
+            BOUND.remove(closing);
             closing.pool().close();
         }
     }
@@ -138,6 +162,8 @@ final class PoolRegistry {
     private void run(JdbcSettings settings, Host started) throws ResourceAdapterInternalException {
         try {
             running.put(settings.poolName(), new Running(JdbcPool.start(settings), started));
+            Optional.ofNullable(sources.get(settings.poolName()))
+                    .ifPresent(source -> bind(settings.poolName(), source));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new ResourceAdapterInternalException(e.getMessage(), e);
         }

@@ -7,6 +7,7 @@ import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.EISSystemException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionMetaData;
@@ -16,6 +17,7 @@ import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ final class Shell implements ManagedConnection {
     private final LocalTransaction localTransaction;
     private final XAResource xaResource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
-    private @Nullable PrintWriter logWriter;
+    private volatile @Nullable PrintWriter logWriter;
 
     Shell(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
         this.factory = factory;
@@ -72,6 +74,9 @@ final class Shell implements ManagedConnection {
             throw new ResourceException("Only an open connection of pool " + factory.getPoolName() + " can move here");
         }
         try {
+            if (previous.shell() != this) {
+                previous.requireNoOwnTransaction();
+            }
             tenancy.admit(session -> {
                 session.adopt(handle);
                 return handle;
@@ -85,12 +90,21 @@ final class Shell implements ManagedConnection {
     }
 
     /** A handle from before a cleanup is not reported: the shell may be working for someone else by now. */
-    void closed(ConnectionHandle handle) {
+    void closed(ConnectionHandle handle, ShellSession session) {
         if (tenancy.dismiss(handle)) {
+            if (!session.isOpen()) {
+                session.endOwnTransaction(false);
+            }
             ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
             event.setConnectionHandle(handle);
             listeners.forEach(listener -> listener.connectionClosed(event));
         }
+    }
+
+    /** Tells the server of a transaction that the application runs through its handle. */
+    void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int eventId) {
+        ConnectionEvent event = new ConnectionEvent(this, eventId);
+        listeners.forEach(listener -> method.accept(listener, event));
     }
 
     @Override
@@ -121,9 +135,17 @@ final class Shell implements ManagedConnection {
         return xaResource;
     }
 
+    /** WildFly asks each new managed connection, also for recovery, so this must not wait for a free connection. */
     @Override
     public ManagedConnectionMetaData getMetaData() throws ResourceException {
-        throw new NotSupportedException("A shell has no database connection to describe");
+        try {
+            return new DatabaseDescription(pool().identity()
+                    .orElseThrow(() -> new EISSystemException(
+                            "Pool " + factory.getPoolName() + " has not connected to its database yet")));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ResourceException(e);
+        }
     }
 
     @Override

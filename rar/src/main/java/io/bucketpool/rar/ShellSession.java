@@ -5,6 +5,8 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.PhysicalConnection;
 import io.bucketpool.jdbc.internal.SharedSession;
+import jakarta.resource.spi.ConnectionEvent;
+import jakarta.resource.spi.ConnectionEventListener;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -116,7 +118,22 @@ final class ShellSession extends SharedSession {
 
     @Override
     protected void handleClosed(ConnectionHandle handle) {
-        shell.closed(handle);
+        shell.closed(handle, this);
+    }
+
+    @Override
+    protected void ownTransactionStarted() {
+        shell.tell(ConnectionEventListener::localTransactionStarted, ConnectionEvent.LOCAL_TRANSACTION_STARTED);
+    }
+
+    @Override
+    protected void ownTransactionEnded(boolean committed) {
+        if (committed) {
+            shell.tell(ConnectionEventListener::localTransactionCommitted, ConnectionEvent.LOCAL_TRANSACTION_COMMITTED);
+        } else {
+            shell.tell(
+                    ConnectionEventListener::localTransactionRolledback, ConnectionEvent.LOCAL_TRANSACTION_ROLLEDBACK);
+        }
     }
 
     private void attemptQuietly(Tenancy.Step<?> step) {

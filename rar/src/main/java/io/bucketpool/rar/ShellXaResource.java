@@ -1,6 +1,7 @@
 package io.bucketpool.rar;
 
 import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XAER_OUTSIDE;
 import static javax.transaction.xa.XAException.XAER_RMERR;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -44,7 +45,8 @@ final class ShellXaResource implements XAResource {
             tenancy.enlist(branch);
             latest = branch;
         } catch (SQLException e) {
-            throw XaErrors.of(XAER_RMERR, "The branch could not be started", e);
+            boolean inAnotherTransaction = "25001".equals(e.getSQLState());
+            throw XaErrors.of(inAnotherTransaction ? XAER_OUTSIDE : XAER_RMERR, "The branch could not be started", e);
         }
     }
 

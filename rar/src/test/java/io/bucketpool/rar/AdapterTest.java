@@ -2,6 +2,7 @@ package io.bucketpool.rar;
 
 import static io.bucketpool.rar.FakeServer.bind;
 import static io.bucketpool.rar.FakeServer.isPublished;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,7 +11,11 @@ import io.bucketpool.jdbc.internal.JdbcSettings;
 import jakarta.resource.ResourceException;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
@@ -157,6 +162,47 @@ class AdapterTest {
         try (Connection connection = source.getConnection("app", "marker-secret")) {
             assertThat(connection.getMetaData().getUserName()).isEqualToIgnoringCase("app");
         }
+    }
+
+    @Test
+    void aSerializedDataSourceHoldsNoSecretAndItsCopyBorrowsFromWhicheverPoolHasItsName() throws Exception {
+        DataSource original = bind(server.factory("passivated"));
+        server.start();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        new ObjectOutputStream(bytes).writeObject(original);
+        DataSource copy =
+                (DataSource) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+
+        assertThat(bytes.toString(UTF_8)).contains("passivated").doesNotContain("marker-secret", "jdbc:h2");
+        copy.getConnection().close();
+        server.close();
+        assertThatThrownBy(copy::getConnection).hasMessageContaining("Pool passivated is not running");
+        try (FakeServer other = new FakeServer()) {
+            other.start();
+            BucketManagedConnectionFactory replica = other.factory("passivated");
+            bind(replica);
+            try (Connection connection = copy.getConnection()) {
+                assertThat(connection.getMetaData().getURL()).isEqualTo(replica.getUrl());
+            }
+        }
+    }
+
+    @Test
+    void withoutAServerAFactoryGivesADataSourceThatPools() throws Exception {
+        BucketManagedConnectionFactory factory = server.factory("unmanaged");
+        factory.setResourceAdapter(null);
+        factory.setBorrowTimeoutMillis("5000");
+        DataSource source = (DataSource) factory.createConnectionFactory();
+
+        for (int borrows = 0; borrows < 5; borrows++) {
+            try (Connection connection = source.getConnection()) {
+                assertThat(connection.isValid(1)).isTrue();
+            }
+        }
+        assertThat(factory.pools().find("unmanaged").pool().pool().statistics().connects())
+                .isLessThanOrEqualTo(2);
+        factory.getResourceAdapter().stop();
+        assertThat(isPublished("unmanaged")).isFalse();
     }
 
     private static List<String> texts(Document document, String tag) {

@@ -26,8 +26,7 @@ final class FakeServer implements AutoCloseable {
     }
 
     void start(Habits habits) throws ResourceException {
-        var registry = answering(TransactionSynchronizationRegistry.class, () -> status);
-        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(registry), habits));
+        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(() -> status), habits));
     }
 
     /** A factory for two connections to a new database. */

@@ -11,6 +11,7 @@ import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
+import jakarta.resource.spi.ManagedConnectionMetaData;
 import jakarta.resource.spi.security.PasswordCredential;
 import jakarta.transaction.Status;
 import java.lang.reflect.Proxy;
@@ -36,6 +37,7 @@ class ShellTest {
     private final FakeServer server = new FakeServer();
     private final BucketManagedConnectionFactory factory = server.factory("shells");
     private final List<Object> reportedClosed = new ArrayList<>();
+    private final List<String> events = new ArrayList<>();
     private Connection witness;
     private BucketPool<?> pool;
     private ManagedConnection shell;
@@ -50,8 +52,9 @@ class ShellTest {
         shell = factory.createManagedConnection(null, null);
         shell.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {ConnectionEventListener.class}, (proxy, method, event) -> {
-                    assertThat(method.getName()).isEqualTo("connectionClosed");
-                    return reportedClosed.add(((ConnectionEvent) event[0]).getConnectionHandle());
+                    events.add(method.getName());
+                    return method.getName().equals("connectionClosed")
+                            && reportedClosed.add(((ConnectionEvent) event[0]).getConnectionHandle());
                 }));
         transaction = shell.getLocalTransaction();
         pool = server.adapter.pools().find("shells").pool().pool();
@@ -61,6 +64,7 @@ class ShellTest {
     void stop() throws SQLException {
         server.close();
         witness.close();
+        assertThat(events).doesNotContain("connectionErrorOccurred");
     }
 
     @Test
@@ -252,6 +256,66 @@ class ShellTest {
                 .hasCauseInstanceOf(SQLInvalidAuthorizationSpecException.class);
         assertThat(inUse()).isZero();
         assertThat(shell.getConnection(subject("app"), null)).isInstanceOf(Connection.class);
+    }
+
+    @Test
+    void theServerHearsOfEachTransactionThatTheApplicationRunsItselfAndOfNoOther() throws Exception {
+        Connection connection = handle(shell);
+        insert(connection);
+        transaction.begin();
+        insert(connection);
+        transaction.commit();
+        connection.setAutoCommit(false);
+        connection.commit();
+        assertThat(events).isEmpty();
+
+        insert(connection);
+        insert(connection);
+        connection.commit();
+        insert(connection);
+        connection.rollback();
+        insert(connection);
+        connection.setAutoCommit(true);
+        connection.setAutoCommit(false);
+        insert(connection);
+        connection.close();
+
+        assertThat(String.join(" ", events).replace("localTransaction", ""))
+                .isEqualTo(
+                        "Started Committed Started Rolledback Started Committed Started Rolledback connectionClosed");
+        assertThat(stored()).isEqualTo(5);
+    }
+
+    @Test
+    void theApplicationsUnfinishedWorkNeitherJoinsTheServersTransactionNorIsLost() throws Exception {
+        Connection connection = handle(shell);
+        connection.setAutoCommit(false);
+        insert(connection);
+
+        assertThatThrownBy(transaction::begin).hasMessageContaining("call commit() or rollback() on it first");
+        assertThatThrownBy(() -> factory.createManagedConnection(null, null).associateConnection(connection))
+                .hasMessageContaining("call commit() or rollback() on it first");
+        assertThat(stored()).isZero();
+
+        connection.commit();
+        transaction.begin();
+        insert(connection);
+        transaction.rollback();
+        assertThat(stored()).isOne();
+    }
+
+    @Test
+    void theMetadataDescribesTheDatabaseEvenWhileThePoolLendsNothing() throws Exception {
+        handle(shell).close();
+        pool.suspend();
+
+        ManagedConnectionMetaData metadata = shell.getMetaData();
+
+        assertThat(metadata.getEISProductName()).isEqualTo("H2");
+        assertThat(metadata.getEISProductVersion())
+                .isEqualTo(witness.getMetaData().getDatabaseProductVersion());
+        assertThat(metadata.getUserName()).isEqualToIgnoringCase("app");
+        assertThat(pool.statistics().borrows()).isOne();
     }
 
     /** As a server's reaper does it: from another thread, with the status changed first. */

@@ -1,6 +1,7 @@
 package io.bucketpool.rar;
 
 import static io.bucketpool.rar.Side.execute;
+import static io.bucketpool.rar.Side.insert;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -133,6 +134,21 @@ class XaOutcomeTest extends RealDatabases {
         side.killConnections();
 
         assertThatThrownBy(TRANSACTIONS::commit).isInstanceOf(RollbackException.class);
+        assertThat(side.stored()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBranchDoesNotStartInATransactionThatSqlBegan(Vendor vendor) throws Exception {
+        Side side = side(vendor);
+        ManagedConnection shell = side.shell();
+        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+            XAResource resource = shell.getXAResource();
+            execute(connection, "BEGIN");
+            insert(connection, 1);
+
+            assertFails(() -> resource.start(xid, XAResource.TMNOFLAGS), XAException.XAER_OUTSIDE);
+        }
         assertThat(side.stored()).isEmpty();
     }
 

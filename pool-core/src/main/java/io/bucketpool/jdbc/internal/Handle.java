@@ -73,6 +73,7 @@ public interface Handle extends ConnectionDelegate {
         run(entered -> {
             refuseIfEnlisted(entered, "commit()");
             entered.driver().commit();
+            entered.endOwnTransaction(true);
         });
     }
 
@@ -81,6 +82,7 @@ public interface Handle extends ConnectionDelegate {
         run(entered -> {
             refuseIfEnlisted(entered, "rollback()");
             entered.driver().rollback();
+            entered.endOwnTransaction(false);
         });
     }
 
@@ -91,6 +93,9 @@ public interface Handle extends ConnectionDelegate {
                 refuseIfEnlisted(entered, "setAutoCommit(true)");
             }
             entered.driver().setAutoCommit(autoCommit);
+            if (autoCommit) {
+                entered.endOwnTransaction(true);
+            }
         });
     }
 

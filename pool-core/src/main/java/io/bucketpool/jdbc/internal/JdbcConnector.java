@@ -1,10 +1,14 @@
 package io.bucketpool.jdbc.internal;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.bucketpool.Connector;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
 final class JdbcConnector implements Connector<PhysicalConnection> {
@@ -14,6 +18,8 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
     private final JdbcSettings settings;
     private final Database database;
     private final Secrets secrets;
+    private final CountDownLatch connected = new CountDownLatch(1);
+    private volatile @Nullable DatabaseIdentity identity;
     private volatile Credentials credentials;
 
     JdbcConnector(JdbcSettings settings, Database database, Secrets secrets, Credentials credentials) {
@@ -25,6 +31,12 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
 
     Credentials credentials() {
         return credentials;
+    }
+
+    /** What the latest connect reached, or null if none has within {@code waitNanos}. */
+    @Nullable
+    DatabaseIdentity identity(long waitNanos) throws InterruptedException {
+        return connected.await(waitNanos, NANOSECONDS) ? identity : null;
     }
 
     void adopt(Credentials tested) {
@@ -45,7 +57,10 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
             secrets.add(password);
             Link link = database.connect(current, password, patience);
             try {
-                return new PhysicalConnection(link, settings.defaults(), secrets, patience);
+                PhysicalConnection opened = new PhysicalConnection(link, settings.defaults(), secrets, patience);
+                identity = DatabaseIdentity.of(link.connection(), current.user());
+                connected.countDown();
+                return opened;
             } catch (Throwable e) {
                 Errors.closeAfter(e, link);
                 throw e;

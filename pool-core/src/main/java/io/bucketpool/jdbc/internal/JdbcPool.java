@@ -1,13 +1,17 @@
 package io.bucketpool.jdbc.internal;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
+import io.bucketpool.Setting;
 import io.bucketpool.jmx.PoolMBeans;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +21,9 @@ public final class JdbcPool implements AutoCloseable {
     private static final Pattern CREDENTIALS_IN_URL =
             Pattern.compile("(?i)[?&;:(,]\\s*(?:user|username|password|pwd)\\s*=|//[^/?;]*@|:[^:/@]+/[^/]+@");
 
+    private static final long FIRST_CONNECT_NANOS = SECONDS.toNanos(2);
+
+    private final long startedAt = System.nanoTime();
     private final JdbcSettings settings;
     private final Secrets secrets;
     private final Database database;
@@ -86,6 +93,13 @@ public final class JdbcPool implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while waiting for a connection from pool " + pool.name(), "HY008", e);
         }
+    }
+
+    /** What the latest connect reached. It never borrows, and waits only while a new pool opens its first bucket. */
+    public Optional<DatabaseIdentity> identity() throws InterruptedException {
+        boolean opensAtStart = !settings.live().get(Setting.MIN_BUCKETS).equals(0);
+        return Optional.ofNullable(
+                connector.identity(opensAtStart ? startedAt + FIRST_CONNECT_NANOS - System.nanoTime() : 0));
     }
 
     /** Refuses any credentials but those that the pool connects with. */

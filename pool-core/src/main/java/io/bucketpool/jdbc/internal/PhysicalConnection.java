@@ -90,6 +90,10 @@ public final class PhysicalConnection {
         }
     }
 
+    boolean isInTransaction() throws SQLException {
+        return isUsed() && dialect.transactions.isOpen(connection);
+    }
+
     TransactionWatch transaction() {
         return transaction;
     }

@@ -95,6 +95,9 @@ public abstract class Session extends Lease<PhysicalConnection> {
 
     void afterError(Throwable error, boolean fatal) {}
 
+    /** The application has committed or rolled back, if it had anything to. */
+    void endOwnTransaction(boolean committed) {}
+
     /** The driver's connection, for a caller that has entered. */
     final Connection driver() {
         return physical.driver();

@@ -19,6 +19,9 @@ public abstract class SharedSession extends Session {
     private final ReentrantLock fencing = new ReentrantLock();
 
     private volatile boolean enlisted;
+    /** Whether the application has run a statement with autocommit off, outside any transaction of the server's. */
+    private volatile boolean inOwnTransaction;
+
     private volatile String fenceReason = "";
 
     /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
@@ -40,6 +43,30 @@ public abstract class SharedSession extends Session {
 
     /** Runs once for each handle that is closed or aborted, after its statements are closed. */
     protected abstract void handleClosed(ConnectionHandle handle);
+
+    /** Runs before the first statement of a transaction that the application controls through its handle. */
+    protected void ownTransactionStarted() {}
+
+    /** Runs once for each {@link #ownTransactionStarted}. */
+    protected void ownTransactionEnded(boolean committed) {}
+
+    /** Refuses if the application has unfinished work, which a server's transaction would commit or undo with its own. */
+    public final void requireNoOwnTransaction() throws SQLException {
+        if (!tryEnter()) {
+            return;
+        }
+        try {
+            // A transaction that SQL began, or a call on the driver's own objects, is known only to the database.
+            if (!enlisted && (inOwnTransaction || physical().isInTransaction())) {
+                throw new SQLException(
+                        "The connection has work of its own that is not committed, so it cannot join another"
+                                + " transaction; call commit() or rollback() on it first",
+                        "25001");
+            }
+        } finally {
+            exit();
+        }
+    }
 
     /** While enlisted, handles refuse {@code commit()}, {@code rollback()} and {@code setAutoCommit(true)}. */
     public final void setEnlisted(boolean enlisted) {
@@ -95,6 +122,17 @@ public abstract class SharedSession extends Session {
     final void beforeStatement(boolean batch) throws SQLException {
         if (enlisted && batch) {
             physical().transaction().beforeBatch();
+        } else if (!enlisted && !inOwnTransaction && !driver().getAutoCommit()) {
+            inOwnTransaction = true;
+            ownTransactionStarted();
+        }
+    }
+
+    @Override
+    public final void endOwnTransaction(boolean committed) {
+        if (inOwnTransaction) {
+            inOwnTransaction = false;
+            ownTransactionEnded(committed);
         }
     }
 
