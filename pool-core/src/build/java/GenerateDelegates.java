@@ -47,17 +47,17 @@ public final class GenerateDelegates {
             new Delegate(PreparedStatement.class, "", "StatementHandle"),
             new Delegate(CallableStatement.class, "final", "PreparedStatementDelegate"),
             new Delegate(ResultSet.class, "abstract", "Resource"),
-            new Delegate(DatabaseMetaData.class, "final", "Dependent"),
-            new Delegate(ResultSetMetaData.class, "final", "Dependent"),
-            new Delegate(ParameterMetaData.class, "final", "Dependent"),
-            new Delegate(Savepoint.class, "final", "Dependent"),
-            new Delegate(Array.class, "final", "Dependent"),
-            new Delegate(Blob.class, "final", "Dependent"),
-            new Delegate(Clob.class, "", "Dependent"),
+            new Delegate(DatabaseMetaData.class, "final", "ChildWrapper"),
+            new Delegate(ResultSetMetaData.class, "final", "ChildWrapper"),
+            new Delegate(ParameterMetaData.class, "final", "ChildWrapper"),
+            new Delegate(Savepoint.class, "final", "ChildWrapper"),
+            new Delegate(Array.class, "final", "ChildWrapper"),
+            new Delegate(Blob.class, "final", "ChildWrapper"),
+            new Delegate(Clob.class, "", "ChildWrapper"),
             new Delegate(NClob.class, "final", "ClobDelegate"),
-            new Delegate(SQLXML.class, "final", "Dependent"),
-            new Delegate(Ref.class, "final", "Dependent"),
-            new Delegate(Struct.class, "final", "Dependent"));
+            new Delegate(SQLXML.class, "final", "ChildWrapper"),
+            new Delegate(Ref.class, "final", "ChildWrapper"),
+            new Delegate(Struct.class, "final", "ChildWrapper"));
 
     private static final Set<Class<?>> UNTYPED = Set.of(Object.class, Object[].class);
     private static final Set<Class<?>> STREAMS =
@@ -83,8 +83,8 @@ public final class GenerateDelegates {
     private static final String CONSTRUCTOR = """
                 private final %2$s delegate;
 
-                %1$s(Handle handle, Session session, %2$s delegate) {
-                    super(handle, session, delegate);
+                %1$s(Handle handle, GuardedLease lease, %2$s delegate) {
+                    super(handle, lease, delegate);
                     this.delegate = delegate;
                 }
             """;
@@ -92,21 +92,21 @@ public final class GenerateDelegates {
     private static final String GUARDED = """
                 @Override
                 %s throws java.sql.SQLException {
-                    Session session = beginCall();
+                    GuardedLease lease = beginCall();
                     try {
                         %s;
                     } catch (java.sql.SQLException e) {
-                        throw session.failed(e);
+                        throw lease.failed(e);
                     } finally {
-                        session.exit();
+                        lease.exit();
                     }
                 }
             """;
 
     private static final String STATEMENT = """
-            session.beforeStatement(%s);
+            lease.beforeStatement(%s);
                         %s;
-                        session.afterStatement();
+                        lease.afterStatement();
                         return%s\
             """;
 
@@ -199,15 +199,16 @@ public final class GenerateDelegates {
 
         String call(Method method) {
             Class<?>[] types = method.getParameterTypes();
-            String call = (isHandle() ? "session.driver()." : "delegate.")
+            String call = (isHandle() ? "lease.driver()." : "delegate.")
                     + method.getName()
-                    + parameters(method, i -> isWrapped(types[i]) ? "Boundary.unwrap(session, p" + i + ")" : "p" + i);
+                    + parameters(
+                            method, i -> isWrapped(types[i]) ? "ValueWrapping.unwrap(lease, p" + i + ")" : "p" + i);
             Class<?> result = method.getReturnType();
             if (!isWrapped(result) && !STREAMS.contains(result)) {
                 return call;
             }
             String wanted = method.getGenericReturnType() instanceof TypeVariable ? ", p" + (types.length - 1) : "";
-            return "Boundary.wrap(this, session, " + call + wanted + ")";
+            return "ValueWrapping.wrap(this, lease, " + call + wanted + ")";
         }
     }
 }

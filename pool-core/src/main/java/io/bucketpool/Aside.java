@@ -35,7 +35,7 @@ public final class Aside<C> implements AutoCloseable {
         long deadline = pool.scheduler.nanos() + timeout;
         admit(housekeeper, deadline);
         Aside<C> aside = new Aside<>(pool, housekeeper, connector);
-        Errand.run(pool, () -> aside.open(Duration.ofNanos(timeout)));
+        ConnectorCall.run(pool, () -> aside.open(Duration.ofNanos(timeout)));
         try {
             if (!housekeeper.await(aside.opened::isDone, deadline)) {
                 throw new TimeoutException(
@@ -61,7 +61,7 @@ public final class Aside<C> implements AutoCloseable {
     public void close() {
         closeWhenOpen();
         try {
-            if (!housekeeper.await(() -> refunded, pool.scheduler.nanos() + pool.layout.patience())) {
+            if (!housekeeper.await(() -> refunded, pool.scheduler.nanos() + pool.layout.bypassAfter())) {
                 end(() -> connector.abort(connection()));
             }
         } catch (InterruptedException e) {
@@ -100,8 +100,8 @@ public final class Aside<C> implements AutoCloseable {
         }
     }
 
-    private void end(Errand.Action how) {
-        Errand.run(pool, () -> {
+    private void end(ConnectorCall.Action how) {
+        ConnectorCall.run(pool, () -> {
             try {
                 how.run();
             } finally {

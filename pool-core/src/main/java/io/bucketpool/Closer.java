@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Closer<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Budget<C> budget;
-    private final Lanes lanes;
+    private final ConnectionBudget<C> budget;
+    private final CloseWorkers workers;
     private final List<Closing> underWay = new ArrayList<>();
     private final Map<Slot<C>, Closing> bySlot = new HashMap<>();
     private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
@@ -29,14 +29,14 @@ final class Closer<C> {
 
     private final class Closing {
         final C connection;
-        final Errand<?> first;
+        final ConnectorCall<?> first;
 
         @Nullable
-        Errand<?> abort;
+        ConnectorCall<?> abort;
 
         Closing(C connection, boolean forced) {
             this.connection = connection;
-            this.first = Errand.of(() -> {
+            this.first = ConnectorCall.of(() -> {
                 if (forced || abortsOnly) {
                     pool.connector.abort(connection);
                 } else {
@@ -47,7 +47,7 @@ final class Closer<C> {
         }
 
         void abort() {
-            abort = Errand.run(pool, () -> pool.connector.abort(connection));
+            abort = ConnectorCall.run(pool, () -> pool.connector.abort(connection));
         }
 
         boolean isOver() {
@@ -55,7 +55,7 @@ final class Closer<C> {
         }
 
         long slotFreeAt(long now) {
-            return first.startedAt(now) + pool.layout.patience();
+            return first.startedAt(now) + pool.layout.bypassAfter();
         }
 
         long abortAt(long now) {
@@ -63,11 +63,11 @@ final class Closer<C> {
         }
     }
 
-    Closer(PoolContext<C> pool, Buckets<C> buckets, Budget<C> budget) {
+    Closer(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget) {
         this.pool = pool;
         this.buckets = buckets;
         this.budget = budget;
-        this.lanes = new Lanes(pool);
+        this.workers = new CloseWorkers(pool);
         for (CloseReason reason : CloseReason.values()) {
             counts.put(reason, 0L);
         }
@@ -83,8 +83,8 @@ final class Closer<C> {
                 bySlot.put(slot, start(slot.connection(), reason, (word & SlotWord.ABORTED) != 0));
             }
         }
-        lanes.giveUpIfBusySince(now - pool.layout.patience());
-        lanes.start();
+        workers.giveUpIfBusySince(now - pool.layout.bypassAfter());
+        workers.start();
         int before = underWay.size();
         underWay.removeIf(Closing::isOver);
         budget.refund(before - underWay.size());
@@ -106,7 +106,7 @@ final class Closer<C> {
     /** For when there is no later time: aborts whatever has not closed yet, and all that comes after. */
     void abortAll() {
         abortsOnly = true;
-        lanes.giveUpIfBusySince(Scheduler.NEVER);
+        workers.giveUpIfBusySince(Scheduler.NEVER);
         underWay.stream()
                 .filter(closing -> closing.first.hasStarted() && closing.abort == null && !closing.isOver())
                 .forEach(Closing::abort);
@@ -128,7 +128,7 @@ final class Closer<C> {
     private Closing start(C connection, CloseReason reason, boolean forced) {
         Closing closing = new Closing(connection, forced || abortsOnly);
         underWay.add(closing);
-        lanes.add(closing.first);
+        workers.add(closing.first);
         counts.merge(reason, 1L, Long::sum);
         return closing;
     }

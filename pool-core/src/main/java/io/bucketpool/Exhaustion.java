@@ -14,8 +14,8 @@ final class Exhaustion {
     private @Nullable Slot<?> longest;
 
     private Exhaustion(Layout<?> layout, long now) {
-        for (Row<?> row : layout.rows) {
-            for (Slot<?> slot : row.slots) {
+        for (PublishedBucket<?> bucket : layout.buckets) {
+            for (Slot<?> slot : bucket.slots) {
                 count(slot, now);
             }
         }

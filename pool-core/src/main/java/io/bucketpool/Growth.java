@@ -17,14 +17,14 @@ final class Growth<C> {
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Budget<C> budget;
+    private final ConnectionBudget<C> budget;
     private final Opener<C> opener;
     private final Lender<C> lender;
 
     private long watchedSince = Scheduler.NEVER;
     private long servedBefore;
 
-    Growth(PoolContext<C> pool, Buckets<C> buckets, Budget<C> budget, Opener<C> opener, Lender<C> lender) {
+    Growth(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Opener<C> opener, Lender<C> lender) {
         this.pool = pool;
         this.buckets = buckets;
         this.budget = budget;
@@ -104,10 +104,10 @@ final class Growth<C> {
 
     /** Slots that are idle, about to be refilled, or in a check that is not yet late. */
     private int soonFree(long now) {
-        long patience = pool.layout.patience();
+        long bypassAfter = pool.layout.bypassAfter();
         long checking = buckets.active.stream()
                 .flatMap(bucket -> bucket.slots.stream())
-                .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < patience)
+                .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < bypassAfter)
                 .count();
         return count(SlotWord.IDLE) + count(SlotWord.CLOSING) + (int) checking;
     }

@@ -12,7 +12,7 @@ import java.util.function.LongFunction;
 /**
  * Owns the pool's lock, and does everything but borrow and return.
  *
- * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be and starts errands to close the
+ * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be and starts connects, checks and closes to close the
  * gap. Anything that may call for work just rings the {@link Alarm}, so no event has handling of its own that could
  * be forgotten or could race another. Borrowers never take the lock, and it is never held across I/O.
  */
@@ -26,11 +26,11 @@ final class Housekeeper<C> {
 
     // Guarded by the lock.
     final Buckets<C> buckets;
-    final Budget<C> budget;
+    final ConnectionBudget<C> budget;
     final Sweeper<C> sweeper;
     final Opener<C> opener;
     final Closer<C> closer;
-    final Inspector<C> inspector;
+    final SlotWatchdog<C> watchdog;
     private final Growth<C> growth;
     private long lastSweep;
 
@@ -38,11 +38,11 @@ final class Housekeeper<C> {
         this.pool = pool;
         this.lender = lender;
         this.buckets = new Buckets<>(pool);
-        this.budget = new Budget<>(buckets, pool.connector.reservedConnections());
+        this.budget = new ConnectionBudget<>(buckets, pool.connector.reservedConnections());
         this.sweeper = new Sweeper<>(pool, buckets, lender);
         this.closer = new Closer<>(pool, buckets, budget);
-        this.opener = new Opener<>(pool, buckets, budget, closer, lender.checker);
-        this.inspector = new Inspector<>(pool, buckets, lender.checker);
+        this.opener = new Opener<>(pool, buckets, budget, closer, lender.validator);
+        this.watchdog = new SlotWatchdog<>(pool, buckets, lender.validator);
         this.growth = new Growth<>(pool, buckets, budget, opener, lender);
         this.lastSweep = pool.scheduler.nanos();
     }
@@ -119,7 +119,7 @@ final class Housekeeper<C> {
             buckets.publish();
             due = Math.min(due, sweepIfDue(now));
             opener.collect(now);
-            due = Math.min(due, inspector.inspect(now));
+            due = Math.min(due, watchdog.inspect(now));
             budget.enforce();
             due = Math.min(due, closer.work(now));
             lender.serveWaiters();

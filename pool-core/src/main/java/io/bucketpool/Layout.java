@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A borrower may be working from an old layout. That is safe, because a slot's word has the last say.
  */
 final class Layout<C> {
-    private static final long MAX_PATIENCE = MILLISECONDS.toNanos(250);
+    private static final long LONGEST_BYPASS_AFTER = MILLISECONDS.toNanos(250);
     private static final long MIN_CHECK_TIMEOUT = MILLISECONDS.toNanos(500);
     private static final long MAX_CHECK_TIMEOUT = SECONDS.toNanos(5);
 
@@ -24,9 +24,9 @@ final class Layout<C> {
 
     final PoolSettings settings;
     final Mode mode;
-    final Row<C>[] rows;
-    final @Nullable Row<C> lowest;
-    final Vacancies vacancies;
+    final PublishedBucket<C>[] buckets;
+    final @Nullable PublishedBucket<C> lowest;
+    final FreeBucketBits freeBuckets;
     final boolean tracesBorrows;
 
     private final double lifetime;
@@ -36,15 +36,15 @@ final class Layout<C> {
     Layout(PoolSettings settings, Mode mode, List<Bucket<C>> active) {
         this.settings = settings;
         this.mode = mode;
-        this.vacancies = new Vacancies(active.size());
-        this.rows = (Row<C>[]) new Row<?>[active.size()];
-        for (int position = 0; position < rows.length; position++) {
-            rows[position] = new Row<>(active.get(position), position, vacancies);
-            for (Slot<C> slot : rows[position].slots) {
-                slot.row = rows[position];
+        this.freeBuckets = new FreeBucketBits(active.size());
+        this.buckets = (PublishedBucket<C>[]) new PublishedBucket<?>[active.size()];
+        for (int position = 0; position < buckets.length; position++) {
+            buckets[position] = new PublishedBucket<>(active.get(position), position, freeBuckets);
+            for (Slot<C> slot : buckets[position].slots) {
+                slot.bucket = buckets[position];
             }
         }
-        this.lowest = rows.length > 0 ? rows[0] : null;
+        this.lowest = buckets.length > 0 ? buckets[0] : null;
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
                 ? (double) settings.nanos(Setting.MAX_LIFETIME_MILLIS)
@@ -64,8 +64,8 @@ final class Layout<C> {
     }
 
     /** How long a check or a close may keep others waiting. After that they go round it, and it carries on. */
-    long patience() {
-        return Math.min(MAX_PATIENCE, settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 4);
+    long bypassAfter() {
+        return Math.min(LONGEST_BYPASS_AFTER, settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 4);
     }
 
     /** When a check or a close is given up. It leaves a waiting borrower the time to get a new connection. */

@@ -25,13 +25,13 @@ final class Lender<C> {
     private final WaitQueue<C> queue;
     private final Rotation rotation = new Rotation();
     private final LongAdder servedByReturns = new LongAdder();
-    final Checker<C> checker;
+    final Validator<C> validator;
 
     Lender(PoolContext<C> pool) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
         this.queue = new WaitQueue<>(scheduler);
-        this.checker = new Checker<>(pool, this);
+        this.validator = new Validator<>(pool, this);
     }
 
     /** Returns a slot that is now lent to the caller. */
@@ -67,7 +67,7 @@ final class Lender<C> {
     void markBroken(Lease<C> lease) {
         boolean first = !isBroken(lease.slot.word());
         if (lease.slot.retire(lease.number, CloseReason.BROKEN) && first) {
-            checker.suspectAll();
+            validator.suspectAll();
         }
     }
 
@@ -140,7 +140,7 @@ final class Lender<C> {
     }
 
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
-        return layout.isFresh(slot, now) && !checker.isSuspect(slot);
+        return layout.isFresh(slot, now) && !validator.isSuspect(slot);
     }
 
     private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now) {
@@ -200,12 +200,12 @@ final class Lender<C> {
         if (closeIfExpired(lease)) {
             return null;
         }
-        // A check that ended during this borrow will do, or checks that all outlast the patience would serve nobody.
-        boolean justChecked = lease.slot.checkedAt > start && !checker.isSuspect(lease.slot);
+        // A check that ended during this borrow will do, or checks that all outlast the bypass time would serve nobody.
+        boolean justChecked = lease.slot.checkedAt > start && !validator.isSuspect(lease.slot);
         if (justChecked || isTrusted(lease.slot, pool.layout, scheduler.nanos())) {
             return lease;
         }
-        return checker.checkFor(lease, deadline) && !closeIfExpired(lease) ? lease : null;
+        return validator.checkFor(lease, deadline) && !closeIfExpired(lease) ? lease : null;
     }
 
     private boolean closeIfExpired(Lease<C> lease) {
@@ -243,7 +243,7 @@ final class Lender<C> {
             pool.connector.reset(slot.connection());
         } catch (Throwable failure) {
             slot.retire(CloseReason.BROKEN);
-            checker.suspectAll();
+            validator.suspectAll();
             pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " could not be reset: " + failure);
         }
     }

@@ -24,9 +24,9 @@ final class Opener<C> {
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Budget<C> budget;
+    private final ConnectionBudget<C> budget;
     private final Closer<C> closer;
-    private final Checker<C> checker;
+    private final Validator<C> validator;
     private final Backoff backoff;
 
     /** Oldest first. */
@@ -37,10 +37,10 @@ final class Opener<C> {
     long failures;
 
     private final class Attempt {
-        final Errand<C> errand;
+        final ConnectorCall<C> call;
         final long startedAt = pool.scheduler.nanos();
         final boolean probe = backoff.isFailing();
-        final int fatalErrorsBefore = checker.fatalErrors();
+        final int fatalErrorsBefore = validator.fatalErrors();
 
         /** Null once the attempt is overdue or its bucket is reclaimed. */
         @Nullable
@@ -51,7 +51,7 @@ final class Opener<C> {
 
         Attempt(Slot<C> slot, Duration timeout) {
             this.slot = slot;
-            this.errand = Errand.call(pool, () -> pool.connector.open(timeout));
+            this.call = ConnectorCall.call(pool, () -> pool.connector.open(timeout));
         }
 
         void giveUpSlot() {
@@ -62,12 +62,17 @@ final class Opener<C> {
         }
     }
 
-    Opener(PoolContext<C> pool, Buckets<C> buckets, Budget<C> budget, Closer<C> closer, Checker<C> checker) {
+    Opener(
+            PoolContext<C> pool,
+            Buckets<C> buckets,
+            ConnectionBudget<C> budget,
+            Closer<C> closer,
+            Validator<C> validator) {
         this.pool = pool;
         this.buckets = buckets;
         this.budget = budget;
         this.closer = closer;
-        this.checker = checker;
+        this.validator = validator;
         this.backoff = new Backoff(pool);
     }
 
@@ -81,7 +86,7 @@ final class Opener<C> {
             if (reclaimed.contains(attempt.slot)) {
                 attempt.giveUpSlot();
             }
-            if (attempt.errand.isDone()) {
+            if (attempt.call.isDone()) {
                 each.remove();
                 finish(attempt, now);
             } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
@@ -143,12 +148,12 @@ final class Opener<C> {
     }
 
     private void finish(Attempt attempt, long now) {
-        C connection = attempt.errand.result();
+        C connection = attempt.call.result();
         if (connection == null) {
             attempt.giveUpSlot();
             budget.refund(1);
             if (!attempt.overdue) {
-                fail(attempt, attempt.errand.failure(), now);
+                fail(attempt, attempt.call.failure(), now);
             }
             return;
         }

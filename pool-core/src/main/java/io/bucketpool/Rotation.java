@@ -33,17 +33,19 @@ final class Rotation {
     /** Skips the buckets that are known to be full, and so can miss a slot that is being freed. */
     <C> @Nullable Slot<C> lend(Layout<C> layout, long now) {
         // The usual case has a line of its own, since the processor can then run ahead without waiting for the marks.
-        Row<C> lowest = layout.lowest;
-        Slot<C> slot = lowest != null && layout.vacancies.isMarked(0) ? lendFrom(lowest, now) : null;
+        PublishedBucket<C> lowest = layout.lowest;
+        Slot<C> slot = lowest != null && layout.freeBuckets.isMarked(0) ? lendFrom(lowest, now) : null;
         return slot != null ? slot : search(layout, now);
     }
 
     private <C> @Nullable Slot<C> search(Layout<C> layout, long now) {
-        Vacancies vacancies = layout.vacancies;
-        for (int position = vacancies.next(0); position < layout.rows.length; position = vacancies.next(position + 1)) {
-            Slot<C> slot = lendFrom(layout.rows[position], now);
+        FreeBucketBits freeBuckets = layout.freeBuckets;
+        for (int position = freeBuckets.next(0);
+                position < layout.buckets.length;
+                position = freeBuckets.next(position + 1)) {
+            Slot<C> slot = lendFrom(layout.buckets[position], now);
             if (slot == null) {
-                slot = lendOrNoteFull(layout.rows[position], now);
+                slot = lendOrNoteFull(layout.buckets[position], now);
             }
             if (slot != null) {
                 return slot;
@@ -54,8 +56,8 @@ final class Rotation {
 
     /** Looks at every slot, as one must before leaving a waiter parked. */
     <C> @Nullable Slot<C> lendAny(Layout<C> layout, long now) {
-        for (Row<C> row : layout.rows) {
-            Slot<C> slot = lendFrom(row, now);
+        for (PublishedBucket<C> bucket : layout.buckets) {
+            Slot<C> slot = lendFrom(bucket, now);
             if (slot != null) {
                 return slot;
             }
@@ -63,20 +65,20 @@ final class Rotation {
         return null;
     }
 
-    private <C> @Nullable Slot<C> lendOrNoteFull(Row<C> row, long now) {
-        row.vacancies.clear(row.position);
-        Slot<C> justFreed = lendFrom(row, now);
+    private <C> @Nullable Slot<C> lendOrNoteFull(PublishedBucket<C> bucket, long now) {
+        bucket.freeBuckets.clear(bucket.position);
+        Slot<C> justFreed = lendFrom(bucket, now);
         if (justFreed != null) {
-            row.vacancies.mark(row.position);
+            bucket.freeBuckets.mark(bucket.position);
         }
         return justFreed;
     }
 
-    private <C> @Nullable Slot<C> lendFrom(Row<C> row, long now) {
+    private <C> @Nullable Slot<C> lendFrom(PublishedBucket<C> bucket, long now) {
         int stripe = (((int) Thread.currentThread().getId() & (STRIPES - 1)) + 1) * STRIDE;
         boolean running = runs[stripe + TICK] == now && runs[stripe + LEFT] > 0;
-        Slot<C>[] slots = row.slots;
-        int start = running ? (int) runs[stripe + INDEX] : row.cursor.getOpaque();
+        Slot<C>[] slots = bucket.slots;
+        int start = running ? (int) runs[stripe + INDEX] : bucket.cursor.getOpaque();
         int index = start;
         for (int tried = 0; tried < slots.length; tried++, index++) {
             if (index >= slots.length) {
@@ -87,7 +89,7 @@ final class Rotation {
                     runs[stripe + LEFT]--;
                     runs[stripe + INDEX] = index;
                 } else {
-                    advance(row.cursor, start, index, stripe, now);
+                    advance(bucket.cursor, start, index, stripe, now);
                 }
                 return slots[index];
             }

@@ -43,7 +43,7 @@ final class SharedScheduler implements Scheduler {
         timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
         // Now, since it is most needed when no thread can be started.
         timer.prestartCoreThread();
-        // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of errand has a bound of its
+        // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of call has a bound of its
         // own. A connect can finish after the last pool has closed, and then gets a plain thread to close its result.
         workers = new ThreadPoolExecutor(
                 0,

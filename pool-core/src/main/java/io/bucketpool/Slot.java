@@ -47,7 +47,7 @@ final class Slot<C> extends Padding {
     private volatile long word = EMPTY;
 
     /** Where the newest layout shows this slot. It is told whenever the slot becomes idle. */
-    volatile @Nullable Row<C> row;
+    volatile @Nullable PublishedBucket<C> bucket;
 
     // Written by the owner before it lets go, and so visible to the next. Others read them as hints.
     long returnedAt;
@@ -286,9 +286,9 @@ final class Slot<C> extends Padding {
     }
 
     private void advertise() {
-        Row<C> shownIn = row;
+        PublishedBucket<C> shownIn = bucket;
         if (shownIn != null) {
-            shownIn.vacancies.mark(shownIn.position);
+            shownIn.freeBuckets.mark(shownIn.position);
         }
     }
 

@@ -77,7 +77,7 @@ final class Snapshots<C> {
                     buckets.reclaimedCount,
                     buckets.promotionCount,
                     buckets.moveCount,
-                    housekeeper.inspector.leaks,
+                    housekeeper.watchdog.leaks,
                     waits.getValueAtPercentile(50),
                     waits.getValueAtPercentile(99),
                     waits.getValueAtPercentile(99.9),

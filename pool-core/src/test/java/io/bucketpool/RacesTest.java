@@ -63,12 +63,12 @@ class RacesTest {
     private void takeBookkeepingInOneStep() {
         Stream.of(
                         Bucket.class,
-                        Budget.class,
+                        ConnectionBudget.class,
                         Closer.class,
                         Defragmentation.class,
                         Events.class,
                         Exhaustion.class,
-                        Inspector.class,
+                        SlotWatchdog.class,
                         Layout.class,
                         Opener.class,
                         PoolSettings.class,

@@ -99,8 +99,9 @@ class SettingsTest {
         String start = "| `" + setting.key() + "` | " + PoolSettings.defaults().get(setting) + " | ";
 
         assertThat(Files.readAllLines(Path.of("../docs/settings.md")))
-                .filteredOn(row -> row.startsWith(start))
+                .filteredOn(bucket -> bucket.startsWith(start))
                 .singleElement()
-                .satisfies(row -> assertThat(setting.allowed() + " ").contains(row.split("\\|")[3].stripLeading()));
+                .satisfies(
+                        bucket -> assertThat(setting.allowed() + " ").contains(bucket.split("\\|")[3].stripLeading()));
     }
 }

@@ -15,7 +15,7 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One XA branch on its own connection. The tenancy's lock is held for each step.
+ * One XA branch on its own connection. The scope's lock is held for each step.
  *
  * <p>The connection serves this branch alone until it is complete. So the driver sees one {@code start}, and one {@code
  * end} just before the outcome; suspending, resuming and joining, which drivers support poorly, never reach it.
@@ -66,7 +66,7 @@ final class Branch extends Enlistment {
 
     /** The database's id for the session that prepared the branch. */
     String sessionId() {
-        ShellSession work = session;
+        TransactionalLease work = lease;
         return work == null ? "" : work.physical().remoteId();
     }
 
@@ -75,7 +75,7 @@ final class Branch extends Enlistment {
     }
 
     @Override
-    void begin(ShellSession joined) throws SQLException {
+    void begin(TransactionalLease joined) throws SQLException {
         try {
             joined.physical().xaResource().start(xid, XAResource.TMNOFLAGS);
         } catch (XAException e) {
@@ -87,14 +87,14 @@ final class Branch extends Enlistment {
     /** The driver still believes in the branch, so its connection must not be lent again. */
     @Override
     void abandon() {
-        if (session != null) {
-            session.retire();
+        if (lease != null) {
+            lease.retire();
         }
     }
 
     /** Leaves the branch {@linkplain #isInDoubt in doubt} unless it had nothing to commit. */
     void prepare() throws XAException {
-        ShellSession work = endWork();
+        TransactionalLease work = endWork();
         if (work == null) {
             return;
         }
@@ -109,7 +109,7 @@ final class Branch extends Enlistment {
     }
 
     void commitInOnePhase() throws XAException {
-        ShellSession work = endWork();
+        TransactionalLease work = endWork();
         if (work != null) {
             decide(work, "committed", driver -> driver.commit(xid, true));
         }
@@ -122,7 +122,7 @@ final class Branch extends Enlistment {
 
     /** As {@link #commitPrepared}. A branch that was never prepared ends with its connection, if not before. */
     void rollback() throws XAException {
-        ShellSession work = session;
+        TransactionalLease work = lease;
         if (inDoubt) {
             finishPrepared(driver -> driver.rollback(xid));
         } else if (work != null) {
@@ -150,7 +150,7 @@ final class Branch extends Enlistment {
     }
 
     private void finishPrepared(Call outcome) throws XAException {
-        ShellSession work = session;
+        TransactionalLease work = lease;
         if (work == null || !work.isOpen()) {
             return;
         }
@@ -176,7 +176,7 @@ final class Branch extends Enlistment {
      * An outcome that is sent on a dead connection looks like one whose answer was lost. If someone had meanwhile
      * rolled the branch back by hand, its absence would then pass for a commit.
      */
-    private boolean isStillConnected(ShellSession work) {
+    private boolean isStillConnected(TransactionalLease work) {
         try {
             return System.nanoTime() - preparedAt < UNDISTURBED_NANOS
                     || work.physical().connection().isValid(TransactionRules.ANSWER_SECONDS);
@@ -185,9 +185,9 @@ final class Branch extends Enlistment {
         }
     }
 
-    /** Returns the session, or null if there was no work. A failure is a certain rollback, as no commit was sent. */
-    private @Nullable ShellSession endWork() throws XAException {
-        ShellSession work = session;
+    /** Returns the lease, or null if there was no work. A failure is a certain rollback, as no commit was sent. */
+    private @Nullable TransactionalLease endWork() throws XAException {
+        TransactionalLease work = lease;
         try {
             if (failed) {
                 throw new SQLException("The branch was ended as failed");
@@ -204,7 +204,7 @@ final class Branch extends Enlistment {
     }
 
     /** Sends a prepare or a one-phase commit. A failure is a rollback only if that is certain. */
-    private void decide(ShellSession work, String step, Call call) throws XAException {
+    private void decide(TransactionalLease work, String step, Call call) throws XAException {
         try {
             call.on(work.physical().xaResource());
         } catch (XAException | SQLException | RuntimeException e) {
@@ -217,12 +217,12 @@ final class Branch extends Enlistment {
         }
     }
 
-    private void setInDoubt(ShellSession work, boolean value) {
+    private void setInDoubt(TransactionalLease work, boolean value) {
         inDoubt = value;
         work.physical().setPrepared(value);
     }
 
-    private void call(ShellSession work, Call call) throws XAException {
+    private void call(TransactionalLease work, Call call) throws XAException {
         try {
             call.on(work.physical().xaResource());
         } catch (XAException | SQLException | RuntimeException e) {
@@ -232,7 +232,7 @@ final class Branch extends Enlistment {
     }
 
     /** After any failure the driver's idea of the branch is unknown, so the connection is not lent again. */
-    private static void discardAfter(ShellSession work, Exception failure) {
+    private static void discardAfter(TransactionalLease work, Exception failure) {
         work.failed(new SQLException(failure));
         work.discard();
     }

@@ -46,7 +46,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     public Object createConnectionFactory() throws ResourceException {
         if (adapter == null) {
             BucketResourceAdapter own = new BucketResourceAdapter();
-            own.pools().start(new PoolRegistry.Host(CallerTransaction.NONE, Habits.STANDARD));
+            own.pools().start(new PoolRegistry.Host(CallerTransaction.NONE, ServerQuirks.STANDARD));
             adapter = own;
         }
         ConnectionManager unmanaged = (factory, request) ->
@@ -57,17 +57,17 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     @Override
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
             throws ResourceException {
-        return new Shell(this, pools().find(define()));
+        return new LeasingManagedConnection(this, pools().find(define()));
     }
 
-    /** An idle shell holds nothing, so any of this pool's will do. */
+    /** An idle managed connection holds nothing, so any of this pool's will do. */
     @Override
     @SuppressWarnings("rawtypes") // As the interface has it.
     public @Nullable ManagedConnection matchManagedConnections(
             Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
         for (Object candidate : candidates) {
-            if (candidate instanceof Shell shell && equals(shell.factory())) {
-                return shell;
+            if (candidate instanceof LeasingManagedConnection managed && equals(managed.factory())) {
+                return managed;
             }
         }
         return null;

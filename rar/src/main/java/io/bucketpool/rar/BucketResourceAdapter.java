@@ -26,7 +26,7 @@ public final class BucketResourceAdapter implements ResourceAdapter {
     public void start(BootstrapContext context) throws ResourceAdapterInternalException {
         TransactionSynchronizationRegistry transactions = context.getTransactionSynchronizationRegistry();
         pools.start(new PoolRegistry.Host(
-                new CallerTransaction(transactions::getTransactionStatus), Habits.ofThisServer()));
+                new CallerTransaction(transactions::getTransactionStatus), ServerQuirks.ofThisServer()));
     }
 
     @Override

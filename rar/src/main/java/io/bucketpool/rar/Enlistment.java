@@ -3,22 +3,22 @@ package io.bucketpool.rar;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction's hold on a shell. It reaches the database only if the transaction gets a connection. */
+/** One transaction's hold on a managed connection. It reaches the database only if the transaction gets a connection. */
 abstract class Enlistment {
     private final Thread beganOn = Thread.currentThread();
 
-    /** Null while there has been no work. Guarded by the tenancy's lock. */
+    /** Null while there has been no work. Guarded by the scope's lock. */
     @Nullable
-    ShellSession session;
+    TransactionalLease lease;
 
     /** Begins the database's transaction. */
-    final void join(ShellSession joined) throws SQLException {
+    final void join(TransactionalLease joined) throws SQLException {
         joined.requireNoOwnTransaction();
         joined.attempt(() -> {
             joined.begin();
             begin(joined);
         });
-        session = joined;
+        lease = joined;
     }
 
     /** False on the thread that ends a transaction at its timeout. */
@@ -27,8 +27,8 @@ abstract class Enlistment {
     }
 
     /** Whatever this kind of transaction needs besides autocommit being off. */
-    void begin(ShellSession joined) throws SQLException {}
+    void begin(TransactionalLease joined) throws SQLException {}
 
-    /** The shell is giving the connection back with the transaction unfinished. */
+    /** The managed connection is giving the connection back with the transaction unfinished. */
     void abandon() {}
 }

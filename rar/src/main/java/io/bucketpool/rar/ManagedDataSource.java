@@ -41,7 +41,8 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
                 return PoolRegistry.dataSourceOf(String.valueOf(factory.getPoolName()))
                         .getConnection();
             }
-            // WildFly would find this transaction's old shell, which another thread may have by now, and destroy it.
+            // WildFly would find this transaction's old managed connection, which another thread may have by now, and
+            // destroy it.
             factory.pools().host().caller().requireNotRolledBack();
             return (Connection) server.allocateConnection(factory, null);
         } catch (ResourceException e) {
@@ -54,9 +55,9 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
         ConnectionHandle handle = (ConnectionHandle) getConnection();
         try {
-            // A handle that has lost its session already reaches nothing.
-            if (handle.session() instanceof ShellSession session) {
-                session.shell().pool().requireOwnCredentials(user, password);
+            // A handle that has lost its lease already reaches nothing.
+            if (handle.lease() instanceof TransactionalLease lease) {
+                lease.managed().pool().requireOwnCredentials(user, password);
             }
             return handle;
         } catch (SQLException e) {
@@ -129,7 +130,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
         return new ManagedDataSource(nameOnly, null);
     }
 
-    /** Servers wrap what a shell throws, several causes deep. */
+    /** Servers wrap what a managed connection throws, several causes deep. */
     private static SQLException ownCause(ResourceException wrapped) {
         for (Throwable cause = wrapped; cause != null; cause = cause.getCause()) {
             if (cause instanceof SQLException own) {

@@ -31,7 +31,7 @@ final class PoolRegistry {
     private static final long START_SECONDS = 10;
 
     /** The server, as a started adapter knows it. */
-    record Host(CallerTransaction caller, Habits habits) {}
+    record Host(CallerTransaction caller, ServerQuirks quirks) {}
 
     record Running(JdbcPool pool, Host host) {}
 
@@ -78,7 +78,7 @@ final class PoolRegistry {
             }
             startedOrStopped.countDown();
         }
-        if (started.habits().dropsDefinitionsSilently()) {
+        if (started.quirks().dropsDefinitionsSilently()) {
             watch = new Timer("bucketpool-definitions", true);
             watch.schedule(
                     new TimerTask() {
@@ -143,7 +143,7 @@ final class PoolRegistry {
     private synchronized void closeDropped() {
         Host started = host;
         for (Definition definition : List.copyOf(defined.values())) {
-            if (started != null && !started.habits().holds(definition.factory())) {
+            if (started != null && !started.quirks().holds(definition.factory())) {
                 close(definition.settings().poolName());
             }
         }

@@ -27,15 +27,15 @@ final class Recovery {
     private static final long RETRY_MILLIS = 2_000;
 
     private final JdbcPool pool;
-    private final Habits habits;
+    private final ServerQuirks quirks;
 
     private interface Work<T> {
         T on(PhysicalConnection connection) throws Exception;
     }
 
-    Recovery(JdbcPool pool, Habits habits) {
+    Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
-        this.habits = habits;
+        this.quirks = quirks;
     }
 
     /**
@@ -47,7 +47,7 @@ final class Recovery {
             try {
                 return connected(connection -> list(connection.xaResource()));
             } catch (XAException e) {
-                if (!habits.trustsFailedScan()) {
+                if (!quirks.trustsFailedScan()) {
                     throw e;
                 }
                 if (first) {

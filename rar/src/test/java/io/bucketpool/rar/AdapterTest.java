@@ -89,14 +89,14 @@ class AdapterTest {
     @Test
     void aRecoveryScanThatComesJustBeforeTheStartWaitsForIt() throws Exception {
         BucketManagedConnectionFactory factory = server.factory("booting");
-        FutureTask<Object> shell = new FutureTask<>(() -> factory.createManagedConnection(null, null));
-        Thread recovery = new Thread(shell);
+        FutureTask<Object> managed = new FutureTask<>(() -> factory.createManagedConnection(null, null));
+        Thread recovery = new Thread(managed);
         recovery.start();
-        await().until(() -> shell.isDone() || recovery.getState() == Thread.State.TIMED_WAITING);
+        await().until(() -> managed.isDone() || recovery.getState() == Thread.State.TIMED_WAITING);
 
         server.start();
 
-        assertThat(shell.get()).isInstanceOf(Shell.class);
+        assertThat(managed.get()).isInstanceOf(LeasingManagedConnection.class);
     }
 
     @Test

@@ -25,8 +25,8 @@ final class FakeServer implements AutoCloseable {
         adapter.start(answering(BootstrapContext.class, () -> registry));
     }
 
-    void start(Habits habits) throws ResourceException {
-        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(() -> status), habits));
+    void start(ServerQuirks quirks) throws ResourceException {
+        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(() -> status), quirks));
     }
 
     /** A factory for two connections to a new database. */

@@ -26,7 +26,7 @@ class LocalOutcomeTest extends RealDatabases {
 
     private final Vendor vendor;
     private Side side;
-    private ManagedConnection shell;
+    private ManagedConnection managed;
     private Connection connection;
     private int counter;
 
@@ -122,9 +122,9 @@ class LocalOutcomeTest extends RealDatabases {
     private void begin(DatabaseServer server) throws Exception {
         side = side(vendor, server).local();
         counter = side.newCounter();
-        shell = side.shell();
-        shell.getLocalTransaction().begin();
-        connection = (Connection) shell.getConnection(null, null);
+        managed = side.managed();
+        managed.getLocalTransaction().begin();
+        connection = (Connection) managed.getConnection(null, null);
     }
 
     private void outdateSnapshot() throws SQLException {
@@ -161,13 +161,13 @@ class LocalOutcomeTest extends RealDatabases {
 
     private void assertCommitIsRefused() throws Exception {
         connection.close();
-        assertThatThrownBy(shell.getLocalTransaction()::commit).hasMessageContaining("gave up the transaction");
+        assertThatThrownBy(managed.getLocalTransaction()::commit).hasMessageContaining("gave up the transaction");
         assertThat(side.stored()).isEmpty();
     }
 
     private void assertCommitStores(Integer... ids) throws Exception {
         connection.close();
-        shell.getLocalTransaction().commit();
+        managed.getLocalTransaction().commit();
         assertThat(side.stored()).containsExactly(ids);
     }
 }

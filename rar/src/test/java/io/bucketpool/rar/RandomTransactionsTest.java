@@ -96,17 +96,17 @@ class RandomTransactionsTest extends RealDatabases {
         private Told runLocally(boolean commit) throws Exception {
             story.add("local");
             Side side = localSides.get(chance.nextInt(localSides.size()));
-            ManagedConnection shell = side.shell();
-            RandomWork work = open(side, shell);
-            shell.getLocalTransaction().begin();
+            ManagedConnection managed = side.managed();
+            RandomWork work = open(side, managed);
+            managed.getLocalTransaction().begin();
             doWork();
             maybeKill(work, "the end");
             if (!commit) {
-                shell.getLocalTransaction().rollback();
+                managed.getLocalTransaction().rollback();
                 return Told.ROLLED_BACK;
             }
             try {
-                shell.getLocalTransaction().commit();
+                managed.getLocalTransaction().commit();
                 return Told.COMMITTED;
             } catch (ResourceException e) {
                 return Told.ROLLED_BACK;
@@ -118,9 +118,9 @@ class RandomTransactionsTest extends RealDatabases {
             Collections.shuffle(sides, chance);
             TRANSACTIONS.begin();
             for (Side side : sides.subList(0, 1 + chance.nextInt(sides.size()))) {
-                ManagedConnection shell = side.shell();
-                RandomWork work = open(side, shell);
-                assertThat(TRANSACTIONS.getTransaction().enlistResource(endangered(shell.getXAResource(), work)))
+                ManagedConnection managed = side.managed();
+                RandomWork work = open(side, managed);
+                assertThat(TRANSACTIONS.getTransaction().enlistResource(endangered(managed.getXAResource(), work)))
                         .as("%s", story)
                         .isTrue();
             }
@@ -139,8 +139,8 @@ class RandomTransactionsTest extends RealDatabases {
             }
         }
 
-        private RandomWork open(Side side, ManagedConnection shell) throws Exception {
-            Connection connection = (Connection) shell.getConnection(null, null);
+        private RandomWork open(Side side, ManagedConnection managed) throws Exception {
+            Connection connection = (Connection) managed.getConnection(null, null);
             if (chance.nextInt(6) == 0) {
                 story.add(side.vendor + " read-only");
                 connection.setReadOnly(true);

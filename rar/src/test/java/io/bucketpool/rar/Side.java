@@ -68,20 +68,20 @@ final class Side {
         return this;
     }
 
-    ManagedConnection shell() throws ResourceException {
+    ManagedConnection managed() throws ResourceException {
         return factory.createManagedConnection(null, null);
     }
 
     BucketPool<?> pool() throws ResourceException {
-        shell();
+        managed();
         return factory.pools().find(factory.getPoolName()).pool().pool();
     }
 
     /** Enlists a new managed connection and then asks it for a handle, as WildFly does. */
     Connection enlist() throws Exception {
-        ManagedConnection shell = shell();
-        Narayana.MANAGER.getTransaction().enlistResource(shell.getXAResource());
-        return (Connection) shell.getConnection(null, null);
+        ManagedConnection managed = managed();
+        Narayana.MANAGER.getTransaction().enlistResource(managed.getXAResource());
+        return (Connection) managed.getConnection(null, null);
     }
 
     void add(int id) throws Exception {

@@ -48,7 +48,7 @@ class UnloadingTest {
         System.setProperty("unloading.driver", locationOf(org.h2.Driver.class).getPath());
         URL[] classes = Stream.of(
                         UnloadingTest.class,
-                        Shell.class,
+                        LeasingManagedConnection.class,
                         BucketPool.class,
                         Histogram.class,
                         ResourceException.class,

@@ -43,11 +43,11 @@ class XaOutcomeTest extends RealDatabases {
     @EnumSource
     void aReadOnlyBranchLeavesNothingPrepared(Vendor vendor) throws Exception {
         Side side = side(vendor);
-        ManagedConnection shell = side.shell();
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+        ManagedConnection managed = side.managed();
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
             connection.setReadOnly(true);
             TRANSACTIONS.begin();
-            TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
+            TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
             execute(connection, "SELECT * FROM item");
         }
 
@@ -64,7 +64,7 @@ class XaOutcomeTest extends RealDatabases {
             side.factory.setUrl(vendor.url(side.server, network.port(), side.database));
             side.factory.setConnectionLimit("0");
             XAResource own = prepare(side, "INSERT INTO item VALUES (1)");
-            XAResource recovering = side.shell().getXAResource();
+            XAResource recovering = side.managed().getXAResource();
 
             assertFails(() -> finish(recovering, commit), XAER_RMFAIL);
             network.cutOffClients();
@@ -141,9 +141,9 @@ class XaOutcomeTest extends RealDatabases {
     @EnumSource
     void aBranchDoesNotStartInATransactionThatSqlBegan(Vendor vendor) throws Exception {
         Side side = side(vendor);
-        ManagedConnection shell = side.shell();
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
-            XAResource resource = shell.getXAResource();
+        ManagedConnection managed = side.managed();
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
+            XAResource resource = managed.getXAResource();
             execute(connection, "BEGIN");
             insert(connection, 1);
 
@@ -153,12 +153,12 @@ class XaOutcomeTest extends RealDatabases {
     }
 
     private XAResource start(Side side, String sql) throws Exception {
-        ManagedConnection shell = side.shell();
-        shell.getXAResource().start(xid, XAResource.TMNOFLAGS);
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+        ManagedConnection managed = side.managed();
+        managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
             execute(connection, sql);
         }
-        return shell.getXAResource();
+        return managed.getXAResource();
     }
 
     private XAResource prepare(Side side, String sql) throws Exception {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Branches that lose their connection, their shell or their database after they were prepared. */
+/** Branches that lose their connection, their managed connection or their database after they were prepared. */
 class XaRecoveryTest extends TwoDatabases {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
@@ -42,21 +42,23 @@ class XaRecoveryTest extends TwoDatabases {
     }
 
     @Test
-    void destroyingAShellLeavesItsPreparedBranchToBeCommitted() throws Exception {
+    void destroyingAManagedConnectionLeavesItsPreparedBranchToBeCommitted() throws Exception {
         TRANSACTIONS.begin();
-        ManagedConnection shell = left.shell();
-        TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
-        insert((Connection) shell.getConnection(null, null), 1);
+        ManagedConnection managed = left.managed();
+        TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
+        insert((Connection) managed.getConnection(null, null), 1);
         right.add(1);
 
-        commitAfter(shell::destroy);
+        commitAfter(managed::destroy);
 
         assertThat(left.stored()).containsExactly(1);
     }
 
     @Test
     void aDatabaseThatWasDownAtCommitIsRecoveredLaterThoughItsPoolIsSuspended() throws Exception {
-        XAResource[] recovering = {left.shell().getXAResource(), right.shell().getXAResource()};
+        XAResource[] recovering = {
+            left.managed().getXAResource(), right.managed().getXAResource()
+        };
         TRANSACTIONS.begin();
         left.add(1);
         right.add(1);
@@ -79,15 +81,15 @@ class XaRecoveryTest extends TwoDatabases {
     @Test
     void recoveryWorksInAnExhaustedPoolAndAHundredScansLeakNothing() throws Exception {
         Xid xid = new XidImple(new Uid(), true, null);
-        ManagedConnection crashed = left.shell();
+        ManagedConnection crashed = left.managed();
         crashed.getXAResource().start(xid, XAResource.TMNOFLAGS);
         insert((Connection) crashed.getConnection(null, null), 1);
         crashed.getXAResource().prepare(xid);
         crashed.destroy();
 
-        try (Connection first = (Connection) left.shell().getConnection(null, null);
-                Connection second = (Connection) left.shell().getConnection(null, null)) {
-            XAResource recovering = left.shell().getXAResource();
+        try (Connection first = (Connection) left.managed().getConnection(null, null);
+                Connection second = (Connection) left.managed().getConnection(null, null)) {
+            XAResource recovering = left.managed().getXAResource();
             for (int scan = 0; scan < 100; scan++) {
                 assertThat(recovering.recover(XAResource.TMSTARTRSCAN))
                         .singleElement()
@@ -108,14 +110,14 @@ class XaRecoveryTest extends TwoDatabases {
     @Test
     void aConnectionLostDuringAOnePhaseCommitIsNotReportedAsEitherOutcome() throws Exception {
         Xid xid = new XidImple(new Uid(), true, null);
-        ManagedConnection shell = left.shell();
-        shell.getXAResource().start(xid, XAResource.TMNOFLAGS);
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+        ManagedConnection managed = left.managed();
+        managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
             insert(connection, 1);
         }
         left.killConnections();
 
-        assertThatThrownBy(() -> shell.getXAResource().commit(xid, true))
+        assertThatThrownBy(() -> managed.getXAResource().commit(xid, true))
                 .isInstanceOfSatisfying(
                         XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XAER_RMFAIL));
     }

@@ -113,13 +113,13 @@ class XaTest extends TwoDatabases {
 
     @Test
     void aLocalTransactionThatTheDatabaseGaveUpDoesNotReportSuccess() throws Exception {
-        ManagedConnection shell = left.shell();
-        shell.getLocalTransaction().begin();
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+        ManagedConnection managed = left.managed();
+        managed.getLocalTransaction().begin();
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
             assertThatThrownBy(() -> execute(connection, "SELECT 1/0")).isInstanceOf(SQLException.class);
         }
 
-        assertThatThrownBy(shell.getLocalTransaction()::commit).hasMessageContaining("gave up the transaction");
+        assertThatThrownBy(managed.getLocalTransaction()::commit).hasMessageContaining("gave up the transaction");
     }
 
     @Test
@@ -138,15 +138,15 @@ class XaTest extends TwoDatabases {
 
     @Test
     void aHandleTakenFirstJoinsSurvivesSuspensionAndCarriesOnAfterwards() throws Exception {
-        ManagedConnection shell = left.shell();
-        try (Connection connection = (Connection) shell.getConnection(null, null)) {
+        ManagedConnection managed = left.managed();
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
             for (int id = 1; id <= 2; id++) {
                 TRANSACTIONS.begin();
                 for (int flag : new int[] {XAResource.TMSUSPEND, XAResource.TMSUCCESS}) {
-                    TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
-                    TRANSACTIONS.getTransaction().delistResource(shell.getXAResource(), flag);
+                    TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
+                    TRANSACTIONS.getTransaction().delistResource(managed.getXAResource(), flag);
                 }
-                TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
+                TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
                 insert(connection, id);
                 assertThatThrownBy(connection::commit).hasMessageContaining("enlisted");
                 if (id == 1) {
@@ -165,11 +165,11 @@ class XaTest extends TwoDatabases {
         left.pool().configure(Map.of("borrowTimeoutMillis", "50"));
         left.pool().suspend();
         TRANSACTIONS.begin();
-        ManagedConnection shell = left.shell();
-        TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
-        assertThatThrownBy(() -> shell.getConnection(null, null))
+        ManagedConnection managed = left.managed();
+        TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
+        assertThatThrownBy(() -> managed.getConnection(null, null))
                 .hasCauseInstanceOf(SQLTransientConnectionException.class);
-        shell.destroy();
+        managed.destroy();
         right.add(1);
 
         TRANSACTIONS.commit();
@@ -178,13 +178,13 @@ class XaTest extends TwoDatabases {
     }
 
     @Test
-    void aShellDestroyedWithWorkUnpreparedFailsTheCommitAndItsConnectionIsNotReused() throws Exception {
+    void aManagedConnectionDestroyedWithWorkUnpreparedFailsTheCommitAndItsConnectionIsNotReused() throws Exception {
         TRANSACTIONS.begin();
         right.add(1);
-        ManagedConnection shell = left.shell();
-        TRANSACTIONS.getTransaction().enlistResource(shell.getXAResource());
-        insert((Connection) shell.getConnection(null, null), 1);
-        shell.destroy();
+        ManagedConnection managed = left.managed();
+        TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
+        insert((Connection) managed.getConnection(null, null), 1);
+        managed.destroy();
 
         assertThatThrownBy(TRANSACTIONS::commit).isInstanceOf(RollbackException.class);
         for (int id = 2; id <= 4; id++) {
@@ -212,7 +212,7 @@ class XaTest extends TwoDatabases {
 
             assertThatThrownBy(earlier::executeUpdate).isInstanceOf(SQLException.class);
             assertThatThrownBy(() -> insert(connection, 2)).isInstanceOf(SQLException.class);
-            assertThatThrownBy(() -> left.shell().getConnection(null, null)).hasMessageContaining("rolled back");
+            assertThatThrownBy(() -> left.managed().getConnection(null, null)).hasMessageContaining("rolled back");
         }
         TRANSACTIONS.rollback();
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class Baseline {
     private final Connection connection;
     private final Dialect dialect;
-    private final Map<Trait, Trait.Original> originals = new EnumMap<>(Trait.class);
+    private final Map<ConnectionProperty, ConnectionProperty.Original> originals =
+            new EnumMap<>(ConnectionProperty.class);
     private final @Nullable String returnSql;
     private final boolean autoCommit;
     private final boolean readOnly;
@@ -26,24 +27,25 @@ final class Baseline {
     /** The network timeout for the pool's own calls, or 0 if the driver has none to set. */
     private final int silenceMillis;
 
-    /** The traits that settings chose. A returnSql such as DISCARD ALL would undo them. */
+    /** The properties that settings chose. A returnSql such as DISCARD ALL would undo them. */
     private final int configured;
 
     /** Applies the settings to a new connection, and remembers the outcome. */
-    Baseline(Connection connection, Dialect dialect, JdbcSettings.Defaults defaults, Duration patience)
+    Baseline(Connection connection, Dialect dialect, JdbcSettings.Defaults defaults, Duration silenceLimit)
             throws SQLException {
         this.connection = connection;
         this.dialect = dialect;
         returnSql = defaults.returnSql();
         // The pool cannot abort a connection that it has not been given yet.
-        silenceMillis = tryToLimitSilence(patience);
+        silenceMillis = tryToLimitSilence(silenceLimit);
         autoCommit = defaults.autoCommit() == null ? connection.getAutoCommit() : defaults.autoCommit();
         setAutoCommit(true);
         configured = apply(defaults);
-        for (Trait trait : EnumSet.complementOf(EnumSet.of(Trait.NETWORK_TIMEOUT))) {
-            capture(trait);
+        for (ConnectionProperty property : EnumSet.complementOf(EnumSet.of(ConnectionProperty.NETWORK_TIMEOUT))) {
+            capture(property);
         }
-        readOnly = Boolean.TRUE.equals(defaults.readOnly()) || (canRestore(Trait.READ_ONLY) && connection.isReadOnly());
+        readOnly = Boolean.TRUE.equals(defaults.readOnly())
+                || (canRestore(ConnectionProperty.READ_ONLY) && connection.isReadOnly());
         remoteId = dialect.remoteId(connection);
         setAutoCommit(autoCommit);
         connection.clearWarnings();
@@ -58,20 +60,20 @@ final class Baseline {
         return remoteId;
     }
 
-    boolean canRestore(Trait trait) {
-        return originals.containsKey(trait);
+    boolean canRestore(ConnectionProperty property) {
+        return originals.containsKey(property);
     }
 
-    /** Closes what is open, rolls back, and then restores the traits whose bits are set. */
+    /** Closes what is open, rolls back, and then restores the properties whose bits are set. */
     void restore(OpenResources open, int changed) throws SQLException {
         boolean limited = limitSilenceIfAbortCanHang();
         open.close(resource -> true);
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
         dialect.rollBack(connection);
-        restoreTraits(limited ? changed & ~Trait.NETWORK_TIMEOUT.bit() : changed);
+        restoreProperties(limited ? changed & ~ConnectionProperty.NETWORK_TIMEOUT.bit() : changed);
         if (returnSql != null) {
             execute(returnSql);
-            restoreTraits(configured);
+            restoreProperties(configured);
         }
         setAutoCommit(autoCommit);
         connection.clearWarnings();
@@ -87,13 +89,13 @@ final class Baseline {
     }
 
     /** A timeout that the user has configured stands. Returns the timeout in force. */
-    private int tryToLimitSilence(Duration patience) throws SQLException {
-        capture(Trait.NETWORK_TIMEOUT);
-        if (!canRestore(Trait.NETWORK_TIMEOUT)) {
+    private int tryToLimitSilence(Duration silenceLimit) throws SQLException {
+        capture(ConnectionProperty.NETWORK_TIMEOUT);
+        if (!canRestore(ConnectionProperty.NETWORK_TIMEOUT)) {
             return 0;
         }
         int own = connection.getNetworkTimeout();
-        int millis = own > 0 ? own : (int) Math.min(patience.toMillis(), Integer.MAX_VALUE);
+        int millis = own > 0 ? own : (int) Math.min(silenceLimit.toMillis(), Integer.MAX_VALUE);
         return isSupported(() -> connection.setNetworkTimeout(Runnable::run, millis)) ? millis : 0;
     }
 
@@ -106,7 +108,7 @@ final class Baseline {
     }
 
     private void restoreNetworkTimeout() throws SQLException {
-        Trait.Original original = originals.get(Trait.NETWORK_TIMEOUT);
+        ConnectionProperty.Original original = originals.get(ConnectionProperty.NETWORK_TIMEOUT);
         if (original != null) {
             original.restore();
         }
@@ -116,25 +118,25 @@ final class Baseline {
         int applied = 0;
         if (defaults.schema() != null) {
             dialect.chooseSchema(connection, defaults.schema());
-            applied |= Trait.SCHEMA.bit() | Trait.CATALOG.bit();
+            applied |= ConnectionProperty.SCHEMA.bit() | ConnectionProperty.CATALOG.bit();
         }
         if (defaults.isolation() != null) {
             connection.setTransactionIsolation(defaults.isolation());
-            applied |= Trait.ISOLATION.bit();
+            applied |= ConnectionProperty.ISOLATION.bit();
         }
         if (defaults.connectSql() != null) {
             execute(defaults.connectSql());
         }
         if (defaults.readOnly() != null) {
             connection.setReadOnly(defaults.readOnly());
-            applied |= Trait.READ_ONLY.bit();
+            applied |= ConnectionProperty.READ_ONLY.bit();
         }
         return applied;
     }
 
-    /** A trait that the driver cannot tell is left out, and changing it retires the connection. */
-    private void capture(Trait trait) throws SQLException {
-        isSupported(() -> originals.put(trait, trait.capture(connection, dialect)));
+    /** A property that the driver cannot tell is left out, and changing it retires the connection. */
+    private void capture(ConnectionProperty property) throws SQLException {
+        isSupported(() -> originals.put(property, property.capture(connection, dialect)));
     }
 
     private boolean isSupported(Step<SQLException> optional) throws SQLException {
@@ -149,12 +151,12 @@ final class Baseline {
         }
     }
 
-    private void restoreTraits(int bits) throws SQLException {
+    private void restoreProperties(int bits) throws SQLException {
         if (bits == 0) {
             return;
         }
         setAutoCommit(true);
-        for (Map.Entry<Trait, Trait.Original> entry : originals.entrySet()) {
+        for (Map.Entry<ConnectionProperty, ConnectionProperty.Original> entry : originals.entrySet()) {
             if ((bits & entry.getKey().bit()) != 0) {
                 entry.getValue().restore();
             }

@@ -5,38 +5,38 @@ import java.lang.invoke.VarHandle;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** The handle in a server, which may move it from one {@link SharedSession} to another. */
+/** The handle in a server, which may move it from one {@link SharedLease} to another. */
 public final class ConnectionHandle implements Handle {
-    private static final VarHandle SESSION;
+    private static final VarHandle LEASE;
 
     static {
         try {
-            SESSION = MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "session", SharedSession.class);
+            LEASE = MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "session", SharedLease.class);
         } catch (ReflectiveOperationException e) {
             throw new ExceptionInInitializerError(e);
         }
     }
 
     @SuppressWarnings("UnusedVariable") // Reached through SESSION, which spares each borrow a volatile write.
-    private @Nullable SharedSession session;
+    private @Nullable SharedLease lease;
 
-    ConnectionHandle(SharedSession session) {
-        this.session = session;
+    ConnectionHandle(SharedLease lease) {
+        this.lease = lease;
     }
 
     @Override
-    public @Nullable SharedSession session() {
-        return (SharedSession) SESSION.getAcquire(this);
+    public @Nullable SharedLease lease() {
+        return (SharedLease) LEASE.getAcquire(this);
     }
 
     @Override
     public void beforeCall() throws SQLException {
-        requireSession().beforeCall(this);
+        requireLease().beforeCall(this);
     }
 
     @Override
     public void close() {
-        SharedSession left = (SharedSession) SESSION.getAndSet(this, (SharedSession) null);
+        SharedLease left = (SharedLease) LEASE.getAndSet(this, (SharedLease) null);
         if (left != null) {
             left.closeHandle(this);
         }
@@ -44,22 +44,22 @@ public final class ConnectionHandle implements Handle {
 
     @Override
     public String toString() {
-        return Session.describe(session());
+        return GuardedLease.describe(lease());
     }
 
-    /** Returns the session that this handle left. */
-    SharedSession moveTo(SharedSession next) throws SQLException {
-        SharedSession previous;
+    /** Returns the lease that this handle left. */
+    SharedLease moveTo(SharedLease next) throws SQLException {
+        SharedLease previous;
         do {
-            previous = requireSession();
-        } while (!SESSION.compareAndSet(this, previous, next));
+            previous = requireLease();
+        } while (!LEASE.compareAndSet(this, previous, next));
         return previous;
     }
 
-    private SharedSession requireSession() throws SQLException {
-        SharedSession current = session();
+    private SharedLease requireLease() throws SQLException {
+        SharedLease current = lease();
         if (current == null) {
-            throw Session.closed();
+            throw GuardedLease.closed();
         }
         return current;
     }

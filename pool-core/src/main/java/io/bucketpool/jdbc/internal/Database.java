@@ -39,14 +39,14 @@ final class Database implements AutoCloseable {
         }
     }
 
-    /** Where the driver can be told so, it gives up once the database has been silent for {@code patience}. */
-    Link connect(Credentials who, @Nullable String password, Duration patience) throws SQLException {
+    /** Where the driver can be told so, it gives up once the database has been silent for {@code silenceLimit}. */
+    DriverConnection connect(Credentials who, @Nullable String password, Duration silenceLimit) throws SQLException {
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
-        Link link;
+        DriverConnection link;
         try {
-            link = dialer.dial(who, password, loginLimit.properties(patience));
+            link = dialer.dial(who, password, loginLimit.properties(silenceLimit));
         } catch (Throwable e) {
             releaseLoader();
             throw e;
@@ -72,7 +72,7 @@ final class Database implements AutoCloseable {
         }
     }
 
-    private Link dial(
+    private DriverConnection dial(
             Driver driver,
             JdbcSettings.Source source,
             Credentials who,
@@ -94,17 +94,17 @@ final class Database implements AutoCloseable {
             throw new SQLNonTransientConnectionException(
                     driver.getClass().getName() + " does not accept the url", "08001");
         }
-        return new Link(connection, null, this::releaseLoader);
+        return new DriverConnection(connection, null, this::releaseLoader);
     }
 
-    private Link dial(
+    private DriverConnection dial(
             XADataSource dataSource, @Nullable String user, @Nullable String password, Map<String, String> extra)
             throws SQLException {
         extra.forEach((name, value) -> Drivers.set(dataSource, name, value, name));
         XAConnection connection =
                 password == null ? dataSource.getXAConnection() : dataSource.getXAConnection(user, password);
         try {
-            return new Link(connection.getConnection(), connection, this::releaseLoader);
+            return new DriverConnection(connection.getConnection(), connection, this::releaseLoader);
         } catch (Throwable e) {
             Errors.closeAfter(e, connection::close);
             throw e;
@@ -112,6 +112,7 @@ final class Database implements AutoCloseable {
     }
 
     private interface Dialer {
-        Link dial(Credentials who, @Nullable String password, Map<String, String> extra) throws SQLException;
+        DriverConnection dial(Credentials who, @Nullable String password, Map<String, String> extra)
+                throws SQLException;
     }
 }

@@ -31,7 +31,7 @@ enum Dialect {
          */
         @Override
         boolean isBlocked(Connection connection, Duration limit) {
-            return !SideCall.succeeds(limit, () -> {
+            return !TimedCall.succeeds(limit, () -> {
                 Thread.currentThread().interrupt();
                 return connection.isValid(0);
             });

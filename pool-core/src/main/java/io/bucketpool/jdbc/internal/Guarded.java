@@ -6,22 +6,22 @@ import java.sql.Wrapper;
 /** Stands between the application and one of the driver's objects. */
 public interface Guarded extends Wrapper {
 
-    /** Begins a call, or refuses it. The caller must exit the session that this returns. */
-    Session beginCall() throws SQLException;
+    /** Begins a call, or refuses it. The caller must exit the lease that this returns. */
+    GuardedLease beginCall() throws SQLException;
 
     Handle handle();
 
     /** The driver's object. */
-    Object target(Session session);
+    Object target(GuardedLease lease);
 
     @Override
     default <T> T unwrap(Class<T> type) throws SQLException {
-        return call(session -> {
+        return call(lease -> {
             if (type.isInstance(this)) {
                 return type.cast(this);
             }
-            Object target = target(session);
-            session.physical().exposed();
+            Object target = target(lease);
+            lease.physical().exposed();
             if (type.isInstance(target)) {
                 return type.cast(target);
             }
@@ -34,8 +34,8 @@ public interface Guarded extends Wrapper {
 
     @Override
     default boolean isWrapperFor(Class<?> type) throws SQLException {
-        return call(session -> {
-            Object target = target(session);
+        return call(lease -> {
+            Object target = target(lease);
             return type.isInstance(this)
                     || type.isInstance(target)
                     || (target instanceof Wrapper wrapper && wrapper.isWrapperFor(type));
@@ -44,28 +44,28 @@ public interface Guarded extends Wrapper {
 
     /** The guard and the error check of a generated method, for a hand-written one. */
     default <T> T call(Call<T> call) throws SQLException {
-        Session session = beginCall();
+        GuardedLease lease = beginCall();
         try {
-            return call.on(session);
+            return call.on(lease);
         } catch (SQLException e) {
-            throw session.failed(e);
+            throw lease.failed(e);
         } finally {
-            session.exit();
+            lease.exit();
         }
     }
 
     default void run(Action action) throws SQLException {
-        call(session -> {
-            action.on(session);
+        call(lease -> {
+            action.on(lease);
             return true;
         });
     }
 
     interface Call<T> {
-        T on(Session session) throws SQLException;
+        T on(GuardedLease lease) throws SQLException;
     }
 
     interface Action {
-        void on(Session session) throws SQLException;
+        void on(GuardedLease lease) throws SQLException;
     }
 }

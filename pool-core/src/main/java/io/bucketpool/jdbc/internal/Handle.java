@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connection that an application holds, and what it does beyond delegating. This is an interface so that a {@link
- * PlainHandle} can be its own session, while a {@link ConnectionHandle} moves between shared ones.
+ * PlainHandle} can be its own lease, while a {@link ConnectionHandle} moves between shared ones.
  */
 public interface Handle extends ConnectionDelegate {
-    /** The session that this handle points at; null once it was closed on a shared one. */
+    /** The lease that this handle points at; null once it was closed on a shared one. */
     @Nullable
-    Session session();
+    GuardedLease lease();
 
     /** Runs before each call through this handle or anything got from it. It may refuse, or move the handle. */
     void beforeCall() throws SQLException;
@@ -26,7 +26,7 @@ public interface Handle extends ConnectionDelegate {
     /** A broken connection is not closed, or callers that ask before closing would leak it. */
     @Override
     default boolean isClosed() {
-        Session current = session();
+        GuardedLease current = lease();
         return current == null || !current.isOpen();
     }
 
@@ -35,7 +35,7 @@ public interface Handle extends ConnectionDelegate {
         if (executor == null) {
             throw new SQLException("abort needs an executor");
         }
-        Session current = session();
+        GuardedLease current = lease();
         if (current != null && current.isOpen()) {
             current.abort();
         }
@@ -101,7 +101,7 @@ public interface Handle extends ConnectionDelegate {
 
     @Override
     default void setReadOnly(boolean readOnly) throws SQLException {
-        change(Trait.READ_ONLY, entered -> {
+        change(ConnectionProperty.READ_ONLY, entered -> {
             entered.driver().setReadOnly(readOnly);
             entered.physical().setMeantReadOnly(readOnly);
         });
@@ -109,7 +109,7 @@ public interface Handle extends ConnectionDelegate {
 
     @Override
     default void setTransactionIsolation(int level) throws SQLException {
-        change(Trait.ISOLATION, entered -> {
+        change(ConnectionProperty.ISOLATION, entered -> {
             if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
                 entered.driver().setTransactionIsolation(level);
             } else if (level != entered.driver().getTransactionIsolation()) {
@@ -120,46 +120,48 @@ public interface Handle extends ConnectionDelegate {
 
     @Override
     default void setCatalog(String catalog) throws SQLException {
-        change(Trait.CATALOG, entered -> entered.driver().setCatalog(catalog));
+        change(ConnectionProperty.CATALOG, entered -> entered.driver().setCatalog(catalog));
     }
 
     @Override
     default void setSchema(String schema) throws SQLException {
-        change(Trait.SCHEMA, entered -> entered.driver().setSchema(schema));
+        change(ConnectionProperty.SCHEMA, entered -> entered.driver().setSchema(schema));
     }
 
     @Override
     default void setHoldability(int holdability) throws SQLException {
-        change(Trait.HOLDABILITY, entered -> entered.driver().setHoldability(holdability));
+        change(ConnectionProperty.HOLDABILITY, entered -> entered.driver().setHoldability(holdability));
     }
 
     @Override
     default void setNetworkTimeout(Executor executor, int millis) throws SQLException {
         // The driver gets a direct executor: on the caller's, the change could land after the reset.
         Executor direct = executor == null ? null : Runnable::run;
-        change(Trait.NETWORK_TIMEOUT, entered -> entered.driver().setNetworkTimeout(direct, millis));
+        change(ConnectionProperty.NETWORK_TIMEOUT, entered -> entered.driver().setNetworkTimeout(direct, millis));
     }
 
     // Drivers keep and hand out these maps as they are, so only copies cross in either direction.
 
     @Override
     default Map<String, Class<?>> getTypeMap() throws SQLException {
-        return call(entered -> Trait.copy(entered.driver().getTypeMap()));
+        return call(entered -> ConnectionProperty.copy(entered.driver().getTypeMap()));
     }
 
     @Override
     default void setTypeMap(Map<String, Class<?>> map) throws SQLException {
-        change(Trait.TYPE_MAP, entered -> entered.driver().setTypeMap(map == null ? null : Trait.copy(map)));
+        change(
+                ConnectionProperty.TYPE_MAP,
+                entered -> entered.driver().setTypeMap(map == null ? null : ConnectionProperty.copy(map)));
     }
 
     @Override
     default Properties getClientInfo() throws SQLException {
-        return call(entered -> Trait.copy(entered.driver().getClientInfo()));
+        return call(entered -> ConnectionProperty.copy(entered.driver().getClientInfo()));
     }
 
     @Override
     default void setClientInfo(Properties properties) throws SQLClientInfoException {
-        changeClientInfo(entered -> entered.driver().setClientInfo(Trait.copy(properties)));
+        changeClientInfo(entered -> entered.driver().setClientInfo(ConnectionProperty.copy(properties)));
     }
 
     @Override
@@ -169,31 +171,33 @@ public interface Handle extends ConnectionDelegate {
 
     @Override
     default void setShardingKey(ShardingKey key) throws SQLException {
-        change(Trait.SHARDING_KEY, entered -> entered.driver().setShardingKey(key));
+        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key));
     }
 
     @Override
     default void setShardingKey(ShardingKey key, ShardingKey superKey) throws SQLException {
-        change(Trait.SHARDING_KEY, entered -> entered.driver().setShardingKey(key, superKey));
+        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key, superKey));
     }
 
     @Override
     default boolean setShardingKeyIfValid(ShardingKey key, int seconds) throws SQLException {
-        return changeAndGet(Trait.SHARDING_KEY, entered -> entered.driver().setShardingKeyIfValid(key, seconds));
+        return changeAndGet(
+                ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKeyIfValid(key, seconds));
     }
 
     @Override
     default boolean setShardingKeyIfValid(ShardingKey key, ShardingKey superKey, int seconds) throws SQLException {
         return changeAndGet(
-                Trait.SHARDING_KEY, entered -> entered.driver().setShardingKeyIfValid(key, superKey, seconds));
+                ConnectionProperty.SHARDING_KEY,
+                entered -> entered.driver().setShardingKeyIfValid(key, superKey, seconds));
     }
 
     @Override
-    default Session beginCall() throws SQLException {
+    default GuardedLease beginCall() throws SQLException {
         beforeCall();
-        Session current = session();
+        GuardedLease current = lease();
         if (current == null) {
-            throw Session.closed();
+            throw GuardedLease.closed();
         }
         current.enter();
         return current;
@@ -205,23 +209,23 @@ public interface Handle extends ConnectionDelegate {
     }
 
     @Override
-    default Object target(Session entered) {
+    default Object target(GuardedLease entered) {
         return entered.driver();
     }
 
-    private void change(Trait trait, Action setter) throws SQLException {
-        changeAndGet(trait, entered -> {
+    private void change(ConnectionProperty property, Action setter) throws SQLException {
+        changeAndGet(property, entered -> {
             setter.on(entered);
             return true;
         });
     }
 
-    private boolean changeAndGet(Trait trait, Call<Boolean> setter) throws SQLException {
+    private boolean changeAndGet(ConnectionProperty property, Call<Boolean> setter) throws SQLException {
         return call(entered -> {
             // Marked first, since a setter that fails may have done half its work.
-            entered.physical().changed(trait);
+            entered.physical().changed(property);
             boolean result = setter.on(entered);
-            if (!entered.physical().canRestore(trait)) {
+            if (!entered.physical().canRestore(property)) {
                 entered.retire();
             }
             return result;
@@ -230,7 +234,7 @@ public interface Handle extends ConnectionDelegate {
 
     private void changeClientInfo(Action setter) throws SQLClientInfoException {
         try {
-            change(Trait.CLIENT_INFO, setter);
+            change(ConnectionProperty.CLIENT_INFO, setter);
         } catch (SQLClientInfoException e) {
             throw e;
         } catch (SQLException e) {
@@ -238,7 +242,7 @@ public interface Handle extends ConnectionDelegate {
         }
     }
 
-    private static void refuseIfEnlisted(Session entered, String call) throws SQLException {
+    private static void refuseIfEnlisted(GuardedLease entered, String call) throws SQLException {
         if (entered.isEnlisted()) {
             throw new SQLException(
                     call + " is refused: the connection is enlisted in a transaction that the server controls",

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
 final class JdbcConnector implements Connector<PhysicalConnection> {
     /** A short borrow timeout must not keep the pool from ever connecting to a database whose logins are slow. */
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration LEAST_SILENCE_LIMIT = Duration.ofSeconds(5);
 
     private final JdbcSettings settings;
     private final Database database;
@@ -50,14 +50,14 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
 
     @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
-        Duration patience = timeout.compareTo(LEAST_PATIENCE) > 0 ? timeout : LEAST_PATIENCE;
+        Duration silenceLimit = timeout.compareTo(LEAST_SILENCE_LIMIT) > 0 ? timeout : LEAST_SILENCE_LIMIT;
         return call(() -> {
             Credentials current = credentials;
             String password = current.readPassword();
             secrets.add(password);
-            Link link = database.connect(current, password, patience);
+            DriverConnection link = database.connect(current, password, silenceLimit);
             try {
-                PhysicalConnection opened = new PhysicalConnection(link, settings.defaults(), secrets, patience);
+                PhysicalConnection opened = new PhysicalConnection(link, settings.defaults(), secrets, silenceLimit);
                 identity = DatabaseIdentity.of(link.connection(), current.user());
                 connected.countDown();
                 return opened;

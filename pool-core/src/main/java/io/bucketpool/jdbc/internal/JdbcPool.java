@@ -32,8 +32,8 @@ public final class JdbcPool implements AutoCloseable {
     private final PoolMBeans mbeans;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    /** The constructor of a kind of session. */
-    public interface Borrowing<S extends Session> {
+    /** The constructor of a kind of lease. */
+    public interface Borrowing<S extends GuardedLease> {
         S from(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException;
     }
 
@@ -76,15 +76,15 @@ public final class JdbcPool implements AutoCloseable {
         return pool;
     }
 
-    /** A handle with a session of its own, which closing it ends. */
+    /** A handle with a lease of its own, which closing it ends. */
     public Connection getConnection() throws SQLException {
         return borrow(PlainHandle::new);
     }
 
-    /** Borrows by making a session, and reports any failure as JDBC does. */
-    public <S extends Session> S borrow(Borrowing<S> newSession) throws SQLException {
+    /** Borrows by making a lease, and reports any failure as JDBC does. */
+    public <S extends GuardedLease> S borrow(Borrowing<S> newLease) throws SQLException {
         try {
-            return newSession.from(pool);
+            return newLease.from(pool);
         } catch (BorrowException e) {
             throw e.isTimeout()
                     ? new SQLTransientConnectionException(e.getMessage(), "08001", e.getCause())

@@ -17,8 +17,8 @@ enum LoginLimit {
      */
     POSTGRESQL {
         @Override
-        Map<String, String> properties(Duration patience) {
-            return Map.of("socketTimeout", Integer.toString(seconds(patience)));
+        Map<String, String> properties(Duration silenceLimit) {
+            return Map.of("socketTimeout", Integer.toString(seconds(silenceLimit)));
         }
 
         @Override
@@ -30,8 +30,8 @@ enum LoginLimit {
     /** Not for its XA data source, which is unsafe to change while it connects, and gives up after 30 seconds. */
     MARIADB {
         @Override
-        Map<String, String> properties(Duration patience) {
-            return Map.of("connectTimeout", Integer.toString(seconds(patience) * 1_000));
+        Map<String, String> properties(Duration silenceLimit) {
+            return Map.of("connectTimeout", Integer.toString(seconds(silenceLimit) * 1_000));
         }
     },
 
@@ -52,7 +52,7 @@ enum LoginLimit {
         return (int) Math.max(1, Math.min(timeout.plusMillis(999).toSeconds(), Integer.MAX_VALUE / 1_000));
     }
 
-    Map<String, String> properties(Duration patience) {
+    Map<String, String> properties(Duration silenceLimit) {
         return Map.of();
     }
 

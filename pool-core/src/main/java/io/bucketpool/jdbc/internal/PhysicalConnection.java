@@ -10,12 +10,12 @@ import javax.transaction.xa.XAResource;
 
 /** A driver's connection in the pool, and what its present borrower has done to it. */
 public final class PhysicalConnection {
-    private static final int EVERY_TRAIT = -1;
+    private static final int EVERY_PROPERTY = -1;
 
     /** How long an abort waits for its cancel, which on a silent network takes the driver 10 to 30 seconds. */
-    private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration CANCEL_WAIT = Duration.ofSeconds(2);
 
-    private final Link link;
+    private final DriverConnection link;
     private final Connection connection;
     private final Secrets secrets;
     private final Dialect dialect;
@@ -25,22 +25,22 @@ public final class PhysicalConnection {
     private final AtomicInteger changed = new AtomicInteger();
 
     /** How long the database may be silent in a call of the pool's own. */
-    private final Duration patience;
+    private final Duration silenceLimit;
 
-    // Written during calls and read after them; the session's gate and the pool's slot order the two.
+    // Written during calls and read after them; the lease's gate and the pool's slot order the two.
     private boolean used;
     private boolean meantReadOnly;
 
     private volatile boolean prepared;
 
-    PhysicalConnection(Link link, JdbcSettings.Defaults defaults, Secrets secrets, Duration patience)
+    PhysicalConnection(DriverConnection link, JdbcSettings.Defaults defaults, Secrets secrets, Duration silenceLimit)
             throws SQLException {
         this.link = link;
-        this.patience = patience;
+        this.silenceLimit = silenceLimit;
         this.secrets = secrets;
         connection = link.connection();
         dialect = Dialect.of(connection);
-        baseline = new Baseline(connection, dialect, defaults, patience);
+        baseline = new Baseline(connection, dialect, defaults, silenceLimit);
         meantReadOnly = baseline.isReadOnly();
         transaction = new TransactionWatch(connection, dialect.transactions);
     }
@@ -136,21 +136,21 @@ public final class PhysicalConnection {
         }
     }
 
-    void changed(Trait trait) {
-        changed.accumulateAndGet(trait.bit(), (bits, bit) -> bits | bit);
+    void changed(ConnectionProperty property) {
+        changed.accumulateAndGet(property.bit(), (bits, bit) -> bits | bit);
     }
 
     /** The borrower holds one of the driver's objects, and could change anything unseen. */
     void exposed() {
-        changed.set(EVERY_TRAIT);
+        changed.set(EVERY_PROPERTY);
     }
 
     boolean isExposed() {
-        return changed.get() == EVERY_TRAIT;
+        return changed.get() == EVERY_PROPERTY;
     }
 
-    boolean canRestore(Trait trait) {
-        return baseline.canRestore(trait);
+    boolean canRestore(ConnectionProperty property) {
+        return baseline.canRestore(property);
     }
 
     boolean isMeantReadOnly() {
@@ -182,7 +182,7 @@ public final class PhysicalConnection {
     /** False if the driver has not finished in time. A cancel needs the network, and may need a login. */
     boolean cancelStatements(Duration limit) {
         return resources.size() == 0
-                || SideCall.succeeds(limit, () -> {
+                || TimedCall.succeeds(limit, () -> {
                     resources.cancelStatements(dialect.oneCancelsAll());
                     return true;
                 });
@@ -193,10 +193,10 @@ public final class PhysicalConnection {
             throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
         }
         abortIfBlocked();
-        int traits = changed.get();
-        baseline.restore(resources, traits);
+        int properties = changed.get();
+        baseline.restore(resources, properties);
         connection.endRequest();
-        if (traits != 0) {
+        if (properties != 0) {
             changed.set(0);
         }
         meantReadOnly = baseline.isReadOnly();
@@ -220,7 +220,7 @@ public final class PhysicalConnection {
     void abort() throws SQLException {
         try {
             // A database that merely loses its client runs the statement to its end, and holds its locks until then.
-            cancelStatements(CANCEL_PATIENCE);
+            cancelStatements(CANCEL_WAIT);
             connection.abort(Runnable::run);
         } finally {
             // H2's abort does nothing, and other drivers have none.
@@ -229,7 +229,7 @@ public final class PhysicalConnection {
     }
 
     private void abortIfBlocked() throws SQLException {
-        if (isBlocked(patience)) {
+        if (isBlocked(silenceLimit)) {
             connection.abort(Runnable::run);
             throw new SQLNonTransientConnectionException(
                     "The connection was aborted: it does not answer, or a COPY on it was left unfinished", "08006");

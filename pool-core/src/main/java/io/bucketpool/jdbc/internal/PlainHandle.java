@@ -4,14 +4,14 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import java.sql.SQLException;
 
-/** The handle outside a server. It is its own session and lease, so a borrow allocates nothing else. */
-public final class PlainHandle extends Session implements Handle {
+/** The handle outside a server. It is its own lease, so a borrow allocates nothing else. */
+public final class PlainHandle extends GuardedLease implements Handle {
     PlainHandle(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
         super(pool);
     }
 
     @Override
-    public Session session() {
+    public GuardedLease lease() {
         return this;
     }
 

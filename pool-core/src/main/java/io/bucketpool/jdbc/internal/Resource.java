@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A statement or result set, which must be closed before its connection is lent again. */
-abstract class Resource extends Dependent {
+abstract class Resource extends ChildWrapper {
     // The links of OpenResources, guarded by it.
     @Nullable
     Resource previous;
@@ -12,8 +12,8 @@ abstract class Resource extends Dependent {
     @Nullable
     Resource next;
 
-    Resource(Handle handle, Session session, Object target) {
-        super(handle, session, target);
+    Resource(Handle handle, GuardedLease lease, Object target) {
+        super(handle, lease, target);
     }
 
     abstract void closeTarget() throws SQLException;
@@ -27,7 +27,7 @@ abstract class Resource extends Dependent {
     public final void close() throws SQLException {
         release(() -> {
             closeTarget();
-            session.physical().resources().remove(this);
+            lease.physical().resources().remove(this);
         });
     }
 }

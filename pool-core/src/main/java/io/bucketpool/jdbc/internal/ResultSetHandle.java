@@ -11,8 +11,8 @@ final class ResultSetHandle extends ResultSetDelegate {
     private @Nullable Statement statement;
 
     /** The statement is null for metadata, arrays and cursors, where the driver may have used one of its own. */
-    ResultSetHandle(Handle handle, Session session, ResultSet results, @Nullable Statement statement) {
-        super(handle, session, results);
+    ResultSetHandle(Handle handle, GuardedLease lease, ResultSet results, @Nullable Statement statement) {
+        super(handle, lease, results);
         this.results = results;
         this.statement = statement;
     }
@@ -22,7 +22,7 @@ final class ResultSetHandle extends ResultSetDelegate {
         run(entered -> {
             Statement drivers = results.getStatement();
             if (statement == null) {
-                statement = Boundary.wrap(this, entered, drivers);
+                statement = ValueWrapping.wrap(this, entered, drivers);
             }
         });
         return statement;

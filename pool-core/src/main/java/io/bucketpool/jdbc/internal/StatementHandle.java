@@ -10,16 +10,16 @@ class StatementHandle extends StatementDelegate {
     private final Statement statement;
     private @Nullable ResultSetHandle latest;
 
-    StatementHandle(Handle handle, Session session, Statement statement) {
-        super(handle, session, statement);
+    StatementHandle(Handle handle, GuardedLease lease, Statement statement) {
+        super(handle, lease, statement);
         this.statement = statement;
     }
 
-    /** Comes from another thread than the statement's, and so skips the session's hook. */
+    /** Comes from another thread than the statement's, and so skips the lease's hook. */
     @Override
     public final void cancel() throws SQLException {
         if (!isReachable()) {
-            throw Session.closed();
+            throw GuardedLease.closed();
         }
         release(statement::cancel);
     }
@@ -28,7 +28,7 @@ class StatementHandle extends StatementDelegate {
     public final void setQueryTimeout(int seconds) throws SQLException {
         run(entered -> {
             if (entered.physical().dialect().sharesQueryTimeout()) {
-                entered.physical().changed(Trait.QUERY_TIMEOUT);
+                entered.physical().changed(ConnectionProperty.QUERY_TIMEOUT);
             }
             statement.setQueryTimeout(seconds);
         });
@@ -37,8 +37,8 @@ class StatementHandle extends StatementDelegate {
     /** Wraps one of this statement's own results. The driver closes those with the statement. */
     final ResultSet wrapResults(ResultSet results) {
         ResultSetHandle wrapped = latest;
-        if (wrapped == null || wrapped.target(session) != results) {
-            wrapped = new ResultSetHandle(handle(), session, results, this);
+        if (wrapped == null || wrapped.target(lease) != results) {
+            wrapped = new ResultSetHandle(handle(), lease, results, this);
             latest = wrapped;
         }
         return wrapped;

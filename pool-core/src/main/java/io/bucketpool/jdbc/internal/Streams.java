@@ -13,10 +13,10 @@ final class Streams {
     private Streams() {}
 
     static final class Input extends InputStream {
-        private final Dependent guard;
+        private final ChildWrapper guard;
         private final InputStream target;
 
-        Input(Dependent guard, InputStream target) {
+        Input(ChildWrapper guard, InputStream target) {
             this.guard = guard;
             this.target = target;
         }
@@ -57,7 +57,7 @@ final class Streams {
                 try {
                     target.mark(limit);
                 } finally {
-                    guard.session.exit();
+                    guard.lease.exit();
                 }
             }
         }
@@ -69,10 +69,10 @@ final class Streams {
     }
 
     static final class Output extends OutputStream {
-        private final Dependent guard;
+        private final ChildWrapper guard;
         private final OutputStream target;
 
-        Output(Dependent guard, OutputStream target) {
+        Output(ChildWrapper guard, OutputStream target) {
             this.guard = guard;
             this.target = target;
         }
@@ -99,10 +99,10 @@ final class Streams {
     }
 
     static final class CharacterInput extends Reader {
-        private final Dependent guard;
+        private final ChildWrapper guard;
         private final Reader target;
 
-        CharacterInput(Dependent guard, Reader target) {
+        CharacterInput(ChildWrapper guard, Reader target) {
             this.guard = guard;
             this.target = target;
         }
@@ -144,10 +144,10 @@ final class Streams {
     }
 
     static final class CharacterOutput extends Writer {
-        private final Dependent guard;
+        private final ChildWrapper guard;
         private final Writer target;
 
-        CharacterOutput(Dependent guard, Writer target) {
+        CharacterOutput(ChildWrapper guard, Writer target) {
             this.guard = guard;
             this.target = target;
         }
@@ -168,33 +168,33 @@ final class Streams {
         }
     }
 
-    private static <T> T call(Dependent guard, Call<T> call) throws IOException {
+    private static <T> T call(ChildWrapper guard, Call<T> call) throws IOException {
         try {
             guard.beginCall();
         } catch (SQLException refusal) {
             throw new IOException(refusal.getMessage(), refusal);
         }
-        return callAndExit(guard.session, call);
+        return callAndExit(guard.lease, call);
     }
 
-    private static void run(Dependent guard, Action action) throws IOException {
+    private static void run(ChildWrapper guard, Action action) throws IOException {
         call(guard, action);
     }
 
-    private static void release(Dependent guard, Closeable target) throws IOException {
+    private static void release(ChildWrapper guard, Closeable target) throws IOException {
         if (guard.tryEnter()) {
-            callAndExit(guard.session, (Action) target::close);
+            callAndExit(guard.lease, (Action) target::close);
         }
     }
 
-    private static <T> T callAndExit(Session session, Call<T> call) throws IOException {
+    private static <T> T callAndExit(GuardedLease lease, Call<T> call) throws IOException {
         try {
             return call.get();
         } catch (IOException e) {
-            session.judge(e);
+            lease.judge(e);
             throw e;
         } finally {
-            session.exit();
+            lease.exit();
         }
     }
 

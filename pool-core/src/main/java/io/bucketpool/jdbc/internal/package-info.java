@@ -3,7 +3,7 @@
  * adapter alone, and may change in any release.
  *
  * <p>A {@link io.bucketpool.jdbc.internal.JdbcPool} lends {@link
- * io.bucketpool.jdbc.internal.PhysicalConnection}s. A {@link io.bucketpool.jdbc.internal.Session} is
+ * io.bucketpool.jdbc.internal.PhysicalConnection}s. A {@link io.bucketpool.jdbc.internal.GuardedLease} is
  * one such lease, and the gate that every call passes. The application holds a {@link
  * io.bucketpool.jdbc.internal.Handle}, and whatever it gets from that is wrapped too. The
  * types named {@code *Delegate} are written at build time by {@code src/build/java/GenerateDelegates.java}.

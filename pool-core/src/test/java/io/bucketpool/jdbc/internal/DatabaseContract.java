@@ -242,7 +242,7 @@ abstract class DatabaseContract {
     @Test
     void closedStatementsAreForgotten() throws SQLException {
         try (Connection handle = start().getConnection()) {
-            OpenResources open = ((Handle) handle).session().physical().resources();
+            OpenResources open = ((Handle) handle).lease().physical().resources();
             for (int i = 0; i < 1_000_000; i++) {
                 handle.createStatement().close();
             }
@@ -280,9 +280,9 @@ abstract class DatabaseContract {
     void aKilledConnectionIsReplaced() throws SQLException {
         JdbcPool pool = start();
         try (Connection handle = pool.getConnection()) {
-            String session = query(handle, sessionIdSql());
-            assertThat(((Handle) handle).session().physical().remoteId()).isEqualTo(session);
-            kill(session);
+            String lease = query(handle, sessionIdSql());
+            assertThat(((Handle) handle).lease().physical().remoteId()).isEqualTo(lease);
+            kill(lease);
             SQLException error = (SQLException) catchThrowable(() -> items(handle));
             assertThat(Dialect.of(outside).isFatal(error))
                     .as("%s is fatal", error)
@@ -333,20 +333,20 @@ abstract class DatabaseContract {
 
     @Test
     void aFenceCancelsARunningQueryAndLetsNothingInBehindTheRollback() throws Exception {
-        try (TestSession session = TestSession.on(start())) {
-            Connection handle = session.newHandle();
+        try (TestLease lease = TestLease.on(start())) {
+            Connection handle = lease.newHandle();
             handle.setAutoCommit(false);
             PreparedStatement insert = handle.prepareStatement("INSERT INTO item VALUES (1)");
             Future<String> slow = runSlowSql(handle);
 
-            assertThat(session.fence("Timed out", Duration.ofSeconds(30))).isTrue();
-            session.physical().connection().rollback();
-            session.physical().connection().setAutoCommit(true);
+            assertThat(lease.fence("Timed out", Duration.ofSeconds(30))).isTrue();
+            lease.physical().connection().rollback();
+            lease.physical().connection().setAutoCommit(true);
 
             assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
             assertThatThrownBy(insert::execute).hasMessage("Timed out");
             assertThat(items(outside)).isZero();
-            session.liftFence();
+            lease.liftFence();
             assertThat(insert.executeUpdate()).isEqualTo(1);
         }
     }
@@ -355,12 +355,12 @@ abstract class DatabaseContract {
     void anXaPoolCommitsInTwoPhasesAndThenLendsTheSameConnection() throws Exception {
         JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
         long id;
-        try (TestSession session = TestSession.on(pool)) {
-            id = session.connectionId();
-            Xid xid = prepareInsert(session);
+        try (TestLease lease = TestLease.on(pool)) {
+            id = lease.connectionId();
+            Xid xid = prepareInsert(lease);
             assertThat(items(outside)).isZero();
-            session.physical().xaResource().commit(xid, false);
-            session.physical().setPrepared(false);
+            lease.physical().xaResource().commit(xid, false);
+            lease.physical().setPrepared(false);
         }
         try (Connection next = pool.getConnection()) {
             assertThat(Pools.id(next)).isEqualTo(id);
@@ -374,11 +374,11 @@ abstract class DatabaseContract {
         JdbcPool pool = start("xaDataSourceClass", xaDataSourceClass(), "connectionLimit", "2");
         Xid xid;
         long id;
-        try (TestSession session = TestSession.on(pool)) {
-            id = session.connectionId();
-            xid = prepareInsert(session);
+        try (TestLease lease = TestLease.on(pool)) {
+            id = lease.connectionId();
+            xid = prepareInsert(lease);
         }
-        try (TestSession recovery = TestSession.on(pool)) {
+        try (TestLease recovery = TestLease.on(pool)) {
             assertThat(recovery.connectionId()).isNotEqualTo(id);
             XAResource resource = recovery.physical().xaResource();
             assertThat(resource.recover(XAResource.TMSTARTRSCAN)).hasSize(1);
@@ -391,9 +391,9 @@ abstract class DatabaseContract {
     @ParameterizedTest
     @ValueSource(ints = {Connection.TRANSACTION_READ_COMMITTED, Connection.TRANSACTION_SERIALIZABLE})
     void settingTheIsolationWhileEnlistedCommitsNothing(int level) throws SQLException {
-        try (TestSession session = TestSession.on(start("autoCommit", "false"))) {
-            Connection handle = session.newHandle();
-            session.setEnlisted(true);
+        try (TestLease lease = TestLease.on(start("autoCommit", "false"))) {
+            Connection handle = lease.newHandle();
+            lease.setEnlisted(true);
             handle.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             execute(handle, "INSERT INTO item VALUES (1)");
             // Whether this is refused is the driver's affair.
@@ -419,13 +419,13 @@ abstract class DatabaseContract {
         }
     }
 
-    static Xid prepareInsert(TestSession session) throws Exception {
+    static Xid prepareInsert(TestLease lease) throws Exception {
         Xid xid = new TestXid(1, UUID.randomUUID().toString().getBytes(), new byte[] {1});
-        XAResource resource = session.physical().xaResource();
+        XAResource resource = lease.physical().xaResource();
         resource.start(xid, XAResource.TMNOFLAGS);
-        execute(session.newHandle(), "INSERT INTO item VALUES (1)");
+        execute(lease.newHandle(), "INSERT INTO item VALUES (1)");
         resource.end(xid, XAResource.TMSUCCESS);
-        session.physical().setPrepared(true);
+        lease.physical().setPrepared(true);
         resource.prepare(xid);
         return xid;
     }
@@ -441,8 +441,8 @@ abstract class DatabaseContract {
     }
 
     private static Object driversOwn(Object wrapper) {
-        Dependent dependent = (Dependent) wrapper;
-        return dependent.target(dependent.session);
+        ChildWrapper child = (ChildWrapper) wrapper;
+        return child.target(child.lease);
     }
 
     private static List<Object> state(Connection handle) throws SQLException {

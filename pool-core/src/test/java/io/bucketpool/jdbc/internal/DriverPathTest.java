@@ -97,9 +97,8 @@ class DriverPathTest {
     }
 
     private static WeakReference<ClassLoader> loaderOf(JdbcPool pool) throws SQLException {
-        try (TestSession session = TestSession.on(pool)) {
-            return new WeakReference<>(
-                    session.physical().connection().getClass().getClassLoader());
+        try (TestLease lease = TestLease.on(pool)) {
+            return new WeakReference<>(lease.physical().connection().getClass().getClassLoader());
         }
     }
 }

@@ -138,13 +138,13 @@ class MariaDbTest extends DatabaseContract {
     void cancellingCostsOneLoginHoweverManyStatementsAreOpen() throws SQLException {
         String logins =
                 "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'CONNECTIONS'";
-        try (TestSession session = TestSession.on(start())) {
-            Connection handle = session.newHandle();
+        try (TestLease lease = TestLease.on(start())) {
+            Connection handle = lease.newHandle();
             for (int i = 0; i < 10; i++) {
                 handle.createStatement();
             }
             int before = Integer.parseInt(query(outside, logins));
-            assertThat(session.physical().cancelStatements(Duration.ofSeconds(30)))
+            assertThat(lease.physical().cancelStatements(Duration.ofSeconds(30)))
                     .isTrue();
             assertThat(Integer.parseInt(query(outside, logins))).isEqualTo(before + 1);
         }

@@ -46,7 +46,7 @@ final class Pools implements AutoCloseable {
 
     /** The pool's id for the connection behind an open handle. */
     static long id(Connection handle) {
-        return ((Handle) handle).session().connectionId();
+        return ((Handle) handle).lease().connectionId();
     }
 
     static long nextId(JdbcPool pool) throws SQLException {

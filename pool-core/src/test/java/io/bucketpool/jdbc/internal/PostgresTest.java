@@ -186,10 +186,10 @@ class PostgresTest extends DatabaseContract {
 
     @Test
     void aCopyLeftUnfinishedHoldsUpNeitherTheServersRollbackNorItsCommit() throws Exception {
-        try (TestSession session = TestSession.on(start("autoCommit", "false"))) {
-            beginCopy(session.newHandle());
-            assertThat(session.fence("Rolled back", Duration.ofMinutes(10))).isFalse();
-            assertThatThrownBy(session.physical()::requireCommittable).hasMessageContaining("COPY");
+        try (TestLease lease = TestLease.on(start("autoCommit", "false"))) {
+            beginCopy(lease.newHandle());
+            assertThat(lease.fence("Rolled back", Duration.ofMinutes(10))).isFalse();
+            assertThatThrownBy(lease.physical()::requireCommittable).hasMessageContaining("COPY");
         }
     }
 

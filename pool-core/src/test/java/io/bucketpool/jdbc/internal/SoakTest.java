@@ -178,7 +178,7 @@ class SoakTest {
     }
 
     private static Footprint footprint() {
-        // Workers end five seconds after their last errand, but for those that take turns at the routine round.
+        // Workers end five seconds after their last call, but for those that take turns at the routine round.
         await().atMost(Duration.ofSeconds(30)).until(() -> threads(true) <= 2);
         System.gc();
         return new Footprint(

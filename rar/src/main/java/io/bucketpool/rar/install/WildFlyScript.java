@@ -50,9 +50,9 @@ final class WildFlyScript {
             """;
 
     /**
-     * The server's pool holds only shells, and its maximum is beyond any of ours. With tracking on, it would kill a
+     * The server's pool holds only managed connections, and its maximum is beyond any of ours. With tracking on, it would kill a
      * handle that is open when a transaction ends. Recovery is off without a user and a password. These are nobody's:
-     * recovery connects with the pool's own, and the shell at once refuses the connection that WildFly asks for first,
+     * recovery connects with the pool's own, and the managed connection at once refuses the connection that WildFly asks for first,
      * which an exhausted pool would otherwise keep waiting.
      */
     private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"

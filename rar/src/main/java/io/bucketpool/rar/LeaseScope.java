@@ -11,30 +11,30 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The work that a shell has: its handles and its transaction. It leases a connection for the first handle, and returns
+ * The work that a managed connection has: its handles and its transaction. It leases a connection for the first handle, and returns
  * it as soon as there is neither a handle nor a transaction.
  *
  * <p>{@link #enlist} never leases, because servers lose the cause of a failure there and retry it. The lock is not held
  * while waiting for the pool, so a timeout can end the transaction of a thread that waits.
  */
-final class Tenancy {
-    /** Puts a handle on a session. */
+final class LeaseScope {
+    /** Puts a handle on a lease. */
     interface Admission {
-        ConnectionHandle to(ShellSession session) throws SQLException;
+        ConnectionHandle to(TransactionalLease lease) throws SQLException;
     }
 
     interface Step<E extends Exception> {
         void run() throws E;
     }
 
-    private final Shell shell;
+    private final LeasingManagedConnection managed;
     private final JdbcPool pool;
     private final CallerTransaction caller;
 
     // The lock guards the fields below it.
     private final ReentrantLock lock = new ReentrantLock();
     private final List<ConnectionHandle> handles = new ArrayList<>(2);
-    private @Nullable ShellSession session;
+    private @Nullable TransactionalLease lease;
 
     /** Null outside a transaction. */
     private @Nullable Enlistment enlistment;
@@ -42,8 +42,8 @@ final class Tenancy {
     /** Never leases again. */
     private boolean ended;
 
-    Tenancy(Shell shell, JdbcPool pool, CallerTransaction caller) {
-        this.shell = shell;
+    LeaseScope(LeasingManagedConnection managed, JdbcPool pool, CallerTransaction caller) {
+        this.managed = managed;
         this.pool = pool;
         this.caller = caller;
     }
@@ -52,7 +52,7 @@ final class Tenancy {
         lock.lock();
         try {
             requireUsable();
-            ConnectionHandle handle = admission.to(session == null ? lease() : session);
+            ConnectionHandle handle = admission.to(lease == null ? borrow() : lease);
             if (!handles.contains(handle)) {
                 handles.add(handle);
             }
@@ -103,8 +103,8 @@ final class Tenancy {
             if (enlistment != null) {
                 throw new SQLException("A transaction is already under way on this managed connection", "25001");
             }
-            if (session != null) {
-                next.join(session);
+            if (lease != null) {
+                next.join(lease);
             }
             enlistment = next;
         } finally {
@@ -137,7 +137,8 @@ final class Tenancy {
     <E extends Exception> void rollBack(Enlistment ending, Step<E> step) throws E {
         lock.lock();
         try {
-            // The server is about to reuse the shell, though the transaction's thread may be on its way into it.
+            // The server is about to reuse the managed connection, though the transaction's thread may be on its way
+            // into it.
             ended |= enlistment == ending && !ending.isOwnThread() && handles.isEmpty();
             advance(ending, step, () -> true);
         } finally {
@@ -153,10 +154,10 @@ final class Tenancy {
         } finally {
             if (enlistment == which && wasLast.getAsBoolean()) {
                 enlistment = null;
-                if (session != null && !handles.isEmpty()) {
-                    session.carryOn();
+                if (lease != null && !handles.isEmpty()) {
+                    lease.carryOn();
                     if (which.isOwnThread()) {
-                        session.liftFence();
+                        lease.liftFence();
                     }
                 }
             }
@@ -165,26 +166,26 @@ final class Tenancy {
     }
 
     /** Called with the lock, which it gives up while it waits. */
-    private ShellSession lease() throws SQLException {
-        ShellSession leased;
+    private TransactionalLease borrow() throws SQLException {
+        TransactionalLease leased;
         lock.unlock();
         try {
-            leased = pool.borrow(buckets -> new ShellSession(shell, buckets, caller));
+            leased = pool.borrow(buckets -> new TransactionalLease(managed, buckets, caller));
         } finally {
             lock.lock();
         }
         try {
             requireUsable();
             // Another thread of the same transaction may have been quicker.
-            if (session == null) {
+            if (lease == null) {
                 if (enlistment != null) {
                     enlistment.join(leased);
                 }
-                session = leased;
+                lease = leased;
             }
-            return session;
+            return lease;
         } finally {
-            if (session != leased) {
+            if (lease != leased) {
                 leased.close();
             }
         }
@@ -199,9 +200,9 @@ final class Tenancy {
 
     private void returnIfIdleAndUnlock() {
         try {
-            if (session != null && handles.isEmpty() && enlistment == null) {
-                session.close();
-                session = null;
+            if (lease != null && handles.isEmpty() && enlistment == null) {
+                lease.close();
+                lease = null;
             }
         } finally {
             lock.unlock();

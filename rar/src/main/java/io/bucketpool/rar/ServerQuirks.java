@@ -3,12 +3,12 @@ package io.bucketpool.rar;
 import jakarta.resource.spi.ManagedConnectionFactory;
 
 /** Where servers differ in ways that the specification gives an adapter no means to ask about. */
-interface Habits {
+interface ServerQuirks {
     /** WildFly's, and what is assumed of any server that is not known to differ. */
-    Habits STANDARD = new Habits() {};
+    ServerQuirks STANDARD = new ServerQuirks() {};
 
-    static Habits ofThisServer() {
-        return PayaraHabits.detect().orElse(STANDARD);
+    static ServerQuirks ofThisServer() {
+        return PayaraQuirks.detect().orElse(STANDARD);
     }
 
     /** Whether the server deletes and changes definitions without stopping the adapter, or telling it. */
@@ -21,8 +21,8 @@ interface Habits {
         return true;
     }
 
-    /** Whether a shell that fails to give a connection counts as busy for ever, unless it reports itself broken. */
-    default boolean losesFailedShells() {
+    /** Whether a managed connection that fails to give a connection counts as busy for ever, unless it reports itself broken. */
+    default boolean losesFailedManagedConnections() {
         return false;
     }
 

@@ -25,8 +25,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The adapter in a server with Payara's habits. */
-class HabitsTest implements Habits {
+/** The adapter in a server with Payara's quirks. */
+class ServerQuirksTest implements ServerQuirks {
     private final FakeServer server = new FakeServer();
     private final Set<ManagedConnectionFactory> held = ConcurrentHashMap.newKeySet();
     private final AtomicInteger failedScans = new AtomicInteger();
@@ -60,23 +60,23 @@ class HabitsTest implements Habits {
     }
 
     @Test
-    void aShellThatGetsNoConnectionReportsItselfBrokenUnlessItHasWork() throws Exception {
+    void aManagedConnectionThatGetsNoConnectionReportsItselfBrokenUnlessItHasWork() throws Exception {
         BucketManagedConnectionFactory factory = server.factory("failing");
         factory.setBorrowTimeoutMillis("1");
         held.add(factory);
-        ManagedConnection shell = factory.createManagedConnection(null, null);
+        ManagedConnection managed = factory.createManagedConnection(null, null);
         server.adapter.pools().find("failing").pool().pool().suspend();
         List<String> events = new ArrayList<>();
-        shell.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
+        managed.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {ConnectionEventListener.class},
                 (proxy, method, arguments) -> events.add(method.getName())));
 
-        shell.getLocalTransaction().begin();
-        assertThatThrownBy(() -> shell.getConnection(null, null)).isInstanceOf(ResourceException.class);
+        managed.getLocalTransaction().begin();
+        assertThatThrownBy(() -> managed.getConnection(null, null)).isInstanceOf(ResourceException.class);
         assertThat(events).isEmpty();
-        shell.getLocalTransaction().rollback();
-        assertThatThrownBy(() -> shell.getConnection(null, null)).isInstanceOf(ResourceException.class);
+        managed.getLocalTransaction().rollback();
+        assertThatThrownBy(() -> managed.getConnection(null, null)).isInstanceOf(ResourceException.class);
         assertThat(events).containsExactly("connectionErrorOccurred");
     }
 
@@ -110,7 +110,7 @@ class HabitsTest implements Habits {
     }
 
     @Override
-    public boolean losesFailedShells() {
+    public boolean losesFailedManagedConnections() {
         return true;
     }
 

@@ -22,23 +22,23 @@ import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
-/** What the server pools. It has no connection of its own: its {@link Tenancy} leases one while there is work. */
-final class Shell implements ManagedConnection {
+/** What the server pools. It has no connection of its own: its {@link LeaseScope} leases one while there is work. */
+final class LeasingManagedConnection implements ManagedConnection {
     private final BucketManagedConnectionFactory factory;
     private final PoolRegistry.Running running;
-    private final Tenancy tenancy;
+    private final LeaseScope scope;
     private final LocalTransaction localTransaction;
     private final XAResource xaResource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private volatile @Nullable PrintWriter logWriter;
 
-    Shell(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
+    LeasingManagedConnection(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
         this.factory = factory;
         this.running = running;
-        this.tenancy = new Tenancy(this, running.pool(), running.host().caller());
-        this.localTransaction = new ShellTransaction(tenancy);
+        this.scope = new LeaseScope(this, running.pool(), running.host().caller());
+        this.localTransaction = new LeasingLocalTransaction(scope);
         this.xaResource =
-                new ShellXaResource(tenancy, running.pool(), running.host().habits());
+                new LeasingXaResource(scope, running.pool(), running.host().quirks());
     }
 
     BucketManagedConnectionFactory factory() {
@@ -56,9 +56,9 @@ final class Shell implements ManagedConnection {
             if (subject != null) {
                 requireOwnUser(subject);
             }
-            return tenancy.admit(ShellSession::newHandle);
+            return scope.admit(TransactionalLease::newHandle);
         } catch (SQLException e) {
-            if (running.host().habits().losesFailedShells() && tenancy.isVacant()) {
+            if (running.host().quirks().losesFailedManagedConnections() && scope.isVacant()) {
                 ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, e);
                 listeners.forEach(listener -> listener.connectionErrorOccurred(event));
             }
@@ -69,31 +69,31 @@ final class Shell implements ManagedConnection {
     @Override
     public void associateConnection(Object connection) throws ResourceException {
         if (!(connection instanceof ConnectionHandle handle
-                && handle.session() instanceof ShellSession previous
-                && previous.shell().running.equals(running))) {
+                && handle.lease() instanceof TransactionalLease previous
+                && previous.managed().running.equals(running))) {
             throw new ResourceException("Only an open connection of pool " + factory.getPoolName() + " can move here");
         }
         try {
-            if (previous.shell() != this) {
+            if (previous.managed() != this) {
                 previous.requireNoOwnTransaction();
             }
-            tenancy.admit(session -> {
-                session.adopt(handle);
+            scope.admit(lease -> {
+                lease.adopt(handle);
                 return handle;
             });
         } catch (SQLException e) {
             throw new ResourceAllocationException(e.getMessage(), e);
         }
-        if (previous.shell() != this) {
-            previous.shell().tenancy.dismiss(handle);
+        if (previous.managed() != this) {
+            previous.managed().scope.dismiss(handle);
         }
     }
 
-    /** A handle from before a cleanup is not reported: the shell may be working for someone else by now. */
-    void closed(ConnectionHandle handle, ShellSession session) {
-        if (tenancy.dismiss(handle)) {
-            if (!session.isOpen()) {
-                session.endOwnTransaction(false);
+    /** A handle from before a cleanup is not reported: the managed connection may be working for someone else by now. */
+    void closed(ConnectionHandle handle, TransactionalLease lease) {
+        if (scope.dismiss(handle)) {
+            if (!lease.isOpen()) {
+                lease.endOwnTransaction(false);
             }
             ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
             event.setConnectionHandle(handle);
@@ -109,7 +109,7 @@ final class Shell implements ManagedConnection {
 
     @Override
     public void cleanup() throws ResourceException {
-        if (!tenancy.clear()) {
+        if (!scope.clear()) {
             throw new ResourceException("A transaction on pool " + factory.getPoolName()
                     + " was rolled back by another thread than its own, as at a timeout."
                     + " This managed connection must be discarded; no database connection is lost");
@@ -118,7 +118,7 @@ final class Shell implements ManagedConnection {
 
     @Override
     public void destroy() {
-        tenancy.end();
+        scope.end();
     }
 
     @Override

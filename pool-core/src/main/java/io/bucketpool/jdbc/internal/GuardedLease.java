@@ -11,14 +11,14 @@ import java.sql.SQLNonTransientConnectionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease, as its handles see it: a {@link PlainHandle} or a {@link SharedSession}.
+ * A lease, as its handles see it: a {@link PlainHandle} or a {@link SharedLease}.
  *
  * <p>Every call to the driver enters and exits one word, the gate: a count of calls in flight, and
  * bits that bar new ones. No call enters once the gate is closed, so exactly one thread sees it
  * closed and empty. That thread returns the connection, which is why closing never waits and why no
  * call can reach a connection that has gone to the next borrower.
  */
-public abstract class Session extends Lease<PhysicalConnection> {
+public abstract class GuardedLease extends Lease<PhysicalConnection> {
     private static final int CLOSED = 1 << 30;
     private static final int FENCED = 1 << 29;
     private static final int CALLS = FENCED - 1;
@@ -26,7 +26,7 @@ public abstract class Session extends Lease<PhysicalConnection> {
 
     static {
         try {
-            GATE = MethodHandles.lookup().findVarHandle(Session.class, "gate", int.class);
+            GATE = MethodHandles.lookup().findVarHandle(GuardedLease.class, "gate", int.class);
         } catch (ReflectiveOperationException e) {
             throw new ExceptionInInitializerError(e);
         }
@@ -35,7 +35,7 @@ public abstract class Session extends Lease<PhysicalConnection> {
     private final PhysicalConnection physical;
     private volatile int gate;
 
-    Session(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
+    GuardedLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
         super(pool);
         try {
             this.physical = connection();
@@ -87,7 +87,7 @@ public abstract class Session extends Lease<PhysicalConnection> {
         return false;
     }
 
-    // What happens to transactions. Only a session that a server controls has to follow it.
+    // What happens to transactions. Only a lease that a server controls has to follow it.
 
     void beforeStatement(boolean batch) throws SQLException {}
 
@@ -131,7 +131,7 @@ public abstract class Session extends Lease<PhysicalConnection> {
         }
     }
 
-    /** Bars new calls and enters, as one step. False if the session is closed and its connection returned. */
+    /** Bars new calls and enters, as one step. False if the lease is closed and its connection returned. */
     final boolean enterAndFence() {
         int seen;
         do {
@@ -158,10 +158,10 @@ public abstract class Session extends Lease<PhysicalConnection> {
     }
 
     /** A handle's text. It is not the driver's, which may hold the URL and a password in it. */
-    static String describe(@Nullable Session session) {
-        return session == null || !session.isOpen()
+    static String describe(@Nullable GuardedLease lease) {
+        return lease == null || !lease.isOpen()
                 ? "Bucketpool connection, closed"
-                : "Bucketpool connection " + session.connectionId();
+                : "Bucketpool connection " + lease.connectionId();
     }
 
     static SQLException closed() {

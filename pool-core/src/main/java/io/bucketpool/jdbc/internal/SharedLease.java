@@ -8,10 +8,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A session that an application server controls. It has any number of handles, which may come from and
- * go to other shared sessions, and it outlives them: only {@link #close} returns the connection.
+ * A lease that an application server controls. It has any number of handles, which may come from and
+ * go to other shared leases, and it outlives them: only {@link #close} returns the connection.
  */
-public abstract class SharedSession extends Session {
+public abstract class SharedLease extends GuardedLease {
     private static final long FIRST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
@@ -25,7 +25,7 @@ public abstract class SharedSession extends Session {
     private volatile String fenceReason = "";
 
     /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
-    protected SharedSession(BucketPool<PhysicalConnection> pool)
+    protected SharedLease(BucketPool<PhysicalConnection> pool)
             throws BorrowException, InterruptedException, SQLException {
         super(pool);
     }
@@ -36,7 +36,7 @@ public abstract class SharedSession extends Session {
 
     /**
      * Runs on the application's thread before each call through a handle or anything got from it, even
-     * when this session is closed or fenced. It may refuse the call, or have another session {@link #adopt}
+     * when this lease is closed or fenced. It may refuse the call, or have another lease {@link #adopt}
      * the handle. Closing, freeing and cancelling do not come here.
      */
     protected void beforeCall(ConnectionHandle handle) throws SQLException {}
@@ -81,9 +81,9 @@ public abstract class SharedSession extends Session {
         return enlisted;
     }
 
-    /** Points a handle at this session. All that it gave out before refuses work from now on. */
+    /** Points a handle at this lease. All that it gave out before refuses work from now on. */
     public final void adopt(ConnectionHandle handle) throws SQLException {
-        SharedSession previous = handle.moveTo(this);
+        SharedLease previous = handle.moveTo(this);
         if (previous != this) {
             previous.closeResourcesOf(handle);
         }
@@ -94,10 +94,10 @@ public abstract class SharedSession extends Session {
      * flight. The caller can then roll back, and no statement slips in behind it.
      *
      * @param reason the message with which calls are refused
-     * @return false if the connection is still busy after {@code patience}; the caller should abort the lease
+     * @return false if the connection is still busy after {@code cancelWait}; the caller should abort the lease
      */
-    public final boolean fence(String reason, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    public final boolean fence(String reason, Duration cancelWait) {
+        long deadline = System.nanoTime() + cancelWait.toNanos();
         fencing.lock();
         try {
             fenceReason = reason;
@@ -152,7 +152,7 @@ public abstract class SharedSession extends Session {
         }
     }
 
-    /** For a handle that has just let go of this session. */
+    /** For a handle that has just let go of this lease. */
     final void closeHandle(ConnectionHandle handle) {
         try {
             closeResourcesOf(handle);

@@ -6,14 +6,14 @@ import jakarta.resource.spi.LocalTransactionException;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** A shell's local transactions, one after another. */
-final class ShellTransaction implements LocalTransaction {
-    private final Tenancy tenancy;
+/** A managed connection's local transactions, one after another. */
+final class LeasingLocalTransaction implements LocalTransaction {
+    private final LeaseScope scope;
     private volatile @Nullable Local current;
 
     private static final class Local extends Enlistment {
         void commit() throws SQLException {
-            ShellSession work = session;
+            TransactionalLease work = lease;
             if (work != null) {
                 work.attempt(() -> {
                     work.readyToCommit();
@@ -24,22 +24,22 @@ final class ShellTransaction implements LocalTransaction {
 
         /** Cannot fail: if the connection will not roll back, the pool closes it. */
         void rollback() {
-            ShellSession work = session;
+            TransactionalLease work = lease;
             if (work != null) {
                 work.rollBack(() -> work.physical().connection().rollback());
             }
         }
     }
 
-    ShellTransaction(Tenancy tenancy) {
-        this.tenancy = tenancy;
+    LeasingLocalTransaction(LeaseScope scope) {
+        this.scope = scope;
     }
 
     @Override
     public void begin() throws ResourceException {
         Local next = new Local();
         try {
-            tenancy.enlist(next);
+            scope.enlist(next);
             current = next;
         } catch (SQLException e) {
             throw new LocalTransactionException(e.getMessage(), e);
@@ -53,7 +53,7 @@ final class ShellTransaction implements LocalTransaction {
             throw new LocalTransactionException("There is no transaction to commit; any work has been rolled back");
         }
         try {
-            tenancy.commit(ending, ending::commit);
+            scope.commit(ending, ending::commit);
         } catch (SQLException e) {
             throw new LocalTransactionException(e.getMessage(), e);
         }
@@ -63,7 +63,7 @@ final class ShellTransaction implements LocalTransaction {
     public void rollback() {
         Local ending = takeCurrent();
         if (ending != null) {
-            tenancy.rollBack(ending, ending::rollback);
+            scope.rollBack(ending, ending::rollback);
         }
     }
 

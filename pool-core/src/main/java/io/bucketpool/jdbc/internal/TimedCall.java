@@ -9,15 +9,15 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 
 /** A call to the driver on a platform thread of its own, so that its caller can stop waiting. For rare paths only. */
-final class SideCall {
-    private SideCall() {}
+final class TimedCall {
+    private TimedCall() {}
 
     /** Whether the call returned true within the limit. An interrupt does not end the wait, and its flag is kept. */
     static boolean succeeds(Duration limit, Callable<Boolean> call) {
         long deadline = System.nanoTime() + limit.toNanos();
         FutureTask<Boolean> task = new FutureTask<>(call);
         Thread thread = new Thread(null, task, "bucketpool-side-call", 0, false);
-        thread.setContextClassLoader(SideCall.class.getClassLoader());
+        thread.setContextClassLoader(TimedCall.class.getClassLoader());
         thread.setDaemon(true);
         thread.start();
         boolean interrupted = false;

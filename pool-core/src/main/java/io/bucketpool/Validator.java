@@ -5,14 +5,14 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. */
-final class Checker<C> {
+final class Validator<C> {
     private final PoolContext<C> pool;
     private final Lender<C> lender;
 
     /** A connection that was last checked at a lower count is suspect. */
     private final AtomicInteger fatalErrors = new AtomicInteger();
 
-    Checker(PoolContext<C> pool, Lender<C> lender) {
+    Validator(PoolContext<C> pool, Lender<C> lender) {
         this.pool = pool;
         this.lender = lender;
     }
@@ -44,7 +44,7 @@ final class Checker<C> {
      */
     boolean checkFor(Lease<C> lease, long deadline) {
         long now = pool.scheduler.nanos();
-        long late = now + pool.layout.patience();
+        long late = now + pool.layout.bypassAfter();
         Slot<C> slot = lease.slot;
         if (!slot.unlendForCheck(lease.number, now)) {
             return false;

@@ -8,18 +8,18 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Payara Server 6. This class has all of the adapter's knowledge of a server's internals, and only reads them. */
-final class PayaraHabits implements Habits {
+final class PayaraQuirks implements ServerQuirks {
     /** The server's live table of its connector pools. */
     private final Map<?, ?> pools;
 
     private final Method factoryOfPool;
 
-    private PayaraHabits(Map<?, ?> pools, Method factoryOfPool) {
+    private PayaraQuirks(Map<?, ?> pools, Method factoryOfPool) {
         this.pools = pools;
         this.factoryOfPool = factoryOfPool;
     }
 
-    static Optional<Habits> detect() {
+    static Optional<ServerQuirks> detect() {
         Class<?> registry;
         try {
             registry = Class.forName("com.sun.enterprise.connectors.ConnectorRegistry");
@@ -29,7 +29,7 @@ final class PayaraHabits implements Habits {
         try {
             Field pools = registry.getDeclaredField("factories");
             pools.setAccessible(true);
-            return Optional.of(new PayaraHabits(
+            return Optional.of(new PayaraQuirks(
                     (Map<?, ?>) pools.get(registry.getMethod("getInstance").invoke(null)),
                     Class.forName("com.sun.enterprise.connectors.PoolMetaData").getMethod("getMCF")));
         } catch (ReflectiveOperationException e) {
@@ -57,7 +57,7 @@ final class PayaraHabits implements Habits {
     }
 
     @Override
-    public boolean losesFailedShells() {
+    public boolean losesFailedManagedConnections() {
         return true;
     }
 

@@ -6,18 +6,18 @@ import java.util.List;
 import java.util.Map;
 
 /** Looks at each connection for age, silence, a stuck check or reset, and a leak. Guarded by the pool's lock. */
-final class Inspector<C> {
+final class SlotWatchdog<C> {
     private static final int CHECKS_AT_ONCE = 64;
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Checker<C> checker;
+    private final Validator<C> validator;
     long leaks;
 
-    Inspector(PoolContext<C> pool, Buckets<C> buckets, Checker<C> checker) {
+    SlotWatchdog(PoolContext<C> pool, Buckets<C> buckets, Validator<C> validator) {
         this.pool = pool;
         this.buckets = buckets;
-        this.checker = checker;
+        this.validator = validator;
     }
 
     /** Returns when the next check or reset runs out of time. The rest can wait for the next routine round. */
@@ -48,7 +48,7 @@ final class Inspector<C> {
                 slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
         long room = Math.max(0, CHECKS_AT_ONCE - running);
         List<Slot<C>> due = slots.stream().filter(slot -> needsCheck(slot, now)).toList();
-        due.stream().limit(room).forEach(slot -> checker.checkIdle(slot, now, due.size() > room));
+        due.stream().limit(room).forEach(slot -> validator.checkIdle(slot, now, due.size() > room));
     }
 
     private boolean needsCheck(Slot<C> slot, long now) {
@@ -56,7 +56,7 @@ final class Inspector<C> {
             return false;
         }
         long keepalive = buckets.settings().nanos(Setting.KEEPALIVE_MILLIS);
-        return checker.isSuspect(slot)
+        return validator.isSuspect(slot)
                 || (keepalive > 0 && now - slot.trustedAt >= (long) ((double) keepalive * slot.jitter));
     }
 
@@ -66,7 +66,7 @@ final class Inspector<C> {
             return deadline;
         }
         if (slot.abortIf(present -> present == word, CloseReason.BROKEN)) {
-            checker.suspectAllLike(slot);
+            validator.suspectAllLike(slot);
         }
         return Scheduler.NEVER;
     }

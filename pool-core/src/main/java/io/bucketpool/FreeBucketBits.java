@@ -11,7 +11,7 @@ import java.util.Arrays;
  * again if it had a free slot. So a free slot can be hidden only for that moment. Marks that are set are only read,
  * which leaves this in every core's cache.
  */
-final class Vacancies {
+final class FreeBucketBits {
     private static final VarHandle WORD = MethodHandles.arrayElementVarHandle(long[].class);
 
     // A long is shifted by the low six bits of the distance, which are a position's place in its word.
@@ -20,7 +20,7 @@ final class Vacancies {
     private final long[] words;
 
     /** With every bucket marked, and at least one position past them. */
-    Vacancies(int buckets) {
+    FreeBucketBits(int buckets) {
         words = new long[(buckets >> WORD_SHIFT) + 1];
         Arrays.fill(words, -1L);
     }

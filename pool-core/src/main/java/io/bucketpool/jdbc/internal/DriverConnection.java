@@ -9,13 +9,13 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** What one connect produced. It keeps the driver's classes loadable until it is closed, even after its pool. */
-final class Link implements AutoCloseable {
+final class DriverConnection implements AutoCloseable {
     private final Connection connection;
     private final @Nullable XAConnection xaConnection;
     private final Runnable afterClose;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Link(Connection connection, @Nullable XAConnection xaConnection, Runnable afterClose) {
+    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Runnable afterClose) {
         this.connection = connection;
         this.xaConnection = xaConnection;
         this.afterClose = afterClose;

@@ -12,56 +12,56 @@ import org.jspecify.annotations.Nullable;
  * <p>A lane goes from one errand to the next by itself, and rings the alarm only at the end. A round looks at every
  * slot, so a round for each batch would make the cost quadratic.
  */
-final class Lanes {
+final class CloseWorkers {
     private static final int AT_ONCE = 64;
 
     private final PoolContext<?> pool;
-    private final Queue<Errand<?>> queued = new ConcurrentLinkedQueue<>();
-    private final List<Lane> lanes = new ArrayList<>();
+    private final Queue<ConnectorCall<?>> queued = new ConcurrentLinkedQueue<>();
+    private final List<Worker> workers = new ArrayList<>();
 
-    private final class Lane implements Runnable {
+    private final class Worker implements Runnable {
         volatile long busySince = pool.scheduler.nanos();
         volatile boolean over;
 
         @Override
         public void run() {
-            for (Errand<?> errand = next(); errand != null; errand = next()) {
+            for (ConnectorCall<?> call = next(); call != null; call = next()) {
                 busySince = pool.scheduler.nanos();
-                errand.perform(busySince);
+                call.perform(busySince);
             }
             over = true;
             pool.alarm.ring();
         }
 
-        private @Nullable Errand<?> next() {
+        private @Nullable ConnectorCall<?> next() {
             return over ? null : queued.poll();
         }
     }
 
-    Lanes(PoolContext<?> pool) {
+    CloseWorkers(PoolContext<?> pool) {
         this.pool = pool;
     }
 
-    void add(Errand<?> errand) {
-        queued.add(errand);
+    void add(ConnectorCall<?> call) {
+        queued.add(call);
     }
 
     /** Gives up on the lanes that have been at one errand since {@code time} or before. */
     void giveUpIfBusySince(long time) {
-        lanes.forEach(lane -> {
-            if (lane.busySince <= time) {
-                lane.over = true;
+        workers.forEach(worker -> {
+            if (worker.busySince <= time) {
+                worker.over = true;
             }
         });
     }
 
     /** Starts the lanes that the queue calls for. */
     void start() {
-        lanes.removeIf(lane -> lane.over);
-        for (int wanted = Math.min(queued.size(), AT_ONCE - lanes.size()); wanted > 0; wanted--) {
-            Lane lane = new Lane();
-            lanes.add(lane);
-            pool.scheduler.execute(lane);
+        workers.removeIf(worker -> worker.over);
+        for (int wanted = Math.min(queued.size(), AT_ONCE - workers.size()); wanted > 0; wanted--) {
+            Worker worker = new Worker();
+            workers.add(worker);
+            pool.scheduler.execute(worker);
         }
     }
 }

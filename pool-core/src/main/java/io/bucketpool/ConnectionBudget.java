@@ -3,7 +3,7 @@ package io.bucketpool;
 import java.util.List;
 
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}. Guarded by the pool's lock. */
-final class Budget<C> {
+final class ConnectionBudget<C> {
     private final Buckets<C> buckets;
     private final int reserved;
 
@@ -13,7 +13,7 @@ final class Budget<C> {
     private int asidesWanted;
     private int asidesAdmitted;
 
-    Budget(Buckets<C> buckets, int reserved) {
+    ConnectionBudget(Buckets<C> buckets, int reserved) {
         this.buckets = buckets;
         this.reserved = reserved;
     }

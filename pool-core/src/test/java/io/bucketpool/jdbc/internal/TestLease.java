@@ -6,8 +6,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** A shared session as the adapter would write one, with hooks that a test can see and set. */
-final class TestSession extends SharedSession {
+/** A shared lease as the adapter would write one, with hooks that a test can see and set. */
+final class TestLease extends SharedLease {
     final List<ConnectionHandle> closedHandles = new CopyOnWriteArrayList<>();
     volatile Hook hook = handle -> {};
 
@@ -15,13 +15,12 @@ final class TestSession extends SharedSession {
         void run(ConnectionHandle handle) throws SQLException;
     }
 
-    private TestSession(BucketPool<PhysicalConnection> pool)
-            throws BorrowException, InterruptedException, SQLException {
+    private TestLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
         super(pool);
     }
 
-    static TestSession on(JdbcPool pool) throws SQLException {
-        return pool.borrow(TestSession::new);
+    static TestLease on(JdbcPool pool) throws SQLException {
+        return pool.borrow(TestLease::new);
     }
 
     @Override

@@ -4,7 +4,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.PhysicalConnection;
-import io.bucketpool.jdbc.internal.SharedSession;
+import io.bucketpool.jdbc.internal.SharedLease;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import java.sql.Connection;
@@ -13,33 +13,33 @@ import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 
 /**
- * A shell's lease, and the database's side of its transactions.
+ * A managed connection's lease, and the database's side of its transactions.
  *
- * <p>Only the shell closes this, and it begins and ends transactions under the same lock. So once such a step has seen
- * the session open, the connection cannot go to another borrower.
+ * <p>Only the managed connection closes this, and it begins and ends transactions under the same lock. So once such a step has seen
+ * the lease open, the connection cannot go to another borrower.
  */
-final class ShellSession extends SharedSession {
+final class TransactionalLease extends SharedLease {
     /** How long a rollback waits for a cancelled statement before it gives up the connection. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration CANCEL_WAIT = Duration.ofSeconds(5);
 
     private static final String ROLLED_BACK = "The transaction has been rolled back, perhaps because it timed out";
 
-    private final Shell shell;
+    private final LeasingManagedConnection managed;
     private final CallerTransaction caller;
     private boolean autoCommitOutside;
 
     /** True between one transaction and the next, for handles that are kept. */
     private volatile boolean outlivedTransaction;
 
-    ShellSession(Shell shell, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
+    TransactionalLease(LeasingManagedConnection managed, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
             throws BorrowException, InterruptedException, SQLException {
         super(pool);
-        this.shell = shell;
+        this.managed = managed;
         this.caller = caller;
     }
 
-    Shell shell() {
-        return shell;
+    LeasingManagedConnection managed() {
+        return managed;
     }
 
     void begin() throws SQLException {
@@ -67,8 +67,8 @@ final class ShellSession extends SharedSession {
      * <p>The fence stays up. A call may be between its check and the gate for any length
      * of time, so only its own thread can tell that it has none under way.
      */
-    void rollBack(Tenancy.Step<?> rollback) {
-        if (!fence(ROLLED_BACK, PATIENCE)) {
+    void rollBack(LeaseScope.Step<?> rollback) {
+        if (!fence(ROLLED_BACK, CANCEL_WAIT)) {
             abort();
         }
         attemptQuietly(() -> {
@@ -92,7 +92,7 @@ final class ShellSession extends SharedSession {
     }
 
     /** A failed step leaves the connection in an unknown state, so it goes back to the pool to be reset or closed. */
-    void attempt(Tenancy.Step<?> step) throws SQLException {
+    void attempt(LeaseScope.Step<?> step) throws SQLException {
         try {
             step.run();
         } catch (Exception e) {
@@ -118,25 +118,26 @@ final class ShellSession extends SharedSession {
 
     @Override
     protected void handleClosed(ConnectionHandle handle) {
-        shell.closed(handle, this);
+        managed.closed(handle, this);
     }
 
     @Override
     protected void ownTransactionStarted() {
-        shell.tell(ConnectionEventListener::localTransactionStarted, ConnectionEvent.LOCAL_TRANSACTION_STARTED);
+        managed.tell(ConnectionEventListener::localTransactionStarted, ConnectionEvent.LOCAL_TRANSACTION_STARTED);
     }
 
     @Override
     protected void ownTransactionEnded(boolean committed) {
         if (committed) {
-            shell.tell(ConnectionEventListener::localTransactionCommitted, ConnectionEvent.LOCAL_TRANSACTION_COMMITTED);
+            managed.tell(
+                    ConnectionEventListener::localTransactionCommitted, ConnectionEvent.LOCAL_TRANSACTION_COMMITTED);
         } else {
-            shell.tell(
+            managed.tell(
                     ConnectionEventListener::localTransactionRolledback, ConnectionEvent.LOCAL_TRANSACTION_ROLLEDBACK);
         }
     }
 
-    private void attemptQuietly(Tenancy.Step<?> step) {
+    private void attemptQuietly(LeaseScope.Step<?> step) {
         try {
             attempt(step);
         } catch (SQLException e) {

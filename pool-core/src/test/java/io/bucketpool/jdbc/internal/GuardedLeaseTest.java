@@ -34,7 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Timeout(60)
-class SessionTest {
+class GuardedLeaseTest {
     private final FakeDriver driver = new FakeDriver();
     private final Pools pools = new Pools();
     private final CountDownLatch entered = new CountDownLatch(1);
@@ -203,25 +203,25 @@ class SessionTest {
 
     @Test
     void aSharedHandleClosesAloneWithItsOwnStatements() throws SQLException {
-        try (TestSession session = TestSession.on(pools.start(driver.url))) {
-            ConnectionHandle first = session.newHandle();
+        try (TestLease lease = TestLease.on(pools.start(driver.url))) {
+            ConnectionHandle first = lease.newHandle();
             Statement firsts = first.createStatement();
-            Statement seconds = session.newHandle().prepareStatement("");
+            Statement seconds = lease.newHandle().prepareStatement("");
             first.close();
             first.close();
-            assertThat(session.closedHandles).containsExactly(first);
+            assertThat(lease.closedHandles).containsExactly(first);
             assertThat(driver.calls).containsOnlyOnce("Statement.close").doesNotContain("PreparedStatement.close");
             assertThatThrownBy(firsts::getMaxRows).hasMessage("The connection is closed");
             assertThat(seconds.getMaxRows()).isZero();
-            assertThatThrownBy(() -> session.adopt(first)).hasMessage("The connection is closed");
+            assertThatThrownBy(() -> lease.adopt(first)).hasMessage("The connection is closed");
         }
     }
 
     @Test
     void anEnlistedHandleRefusesToEndTheTransaction() throws SQLException {
-        try (TestSession session = TestSession.on(pools.start(driver.url))) {
-            Connection handle = session.newHandle();
-            session.setEnlisted(true);
+        try (TestLease lease = TestLease.on(pools.start(driver.url))) {
+            Connection handle = lease.newHandle();
+            lease.setEnlisted(true);
             handle.setAutoCommit(false);
             driver.calls.clear();
             assertThatThrownBy(handle::commit).hasMessageContaining("enlisted");
@@ -229,7 +229,7 @@ class SessionTest {
             assertThatThrownBy(() -> handle.setAutoCommit(true)).hasMessageContaining("enlisted");
             assertThat(driver.calls).containsOnly("Connection.isClosed");
             driver.calls.clear();
-            session.setEnlisted(false);
+            lease.setEnlisted(false);
             handle.commit();
             assertThat(driver.calls).containsExactly("Connection.commit");
         }
@@ -237,9 +237,9 @@ class SessionTest {
 
     @Test
     void theHookMayRefuseACallButNeverACloseOrACancel() throws SQLException {
-        try (TestSession session = TestSession.on(pools.start(driver.url))) {
-            Statement statement = session.newHandle().createStatement();
-            session.hook = handle -> {
+        try (TestLease lease = TestLease.on(pools.start(driver.url))) {
+            Statement statement = lease.newHandle().createStatement();
+            lease.hook = handle -> {
                 throw new SQLException("Not now");
             };
             driver.calls.clear();
@@ -253,8 +253,8 @@ class SessionTest {
     @Test
     void anAdoptedHandleWorksOnItsNewSessionAndItsOldStatementsDoNot() throws SQLException {
         JdbcPool pool = pools.start(driver.url, "connectionLimit", "2");
-        TestSession old = TestSession.on(pool);
-        try (TestSession next = TestSession.on(pool)) {
+        TestLease old = TestLease.on(pool);
+        try (TestLease next = TestLease.on(pool)) {
             ConnectionHandle handle = old.newHandle();
             Statement before = handle.createStatement();
             old.hook = next::adopt;
@@ -262,7 +262,7 @@ class SessionTest {
 
             handle.commit();
 
-            assertThat(handle.session()).isSameAs(next);
+            assertThat(handle.lease()).isSameAs(next);
             assertThatThrownBy(() -> before.execute("")).hasMessage("The connection is closed");
             handle.close();
             assertThat(next.closedHandles).containsExactly(handle);
@@ -272,28 +272,28 @@ class SessionTest {
 
     @Test
     void aFenceGivesUpOnAStuckCallAndTheConnectionStillComesBack() throws Exception {
-        TestSession session = TestSession.on(pools.start(driver.url));
-        Future<Boolean> call = blockInDriver(session.newHandle());
-        assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
+        TestLease lease = TestLease.on(pools.start(driver.url));
+        Future<Boolean> call = blockInDriver(lease.newHandle());
+        assertThat(lease.fence("Timed out", Duration.ofMillis(50))).isFalse();
         await().untilAsserted(() -> assertThat(driver.calls).contains("Statement.cancel"));
 
-        session.close();
-        assertThat(session.fence("Timed out", Duration.ZERO)).isFalse();
+        lease.close();
+        assertThat(lease.fence("Timed out", Duration.ZERO)).isFalse();
         finish.countDown();
         call.get();
 
-        assertThat(session.fence("Timed out", Duration.ZERO)).isTrue();
+        assertThat(lease.fence("Timed out", Duration.ZERO)).isTrue();
         assertThat(driver.calls).containsOnlyOnce("Connection.endRequest");
     }
 
     @Test
     void aCancelThatHangsHoldsUpNeitherAFenceNorAnAbort() throws Exception {
         driver.on("Statement.cancel", arguments -> finish.await(1, TimeUnit.HOURS));
-        TestSession session = TestSession.on(pools.start(driver.url));
-        blockInDriver(session.newHandle());
+        TestLease lease = TestLease.on(pools.start(driver.url));
+        blockInDriver(lease.newHandle());
 
-        assertThat(session.fence("Timed out", Duration.ofMillis(50))).isFalse();
-        session.abort();
+        assertThat(lease.fence("Timed out", Duration.ofMillis(50))).isFalse();
+        lease.abort();
 
         await().untilAsserted(() -> assertThat(driver.calls).contains("Connection.abort"));
     }

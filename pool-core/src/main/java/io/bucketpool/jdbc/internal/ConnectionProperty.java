@@ -12,7 +12,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a borrower can change on a connection, apart from autocommit. Restored in this order. */
-enum Trait {
+enum ConnectionProperty {
     /** First, so that a borrower's short timeout does not break the rest of the reset. */
     NETWORK_TIMEOUT,
     READ_ONLY,
@@ -25,7 +25,7 @@ enum Trait {
     QUERY_TIMEOUT,
     SHARDING_KEY;
 
-    /** Puts a trait back as it was. */
+    /** Puts a property back as it was. */
     interface Original {
         void restore() throws SQLException;
     }

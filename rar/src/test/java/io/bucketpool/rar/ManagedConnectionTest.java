@@ -31,16 +31,16 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class ShellTest {
+class ManagedConnectionTest {
     private static final String INSERT = "INSERT INTO note VALUES (1)";
 
     private final FakeServer server = new FakeServer();
-    private final BucketManagedConnectionFactory factory = server.factory("shells");
+    private final BucketManagedConnectionFactory factory = server.factory("managed");
     private final List<Object> reportedClosed = new ArrayList<>();
     private final List<String> events = new ArrayList<>();
     private Connection witness;
     private BucketPool<?> pool;
-    private ManagedConnection shell;
+    private ManagedConnection managed;
     private LocalTransaction transaction;
 
     @BeforeEach
@@ -49,15 +49,15 @@ class ShellTest {
         witness.createStatement().execute("CREATE TABLE note (id int)");
         factory.setCloseGraceMillis("0");
         server.start();
-        shell = factory.createManagedConnection(null, null);
-        shell.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
+        managed = factory.createManagedConnection(null, null);
+        managed.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {ConnectionEventListener.class}, (proxy, method, event) -> {
                     events.add(method.getName());
                     return method.getName().equals("connectionClosed")
                             && reportedClosed.add(((ConnectionEvent) event[0]).getConnectionHandle());
                 }));
-        transaction = shell.getLocalTransaction();
-        pool = server.adapter.pools().find("shells").pool().pool();
+        transaction = managed.getLocalTransaction();
+        pool = server.adapter.pools().find("managed").pool().pool();
     }
 
     @AfterEach
@@ -77,8 +77,8 @@ class ShellTest {
 
     @Test
     void oneLeaseServesEveryHandleAndEndsWithTheLast() throws Exception {
-        Connection first = handle(shell);
-        Connection second = handle(shell);
+        Connection first = handle(managed);
+        Connection second = handle(managed);
         first.close();
         first.close();
         assertThat(inUse()).isOne();
@@ -91,7 +91,7 @@ class ShellTest {
     @Test
     void aTransactionHoldsTheLeaseAfterItsHandleCloses() throws Exception {
         transaction.begin();
-        try (Connection connection = handle(shell)) {
+        try (Connection connection = handle(managed)) {
             insert(connection);
         }
         assertThat(List.of(inUse(), stored())).containsExactly(1, 0);
@@ -102,7 +102,7 @@ class ShellTest {
 
     @Test
     void aHandleTakenFirstJoinsAndAfterwardsHasItsAutoCommitBack() throws Exception {
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         PreparedStatement statement = connection.prepareStatement(INSERT);
         transaction.begin();
         statement.execute();
@@ -120,7 +120,7 @@ class ShellTest {
     @Test
     void aKeptHandleDoesNotEscapeATransactionThatTheServerLeftItOutOf() throws Exception {
         transaction.begin();
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         transaction.commit();
         server.status = Status.STATUS_ACTIVE;
 
@@ -130,14 +130,14 @@ class ShellTest {
     @Test
     void afterATimeoutHandlesRefuseWorkUntilTheThreadLeavesTheTransaction() throws Exception {
         transaction.begin();
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         PreparedStatement statement = connection.prepareStatement(INSERT);
         statement.execute();
         timeOut();
 
         assertThatThrownBy(statement::execute).isInstanceOf(SQLTransactionRollbackException.class);
         assertThatThrownBy(() -> insert(connection)).isInstanceOf(SQLTransactionRollbackException.class);
-        assertThatThrownBy(() -> handle(shell)).hasCauseInstanceOf(SQLTransactionRollbackException.class);
+        assertThatThrownBy(() -> handle(managed)).hasCauseInstanceOf(SQLTransactionRollbackException.class);
         assertThat(stored()).isZero();
 
         server.status = Status.STATUS_NO_TRANSACTION;
@@ -148,7 +148,7 @@ class ShellTest {
     @Test
     void aCallThatPassedItsCheckBeforeATimeoutStillMeetsTheFence() throws Exception {
         transaction.begin();
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         PreparedStatement statement = connection.prepareStatement(INSERT);
         timeOut();
 
@@ -160,7 +160,7 @@ class ShellTest {
     @Test
     void aTimeoutEndsARunningStatement() throws Exception {
         transaction.begin();
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         insert(connection);
         String endless = "SELECT sum(rand()) FROM system_range(1, 1000000000000)";
         FutureTask<Boolean> query =
@@ -174,13 +174,13 @@ class ShellTest {
     }
 
     @Test
-    void aShellWhoseTransactionTimedOutWhileItWaitedServesNobodyElse() throws Exception {
+    void aManagedConnectionWhoseTransactionTimedOutWhileItWaitedServesNobodyElse() throws Exception {
         pool.suspend();
         transaction.begin();
-        FutureTask<Connection> waiter = inBackground(() -> handle(shell));
+        FutureTask<Connection> waiter = inBackground(() -> handle(managed));
         await().until(() -> pool.snapshot().waiting() == 1);
         timeOut();
-        assertThatThrownBy(shell::cleanup).hasMessageContaining("must be discarded");
+        assertThatThrownBy(managed::cleanup).hasMessageContaining("must be discarded");
         pool.resume();
 
         assertThatThrownBy(waiter::get).hasRootCauseInstanceOf(SQLTransactionRollbackException.class);
@@ -190,48 +190,48 @@ class ShellTest {
     @Test
     void cleanupRollsBackCutsOffHandlesAndFailsALaterCommit() throws Exception {
         transaction.begin();
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         insert(connection);
-        shell.cleanup();
+        managed.cleanup();
 
         assertThatThrownBy(() -> insert(connection)).isInstanceOf(SQLException.class);
         assertThatThrownBy(transaction::commit).isInstanceOf(ResourceException.class);
         assertThat(List.of(inUse(), stored())).containsExactly(0, 0);
 
-        Connection next = handle(shell);
+        Connection next = handle(managed);
         connection.close();
         assertThat(reportedClosed).isEmpty();
         assertThat(next.isValid(1)).isTrue();
     }
 
     @Test
-    void aDestroyedShellReturnsItsLeaseAndNeverTakesAnother() throws Exception {
-        Connection connection = handle(shell);
-        shell.destroy();
+    void aDestroyedManagedConnectionReturnsItsLeaseAndNeverTakesAnother() throws Exception {
+        Connection connection = handle(managed);
+        managed.destroy();
 
         assertThat(connection.isClosed()).isTrue();
-        assertThatThrownBy(() -> handle(shell)).isInstanceOf(ResourceException.class);
+        assertThatThrownBy(() -> handle(managed)).isInstanceOf(ResourceException.class);
         assertThat(inUse()).isZero();
     }
 
     @Test
     void anAbortedTransactionGetsNoSecondConnectionAndDoesNotCommit() throws Exception {
         transaction.begin();
-        ConnectionHandle connection = (ConnectionHandle) handle(shell);
+        ConnectionHandle connection = (ConnectionHandle) handle(managed);
         insert(connection);
-        pool.abort(connection.session().connectionId());
+        pool.abort(connection.lease().connectionId());
         connection.close();
 
-        assertThatThrownBy(() -> insert(handle(shell))).isInstanceOf(SQLException.class);
+        assertThatThrownBy(() -> insert(handle(managed))).isInstanceOf(SQLException.class);
         assertThatThrownBy(transaction::commit).isInstanceOf(ResourceException.class);
         assertThat(stored()).isZero();
     }
 
     @Test
-    void anAssociatedHandleWorksInItsNewShellsTransactionAndFreesItsOldLease() throws Exception {
+    void anAssociatedHandleWorksInItsNewManagedConnectionsTransactionAndFreesItsOldLease() throws Exception {
         Connection connection = handle(factory.createManagedConnection(null, null));
         transaction.begin();
-        shell.associateConnection(connection);
+        managed.associateConnection(connection);
         assertThat(inUse()).isOne();
         insert(connection);
         assertThat(stored()).isZero();
@@ -245,22 +245,22 @@ class ShellTest {
     @Test
     void anotherPoolsHandleCannotBeAssociated() throws Exception {
         try (Connection foreign = FakeServer.bind(server.factory("other")).getConnection()) {
-            assertThatThrownBy(() -> shell.associateConnection(foreign)).isInstanceOf(ResourceException.class);
+            assertThatThrownBy(() -> managed.associateConnection(foreign)).isInstanceOf(ResourceException.class);
         }
         assertThat(inUse()).isZero();
     }
 
     @Test
     void theServerMaySupplyOnlyThePoolsOwnUser() throws Exception {
-        assertThatThrownBy(() -> shell.getConnection(subject("admin"), null))
+        assertThatThrownBy(() -> managed.getConnection(subject("admin"), null))
                 .hasCauseInstanceOf(SQLInvalidAuthorizationSpecException.class);
         assertThat(inUse()).isZero();
-        assertThat(shell.getConnection(subject("app"), null)).isInstanceOf(Connection.class);
+        assertThat(managed.getConnection(subject("app"), null)).isInstanceOf(Connection.class);
     }
 
     @Test
     void theServerHearsOfEachTransactionThatTheApplicationRunsItselfAndOfNoOther() throws Exception {
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         insert(connection);
         transaction.begin();
         insert(connection);
@@ -288,7 +288,7 @@ class ShellTest {
 
     @Test
     void theApplicationsUnfinishedWorkNeitherJoinsTheServersTransactionNorIsLost() throws Exception {
-        Connection connection = handle(shell);
+        Connection connection = handle(managed);
         connection.setAutoCommit(false);
         insert(connection);
 
@@ -306,10 +306,10 @@ class ShellTest {
 
     @Test
     void theMetadataDescribesTheDatabaseEvenWhileThePoolLendsNothing() throws Exception {
-        handle(shell).close();
+        handle(managed).close();
         pool.suspend();
 
-        ManagedConnectionMetaData metadata = shell.getMetaData();
+        ManagedConnectionMetaData metadata = managed.getMetaData();
 
         assertThat(metadata.getEISProductName()).isEqualTo("H2");
         assertThat(metadata.getEISProductVersion())
@@ -344,8 +344,8 @@ class ShellTest {
         }
     }
 
-    private static Connection handle(ManagedConnection shell) throws ResourceException {
-        return (Connection) shell.getConnection(null, null);
+    private static Connection handle(ManagedConnection managed) throws ResourceException {
+        return (Connection) managed.getConnection(null, null);
     }
 
     private static void insert(Connection connection) throws SQLException {

@@ -2,29 +2,29 @@ package io.bucketpool.jdbc.internal;
 
 import java.sql.SQLException;
 
-/** Something got from a handle. It works only while that handle is open and on the session that it came from. */
-class Dependent implements Guarded {
-    final Session session;
+/** Something got from a handle. It works only while that handle is open and on the lease that it came from. */
+class ChildWrapper implements Guarded {
+    final GuardedLease lease;
     private final Handle handle;
     private final Object target;
 
-    Dependent(Handle handle, Session session, Object target) {
+    ChildWrapper(Handle handle, GuardedLease lease, Object target) {
         this.handle = handle;
-        this.session = session;
+        this.lease = lease;
         this.target = target;
     }
 
     @Override
-    public final Session beginCall() throws SQLException {
+    public final GuardedLease beginCall() throws SQLException {
         if (hasItsHandle()) {
             handle.beforeCall();
         }
         // Asked again, because the hook may have moved the handle.
         if (!hasItsHandle()) {
-            throw Session.closed();
+            throw GuardedLease.closed();
         }
-        session.enter();
-        return session;
+        lease.enter();
+        return lease;
     }
 
     @Override
@@ -33,17 +33,17 @@ class Dependent implements Guarded {
     }
 
     @Override
-    public final Object target(Session session) {
+    public final Object target(GuardedLease lease) {
         return target;
     }
 
     final boolean isReachable() {
-        return hasItsHandle() && session.isOpen();
+        return hasItsHandle() && lease.isOpen();
     }
 
     /** As {@link #beginCall}, for calls that do nothing rather than fail. */
     final boolean tryEnter() {
-        return hasItsHandle() && session.tryEnter();
+        return hasItsHandle() && lease.tryEnter();
     }
 
     /** Closes or frees the driver's object. Once the handle is closed that is the reset's job, and this does nothing. */
@@ -52,9 +52,9 @@ class Dependent implements Guarded {
             try {
                 release.run();
             } catch (SQLException e) {
-                throw session.failed(e);
+                throw lease.failed(e);
             } finally {
-                session.exit();
+                lease.exit();
             }
         }
     }
@@ -68,12 +68,12 @@ class Dependent implements Guarded {
         try {
             return target.toString();
         } finally {
-            session.exit();
+            lease.exit();
         }
     }
 
     private boolean hasItsHandle() {
-        return handle.session() == session;
+        return handle.lease() == lease;
     }
 
     interface Release {

@@ -4,7 +4,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** A call into the connector, made on a worker. However it ends, the alarm rings afterwards. */
-final class Errand<T> {
+final class ConnectorCall<T> {
     private final Callable<T> task;
     private volatile long startedAt = Scheduler.NEVER;
 
@@ -13,7 +13,7 @@ final class Errand<T> {
     private @Nullable Throwable failure;
     private volatile boolean done;
 
-    private Errand(Callable<T> task) {
+    private ConnectorCall(Callable<T> task) {
         this.task = task;
     }
 
@@ -21,23 +21,23 @@ final class Errand<T> {
         void run() throws Exception;
     }
 
-    /** An errand for {@link Lanes}. */
-    static Errand<Boolean> of(Action action) {
-        return new Errand<>(() -> {
+    /** An errand for {@link CloseWorkers}. */
+    static ConnectorCall<Boolean> of(Action action) {
+        return new ConnectorCall<>(() -> {
             action.run();
             return true;
         });
     }
 
-    static <T> Errand<T> call(PoolContext<?> pool, Callable<T> task) {
-        return new Errand<>(task).startAlone(pool);
+    static <T> ConnectorCall<T> call(PoolContext<?> pool, Callable<T> task) {
+        return new ConnectorCall<>(task).startAlone(pool);
     }
 
-    static Errand<Boolean> run(PoolContext<?> pool, Action action) {
+    static ConnectorCall<Boolean> run(PoolContext<?> pool, Action action) {
         return of(action).startAlone(pool);
     }
 
-    private Errand<T> startAlone(PoolContext<?> pool) {
+    private ConnectorCall<T> startAlone(PoolContext<?> pool) {
         pool.scheduler.execute(() -> {
             perform(pool.scheduler.nanos());
             pool.alarm.ring();

@@ -12,29 +12,29 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A shell's XA resource. Its present {@link Branch} is completed on that branch's own connection, and any other id
+ * A managed connection's XA resource. Its present {@link Branch} is completed on that branch's own connection, and any other id
  * through {@link Recovery}.
  *
  * <p>It must not be serializable: WildFly would try to write it into its transaction log.
  */
-final class ShellXaResource implements XAResource {
-    private final Tenancy tenancy;
+final class LeasingXaResource implements XAResource {
+    private final LeaseScope scope;
     private final JdbcPool pool;
     private final Recovery recovery;
 
-    /** Kept through a cleanup or a destroy, since servers go on to complete a branch on a shell that they discarded. */
+    /** Kept through a cleanup or a destroy, since servers go on to complete a branch on a managed connection that they discarded. */
     private volatile @Nullable Branch latest;
 
-    ShellXaResource(Tenancy tenancy, JdbcPool pool, Habits habits) {
-        this.tenancy = tenancy;
+    LeasingXaResource(LeaseScope scope, JdbcPool pool, ServerQuirks quirks) {
+        this.scope = scope;
         this.pool = pool;
-        this.recovery = new Recovery(pool, habits);
+        this.recovery = new Recovery(pool, quirks);
     }
 
     @Override
     public void start(Xid xid, int flags) throws XAException {
         Branch known = find(xid);
-        if (known != null && tenancy.isEnlisted(known)) {
+        if (known != null && scope.isEnlisted(known)) {
             return;
         }
         if (flags != TMNOFLAGS) {
@@ -42,7 +42,7 @@ final class ShellXaResource implements XAResource {
         }
         Branch branch = new Branch(pool, xid);
         try {
-            tenancy.enlist(branch);
+            scope.enlist(branch);
             latest = branch;
         } catch (SQLException e) {
             boolean inAnotherTransaction = "25001".equals(e.getSQLState());
@@ -61,7 +61,7 @@ final class ShellXaResource implements XAResource {
     @Override
     public int prepare(Xid xid) throws XAException {
         Branch branch = require(xid);
-        tenancy.advance(branch, branch::prepare, () -> !branch.isInDoubt());
+        scope.advance(branch, branch::prepare, () -> !branch.isInDoubt());
         return branch.isInDoubt() ? XA_OK : XA_RDONLY;
     }
 
@@ -69,11 +69,11 @@ final class ShellXaResource implements XAResource {
     public void commit(Xid xid, boolean onePhase) throws XAException {
         Branch branch = onePhase ? require(xid) : find(xid);
         if (branch != null && onePhase) {
-            tenancy.commit(branch, branch::commitInOnePhase);
+            scope.commit(branch, branch::commitInOnePhase);
         } else if (branch == null || !branch.isInDoubt()) {
             recovery.commit(xid, null);
         } else {
-            tenancy.commit(branch, branch::commitPrepared);
+            scope.commit(branch, branch::commitPrepared);
             finishElsewhere(branch, branch.mayBeGone(), () -> recovery.commit(xid, branch.sessionId()));
         }
     }
@@ -84,7 +84,7 @@ final class ShellXaResource implements XAResource {
         if (branch == null) {
             recovery.rollback(xid, null);
         } else {
-            tenancy.rollBack(branch, branch::rollback);
+            scope.rollBack(branch, branch::rollback);
             finishElsewhere(branch, true, () -> recovery.rollback(xid, branch.sessionId()));
         }
     }
@@ -100,7 +100,7 @@ final class ShellXaResource implements XAResource {
         recovery.forget(xid);
     }
 
-    /** Two shells would otherwise be joined in one branch, which cannot span two connections. */
+    /** Two managed connections would otherwise be joined in one branch, which cannot span two connections. */
     @Override
     public boolean isSameRM(XAResource other) {
         return this == other;
@@ -124,7 +124,7 @@ final class ShellXaResource implements XAResource {
     }
 
     /** For a branch that lost its connection. With {@code mayBeDone}, it is no error that the database has no trace. */
-    private static void finishElsewhere(Branch branch, boolean mayBeDone, Tenancy.Step<XAException> outcome)
+    private static void finishElsewhere(Branch branch, boolean mayBeDone, LeaseScope.Step<XAException> outcome)
             throws XAException {
         try {
             if (branch.isInDoubt()) {
