@@ -1,5 +1,16 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.NoConnection;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.time.Scheduler;
+import io.bucketpool.internal.time.SharedScheduler;
+import io.bucketpool.internal.upkeep.AsideConnection;
+import io.bucketpool.internal.upkeep.Housekeeper;
+import io.bucketpool.internal.upkeep.Operations;
+import io.bucketpool.internal.upkeep.Shutdown;
+import io.bucketpool.internal.upkeep.Snapshots;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -28,7 +39,7 @@ public final class BucketPool<C> implements AutoCloseable {
     private final Snapshots<C> snapshots;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        this.pool = new PoolContext<>(name, settings, connector, scheduler);
+        this.pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
         this.configured = settings;
         this.lender = new Lender<>(pool);
         this.housekeeper = new Housekeeper<>(pool, lender);
@@ -63,7 +74,7 @@ public final class BucketPool<C> implements AutoCloseable {
 
     /** The settings in force. */
     public PoolSettings settings() {
-        return pool.layout.settings;
+        return pool.layout.settings.values();
     }
 
     /** The settings that the pool was started with. */
@@ -167,9 +178,9 @@ public final class BucketPool<C> implements AutoCloseable {
     /** As {@link #connectAside()}, through another connector, such as one with new credentials. */
     public Aside<C> connectAside(Connector<C> connector) throws Exception {
         if (pool.isClosed()) {
-            throw BorrowException.closed(pool.name);
+            throw new BorrowException(NoConnection.closed(pool.name));
         }
-        return Aside.connect(pool, housekeeper, connector);
+        return new Aside<>(AsideConnection.connect(pool, housekeeper, connector));
     }
 
     /** Every bucket and slot, now. */

@@ -1,5 +1,10 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.NoConnection;
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
+
 /**
  * The loan of one connection. Close it to give the connection back.
  *
@@ -10,22 +15,22 @@ package io.bucketpool;
  */
 public class Lease<C> implements AutoCloseable {
     private final Lender<C> lender;
-    final Slot<C> slot;
-    final long number;
+    private final Slot<C> slot;
+    private final long number;
 
     /**
      * Borrows, as {@link BucketPool#borrow} does. A wrapper for the connection can extend this class, so that a borrow
      * allocates one object and not two. If its own constructor can fail, it must close the lease first.
      */
     protected Lease(BucketPool<C> pool) throws BorrowException, InterruptedException {
-        this(pool.lender, pool.lender.borrow());
-    }
-
-    /** For the thread that has just won the slot. Until that lets go, the number in the word cannot change. */
-    Lease(Lender<C> lender, Slot<C> slot) {
-        this.lender = lender;
-        this.slot = slot;
-        this.number = SlotWord.leaseNumber(slot.word());
+        lender = pool.lender;
+        try {
+            slot = lender.borrow();
+        } catch (NoConnection e) {
+            throw new BorrowException(e);
+        }
+        // This thread has just won the slot. Until it lets go, the number in the word cannot change.
+        number = SlotWord.leaseNumber(slot.word());
     }
 
     /**
@@ -52,7 +57,7 @@ public class Lease<C> implements AutoCloseable {
 
     /** Reports a fatal error. The connection is closed on return, and no other is lent without a check. */
     public final void markBroken() {
-        lender.markBroken(this);
+        lender.markBroken(slot, number);
     }
 
     /** Has the connection replaced on return, after the usual reset. */
@@ -62,7 +67,7 @@ public class Lease<C> implements AutoCloseable {
 
     /** Ends the lease now, and has the connection {@linkplain Connector#abort aborted} on a thread of the pool. */
     public final void abort() {
-        lender.abort(this);
+        lender.abort(slot, number);
     }
 
     /**
@@ -82,10 +87,10 @@ public class Lease<C> implements AutoCloseable {
     /** Gives the connection back, after a {@linkplain Connector#reset reset} if it needs one. Never throws. */
     @Override
     public void close() {
-        lender.giveBack(this);
+        lender.giveBack(slot, number);
     }
 
-    final boolean isLent() {
+    private boolean isLent() {
         return SlotWord.isLentUnder(slot.word(), number);
     }
 }

@@ -4,8 +4,9 @@ import static io.bucketpool.Setting.BUCKET_COUNT;
 import static io.bucketpool.Setting.BUCKET_SIZE;
 import static io.bucketpool.Setting.MAX_POOL_SIZE;
 import static io.bucketpool.Setting.MIN_BUCKETS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.bucketpool.internal.settings.SettingNames;
+import io.bucketpool.internal.text.Refusal;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -78,21 +79,8 @@ public final class PoolSettings {
         return Collections.unmodifiableMap(map);
     }
 
-    int count(Setting setting) {
+    private int count(Setting setting) {
         return (int) raw(setting);
-    }
-
-    long nanos(Setting setting) {
-        return MILLISECONDS.toNanos(raw(setting));
-    }
-
-    boolean isOn(Setting setting) {
-        return raw(setting) != 0;
-    }
-
-    long connectTimeoutNanos() {
-        return nanos(
-                isOn(Setting.CONNECT_TIMEOUT_MILLIS) ? Setting.CONNECT_TIMEOUT_MILLIS : Setting.BORROW_TIMEOUT_MILLIS);
     }
 
     @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
@@ -139,7 +127,7 @@ public final class PoolSettings {
     }
 
     private IllegalArgumentException refusal(Setting setting, String reason) {
-        return setting.refusal(get(setting), reason);
+        return Refusal.of(setting.key(), get(setting), reason);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.text.Refusal;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -122,7 +123,7 @@ public enum Setting {
                 return number;
             }
         }
-        throw refusal(text.strip(), "it must be " + allowed());
+        throw Refusal.of(key, text.strip(), "it must be " + allowed());
     }
 
     Object box(long value) {
@@ -130,9 +131,5 @@ public enum Setting {
             return value != 0;
         }
         return type == int.class ? (Object) (int) value : (Object) value;
-    }
-
-    IllegalArgumentException refusal(Object value, String reason) {
-        return new IllegalArgumentException(key + "=" + value + " is refused: " + reason);
     }
 }

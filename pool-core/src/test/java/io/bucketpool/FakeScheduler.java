@@ -2,6 +2,7 @@ package io.bucketpool;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

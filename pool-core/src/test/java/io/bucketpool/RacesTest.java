@@ -62,25 +62,34 @@ class RacesTest {
     /** Switches inside these would use up the interleavings on code that runs under the lock or shares nothing. */
     private void takeBookkeepingInOneStep() {
         Stream.of(
-                        Bucket.class,
-                        ConnectionBudget.class,
-                        Closer.class,
-                        Defragmentation.class,
-                        Events.class,
-                        Exhaustion.class,
-                        SlotWatchdog.class,
-                        Layout.class,
-                        Opener.class,
-                        PoolSettings.class,
-                        Setting.class,
-                        SlotWord.class,
-                        WaitTimes.class)
-                .forEach(this::inOneStepExcept);
-        inOneStepExcept(Buckets.class, "publish", "setMode", "configure", "reclaim", "reclaimAll", "move");
-        inOneStepExcept(Sweeper.class, "report", "defragment", "move");
-        inOneStepExcept(Growth.class, "grow");
-        inOneStep(Operations.class, "announce", "active");
-        inOneStep(Alarm.class, "setFor");
+                        "events.Events",
+                        "lending.Exhaustion",
+                        "lending.WaitTimes",
+                        "policy.Defragmentation",
+                        "settings.LiveSettings",
+                        "slot.Layout",
+                        "slot.SlotWord",
+                        "upkeep.Bucket",
+                        "upkeep.Closer",
+                        "upkeep.ConnectionBudget",
+                        "upkeep.Opener",
+                        "upkeep.SlotWatchdog")
+                .forEach(name -> inOneStepExcept(internal(name)));
+        inOneStepExcept(PoolSettings.class);
+        inOneStepExcept(Setting.class);
+        inOneStepExcept(internal("upkeep.Buckets"), "publish", "setMode", "configure", "reclaim", "reclaimAll", "move");
+        inOneStepExcept(internal("upkeep.Sweeper"), "report", "defragment", "move");
+        inOneStepExcept(internal("upkeep.Growth"), "grow");
+        inOneStep(internal("upkeep.Operations"), "announce", "active");
+        inOneStep(internal("time.Alarm"), "setFor");
+    }
+
+    private static Class<?> internal(String name) {
+        try {
+            return Class.forName("io.bucketpool.internal." + name);
+        } catch (ClassNotFoundException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private void takeTheJdkInOneStep() {

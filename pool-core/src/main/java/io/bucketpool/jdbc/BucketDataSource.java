@@ -3,7 +3,7 @@ package io.bucketpool.jdbc;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -5,8 +5,9 @@ import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 import static javax.transaction.xa.XAResource.XA_OK;
 
+import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.TransactionRules;
+import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import java.sql.SQLException;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
@@ -35,10 +36,6 @@ final class Branch extends Enlistment {
     private volatile boolean mayBeGone;
 
     private volatile long preparedAt;
-
-    private interface Call {
-        void on(XAResource driver) throws XAException;
-    }
 
     Branch(JdbcPool pool, Xid xid) {
         this.pool = pool;
@@ -149,7 +146,7 @@ final class Branch extends Enlistment {
         }
     }
 
-    private void finishPrepared(Call outcome) throws XAException {
+    private void finishPrepared(Action<XAResource, XAException> outcome) throws XAException {
         TransactionalLease work = lease;
         if (work == null || !work.isOpen()) {
             return;
@@ -204,7 +201,7 @@ final class Branch extends Enlistment {
     }
 
     /** Sends a prepare or a one-phase commit. A failure is a rollback only if that is certain. */
-    private void decide(TransactionalLease work, String step, Call call) throws XAException {
+    private void decide(TransactionalLease work, String step, Action<XAResource, XAException> call) throws XAException {
         try {
             call.on(work.physical().xaResource());
         } catch (XAException | SQLException | RuntimeException e) {
@@ -222,7 +219,7 @@ final class Branch extends Enlistment {
         work.physical().setPrepared(value);
     }
 
-    private void call(TransactionalLease work, Call call) throws XAException {
+    private void call(TransactionalLease work, Action<XAResource, XAException> call) throws XAException {
         try {
             call.on(work.physical().xaResource());
         } catch (XAException | SQLException | RuntimeException e) {

@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.jdbc.internal.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;

@@ -1,7 +1,9 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.jdbc.internal.ConnectionHandle;
+import io.bucketpool.internal.function.Call;
+import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
@@ -18,14 +20,6 @@ import org.jspecify.annotations.Nullable;
  * while waiting for the pool, so a timeout can end the transaction of a thread that waits.
  */
 final class LeaseScope {
-    /** Puts a handle on a lease. */
-    interface Admission {
-        ConnectionHandle to(TransactionalLease lease) throws SQLException;
-    }
-
-    interface Step<E extends Exception> {
-        void run() throws E;
-    }
 
     private final LeasingManagedConnection managed;
     private final JdbcPool pool;
@@ -33,7 +27,7 @@ final class LeaseScope {
 
     // The lock guards the fields below it.
     private final ReentrantLock lock = new ReentrantLock();
-    private final List<ConnectionHandle> handles = new ArrayList<>(2);
+    private final List<MovableHandle> handles = new ArrayList<>(2);
     private @Nullable TransactionalLease lease;
 
     /** Null outside a transaction. */
@@ -48,11 +42,12 @@ final class LeaseScope {
         this.caller = caller;
     }
 
-    ConnectionHandle admit(Admission admission) throws SQLException {
+    /** Leases a connection if there is none yet, and has {@code admission} put a handle on it. */
+    MovableHandle admit(Call<TransactionalLease, MovableHandle, SQLException> admission) throws SQLException {
         lock.lock();
         try {
             requireUsable();
-            ConnectionHandle handle = admission.to(lease == null ? borrow() : lease);
+            MovableHandle handle = admission.on(lease == null ? borrow() : lease);
             if (!handles.contains(handle)) {
                 handles.add(handle);
             }
@@ -63,7 +58,7 @@ final class LeaseScope {
     }
 
     /** Returns whether the handle was one of these. */
-    boolean dismiss(ConnectionHandle handle) {
+    boolean dismiss(MovableHandle handle) {
         lock.lock();
         try {
             return handles.remove(handle);

@@ -2,6 +2,7 @@ package io.bucketpool.rar;
 
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -56,7 +57,7 @@ final class LeasingManagedConnection implements ManagedConnection {
             if (subject != null) {
                 requireOwnUser(subject);
             }
-            return scope.admit(TransactionalLease::newHandle);
+            return scope.admit(ConnectionHandle::new);
         } catch (SQLException e) {
             if (running.host().quirks().losesFailedManagedConnections() && scope.isVacant()) {
                 ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, e);
@@ -68,7 +69,7 @@ final class LeasingManagedConnection implements ManagedConnection {
 
     @Override
     public void associateConnection(Object connection) throws ResourceException {
-        if (!(connection instanceof ConnectionHandle handle
+        if (!(connection instanceof MovableHandle handle
                 && handle.lease() instanceof TransactionalLease previous
                 && previous.managed().running.equals(running))) {
             throw new ResourceException("Only an open connection of pool " + factory.getPoolName() + " can move here");
@@ -90,7 +91,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     }
 
     /** A handle from before a cleanup is not reported: the managed connection may be working for someone else by now. */
-    void closed(ConnectionHandle handle, TransactionalLease lease) {
+    void closed(MovableHandle handle, TransactionalLease lease) {
         if (scope.dismiss(handle)) {
             if (!lease.isOpen()) {
                 lease.endOwnTransaction(false);

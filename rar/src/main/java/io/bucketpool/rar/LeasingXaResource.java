@@ -4,6 +4,7 @@ import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_OUTSIDE;
 import static javax.transaction.xa.XAException.XAER_RMERR;
 
+import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -124,7 +125,7 @@ final class LeasingXaResource implements XAResource {
     }
 
     /** For a branch that lost its connection. With {@code mayBeDone}, it is no error that the database has no trace. */
-    private static void finishElsewhere(Branch branch, boolean mayBeDone, LeaseScope.Step<XAException> outcome)
+    private static void finishElsewhere(Branch branch, boolean mayBeDone, Step<XAException> outcome)
             throws XAException {
         try {
             if (branch.isInDoubt()) {

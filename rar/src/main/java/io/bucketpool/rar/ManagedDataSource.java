@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.jdbc.internal.ConnectionHandle;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
@@ -53,7 +53,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     /** Works only with the pool's own user and password. The server chooses the pool, so that is checked afterwards. */
     @Override
     public Connection getConnection(@Nullable String user, @Nullable String password) throws SQLException {
-        ConnectionHandle handle = (ConnectionHandle) getConnection();
+        MovableHandle handle = (MovableHandle) getConnection();
         try {
             // A handle that has lost its lease already reaches nothing.
             if (handle.lease() instanceof TransactionalLease lease) {

@@ -3,7 +3,7 @@ package io.bucketpool.rar;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ManagedConnectionFactory;

@@ -4,8 +4,10 @@ import static javax.transaction.xa.XAException.XAER_RMFAIL;
 
 import io.bucketpool.Aside;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.function.Call;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.PhysicalConnection;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,10 +30,6 @@ final class Recovery {
 
     private final JdbcPool pool;
     private final ServerQuirks quirks;
-
-    private interface Work<T> {
-        T on(PhysicalConnection connection) throws Exception;
-    }
 
     Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
@@ -74,7 +72,6 @@ final class Recovery {
                     throw XaErrors.isRollback(e) ? XaErrors.of(XAException.XA_HEURRB, "It was rolled back", e) : e;
                 }
             }
-            return true;
         });
     }
 
@@ -88,7 +85,6 @@ final class Recovery {
                     throw e;
                 }
             }
-            return true;
         });
     }
 
@@ -108,7 +104,8 @@ final class Recovery {
      * A transaction manager takes "no such branch" to mean that the branch is finished. MariaDB and MySQL also give
      * that answer while the session that prepared it lives on, so it is passed on only if the list agrees.
      */
-    private void finish(Xid xid, @Nullable String sessionId, Work<Boolean> outcome) throws XAException {
+    private void finish(Xid xid, @Nullable String sessionId, Action<PhysicalConnection, Exception> outcome)
+            throws XAException {
         connected(connection -> {
             if (sessionId != null) {
                 connection.transactionRules().awaitRelease(connection.connection(), sessionId);
@@ -116,7 +113,8 @@ final class Recovery {
             // Some drivers finish only branches that they have listed.
             list(connection.xaResource());
             try {
-                return outcome.on(connection);
+                outcome.on(connection);
+                return true;
             } catch (XAException e) {
                 if (e.errorCode == XAException.XAER_NOTA && isListed(connection.xaResource(), xid)) {
                     throw XaErrors.of(XAER_RMFAIL, "The session that prepared the branch still holds it", e);
@@ -126,7 +124,7 @@ final class Recovery {
         });
     }
 
-    private <T> T connected(Work<T> work) throws XAException {
+    private <T> T connected(Call<PhysicalConnection, T, Exception> work) throws XAException {
         try (Aside<PhysicalConnection> aside = pool.pool().connectAside()) {
             ready(aside.connection().connection());
             return work.on(aside.connection());

@@ -2,9 +2,10 @@ package io.bucketpool.rar;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
-import io.bucketpool.jdbc.internal.ConnectionHandle;
-import io.bucketpool.jdbc.internal.PhysicalConnection;
-import io.bucketpool.jdbc.internal.SharedLease;
+import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.handle.SharedLease;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import java.sql.Connection;
@@ -67,7 +68,7 @@ final class TransactionalLease extends SharedLease {
      * <p>The fence stays up. A call may be between its check and the gate for any length
      * of time, so only its own thread can tell that it has none under way.
      */
-    void rollBack(LeaseScope.Step<?> rollback) {
+    void rollBack(Step<?> rollback) {
         if (!fence(ROLLED_BACK, CANCEL_WAIT)) {
             abort();
         }
@@ -92,7 +93,7 @@ final class TransactionalLease extends SharedLease {
     }
 
     /** A failed step leaves the connection in an unknown state, so it goes back to the pool to be reset or closed. */
-    void attempt(LeaseScope.Step<?> step) throws SQLException {
+    void attempt(Step<?> step) throws SQLException {
         try {
             step.run();
         } catch (Exception e) {
@@ -103,7 +104,7 @@ final class TransactionalLease extends SharedLease {
     }
 
     @Override
-    protected void beforeCall(ConnectionHandle handle) throws SQLException {
+    protected void beforeCall(MovableHandle handle) throws SQLException {
         if (outlivedTransaction) {
             caller.requireNotRolledBack();
             if (caller.isOpen()) {
@@ -117,7 +118,7 @@ final class TransactionalLease extends SharedLease {
     }
 
     @Override
-    protected void handleClosed(ConnectionHandle handle) {
+    protected void handleClosed(MovableHandle handle) {
         managed.closed(handle, this);
     }
 
@@ -137,7 +138,7 @@ final class TransactionalLease extends SharedLease {
         }
     }
 
-    private void attemptQuietly(LeaseScope.Step<?> step) {
+    private void attemptQuietly(Step<?> step) {
         try {
             attempt(step);
         } catch (SQLException e) {

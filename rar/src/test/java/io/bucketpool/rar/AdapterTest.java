@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.bucketpool.jdbc.internal.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.ResourceException;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;

@@ -1,66 +1,11 @@
 package io.bucketpool.jdbc.internal;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.SharedLease;
 
-/** The handle in a server, which may move it from one {@link SharedLease} to another. */
-public final class ConnectionHandle implements Handle {
-    private static final VarHandle LEASE;
-
-    static {
-        try {
-            LEASE = MethodHandles.lookup().findVarHandle(ConnectionHandle.class, "session", SharedLease.class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
-
-    @SuppressWarnings("UnusedVariable") // Reached through SESSION, which spares each borrow a volatile write.
-    private @Nullable SharedLease lease;
-
-    ConnectionHandle(SharedLease lease) {
-        this.lease = lease;
-    }
-
-    @Override
-    public @Nullable SharedLease lease() {
-        return (SharedLease) LEASE.getAcquire(this);
-    }
-
-    @Override
-    public void beforeCall() throws SQLException {
-        requireLease().beforeCall(this);
-    }
-
-    @Override
-    public void close() {
-        SharedLease left = (SharedLease) LEASE.getAndSet(this, (SharedLease) null);
-        if (left != null) {
-            left.closeHandle(this);
-        }
-    }
-
-    @Override
-    public String toString() {
-        return GuardedLease.describe(lease());
-    }
-
-    /** Returns the lease that this handle left. */
-    SharedLease moveTo(SharedLease next) throws SQLException {
-        SharedLease previous;
-        do {
-            previous = requireLease();
-        } while (!LEASE.compareAndSet(this, previous, next));
-        return previous;
-    }
-
-    private SharedLease requireLease() throws SQLException {
-        SharedLease current = lease();
-        if (current == null) {
-            throw GuardedLease.closed();
-        }
-        return current;
+/** The class of the connections that a server gives out. {@code ra.xml} names it, so it stays in this package. */
+public final class ConnectionHandle extends MovableHandle {
+    public ConnectionHandle(SharedLease lease) {
+        super(lease);
     }
 }

@@ -3,6 +3,15 @@ package io.bucketpool.jdbc.internal;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.Connector;
+import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.connect.Credentials;
+import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
+import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
@@ -117,15 +126,11 @@ final class JdbcConnector implements Connector<PhysicalConnection> {
         }
     }
 
-    private void run(Action action) throws Exception {
+    private void run(Step<SQLException> action) throws Exception {
         try {
             action.run();
         } catch (Throwable e) {
             throw secrets.scrubAny(e);
         }
-    }
-
-    private interface Action {
-        void run() throws SQLException;
     }
 }

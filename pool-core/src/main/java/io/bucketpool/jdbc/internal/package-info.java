@@ -1,12 +1,7 @@
 /**
- * JDBC on top of the generic pool. <b>This is no API:</b> what is public here is so for the resource
- * adapter alone, and may change in any release.
+ * JDBC on top of the generic pool. Like every package under one named {@code internal}, this is no API.
  *
- * <p>A {@link io.bucketpool.jdbc.internal.JdbcPool} lends {@link
- * io.bucketpool.jdbc.internal.PhysicalConnection}s. A {@link io.bucketpool.jdbc.internal.GuardedLease} is
- * one such lease, and the gate that every call passes. The application holds a {@link
- * io.bucketpool.jdbc.internal.Handle}, and whatever it gets from that is wrapped too. The
- * types named {@code *Delegate} are written at build time by {@code src/build/java/GenerateDelegates.java}.
+ * <p>Start at {@link io.bucketpool.jdbc.internal.JdbcPool}.
  */
 @NullMarked
 package io.bucketpool.jdbc.internal;

@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.handle.Handle;
+import io.bucketpool.jdbc.internal.handle.Inside;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -203,7 +207,7 @@ abstract class DatabaseContract {
             for (ResultSet ownerless : others) {
                 Statement drivers = ownerless.getStatement();
                 assertThat(drivers == null ? handle : drivers.getConnection()).isSameAs(handle);
-                assertThat(ownerless).isInstanceOf(ResultSetHandle.class);
+                assertThat(ownerless).isInstanceOf(Inside.RESULT_SET_HANDLE);
             }
         }
     }
@@ -231,8 +235,8 @@ abstract class DatabaseContract {
         Statement statement;
         ResultSet tables;
         try (Connection handle = start().getConnection()) {
-            statement = (Statement) driversOwn(handle.createStatement());
-            tables = (ResultSet) driversOwn(handle.getMetaData().getTables(null, null, "%", null));
+            statement = (Statement) Inside.driversOwn(handle.createStatement());
+            tables = (ResultSet) Inside.driversOwn(handle.getMetaData().getTables(null, null, "%", null));
             assertThat(statement.isClosed() || tables.isClosed()).isFalse();
         }
         assertThat(statement.isClosed()).isTrue();
@@ -242,17 +246,16 @@ abstract class DatabaseContract {
     @Test
     void closedStatementsAreForgotten() throws SQLException {
         try (Connection handle = start().getConnection()) {
-            OpenResources open = ((Handle) handle).lease().physical().resources();
             for (int i = 0; i < 1_000_000; i++) {
                 handle.createStatement().close();
             }
-            assertThat(open.size()).isZero();
+            assertThat(Inside.openResources(handle)).isZero();
             for (int i = 0; i < 1_000; i++) {
                 Statement statement = handle.createStatement();
                 statement.closeOnCompletion();
                 statement.executeQuery("SELECT 1").close();
             }
-            assertThat(open.size()).isLessThan(100);
+            assertThat(Inside.openResources(handle)).isLessThan(100);
         }
     }
 
@@ -438,11 +441,6 @@ abstract class DatabaseContract {
         Future<String> slow = Pools.inBackground(() -> query(handle, slowSql()));
         await().until(() -> query(outside, countRunningSlowSql()).equals("1"));
         return slow;
-    }
-
-    private static Object driversOwn(Object wrapper) {
-        ChildWrapper child = (ChildWrapper) wrapper;
-        return child.target(child.lease);
     }
 
     private static List<Object> state(Connection handle) throws SQLException {

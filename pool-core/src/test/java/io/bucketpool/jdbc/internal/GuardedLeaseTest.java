@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import java.io.IOException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -204,7 +205,7 @@ class GuardedLeaseTest {
     @Test
     void aSharedHandleClosesAloneWithItsOwnStatements() throws SQLException {
         try (TestLease lease = TestLease.on(pools.start(driver.url))) {
-            ConnectionHandle first = lease.newHandle();
+            MovableHandle first = lease.newHandle();
             Statement firsts = first.createStatement();
             Statement seconds = lease.newHandle().prepareStatement("");
             first.close();
@@ -255,7 +256,7 @@ class GuardedLeaseTest {
         JdbcPool pool = pools.start(driver.url, "connectionLimit", "2");
         TestLease old = TestLease.on(pool);
         try (TestLease next = TestLease.on(pool)) {
-            ConnectionHandle handle = old.newHandle();
+            MovableHandle handle = old.newHandle();
             Statement before = handle.createStatement();
             old.hook = next::adopt;
             old.close();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.MariaDb;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -144,7 +145,7 @@ class MariaDbTest extends DatabaseContract {
                 handle.createStatement();
             }
             int before = Integer.parseInt(query(outside, logins));
-            assertThat(lease.physical().cancelStatements(Duration.ofSeconds(30)))
+            assertThat(Inside.cancelStatements(lease.physical(), Duration.ofSeconds(30)))
                     .isTrue();
             assertThat(Integer.parseInt(query(outside, logins))).isEqualTo(before + 1);
         }

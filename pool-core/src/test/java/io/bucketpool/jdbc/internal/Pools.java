@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;

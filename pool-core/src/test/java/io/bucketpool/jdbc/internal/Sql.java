@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

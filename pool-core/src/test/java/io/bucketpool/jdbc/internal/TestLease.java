@@ -2,17 +2,20 @@ package io.bucketpool.jdbc.internal;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.handle.SharedLease;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A shared lease as the adapter would write one, with hooks that a test can see and set. */
 final class TestLease extends SharedLease {
-    final List<ConnectionHandle> closedHandles = new CopyOnWriteArrayList<>();
+    final List<MovableHandle> closedHandles = new CopyOnWriteArrayList<>();
     volatile Hook hook = handle -> {};
 
     interface Hook {
-        void run(ConnectionHandle handle) throws SQLException;
+        void run(MovableHandle handle) throws SQLException;
     }
 
     private TestLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
@@ -23,13 +26,17 @@ final class TestLease extends SharedLease {
         return pool.borrow(TestLease::new);
     }
 
+    MovableHandle newHandle() {
+        return new ConnectionHandle(this);
+    }
+
     @Override
-    protected void beforeCall(ConnectionHandle handle) throws SQLException {
+    protected void beforeCall(MovableHandle handle) throws SQLException {
         hook.run(handle);
     }
 
     @Override
-    protected void handleClosed(ConnectionHandle handle) {
+    protected void handleClosed(MovableHandle handle) {
         closedHandles.add(handle);
     }
 }

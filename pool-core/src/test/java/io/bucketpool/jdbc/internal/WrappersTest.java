@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.bucketpool.jdbc.internal.handle.Guarded;
+import io.bucketpool.jdbc.internal.handle.Inside;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -119,7 +121,7 @@ class WrappersTest {
                 } else if (result instanceof Closeable) {
                     assertThat(result.getClass().getEnclosingClass())
                             .as("%s", method)
-                            .isEqualTo(Streams.class);
+                            .isEqualTo(Inside.STREAMS);
                 }
             }
         }

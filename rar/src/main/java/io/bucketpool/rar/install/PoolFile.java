@@ -1,6 +1,6 @@
 package io.bucketpool.rar.install;
 
-import io.bucketpool.jdbc.internal.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;

@@ -1,0 +1,122 @@
+package io.bucketpool.internal.events;
+
+import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.time.Scheduler;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers a pool's recent events, and carries them to the log and to listeners on other threads. */
+public final class Events {
+    private static final System.Logger LOG = System.getLogger("io.bucketpool");
+    private static final int REMEMBERED = 200;
+    private static final int BACKLOG = 4_096;
+    private static final long REPEAT_AFTER = TimeUnit.MINUTES.toNanos(1);
+
+    private final String poolName;
+    private final Scheduler scheduler;
+    private final List<Mailbox> mailboxes = new CopyOnWriteArrayList<>();
+
+    // Guarded by this.
+    private final Deque<PoolEvent> recent = new ArrayDeque<>();
+    private final Map<PoolEvent.Kind, Long> quietUntil = new EnumMap<>(PoolEvent.Kind.class);
+    private long sequence;
+
+    public Events(String poolName, Scheduler scheduler) {
+        this.poolName = poolName;
+        this.scheduler = scheduler;
+        addListener(this::log);
+    }
+
+    public void addListener(Consumer<PoolEvent> listener) {
+        mailboxes.add(new Mailbox(listener));
+    }
+
+    public void publish(PoolEvent.Kind kind, String message) {
+        publish(kind, message, Map.of());
+    }
+
+    public synchronized void publish(PoolEvent.Kind kind, String message, Map<String, String> details) {
+        PoolEvent event = new PoolEvent(++sequence, System.currentTimeMillis(), kind, message, details);
+        append(recent, event, REMEMBERED);
+        mailboxes.forEach(mailbox -> mailbox.post(event));
+    }
+
+    /** For trouble that repeats: publishes at most one event of the kind a minute, and says whether it did. */
+    public synchronized boolean publishUnlessRecent(PoolEvent.Kind kind, String message) {
+        long now = scheduler.nanos();
+        if (now < quietUntil.getOrDefault(kind, 0L)) {
+            return false;
+        }
+        quietUntil.put(kind, now + REPEAT_AFTER);
+        publish(kind, message);
+        return true;
+    }
+
+    public synchronized List<PoolEvent> recent() {
+        return List.copyOf(recent);
+    }
+
+    public void log(Level level, String message) {
+        LOG.log(level, "Pool " + poolName + ": " + message);
+    }
+
+    private void log(PoolEvent event) {
+        Level level = switch (event.kind()) {
+            case EXHAUSTED, LEAK, OUTAGE -> Level.WARNING;
+            case SETTING_CHANGED, OPERATION, RECOVERED -> Level.INFO;
+            default -> Level.DEBUG;
+        };
+        log(level, (event.message() + "\n" + event.details().getOrDefault("stack", "")).strip());
+    }
+
+    private static void append(Deque<PoolEvent> events, PoolEvent event, int limit) {
+        if (events.size() == limit) {
+            events.removeFirst();
+        }
+        events.addLast(event);
+    }
+
+    /** One listener's events, in order. A slow listener loses its oldest events and delays nobody. */
+    private final class Mailbox {
+        private final Consumer<PoolEvent> listener;
+
+        // Guarded by this.
+        private final Deque<PoolEvent> backlog = new ArrayDeque<>();
+        private boolean delivering;
+
+        Mailbox(Consumer<PoolEvent> listener) {
+            this.listener = listener;
+        }
+
+        synchronized void post(PoolEvent event) {
+            append(backlog, event, BACKLOG);
+            if (!delivering) {
+                scheduler.execute(this::deliver);
+                delivering = true;
+            }
+        }
+
+        private synchronized @Nullable PoolEvent next() {
+            delivering = !backlog.isEmpty();
+            return backlog.pollFirst();
+        }
+
+        private void deliver() {
+            for (PoolEvent event = next(); event != null; event = next()) {
+                try {
+                    listener.accept(event);
+                } catch (Throwable failure) {
+                    log(Level.WARNING, "A listener failed on " + event.kind() + ": " + failure);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,258 @@
+package io.bucketpool.internal.lending;
+
+import static io.bucketpool.internal.slot.SlotWord.CLOSING;
+import static io.bucketpool.internal.slot.SlotWord.LENT;
+import static io.bucketpool.internal.slot.SlotWord.RESETTING;
+
+import io.bucketpool.CloseReason;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.time.Scheduler;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Borrow and return. Neither takes a lock: each is one compare-and-set on a {@link Slot}.
+ *
+ * <p>No wake-up is lost, because both sides write before they read. A borrower joins the queue and then looks at the
+ * slots again; whoever frees a slot or publishes a layout does so and then looks at the queue. At least one of the
+ * two sees the other.
+ *
+ * <p>Once the oldest waiter is {@linkplain WaitQueue owed} a connection, newcomers join the queue and freed slots are
+ * handed to its head, so service is in arrival order. A borrower never talks to the network: connects and checks run
+ * elsewhere while it parks, which is how the timeout bounds the whole call.
+ */
+public final class Lender<C> {
+    private final PoolContext<C> pool;
+    private final Scheduler scheduler;
+    private final WaitQueue<C> queue;
+    private final Rotation rotation = new Rotation();
+    private final LongAdder servedByReturns = new LongAdder();
+    public final Validator<C> validator;
+
+    public Lender(PoolContext<C> pool) {
+        this.pool = pool;
+        this.scheduler = pool.scheduler;
+        this.queue = new WaitQueue<>(scheduler);
+        this.validator = new Validator<>(pool, this);
+    }
+
+    /** Returns a slot that is now lent to the caller. */
+    public Slot<C> borrow() throws NoConnection, InterruptedException {
+        long now = scheduler.coarseNanos();
+        Layout<C> layout = pool.layout;
+        Slot<C> slot = layout.mode == Layout.Mode.RUNNING && !queue.isOwed() ? rotation.lend(layout, now) : null;
+        if (slot != null && !layout.isExpired(slot, now) && isTrusted(slot, layout, now)) {
+            return begin(slot, layout, now);
+        }
+        return borrowSlowly(slot);
+    }
+
+    public void giveBack(Slot<C> slot, long number) {
+        long word = slot.word();
+        if (!SlotWord.isLentUnder(word, number)) {
+            return;
+        }
+        long now = scheduler.coarseNanos();
+        if (pool.layout.isExpired(slot, now)) {
+            slot.retire(number, CloseReason.EXPIRED);
+        }
+        if (isBroken(word) || !needsReset(slot)) {
+            release(slot, LENT, number, now);
+        } else if (slot.beginReset(number, now)) {
+            reset(slot);
+            release(slot, RESETTING, number, scheduler.coarseNanos());
+        }
+    }
+
+    public void markBroken(Slot<C> slot, long number) {
+        boolean first = !isBroken(slot.word());
+        if (slot.retire(number, CloseReason.BROKEN) && first) {
+            validator.suspectAll();
+        }
+    }
+
+    public void abort(Slot<C> slot, long number) {
+        slot.abortIf(word -> SlotWord.isLentUnder(word, number), CloseReason.ABORTED);
+        pool.alarm.ring();
+    }
+
+    /** Passes on a slot that its owner has just let go of. True if a waiter got it, or was woken to try. */
+    boolean afterRelease(Slot<C> slot) {
+        if (slot.state() == CLOSING) {
+            pool.alarm.ring();
+            return false;
+        }
+        if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING) {
+            return false;
+        }
+        if (!queue.isOwed()) {
+            return queue.dismissOldest();
+        }
+        if (!slot.tryLend()) {
+            return false;
+        }
+        boolean served = handOff(slot);
+        if (!served) {
+            serveWaiters();
+        }
+        return served;
+    }
+
+    /** Matches free slots with waiters until either runs out. */
+    public void serveWaiters() {
+        while (!queue.isEmpty()) {
+            Slot<C> slot = lendAny();
+            if (slot == null) {
+                return;
+            }
+            handOff(slot);
+        }
+    }
+
+    /** Undoes a lease that no borrower has seen. */
+    void putBack(Slot<C> slot) {
+        slot.unlend();
+        afterRelease(slot);
+    }
+
+    public void dismissWaiters() {
+        queue.dismissAll();
+    }
+
+    public int waiting() {
+        return queue.size();
+    }
+
+    public long servedByReturns() {
+        return servedByReturns.sum();
+    }
+
+    private @Nullable Slot<C> lendAny() {
+        Layout<C> layout = pool.layout;
+        return layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
+    }
+
+    private void release(Slot<C> slot, int state, long number, long now) {
+        slot.stampReturn(now);
+        if (slot.release(state, number) && afterRelease(slot)) {
+            servedByReturns.increment();
+        }
+    }
+
+    private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
+        return layout.isFresh(slot, now) && !validator.isSuspect(slot);
+    }
+
+    private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now) {
+        slot.stamp(now, layout.tracesBorrows ? new Throwable() : null);
+        return slot;
+    }
+
+    private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws NoConnection, InterruptedException {
+        long start = scheduler.nanos();
+        long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
+        for (boolean first = true; ; first = false) {
+            Slot<C> offered = first && found != null ? found : await(start, deadline, !first);
+            Slot<C> slot = offered != null ? vet(offered, start, deadline) : null;
+            long now = scheduler.nanos();
+            if (Thread.interrupted()) {
+                if (slot != null) {
+                    putBack(slot);
+                }
+                serveWaiters(); // This thread may have been woken to take a free slot.
+                throw new InterruptedException("Interrupted while waiting for pool " + pool.name);
+            }
+            if (slot != null) {
+                pool.waits.record(now - start);
+                return begin(slot, pool.layout, now);
+            }
+            if (pool.isClosed()) {
+                throw NoConnection.closed(pool.name);
+            }
+            if (now >= deadline) {
+                serveWaiters();
+                pool.waits.record(now - start);
+                throw Exhaustion.report(pool, now - start, waiting());
+            }
+        }
+    }
+
+    private @Nullable Slot<C> await(long start, long deadline, boolean again) {
+        // One that was woken to look takes only its own, and leaves the other free slots to threads that are running.
+        Slot<C> free = again ? lendAny() : null;
+        if (free != null) {
+            return free;
+        }
+        Waiter<C> waiter = again ? queue.rejoin(start) : queue.join(start);
+        serveWaiters();
+        if (!queue.isEmpty()) {
+            pool.alarm.ringForDemand();
+        }
+        Slot<C> slot = waiter.await(deadline, pool::isClosed);
+        if (slot == null) {
+            queue.leave(waiter);
+        }
+        return slot;
+    }
+
+    /** Returns the slot if its connection is fit to use. Otherwise the connection has been dealt with. */
+    private @Nullable Slot<C> vet(Slot<C> slot, long start, long deadline) {
+        if (closeIfExpired(slot)) {
+            return null;
+        }
+        // A check that ended during this borrow will do, or checks that all outlast the bypass time would serve nobody.
+        boolean justChecked = slot.checkedAt > start && !validator.isSuspect(slot);
+        if (justChecked || isTrusted(slot, pool.layout, scheduler.nanos())) {
+            return slot;
+        }
+        return validator.checkFor(slot, deadline) && !closeIfExpired(slot) ? slot : null;
+    }
+
+    private boolean closeIfExpired(Slot<C> slot) {
+        boolean expired = pool.layout.isExpired(slot, scheduler.nanos());
+        if (expired) {
+            slot.retire(CloseReason.EXPIRED);
+            putBack(slot);
+        }
+        return expired;
+    }
+
+    /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
+    private boolean handOff(Slot<C> slot) {
+        if (queue.handOff(slot)) {
+            return true;
+        }
+        slot.unlend();
+        if (slot.state() == CLOSING) {
+            pool.alarm.ring();
+        }
+        return false;
+    }
+
+    /** If the connector cannot tell, the reset is tried, and it decides whether the connection stays. */
+    private boolean needsReset(Slot<C> slot) {
+        try {
+            return pool.connector.needsReset(slot.connection());
+        } catch (Throwable failure) {
+            return true;
+        }
+    }
+
+    private void reset(Slot<C> slot) {
+        try {
+            pool.connector.reset(slot.connection());
+        } catch (Throwable failure) {
+            slot.retire(CloseReason.BROKEN);
+            validator.suspectAll();
+            pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " could not be reset: " + failure);
+        }
+    }
+
+    private static boolean isBroken(long word) {
+        return SlotWord.retiredFor(word) == CloseReason.BROKEN;
+    }
+}

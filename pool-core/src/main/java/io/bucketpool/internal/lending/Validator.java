@@ -1,0 +1,110 @@
+package io.bucketpool.internal.lending;
+
+import io.bucketpool.CloseReason;
+import io.bucketpool.internal.slot.Slot;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. */
+public final class Validator<C> {
+    private final PoolContext<C> pool;
+    private final Lender<C> lender;
+
+    /** A connection that was last checked at a lower count is suspect. */
+    private final AtomicInteger fatalErrors = new AtomicInteger();
+
+    Validator(PoolContext<C> pool, Lender<C> lender) {
+        this.pool = pool;
+        this.lender = lender;
+    }
+
+    public int fatalErrors() {
+        return fatalErrors.get();
+    }
+
+    public boolean isSuspect(Slot<C> slot) {
+        return slot.trustedThrough != fatalErrors.get();
+    }
+
+    void suspectAll() {
+        fatalErrors.incrementAndGet();
+        pool.alarm.ring();
+    }
+
+    /** As {@link #suspectAll}, unless this connection's trouble is old news. One outage is one round of checks. */
+    public void suspectAllLike(Slot<C> slot) {
+        int seen = slot.trustedThrough;
+        fatalErrors.compareAndSet(seen, seen + 1);
+        pool.alarm.ring();
+    }
+
+    /**
+     * Checks a connection for the borrower that found it. If the borrower gives up, it goes on for the pool's sake.
+     *
+     * @return whether the slot is the borrower's again
+     */
+    boolean checkFor(Slot<C> slot, long deadline) {
+        long now = pool.scheduler.nanos();
+        long late = now + pool.layout.settings.bypassAfter();
+        if (!slot.unlendForCheck(now)) {
+            return false;
+        }
+        Waiter<C> borrower = new Waiter<>(pool.scheduler);
+        pool.scheduler.execute(() -> {
+            check(slot);
+            if (!slot.lendChecked()) {
+                end(slot);
+                borrower.dismiss();
+            } else if (!borrower.offer(slot)) {
+                lender.putBack(slot);
+            }
+        });
+        boolean checked = borrower.await(Math.min(deadline, late), pool::isClosed) != null;
+        if (!checked && pool.scheduler.nanos() >= late) {
+            // If one connection is silent the rest may be, and finding that out one by one would take too long.
+            suspectAllLike(slot);
+        }
+        return checked;
+    }
+
+    /**
+     * Checks a connection in the background, if it is still idle.
+     *
+     * @param othersWait whether more are due than can run at once, so that the end of this one calls for a round
+     */
+    public void checkIdle(Slot<C> slot, long now, boolean othersWait) {
+        if (!slot.beginCheck(now)) {
+            return;
+        }
+        pool.scheduler.execute(() -> {
+            check(slot);
+            end(slot);
+            if (othersWait) {
+                pool.alarm.ring();
+            }
+        });
+    }
+
+    /** Leaves the connection either trusted or retired. */
+    private void check(Slot<C> slot) {
+        int errorsBefore = fatalErrors.get();
+        try {
+            if (pool.connector.isAlive(slot.connection(), Duration.ofNanos(pool.layout.settings.checkTimeout()))) {
+                slot.checkedAt = pool.scheduler.nanos();
+                slot.trustedAt = slot.checkedAt;
+                slot.trustedThrough = errorsBefore;
+                return;
+            }
+        } catch (Throwable failure) {
+            pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " failed its check: " + failure);
+        }
+        slot.retire(CloseReason.BROKEN);
+        suspectAllLike(slot);
+    }
+
+    private void end(Slot<C> slot) {
+        slot.endCheck();
+        lender.afterRelease(slot);
+    }
+}

@@ -1,0 +1,99 @@
+package io.bucketpool.internal.lending;
+
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.time.Scheduler;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parked borrowers, in arrival order.
+ *
+ * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond. Until
+ * then a newcomer may pass it. A connection handed to a parked thread is useless until that thread runs, so strict order
+ * would make every borrow in a brief queue cost a switch of threads, and the queue would never clear.
+ */
+final class WaitQueue<C> {
+    private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Scheduler scheduler;
+    private final Deque<Waiter<C>> waiters = new ConcurrentLinkedDeque<>();
+
+    /** Never less than the length of the queue, and far cheaper to read. */
+    private final AtomicInteger count = new AtomicInteger();
+
+    WaitQueue(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    Waiter<C> join(long since) {
+        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
+        count.incrementAndGet();
+        waiters.add(waiter);
+        return waiter;
+    }
+
+    /** For a borrower whose turn came, but brought no connection that it could use. It is next. */
+    Waiter<C> rejoin(long since) {
+        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
+        count.incrementAndGet();
+        waiters.addFirst(waiter);
+        return waiter;
+    }
+
+    void leave(Waiter<C> waiter) {
+        if (waiters.remove(waiter)) {
+            count.decrementAndGet();
+        }
+    }
+
+    /** Whether the next connection must go to the oldest waiter. */
+    boolean isOwed() {
+        Waiter<C> oldest = count.get() == 0 ? null : waiters.peek();
+        return oldest != null && scheduler.nanos() >= oldest.owedFrom;
+    }
+
+    /** Gives a lent slot to the oldest waiter that still wants it. False if there is none. */
+    boolean handOff(Slot<C> slot) {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
+            if (waiter.offer(slot)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Wakes the oldest waiter with nothing, to look for itself. False if there is none. */
+    boolean dismissOldest() {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
+            if (waiter.dismiss()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void dismissAll() {
+        for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
+            waiter.dismiss();
+        }
+    }
+
+    boolean isEmpty() {
+        return count.get() == 0 || waiters.isEmpty();
+    }
+
+    int size() {
+        return count.get();
+    }
+
+    private @Nullable Waiter<C> poll() {
+        Waiter<C> waiter = waiters.poll();
+        if (waiter != null) {
+            count.decrementAndGet();
+        }
+        return waiter;
+    }
+}

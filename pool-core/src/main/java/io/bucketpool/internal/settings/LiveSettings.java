@@ -1,0 +1,48 @@
+package io.bucketpool.internal.settings;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+
+/** The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. */
+public record LiveSettings(PoolSettings values) {
+    private static final long LONGEST_BYPASS_AFTER = MILLISECONDS.toNanos(250);
+    private static final long SHORTEST_CHECK_TIMEOUT = MILLISECONDS.toNanos(500);
+    private static final long LONGEST_CHECK_TIMEOUT = SECONDS.toNanos(5);
+
+    public int count(Setting setting) {
+        return (Integer) values.get(setting);
+    }
+
+    public long nanos(Setting setting) {
+        return MILLISECONDS.toNanos((Long) values.get(setting));
+    }
+
+    /** Whether a switch is true, or a time is not 0. */
+    public boolean isOn(Setting setting) {
+        return values.get(setting) instanceof Boolean on ? on : nanos(setting) != 0;
+    }
+
+    public long connectTimeout() {
+        return nanos(
+                isOn(Setting.CONNECT_TIMEOUT_MILLIS) ? Setting.CONNECT_TIMEOUT_MILLIS : Setting.BORROW_TIMEOUT_MILLIS);
+    }
+
+    /** How long a check or a close may keep others waiting. After that they go round it, and it carries on. */
+    public long bypassAfter() {
+        return Math.min(LONGEST_BYPASS_AFTER, nanos(Setting.BORROW_TIMEOUT_MILLIS) / 4);
+    }
+
+    /** When a check or a close is given up. It leaves a waiting borrower the time to get a new connection. */
+    public long checkTimeout() {
+        long half = nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
+        return Math.max(SHORTEST_CHECK_TIMEOUT, Math.min(LONGEST_CHECK_TIMEOUT, half));
+    }
+
+    /** When a reset is given up. A rollback can have real work to do, so it gets longer than a check. */
+    public long resetTimeout() {
+        return Math.max(checkTimeout(), connectTimeout());
+    }
+}

@@ -1,0 +1,54 @@
+package io.bucketpool.internal.settings;
+
+import io.bucketpool.Setting;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds a setting by name, or says what was probably meant. It is never given a value, which could be a secret. */
+public final class SettingNames {
+    private static final int LONGEST_SHOWN = 64;
+
+    private SettingNames() {}
+
+    public static Setting find(String name, Set<String> fixedSettings) {
+        for (Setting setting : Setting.values()) {
+            if (setting.key().equals(name)) {
+                return setting;
+            }
+        }
+        if (fixedSettings.contains(name)) {
+            throw new IllegalArgumentException(name + " is refused: it is not a live setting");
+        }
+        String typed = name.length() > LONGEST_SHOWN ? name.substring(0, LONGEST_SHOWN) + "..." : name;
+        String nearest = Stream.concat(
+                        Arrays.stream(Setting.values()).map(Setting::key),
+                        fixedSettings.stream().sorted())
+                .min(Comparator.comparingInt(known -> distance(essence(typed), essence(known))))
+                .orElseThrow();
+        throw new IllegalArgumentException(
+                typed + " is refused: there is no such setting; the nearest name is " + nearest);
+    }
+
+    /** Drops case, separators and units, so that {@code keepalive-seconds} finds {@code keepaliveMillis}. */
+    private static String essence(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[-_. ]", "").replaceAll("(millis|seconds|ms|percent)$", "");
+    }
+
+    /** The fewest letters to add, drop or change to turn one word into the other. */
+    private static int distance(String from, String to) {
+        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 0; i < from.length(); i++) {
+            int[] above = row.clone();
+            row[0] = i + 1;
+            for (int j = 0; j < to.length(); j++) {
+                int change = above[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+                row[j + 1] = Math.min(change, Math.min(row[j], above[j + 1]) + 1);
+            }
+        }
+        return row[to.length()];
+    }
+}

@@ -1,0 +1,303 @@
+package io.bucketpool.internal.slot;
+
+import static io.bucketpool.internal.slot.SlotWord.ABORTED;
+import static io.bucketpool.internal.slot.SlotWord.CHECKING;
+import static io.bucketpool.internal.slot.SlotWord.CLOSING;
+import static io.bucketpool.internal.slot.SlotWord.CONNECTING;
+import static io.bucketpool.internal.slot.SlotWord.EMPTY;
+import static io.bucketpool.internal.slot.SlotWord.IDLE;
+import static io.bucketpool.internal.slot.SlotWord.LENT;
+import static io.bucketpool.internal.slot.SlotWord.ONE_LEASE;
+import static io.bucketpool.internal.slot.SlotWord.RECLAIMED;
+import static io.bucketpool.internal.slot.SlotWord.RESERVED;
+import static io.bucketpool.internal.slot.SlotWord.RESETTING;
+import static io.bucketpool.internal.slot.SlotWord.SHIELDED;
+import static io.bucketpool.internal.slot.SlotWord.isLentUnder;
+import static io.bucketpool.internal.slot.SlotWord.leaseNumber;
+import static io.bucketpool.internal.slot.SlotWord.released;
+import static io.bucketpool.internal.slot.SlotWord.retired;
+import static io.bucketpool.internal.slot.SlotWord.withState;
+import static java.util.Objects.requireNonNull;
+
+import io.bucketpool.CloseReason;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place for one connection, and the word that says who owns it.
+ *
+ * <p>Every change of owner is one compare-and-set on that {@linkplain SlotWord word}, so each race has one winner.
+ * A slot is tied to no bucket: defragmentation moves the slot itself, and its borrower never notices. A slot
+ * holds one connection in its life and is then replaced by a new empty one, so a late thread can only ever touch the
+ * connection that it meant.
+ *
+ * <pre>
+ *  EMPTY <-> CONNECTING -> IDLE <-> LENT -> RESETTING -> IDLE
+ *                          IDLE, LENT -> CHECKING -> IDLE, LENT
+ *                          IDLE <-> RESERVED
+ *                          any state that holds a connection -> CLOSING
+ * </pre>
+ */
+public final class Slot<C> extends Padding {
+    private static final VarHandle WORD = field("word");
+    private static final VarHandle STAMPED_LEASE = field("stampedLease");
+
+    private volatile long word = EMPTY;
+
+    /** Where the newest layout shows this slot. It is told whenever the slot becomes idle. */
+    volatile @Nullable PublishedBucket<C> bucket;
+
+    // Written by the owner before it lets go, and so visible to the next. Others read them as hints.
+    public long returnedAt;
+    /** When the connection was last known to work. */
+    public long trustedAt;
+    /** When it last passed a check, unless it has been used since. */
+    public long checkedAt = Long.MIN_VALUE;
+    /** The pool's count of fatal errors when the connection was last checked. */
+    public int trustedThrough;
+    /** When the present check or reset began. */
+    public long workingSince;
+
+    // Written by a borrower just after it has won the slot; stampedLease says which lease they describe.
+    public long lentAt;
+    long holderId;
+    String holderName = "";
+
+    @Nullable
+    public Throwable borrowTrace;
+
+    @SuppressWarnings("UnusedVariable") // Used through STAMPED_LEASE.
+    private long stampedLease;
+
+    // Set once, before the slot first becomes idle.
+    private @Nullable C connection;
+    public long connectionId;
+    public long bornAt;
+    /** The share of the lifetime and the keepalive period that this connection gets. */
+    public double jitter;
+
+    // Guarded by the pool's lock.
+    public long leasesCounted;
+    public boolean seenBusy;
+    public long leakReportedFor;
+
+    public long word() {
+        return word;
+    }
+
+    public int state() {
+        return SlotWord.state(word);
+    }
+
+    /** Whether it holds a connection that is not closing. */
+    public boolean hasLiveConnection() {
+        return isLive(word);
+    }
+
+    public C connection() {
+        return requireNonNull(connection);
+    }
+
+    // Lending
+
+    public boolean tryLend() {
+        for (long seen = word; SlotWord.state(seen) == IDLE; seen = word) {
+            if (WORD.compareAndSet(this, seen, withState(seen, LENT) + ONE_LEASE)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public void stamp(long now, @Nullable Throwable trace) {
+        Thread holder = Thread.currentThread();
+        lentAt = now;
+        // A reference store costs a GC barrier. The thread itself is not kept, lest it keep a class loader.
+        if (holderId != holder.getId() || !holderName.equals(holder.getName())) {
+            holderId = holder.getId();
+            holderName = holder.getName();
+        }
+        if (trace != null) {
+            borrowTrace = trace;
+        }
+        STAMPED_LEASE.setRelease(this, leaseNumber(word));
+    }
+
+    public void stampReturn(long now) {
+        returnedAt = now;
+        trustedAt = now;
+        checkedAt = Long.MIN_VALUE;
+        if (borrowTrace != null) {
+            borrowTrace = null;
+        }
+    }
+
+    /** When the lease in {@code word} began. One that is not yet stamped began just now. */
+    public long lentAt(long word, long now) {
+        return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word) ? Math.min(lentAt, now) : now;
+    }
+
+    public String holder() {
+        return holderName.isEmpty() ? "thread " + holderId : holderName;
+    }
+
+    /** Lets go of a slot owned in {@code state} under {@code lease}. False if it was given back or aborted already. */
+    public boolean release(int state, long lease) {
+        for (long seen = word; SlotWord.state(seen) == state && leaseNumber(seen) == lease; seen = word) {
+            if (swap(seen, released(seen))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Takes back a lease that no borrower has seen, so that it counts as no use. */
+    public void unlend() {
+        change(w -> SlotWord.state(w) == LENT, w -> released(w) - ONE_LEASE);
+    }
+
+    public boolean beginReset(long lease, long now) {
+        workingSince = now;
+        for (long seen = word; isLentUnder(seen, lease); seen = word) {
+            if (WORD.compareAndSet(this, seen, withState(seen, RESETTING))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean shield(long lease) {
+        return change(w -> isLentUnder(w, lease), w -> w | SHIELDED);
+    }
+
+    public void unshield(long lease) {
+        change(w -> isLentUnder(w, lease), w -> w & ~SHIELDED);
+    }
+
+    // Checking
+
+    public boolean beginCheck(long now) {
+        workingSince = now;
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(w, CHECKING));
+    }
+
+    /** As {@link #unlend}, but keeps the slot for a check. */
+    public boolean unlendForCheck(long now) {
+        workingSince = now;
+        return change(w -> SlotWord.state(w) == LENT, w -> withState(w, CHECKING) - ONE_LEASE);
+    }
+
+    /** Lends a slot that passed its check, with no idle moment in which another borrower could take it. */
+    public boolean lendChecked() {
+        return change(
+                w -> SlotWord.state(w) == CHECKING && !SlotWord.isLeaving(w), w -> withState(w, LENT) + ONE_LEASE);
+    }
+
+    public void endCheck() {
+        change(w -> SlotWord.state(w) == CHECKING, SlotWord::released);
+    }
+
+    // Leaving
+
+    /** Closes the connection now if it is idle, or else when its owner lets go. */
+    public void retire(CloseReason reason) {
+        change(Slot::isLive, w -> closeIfIdle(retired(w, reason)));
+    }
+
+    /** As {@link #retire}, unless the lease is over. */
+    public boolean retire(long lease, CloseReason reason) {
+        return change(w -> isLentUnder(w, lease), w -> retired(w, reason));
+    }
+
+    public boolean retireIfIdle(CloseReason reason) {
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(retired(w, reason), CLOSING));
+    }
+
+    /** As {@link #retire}, but {@link #rescue} can undo it while the connection is busy. */
+    public void reclaim() {
+        change(Slot::isLive, w -> closeIfIdle(w | RECLAIMED));
+    }
+
+    public boolean rescue() {
+        return change(w -> SlotWord.isBusy(w) && !SlotWord.isRetired(w), w -> w & ~RECLAIMED);
+    }
+
+    /** Takes the connection from its owner, if {@code when} holds of the word at that instant. */
+    public boolean abortIf(LongPredicate when, CloseReason reason) {
+        return change(w -> isLive(w) && when.test(w), w -> withState(retired(w, reason), CLOSING) | ABORTED);
+    }
+
+    // Under the pool's lock. No other thread touches an empty, connecting or reserved slot.
+
+    public boolean reserve() {
+        return change(w -> SlotWord.state(w) == IDLE, w -> withState(w, RESERVED));
+    }
+
+    public void endReservation() {
+        word = released(word);
+        advertise();
+    }
+
+    public void beginConnect() {
+        word = CONNECTING;
+    }
+
+    public void endConnect() {
+        word = EMPTY;
+    }
+
+    public void fill(C opened, long id, double share, long now, int fatalErrors) {
+        connection = opened;
+        connectionId = id;
+        jitter = share;
+        bornAt = now;
+        trustedAt = now;
+        trustedThrough = fatalErrors;
+        word = IDLE;
+        advertise();
+    }
+
+    private static boolean isLive(long word) {
+        int state = SlotWord.state(word);
+        return state != EMPTY && state != CONNECTING && state != CLOSING;
+    }
+
+    private static long closeIfIdle(long word) {
+        return SlotWord.state(word) == IDLE ? withState(word, CLOSING) : word;
+    }
+
+    private boolean change(LongPredicate when, LongUnaryOperator how) {
+        for (long seen = word; when.test(seen); seen = word) {
+            if (swap(seen, how.applyAsLong(seen))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean swap(long seen, long next) {
+        boolean swapped = WORD.compareAndSet(this, seen, next);
+        if (swapped && SlotWord.state(next) == IDLE) {
+            advertise();
+        }
+        return swapped;
+    }
+
+    private void advertise() {
+        PublishedBucket<C> shownIn = bucket;
+        if (shownIn != null) {
+            shownIn.freeBuckets.mark(shownIn.position);
+        }
+    }
+
+    private static VarHandle field(String name) {
+        try {
+            return MethodHandles.lookup().findVarHandle(Slot.class, name, long.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name, e);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.bucketpool.internal.time;
+
+import java.util.concurrent.Future;
+
+/** Time, threads and chance, so that tests can replace them. Times are monotonic nanoseconds, and never negative. */
+public interface Scheduler {
+    long NEVER = Long.MAX_VALUE;
+
+    long nanos();
+
+    /** Much cheaper than {@link #nanos()}, and some milliseconds behind it. */
+    long coarseNanos();
+
+    /** Runs a task, which may block for ever, on another thread as soon as one can be had. Never throws. */
+    void execute(Runnable task);
+
+    /** Runs a short task after a delay. */
+    Future<?> schedule(Runnable task, long delayNanos);
+
+    /** Parks this thread until the deadline at the latest. It may return early for no reason. */
+    void parkUntil(long deadline);
+
+    void unpark(Thread thread);
+
+    /** From 0 up to 1. */
+    double random();
+
+    /** Says that a pool has closed. Only {@link #execute} and the clocks work afterwards. */
+    void release();
+}

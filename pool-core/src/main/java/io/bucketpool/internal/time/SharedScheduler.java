@@ -1,0 +1,171 @@
+package io.bucketpool.internal.time;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The real time and threads. All open pools share one, and its threads end with the last of them. */
+public final class SharedScheduler implements Scheduler {
+    private static final long WORKER_IDLE_SECONDS = 5;
+    private static final long LAST_TASKS_MILLIS = 200;
+    private static final long RETRY_MILLIS = 50;
+
+    // Guarded by the class.
+    private static @Nullable SharedScheduler current;
+    private static int users;
+
+    private final CoarseClock clock = new CoarseClock(threads("bucketpool-clock"));
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("bucketpool-timer"));
+
+    private final ThreadPoolExecutor workers;
+
+    /** Tasks for which the system refused a thread. */
+    private final Queue<Runnable> refused = new ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean retrying = new AtomicBoolean();
+
+    public SharedScheduler(ThreadFactory workerThreads) {
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        // Now, since it is most needed when no thread can be started.
+        timer.prestartCoreThread();
+        // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of call has a bound of its
+        // own. A connect can finish after the last pool has closed, and then gets a plain thread to close its result.
+        workers = new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                WORKER_IDLE_SECONDS,
+                SECONDS,
+                new SynchronousQueue<>(),
+                workerThreads,
+                (task, stopped) -> stopped.getThreadFactory().newThread(task).start());
+    }
+
+    public static synchronized Scheduler acquire() {
+        if (current == null) {
+            current = new SharedScheduler(threads("bucketpool-worker"));
+        }
+        users++;
+        return current;
+    }
+
+    private static synchronized boolean releaseWasLast() {
+        if (--users == 0) {
+            current = null;
+        }
+        return users == 0;
+    }
+
+    @Override
+    public long nanos() {
+        return CoarseClock.precise();
+    }
+
+    @Override
+    public long coarseNanos() {
+        return clock.read();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (!tryToStart(task)) {
+            refused.add(task);
+            retryLater();
+        }
+    }
+
+    @Override
+    public Future<?> schedule(Runnable task, long delayNanos) {
+        return timer.schedule(task, delayNanos, NANOSECONDS);
+    }
+
+    @Override
+    public void parkUntil(long deadline) {
+        LockSupport.parkNanos(this, deadline - nanos());
+    }
+
+    @Override
+    public void unpark(Thread thread) {
+        LockSupport.unpark(thread);
+    }
+
+    @Override
+    public double random() {
+        return ThreadLocalRandom.current().nextDouble();
+    }
+
+    @Override
+    public void release() {
+        if (releaseWasLast()) {
+            stop();
+        }
+    }
+
+    public void stop() {
+        clock.stop();
+        timer.shutdownNow();
+        workers.shutdown();
+        try {
+            if (!workers.awaitTermination(LAST_TASKS_MILLIS, MILLISECONDS)) {
+                workers.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private boolean tryToStart(Runnable task) {
+        try {
+            workers.execute(task);
+            return true;
+        } catch (OutOfMemoryError noThread) {
+            return false;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void retryLater() {
+        if (retrying.compareAndSet(false, true)) {
+            timer.schedule(this::retry, RETRY_MILLIS, MILLISECONDS);
+        }
+    }
+
+    private void retry() {
+        retrying.set(false);
+        for (Runnable task = refused.peek(); task != null; task = refused.peek()) {
+            if (!tryToStart(task)) {
+                retryLater();
+                return;
+            }
+            refused.remove();
+        }
+    }
+
+    /**
+     * A borrower can cause a thread to start. The thread must inherit nothing that would keep the borrower's class
+     * loader alive: no thread locals, no context loader and, before Java 24, no access control context.
+     */
+    @SuppressWarnings("removal")
+    private static ThreadFactory threads(String name) {
+        return task -> AccessController.doPrivileged((PrivilegedAction<Thread>) () -> {
+            Thread thread = new Thread(null, task, name, 0, false);
+            thread.setContextClassLoader(SharedScheduler.class.getClassLoader());
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+}

@@ -1,0 +1,83 @@
+package io.bucketpool.internal.upkeep;
+
+import io.bucketpool.internal.policy.BucketView;
+import io.bucketpool.internal.policy.BucketView.Use;
+import io.bucketpool.internal.slot.PublishedBucket;
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** A group of slots, and what is known of their use. Guarded by the pool's lock, except for the cursor. */
+final class Bucket<C> {
+    final long id;
+    final long bornAt;
+    final List<Slot<C>> slots;
+    final AtomicInteger cursor = new AtomicInteger();
+
+    /** Connections in use at each sweep. A sweep that found the bucket below full counts the whole bucket. */
+    final Peak crowding = new Peak();
+
+    boolean pinned;
+    long borrows;
+
+    /** When it last lent or held a connection, or was born. */
+    long lastUsed;
+
+    /** Takes these slots, and makes up the size with empty ones. */
+    Bucket(long id, int size, List<Slot<C>> slots, long now) {
+        this.id = id;
+        this.bornAt = now;
+        this.lastUsed = now;
+        this.slots = new ArrayList<>(slots);
+        while (this.slots.size() < size) {
+            this.slots.add(new Slot<>());
+        }
+    }
+
+    int count(int state) {
+        return count(slot -> slot.state() == state);
+    }
+
+    int inUse() {
+        return count(slot -> SlotWord.isBusy(slot.word()));
+    }
+
+    int open() {
+        return count(Slot::hasLiveConnection);
+    }
+
+    PublishedBucket.Source<C> source() {
+        return new PublishedBucket.Source<>(slots, cursor);
+    }
+
+    /** This bucket as the policies see it. */
+    BucketView view(long now, long delay) {
+        List<Use> uses = slots.stream().map(slot -> useOf(slot, now, delay)).toList();
+        boolean unused = now - lastUsed >= delay && inUse() == 0;
+        // A delay of 0 still takes in the present sweep.
+        int mostInUse = now - bornAt < delay ? uses.size() : crowding.after(now - Math.max(1, delay));
+        return new BucketView(id, pinned, unused, mostInUse, uses);
+    }
+
+    private static Use useOf(Slot<?> slot, long now, long delay) {
+        long word = slot.word();
+        if (!SlotWord.isBusy(word)) {
+            return switch (SlotWord.state(word)) {
+                case SlotWord.EMPTY -> Use.EMPTY;
+                case SlotWord.IDLE -> Use.IDLE;
+                default -> Use.UNAVAILABLE;
+            };
+        }
+        if (SlotWord.isRetired(word)) {
+            return Use.RETIRING;
+        }
+        return now - slot.lentAt(word, now) >= delay ? Use.LONG_HELD : Use.BUSY;
+    }
+
+    private int count(Predicate<Slot<C>> which) {
+        return (int) slots.stream().filter(which).count();
+    }
+}

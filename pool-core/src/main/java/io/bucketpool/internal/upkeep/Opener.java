@@ -1,0 +1,216 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.bucketpool.CloseReason;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.lending.Validator;
+import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.time.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills the empty slots of active buckets, lowest first. Guarded by the pool's lock.
+ *
+ * <p>Connects run in parallel until one fails; then there is one probe at a time until one works. A connect that
+ * outlasts its timeout has failed and gives up its slot, but is left running: a database that is merely slow would
+ * otherwise never yield a connection. Whatever it brings is adopted or closed.
+ */
+final class Opener<C> {
+    /** Each one holds a thread. This many means that the driver has no timeout and the network has long been silent. */
+    private static final int MAX_OVERDUE = 1_024;
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final ConnectionBudget<C> budget;
+    private final Closer<C> closer;
+    private final Validator<C> validator;
+    private final Backoff backoff;
+
+    /** Oldest first. */
+    private final List<Attempt> attempts = new ArrayList<>();
+
+    private long lastConnectTook;
+    long connects;
+    long failures;
+
+    private final class Attempt {
+        final ConnectorCall<C> call;
+        final long startedAt = pool.scheduler.nanos();
+        final boolean probe = backoff.isFailing();
+        final int fatalErrorsBefore = validator.fatalErrors();
+
+        /** Null once the attempt is overdue or its bucket is reclaimed. */
+        @Nullable
+        Slot<C> slot;
+
+        boolean overdue;
+        boolean flushed;
+
+        Attempt(Slot<C> slot, Duration timeout) {
+            this.slot = slot;
+            this.call = ConnectorCall.call(pool, () -> pool.connector.open(timeout));
+        }
+
+        void giveUpSlot() {
+            if (slot != null) {
+                slot.endConnect();
+                slot = null;
+            }
+        }
+    }
+
+    Opener(
+            PoolContext<C> pool,
+            Buckets<C> buckets,
+            ConnectionBudget<C> budget,
+            Closer<C> closer,
+            Validator<C> validator) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.budget = budget;
+        this.closer = closer;
+        this.validator = validator;
+        this.backoff = new Backoff(pool);
+    }
+
+    /** Deals with the connects that have ended, run out of time or lost their bucket. */
+    void collect(long now) {
+        Set<Slot<C>> reclaimed = new HashSet<>();
+        buckets.reclaimed.forEach(bucket -> reclaimed.addAll(bucket.slots));
+        long timeout = buckets.settings().connectTimeout();
+        for (Iterator<Attempt> each = attempts.iterator(); each.hasNext(); ) {
+            Attempt attempt = each.next();
+            if (reclaimed.contains(attempt.slot)) {
+                attempt.giveUpSlot();
+            }
+            if (attempt.call.isDone()) {
+                each.remove();
+                finish(attempt, now);
+            } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
+                attempt.overdue = true;
+                attempt.giveUpSlot();
+                String message = "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms";
+                fail(attempt, new TimeoutException(message), attempt.startedAt);
+            }
+        }
+    }
+
+    /** Starts what connects it may. Returns when it next has something to do. */
+    long fill(long now) {
+        int allowed = allowed(now);
+        long timeout = buckets.settings().connectTimeout();
+        List<Slot<C>> empty = emptySlots();
+        for (Slot<C> slot : empty.subList(0, Math.min(empty.size(), Math.max(0, allowed)))) {
+            attempts.add(new Attempt(slot, Duration.ofNanos(timeout)));
+            slot.beginConnect();
+            budget.spend();
+        }
+        long due = backoff.isFailing() && backoff.retryAt() > now ? backoff.retryAt() : Scheduler.NEVER;
+        List<Attempt> live = live();
+        return live.isEmpty() ? due : Math.min(due, live.get(0).startedAt + timeout);
+    }
+
+    /** Connects under way may be using what a flush is meant to be rid of, such as old credentials. */
+    void flush() {
+        attempts.forEach(attempt -> attempt.flushed = true);
+    }
+
+    boolean isFailing() {
+        return backoff.isFailing();
+    }
+
+    /** How many slots have been connecting for less than {@code age}. */
+    int connectingForLessThan(long age, long now) {
+        return (int) attempts.stream()
+                .filter(attempt -> attempt.slot != null && now - attempt.startedAt < age)
+                .count();
+    }
+
+    /** How long a connect that started now would probably take. */
+    long expectedConnectTime(long now) {
+        List<Attempt> live = live();
+        return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).startedAt);
+    }
+
+    private int allowed(long now) {
+        int live = live().size();
+        if (buckets.mode() != Layout.Mode.RUNNING || attempts.size() - live >= MAX_OVERDUE) {
+            return 0;
+        }
+        int atOnce = buckets.settings().count(Setting.MAX_CONCURRENT_CONNECTS);
+        if (backoff.isFailing()) {
+            atOnce = now >= backoff.retryAt() ? 1 : 0;
+        }
+        return Math.min(atOnce - live, budget.room());
+    }
+
+    private void finish(Attempt attempt, long now) {
+        C connection = attempt.call.result();
+        if (connection == null) {
+            attempt.giveUpSlot();
+            budget.refund(1);
+            if (!attempt.overdue) {
+                fail(attempt, attempt.call.failure(), now);
+            }
+            return;
+        }
+        connects++;
+        lastConnectTook = now - attempt.startedAt;
+        backoff.succeeded();
+        Slot<C> home = attempt.flushed ? null : homeFor(attempt);
+        if (home != null) {
+            home.fill(connection, connects, pool.jitter.forConnection(connects), now, attempt.fatalErrorsBefore);
+        } else {
+            attempt.giveUpSlot();
+            closer.closeUnwanted(connection, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);
+        }
+    }
+
+    /** Its own slot; or an empty one; or that of the youngest other connect, which becomes the homeless one. */
+    private @Nullable Slot<C> homeFor(Attempt attempt) {
+        if (attempt.slot != null) {
+            return attempt.slot;
+        }
+        List<Slot<C>> empty = emptySlots();
+        if (!empty.isEmpty()) {
+            return empty.get(0);
+        }
+        for (int i = attempts.size() - 1; i >= 0; i--) {
+            Slot<C> slot = attempts.get(i).slot;
+            if (slot != null && buckets.active.stream().anyMatch(bucket -> bucket.slots.contains(slot))) {
+                attempts.get(i).giveUpSlot();
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    private void fail(Attempt attempt, Throwable failure, long retryFrom) {
+        failures++;
+        if (!pool.isClosed()) {
+            backoff.failed(failure, attempt.probe, retryFrom);
+        }
+    }
+
+    private List<Attempt> live() {
+        return attempts.stream().filter(attempt -> !attempt.overdue).toList();
+    }
+
+    private List<Slot<C>> emptySlots() {
+        return buckets.active.stream()
+                .flatMap(bucket -> bucket.slots.stream())
+                .filter(slot -> slot.state() == SlotWord.EMPTY)
+                .toList();
+    }
+}

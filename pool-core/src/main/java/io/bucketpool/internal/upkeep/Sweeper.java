@@ -1,0 +1,164 @@
+package io.bucketpool.internal.upkeep;
+
+import static io.bucketpool.Setting.RECLAIM_DELAY_MILLIS;
+
+import io.bucketpool.PoolEvent;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.BucketView;
+import io.bucketpool.internal.policy.BucketView.Use;
+import io.bucketpool.internal.policy.Defragmentation;
+import io.bucketpool.internal.policy.Promotion;
+import io.bucketpool.internal.policy.Reclamation;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.slot.SlotWord;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+
+/** Shows the buckets to the policies and takes the steps that they return. Guarded by the pool's lock. */
+final class Sweeper<C> {
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Lender<C> lender;
+
+    /** What a sweep or an operation did. {@code closed} counts the connections that it sent to be closed. */
+    record Report(long promoted, long moved, long reclaimed, long closed) {
+        /** Leaves out what did not happen, since JConsole cuts a long line short. */
+        @Override
+        public String toString() {
+            StringJoiner text = new StringJoiner(", ").setEmptyValue("nothing to do");
+            add(text, "promoted", promoted, "bucket");
+            add(text, "moved", moved, "connection");
+            add(text, "reclaimed", reclaimed, "bucket");
+            add(text, "closed", closed, "connection");
+            return text.toString();
+        }
+
+        private static void add(StringJoiner text, String verb, long count, String noun) {
+            if (count > 0) {
+                text.add(verb + " " + count(count, noun));
+            }
+        }
+
+        private static String count(long count, String noun) {
+            return count + " " + noun + (count == 1 ? "" : "s");
+        }
+    }
+
+    Sweeper(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.lender = lender;
+    }
+
+    void sweep(long now) {
+        LiveSettings settings = buckets.settings();
+        if (settings.isOn(Setting.AUTO_PROMOTE)) {
+            promote(Promotion.plan(view(buckets.active, now)));
+        }
+        if (settings.isOn(Setting.AUTO_DEFRAGMENT)) {
+            move(bucket -> true, Defragmentation.LONG_HELD, now);
+        }
+        recordCrowding(now);
+        List<Bucket<C>> judged = List.copyOf(buckets.active);
+        int peak = peak(now);
+        List<Reclamation.Verdict> verdicts = verdicts(now, peak);
+        for (int position = judged.size() - 1; position >= 0; position--) {
+            if (verdicts.get(position).reclaims()) {
+                buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak));
+            }
+        }
+    }
+
+    void defragment(long now) {
+        move(bucket -> true, Defragmentation.ALL_BUSY, now);
+        int minimum = buckets.settings().count(Setting.MIN_BUCKETS);
+        for (int position = buckets.active.size() - 1; position >= 0 && buckets.active.size() > minimum; position--) {
+            Bucket<C> bucket = buckets.active.get(position);
+            if (!bucket.pinned && bucket.inUse() == 0) {
+                buckets.reclaim(bucket, "defragmentation left it unused");
+            }
+        }
+    }
+
+    void defragment(Bucket<C> source, long now) {
+        move(bucket -> bucket.id() == source.id, Defragmentation.ALL_BUSY, now);
+        if (buckets.active.contains(source)
+                && source.inUse() == 0
+                && buckets.active.size() > buckets.settings().count(Setting.MIN_BUCKETS)) {
+            buckets.reclaim(source, "defragmentation left it unused");
+        }
+    }
+
+    void promote(Bucket<C> bucket, long now) {
+        promote(Promotion.plan(view(buckets.active, now), bucket.id));
+    }
+
+    /** Takes some steps, and says what they did. */
+    Report report(Runnable steps) {
+        Report before = totals();
+        steps.run();
+        Report after = totals();
+        return new Report(
+                after.promoted - before.promoted,
+                after.moved - before.moved,
+                after.reclaimed - before.reclaimed,
+                after.closed - before.closed);
+    }
+
+    /** What a sweep would make of each active bucket now. */
+    List<Reclamation.Verdict> verdicts(long now, int peak) {
+        return Reclamation.judge(view(buckets.active, now), peak, buckets.settings());
+    }
+
+    /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
+    int peak(long now) {
+        int used = buckets.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
+        return Math.max(used, buckets.active.stream().mapToInt(Bucket::inUse).sum() + lender.waiting());
+    }
+
+    private Report totals() {
+        long closing = buckets.reclaimed.stream()
+                .mapToInt(bucket -> bucket.count(SlotWord.CLOSING))
+                .sum();
+        return new Report(buckets.promotionCount, buckets.moveCount, buckets.reclaimedCount, closing);
+    }
+
+    private void promote(List<Promotion.Step> steps) {
+        steps.forEach(step -> buckets.promote(step.from(), step.to()));
+    }
+
+    private void move(Predicate<BucketView> sources, Set<Use> movable, long now) {
+        List<Bucket<C>> all = buckets.all();
+        int activeCount = buckets.active.size();
+        int moved = 0;
+        for (Defragmentation.Move move : Defragmentation.plan(view(all, now), activeCount, sources, movable)) {
+            Defragmentation.Place from = move.from();
+            Defragmentation.Place to = move.to();
+            boolean rescue = from.bucket() >= activeCount;
+            moved += buckets.move(all.get(from.bucket()), from.slot(), all.get(to.bucket()), to.slot(), rescue) ? 1 : 0;
+        }
+        if (moved > 0) {
+            pool.events.publish(
+                    PoolEvent.Kind.DEFRAGMENTED,
+                    "Moved " + Report.count(moved, "busy connection") + " to lower buckets");
+        }
+    }
+
+    private void recordCrowding(long now) {
+        boolean freeBelow = false;
+        for (Bucket<C> bucket : buckets.active) {
+            int inUse = bucket.inUse();
+            bucket.crowding.record(freeBelow ? inUse : bucket.slots.size(), now);
+            freeBelow = bucket.open() > inUse;
+        }
+    }
+
+    private List<BucketView> view(List<Bucket<C>> some, long now) {
+        long delay = buckets.settings().nanos(RECLAIM_DELAY_MILLIS);
+        return some.stream().map(bucket -> bucket.view(now, delay)).toList();
+    }
+}

@@ -1,0 +1,155 @@
+package io.bucketpool.jdbc.internal.connect;
+
+import io.bucketpool.internal.text.Refusal;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javax.sql.XADataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the driver, or makes the XA data source, that the settings ask for. Errors may hold secrets. */
+final class Drivers {
+    private static final int MOST_BROKEN_PROVIDERS = 100;
+    private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.of(
+            String.class, text -> text,
+            int.class, Integer::valueOf,
+            Integer.class, Integer::valueOf,
+            long.class, Long::valueOf,
+            Long.class, Long::valueOf,
+            boolean.class, Drivers::parseBoolean,
+            Boolean.class, Drivers::parseBoolean);
+
+    private final JdbcSettings.Source source;
+    private final List<ClassLoader> loaders;
+
+    Drivers(JdbcSettings.Source source, @Nullable DriverLoader isolated) {
+        this.source = source;
+        // Our own loader comes first: in a server, a driver from the caller's would pin that application.
+        this.loaders = isolated != null
+                ? List.of(isolated)
+                : Stream.of(
+                                Drivers.class.getClassLoader(),
+                                Thread.currentThread().getContextClassLoader())
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .toList();
+    }
+
+    Driver driver() {
+        String name = source.driverClass();
+        if (name == null) {
+            return discover();
+        }
+        Driver driver = instantiate("driverClass", name, Driver.class);
+        if (!accepts(driver)) {
+            throw Refusal.of("url", source.url(), name + " does not accept it");
+        }
+        return driver;
+    }
+
+    XADataSource xaDataSource(String name, Credentials credentials) {
+        XADataSource dataSource = instantiate("xaDataSourceClass", name, XADataSource.class);
+        set(dataSource, "url", source.url(), "url");
+        source.driverProperties().forEach((key, value) -> set(dataSource, key, value, "driverProperties entry " + key));
+        if (credentials.user() != null && credentials.password() == null && credentials.passwordFile() == null) {
+            set(dataSource, "user", credentials.user(), "user");
+        }
+        return dataSource;
+    }
+
+    private Driver discover() {
+        int broken = 0;
+        String hint = "";
+        for (ClassLoader loader : loaders) {
+            Iterator<Driver> drivers = ServiceLoader.load(Driver.class, loader).iterator();
+            while (broken < MOST_BROKEN_PROVIDERS) {
+                try {
+                    if (!drivers.hasNext()) {
+                        break;
+                    }
+                    Driver driver = drivers.next();
+                    if (accepts(driver)) {
+                        return driver;
+                    }
+                } catch (ServiceConfigurationError | LinkageError e) {
+                    // Some other driver's trouble must not hide ours.
+                    broken++;
+                    hint = " (one driver failed to load: " + e + ")";
+                }
+            }
+        }
+        Stream<Driver> registered = source.driverPath() == null ? DriverManager.drivers() : Stream.empty();
+        String reason = "no driver " + place() + " accepts it; check it, or set driverPath or driverClass" + hint;
+        return registered.filter(this::accepts).findFirst().orElseThrow(() -> Refusal.of("url", source.url(), reason));
+    }
+
+    private boolean accepts(Driver driver) {
+        try {
+            return driver.acceptsURL(source.url());
+        } catch (SQLException e) {
+            throw Refusal.of("url", source.url(), e.toString());
+        }
+    }
+
+    private <T> T instantiate(String setting, String name, Class<T> type) {
+        for (ClassLoader loader : loaders) {
+            try {
+                Class<?> found = Class.forName(name, false, loader);
+                if (!type.isAssignableFrom(found)) {
+                    throw Refusal.of(setting, name, "it must implement " + type.getName());
+                }
+                return type.cast(found.getConstructor().newInstance());
+            } catch (ClassNotFoundException notInThisLoader) {
+                // The next loader may have it.
+            } catch (ReflectiveOperationException | LinkageError e) {
+                throw Refusal.of(
+                        setting, name, "it cannot be created (" + Objects.requireNonNullElse(e.getCause(), e) + ")");
+            }
+        }
+        throw Refusal.of(setting, name, "there is no such class " + place());
+    }
+
+    private String place() {
+        return source.driverPath() == null ? "on the class path" : "in " + source.driverPath();
+    }
+
+    static void set(XADataSource dataSource, String property, String value, String what) {
+        Method setter = Arrays.stream(dataSource.getClass().getMethods())
+                .filter(method -> method.getName().equalsIgnoreCase("set" + property)
+                        && method.getParameterCount() == 1
+                        && PARSERS.containsKey(method.getParameterTypes()[0]))
+                .min(Comparator.comparing((Method method) -> method.getParameterTypes()[0] != String.class)
+                        .thenComparing(Method::toString))
+                .orElseThrow(() -> new IllegalArgumentException(
+                        what + " is refused: " + dataSource.getClass().getName() + " has no setter for it"));
+        Class<?> type = setter.getParameterTypes()[0];
+        try {
+            setter.invoke(dataSource, Objects.requireNonNull(PARSERS.get(type)).apply(value));
+        } catch (InvocationTargetException e) {
+            throw new IllegalArgumentException(what + " is refused by the driver: " + e.getCause(), e);
+        } catch (IllegalAccessException e) {
+            throw new IllegalArgumentException(what + " is refused: its setter is not accessible", e);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(what + " is refused: it must be of type " + type.getSimpleName(), e);
+        }
+    }
+
+    private static Boolean parseBoolean(String text) {
+        if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException("neither true nor false");
+        }
+        return Boolean.valueOf(text);
+    }
+}

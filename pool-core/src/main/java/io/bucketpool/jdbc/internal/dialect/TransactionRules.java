@@ -1,0 +1,189 @@
+package io.bucketpool.jdbc.internal.dialect;
+
+import io.bucketpool.internal.function.Step;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** How to learn from one kind of database what became of a transaction. The defaults go by the SQL standard. */
+public enum TransactionRules {
+    STANDARD,
+
+    POSTGRESQL {
+        /** The driver knows the state, and refuses this call in a transaction without a round trip. */
+        @Override
+        public boolean isOpen(Connection connection) throws SQLException {
+            return fails(() -> connection.setReadOnly(connection.isReadOnly()), ACTIVE_TRANSACTION);
+        }
+
+        /** Never: an error leaves the transaction open, and {@linkplain #isAborted aborted}. */
+        @Override
+        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch) {
+            return false;
+        }
+
+        @Override
+        public boolean isAborted(Connection connection) throws SQLException {
+            return fails(() -> Dialect.query(connection, "SELECT 1"), "25P02");
+        }
+
+        /** Whatever the error, such as a deferred trigger's own. Only a lost session leaves the outcome unknown. */
+        @Override
+        public boolean wasRolledBackAtCommit(Throwable error, Connection connection) throws SQLException {
+            return Errors.anyMatch(error, cause -> true)
+                    && !Errors.anyMatch(error, cause -> Dialect.state(cause).equals(COMPLETION_UNKNOWN))
+                    && connection.isValid(ANSWER_SECONDS);
+        }
+    },
+
+    /** MariaDB and MySQL, with either driver. */
+    INNODB {
+        /** MariaDB has a variable for it. MySQL shows it only by refusing to set up the next transaction. */
+        @Override
+        public boolean isOpen(Connection connection) throws SQLException {
+            if (connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")) {
+                return "1".equals(Dialect.query(connection, "SELECT @@in_transaction"));
+            }
+            if (fails(() -> execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
+                return true;
+            }
+            // There is nothing to roll back. This takes the setting back.
+            execute(connection, "ROLLBACK");
+            return false;
+        }
+
+        /**
+         * The drivers carry on with a batch after an error and report only one, so a later entry can open a new
+         * transaction and hide a rollback. A savepoint shows it, since it ends with its transaction.
+         */
+        @Override
+        public boolean markBatch(Connection connection) throws SQLException {
+            execute(connection, "SAVEPOINT bucketpool_batch");
+            return true;
+        }
+
+        @Override
+        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
+                throws SQLException {
+            if (inMarkedBatch) {
+                return fails(() -> execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
+            }
+            // A wrong name or syntax undoes nothing. If no transaction is open after it, none had begun, or it was DDL,
+            // which commits first.
+            return !hasState(error, "42...") && askAfter(error, connection, hadWork);
+        }
+
+        @Override
+        public boolean rollsBackPreparedReaders() {
+            return true;
+        }
+
+        /**
+         * A prepared branch belongs to its session until that has ended. In the instant that it ends, MariaDB answers
+         * another session's commit with success and commits nothing. The session leaves the process list just before
+         * that instant is over, hence the last pause.
+         */
+        @Override
+        public void awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
+            String listed = "SELECT id FROM information_schema.processlist WHERE id = ";
+            for (int polls = 0; polls < RELEASE_POLLS && !sessionId.isEmpty(); polls++) {
+                if (Dialect.query(connection, listed + Long.parseLong(sessionId)) == null) {
+                    break;
+                }
+                Thread.sleep(RELEASE_PAUSE_MILLIS);
+            }
+            Thread.sleep(RELEASE_PAUSE_MILLIS);
+        }
+    },
+
+    SQL_SERVER {
+        @Override
+        public boolean isOpen(Connection connection) throws SQLException {
+            return !"0".equals(Dialect.query(connection, "SELECT @@TRANCOUNT"));
+        }
+
+        /** An update conflict (3960) has no state of class 40, and under XACT_ABORT any error rolls everything back. */
+        @Override
+        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
+                throws SQLException {
+            return askAfter(error, connection, hadWork);
+        }
+    };
+
+    /** How long a database has to show that a connection is alive. */
+    public static final int ANSWER_SECONDS = 5;
+
+    private static final String ACTIVE_TRANSACTION = "25001";
+    private static final String COMPLETION_UNKNOWN = "40003";
+    private static final String ROLLBACK_STATES = "40...";
+    private static final int RELEASE_POLLS = 10;
+    private static final long RELEASE_PAUSE_MILLIS = 100;
+
+    /** Whether the database says that a transaction is open. False if it has no way to say. */
+    public boolean isOpen(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /** Runs before a batch. Returns whether it has left a mark for {@link #wasRolledBackAt} to look for. */
+    public boolean markBatch(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /**
+     * Whether the error that has just been thrown undid more than its own statement.
+     *
+     * @param hadWork whether an earlier statement of the transaction succeeded
+     */
+    public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
+            throws SQLException {
+        return hasState(error, ROLLBACK_STATES);
+    }
+
+    /** Whether the transaction is still open, but would answer a commit with a silent rollback. */
+    public boolean isAborted(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /** Whether the error of a prepare or a one-phase commit, on a connection that is not lost, proves a rollback. */
+    public boolean wasRolledBackAtCommit(Throwable error, Connection connection) throws SQLException {
+        return hasState(error, "23...|40...") && !hasState(error, COMPLETION_UNKNOWN);
+    }
+
+    /** Whether a prepared branch that only read, and no other, is rolled back when its session ends. */
+    public boolean rollsBackPreparedReaders() {
+        return false;
+    }
+
+    /** Waits a moment for a lost session to let go of its prepared branch, so that this connection can finish it. */
+    public void awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {}
+
+    /** An error with no vendor code is the driver's own, and may come in the middle of a streamed result. */
+    final boolean askAfter(Throwable error, Connection connection, boolean hadWork) throws SQLException {
+        return Errors.anyMatch(error, cause -> cause.getErrorCode() > 0)
+                && (hadWork || hasState(error, ROLLBACK_STATES))
+                && !isOpen(connection);
+    }
+
+    private static boolean hasState(Throwable error, String pattern) {
+        return Errors.anyMatch(error, cause -> Dialect.state(cause).matches(pattern));
+    }
+
+    /** Whether a call fails with this SQL state. Any other failure is thrown. */
+    private static boolean fails(Step<SQLException> call, String state) throws SQLException {
+        try {
+            call.run();
+            return false;
+        } catch (SQLException e) {
+            if (Dialect.state(e).equals(state)) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    private static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}

@@ -1,0 +1,247 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.LoginLimit;
+import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransactionRollbackException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.transaction.xa.XAResource;
+
+/** A driver's connection in the pool, and what its present borrower has done to it. */
+public final class PhysicalConnection {
+    private static final int EVERY_PROPERTY = -1;
+
+    /** How long an abort waits for its cancel, which on a silent network takes the driver 10 to 30 seconds. */
+    private static final Duration CANCEL_WAIT = Duration.ofSeconds(2);
+
+    private final DriverConnection link;
+    private final Connection connection;
+    private final Secrets secrets;
+    private final Dialect dialect;
+    private final Baseline baseline;
+    private final TransactionWatch transaction;
+    private final OpenResources resources = new OpenResources();
+    private final AtomicInteger changed = new AtomicInteger();
+
+    /** How long the database may be silent in a call of the pool's own. */
+    private final Duration silenceLimit;
+
+    // Written during calls and read after them; the lease's gate and the pool's slot order the two.
+    private boolean used;
+    private boolean meantReadOnly;
+
+    private volatile boolean prepared;
+
+    public PhysicalConnection(
+            DriverConnection link, JdbcSettings.Defaults defaults, Secrets secrets, Duration silenceLimit)
+            throws SQLException {
+        this.link = link;
+        this.silenceLimit = silenceLimit;
+        this.secrets = secrets;
+        connection = link.connection();
+        dialect = Dialect.of(connection);
+        baseline = new Baseline(connection, dialect, defaults, silenceLimit);
+        meantReadOnly = baseline.isReadOnly();
+        transaction = new TransactionWatch(connection, dialect.transactions);
+    }
+
+    /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
+    public Connection connection() throws SQLException {
+        use();
+        return connection;
+    }
+
+    /** The driver's XA resource; an error unless {@code xaDataSourceClass} is set. */
+    public XAResource xaResource() throws SQLException {
+        use();
+        return link.xaResource();
+    }
+
+    /**
+     * Set this before an XA prepare, and clear it once the branch is committed or rolled back. While it is set
+     * the pool rolls nothing back: on return it closes the connection and leaves the branch to recovery.
+     */
+    public void setPrepared(boolean prepared) {
+        this.prepared = prepared;
+    }
+
+    public TransactionRules transactionRules() {
+        return dialect.transactions;
+    }
+
+    /** Whether the error of a prepare or a one-phase commit proves that the database rolled the work back. */
+    public boolean wasRolledBackAtCommit(Throwable error) {
+        try {
+            return !isFatal(error) && dialect.transactions.wasRolledBackAtCommit(error, connection);
+        } catch (SQLException noAnswer) {
+            return false;
+        }
+    }
+
+    /**
+     * Refuses a transaction that the database has given up. An application may have caught that error and gone on, and
+     * drivers then report a commit or a prepare as a success though the work is lost.
+     */
+    public void requireCommittable() throws SQLException {
+        abortIfBlocked();
+        if (!transaction.isWhole(isExposed())) {
+            throw new SQLTransactionRollbackException(
+                    "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
+        }
+    }
+
+    boolean isInTransaction() throws SQLException {
+        return isUsed() && dialect.transactions.isOpen(connection);
+    }
+
+    TransactionWatch transaction() {
+        return transaction;
+    }
+
+    /** Whether an error means that the connection is lost. */
+    boolean isFatal(Throwable error) {
+        return Errors.anyMatch(error, dialect::isFatal) || isClosedByDriver();
+    }
+
+    Connection driver() {
+        return connection;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    Secrets secrets() {
+        return secrets;
+    }
+
+    OpenResources resources() {
+        return resources;
+    }
+
+    /** The database's id for the session, or an empty string. */
+    public String remoteId() {
+        return baseline.remoteId();
+    }
+
+    /** Whether the borrower has reached the driver. If not, there is nothing to reset. */
+    public boolean isUsed() {
+        return used;
+    }
+
+    void use() throws SQLException {
+        if (!used) {
+            used = true;
+            connection.beginRequest();
+        }
+    }
+
+    void changed(ConnectionProperty property) {
+        changed.accumulateAndGet(property.bit(), (bits, bit) -> bits | bit);
+    }
+
+    /** The borrower holds one of the driver's objects, and could change anything unseen. */
+    void exposed() {
+        changed.set(EVERY_PROPERTY);
+    }
+
+    boolean isExposed() {
+        return changed.get() == EVERY_PROPERTY;
+    }
+
+    boolean canRestore(ConnectionProperty property) {
+        return baseline.canRestore(property);
+    }
+
+    boolean isMeantReadOnly() {
+        return meantReadOnly;
+    }
+
+    void setMeantReadOnly(boolean readOnly) {
+        meantReadOnly = readOnly;
+    }
+
+    public boolean isAlive(Duration timeout) throws SQLException {
+        return connection.isValid(LoginLimit.seconds(timeout));
+    }
+
+    /** Drivers close a connection that they have lost, whatever SQL state they then report. */
+    private boolean isClosedByDriver() {
+        try {
+            return connection.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+
+    /** Whether the borrower has left the driver in the middle of something, so that any call would wait for ever. */
+    boolean isBlocked(Duration limit) {
+        return isExposed() && dialect.isBlocked(connection, limit);
+    }
+
+    /** False if the driver has not finished in time. A cancel needs the network, and may need a login. */
+    boolean cancelStatements(Duration limit) {
+        return resources.size() == 0
+                || TimedCall.succeeds(limit, () -> {
+                    resources.cancelStatements(dialect.oneCancelsAll());
+                    return true;
+                });
+    }
+
+    public void reset() throws SQLException {
+        if (prepared) {
+            throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
+        }
+        abortIfBlocked();
+        int properties = changed.get();
+        baseline.restore(resources, properties);
+        connection.endRequest();
+        if (properties != 0) {
+            changed.set(0);
+        }
+        meantReadOnly = baseline.isReadOnly();
+        used = false;
+    }
+
+    /** Rolls back first, because some drivers commit on close. */
+    public void close() throws SQLException {
+        try (link) {
+            if (!used || connection.isClosed()) {
+                return;
+            }
+            if (prepared) {
+                dialect.leavePrepared(connection);
+            } else {
+                baseline.rollBackForGood();
+            }
+        }
+    }
+
+    public void abort() throws SQLException {
+        try {
+            // A database that merely loses its client runs the statement to its end, and holds its locks until then.
+            cancelStatements(CANCEL_WAIT);
+            connection.abort(Runnable::run);
+        } finally {
+            // H2's abort does nothing, and other drivers have none.
+            close();
+        }
+    }
+
+    private void abortIfBlocked() throws SQLException {
+        if (isBlocked(silenceLimit)) {
+            connection.abort(Runnable::run);
+            throw new SQLNonTransientConnectionException(
+                    "The connection was aborted: it does not answer, or a COPY on it was left unfinished", "08006");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
+import java.sql.SQLException;
+
+/** The handle outside a server. It is its own lease, so a borrow allocates nothing else. */
+public final class PlainHandle extends GuardedLease implements Handle {
+    public PlainHandle(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
+        super(pool);
+    }
+
+    @Override
+    public GuardedLease lease() {
+        return this;
+    }
+
+    @Override
+    public void beforeCall() {}
+
+    @Override
+    public String toString() {
+        return describe(this);
+    }
+}

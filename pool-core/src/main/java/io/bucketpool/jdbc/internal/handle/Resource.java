@@ -1,0 +1,33 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A statement or result set, which must be closed before its connection is lent again. */
+abstract class Resource extends ChildWrapper {
+    // The links of OpenResources, guarded by it.
+    @Nullable
+    Resource previous;
+
+    @Nullable
+    Resource next;
+
+    Resource(Handle handle, GuardedLease lease, Object target) {
+        super(handle, lease, target);
+    }
+
+    abstract void closeTarget() throws SQLException;
+
+    abstract boolean isTargetClosed() throws SQLException;
+
+    public final boolean isClosed() throws SQLException {
+        return !isReachable() || isTargetClosed();
+    }
+
+    public final void close() throws SQLException {
+        release(() -> {
+            closeTarget();
+            lease.physical().resources().remove(this);
+        });
+    }
+}

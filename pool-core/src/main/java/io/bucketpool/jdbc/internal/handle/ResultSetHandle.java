@@ -1,0 +1,40 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** What a result set does beyond delegating. */
+final class ResultSetHandle extends ResultSetDelegate {
+    private final ResultSet results;
+    private @Nullable Statement statement;
+
+    /** The statement is null for metadata, arrays and cursors, where the driver may have used one of its own. */
+    ResultSetHandle(Handle handle, GuardedLease lease, ResultSet results, @Nullable Statement statement) {
+        super(handle, lease, results);
+        this.results = results;
+        this.statement = statement;
+    }
+
+    @Override
+    public @Nullable Statement getStatement() throws SQLException {
+        run(entered -> {
+            Statement drivers = results.getStatement();
+            if (statement == null) {
+                statement = ValueWrapping.wrap(this, entered, drivers);
+            }
+        });
+        return statement;
+    }
+
+    @Override
+    void closeTarget() throws SQLException {
+        results.close();
+    }
+
+    @Override
+    boolean isTargetClosed() throws SQLException {
+        return results.isClosed();
+    }
+}

@@ -1,0 +1,204 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * A lease that an application server controls. It has any number of handles, which may come from and
+ * go to other shared leases, and it outlives them: only {@link #close} returns the connection.
+ */
+public abstract class SharedLease extends GuardedLease {
+    private static final long FIRST_PAUSE_NANOS = 100_000;
+    private static final long LONGEST_PAUSE_NANOS = 50_000_000;
+
+    /** A fence counts as a call in flight, so two at once would wait for each other. */
+    private final ReentrantLock fencing = new ReentrantLock();
+
+    private volatile boolean enlisted;
+    /** Whether the application has run a statement with autocommit off, outside any transaction of the server's. */
+    private volatile boolean inOwnTransaction;
+
+    private volatile String fenceReason = "";
+
+    /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
+    protected SharedLease(BucketPool<PhysicalConnection> pool)
+            throws BorrowException, InterruptedException, SQLException {
+        super(pool);
+    }
+
+    /**
+     * Runs on the application's thread before each call through a handle or anything got from it, even
+     * when this lease is closed or fenced. It may refuse the call, or have another lease {@link #adopt}
+     * the handle. Closing, freeing and cancelling do not come here.
+     */
+    protected void beforeCall(MovableHandle handle) throws SQLException {}
+
+    /** Runs once for each handle that is closed or aborted, after its statements are closed. */
+    protected abstract void handleClosed(MovableHandle handle);
+
+    /** Runs before the first statement of a transaction that the application controls through its handle. */
+    protected void ownTransactionStarted() {}
+
+    /** Runs once for each {@link #ownTransactionStarted}. */
+    protected void ownTransactionEnded(boolean committed) {}
+
+    /** Refuses if the application has unfinished work, which a server's transaction would commit or undo with its own. */
+    public final void requireNoOwnTransaction() throws SQLException {
+        if (!tryEnter()) {
+            return;
+        }
+        try {
+            // A transaction that SQL began, or a call on the driver's own objects, is known only to the database.
+            if (!enlisted && (inOwnTransaction || physical().isInTransaction())) {
+                throw new SQLException(
+                        "The connection has work of its own that is not committed, so it cannot join another"
+                                + " transaction; call commit() or rollback() on it first",
+                        "25001");
+            }
+        } finally {
+            exit();
+        }
+    }
+
+    /** While enlisted, handles refuse {@code commit()}, {@code rollback()} and {@code setAutoCommit(true)}. */
+    public final void setEnlisted(boolean enlisted) {
+        if (enlisted) {
+            physical().transaction().begin();
+        }
+        this.enlisted = enlisted;
+    }
+
+    @Override
+    public final boolean isEnlisted() {
+        return enlisted;
+    }
+
+    /** Points a handle at this lease. All that it gave out before refuses work from now on. */
+    public final void adopt(MovableHandle handle) throws SQLException {
+        SharedLease previous = handle.moveTo(this);
+        if (previous != this) {
+            previous.closeResourcesOf(handle);
+        }
+    }
+
+    /**
+     * Refuses new calls until {@link #liftFence}, cancels running statements and waits for calls in
+     * flight. The caller can then roll back, and no statement slips in behind it.
+     *
+     * @param reason the message with which calls are refused
+     * @return false if the connection is still busy after {@code cancelWait}; the caller should abort the lease
+     */
+    public final boolean fence(String reason, Duration cancelWait) {
+        long deadline = System.nanoTime() + cancelWait.toNanos();
+        fencing.lock();
+        try {
+            fenceReason = reason;
+            if (!enterAndFence()) {
+                return true;
+            }
+            try {
+                return awaitOtherCalls(deadline) && !physical().isBlocked(until(deadline));
+            } finally {
+                exit();
+            }
+        } finally {
+            fencing.unlock();
+        }
+    }
+
+    public final void liftFence() {
+        clearFence();
+    }
+
+    @Override
+    final void beforeStatement(boolean batch) throws SQLException {
+        if (enlisted && batch) {
+            physical().transaction().beforeBatch();
+        } else if (!enlisted && !inOwnTransaction && !driver().getAutoCommit()) {
+            inOwnTransaction = true;
+            ownTransactionStarted();
+        }
+    }
+
+    @Override
+    public final void endOwnTransaction(boolean committed) {
+        if (inOwnTransaction) {
+            inOwnTransaction = false;
+            ownTransactionEnded(committed);
+        }
+    }
+
+    @Override
+    final void afterStatement() {
+        if (enlisted) {
+            physical().transaction().afterStatement();
+        }
+    }
+
+    @Override
+    final void afterError(Throwable error, boolean fatal) {
+        if (enlisted && fatal) {
+            physical().transaction().afterFatalError();
+        } else if (enlisted) {
+            physical().transaction().afterError(error, physical().isExposed());
+        }
+    }
+
+    /** For a handle that has just let go of this lease. */
+    final void closeHandle(MovableHandle handle) {
+        try {
+            closeResourcesOf(handle);
+        } finally {
+            handleClosed(handle);
+        }
+    }
+
+    @Override
+    final SQLException refusal() {
+        return isOpen() ? new SQLException(fenceReason, "25000") : super.refusal();
+    }
+
+    /** Cancels again and again, because a call that has passed the gate may not have reached the database yet. */
+    private boolean awaitOtherCalls(long deadline) {
+        boolean interrupted = false;
+        boolean cancelled = true;
+        long pause = FIRST_PAUSE_NANOS;
+        while (cancelled && callsInFlight() > 1 && deadline - System.nanoTime() > 0) {
+            cancelled = physical().cancelStatements(until(deadline));
+            LockSupport.parkNanos(this, pause);
+            pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        // A cancel that is still on its way would hit whatever the connection is doing by then.
+        return cancelled && callsInFlight() == 1;
+    }
+
+    private static Duration until(long deadline) {
+        return Duration.ofNanos(deadline - System.nanoTime());
+    }
+
+    /** Whatever cannot be closed now, without waiting for another call, is closed on return. */
+    private void closeResourcesOf(MovableHandle handle) {
+        if (!tryEnter()) {
+            return;
+        }
+        try {
+            if (callsInFlight() == 1) {
+                physical().resources().close(resource -> resource.handle() == handle);
+            }
+        } catch (SQLException e) {
+            if (!judge(e)) {
+                retire();
+            }
+        } finally {
+            exit();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import java.sql.Connection;
+import java.time.Duration;
+
+/** What the JDBC tests need to see of this package. */
+public final class Inside {
+    public static final Class<?> RESULT_SET_HANDLE = ResultSetHandle.class;
+    public static final Class<?> STREAMS = Streams.class;
+
+    private Inside() {}
+
+    public static int openResources(Connection handle) {
+        return ((Handle) handle).lease().physical().resources().size();
+    }
+
+    /** The driver's object, without the pool's noting that it has been given out. */
+    public static Object driversOwn(Object wrapper) {
+        ChildWrapper child = (ChildWrapper) wrapper;
+        return child.target(child.lease);
+    }
+
+    public static boolean cancelStatements(PhysicalConnection connection, Duration limit) {
+        return connection.cancelStatements(limit);
+    }
+}
