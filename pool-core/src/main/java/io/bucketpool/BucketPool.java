@@ -2,15 +2,10 @@ package io.bucketpool;
 
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
-import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
-import io.bucketpool.internal.upkeep.AsideConnection;
-import io.bucketpool.internal.upkeep.Housekeeper;
-import io.bucketpool.internal.upkeep.Operations;
-import io.bucketpool.internal.upkeep.Shutdown;
-import io.bucketpool.internal.upkeep.Snapshots;
+import io.bucketpool.internal.upkeep.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -31,21 +26,14 @@ import java.util.function.Consumer;
  * @param <C> the kind of connection
  */
 public final class BucketPool<C> implements AutoCloseable {
-    private final PoolContext<C> pool;
-    private final PoolSettings configured;
     final Lender<C> lender;
-    private final Housekeeper<C> housekeeper;
-    private final Operations<C> operations;
-    private final Snapshots<C> snapshots;
+    private final Engine<C> engine;
+    private final PoolSettings configured;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        this.pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
+        this.engine = new Engine<>(name, settings, connector, scheduler);
+        this.lender = engine.lender;
         this.configured = settings;
-        this.lender = new Lender<>(pool);
-        this.housekeeper = new Housekeeper<>(pool, lender);
-        this.operations = new Operations<>(pool, housekeeper);
-        this.snapshots = new Snapshots<>(pool, lender, housekeeper);
-        housekeeper.start();
     }
 
     /**
@@ -54,7 +42,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalArgumentException if {@code connectionLimit} leaves nothing to lend
      */
     public static <C> BucketPool<C> start(String name, PoolSettings settings, Connector<C> connector) {
-        Operations.requireRoomToLend(settings, connector);
+        new LiveSettings(settings).requireRoomToLend(connector.reservedConnections());
         return new BucketPool<>(name, settings, connector, SharedScheduler.acquire());
     }
 
@@ -69,12 +57,12 @@ public final class BucketPool<C> implements AutoCloseable {
 
     /** The name that the pool was started with. */
     public String name() {
-        return pool.name;
+        return engine.pool.name;
     }
 
     /** The settings in force. */
     public PoolSettings settings() {
-        return pool.layout.settings.values();
+        return engine.pool.layout.settings.values();
     }
 
     /** The settings that the pool was started with. */
@@ -88,17 +76,17 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalArgumentException naming the setting, its value and what is allowed; nothing has changed
      */
     public PoolSettings configure(Map<String, String> changes) {
-        return operations.configure(changes);
+        return engine.configure(changes);
     }
 
     /** Returns or throws what {@link #configure} would, and changes nothing. */
     public PoolSettings preview(Map<String, String> changes) {
-        return operations.preview(changes);
+        return engine.preview(changes);
     }
 
     /** Runs one ordinary sweep now, and says what it did. */
     public String sweep() {
-        return operations.sweep();
+        return engine.sweep();
     }
 
     /**
@@ -106,32 +94,32 @@ public final class BucketPool<C> implements AutoCloseable {
      * minBuckets}, whatever the delay and the window. Says what it did.
      */
     public String defragment() {
-        return operations.defragment();
+        return engine.defragment();
     }
 
     /** Replaces idle connections now, and busy ones on return. */
     public void flush() {
-        operations.flush("Flushed");
+        engine.flush("Flushed");
     }
 
     /** As {@link #flush()}, with the reason in the event and the log. */
     public void flush(String reason) {
-        operations.flush("Flushed: " + reason);
+        engine.flush("Flushed: " + reason);
     }
 
     /** Stops lending and connecting. New borrows wait out their timeout, and present work goes on. */
     public void suspend() {
-        operations.suspend();
+        engine.suspend();
     }
 
     /** Ends a suspension or a drain. */
     public void resume() {
-        operations.resume();
+        engine.resume();
     }
 
     /** Suspends the pool and reclaims every bucket. */
     public void drain() {
-        operations.drain();
+        engine.drain();
     }
 
     /**
@@ -141,27 +129,27 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if its lease is {@linkplain Lease#shield shielded}
      */
     public void abort(long connectionId) {
-        operations.abort(connectionId);
+        engine.abort(connectionId);
     }
 
     /** Reclaims an active bucket now, pinned or not. If that leaves fewer than {@code minBuckets}, one is added. */
     public String reclaimBucket(long id) {
-        return operations.reclaimBucket(id);
+        return engine.reclaimBucket(id);
     }
 
     /** Moves an active bucket down past those just below it that are unpinned and hold nothing. */
     public String promoteBucket(long id) {
-        return operations.promoteBucket(id);
+        return engine.promoteBucket(id);
     }
 
     /** As {@link #defragment}, for one unpinned bucket. */
     public String defragmentBucket(long id) {
-        return operations.defragmentBucket(id);
+        return engine.defragmentBucket(id);
     }
 
     /** Sets whether sweeps and defragmentation leave an active bucket alone. */
     public void pinBucket(long id, boolean pinned) {
-        operations.pinBucket(id, pinned);
+        engine.pinBucket(id, pinned);
     }
 
     /**
@@ -172,40 +160,40 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws Exception whatever the connector throws
      */
     public Aside<C> connectAside() throws Exception {
-        return connectAside(pool.connector);
+        return connectAside(engine.pool.connector);
     }
 
     /** As {@link #connectAside()}, through another connector, such as one with new credentials. */
     public Aside<C> connectAside(Connector<C> connector) throws Exception {
-        if (pool.isClosed()) {
-            throw new BorrowException(NoConnection.closed(pool.name));
+        if (engine.pool.isClosed()) {
+            throw new BorrowException(NoConnection.closed(engine.pool.name));
         }
-        return new Aside<>(AsideConnection.connect(pool, housekeeper, connector));
+        return new Aside<>(engine.connectAside(connector));
     }
 
     /** Every bucket and slot, now. */
     public PoolSnapshot snapshot() {
-        return snapshots.snapshot();
+        return engine.snapshot();
     }
 
     /** The counters and recent waits. */
     public PoolStatistics statistics() {
-        return snapshots.statistics();
+        return engine.statistics();
     }
 
     /** The last 200 events, oldest first. */
     public List<PoolEvent> recentEvents() {
-        return pool.events.recent();
+        return engine.pool.events.recent();
     }
 
     /** Delivers later events in order, on a thread of the pool. A listener that falls far behind loses the oldest. */
     public void addListener(Consumer<PoolEvent> listener) {
-        pool.events.addListener(listener);
+        engine.pool.events.addListener(listener);
     }
 
     /** Releases all waiters, gives borrowers {@code closeGraceMillis} to finish, and aborts what is still held. */
     @Override
     public void close() {
-        Shutdown.run(pool, lender, housekeeper);
+        engine.close();
     }
 }

@@ -80,7 +80,7 @@ class RacesTest {
         inOneStepExcept(internal("upkeep.Buckets"), "publish", "setMode", "configure", "reclaim", "reclaimAll", "move");
         inOneStepExcept(internal("upkeep.Sweeper"), "report", "defragment", "move");
         inOneStepExcept(internal("upkeep.Growth"), "grow");
-        inOneStep(internal("upkeep.Operations"), "announce", "active");
+        inOneStep(internal("upkeep.Operations"), "announce", "active", "preview");
         inOneStep(internal("time.Alarm"), "setFor");
     }
 

@@ -2,6 +2,7 @@ package io.bucketpool.jmx;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.PoolEvent;
@@ -16,10 +17,15 @@ public final class PoolMBeans implements AutoCloseable {
     private final BucketPool<?> pool;
     private final ManagedPool managedPool;
 
-    // All guarded by lock, which no borrower takes.
     private final Object lock = new Object();
+
+    @GuardedBy("lock")
     private final Map<Long, ManagedBucket> buckets = new HashMap<>();
+
+    @GuardedBy("lock")
     private boolean closed;
+
+    @GuardedBy("lock")
     private long caughtUpTo;
 
     private PoolMBeans(BucketPool<?> pool, CredentialRotation rotation) {
@@ -81,6 +87,7 @@ public final class PoolMBeans implements AutoCloseable {
         }
     }
 
+    @GuardedBy("lock")
     private void keepOnly(Set<Long> ids) {
         for (Long id : List.copyOf(buckets.keySet())) {
             if (!ids.contains(id)) {
@@ -94,6 +101,7 @@ public final class PoolMBeans implements AutoCloseable {
         }
     }
 
+    @GuardedBy("lock")
     private void add(long id) {
         ManagedBucket bucket = new ManagedBucket(pool, id, this::reconcile);
         try {

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -25,15 +26,20 @@ final class LeaseScope {
     private final JdbcPool pool;
     private final CallerTransaction caller;
 
-    // The lock guards the fields below it.
     private final ReentrantLock lock = new ReentrantLock();
+
+    @GuardedBy("lock")
     private final List<MovableHandle> handles = new ArrayList<>(2);
+
+    @GuardedBy("lock")
     private @Nullable TransactionalLease lease;
 
     /** Null outside a transaction. */
+    @GuardedBy("lock")
     private @Nullable Enlistment enlistment;
 
     /** Never leases again. */
+    @GuardedBy("lock")
     private boolean ended;
 
     LeaseScope(LeasingManagedConnection managed, JdbcPool pool, CallerTransaction caller) {
@@ -46,14 +52,9 @@ final class LeaseScope {
     MovableHandle admit(Call<TransactionalLease, MovableHandle, SQLException> admission) throws SQLException {
         lock.lock();
         try {
-            requireUsable();
-            MovableHandle handle = admission.on(lease == null ? borrow() : lease);
-            if (!handles.contains(handle)) {
-                handles.add(handle);
-            }
-            return handle;
+            return openHandle(admission);
         } finally {
-            returnIfIdleAndUnlock();
+            lock.unlock();
         }
     }
 
@@ -61,9 +62,11 @@ final class LeaseScope {
     boolean dismiss(MovableHandle handle) {
         lock.lock();
         try {
-            return handles.remove(handle);
+            boolean known = handles.remove(handle);
+            returnIfIdle();
+            return known;
         } finally {
-            returnIfIdleAndUnlock();
+            lock.unlock();
         }
     }
 
@@ -76,9 +79,10 @@ final class LeaseScope {
                 enlistment.abandon();
                 enlistment = null;
             }
+            returnIfIdle();
             return !ended;
         } finally {
-            returnIfIdleAndUnlock();
+            lock.unlock();
         }
     }
 
@@ -145,6 +149,30 @@ final class LeaseScope {
     <E extends Exception> void advance(Enlistment which, Step<E> step, BooleanSupplier wasLast) throws E {
         lock.lock();
         try {
+            takeStep(which, step, wasLast);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @GuardedBy("lock")
+    private MovableHandle openHandle(Call<TransactionalLease, MovableHandle, SQLException> admission)
+            throws SQLException {
+        try {
+            requireUsable();
+            MovableHandle handle = admission.on(lease == null ? borrow() : lease);
+            if (!handles.contains(handle)) {
+                handles.add(handle);
+            }
+            return handle;
+        } finally {
+            returnIfIdle();
+        }
+    }
+
+    @GuardedBy("lock")
+    private <E extends Exception> void takeStep(Enlistment which, Step<E> step, BooleanSupplier wasLast) throws E {
+        try {
             step.run();
         } finally {
             if (enlistment == which && wasLast.getAsBoolean()) {
@@ -156,19 +184,13 @@ final class LeaseScope {
                     }
                 }
             }
-            returnIfIdleAndUnlock();
+            returnIfIdle();
         }
     }
 
-    /** Called with the lock, which it gives up while it waits. */
+    @GuardedBy("lock")
     private TransactionalLease borrow() throws SQLException {
-        TransactionalLease leased;
-        lock.unlock();
-        try {
-            leased = pool.borrow(buckets -> new TransactionalLease(managed, buckets, caller));
-        } finally {
-            lock.lock();
-        }
+        TransactionalLease leased = borrowWithoutLock();
         try {
             requireUsable();
             // Another thread of the same transaction may have been quicker.
@@ -186,6 +208,17 @@ final class LeaseScope {
         }
     }
 
+    /** Gives up the lock while it waits for the pool. */
+    private TransactionalLease borrowWithoutLock() throws SQLException {
+        lock.unlock();
+        try {
+            return pool.borrow(buckets -> new TransactionalLease(managed, buckets, caller));
+        } finally {
+            lock.lock();
+        }
+    }
+
+    @GuardedBy("lock")
     private void requireUsable() throws SQLException {
         caller.requireNotRolledBack();
         if (ended) {
@@ -193,14 +226,12 @@ final class LeaseScope {
         }
     }
 
-    private void returnIfIdleAndUnlock() {
-        try {
-            if (lease != null && handles.isEmpty() && enlistment == null) {
-                lease.close();
-                lease = null;
-            }
-        } finally {
-            lock.unlock();
+    /** Never throws, since closing a lease does not. */
+    @GuardedBy("lock")
+    private void returnIfIdle() {
+        if (lease != null && handles.isEmpty() && enlistment == null) {
+            lease.close();
+            lease = null;
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.events;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
@@ -24,9 +25,13 @@ public final class Events {
     private final Scheduler scheduler;
     private final List<Mailbox> mailboxes = new CopyOnWriteArrayList<>();
 
-    // Guarded by this.
+    @GuardedBy("this")
     private final Deque<PoolEvent> recent = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private final Map<PoolEvent.Kind, Long> quietUntil = new EnumMap<>(PoolEvent.Kind.class);
+
+    @GuardedBy("this")
     private long sequence;
 
     public Events(String poolName, Scheduler scheduler) {
@@ -88,8 +93,10 @@ public final class Events {
     private final class Mailbox {
         private final Consumer<PoolEvent> listener;
 
-        // Guarded by this.
+        @GuardedBy("this")
         private final Deque<PoolEvent> backlog = new ArrayDeque<>();
+
+        @GuardedBy("this")
         private boolean delivering;
 
         Mailbox(Consumer<PoolEvent> listener) {

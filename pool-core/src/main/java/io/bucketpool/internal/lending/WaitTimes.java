@@ -1,5 +1,6 @@
 package io.bucketpool.internal.lending;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
@@ -16,8 +17,10 @@ public final class WaitTimes {
 
     private final Recorder recorder = new Recorder(LONGEST_MICROS, DIGITS);
 
-    // Guarded by the pool's lock.
+    @GuardedBy("this")
     private Period previous = new Period(0, 0);
+
+    @GuardedBy("this")
     private Period current = new Period(0, 0);
 
     private record Period(long start, long callsBefore, Histogram waits) {
@@ -30,19 +33,19 @@ public final class WaitTimes {
         recorder.recordValue(Math.min(LONGEST_MICROS, TimeUnit.NANOSECONDS.toMicros(nanos)));
     }
 
-    public boolean isPeriodOver(long now) {
+    public synchronized boolean isPeriodOver(long now) {
         return now - current.start >= PERIOD;
     }
 
     /** {@code calls} counts every borrow so far, served or timed out. */
-    public void beginPeriod(long now, long calls) {
+    public synchronized void beginPeriod(long now, long calls) {
         current.waits.add(recorder.getIntervalHistogram());
         previous = current;
         current = new Period(now, calls);
     }
 
     /** The waits in microseconds. {@code calls} is as for {@link #beginPeriod}. */
-    public Histogram read(long calls) {
+    public synchronized Histogram read(long calls) {
         current.waits.add(recorder.getIntervalHistogram());
         Histogram all = previous.waits.copy();
         all.add(current.waits);

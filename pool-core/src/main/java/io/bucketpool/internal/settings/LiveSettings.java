@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Refusal;
 
 /** The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. */
 public record LiveSettings(PoolSettings values) {
@@ -23,6 +24,17 @@ public record LiveSettings(PoolSettings values) {
     /** Whether a switch is true, or a time is not 0. */
     public boolean isOn(Setting setting) {
         return values.get(setting) instanceof Boolean on ? on : nanos(setting) != 0;
+    }
+
+    /** Refuses a {@code connectionLimit} that the connector would keep wholly for itself. */
+    public void requireRoomToLend(int reserved) {
+        int limit = count(Setting.CONNECTION_LIMIT);
+        if (limit != 0 && limit <= reserved) {
+            throw Refusal.of(
+                    Setting.CONNECTION_LIMIT.key(),
+                    limit,
+                    "this pool keeps " + reserved + " for recovery, so it must be 0 or at least " + (reserved + 1));
+        }
     }
 
     public long connectTimeout() {

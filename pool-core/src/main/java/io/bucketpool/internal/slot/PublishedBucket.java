@@ -11,7 +11,7 @@ public final class PublishedBucket<C> {
     public final FreeBucketBits freeBuckets;
 
     /** What a bucket gives to a layout. The cursor is the bucket's own, so rotation carries on from layout to layout. */
-    public record Source<C>(List<Slot<C>> slots, AtomicInteger cursor) {}
+    public record Source<C>(List<? extends Slot<C>> slots, AtomicInteger cursor) {}
 
     @SuppressWarnings("unchecked")
     PublishedBucket(Source<C> bucket, int position, FreeBucketBits freeBuckets) {

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *                          any state that holds a connection -> CLOSING
  * </pre>
  */
-public final class Slot<C> extends Padding {
+public abstract class Slot<C> extends Padding {
     private static final VarHandle WORD = field("word");
     private static final VarHandle STAMPED_LEASE = field("stampedLease");
 
@@ -78,11 +78,6 @@ public final class Slot<C> extends Padding {
     public long bornAt;
     /** The share of the lifetime and the keepalive period that this connection gets. */
     public double jitter;
-
-    // Guarded by the pool's lock.
-    public long leasesCounted;
-    public boolean seenBusy;
-    public long leakReportedFor;
 
     public long word() {
         return word;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.Queue;
@@ -24,8 +25,10 @@ public final class SharedScheduler implements Scheduler {
     private static final long LAST_TASKS_MILLIS = 200;
     private static final long RETRY_MILLIS = 50;
 
-    // Guarded by the class.
+    @GuardedBy("SharedScheduler.class")
     private static @Nullable SharedScheduler current;
+
+    @GuardedBy("SharedScheduler.class")
     private static int users;
 
     private final CoarseClock clock = new CoarseClock(threads("bucketpool-clock"));

@@ -16,50 +16,44 @@ public final class AsideConnection<C> {
     private final PoolContext<?> pool;
     private final Housekeeper<?> housekeeper;
     private final Connector<C> connector;
+    private final ConnectionBudget.Claim claim = new ConnectionBudget.Claim();
     private final CompletableFuture<C> opened = new CompletableFuture<>();
     private final AtomicBoolean closing = new AtomicBoolean();
 
-    /** Guarded by the pool's lock. */
-    private boolean refunded;
-
-    private AsideConnection(PoolContext<?> pool, Housekeeper<?> housekeeper, Connector<C> connector) {
+    AsideConnection(PoolContext<?> pool, Housekeeper<?> housekeeper, Connector<C> connector) {
         this.pool = pool;
         this.housekeeper = housekeeper;
         this.connector = connector;
     }
 
-    public static <C> AsideConnection<C> connect(
-            PoolContext<?> pool, Housekeeper<?> housekeeper, Connector<C> connector) throws Exception {
+    void connect() throws Exception {
         long timeout = pool.layout.settings.connectTimeout();
         long deadline = pool.scheduler.nanos() + timeout;
-        admit(housekeeper, deadline);
-        AsideConnection<C> aside = new AsideConnection<>(pool, housekeeper, connector);
-        ConnectorCall.run(pool, () -> aside.open(Duration.ofNanos(timeout)));
+        startWhenAdmitted(Duration.ofNanos(timeout), deadline);
         try {
-            if (!housekeeper.await(aside.opened::isDone, deadline)) {
+            if (!housekeeper.lock.await(opened::isDone, deadline)) {
                 throw new TimeoutException(
                         "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms");
             }
-            aside.opened.get();
-            return aside;
+            opened.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
-        } catch (TimeoutException | InterruptedException e) {
-            aside.closeWhenOpen();
+        } catch (Throwable e) {
+            closeWhenOpen();
             throw e;
         }
     }
 
-    /** The connection. */
     public C connection() {
         return opened.join();
     }
 
-    /** Closes the connection, and aborts it if that takes more than a moment. Never throws. */
+    /** Closes the connection, and aborts it if that takes more than a moment. */
     public void close() {
         closeWhenOpen();
         try {
-            if (!housekeeper.await(() -> refunded, pool.scheduler.nanos() + pool.layout.settings.bypassAfter())) {
+            long deadline = pool.scheduler.nanos() + pool.layout.settings.bypassAfter();
+            if (!housekeeper.lock.await(() -> claim.ended, deadline)) {
                 end(() -> connector.abort(connection()));
             }
         } catch (InterruptedException e) {
@@ -67,18 +61,19 @@ public final class AsideConnection<C> {
         }
     }
 
-    private static void admit(Housekeeper<?> housekeeper, long deadline) throws InterruptedException, TimeoutException {
-        housekeeper.change(now -> housekeeper.budget.wantAside());
-        boolean admitted = false;
+    private void startWhenAdmitted(Duration timeout, long deadline) throws InterruptedException, TimeoutException {
         try {
-            admitted = housekeeper.await(housekeeper.budget::admitAside, deadline);
-        } finally {
-            if (!admitted) {
-                housekeeper.change(now -> housekeeper.budget.endAside(false));
+            housekeeper.budget.claim(claim);
+            housekeeper.runRound();
+            if (!housekeeper.lock.await(() -> claim.admitted, deadline)) {
+                throw new TimeoutException(
+                        "connectionLimit is reached, and no connection came back in time to make room");
             }
-        }
-        if (!admitted) {
-            throw new TimeoutException("connectionLimit is reached, and no connection came back in time to make room");
+            ConnectorCall.run(pool, () -> open(timeout));
+        } catch (Throwable e) {
+            claim.ended = true;
+            pool.alarm.ring();
+            throw e;
         }
     }
 
@@ -86,7 +81,7 @@ public final class AsideConnection<C> {
         try {
             opened.complete(connector.open(timeout));
         } catch (Throwable failure) {
-            refund();
+            claim.ended = true;
             opened.completeExceptionally(failure);
         }
     }
@@ -103,16 +98,7 @@ public final class AsideConnection<C> {
             try {
                 how.run();
             } finally {
-                refund();
-            }
-        });
-    }
-
-    private void refund() {
-        housekeeper.change(now -> {
-            if (!refunded) {
-                refunded = true;
-                housekeeper.budget.endAside(true);
+                claim.ended = true;
             }
         });
     }

@@ -1,59 +1,66 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.policy.BucketView;
 import io.bucketpool.internal.policy.BucketView.Use;
-import io.bucketpool.internal.slot.PublishedBucket;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** A group of slots, and what is known of their use. Guarded by the pool's lock, except for the cursor. */
+/** A group of slots, and what is known of their use. */
 final class Bucket<C> {
     final long id;
     final long bornAt;
-    final List<Slot<C>> slots;
+
+    @GuardedBy(PoolLock.HELD)
+    final List<BucketSlot<C>> slots;
+
     final AtomicInteger cursor = new AtomicInteger();
 
     /** Connections in use at each sweep. A sweep that found the bucket below full counts the whole bucket. */
+    @GuardedBy(PoolLock.HELD)
     final Peak crowding = new Peak();
 
+    @GuardedBy(PoolLock.HELD)
     boolean pinned;
+
+    @GuardedBy(PoolLock.HELD)
     long borrows;
 
     /** When it last lent or held a connection, or was born. */
+    @GuardedBy(PoolLock.HELD)
     long lastUsed;
 
     /** Takes these slots, and makes up the size with empty ones. */
-    Bucket(long id, int size, List<Slot<C>> slots, long now) {
+    Bucket(long id, int size, List<BucketSlot<C>> slots, long now) {
         this.id = id;
         this.bornAt = now;
         this.lastUsed = now;
         this.slots = new ArrayList<>(slots);
         while (this.slots.size() < size) {
-            this.slots.add(new Slot<>());
+            this.slots.add(new BucketSlot<>());
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     int count(int state) {
         return count(slot -> slot.state() == state);
     }
 
+    @GuardedBy(PoolLock.HELD)
     int inUse() {
         return count(slot -> SlotWord.isBusy(slot.word()));
     }
 
+    @GuardedBy(PoolLock.HELD)
     int open() {
-        return count(Slot::hasLiveConnection);
-    }
-
-    PublishedBucket.Source<C> source() {
-        return new PublishedBucket.Source<>(slots, cursor);
+        return count(BucketSlot::hasLiveConnection);
     }
 
     /** This bucket as the policies see it. */
+    @GuardedBy(PoolLock.HELD)
     BucketView view(long now, long delay) {
         List<Use> uses = slots.stream().map(slot -> useOf(slot, now, delay)).toList();
         boolean unused = now - lastUsed >= delay && inUse() == 0;
@@ -62,7 +69,7 @@ final class Bucket<C> {
         return new BucketView(id, pinned, unused, mostInUse, uses);
     }
 
-    private static Use useOf(Slot<?> slot, long now, long delay) {
+    private static Use useOf(BucketSlot<?> slot, long now, long delay) {
         long word = slot.word();
         if (!SlotWord.isBusy(word)) {
             return switch (SlotWord.state(word)) {
@@ -77,7 +84,8 @@ final class Bucket<C> {
         return now - slot.lentAt(word, now) >= delay ? Use.LONG_HELD : Use.BUSY;
     }
 
-    private int count(Predicate<Slot<C>> which) {
+    @GuardedBy(PoolLock.HELD)
+    private int count(Predicate<BucketSlot<C>> which) {
         return (int) slots.stream().filter(which).count();
     }
 }

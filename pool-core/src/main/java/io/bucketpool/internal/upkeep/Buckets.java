@@ -7,21 +7,21 @@ import static io.bucketpool.PoolEvent.Kind.BUCKET_RECLAIMED;
 import static io.bucketpool.Setting.BUCKET_COUNT;
 import static io.bucketpool.Setting.BUCKET_SIZE;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * A pool's buckets and every change to their shape. Guarded by the pool's lock.
+ * A pool's buckets and every change to their shape.
  *
  * <p>Borrowers see none of this until {@link #publish} copies it into a {@link Layout}. What must hold sooner, such
  * as that a reclaimed bucket lends nothing, is written into the slots themselves.
@@ -30,18 +30,34 @@ final class Buckets<C> {
     private final PoolContext<C> pool;
 
     /** In position order. */
+    @GuardedBy(PoolLock.HELD)
     final List<Bucket<C>> active = new ArrayList<>();
 
+    @GuardedBy(PoolLock.HELD)
     final List<Bucket<C>> reclaimed = new ArrayList<>();
+
+    @GuardedBy(PoolLock.HELD)
     final Usage usage = new Usage();
 
+    @GuardedBy(PoolLock.HELD)
     private LiveSettings settings;
+
+    @GuardedBy(PoolLock.HELD)
     private Layout.Mode mode = Layout.Mode.RUNNING;
+
+    @GuardedBy(PoolLock.HELD)
     private boolean changed;
 
+    @GuardedBy(PoolLock.HELD)
     long addedCount;
+
+    @GuardedBy(PoolLock.HELD)
     long reclaimedCount;
+
+    @GuardedBy(PoolLock.HELD)
     long promotionCount;
+
+    @GuardedBy(PoolLock.HELD)
     long moveCount;
 
     Buckets(PoolContext<C> pool) {
@@ -49,24 +65,39 @@ final class Buckets<C> {
         this.settings = pool.layout.settings;
     }
 
+    @GuardedBy(PoolLock.HELD)
     LiveSettings settings() {
         return settings;
     }
 
+    @GuardedBy(PoolLock.HELD)
     Layout.Mode mode() {
         return mode;
     }
 
     /** The active buckets in order, then the reclaimed ones. */
+    @GuardedBy(PoolLock.HELD)
     List<Bucket<C>> all() {
         return Stream.concat(active.stream(), reclaimed.stream()).toList();
     }
 
     /** The slots of {@link #all} buckets. */
-    List<Slot<C>> slots() {
-        return all().stream().flatMap(bucket -> bucket.slots.stream()).toList();
+    @GuardedBy(PoolLock.HELD)
+    List<BucketSlot<C>> slots() {
+        return slotsOf(all());
     }
 
+    @GuardedBy(PoolLock.HELD)
+    List<BucketSlot<C>> activeSlots() {
+        return slotsOf(active);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    List<BucketSlot<C>> reclaimedSlots() {
+        return slotsOf(reclaimed);
+    }
+
+    @GuardedBy(PoolLock.HELD)
     Bucket<C> byId(long id) {
         return all().stream()
                 .filter(bucket -> bucket.id == id)
@@ -74,24 +105,31 @@ final class Buckets<C> {
                 .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.name + " has no bucket " + id));
     }
 
+    @GuardedBy(PoolLock.HELD)
     void observe(long now) {
         usage.observe(active, reclaimed, now);
     }
 
+    @GuardedBy(PoolLock.HELD)
     void publish() {
         if (changed) {
             changed = false;
-            pool.layout = new Layout<>(
-                    settings, mode, active.stream().map(Bucket::source).toList());
+            List<PublishedBucket.Source<C>> sources = new ArrayList<>();
+            for (Bucket<C> bucket : active) {
+                sources.add(new PublishedBucket.Source<>(bucket.slots, bucket.cursor));
+            }
+            pool.layout = new Layout<>(settings, mode, sources);
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void setMode(Layout.Mode next) {
         mode = next;
         changed = true;
         publish();
     }
 
+    @GuardedBy(PoolLock.HELD)
     void configure(LiveSettings next, long now) {
         boolean resized = next.count(BUCKET_SIZE) != settings.count(BUCKET_SIZE);
         settings = next;
@@ -104,25 +142,29 @@ final class Buckets<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void add(long now) {
         add(List.of(), now);
     }
 
+    @GuardedBy(PoolLock.HELD)
     void reclaim(Bucket<C> bucket, String why) {
         active.remove(bucket);
         reclaimed.add(bucket);
         bucket.pinned = false;
-        bucket.slots.forEach(Slot::reclaim);
+        bucket.slots.forEach(BucketSlot::reclaim);
         reclaimedCount++;
         announce(BUCKET_RECLAIMED, bucket, "reclaimed: " + why);
     }
 
+    @GuardedBy(PoolLock.HELD)
     void reclaimAll(String why) {
         while (!active.isEmpty()) {
             reclaim(active.get(active.size() - 1), why);
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void promote(int from, int to) {
         Bucket<C> bucket = active.remove(from);
         active.add(to, bucket);
@@ -131,9 +173,10 @@ final class Buckets<C> {
     }
 
     /** Trades a busy slot for an idle or empty one in an active bucket. False if a borrower got there first. */
+    @GuardedBy(PoolLock.HELD)
     boolean move(Bucket<C> from, int fromIndex, Bucket<C> to, int toIndex, boolean rescue) {
-        Slot<C> busy = from.slots.get(fromIndex);
-        Slot<C> free = to.slots.get(toIndex);
+        BucketSlot<C> busy = from.slots.get(fromIndex);
+        BucketSlot<C> free = to.slots.get(toIndex);
         // Reserved first, so that it cannot be lent on its way into a reclaimed bucket.
         boolean reserved = free.reserve();
         if (!reserved && free.state() != SlotWord.EMPTY) {
@@ -156,14 +199,15 @@ final class Buckets<C> {
         return moved;
     }
 
-    /** Puts empty slots in the place of those that are {@code gone}, and destroys the buckets that have drained. */
-    void vacate(Predicate<Slot<C>> gone, long now) {
+    /** Puts empty slots in the place of those that are {@linkplain BucketSlot#finished finished}, and destroys the buckets that have drained. */
+    @GuardedBy(PoolLock.HELD)
+    void vacate(long now) {
         for (Bucket<C> bucket : all()) {
-            for (ListIterator<Slot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
-                Slot<C> slot = slots.next();
-                if (gone.test(slot)) {
+            for (ListIterator<BucketSlot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
+                BucketSlot<C> slot = slots.next();
+                if (slot.finished) {
                     usage.credit(bucket, slot, now);
-                    slots.set(new Slot<>());
+                    slots.set(new BucketSlot<>());
                     changed = true;
                 }
             }
@@ -177,9 +221,9 @@ final class Buckets<C> {
     }
 
     /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */
+    @GuardedBy(PoolLock.HELD)
     private void regroup(long now) {
-        List<Slot<C>> packed = Packing.order(
-                active.stream().flatMap(bucket -> bucket.slots.stream()).toList());
+        List<BucketSlot<C>> packed = Packing.order(activeSlots());
         active.forEach(bucket -> announce(BUCKET_DESTROYED, bucket, "dissolved by a change of bucketSize"));
         active.clear();
         int size = settings.count(BUCKET_SIZE);
@@ -188,12 +232,23 @@ final class Buckets<C> {
         }
     }
 
-    private void add(List<Slot<C>> slots, long now) {
+    @GuardedBy(PoolLock.HELD)
+    private void add(List<BucketSlot<C>> slots, long now) {
         Bucket<C> bucket = new Bucket<>(addedCount++, settings.count(BUCKET_SIZE), slots, now);
         active.add(bucket);
         announce(BUCKET_ADDED, bucket, "added at position " + (active.size() - 1));
     }
 
+    @GuardedBy(PoolLock.HELD)
+    private List<BucketSlot<C>> slotsOf(List<Bucket<C>> buckets) {
+        List<BucketSlot<C>> slots = new ArrayList<>();
+        for (Bucket<C> bucket : buckets) {
+            slots.addAll(bucket.slots);
+        }
+        return slots;
+    }
+
+    @GuardedBy(PoolLock.HELD)
     private void announce(PoolEvent.Kind kind, Bucket<C> bucket, String what) {
         changed = true;
         pool.events.publish(kind, "Bucket " + bucket.id + " " + what, Map.of("bucket", Long.toString(bucket.id)));

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.lending.PoolContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works through any number of errands on a few workers. Guarded by the pool's lock.
+ * Works through any number of errands on a few workers.
  *
  * <p>A lane goes from one errand to the next by itself, and rings the alarm only at the end. A round looks at every
  * slot, so a round for each batch would make the cost quadratic.
@@ -18,6 +19,8 @@ final class CloseWorkers {
 
     private final PoolContext<?> pool;
     private final Queue<ConnectorCall<?>> queued = new ConcurrentLinkedQueue<>();
+
+    @GuardedBy(PoolLock.HELD)
     private final List<Worker> workers = new ArrayList<>();
 
     private final class Worker implements Runnable {
@@ -43,11 +46,13 @@ final class CloseWorkers {
         this.pool = pool;
     }
 
+    @GuardedBy(PoolLock.HELD)
     void add(ConnectorCall<?> call) {
         queued.add(call);
     }
 
     /** Gives up on the lanes that have been at one errand since {@code time} or before. */
+    @GuardedBy(PoolLock.HELD)
     void giveUpIfBusySince(long time) {
         workers.forEach(worker -> {
             if (worker.busySince <= time) {
@@ -57,6 +62,7 @@ final class CloseWorkers {
     }
 
     /** Starts the lanes that the queue calls for. */
+    @GuardedBy(PoolLock.HELD)
     void start() {
         workers.removeIf(worker -> worker.over);
         for (int wanted = Math.min(queued.size(), AT_ONCE - workers.size()); wanted > 0; wanted--) {

@@ -2,9 +2,9 @@ package io.bucketpool.internal.upkeep;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Closes connections on workers. Guarded by the pool's lock.
+ * Closes connections on workers.
  *
  * <p>A slot is refilled only once its old connection has closed, so that the database does not see both. A close that
  * hangs frees the slot anyway, is aborted in the end, and counts toward {@code connectionLimit} until it is over.
@@ -26,8 +26,14 @@ final class Closer<C> {
     private final Buckets<C> buckets;
     private final ConnectionBudget<C> budget;
     private final CloseWorkers workers;
+
+    @GuardedBy(PoolLock.HELD)
     private final List<Closing> underWay = new ArrayList<>();
-    private final Map<Slot<C>, Closing> bySlot = new HashMap<>();
+
+    @GuardedBy(PoolLock.HELD)
+    private final Map<BucketSlot<C>, Closing> bySlot = new HashMap<>();
+
+    @GuardedBy(PoolLock.HELD)
     private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
 
     private volatile boolean abortsOnly;
@@ -79,9 +85,13 @@ final class Closer<C> {
     }
 
     /** Frees what has closed, and starts on what should. Returns when it next has something to do. */
+    @GuardedBy(PoolLock.HELD)
     long work(long now) {
-        buckets.vacate(slot -> isGone(slot, now), now);
-        for (Slot<C> slot : buckets.slots()) {
+        for (BucketSlot<C> slot : buckets.slots()) {
+            slot.finished = isGone(slot, now);
+        }
+        buckets.vacate(now);
+        for (BucketSlot<C> slot : buckets.slots()) {
             long word = slot.word();
             if (SlotWord.state(word) == SlotWord.CLOSING && !bySlot.containsKey(slot)) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
@@ -104,11 +114,13 @@ final class Closer<C> {
     }
 
     /** Closes a new connection that has no slot. */
+    @GuardedBy(PoolLock.HELD)
     void closeUnwanted(C connection, CloseReason reason) {
         start(connection, reason, false);
     }
 
     /** For when there is no later time: aborts whatever has not closed yet, and all that comes after. */
+    @GuardedBy(PoolLock.HELD)
     void abortAll() {
         abortsOnly = true;
         workers.giveUpIfBusySince(Scheduler.NEVER);
@@ -117,19 +129,23 @@ final class Closer<C> {
                 .forEach(Closing::abort);
     }
 
+    @GuardedBy(PoolLock.HELD)
     boolean isIdle() {
         return underWay.isEmpty();
     }
 
+    @GuardedBy(PoolLock.HELD)
     Map<CloseReason, Long> counts() {
         return Collections.unmodifiableMap(new EnumMap<>(counts));
     }
 
-    private boolean isGone(Slot<C> slot, long now) {
+    @GuardedBy(PoolLock.HELD)
+    private boolean isGone(BucketSlot<C> slot, long now) {
         Closing closing = bySlot.get(slot);
         return closing != null && (closing.isOver() || now >= closing.slotFreeAt(now)) && bySlot.remove(slot) != null;
     }
 
+    @GuardedBy(PoolLock.HELD)
     private Closing start(C connection, CloseReason reason, boolean forced) {
         Closing closing = new Closing(connection, forced || abortsOnly);
         underWay.add(closing);

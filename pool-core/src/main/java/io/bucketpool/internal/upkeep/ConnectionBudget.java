@@ -1,21 +1,29 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Keeps everything that is open, opening or closing within {@code connectionLimit}. Guarded by the pool's lock. */
+/** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
 final class ConnectionBudget<C> {
     private final Buckets<C> buckets;
     private final int reserved;
 
     /** Connections for buckets, from the start of the connect to the end of the close. */
+    @GuardedBy(PoolLock.HELD)
     private int spent;
 
-    private int asidesWanted;
-    private int asidesAdmitted;
+    private final Queue<Claim> asides = new ConcurrentLinkedQueue<>();
+
+    /** Room for one connection outside the buckets. A round admits it, and its owner ends it. */
+    static final class Claim {
+        volatile boolean admitted;
+        volatile boolean ended;
+    }
 
     ConnectionBudget(Buckets<C> buckets, int reserved) {
         this.buckets = buckets;
@@ -23,54 +31,62 @@ final class ConnectionBudget<C> {
     }
 
     /** How many more connects may start. */
+    @GuardedBy(PoolLock.HELD)
     int room() {
         return allowance() - spent;
     }
 
+    @GuardedBy(PoolLock.HELD)
     void spend() {
         spent++;
     }
 
+    @GuardedBy(PoolLock.HELD)
     void refund(int connections) {
         spent -= connections;
     }
 
-    /** Makes the buckets give up a connection, if that is what it takes. Pair it with {@link #endAside}. */
-    void wantAside() {
-        asidesWanted++;
+    /** Makes the buckets give up a connection, if that is what it takes. Any thread may call this. */
+    void claim(Claim aside) {
+        asides.add(aside);
     }
 
-    boolean admitAside() {
-        boolean admitted = spent + asidesAdmitted < limit();
-        asidesAdmitted += admitted ? 1 : 0;
-        return admitted;
-    }
-
-    void endAside(boolean admitted) {
-        asidesWanted--;
-        asidesAdmitted -= admitted ? 1 : 0;
+    @GuardedBy(PoolLock.HELD)
+    void admitAsides() {
+        int free = limit()
+                - spent
+                - (int) asides.stream().filter(aside -> aside.admitted).count();
+        for (Claim aside : asides) {
+            if (!aside.admitted && free-- > 0) {
+                aside.admitted = true;
+            }
+        }
     }
 
     /** Sheds what is over the limit, from the top: idle connections now, and busy ones on return. */
+    @GuardedBy(PoolLock.HELD)
     void enforce() {
+        asides.removeIf(aside -> aside.ended);
         if (room() >= 0) {
             return;
         }
-        List<Slot<C>> slots = buckets.slots();
-        long excess = slots.stream().filter(Slot::hasLiveConnection).count() - allowance();
+        List<BucketSlot<C>> slots = buckets.slots();
+        long excess = slots.stream().filter(BucketSlot::hasLiveConnection).count() - allowance();
         for (int i = slots.size() - 1; i >= 0 && excess > 0; i--) {
             excess -= slots.get(i).retireIfIdle(CloseReason.SURPLUS) ? 1 : 0;
         }
-        List<Slot<C>> staying = slots.stream()
+        List<BucketSlot<C>> staying = slots.stream()
                 .filter(slot -> slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word()))
                 .toList();
         staying.stream().skip(allowance()).forEach(slot -> slot.retire(CloseReason.SURPLUS));
     }
 
+    @GuardedBy(PoolLock.HELD)
     private int allowance() {
-        return Math.max(0, limit() - Math.max(reserved, asidesWanted));
+        return Math.max(0, limit() - Math.max(reserved, asides.size()));
     }
 
+    @GuardedBy(PoolLock.HELD)
     private int limit() {
         int limit = buckets.settings().count(Setting.CONNECTION_LIMIT);
         return limit == 0 ? Integer.MAX_VALUE : limit;

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
@@ -9,7 +10,7 @@ import io.bucketpool.internal.time.Scheduler;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Decides when to add buckets. Guarded by the pool's lock.
+ * Decides when to add buckets.
  *
  * <p>Waiters with no supply in sight get one bucket at once. While it connects, the queue is watched. In a spike of
  * short requests, returns will empty the queue before another connect could finish, so nothing more is added. In a
@@ -27,7 +28,10 @@ final class Growth<C> {
     private final Opener<C> opener;
     private final Lender<C> lender;
 
+    @GuardedBy(PoolLock.HELD)
     private long watchedSince = Scheduler.NEVER;
+
+    @GuardedBy(PoolLock.HELD)
     private long servedBefore;
 
     Growth(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Opener<C> opener, Lender<C> lender) {
@@ -39,6 +43,7 @@ final class Growth<C> {
     }
 
     /** Adds what buckets are needed. Returns when to look again. */
+    @GuardedBy(PoolLock.HELD)
     long grow(long now) {
         if (buckets.mode() != Layout.Mode.RUNNING) {
             return Scheduler.NEVER;
@@ -66,6 +71,7 @@ final class Growth<C> {
         return watchedSince + watchFor(now);
     }
 
+    @GuardedBy(PoolLock.HELD)
     private long bucketsWanted(int waiting, long now) {
         // A connect that has used up half of a borrower's time may be stuck, and is not to be counted on.
         long stuckAfter = buckets.settings().nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
@@ -87,16 +93,19 @@ final class Growth<C> {
         return (long) Math.ceil(unserved / buckets.settings().count(Setting.BUCKET_SIZE));
     }
 
+    @GuardedBy(PoolLock.HELD)
     private long watchFor(long now) {
         return Math.max(SHORTEST_WATCH, opener.expectedConnectTime(now) / WATCHES_IN_A_CONNECT);
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void watch(long now) {
         watchedSince = now;
         servedBefore = lender.servedByReturns();
     }
 
     /** A new bucket is no use unless its slots can be filled. With none at all, it takes one to probe. */
+    @GuardedBy(PoolLock.HELD)
     private int bucketsThatFit() {
         int empty = count(SlotWord.EMPTY);
         double fillable = ((double) budget.room() - empty) / buckets.settings().count(Setting.BUCKET_SIZE);
@@ -109,16 +118,19 @@ final class Growth<C> {
     }
 
     /** Slots that are idle, about to be refilled, or in a check that is not yet late. */
+    @GuardedBy(PoolLock.HELD)
     private int soonFree(long now) {
         long bypassAfter = pool.layout.settings.bypassAfter();
-        long checking = buckets.active.stream()
-                .flatMap(bucket -> bucket.slots.stream())
+        long checking = buckets.activeSlots().stream()
                 .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < bypassAfter)
                 .count();
         return count(SlotWord.IDLE) + count(SlotWord.CLOSING) + (int) checking;
     }
 
+    @GuardedBy(PoolLock.HELD)
     private int count(int state) {
-        return buckets.active.stream().mapToInt(bucket -> bucket.count(state)).sum();
+        return (int) buckets.activeSlots().stream()
+                .filter(slot -> slot.state() == state)
+                .count();
     }
 }

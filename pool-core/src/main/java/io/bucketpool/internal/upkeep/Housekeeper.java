@@ -1,33 +1,28 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.time.Alarm;
 import java.lang.System.Logger.Level;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
 /**
- * Owns the pool's lock, and does everything but borrow and return.
+ * Does everything but borrow and return.
  *
- * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be and starts connects, checks and closes to close the
- * gap. Anything that may call for work just rings the {@link Alarm}, so no event has handling of its own that could
- * be forgotten or could race another. Borrowers never take the lock, and it is never held across I/O.
+ * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be, and starts connects, checks and
+ * closes on workers to make up the difference. Anything that may call for work just rings the {@link Alarm}, so no event
+ * has handling of its own that could be forgotten or could race another.
  */
-public final class Housekeeper<C> {
+final class Housekeeper<C> {
     private static final long ROUTINE = TimeUnit.SECONDS.toNanos(1);
 
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Set<Thread> watchers = ConcurrentHashMap.newKeySet();
+    final PoolLock lock;
     private final PoolContext<C> pool;
     private final Lender<C> lender;
 
-    // Guarded by the lock.
     final Buckets<C> buckets;
     final ConnectionBudget<C> budget;
     final Sweeper<C> sweeper;
@@ -35,9 +30,12 @@ public final class Housekeeper<C> {
     final Closer<C> closer;
     final SlotWatchdog<C> watchdog;
     private final Growth<C> growth;
+
+    @GuardedBy(PoolLock.HELD)
     private long lastSweep;
 
-    public Housekeeper(PoolContext<C> pool, Lender<C> lender) {
+    Housekeeper(PoolContext<C> pool, Lender<C> lender) {
+        this.lock = new PoolLock(pool.scheduler);
         this.pool = pool;
         this.lender = lender;
         this.buckets = new Buckets<>(pool);
@@ -50,25 +48,23 @@ public final class Housekeeper<C> {
         this.lastSweep = pool.scheduler.nanos();
     }
 
-    public void start() {
+    void start() {
         pool.alarm.connect(this::answerAlarm);
-        change(now -> {});
+        runRound();
     }
 
     /** Reads under the lock, with the record of use up to date. The reader is given the time. */
+    @SuppressWarnings("GuardedBy") // Takes the lock.
     <T> T read(LongFunction<T> reader) {
-        lock.lock();
-        try {
-            long now = pool.scheduler.nanos();
+        return lock.hold(now -> {
             buckets.observe(now);
             return reader.apply(now);
-        } finally {
-            lock.unlock();
-        }
+        });
     }
 
     /** As {@link #read}, followed by a round, so that the change has taken hold when this returns. */
-    <T> T compute(LongFunction<T> change) {
+    @SuppressWarnings("GuardedBy") // Takes the lock.
+    <T> T change(LongFunction<T> change) {
         return read(now -> {
             T result = change.apply(now);
             round(now);
@@ -76,45 +72,26 @@ public final class Housekeeper<C> {
         });
     }
 
-    void change(LongConsumer change) {
-        compute(now -> {
-            change.accept(now);
-            return true;
-        });
-    }
-
-    /** Parks until {@code condition}, which is tried under the lock after each round. False if time ran out first. */
-    boolean await(BooleanSupplier condition, long deadline) throws InterruptedException {
-        watchers.add(Thread.currentThread());
-        try {
-            while (!read(now -> condition.getAsBoolean())) {
-                if (Thread.interrupted()) {
-                    throw new InterruptedException();
-                }
-                if (pool.scheduler.nanos() >= deadline) {
-                    return false;
-                }
-                pool.scheduler.parkUntil(deadline);
-            }
-            return true;
-        } finally {
-            watchers.remove(Thread.currentThread());
-        }
+    /** Runs a round on this thread. */
+    void runRound() {
+        change(now -> true);
     }
 
     /** Every borrow so far, served or timed out. */
+    @GuardedBy(PoolLock.HELD)
     long calls() {
         return buckets.usage.borrows() + pool.timeouts.sum();
     }
 
     private void answerAlarm() {
         try {
-            change(now -> {});
+            runRound();
         } catch (RuntimeException | Error failure) {
             pool.events.log(Level.ERROR, "Housekeeping failed, and will be tried again: " + failure);
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void round(long now) {
         pool.alarm.answer();
         long due = now + ROUTINE;
@@ -125,6 +102,7 @@ public final class Housekeeper<C> {
             due = Math.min(due, watchdog.inspect(now));
             budget.enforce();
             due = Math.min(due, closer.work(now));
+            budget.admitAsides();
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));
@@ -136,10 +114,11 @@ public final class Housekeeper<C> {
             buckets.publish();
             lender.serveWaiters();
             pool.alarm.setFor(due);
-            watchers.forEach(pool.scheduler::unpark);
+            lock.signal();
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     private long sweepIfDue(long now) {
         long interval = buckets.settings().nanos(Setting.SWEEP_INTERVAL_MILLIS);
         if (now - lastSweep >= interval) {

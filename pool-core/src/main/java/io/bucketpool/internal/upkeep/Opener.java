@@ -2,12 +2,12 @@ package io.bucketpool.internal.upkeep;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
 import java.time.Duration;
@@ -20,7 +20,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the empty slots of active buckets, lowest first. Guarded by the pool's lock.
+ * Fills the empty slots of active buckets, lowest first.
  *
  * <p>Connects run in parallel until one fails; then there is one probe at a time until one works. A connect that
  * outlasts its timeout has failed and gives up its slot, but is left running: a database that is merely slow would
@@ -38,10 +38,16 @@ final class Opener<C> {
     private final Backoff backoff;
 
     /** Oldest first. */
+    @GuardedBy(PoolLock.HELD)
     private final List<Attempt> attempts = new ArrayList<>();
 
+    @GuardedBy(PoolLock.HELD)
     private long lastConnectTook;
+
+    @GuardedBy(PoolLock.HELD)
     long connects;
+
+    @GuardedBy(PoolLock.HELD)
     long failures;
 
     private final class Attempt {
@@ -52,12 +58,12 @@ final class Opener<C> {
 
         /** Null once the attempt is overdue or its bucket is reclaimed. */
         @Nullable
-        Slot<C> slot;
+        BucketSlot<C> slot;
 
         boolean overdue;
         boolean flushed;
 
-        Attempt(Slot<C> slot, Duration timeout) {
+        Attempt(BucketSlot<C> slot, Duration timeout) {
             this.slot = slot;
             this.call = ConnectorCall.call(pool, () -> pool.connector.open(timeout));
         }
@@ -85,9 +91,9 @@ final class Opener<C> {
     }
 
     /** Deals with the connects that have ended, run out of time or lost their bucket. */
+    @GuardedBy(PoolLock.HELD)
     void collect(long now) {
-        Set<Slot<C>> reclaimed = new HashSet<>();
-        buckets.reclaimed.forEach(bucket -> reclaimed.addAll(bucket.slots));
+        Set<BucketSlot<C>> reclaimed = new HashSet<>(buckets.reclaimedSlots());
         long timeout = buckets.settings().connectTimeout();
         for (Iterator<Attempt> each = attempts.iterator(); each.hasNext(); ) {
             Attempt attempt = each.next();
@@ -107,11 +113,12 @@ final class Opener<C> {
     }
 
     /** Starts what connects it may. Returns when it next has something to do. */
+    @GuardedBy(PoolLock.HELD)
     long fill(long now) {
         int allowed = allowed(now);
         long timeout = buckets.settings().connectTimeout();
-        List<Slot<C>> empty = emptySlots();
-        for (Slot<C> slot : empty.subList(0, Math.min(empty.size(), Math.max(0, allowed)))) {
+        List<BucketSlot<C>> empty = emptySlots();
+        for (BucketSlot<C> slot : empty.subList(0, Math.min(empty.size(), Math.max(0, allowed)))) {
             attempts.add(new Attempt(slot, Duration.ofNanos(timeout)));
             slot.beginConnect();
             budget.spend();
@@ -122,15 +129,18 @@ final class Opener<C> {
     }
 
     /** Connects under way may be using what a flush is meant to be rid of, such as old credentials. */
+    @GuardedBy(PoolLock.HELD)
     void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
     }
 
+    @GuardedBy(PoolLock.HELD)
     boolean isFailing() {
         return backoff.isFailing();
     }
 
     /** How many slots have been connecting for less than {@code age}. */
+    @GuardedBy(PoolLock.HELD)
     int connectingForLessThan(long age, long now) {
         return (int) attempts.stream()
                 .filter(attempt -> attempt.slot != null && now - attempt.startedAt < age)
@@ -138,11 +148,13 @@ final class Opener<C> {
     }
 
     /** How long a connect that started now would probably take. */
+    @GuardedBy(PoolLock.HELD)
     long expectedConnectTime(long now) {
         List<Attempt> live = live();
         return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).startedAt);
     }
 
+    @GuardedBy(PoolLock.HELD)
     private int allowed(long now) {
         int live = live().size();
         if (buckets.mode() != Layout.Mode.RUNNING || attempts.size() - live >= MAX_OVERDUE) {
@@ -155,6 +167,7 @@ final class Opener<C> {
         return Math.min(atOnce - live, budget.room());
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void finish(Attempt attempt, long now) {
         C connection = attempt.call.result();
         if (connection == null) {
@@ -168,7 +181,7 @@ final class Opener<C> {
         connects++;
         lastConnectTook = now - attempt.startedAt;
         backoff.succeeded();
-        Slot<C> home = attempt.flushed ? null : homeFor(attempt);
+        BucketSlot<C> home = attempt.flushed ? null : homeFor(attempt);
         if (home != null) {
             home.fill(connection, connects, pool.jitter.forConnection(connects), now, attempt.fatalErrorsBefore);
         } else {
@@ -178,17 +191,18 @@ final class Opener<C> {
     }
 
     /** Its own slot; or an empty one; or that of the youngest other connect, which becomes the homeless one. */
-    private @Nullable Slot<C> homeFor(Attempt attempt) {
+    @GuardedBy(PoolLock.HELD)
+    private @Nullable BucketSlot<C> homeFor(Attempt attempt) {
         if (attempt.slot != null) {
             return attempt.slot;
         }
-        List<Slot<C>> empty = emptySlots();
+        List<BucketSlot<C>> empty = emptySlots();
         if (!empty.isEmpty()) {
             return empty.get(0);
         }
         for (int i = attempts.size() - 1; i >= 0; i--) {
-            Slot<C> slot = attempts.get(i).slot;
-            if (slot != null && buckets.active.stream().anyMatch(bucket -> bucket.slots.contains(slot))) {
+            BucketSlot<C> slot = attempts.get(i).slot;
+            if (slot != null && buckets.activeSlots().contains(slot)) {
                 attempts.get(i).giveUpSlot();
                 return slot;
             }
@@ -196,6 +210,7 @@ final class Opener<C> {
         return null;
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void fail(Attempt attempt, Throwable failure, long retryFrom) {
         failures++;
         if (!pool.isClosed()) {
@@ -203,13 +218,14 @@ final class Opener<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     private List<Attempt> live() {
         return attempts.stream().filter(attempt -> !attempt.overdue).toList();
     }
 
-    private List<Slot<C>> emptySlots() {
-        return buckets.active.stream()
-                .flatMap(bucket -> bucket.slots.stream())
+    @GuardedBy(PoolLock.HELD)
+    private List<BucketSlot<C>> emptySlots() {
+        return buckets.activeSlots().stream()
                 .filter(slot -> slot.state() == SlotWord.EMPTY)
                 .toList();
     }

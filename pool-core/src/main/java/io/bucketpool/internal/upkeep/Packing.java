@@ -1,6 +1,5 @@
 package io.bucketpool.internal.upkeep;
 
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.Comparator;
 import java.util.List;
@@ -10,7 +9,7 @@ final class Packing {
     private Packing() {}
 
     /** Busy connections first, then idle ones, then those on their way in or out. Empty slots are dropped. */
-    static <C> List<Slot<C>> order(List<Slot<C>> slots) {
+    static <C> List<BucketSlot<C>> order(List<BucketSlot<C>> slots) {
         // Each word is read once, since borrowers go on changing them during the sort.
         record Ranked<S>(S slot, int rank) {}
         return slots.stream()

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.upkeep;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -7,8 +8,10 @@ import java.util.TreeMap;
 /** The highest value seen since any given time. History is not cut off, so a longer delay applies at once. */
 final class Peak {
     /** When each value was last reached. Values that a higher and later one hides are dropped. */
+    @GuardedBy(PoolLock.HELD)
     private final NavigableMap<Integer, Long> lastReached = new TreeMap<>();
 
+    @GuardedBy(PoolLock.HELD)
     void record(int value, long time) {
         Map.Entry<Integer, Long> higher = lastReached.ceilingEntry(value);
         if (higher == null || higher.getValue() < time) {
@@ -17,6 +20,7 @@ final class Peak {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     int after(long time) {
         for (Map.Entry<Integer, Long> entry : lastReached.descendingMap().entrySet()) {
             if (entry.getValue() > time) {

@@ -2,25 +2,27 @@ package io.bucketpool.internal.upkeep;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
 import java.util.Map;
 
-/** Looks at each connection for age, silence, a stuck check or reset, and a leak. Guarded by the pool's lock. */
+/** Looks at each connection for age, silence, a stuck check or reset, and a leak. */
 final class SlotWatchdog<C> {
     private static final int CHECKS_AT_ONCE = 64;
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final Validator<C> validator;
+
+    @GuardedBy(PoolLock.HELD)
     long leaks;
 
     SlotWatchdog(PoolContext<C> pool, Buckets<C> buckets, Validator<C> validator) {
@@ -30,17 +32,18 @@ final class SlotWatchdog<C> {
     }
 
     /** Returns when the next check or reset runs out of time. The rest can wait for the next routine round. */
+    @GuardedBy(PoolLock.HELD)
     long inspect(long now) {
         Layout<C> layout = pool.layout;
-        List<Slot<C>> slots = buckets.slots();
-        for (Slot<C> slot : slots) {
+        List<BucketSlot<C>> slots = buckets.slots();
+        for (BucketSlot<C> slot : slots) {
             if (slot.hasLiveConnection() && layout.isExpired(slot, now)) {
                 slot.retireIfIdle(CloseReason.EXPIRED);
             }
         }
         startChecks(slots, now);
         long due = Scheduler.NEVER;
-        for (Slot<C> slot : slots) {
+        for (BucketSlot<C> slot : slots) {
             long word = slot.word();
             switch (SlotWord.state(word)) {
                 case SlotWord.LENT -> reportIfLeaked(slot, word, now);
@@ -54,24 +57,27 @@ final class SlotWatchdog<C> {
         return due;
     }
 
-    private void startChecks(List<Slot<C>> slots, long now) {
+    @GuardedBy(PoolLock.HELD)
+    private void startChecks(List<BucketSlot<C>> slots, long now) {
         long running =
                 slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
         long room = Math.max(0, CHECKS_AT_ONCE - running);
-        List<Slot<C>> due = slots.stream().filter(slot -> needsCheck(slot, now)).toList();
+        List<BucketSlot<C>> due =
+                slots.stream().filter(slot -> needsCheck(slot, now)).toList();
         due.stream().limit(room).forEach(slot -> validator.checkIdle(slot, now, due.size() > room));
     }
 
-    private boolean needsCheck(Slot<C> slot, long now) {
+    private boolean needsCheck(BucketSlot<C> slot, long now) {
         if (slot.state() != SlotWord.IDLE) {
             return false;
         }
-        long keepalive = buckets.settings().nanos(Setting.KEEPALIVE_MILLIS);
+        long keepalive = pool.layout.settings.nanos(Setting.KEEPALIVE_MILLIS);
         return validator.isSuspect(slot)
                 || (keepalive > 0 && now - slot.trustedAt >= (long) ((double) keepalive * slot.jitter));
     }
 
-    private long abortIfStuck(Slot<C> slot, long word, long timeout, long now) {
+    @GuardedBy(PoolLock.HELD)
+    private long abortIfStuck(BucketSlot<C> slot, long word, long timeout, long now) {
         long deadline = slot.workingSince + timeout;
         if (now < deadline) {
             return deadline;
@@ -82,7 +88,8 @@ final class SlotWatchdog<C> {
         return Scheduler.NEVER;
     }
 
-    private void reportIfLeaked(Slot<C> slot, long word, long now) {
+    @GuardedBy(PoolLock.HELD)
+    private void reportIfLeaked(BucketSlot<C> slot, long word, long now) {
         long threshold = buckets.settings().nanos(Setting.LEAK_THRESHOLD_MILLIS);
         long held = now - slot.lentAt(word, now);
         if (threshold == 0 || held < threshold || slot.leakReportedFor == SlotWord.leaseNumber(word)) {

@@ -3,6 +3,7 @@ package io.bucketpool.internal.upkeep;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
@@ -13,7 +14,6 @@ import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.policy.Reclamation;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,7 +23,7 @@ import java.util.Set;
 import org.HdrHistogram.Histogram;
 
 /** Describes a pool to its operators. Each slot is read once, and every total is summed from those readings. */
-public final class Snapshots<C> {
+final class Snapshots<C> {
     private static final int FRAMES_SHOWN = 64;
     private static final Set<String> OWN_FRAMES =
             Set.of(Lender.class.getName(), "io.bucketpool.Lease", "io.bucketpool.BucketPool");
@@ -33,14 +33,14 @@ public final class Snapshots<C> {
     private final Housekeeper<C> housekeeper;
     private final Buckets<C> buckets;
 
-    public Snapshots(PoolContext<C> pool, Lender<C> lender, Housekeeper<C> housekeeper) {
+    Snapshots(PoolContext<C> pool, Lender<C> lender, Housekeeper<C> housekeeper) {
         this.pool = pool;
         this.lender = lender;
         this.housekeeper = housekeeper;
         this.buckets = housekeeper.buckets;
     }
 
-    static String borrowedAt(Slot<?> slot) {
+    static String borrowedAt(BucketSlot<?> slot) {
         Throwable trace = slot.borrowTrace;
         if (trace == null) {
             return "";
@@ -52,50 +52,49 @@ public final class Snapshots<C> {
                 .collect(joining("\n"));
     }
 
-    public PoolSnapshot snapshot() {
-        return housekeeper.read(now -> {
-            List<BucketSnapshot> all = describeBuckets(now);
-            int inUse = all.stream().mapToInt(BucketSnapshot::inUse).sum();
-            int idle = all.stream().mapToInt(BucketSnapshot::idle).sum();
-            int closing = all.stream()
-                    .mapToInt(bucket -> count(bucket.slots(), State.CLOSING))
-                    .sum();
-            return new PoolSnapshot(
-                    pool.name,
-                    buckets.mode() == Layout.Mode.SUSPENDED,
-                    buckets.settings().values().effectiveMaxPoolSize(),
-                    inUse,
-                    idle,
-                    inUse + idle + closing,
-                    lender.waiting(),
-                    buckets.active.size(),
-                    buckets.reclaimed.size(),
-                    Objects.toString(pool.connectFailure, ""),
-                    all);
-        });
+    @GuardedBy(PoolLock.HELD)
+    PoolSnapshot snapshot(long now) {
+        List<BucketSnapshot> all = describeBuckets(now);
+        int inUse = all.stream().mapToInt(BucketSnapshot::inUse).sum();
+        int idle = all.stream().mapToInt(BucketSnapshot::idle).sum();
+        int closing = all.stream()
+                .mapToInt(bucket -> count(bucket.slots(), State.CLOSING))
+                .sum();
+        return new PoolSnapshot(
+                pool.name,
+                buckets.mode() == Layout.Mode.SUSPENDED,
+                buckets.settings().values().effectiveMaxPoolSize(),
+                inUse,
+                idle,
+                inUse + idle + closing,
+                lender.waiting(),
+                buckets.active.size(),
+                buckets.reclaimed.size(),
+                Objects.toString(pool.connectFailure, ""),
+                all);
     }
 
-    public PoolStatistics statistics() {
-        return housekeeper.read(now -> {
-            Histogram waits = pool.waits.read(housekeeper.calls());
-            return new PoolStatistics(
-                    buckets.usage.borrows(),
-                    pool.timeouts.sum(),
-                    housekeeper.opener.connects,
-                    housekeeper.opener.failures,
-                    housekeeper.closer.counts(),
-                    buckets.addedCount,
-                    buckets.reclaimedCount,
-                    buckets.promotionCount,
-                    buckets.moveCount,
-                    housekeeper.watchdog.leaks,
-                    waits.getValueAtPercentile(50),
-                    waits.getValueAtPercentile(99),
-                    waits.getValueAtPercentile(99.9),
-                    waits.getMaxValue());
-        });
+    @GuardedBy(PoolLock.HELD)
+    PoolStatistics statistics() {
+        Histogram waits = pool.waits.read(housekeeper.calls());
+        return new PoolStatistics(
+                buckets.usage.borrows(),
+                pool.timeouts.sum(),
+                housekeeper.opener.connects,
+                housekeeper.opener.failures,
+                housekeeper.closer.counts(),
+                buckets.addedCount,
+                buckets.reclaimedCount,
+                buckets.promotionCount,
+                buckets.moveCount,
+                housekeeper.watchdog.leaks,
+                waits.getValueAtPercentile(50),
+                waits.getValueAtPercentile(99),
+                waits.getValueAtPercentile(99.9),
+                waits.getMaxValue());
     }
 
+    @GuardedBy(PoolLock.HELD)
     private List<BucketSnapshot> describeBuckets(long now) {
         List<BucketSnapshot> all = new ArrayList<>();
         int peak = housekeeper.sweeper.peak(now);
@@ -110,6 +109,7 @@ public final class Snapshots<C> {
         return List.copyOf(all);
     }
 
+    @GuardedBy(PoolLock.HELD)
     private BucketSnapshot describe(Bucket<C> bucket, int position, boolean inWindow, String verdict, long now) {
         List<SlotSnapshot> slots =
                 bucket.slots.stream().map(slot -> describe(slot, now)).toList();
@@ -128,7 +128,7 @@ public final class Snapshots<C> {
                 slots);
     }
 
-    private SlotSnapshot describe(Slot<C> slot, long now) {
+    private SlotSnapshot describe(BucketSlot<C> slot, long now) {
         long word = slot.word();
         boolean busy = SlotWord.isBusy(word);
         long held = busy ? now - slot.lentAt(word, now) : 0;
@@ -138,7 +138,7 @@ public final class Snapshots<C> {
             case SlotWord.CHECKING -> State.CHECKING;
             case SlotWord.CLOSING -> State.CLOSING;
             case SlotWord.LENT, SlotWord.RESETTING ->
-                held >= buckets.settings().nanos(Setting.RECLAIM_DELAY_MILLIS) ? State.LONG_HELD : State.IN_USE;
+                held >= pool.layout.settings.nanos(Setting.RECLAIM_DELAY_MILLIS) ? State.LONG_HELD : State.IN_USE;
             default -> State.IDLE;
         };
         if (state == State.EMPTY || state == State.CONNECTING) {
@@ -157,7 +157,7 @@ public final class Snapshots<C> {
     }
 
     /** One connection in a bad state must not hide the whole pool from its operator. */
-    private String remoteId(Slot<C> slot) {
+    private String remoteId(BucketSlot<C> slot) {
         try {
             return pool.connector.remoteId(slot.connection());
         } catch (Throwable failure) {

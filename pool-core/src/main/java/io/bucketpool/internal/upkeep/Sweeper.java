@@ -2,6 +2,7 @@ package io.bucketpool.internal.upkeep;
 
 import static io.bucketpool.Setting.RECLAIM_DELAY_MILLIS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.Lender;
@@ -13,12 +14,13 @@ import io.bucketpool.internal.policy.Promotion;
 import io.bucketpool.internal.policy.Reclamation;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.SlotWord;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 
-/** Shows the buckets to the policies and takes the steps that they return. Guarded by the pool's lock. */
+/** Shows the buckets to the policies and takes the steps that they return. */
 final class Sweeper<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
@@ -54,6 +56,7 @@ final class Sweeper<C> {
         this.lender = lender;
     }
 
+    @GuardedBy(PoolLock.HELD)
     void sweep(long now) {
         LiveSettings settings = buckets.settings();
         if (settings.isOn(Setting.AUTO_PROMOTE)) {
@@ -73,6 +76,7 @@ final class Sweeper<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void defragment(long now) {
         move(bucket -> true, Defragmentation.ALL_BUSY, now);
         int minimum = buckets.settings().count(Setting.MIN_BUCKETS);
@@ -84,6 +88,7 @@ final class Sweeper<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void defragment(Bucket<C> source, long now) {
         move(bucket -> bucket.id() == source.id, Defragmentation.ALL_BUSY, now);
         if (buckets.active.contains(source)
@@ -93,11 +98,13 @@ final class Sweeper<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     void promote(Bucket<C> bucket, long now) {
         promote(Promotion.plan(view(buckets.active, now), bucket.id));
     }
 
     /** Takes some steps, and says what they did. */
+    @GuardedBy(PoolLock.HELD)
     Report report(Runnable steps) {
         Report before = totals();
         steps.run();
@@ -110,27 +117,35 @@ final class Sweeper<C> {
     }
 
     /** What a sweep would make of each active bucket now. */
+    @GuardedBy(PoolLock.HELD)
     List<Reclamation.Verdict> verdicts(long now, int peak) {
         return Reclamation.judge(view(buckets.active, now), peak, buckets.settings());
     }
 
     /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
+    @GuardedBy(PoolLock.HELD)
     int peak(long now) {
         int used = buckets.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
-        return Math.max(used, buckets.active.stream().mapToInt(Bucket::inUse).sum() + lender.waiting());
+        long inUse = buckets.activeSlots().stream()
+                .filter(slot -> SlotWord.isBusy(slot.word()))
+                .count();
+        return Math.max(used, (int) inUse + lender.waiting());
     }
 
+    @GuardedBy(PoolLock.HELD)
     private Report totals() {
-        long closing = buckets.reclaimed.stream()
-                .mapToInt(bucket -> bucket.count(SlotWord.CLOSING))
-                .sum();
+        long closing = buckets.reclaimedSlots().stream()
+                .filter(slot -> slot.state() == SlotWord.CLOSING)
+                .count();
         return new Report(buckets.promotionCount, buckets.moveCount, buckets.reclaimedCount, closing);
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void promote(List<Promotion.Step> steps) {
         steps.forEach(step -> buckets.promote(step.from(), step.to()));
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void move(Predicate<BucketView> sources, Set<Use> movable, long now) {
         List<Bucket<C>> all = buckets.all();
         int activeCount = buckets.active.size();
@@ -148,6 +163,7 @@ final class Sweeper<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     private void recordCrowding(long now) {
         boolean freeBelow = false;
         for (Bucket<C> bucket : buckets.active) {
@@ -157,8 +173,13 @@ final class Sweeper<C> {
         }
     }
 
+    @GuardedBy(PoolLock.HELD)
     private List<BucketView> view(List<Bucket<C>> some, long now) {
         long delay = buckets.settings().nanos(RECLAIM_DELAY_MILLIS);
-        return some.stream().map(bucket -> bucket.view(now, delay)).toList();
+        List<BucketView> views = new ArrayList<>();
+        for (Bucket<C> bucket : some) {
+            views.add(bucket.view(now, delay));
+        }
+        return views;
     }
 }

@@ -1,11 +1,11 @@
 package io.bucketpool.internal.upkeep;
 
-import io.bucketpool.internal.slot.Slot;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.List;
 
 /**
- * Works out how the buckets were used, so that borrowers need count nothing. Guarded by the pool's lock.
+ * Works out how the buckets were used, so that borrowers need count nothing.
  *
  * <p>A slot's lease number shows how often it was lent since the last look, and its stamps show when. That even
  * reveals a peak that came and went unseen: buckets lend in order, so if one lent at all, every connection below it
@@ -14,16 +14,23 @@ import java.util.List;
 final class Usage {
     private static final long NOT_LENT = -1;
 
+    @GuardedBy(PoolLock.HELD)
     private final Peak peak = new Peak();
+
+    @GuardedBy(PoolLock.HELD)
     private long borrows;
 
+    @GuardedBy(PoolLock.HELD)
     <C> void observe(List<Bucket<C>> active, List<Bucket<C>> reclaimed, long now) {
         int inUseAbove = 0;
         for (Bucket<C> bucket : reclaimed) {
             credit(bucket, now);
             inUseAbove += bucket.inUse();
         }
-        int openBelow = active.stream().mapToInt(Bucket::open).sum();
+        int openBelow = 0;
+        for (Bucket<C> bucket : active) {
+            openBelow += bucket.open();
+        }
         for (int position = active.size() - 1; position >= 0; position--) {
             Bucket<C> bucket = active.get(position);
             openBelow -= bucket.open();
@@ -37,7 +44,8 @@ final class Usage {
     }
 
     /** Counts a slot's new leases toward its bucket. Returns when the last of them ended, or began if it has not. */
-    <C> long credit(Bucket<C> bucket, Slot<C> slot, long now) {
+    @GuardedBy(PoolLock.HELD)
+    <C> long credit(Bucket<C> bucket, BucketSlot<C> slot, long now) {
         long word = slot.word();
         boolean busy = SlotWord.isBusy(word);
         // Can be -1, if the last look caught a lease that was then put back.
@@ -55,17 +63,20 @@ final class Usage {
         return busy ? slot.lentAt(word, now) : slot.returnedAt;
     }
 
+    @GuardedBy(PoolLock.HELD)
     int peakAfter(long time) {
         return peak.after(time);
     }
 
+    @GuardedBy(PoolLock.HELD)
     long borrows() {
         return borrows;
     }
 
+    @GuardedBy(PoolLock.HELD)
     private <C> long credit(Bucket<C> bucket, long now) {
         long lastLent = NOT_LENT;
-        for (Slot<C> slot : bucket.slots) {
+        for (BucketSlot<C> slot : bucket.slots) {
             lastLent = Math.max(lastLent, credit(bucket, slot, now));
         }
         return lastLent;

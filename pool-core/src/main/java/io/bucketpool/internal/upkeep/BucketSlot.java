@@ -1,0 +1,23 @@
+package io.bucketpool.internal.upkeep;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.internal.slot.Slot;
+
+/** A slot with upkeep's own notes on it, which borrowers never read. */
+final class BucketSlot<C> extends Slot<C> {
+    /** The lease number at the last look, up to which its borrows have been counted. */
+    @GuardedBy(PoolLock.HELD)
+    long leasesCounted;
+
+    /** Whether it was in use at the last look. */
+    @GuardedBy(PoolLock.HELD)
+    boolean seenBusy;
+
+    /** The number of the last lease that was reported as a leak. */
+    @GuardedBy(PoolLock.HELD)
+    long leakReportedFor;
+
+    /** Its connection has closed, or is no longer waited for, so an empty slot may take its place. */
+    @GuardedBy(PoolLock.HELD)
+    boolean finished;
+}

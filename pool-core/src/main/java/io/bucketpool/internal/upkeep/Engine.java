@@ -1,0 +1,165 @@
+package io.bucketpool.internal.upkeep;
+
+import static io.bucketpool.PoolEvent.Kind.OPERATION;
+
+import io.bucketpool.Connector;
+import io.bucketpool.PoolSettings;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.PoolStatistics;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.time.Scheduler;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+
+/**
+ * One pool's parts, and the only way in for those who need its lock. Each operator's action is checked first, done whole
+ * under the lock, and logged once.
+ */
+@SuppressWarnings("GuardedBy") // Every lambda here runs under the lock, and nothing else here touches what it guards.
+public final class Engine<C> {
+    public final PoolContext<C> pool;
+    public final Lender<C> lender;
+
+    private final Housekeeper<C> housekeeper;
+    private final Operations<C> operations;
+    private final Snapshots<C> snapshots;
+
+    public Engine(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
+        pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
+        lender = new Lender<>(pool);
+        housekeeper = new Housekeeper<>(pool, lender);
+        operations = new Operations<>(pool, housekeeper);
+        snapshots = new Snapshots<>(pool, lender, housekeeper);
+        housekeeper.start();
+    }
+
+    public PoolSettings preview(Map<String, String> changes) {
+        return whileOpen(now -> operations.preview(changes));
+    }
+
+    public PoolSettings configure(Map<String, String> changes) {
+        return whileOpen(now -> operations.configure(changes, now));
+    }
+
+    public String sweep() {
+        return reported("Sweep", housekeeper.sweeper::sweep);
+    }
+
+    public String defragment() {
+        return reported("Defragment", housekeeper.sweeper::defragment);
+    }
+
+    public void flush(String message) {
+        logged(message, now -> operations.flush());
+    }
+
+    public void suspend() {
+        logged("Suspended", now -> housekeeper.buckets.setMode(Layout.Mode.SUSPENDED));
+    }
+
+    public void resume() {
+        logged("Resumed", now -> housekeeper.buckets.setMode(Layout.Mode.RUNNING));
+    }
+
+    public void drain() {
+        logged("Suspended and draining", now -> operations.drain());
+    }
+
+    public void abort(long connectionId) {
+        logged("Aborted connection " + connectionId, now -> operations.abort(connectionId));
+    }
+
+    public String reclaimBucket(long id) {
+        return reported("Reclaim bucket " + id, now -> operations.reclaimBucket(id));
+    }
+
+    public String promoteBucket(long id) {
+        return reported("Promote bucket " + id, now -> operations.promoteBucket(id, now));
+    }
+
+    public String defragmentBucket(long id) {
+        return reported("Defragment bucket " + id, now -> operations.defragmentBucket(id, now));
+    }
+
+    public void pinBucket(long id, boolean pinned) {
+        logged((pinned ? "Pinned" : "Unpinned") + " bucket " + id, now -> operations.pinBucket(id, pinned));
+    }
+
+    public AsideConnection<C> connectAside(Connector<C> connector) throws Exception {
+        AsideConnection<C> aside = new AsideConnection<>(pool, housekeeper, connector);
+        aside.connect();
+        return aside;
+    }
+
+    public PoolSnapshot snapshot() {
+        return housekeeper.read(snapshots::snapshot);
+    }
+
+    public PoolStatistics statistics() {
+        return housekeeper.read(now -> snapshots.statistics());
+    }
+
+    /** Waiters go at once, borrowers get the grace period, and then their connections are aborted. */
+    public void close() {
+        if (!housekeeper.change(now -> operations.beginClose())) {
+            return;
+        }
+        lender.dismissWaiters();
+        await(pool.layout.settings.nanos(Setting.CLOSE_GRACE_MILLIS), () -> !operations.isAnyInUse());
+        change(now -> operations.abortAll());
+        await(pool.layout.settings.checkTimeout(), operations::isAllClosed);
+        change(now -> operations.endClose());
+        pool.scheduler.release();
+    }
+
+    /** An interrupt cuts the waiting short, but the pool still closes. */
+    private void await(long nanos, BooleanSupplier condition) {
+        try {
+            housekeeper.lock.await(condition, pool.scheduler.nanos() + nanos);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void change(LongConsumer steps) {
+        housekeeper.change(now -> {
+            steps.accept(now);
+            return true;
+        });
+    }
+
+    /** Logs and returns what the steps did to the buckets. */
+    private String reported(String name, LongConsumer steps) {
+        return announced(now -> name + ": " + housekeeper.sweeper.report(() -> steps.accept(now)));
+    }
+
+    private void logged(String message, LongConsumer steps) {
+        announced(now -> {
+            steps.accept(now);
+            return message;
+        });
+    }
+
+    private String announced(LongFunction<String> operation) {
+        return whileOpen(now -> {
+            String message = operation.apply(now);
+            pool.events.publish(OPERATION, message);
+            return message;
+        });
+    }
+
+    private <T> T whileOpen(LongFunction<T> operation) {
+        return housekeeper.change(now -> {
+            if (pool.isClosed()) {
+                throw new IllegalStateException("Pool " + pool.name + " is closed");
+            }
+            return operation.apply(now);
+        });
+    }
+}
