@@ -3,6 +3,7 @@ package io.bucketpool;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.internal.time.Scheduler;
+import io.bucketpool.internal.time.Timer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,7 +13,6 @@ import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 
@@ -43,6 +43,9 @@ final class FakeScheduler implements Scheduler {
 
     final List<Throwable> escaped = new ArrayList<>();
     int parks;
+
+    /** How many tasks start before one cannot, for lack of memory. Negative is all. */
+    long failAfter = -1;
     /** Each housekeeping round sets one. */
     int timersSet;
 
@@ -77,15 +80,13 @@ final class FakeScheduler implements Scheduler {
 
     @Override
     public void execute(Runnable task) {
+        failIfChosen();
         at(now, () -> takeTurn(task));
     }
 
     @Override
-    public Future<?> schedule(Runnable task, long delayNanos) {
-        timersSet++;
-        FutureTask<?> once = new FutureTask<>(() -> takeTurn(task), null);
-        at(now + Math.max(0, delayNanos), once);
-        return once;
+    public Timer timer(Runnable task) {
+        return new SimulatedTimer(task);
     }
 
     @Override
@@ -131,6 +132,44 @@ final class FakeScheduler implements Scheduler {
 
     @Override
     public void release() {}
+
+    private final class SimulatedTimer implements Timer {
+        private final Runnable task;
+        private long setting;
+        private boolean cancelled;
+
+        SimulatedTimer(Runnable task) {
+            this.task = task;
+        }
+
+        @Override
+        public void setFor(long time) {
+            timersSet++;
+            arm(time);
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+        }
+
+        private void arm(long time) {
+            long mine = ++setting;
+            at(Math.max(now, time), () -> {
+                if (mine == setting && !cancelled) {
+                    arm(now + REPEAT);
+                    takeTurn(task);
+                }
+            });
+        }
+    }
+
+    /** Throws if this is the call that {@link #failAfter} chose. */
+    private void failIfChosen() {
+        if (failAfter-- == 0) {
+            throw new OutOfMemoryError("simulated");
+        }
+    }
 
     private void takeTurn(Runnable task) {
         THREADS.execute(() -> {

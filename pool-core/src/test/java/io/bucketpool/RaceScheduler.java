@@ -3,6 +3,7 @@ package io.bucketpool;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.internal.time.Scheduler;
+import io.bucketpool.internal.time.Timer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,8 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -20,7 +19,7 @@ import java.util.function.BooleanSupplier;
  * <p>The model checker runs one thread at a time and switches inside no method here but {@link #await} and {@link
  * #signal}, so plain fields do.
  */
-final class RaceScheduler implements Scheduler {
+final class RaceScheduler implements Scheduler, Timer {
     /** Enough for a retry, and too little for the routine round, which would hide a lost wake-up. */
     private static final long HORIZON = MILLISECONDS.toNanos(500);
 
@@ -30,7 +29,7 @@ final class RaceScheduler implements Scheduler {
     private final List<Thread> permits = new ArrayList<>();
     private final List<Parked> parked = new ArrayList<>();
     private final Map<Integer, Runnable> whenParked = new HashMap<>();
-    private FutureTask<?> timer;
+    private Runnable timed;
     private long timerAt;
     private long now;
 
@@ -92,10 +91,19 @@ final class RaceScheduler implements Scheduler {
     }
 
     @Override
-    public Future<?> schedule(Runnable task, long delayNanos) {
-        timer = new FutureTask<>(() -> tasks.add(task));
-        timerAt = now + Math.max(0, delayNanos);
-        return timer;
+    public Timer timer(Runnable task) {
+        timed = task;
+        return this;
+    }
+
+    @Override
+    public void setFor(long time) {
+        timerAt = Math.max(now, time);
+    }
+
+    @Override
+    public void cancel() {
+        timed = null;
     }
 
     @Override
@@ -168,7 +176,8 @@ final class RaceScheduler implements Scheduler {
         }
         if (tasks.isEmpty()) {
             now = timerAt;
-            timer.run();
+            timerAt = NEVER;
+            tasks.add(timed);
         }
         return tasks.poll();
     }
@@ -176,7 +185,7 @@ final class RaceScheduler implements Scheduler {
     private boolean isTimerNext() {
         return parked.size() == sides - 1
                 && parked.stream().noneMatch(this::mayWake)
-                && !timer.isDone()
+                && timed != null
                 && timerAt < HORIZON;
     }
 

@@ -77,7 +77,15 @@ class RacesTest {
                 .forEach(name -> inOneStepExcept(internal(name)));
         inOneStepExcept(PoolSettings.class);
         inOneStepExcept(Setting.class);
-        inOneStepExcept(internal("upkeep.Buckets"), "publish", "setMode", "configure", "reclaim", "reclaimAll", "move");
+        inOneStepExcept(
+                internal("upkeep.Buckets"),
+                "publish",
+                "setMode",
+                "configure",
+                "reclaim",
+                "reclaimAll",
+                "reclaimOverMaximum",
+                "move");
         inOneStepExcept(internal("upkeep.Sweeper"), "report", "defragment", "move");
         inOneStepExcept(internal("upkeep.Growth"), "grow");
         inOneStep(internal("upkeep.Operations"), "announce", "active", "preview");

@@ -105,9 +105,13 @@ public final class Events {
 
         synchronized void post(PoolEvent event) {
             append(backlog, event, BACKLOG);
-            if (!delivering) {
-                scheduler.execute(this::deliver);
-                delivering = true;
+            try {
+                if (!delivering) {
+                    scheduler.execute(this::deliver);
+                    delivering = true;
+                }
+            } catch (OutOfMemoryError full) {
+                // The event goes with the next one. Its publisher is in the middle of a change, and must finish that.
             }
         }
 
@@ -121,8 +125,16 @@ public final class Events {
                 try {
                     listener.accept(event);
                 } catch (Throwable failure) {
-                    log(Level.WARNING, "A listener failed on " + event.kind() + ": " + failure);
+                    report(event, failure);
                 }
+            }
+        }
+
+        private void report(PoolEvent event, Throwable failure) {
+            try {
+                log(Level.WARNING, "A listener failed on " + event.kind() + ": " + failure);
+            } catch (Throwable another) {
+                // The heap is full, or the log is the listener that failed. Delivery must go on.
             }
         }
     }

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Once the oldest waiter is {@linkplain WaitQueue owed} a connection, newcomers join the queue and freed slots are
  * handed to its head, so service is in arrival order. A borrower never talks to the network: connects and checks run
  * elsewhere while it parks, which is how the timeout bounds the whole call.
+ *
+ * <p>A borrower allocates nothing while it owns a slot or a place in the queue, so a full heap loses neither.
  */
 public final class Lender<C> {
     private final PoolContext<C> pool;
@@ -36,7 +38,7 @@ public final class Lender<C> {
     public Lender(PoolContext<C> pool) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
-        this.queue = new WaitQueue<>(scheduler);
+        this.queue = new WaitQueue<>(pool);
         this.validator = new Validator<>(pool, this);
     }
 
@@ -51,20 +53,13 @@ public final class Lender<C> {
         return borrowSlowly(slot);
     }
 
+    /** Never throws. After an {@code Error} the connection's state is unknown, so it is aborted. */
     public void giveBack(Slot<C> slot, long number) {
-        long word = slot.word();
-        if (!SlotWord.isLentUnder(word, number)) {
-            return;
-        }
-        long now = scheduler.coarseNanos();
-        if (pool.layout.isExpired(slot, now)) {
-            slot.retire(number, CloseReason.EXPIRED);
-        }
-        if (isBroken(word) || !needsReset(slot)) {
-            release(slot, LENT, number, now);
-        } else if (slot.beginReset(number, now)) {
-            reset(slot);
-            release(slot, RESETTING, number, scheduler.coarseNanos());
+        try {
+            resetAndRelease(slot, number);
+        } catch (Error failure) {
+            slot.abort(number);
+            pool.alarm.ring();
         }
     }
 
@@ -136,6 +131,23 @@ public final class Lender<C> {
         return layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
     }
 
+    private void resetAndRelease(Slot<C> slot, long number) {
+        long word = slot.word();
+        if (!SlotWord.isLentUnder(word, number)) {
+            return;
+        }
+        long now = scheduler.coarseNanos();
+        if (pool.layout.isExpired(slot, now)) {
+            slot.retire(number, CloseReason.EXPIRED);
+        }
+        if (isBroken(word) || !needsReset(slot)) {
+            release(slot, LENT, number, now);
+        } else if (slot.beginReset(number, now)) {
+            reset(slot);
+            release(slot, RESETTING, number, scheduler.coarseNanos());
+        }
+    }
+
     private void release(Slot<C> slot, int state, long number, long now) {
         slot.stampReturn(now);
         if (slot.release(state, number) && afterRelease(slot)) {
@@ -148,8 +160,16 @@ public final class Lender<C> {
     }
 
     private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now) {
-        slot.stamp(now, layout.tracesBorrows ? new Throwable() : null);
+        slot.stamp(now, layout.tracesBorrows ? trace() : null);
         return slot;
+    }
+
+    private static @Nullable Throwable trace() {
+        try {
+            return new Throwable();
+        } catch (OutOfMemoryError full) {
+            return null;
+        }
     }
 
     private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws NoConnection, InterruptedException {
@@ -187,16 +207,20 @@ public final class Lender<C> {
         if (free != null) {
             return free;
         }
-        Waiter<C> waiter = again ? queue.rejoin(start) : queue.join(start);
+        Waiter<C> waiter = queue.join(start, again);
         serveWaiters();
         if (!queue.isEmpty()) {
             pool.alarm.ringForDemand();
         }
-        Slot<C> slot = waiter.await(deadline, pool::isClosed);
-        if (slot == null) {
-            queue.leave(waiter);
+        Slot<C> slot = null;
+        try {
+            slot = waiter.await(deadline);
+            return slot;
+        } finally {
+            if (slot == null) {
+                queue.leave(waiter);
+            }
         }
-        return slot;
     }
 
     /** Returns the slot if its connection is fit to use. Otherwise the connection has been dealt with. */

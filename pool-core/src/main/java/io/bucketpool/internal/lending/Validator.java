@@ -6,7 +6,8 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. */
+/** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. A check
+ * that cannot be started looks like one that hangs, and upkeep replaces its connection. */
 public final class Validator<C> {
     private final PoolContext<C> pool;
     private final Lender<C> lender;
@@ -50,7 +51,7 @@ public final class Validator<C> {
         if (!slot.unlendForCheck(now)) {
             return false;
         }
-        Waiter<C> borrower = new Waiter<>(pool.scheduler);
+        Waiter<C> borrower = new Waiter<>(pool, 0);
         pool.scheduler.execute(() -> {
             check(slot);
             if (!slot.lendChecked()) {
@@ -60,7 +61,7 @@ public final class Validator<C> {
                 lender.putBack(slot);
             }
         });
-        boolean checked = borrower.await(Math.min(deadline, late), pool::isClosed) != null;
+        boolean checked = borrower.await(Math.min(deadline, late)) != null;
         if (!checked && pool.scheduler.nanos() >= late) {
             // If one connection is silent the rest may be, and finding that out one by one would take too long.
             suspectAllLike(slot);

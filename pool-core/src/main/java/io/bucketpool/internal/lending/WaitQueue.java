@@ -1,7 +1,6 @@
 package io.bucketpool.internal.lending;
 
 import io.bucketpool.internal.slot.Slot;
-import io.bucketpool.internal.time.Scheduler;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
@@ -18,28 +17,34 @@ import org.jspecify.annotations.Nullable;
 final class WaitQueue<C> {
     private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(1);
 
-    private final Scheduler scheduler;
+    private final PoolContext<C> pool;
     private final Deque<Waiter<C>> waiters = new ConcurrentLinkedDeque<>();
 
     /** Never less than the length of the queue, and far cheaper to read. */
     private final AtomicInteger count = new AtomicInteger();
 
-    WaitQueue(Scheduler scheduler) {
-        this.scheduler = scheduler;
+    WaitQueue(PoolContext<C> pool) {
+        this.pool = pool;
     }
 
-    Waiter<C> join(long since) {
-        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
+    /**
+     * Queues a borrower that has waited from {@code since}.
+     *
+     * @param again whether its turn came already, but brought no connection that it could use; it is then next
+     */
+    Waiter<C> join(long since, boolean again) {
+        Waiter<C> waiter = new Waiter<>(pool, since + OWED_AFTER);
         count.incrementAndGet();
-        waiters.add(waiter);
-        return waiter;
-    }
-
-    /** For a borrower whose turn came, but brought no connection that it could use. It is next. */
-    Waiter<C> rejoin(long since) {
-        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
-        count.incrementAndGet();
-        waiters.addFirst(waiter);
+        try {
+            if (again) {
+                waiters.addFirst(waiter);
+            } else {
+                waiters.addLast(waiter);
+            }
+        } catch (OutOfMemoryError full) {
+            count.decrementAndGet();
+            throw full;
+        }
         return waiter;
     }
 
@@ -52,7 +57,7 @@ final class WaitQueue<C> {
     /** Whether the next connection must go to the oldest waiter. */
     boolean isOwed() {
         Waiter<C> oldest = count.get() == 0 ? null : waiters.peek();
-        return oldest != null && scheduler.nanos() >= oldest.owedFrom;
+        return oldest != null && pool.scheduler.nanos() >= oldest.owedFrom;
     }
 
     /** Gives a lent slot to the oldest waiter that still wants it. False if there is none. */

@@ -1,28 +1,22 @@
 package io.bucketpool.internal.lending;
 
 import io.bucketpool.internal.slot.Slot;
-import io.bucketpool.internal.time.Scheduler;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A parked borrower. It is settled once, by whoever comes first: a thread with a lent slot, or its own giving up. */
 final class Waiter<C> {
     private static final Object NOTHING = new Object();
 
-    private final Scheduler scheduler;
+    private final PoolContext<C> pool;
     private final Thread thread = Thread.currentThread();
     private final AtomicReference<@Nullable Object> outcome = new AtomicReference<>();
 
     /** From this time on, no newcomer may pass it. */
     final long owedFrom;
 
-    Waiter(Scheduler scheduler) {
-        this(scheduler, 0);
-    }
-
-    Waiter(Scheduler scheduler, long owedFrom) {
-        this.scheduler = scheduler;
+    Waiter(PoolContext<C> pool, long owedFrom) {
+        this.pool = pool;
         this.owedFrom = owedFrom;
     }
 
@@ -36,17 +30,23 @@ final class Waiter<C> {
         return settle(NOTHING);
     }
 
-    /** Parks until settled, interrupted or out of time, or until {@code pointless}. The interrupt flag is kept. */
+    /** Parks until settled, interrupted or out of time, or until the pool closes. The interrupt flag is kept. */
     @SuppressWarnings("unchecked")
     @Nullable
-    Slot<C> await(long deadline, BooleanSupplier pointless) {
-        while (outcome.get() == null) {
-            if (thread.isInterrupted() || scheduler.nanos() >= deadline || pointless.getAsBoolean()) {
-                outcome.compareAndSet(null, NOTHING);
-            } else {
-                scheduler.parkUntil(deadline);
+    Slot<C> await(long deadline) {
+        try {
+            while (outcome.get() == null
+                    && !thread.isInterrupted()
+                    && pool.scheduler.nanos() < deadline
+                    && !pool.isClosed()) {
+                pool.scheduler.parkUntil(deadline);
+            }
+        } catch (Error cannotPark) {
+            if (dismiss()) {
+                throw cannotPark;
             }
         }
+        dismiss();
         return outcome.get() instanceof Slot<?> slot ? (Slot<C>) slot : null;
     }
 
@@ -55,7 +55,7 @@ final class Waiter<C> {
             return false;
         }
         if (!thread.equals(Thread.currentThread())) {
-            scheduler.unpark(thread);
+            pool.scheduler.unpark(thread);
         }
         return true;
     }

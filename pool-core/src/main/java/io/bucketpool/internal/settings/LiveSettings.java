@@ -1,29 +1,51 @@
 package io.bucketpool.internal.settings;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Refusal;
+import java.util.EnumMap;
+import java.util.Map;
 
-/** The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. */
-public record LiveSettings(PoolSettings values) {
+/**
+ * The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. Reading one
+ * allocates nothing.
+ */
+public final class LiveSettings {
+
     private static final long LONGEST_BYPASS_AFTER = MILLISECONDS.toNanos(250);
     private static final long SHORTEST_CHECK_TIMEOUT = MILLISECONDS.toNanos(500);
     private static final long LONGEST_CHECK_TIMEOUT = SECONDS.toNanos(5);
 
+    private final PoolSettings values;
+    private final Map<Setting, Long> numbers = new EnumMap<>(Setting.class);
+
+    public LiveSettings(PoolSettings values) {
+        this.values = values;
+        for (Setting setting : Setting.values()) {
+            Object value = values.get(setting);
+            numbers.put(setting, value instanceof Number number ? number.longValue() : (Boolean) value ? 1L : 0L);
+        }
+    }
+
+    public PoolSettings values() {
+        return values;
+    }
+
     public int count(Setting setting) {
-        return (Integer) values.get(setting);
+        return (int) number(setting);
     }
 
     public long nanos(Setting setting) {
-        return MILLISECONDS.toNanos((Long) values.get(setting));
+        return MILLISECONDS.toNanos(number(setting));
     }
 
     /** Whether a switch is true, or a time is not 0. */
     public boolean isOn(Setting setting) {
-        return values.get(setting) instanceof Boolean on ? on : nanos(setting) != 0;
+        return number(setting) != 0;
     }
 
     /** Refuses a {@code connectionLimit} that the connector would keep wholly for itself. */
@@ -56,5 +78,9 @@ public record LiveSettings(PoolSettings values) {
     /** When a reset is given up. A rollback can have real work to do, so it gets longer than a check. */
     public long resetTimeout() {
         return Math.max(checkTimeout(), connectTimeout());
+    }
+
+    private long number(Setting setting) {
+        return requireNonNull(numbers.get(setting));
     }
 }

@@ -151,7 +151,7 @@ public abstract class Slot<C> extends Padding {
 
     /** Takes back a lease that no borrower has seen, so that it counts as no use. */
     public void unlend() {
-        change(w -> SlotWord.state(w) == LENT, w -> released(w) - ONE_LEASE);
+        takeBack(false);
     }
 
     public boolean beginReset(long lease, long now) {
@@ -182,7 +182,7 @@ public abstract class Slot<C> extends Padding {
     /** As {@link #unlend}, but keeps the slot for a check. */
     public boolean unlendForCheck(long now) {
         workingSince = now;
-        return change(w -> SlotWord.state(w) == LENT, w -> withState(w, CHECKING) - ONE_LEASE);
+        return takeBack(true);
     }
 
     /** Lends a slot that passed its check, with no idle moment in which another borrower could take it. */
@@ -199,12 +199,28 @@ public abstract class Slot<C> extends Padding {
 
     /** Closes the connection now if it is idle, or else when its owner lets go. */
     public void retire(CloseReason reason) {
-        change(Slot::isLive, w -> closeIfIdle(retired(w, reason)));
+        long seen = word;
+        while (isLive(seen) && !swap(seen, closeIfIdle(retired(seen, reason)))) {
+            seen = word;
+        }
     }
 
     /** As {@link #retire}, unless the lease is over. */
     public boolean retire(long lease, CloseReason reason) {
-        return change(w -> isLentUnder(w, lease), w -> retired(w, reason));
+        for (long seen = word; isLentUnder(seen, lease); seen = word) {
+            if (swap(seen, retired(seen, reason))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Ends a lease, even in its reset, and has the connection aborted. */
+    public void abort(long lease) {
+        long seen = word;
+        while (SlotWord.isBusy(seen) && leaseNumber(seen) == lease && !swap(seen, aborted(seen, CloseReason.ABORTED))) {
+            seen = word;
+        }
     }
 
     public boolean retireIfIdle(CloseReason reason) {
@@ -213,7 +229,10 @@ public abstract class Slot<C> extends Padding {
 
     /** As {@link #retire}, but {@link #rescue} can undo it while the connection is busy. */
     public void reclaim() {
-        change(Slot::isLive, w -> closeIfIdle(w | RECLAIMED));
+        long seen = word;
+        while (isLive(seen) && !swap(seen, closeIfIdle(seen | RECLAIMED))) {
+            seen = word;
+        }
     }
 
     public boolean rescue() {
@@ -222,7 +241,7 @@ public abstract class Slot<C> extends Padding {
 
     /** Takes the connection from its owner, if {@code when} holds of the word at that instant. */
     public boolean abortIf(LongPredicate when, CloseReason reason) {
-        return change(w -> isLive(w) && when.test(w), w -> withState(retired(w, reason), CLOSING) | ABORTED);
+        return change(w -> isLive(w) && when.test(w), w -> aborted(w, reason));
     }
 
     // Under the pool's lock. No other thread touches an empty, connecting or reserved slot.
@@ -264,6 +283,20 @@ public abstract class Slot<C> extends Padding {
         return SlotWord.state(word) == IDLE ? withState(word, CLOSING) : word;
     }
 
+    private static long aborted(long word, CloseReason reason) {
+        return withState(retired(word, reason), CLOSING) | ABORTED;
+    }
+
+    private boolean takeBack(boolean forCheck) {
+        for (long seen = word; SlotWord.state(seen) == LENT; seen = word) {
+            if (swap(seen, (forCheck ? withState(seen, CHECKING) : released(seen)) - ONE_LEASE)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A lambda needs memory, so the steps that must work on a full heap spell this loop out. */
     private boolean change(LongPredicate when, LongUnaryOperator how) {
         for (long seen = word; when.test(seen); seen = word) {
             if (swap(seen, how.applyAsLong(seen))) {

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
  * The layout of the one word that decides who owns a {@link Slot}.
  *
  * <pre>
- *  63 .. 9        8          7         6           5 .. 3    2 .. 0
+ *  63 .. 11       10         9         8           7 .. 3    2 .. 0
  *  lease number   shielded   aborted   reclaimed   retired   state
  * </pre>
  *
  * <p><i>Reclaimed</i> and <i>retired</i> both close the connection when its owner lets go. Defragmentation can take
- * back the first; the second, which holds the reason, is for good. An idle slot carries neither, since marking one
+ * back the first; the second, which holds one of up to 31 reasons, is for good. An idle slot carries neither, since marking one
  * makes it {@code CLOSING} in the same step.
  */
 @SuppressWarnings("EnumOrdinal") // The word never leaves the process.
@@ -30,15 +30,15 @@ public final class SlotWord {
     /** Final. The connection now belongs to upkeep, which closes it. */
     public static final int CLOSING = 7;
 
-    static final long RECLAIMED = 1 << 6;
-    public static final long ABORTED = 1 << 7;
-    public static final long SHIELDED = 1 << 8;
-    private static final int LEASE_SHIFT = 9;
+    static final long RECLAIMED = 1 << 8;
+    public static final long ABORTED = 1 << 9;
+    public static final long SHIELDED = 1 << 10;
+    private static final int LEASE_SHIFT = 11;
     static final long ONE_LEASE = 1 << LEASE_SHIFT;
 
     private static final long STATE = 7;
     private static final int RETIRED_SHIFT = 3;
-    private static final long RETIRED = 7 << RETIRED_SHIFT;
+    private static final long RETIRED = 31 << RETIRED_SHIFT;
     private static final CloseReason[] REASONS = CloseReason.values();
 
     private SlotWord() {}

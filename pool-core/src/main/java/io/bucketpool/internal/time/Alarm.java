@@ -1,8 +1,6 @@
 package io.bucketpool.internal.time;
 
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /** Calls for a pool's round of upkeep, now or at a set time. Ringing never blocks, and many rings make one call. */
 public final class Alarm {
@@ -11,21 +9,25 @@ public final class Alarm {
     private final AtomicBoolean wantsDemand = new AtomicBoolean();
     private volatile Runnable round = () -> {};
 
-    // Guarded by the pool's lock.
-    private @Nullable Future<?> timer;
-    private boolean stopped;
+    private final Timer timer;
 
     public Alarm(Scheduler scheduler) {
         this.scheduler = scheduler;
+        this.timer = scheduler.timer(() -> round.run());
     }
 
     public void connect(Runnable round) {
         this.round = round;
     }
 
+    /** Never throws. If no worker can be given the call, the timer's next call serves instead. */
     public void ring() {
         if (!rung.get() && rung.compareAndSet(false, true)) {
-            scheduler.execute(round);
+            try {
+                scheduler.execute(round);
+            } catch (Error noWorker) {
+                rung.set(false);
+            }
         }
     }
 
@@ -46,15 +48,11 @@ public final class Alarm {
     }
 
     public void setFor(long time) {
-        if (timer != null) {
-            timer.cancel(false);
-        }
-        timer = stopped ? null : scheduler.schedule(round, time - scheduler.nanos());
+        timer.setFor(time);
     }
 
     /** Ends the timed calls. Ringing still works. */
     public void stop() {
-        stopped = true;
-        setFor(Scheduler.NEVER);
+        timer.cancel();
     }
 }

@@ -1,7 +1,5 @@
 package io.bucketpool.internal.time;
 
-import java.util.concurrent.Future;
-
 /** Time, threads and chance, so that tests can replace them. Times are monotonic nanoseconds, and never negative. */
 public interface Scheduler {
     long NEVER = Long.MAX_VALUE;
@@ -11,11 +9,15 @@ public interface Scheduler {
     /** Much cheaper than {@link #nanos()}, and some milliseconds behind it. */
     long coarseNanos();
 
-    /** Runs a task, which may block for ever, on another thread as soon as one can be had. Never throws. */
+    /**
+     * Runs a task, which may block for ever, on another thread as soon as one can be had.
+     *
+     * @throws OutOfMemoryError if the heap is full; the task will then not run
+     */
     void execute(Runnable task);
 
-    /** Runs a short task after a delay. */
-    Future<?> schedule(Runnable task, long delayNanos);
+    /** A timer, not yet set, that runs its task as {@link #execute} does. */
+    Timer timer(Runnable task);
 
     /** Parks this thread until the deadline at the latest. It may return early for no reason. */
     void parkUntil(long deadline);

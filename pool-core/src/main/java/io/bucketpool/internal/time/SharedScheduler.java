@@ -1,7 +1,6 @@
 package io.bucketpool.internal.time;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -9,8 +8,6 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
@@ -23,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class SharedScheduler implements Scheduler {
     private static final long WORKER_IDLE_SECONDS = 5;
     private static final long LAST_TASKS_MILLIS = 200;
-    private static final long RETRY_MILLIS = 50;
+    private static final long RETRY_AFTER = MILLISECONDS.toNanos(50);
 
     @GuardedBy("SharedScheduler.class")
     private static @Nullable SharedScheduler current;
@@ -32,20 +29,16 @@ public final class SharedScheduler implements Scheduler {
     private static int users;
 
     private final CoarseClock clock = new CoarseClock(threads("bucketpool-clock"));
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("bucketpool-timer"));
-
+    private final TimerThread timers = new TimerThread(threads("bucketpool-timer"));
     private final ThreadPoolExecutor workers;
 
     /** Tasks for which the system refused a thread. */
     private final Queue<Runnable> refused = new ConcurrentLinkedQueue<>();
 
     private final AtomicBoolean retrying = new AtomicBoolean();
+    private final Timer retryTimer = timers.add(this::retry);
 
     public SharedScheduler(ThreadFactory workerThreads) {
-        timer.setRemoveOnCancelPolicy(true);
-        timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
-        // Now, since it is most needed when no thread can be started.
-        timer.prestartCoreThread();
         // Unbounded, because a worker stuck in a driver must delay nothing else; each kind of call has a bound of its
         // own. A connect can finish after the last pool has closed, and then gets a plain thread to close its result.
         workers = new ThreadPoolExecutor(
@@ -92,8 +85,8 @@ public final class SharedScheduler implements Scheduler {
     }
 
     @Override
-    public Future<?> schedule(Runnable task, long delayNanos) {
-        return timer.schedule(task, delayNanos, NANOSECONDS);
+    public Timer timer(Runnable task) {
+        return timers.add(() -> workers.execute(task));
     }
 
     @Override
@@ -120,7 +113,7 @@ public final class SharedScheduler implements Scheduler {
 
     public void stop() {
         clock.stop();
-        timer.shutdownNow();
+        timers.stop();
         workers.shutdown();
         try {
             if (!workers.awaitTermination(LAST_TASKS_MILLIS, MILLISECONDS)) {
@@ -140,14 +133,14 @@ public final class SharedScheduler implements Scheduler {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
     private void retryLater() {
         if (retrying.compareAndSet(false, true)) {
-            timer.schedule(this::retry, RETRY_MILLIS, MILLISECONDS);
+            retryTimer.setFor(nanos() + RETRY_AFTER);
         }
     }
 
     private void retry() {
+        retryTimer.setFor(NEVER);
         retrying.set(false);
         for (Runnable task = refused.peek(); task != null; task = refused.peek()) {
             if (!tryToStart(task)) {

@@ -17,6 +17,10 @@ final class BucketSlot<C> extends Slot<C> {
     @GuardedBy(PoolLock.HELD)
     long leakReportedFor;
 
+    /** The close of its connection has been arranged. */
+    @GuardedBy(PoolLock.HELD)
+    boolean closeBegun;
+
     /** Its connection has closed, or is no longer waited for, so an empty slot may take its place. */
     @GuardedBy(PoolLock.HELD)
     boolean finished;

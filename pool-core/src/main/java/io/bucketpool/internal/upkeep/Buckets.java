@@ -31,7 +31,7 @@ final class Buckets<C> {
 
     /** In position order. */
     @GuardedBy(PoolLock.HELD)
-    final List<Bucket<C>> active = new ArrayList<>();
+    List<Bucket<C>> active = new ArrayList<>();
 
     @GuardedBy(PoolLock.HELD)
     final List<Bucket<C>> reclaimed = new ArrayList<>();
@@ -113,12 +113,12 @@ final class Buckets<C> {
     @GuardedBy(PoolLock.HELD)
     void publish() {
         if (changed) {
-            changed = false;
             List<PublishedBucket.Source<C>> sources = new ArrayList<>();
             for (Bucket<C> bucket : active) {
                 sources.add(new PublishedBucket.Source<>(bucket.slots, bucket.cursor));
             }
             pool.layout = new Layout<>(settings, mode, sources);
+            changed = false;
         }
     }
 
@@ -131,12 +131,16 @@ final class Buckets<C> {
 
     @GuardedBy(PoolLock.HELD)
     void configure(LiveSettings next, long now) {
-        boolean resized = next.count(BUCKET_SIZE) != settings.count(BUCKET_SIZE);
-        settings = next;
-        changed = true;
-        if (resized) {
-            regroup(now);
+        if (next.count(BUCKET_SIZE) == settings.count(BUCKET_SIZE)) {
+            settings = next;
+            changed = true;
+        } else {
+            regroup(next, now);
         }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    void reclaimOverMaximum() {
         while (active.size() > settings.count(BUCKET_COUNT)) {
             reclaim(active.get(active.size() - 1), "it is over the maximum");
         }
@@ -144,16 +148,21 @@ final class Buckets<C> {
 
     @GuardedBy(PoolLock.HELD)
     void add(long now) {
-        add(List.of(), now);
+        Bucket<C> bucket = new Bucket<>(addedCount, settings.count(BUCKET_SIZE), List.of(), now);
+        active.add(bucket);
+        addedCount++;
+        changed = true;
+        announceAdded(active.size() - 1);
     }
 
     @GuardedBy(PoolLock.HELD)
     void reclaim(Bucket<C> bucket, String why) {
-        active.remove(bucket);
-        reclaimed.add(bucket);
-        bucket.pinned = false;
         bucket.slots.forEach(BucketSlot::reclaim);
+        reclaimed.add(bucket);
+        active.remove(bucket);
+        bucket.pinned = false;
         reclaimedCount++;
+        changed = true;
         announce(BUCKET_RECLAIMED, bucket, "reclaimed: " + why);
     }
 
@@ -169,6 +178,7 @@ final class Buckets<C> {
         Bucket<C> bucket = active.remove(from);
         active.add(to, bucket);
         promotionCount++;
+        changed = true;
         announce(BUCKET_PROMOTED, bucket, "promoted from position " + from + " to " + to);
     }
 
@@ -182,24 +192,27 @@ final class Buckets<C> {
         if (!reserved && free.state() != SlotWord.EMPTY) {
             return false;
         }
-        // Races the return for the same word: either the return closes the connection, or it stays for good.
-        boolean moved = busy.rescue();
-        if (moved) {
+        try {
+            // Races the return for the same word: either the return closes the connection, or it stays for good.
+            if (!busy.rescue()) {
+                return false;
+            }
             to.slots.set(toIndex, busy);
             from.slots.set(fromIndex, free);
+            moveCount++;
+            changed = true;
             if (rescue) {
                 free.reclaim();
             }
-            moveCount++;
-            changed = true;
+            return true;
+        } finally {
+            if (reserved) {
+                free.endReservation();
+            }
         }
-        if (reserved) {
-            free.endReservation();
-        }
-        return moved;
     }
 
-    /** Puts empty slots in the place of those that are {@linkplain BucketSlot#finished finished}, and destroys the buckets that have drained. */
+    /** Replaces the {@linkplain BucketSlot#finished finished} slots with empty ones, and destroys drained buckets. */
     @GuardedBy(PoolLock.HELD)
     void vacate(long now) {
         for (Bucket<C> bucket : all()) {
@@ -222,21 +235,28 @@ final class Buckets<C> {
 
     /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */
     @GuardedBy(PoolLock.HELD)
-    private void regroup(long now) {
+    private void regroup(LiveSettings next, long now) {
         List<BucketSlot<C>> packed = Packing.order(activeSlots());
-        active.forEach(bucket -> announce(BUCKET_DESTROYED, bucket, "dissolved by a change of bucketSize"));
-        active.clear();
-        int size = settings.count(BUCKET_SIZE);
+        int size = next.count(BUCKET_SIZE);
+        List<Bucket<C>> regrouped = new ArrayList<>();
         for (int first = 0; first < packed.size(); first += size) {
-            add(packed.subList(first, Math.min(first + size, packed.size())), now);
+            List<BucketSlot<C>> slots = packed.subList(first, Math.min(first + size, packed.size()));
+            regrouped.add(new Bucket<>(addedCount + regrouped.size(), size, slots, now));
+        }
+        List<Bucket<C>> dissolved = active;
+        active = regrouped;
+        addedCount += regrouped.size();
+        settings = next;
+        changed = true;
+        dissolved.forEach(bucket -> announce(BUCKET_DESTROYED, bucket, "dissolved by a change of bucketSize"));
+        for (int position = 0; position < active.size(); position++) {
+            announceAdded(position);
         }
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void add(List<BucketSlot<C>> slots, long now) {
-        Bucket<C> bucket = new Bucket<>(addedCount++, settings.count(BUCKET_SIZE), slots, now);
-        active.add(bucket);
-        announce(BUCKET_ADDED, bucket, "added at position " + (active.size() - 1));
+    private void announceAdded(int position) {
+        announce(BUCKET_ADDED, active.get(position), "added at position " + position);
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -248,9 +268,7 @@ final class Buckets<C> {
         return slots;
     }
 
-    @GuardedBy(PoolLock.HELD)
     private void announce(PoolEvent.Kind kind, Bucket<C> bucket, String what) {
-        changed = true;
         pool.events.publish(kind, "Bucket " + bucket.id + " " + what, Map.of("bucket", Long.toString(bucket.id)));
     }
 }

@@ -9,10 +9,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works through any number of errands on a few workers.
+ * Makes any number of close calls on at most 64 workers.
  *
- * <p>A lane goes from one errand to the next by itself, and rings the alarm only at the end. A round looks at every
- * slot, so a round for each batch would make the cost quadratic.
+ * <p>A worker takes the next call by itself, and rings the alarm only when there is none left. A round looks at every
+ * slot, so a round after each call would make the cost quadratic.
  */
 final class CloseWorkers {
     private static final int AT_ONCE = 64;
@@ -51,7 +51,7 @@ final class CloseWorkers {
         queued.add(call);
     }
 
-    /** Gives up on the lanes that have been at one errand since {@code time} or before. */
+    /** Stops counting on the workers that have been in one call since {@code time}, or that never started. */
     @GuardedBy(PoolLock.HELD)
     void giveUpIfBusySince(long time) {
         workers.forEach(worker -> {
@@ -61,7 +61,7 @@ final class CloseWorkers {
         });
     }
 
-    /** Starts the lanes that the queue calls for. */
+    /** Starts the workers that the queue calls for. */
     @GuardedBy(PoolLock.HELD)
     void start() {
         workers.removeIf(worker -> worker.over);

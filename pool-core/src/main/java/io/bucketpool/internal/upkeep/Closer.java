@@ -1,5 +1,6 @@
 package io.bucketpool.internal.upkeep;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -10,18 +11,20 @@ import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Closes connections on workers.
  *
- * <p>A slot is refilled only once its old connection has closed, so that the database does not see both. A close that
- * hangs frees the slot anyway, is aborted in the end, and counts toward {@code connectionLimit} until it is over.
+ * <p>A slot is refilled only when its old connection has closed, so that the database does not see both at once. If a
+ * close hangs, the slot is freed after a short wait and the connection is aborted after a longer one. It counts toward
+ * {@code connectionLimit} until the close or the abort returns.
  */
 final class Closer<C> {
+
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final ConnectionBudget<C> budget;
@@ -31,30 +34,37 @@ final class Closer<C> {
     private final List<Closing> underWay = new ArrayList<>();
 
     @GuardedBy(PoolLock.HELD)
-    private final Map<BucketSlot<C>, Closing> bySlot = new HashMap<>();
-
-    @GuardedBy(PoolLock.HELD)
-    private final Map<CloseReason, Long> counts = new EnumMap<>(CloseReason.class);
+    private final Map<CloseReason, AtomicLong> counts = new EnumMap<>(CloseReason.class);
 
     private volatile boolean abortsOnly;
 
+    /** One connection on its way out. */
     private final class Closing {
         final C connection;
-        final ConnectorCall<?> first;
 
+        /** Null for a new connection that never had a slot. */
+        final @Nullable BucketSlot<C> slot;
+
+        final ConnectorCall<?> close;
+
+        /** Null until the connection is aborted. It is the same call as {@link #close} if that is an abort. */
         @Nullable
         ConnectorCall<?> abort;
 
-        Closing(C connection, boolean forced) {
+        boolean queued;
+        boolean refunded;
+
+        Closing(C connection, @Nullable BucketSlot<C> slot, boolean forced) {
             this.connection = connection;
-            this.first = ConnectorCall.of(() -> {
+            this.slot = slot;
+            this.close = ConnectorCall.of(() -> {
                 if (forced || abortsOnly) {
                     pool.connector.abort(connection);
                 } else {
                     pool.connector.close(connection);
                 }
             });
-            this.abort = forced ? first : null;
+            this.abort = forced ? close : null;
         }
 
         void abort() {
@@ -62,15 +72,15 @@ final class Closer<C> {
         }
 
         boolean isOver() {
-            return first.isDone() || (abort != null && abort.isDone());
+            return close.isDone() || (abort != null && abort.isDone());
         }
 
         long slotFreeAt(long now) {
-            return first.startedAt(now) + pool.layout.settings.bypassAfter();
+            return close.startedAt(now) + pool.layout.settings.bypassAfter();
         }
 
         long abortAt(long now) {
-            return abort == null ? first.startedAt(now) + pool.layout.settings.checkTimeout() : Scheduler.NEVER;
+            return abort == null ? close.startedAt(now) + pool.layout.settings.checkTimeout() : Scheduler.NEVER;
         }
     }
 
@@ -80,52 +90,52 @@ final class Closer<C> {
         this.budget = budget;
         this.workers = new CloseWorkers(pool);
         for (CloseReason reason : CloseReason.values()) {
-            counts.put(reason, 0L);
+            counts.put(reason, new AtomicLong());
         }
     }
 
-    /** Frees what has closed, and starts on what should. Returns when it next has something to do. */
+    /** Frees the slots of closed connections, and starts the closes and aborts that are due. Returns when to look again. */
     @GuardedBy(PoolLock.HELD)
     long work(long now) {
-        for (BucketSlot<C> slot : buckets.slots()) {
-            slot.finished = isGone(slot, now);
-        }
+        collect(now);
         buckets.vacate(now);
         for (BucketSlot<C> slot : buckets.slots()) {
             long word = slot.word();
-            if (SlotWord.state(word) == SlotWord.CLOSING && !bySlot.containsKey(slot)) {
+            if (SlotWord.state(word) == SlotWord.CLOSING && !slot.closeBegun) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
-                bySlot.put(slot, start(slot.connection(), reason, (word & SlotWord.ABORTED) != 0));
+                add(new Closing(slot.connection(), slot, abortsOnly || (word & SlotWord.ABORTED) != 0), reason);
+                slot.closeBegun = true;
             }
         }
-        workers.giveUpIfBusySince(now - pool.layout.settings.bypassAfter());
-        workers.start();
-        int before = underWay.size();
-        underWay.removeIf(Closing::isOver);
-        budget.refund(before - underWay.size());
         long due = Scheduler.NEVER;
         for (Closing closing : underWay) {
+            if (!closing.queued) {
+                workers.add(closing.close);
+                closing.queued = true;
+            }
             if (now >= closing.abortAt(now)) {
                 closing.abort();
             }
             due = Math.min(due, now < closing.slotFreeAt(now) ? closing.slotFreeAt(now) : closing.abortAt(now));
         }
+        workers.giveUpIfBusySince(now - pool.layout.settings.bypassAfter());
+        workers.start();
         return due;
     }
 
     /** Closes a new connection that has no slot. */
     @GuardedBy(PoolLock.HELD)
     void closeUnwanted(C connection, CloseReason reason) {
-        start(connection, reason, false);
+        add(new Closing(connection, null, abortsOnly), reason);
     }
 
-    /** For when there is no later time: aborts whatever has not closed yet, and all that comes after. */
+    /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */
     @GuardedBy(PoolLock.HELD)
     void abortAll() {
         abortsOnly = true;
         workers.giveUpIfBusySince(Scheduler.NEVER);
         underWay.stream()
-                .filter(closing -> closing.first.hasStarted() && closing.abort == null && !closing.isOver())
+                .filter(closing -> closing.close.hasStarted() && closing.abort == null && !closing.isOver())
                 .forEach(Closing::abort);
     }
 
@@ -136,21 +146,28 @@ final class Closer<C> {
 
     @GuardedBy(PoolLock.HELD)
     Map<CloseReason, Long> counts() {
-        return Collections.unmodifiableMap(new EnumMap<>(counts));
+        Map<CloseReason, Long> copy = new EnumMap<>(CloseReason.class);
+        counts.forEach((reason, count) -> copy.put(reason, count.get()));
+        return Collections.unmodifiableMap(copy);
     }
 
     @GuardedBy(PoolLock.HELD)
-    private boolean isGone(BucketSlot<C> slot, long now) {
-        Closing closing = bySlot.get(slot);
-        return closing != null && (closing.isOver() || now >= closing.slotFreeAt(now)) && bySlot.remove(slot) != null;
+    private void collect(long now) {
+        for (Closing closing : underWay) {
+            if (!closing.refunded && closing.isOver()) {
+                closing.refunded = true;
+                budget.refund();
+            }
+            if (closing.slot != null && (closing.refunded || now >= closing.slotFreeAt(now))) {
+                closing.slot.finished = true;
+            }
+        }
+        underWay.removeIf(closing -> closing.refunded);
     }
 
     @GuardedBy(PoolLock.HELD)
-    private Closing start(C connection, CloseReason reason, boolean forced) {
-        Closing closing = new Closing(connection, forced || abortsOnly);
+    private void add(Closing closing, CloseReason reason) {
         underWay.add(closing);
-        workers.add(closing.first);
-        counts.merge(reason, 1L, Long::sum);
-        return closing;
+        requireNonNull(counts.get(reason)).incrementAndGet();
     }
 }

@@ -42,8 +42,8 @@ final class ConnectionBudget<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void refund(int connections) {
-        spent -= connections;
+    void refund() {
+        spent--;
     }
 
     /** Makes the buckets give up a connection, if that is what it takes. Any thread may call this. */

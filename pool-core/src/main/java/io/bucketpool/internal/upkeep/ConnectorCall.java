@@ -20,7 +20,7 @@ final class ConnectorCall<T> {
         this.task = task;
     }
 
-    /** An errand for {@link CloseWorkers}. */
+    /** A call that is not started yet, for {@link CloseWorkers}. */
     static ConnectorCall<Boolean> of(Step<?> action) {
         return new ConnectorCall<>(() -> {
             action.run();
@@ -73,7 +73,7 @@ final class ConnectorCall<T> {
         return done ? result : null;
     }
 
-    /** For an errand that is done and has no result. */
+    /** For a call that is done and has no result. */
     Throwable failure() {
         return failure != null ? failure : new IllegalStateException("The connector returned null");
     }

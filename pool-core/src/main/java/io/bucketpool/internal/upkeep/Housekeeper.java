@@ -15,6 +15,9 @@ import java.util.function.LongFunction;
  * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be, and starts connects, checks and
  * closes on workers to make up the difference. Anything that may call for work just rings the {@link Alarm}, so no event
  * has handling of its own that could be forgotten or could race another.
+ *
+ * <p>An {@code Error} may end a round at any allocation. Each step therefore allocates first and changes state after,
+ * and the next round finishes the work.
  */
 final class Housekeeper<C> {
     private static final long ROUTINE = TimeUnit.SECONDS.toNanos(1);
@@ -96,6 +99,7 @@ final class Housekeeper<C> {
         pool.alarm.answer();
         long due = now + ROUTINE;
         try {
+            buckets.reclaimOverMaximum();
             buckets.publish();
             due = Math.min(due, sweepIfDue(now));
             opener.collect(now);
@@ -110,10 +114,9 @@ final class Housekeeper<C> {
                 pool.waits.beginPeriod(now, calls());
             }
         } finally {
-            // Also after a failure, such as running out of memory: the next round then makes up for this one.
+            pool.alarm.setFor(due);
             buckets.publish();
             lender.serveWaiters();
-            pool.alarm.setFor(due);
             lock.signal();
         }
     }

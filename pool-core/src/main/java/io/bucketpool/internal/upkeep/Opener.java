@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Fills the empty slots of active buckets, lowest first.
  *
- * <p>Connects run in parallel until one fails; then there is one probe at a time until one works. A connect that
- * outlasts its timeout has failed and gives up its slot, but is left running: a database that is merely slow would
- * otherwise never yield a connection. Whatever it brings is adopted or closed.
+ * <p>Connects run in parallel until one fails. Then one <i>probe</i> runs at a time until one works. A connect that
+ * outlasts its timeout is <i>overdue</i>: it counts as failed and frees its slot, but it is left running, or a database
+ * with slow logins would never yield a connection. If it succeeds, its connection gets a slot or is closed.
  */
 final class Opener<C> {
-    /** Each one holds a thread. This many means that the driver has no timeout and the network has long been silent. */
+    /** No connect starts while this many are overdue, since each holds a thread. It takes a driver with no timeout. */
     private static final int MAX_OVERDUE = 1_024;
 
     private final PoolContext<C> pool;
@@ -39,7 +39,7 @@ final class Opener<C> {
 
     /** Oldest first. */
     @GuardedBy(PoolLock.HELD)
-    private final List<Attempt> attempts = new ArrayList<>();
+    private final ArrayList<Attempt> attempts = new ArrayList<>();
 
     @GuardedBy(PoolLock.HELD)
     private long lastConnectTook;
@@ -101,8 +101,9 @@ final class Opener<C> {
                 attempt.giveUpSlot();
             }
             if (attempt.call.isDone()) {
+                place(attempt, now);
                 each.remove();
-                finish(attempt, now);
+                record(attempt, now);
             } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
                 attempt.overdue = true;
                 attempt.giveUpSlot();
@@ -115,10 +116,12 @@ final class Opener<C> {
     /** Starts what connects it may. Returns when it next has something to do. */
     @GuardedBy(PoolLock.HELD)
     long fill(long now) {
-        int allowed = allowed(now);
         long timeout = buckets.settings().connectTimeout();
         List<BucketSlot<C>> empty = emptySlots();
-        for (BucketSlot<C> slot : empty.subList(0, Math.min(empty.size(), Math.max(0, allowed)))) {
+        int starting = Math.min(empty.size(), Math.max(0, allowed(now)));
+        // Once a connect runs, recording it must not fail for lack of memory.
+        attempts.ensureCapacity(attempts.size() + starting);
+        for (BucketSlot<C> slot : empty.subList(0, starting)) {
             attempts.add(new Attempt(slot, Duration.ofNanos(timeout)));
             slot.beginConnect();
             budget.spend();
@@ -128,7 +131,7 @@ final class Opener<C> {
         return live.isEmpty() ? due : Math.min(due, live.get(0).startedAt + timeout);
     }
 
-    /** Connects under way may be using what a flush is meant to be rid of, such as old credentials. */
+    /** Has the results of the connects under way closed, since they may be using old credentials. */
     @GuardedBy(PoolLock.HELD)
     void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
@@ -167,32 +170,39 @@ final class Opener<C> {
         return Math.min(atOnce - live, budget.room());
     }
 
+    /** Puts the result of a finished connect into a slot, or has it closed. An error leaves it to be placed again. */
     @GuardedBy(PoolLock.HELD)
-    private void finish(Attempt attempt, long now) {
+    private void place(Attempt attempt, long now) {
         C connection = attempt.call.result();
         if (connection == null) {
             attempt.giveUpSlot();
-            budget.refund(1);
-            if (!attempt.overdue) {
-                fail(attempt, attempt.call.failure(), now);
-            }
+            budget.refund();
             return;
         }
-        connects++;
-        lastConnectTook = now - attempt.startedAt;
-        backoff.succeeded();
-        BucketSlot<C> home = attempt.flushed ? null : homeFor(attempt);
-        if (home != null) {
-            home.fill(connection, connects, pool.jitter.forConnection(connects), now, attempt.fatalErrorsBefore);
+        BucketSlot<C> slot = attempt.flushed ? null : slotFor(attempt);
+        long id = connects + 1;
+        if (slot != null) {
+            slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();
             closer.closeUnwanted(connection, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);
         }
+        connects = id;
     }
 
-    /** Its own slot; or an empty one; or that of the youngest other connect, which becomes the homeless one. */
     @GuardedBy(PoolLock.HELD)
-    private @Nullable BucketSlot<C> homeFor(Attempt attempt) {
+    private void record(Attempt attempt, long now) {
+        if (attempt.call.result() != null) {
+            lastConnectTook = now - attempt.startedAt;
+            backoff.succeeded();
+        } else if (!attempt.overdue) {
+            fail(attempt, attempt.call.failure(), now);
+        }
+    }
+
+    /** The attempt's own slot, or else an empty one, or else the slot of the youngest connect that is still running. */
+    @GuardedBy(PoolLock.HELD)
+    private @Nullable BucketSlot<C> slotFor(Attempt attempt) {
         if (attempt.slot != null) {
             return attempt.slot;
         }

@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
+import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -16,7 +17,7 @@ public abstract class SharedLease extends GuardedLease {
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
     /** A fence counts as a call in flight, so two at once would wait for each other. */
-    private final ReentrantLock fencing = new ReentrantLock();
+    private final ReentrantLock fencing;
 
     private volatile boolean enlisted;
     /** Whether the application has run a statement with autocommit off, outside any transaction of the server's. */
@@ -27,7 +28,14 @@ public abstract class SharedLease extends GuardedLease {
     /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
     protected SharedLease(BucketPool<PhysicalConnection> pool)
             throws BorrowException, InterruptedException, SQLException {
+        this(pool, new ReentrantLock());
+    }
+
+    /** The lock is made before the borrow, since running out of memory after it would lose the connection. */
+    private SharedLease(BucketPool<PhysicalConnection> pool, ReentrantLock fencing)
+            throws BorrowException, InterruptedException, SQLException {
         super(pool);
+        this.fencing = fencing;
     }
 
     /**
