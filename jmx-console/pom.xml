@@ -129,7 +129,6 @@
     <dependency>
       <groupId>io.bucketpool</groupId>
       <artifactId>pool-core</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -163,7 +162,25 @@
             <configuration>
               <outputFile>${project.build.directory}/bucketpool-console.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.hdrhistogram:*</exclude>
+                </excludes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>io.bucketpool.internal.text</pattern>
+                  <shadedPattern>io.bucketpool.console.text</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
+                <!-- The console knows a pool only by its MBeans. It shares nothing but the way that text is written. -->
+                <filter>
+                  <artifact>io.bucketpool:pool-core</artifact>
+                  <includes>
+                    <include>io/bucketpool/internal/text/**</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

@@ -3,11 +3,13 @@ package io.bucketpool;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.upkeep.Engine;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -39,9 +41,11 @@ public final class BucketPool<C> implements AutoCloseable {
     /**
      * Starts a pool. It opens {@code minBuckets} in the background, so this works while the other end is down.
      *
-     * @throws IllegalArgumentException if {@code connectionLimit} leaves nothing to lend
+     * @throws IllegalArgumentException if the name has over 256 characters, or {@code connectionLimit} leaves nothing
+     *     to lend
      */
     public static <C> BucketPool<C> start(String name, PoolSettings settings, Connector<C> connector) {
+        PoolNames.check(name);
         new LiveSettings(settings).requireRoomToLend(connector.reservedConnections());
         return new BucketPool<>(name, settings, connector, SharedScheduler.acquire());
     }
@@ -166,7 +170,7 @@ public final class BucketPool<C> implements AutoCloseable {
     /** As {@link #connectAside()}, through another connector, such as one with new credentials. */
     public Aside<C> connectAside(Connector<C> connector) throws Exception {
         if (engine.pool.isClosed()) {
-            throw new BorrowException(NoConnection.closed(engine.pool.name));
+            throw new BorrowException(NoConnection.closed(engine.pool.shownName));
         }
         return new Aside<>(engine.connectAside(connector));
     }
@@ -174,6 +178,11 @@ public final class BucketPool<C> implements AutoCloseable {
     /** Every bucket and slot, now. */
     public PoolSnapshot snapshot() {
         return engine.snapshot();
+    }
+
+    /** One bucket, or nothing if it is gone. Reading each in turn costs about as much as one {@link #snapshot()}. */
+    public Optional<BucketSnapshot> snapshot(long bucketId) {
+        return engine.snapshot(bucketId);
     }
 
     /** The counters and recent waits. */

@@ -43,8 +43,8 @@ class LifetimeTest extends SimulatedPool {
 
     @Test
     void anExpiredConnectionIsNotLentEvenBeforeHousekeepingSeesIt() {
-        start("bucketSize=2 maxLifetimeMillis=400");
-        time.sleep(400);
+        start("bucketSize=2 maxLifetimeMillis=1400");
+        time.sleep(1_400);
         assertThat(database.links).noneMatch(Link::isClosed);
 
         assertThat(useOnce().number).isGreaterThanOrEqualTo(2);
@@ -124,5 +124,30 @@ class LifetimeTest extends SimulatedPool {
         time.sleep(50);
 
         assertThat(database.links).filteredOn(link -> link.checks == 1).hasSize(199);
+    }
+
+    @Test
+    void aTinyLifetimeMakesNoStormAndTheLogSaysThatItIsTooSmall() {
+        try (LogCapture log = new LogCapture()) {
+            start("maxLifetimeMillis=1");
+            time.sleep(5_000);
+
+            assertThat(database.links).hasSizeBetween(8 * 3, 8 * 7);
+            assertThat(log.warnings()).singleElement().asString().contains("maxLifetimeMillis=1 is too small");
+            configure("maxLifetimeMillis=999");
+            configure("maxLifetimeMillis=1000");
+            assertThat(log.warnings()).hasSize(2);
+        }
+    }
+
+    @Test
+    void eagerReclamationMakesNoStorm() {
+        start("minBuckets=0 reclaimDelayMillis=0 sweepIntervalMillis=1");
+        while (time.millis() < 5_000) {
+            useOnce();
+            time.sleep(10);
+        }
+
+        assertThat(database.links).hasSizeBetween(8 * 2, 8 * 6);
     }
 }

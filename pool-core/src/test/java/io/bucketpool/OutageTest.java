@@ -216,4 +216,34 @@ class OutageTest extends SimulatedPool {
                 .hasMessageContaining("every connection is in use")
                 .hasNoCause();
     }
+
+    @Test
+    void connectsAreNoLongerFailingOnceTheBucketThatCouldNotConnectIsReclaimed() {
+        database.capacity = 8;
+        start("borrowTimeoutMillis=1000");
+        List<Lease<Link>> burst = borrow(8);
+        borrower();
+        time.sleep(1_000);
+        assertThat(pool.snapshot().connectFailure()).contains("too many connections");
+
+        giveBack(burst);
+        time.sleep(2 * DELAY);
+
+        assertThat(picture()).isEqualTo("........");
+        assertThat(pool.snapshot().connectFailure()).isEmpty();
+    }
+
+    @Test
+    void aGoodTestConnectionEndsTheFailureAndTheWaitForTheNextProbe() throws Exception {
+        database.capacity = 0;
+        start("");
+        time.sleep(60_000);
+        database.capacity = 100;
+
+        pool.connectAside().close();
+
+        assertThat(pool.snapshot().connectFailure()).isEmpty();
+        assertThat(picture()).isEqualTo("........");
+        assertThat(time.millis()).isEqualTo(60_000);
+    }
 }

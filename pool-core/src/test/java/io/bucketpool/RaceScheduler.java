@@ -125,6 +125,12 @@ final class RaceScheduler implements Scheduler, Timer {
         signal();
     }
 
+    /** All threads share one, as any two may. */
+    @Override
+    public int stripes() {
+        return 1;
+    }
+
     @Override
     public double random() {
         return 0;

@@ -111,11 +111,11 @@ class ReconfigurationTest extends SimulatedPool {
     void aShorterSweepIntervalLifetimeOrHigherMinimumAppliesAtOnce() {
         start("bucketSize=2 reclaimDelayMillis=0" + MANUAL);
         fillAndKeep(4);
-        time.sleep(500);
+        time.sleep(1_500);
 
         configure("sweepIntervalMillis=100");
         assertThat(picture()).isEqualTo("..");
-        configure("maxLifetimeMillis=400 minBuckets=3");
+        configure("maxLifetimeMillis=1400 minBuckets=3");
         assertThat(picture()).isEqualTo(".. .. ..");
         assertThat(database.links.subList(0, 4)).allMatch(Link::isClosed);
     }

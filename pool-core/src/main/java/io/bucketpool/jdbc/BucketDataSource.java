@@ -2,6 +2,7 @@ package io.bucketpool.jdbc;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.PrintWriter;
@@ -109,7 +110,7 @@ public final class BucketDataSource implements DataSource, AutoCloseable {
 
     @Override
     public String toString() {
-        return "BucketDataSource " + pool.settings().poolName();
+        return "BucketDataSource " + Shown.value(pool.settings().poolName());
     }
 
     private static long timeoutMillis(PoolSettings settings) {
@@ -130,7 +131,7 @@ public final class BucketDataSource implements DataSource, AutoCloseable {
             Object value = properties.getOrDefault(name, properties.getProperty(name));
             if (value == null) {
                 throw new IllegalArgumentException(
-                        name + " is refused: Properties cannot read a default that is not a String");
+                        Shown.value(name) + " is refused: Properties cannot read a default that is not a String");
             }
             text.put(name, value instanceof char[] letters ? new String(letters) : value.toString());
         }

@@ -2,6 +2,7 @@ package io.bucketpool.jmx;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bucketpool.internal.text.Shown;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -128,7 +129,8 @@ abstract class DescribedMBean<R> extends StandardMBean {
     }
 
     static String messageOf(Throwable failure) {
-        return requireNonNullElse(failure.getMessage(), failure.getClass().getName());
+        return Shown.message(
+                requireNonNullElse(failure.getMessage(), failure.getClass().getName()));
     }
 
     @Override

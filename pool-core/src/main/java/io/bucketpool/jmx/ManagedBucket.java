@@ -43,10 +43,7 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements View
 
     @Override
     BucketSnapshot read() {
-        return pool.snapshot().buckets().stream()
-                .filter(bucket -> bucket.id() == id)
-                .findAny()
-                .orElseThrow(() -> new IllegalStateException("Bucket " + id + " is gone"));
+        return pool.snapshot(id).orElseThrow(() -> new IllegalStateException("Bucket " + id + " is gone"));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Shown;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +78,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     }
 
     private static String notWritable(Attribute attribute) {
-        return attribute.getName() + " is refused: it is not a writable attribute";
+        return Shown.value(attribute.getName()) + " is refused: it is not a writable attribute";
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.text.Shown;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ public final class PoolMBeans implements AutoCloseable {
      */
     public static PoolMBeans register(BucketPool<?> pool) {
         return register(pool, (user, password) -> {
-            throw new IllegalStateException("Pool " + pool.name() + " has no credentials to rotate");
+            throw new IllegalStateException("Pool " + Shown.value(pool.name()) + " has no credentials to rotate");
         });
     }
 
@@ -55,7 +56,7 @@ public final class PoolMBeans implements AutoCloseable {
             mbeans.managedPool.register();
         } catch (InstanceAlreadyExistsException e) {
             throw new IllegalStateException(
-                    "poolName=" + pool.name() + " is refused: another pool in this JVM has that name", e);
+                    "poolName=" + Shown.value(pool.name()) + " is refused: another pool in this JVM has that name", e);
         }
         // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
         pool.addListener(mbeans.managedPool::emit);
@@ -109,7 +110,9 @@ public final class PoolMBeans implements AutoCloseable {
             buckets.put(id, bucket);
         } catch (InstanceAlreadyExistsException e) {
             System.getLogger(PoolMBeans.class.getName())
-                    .log(System.Logger.Level.WARNING, "Another MBean already has the name " + bucket.name());
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Another MBean already has the name " + Shown.value(bucket.name()));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.bucketpool.jmx;
 
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Shown;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +72,7 @@ final class TypedChanges {
         }
         String value = matcher.group(1);
         putOnce(changes, setting, value);
-        otherwise = setting.key() + "=" + value
+        otherwise = setting.key() + "=" + Shown.value(value)
                 + " is refused: what follows it is not name=value, and its value must be " + setting.allowed();
         skip(VALUE);
         skip(SEPARATORS);

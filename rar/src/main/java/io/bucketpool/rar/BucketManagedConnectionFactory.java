@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
@@ -32,9 +33,9 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
 
     @Override
     public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
-        String poolName = define();
+        DefinedPool pool = define();
         ManagedDataSource source = new ManagedDataSource(this, server);
-        pools().bind(poolName, source);
+        pool.dataSource = source;
         return source;
     }
 
@@ -57,7 +58,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     @Override
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
             throws ResourceException {
-        return new LeasingManagedConnection(this, pools().find(define()));
+        return new LeasingManagedConnection(this, pools().find(define().settings.poolName()));
     }
 
     /** An idle managed connection holds nothing, so any of this pool's will do. */
@@ -115,7 +116,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     /** Servers log this. By default it would show a hash of the password. */
     @Override
     public String toString() {
-        return "Bucketpool definition " + getPoolName();
+        return "Bucketpool definition " + Shown.value(getPoolName());
     }
 
     PoolRegistry pools() throws ResourceException {
@@ -126,15 +127,14 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         return owner.pools();
     }
 
-    /** Makes sure that the pool of this name is this factory's, and returns the name. */
-    private String define() throws ResourceException {
+    /** Makes sure that the pool of this name is this factory's. */
+    private DefinedPool define() throws ResourceException {
         JdbcSettings settings;
         try {
             settings = JdbcSettings.parse(given());
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
         }
-        pools().define(this, settings);
-        return settings.poolName();
+        return pools().define(this, settings);
     }
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
@@ -72,7 +73,8 @@ final class LeasingManagedConnection implements ManagedConnection {
         if (!(connection instanceof MovableHandle handle
                 && handle.lease() instanceof TransactionalLease previous
                 && previous.managed().running.equals(running))) {
-            throw new ResourceException("Only an open connection of pool " + factory.getPoolName() + " can move here");
+            throw new ResourceException(
+                    "Only an open connection of pool " + Shown.value(factory.getPoolName()) + " can move here");
         }
         try {
             if (previous.managed() != this) {
@@ -111,7 +113,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     @Override
     public void cleanup() throws ResourceException {
         if (!scope.clear()) {
-            throw new ResourceException("A transaction on pool " + factory.getPoolName()
+            throw new ResourceException("A transaction on pool " + Shown.value(factory.getPoolName())
                     + " was rolled back by another thread than its own, as at a timeout."
                     + " This managed connection must be discarded; no database connection is lost");
         }
@@ -130,7 +132,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     @Override
     public XAResource getXAResource() throws ResourceException {
         if (!running.pool().settings().isXa()) {
-            throw new NotSupportedException("Pool " + factory.getPoolName()
+            throw new NotSupportedException("Pool " + Shown.value(factory.getPoolName())
                     + " has no xaDataSourceClass, so it takes part in local transactions only");
         }
         return xaResource;
@@ -142,7 +144,7 @@ final class LeasingManagedConnection implements ManagedConnection {
         try {
             return new DatabaseDescription(pool().identity()
                     .orElseThrow(() -> new EISSystemException(
-                            "Pool " + factory.getPoolName() + " has not connected to its database yet")));
+                            "Pool " + Shown.value(factory.getPoolName()) + " has not connected to its database yet")));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ResourceException(e);

@@ -5,6 +5,7 @@ import static javax.transaction.xa.XAException.XAER_OUTSIDE;
 import static javax.transaction.xa.XAException.XAER_RMERR;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -121,7 +122,7 @@ final class LeasingXaResource implements XAResource {
     /** Servers log this. */
     @Override
     public String toString() {
-        return "Bucketpool XA resource " + pool.pool().name();
+        return "Bucketpool XA resource " + Shown.value(pool.pool().name());
     }
 
     /** For a branch that lost its connection. With {@code mayBeDone}, it is no error that the database has no trace. */

@@ -2,118 +2,115 @@ package io.bucketpool.rar;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.time.Scheduler;
+import io.bucketpool.internal.time.SharedScheduler;
+import io.bucketpool.internal.time.Timer;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Timer;
-import java.util.TimerTask;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One adapter's pools, by name.
+ * One adapter's pools, by name. It has no lock, so no pool waits while another starts or closes.
  *
  * <p>WildFly defines pools before it starts the adapter, and does not stop an adapter that failed to start. Payara
  * defines them afterwards, again at every lookup. So a pool runs from whichever comes later, and a failed start closes
  * what it opened. Across adapters, a name is kept unique by its MBean.
  */
 final class PoolRegistry {
-    private static final long WATCH_MILLIS = 1_000;
+
     private static final long START_SECONDS = 10;
+
+    /** The registries of all started adapters in this class loader. */
+    private static final Set<PoolRegistry> STARTED = ConcurrentHashMap.newKeySet();
 
     /** The server, as a started adapter knows it. */
     record Host(CallerTransaction caller, ServerQuirks quirks) {}
 
     record Running(JdbcPool pool, Host host) {}
 
-    private record Definition(ManagedConnectionFactory factory, JdbcSettings settings) {}
+    private record Watch(Scheduler scheduler, Timer timer) {}
 
-    /** The newest data source of each pool of any adapter in this class loader, for serialized copies to find. */
-    private static final Map<Running, DataSource> BOUND = new ConcurrentHashMap<>();
-
-    private final Map<String, DataSource> sources = new ConcurrentHashMap<>();
-    private final Map<String, Definition> defined = new LinkedHashMap<>();
-    private final Map<String, Running> running = new ConcurrentHashMap<>();
+    private final Map<String, DefinedPool> pools = new ConcurrentHashMap<>();
     private final CountDownLatch startedOrStopped = new CountDownLatch(1);
-    private @Nullable Timer watch;
+    private final AtomicReference<@Nullable Watch> watch = new AtomicReference<>();
 
-    /** Null unless the adapter is started. */
+    /** Null unless the adapter is started. A start sets it and then reads the pools; a definition does the reverse. */
     private volatile @Nullable Host host;
 
-    synchronized void define(ManagedConnectionFactory factory, JdbcSettings settings)
-            throws InvalidPropertyException, ResourceAdapterInternalException {
-        Definition earlier = defined.get(settings.poolName());
-        if (earlier != null && earlier.factory().equals(factory)) {
-            return;
-        }
-        closeDropped();
-        if (defined.containsKey(settings.poolName())) {
-            throw new InvalidPropertyException("poolName=" + settings.poolName()
-                    + " is refused: another connection definition has that name and different settings");
-        }
-        if (host != null) {
-            run(settings, host);
-        }
-        defined.put(settings.poolName(), new Definition(factory, settings));
+    /** The data source of the running pool of this name, in any adapter. */
+    static DataSource dataSourceOf(String poolName) throws ResourceException {
+        return STARTED.stream()
+                .flatMap(registry -> Stream.ofNullable(registry.pools.get(poolName)))
+                .flatMap(pool -> Stream.ofNullable(pool.running().isPresent() ? pool.dataSource : null))
+                .findAny()
+                .orElseThrow(() ->
+                        new ResourceException("Pool " + Shown.value(poolName) + " is not running in this server"));
     }
 
-    synchronized void start(Host started) throws ResourceAdapterInternalException {
-        try {
-            for (Definition definition : defined.values()) {
-                run(definition.settings(), started);
+    DefinedPool define(ManagedConnectionFactory factory, JdbcSettings settings)
+            throws InvalidPropertyException, ResourceAdapterInternalException {
+        while (true) {
+            DefinedPool pool = pools.computeIfAbsent(settings.poolName(), name -> new DefinedPool(factory, settings));
+            if (pool.factory.equals(factory)) {
+                if (startIfHosted(pool)) {
+                    return pool;
+                }
+            } else if (!isDropped(pool)) {
+                throw new InvalidPropertyException("poolName=" + Shown.value(settings.poolName())
+                        + " is refused: another connection definition has that name and different settings");
             }
-            host = started;
+            close(pool);
+        }
+    }
+
+    void start(Host started) throws ResourceAdapterInternalException {
+        host = started;
+        STARTED.add(this);
+        boolean allStarted = false;
+        try {
+            for (DefinedPool pool : pools.values()) {
+                pool.start(started);
+            }
+            if (started.quirks().dropsDefinitionsSilently()) {
+                watchForDropped();
+            }
+            allStarted = true;
         } finally {
-            if (host == null) {
+            if (!allStarted) {
                 stop();
             }
             startedOrStopped.countDown();
         }
-        if (started.quirks().dropsDefinitionsSilently()) {
-            watch = new Timer("bucketpool-definitions", true);
-            watch.schedule(
-                    new TimerTask() {
-                        @Override
-                        public void run() {
-                            closeDropped();
-                        }
-                    },
-                    WATCH_MILLIS,
-                    WATCH_MILLIS);
-        }
     }
 
-    synchronized void stop() {
-        if (watch != null) {
-            watch.cancel();
-        }
-        List.copyOf(defined.keySet()).forEach(this::close);
+    /** Closes all pools at once, so that their grace periods do not add up. */
+    void stop() {
         host = null;
-    }
-
-    void bind(String poolName, DataSource source) {
-        sources.put(poolName, source);
-        Running found = running.get(poolName);
-        if (found != null) {
-            BOUND.put(found, source);
+        STARTED.remove(this);
+        Scheduler scheduler = SharedScheduler.acquire();
+        try {
+            CompletableFuture.allOf(pools.values().stream()
+                            .map(pool -> CompletableFuture.runAsync(() -> close(pool), scheduler::execute))
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
+        } finally {
+            stopWatching();
+            scheduler.release();
         }
-    }
-
-    static DataSource dataSourceOf(String poolName) throws ResourceException {
-        return BOUND.entrySet().stream()
-                .filter(bound -> bound.getKey().pool().settings().poolName().equals(poolName))
-                .map(Map.Entry::getValue)
-                .findAny()
-                .orElseThrow(() -> new ResourceException("Pool " + poolName + " is not running in this server"));
     }
 
     Host host() throws ResourceException {
@@ -133,39 +130,51 @@ final class PoolRegistry {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        Running found = running.get(poolName);
-        if (found == null) {
-            throw new ResourceException("Pool " + poolName + " is not running");
-        }
-        return found;
+        return Optional.ofNullable(pools.get(poolName))
+                .flatMap(DefinedPool::running)
+                .orElseThrow(() -> new ResourceException("Pool " + Shown.value(poolName) + " is not running"));
     }
 
-    private synchronized void closeDropped() {
+    /** False if the pool has been closed. One that cannot start is forgotten. */
+    private boolean startIfHosted(DefinedPool pool) throws ResourceAdapterInternalException {
         Host started = host;
-        for (Definition definition : List.copyOf(defined.values())) {
-            if (started != null && !started.quirks().holds(definition.factory())) {
-                close(definition.settings().poolName());
-            }
-        }
-    }
-
-    private void close(String poolName) {
-        defined.remove(poolName);
-        sources.remove(poolName);
-        Running closing = running.remove(poolName);
-        if (closing != null) {
-            BOUND.remove(closing);
-            closing.pool().close();
-        }
-    }
-
-    private void run(JdbcSettings settings, Host started) throws ResourceAdapterInternalException {
         try {
-            running.put(settings.poolName(), new Running(JdbcPool.start(settings), started));
-            Optional.ofNullable(sources.get(settings.poolName()))
-                    .ifPresent(source -> bind(settings.poolName(), source));
-        } catch (IllegalArgumentException | IllegalStateException e) {
-            throw new ResourceAdapterInternalException(e.getMessage(), e);
+            return started == null || pool.start(started);
+        } catch (ResourceAdapterInternalException e) {
+            close(pool);
+            throw e;
+        }
+    }
+
+    private boolean isDropped(DefinedPool pool) {
+        Host started = host;
+        return started != null && !started.quirks().holds(pool.factory);
+    }
+
+    /** The timer is set only once, and so repeats every second. */
+    private void watchForDropped() {
+        Scheduler scheduler = SharedScheduler.acquire();
+        Timer timer = scheduler.timer(() -> pools.values().stream()
+                .filter(pool -> isDropped(pool) && pool.claimClose())
+                .forEach(pool -> scheduler.execute(() -> close(pool))));
+        timer.setFor(scheduler.nanos() + Timer.REPEAT);
+        watch.set(new Watch(scheduler, timer));
+    }
+
+    private void stopWatching() {
+        Watch ending = watch.getAndSet(null);
+        if (ending != null) {
+            ending.timer().cancel();
+            ending.scheduler().release();
+        }
+    }
+
+    /** The name stays taken until the pool has closed, since its MBean holds it until then. */
+    private void close(DefinedPool pool) {
+        try {
+            pool.close();
+        } finally {
+            pools.remove(pool.settings.poolName(), pool);
         }
     }
 }

@@ -6,6 +6,7 @@ import io.bucketpool.Aside;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.lang.System.Logger.Level;
@@ -52,7 +53,8 @@ final class Recovery {
                     LOG.log(
                             Level.WARNING,
                             "Recovery waits for the database of pool "
-                                    + pool.pool().name() + ", and the server's XA transactions wait for recovery",
+                                    + Shown.value(pool.pool().name())
+                                    + ", and the server's XA transactions wait for recovery",
                             e);
                 }
                 pause(e);
@@ -134,7 +136,8 @@ final class Recovery {
             }
             // RMFAIL makes the transaction manager keep its record and come back.
             int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
-            throw XaErrors.of(code, "Recovery failed on pool " + pool.pool().name(), pool.scrub(e));
+            throw XaErrors.of(
+                    code, "Recovery failed on pool " + Shown.value(pool.pool().name()), pool.scrub(e));
         }
     }
 

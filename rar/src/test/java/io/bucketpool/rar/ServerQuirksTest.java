@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.BucketPool;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ManagedConnection;
@@ -24,6 +25,7 @@ import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The adapter in a server with Payara's quirks. */
 class ServerQuirksTest implements ServerQuirks {
@@ -57,6 +59,27 @@ class ServerQuirksTest implements ServerQuirks {
 
         held.remove(second);
         await().until(() -> !isPublished("changing"));
+    }
+
+    @Test
+    @Timeout(60)
+    void aPoolThatWaitsForItsBorrowerAsItClosesHoldsUpNoOther() throws Exception {
+        BucketManagedConnectionFactory closing = server.factory("closing");
+        BucketManagedConnectionFactory staying = server.factory("staying");
+        closing.setCloseGraceMillis("600000");
+        held.addAll(List.of(closing, staying));
+        try (Connection borrowed = bind(closing).getConnection()) {
+            BucketPool<?> pool = server.adapter.pools().find("closing").pool().pool();
+            held.remove(closing);
+            await().until(() -> pool.snapshot().activeBuckets() == 0);
+
+            bind(staying).getConnection().close();
+            held.remove(staying);
+            await().until(() -> !isPublished("staying"));
+
+            assertThat(borrowed.isValid(1)).isTrue();
+        }
+        await().until(() -> !isPublished("closing"));
     }
 
     @Test

@@ -6,7 +6,7 @@ import static picocli.CommandLine.ScopeType.INHERIT;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.remote.Words;
+import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -217,7 +217,7 @@ final class Console {
     }
 
     private void operate(String pool, Function<Pool, String> operation) {
-        out.println(Words.oneLine(operation.apply(target.server().pool(pool))));
+        out.println(Shown.message(operation.apply(target.server().pool(pool))));
     }
 
     private List<Reading> read(@Nullable String pool) {
@@ -232,7 +232,7 @@ final class Console {
             if (i > 0) {
                 out.println();
             }
-            report.apply(readings.get(i)).forEach(line -> out.println(Words.oneLine(line)));
+            report.apply(readings.get(i)).forEach(line -> out.println(Shown.message(line)));
         }
     }
 

@@ -1,16 +1,12 @@
 package io.bucketpool.console.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.remote.Setting;
-import java.net.URLEncoder;
+import io.bucketpool.internal.text.PoolNames;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * A pool's present settings as lines for its server's own tool, addressed as the install scripts name things.
@@ -21,8 +17,6 @@ import java.util.regex.Pattern;
 final class Export {
     private static final String COUNT = "bucketCount";
     private static final Set<String> SIZE = Set.of("bucketSize", COUNT, "maxPoolSize");
-
-    private static final Pattern NOT_IN_PAYARA_NAMES = Pattern.compile("^-|[^A-Za-z0-9_-]");
 
     private static final String PROPERTY = "$pool/connection-definitions=$definition/config-properties=";
 
@@ -83,8 +77,7 @@ final class Export {
     private List<String> wildFly() {
         List<String> lines = new ArrayList<>(List.of(
                 "# Run with: jboss-cli.sh --connect --file=THIS_FILE",
-                "set pool=/subsystem=resource-adapters/resource-adapter=bucketpool-"
-                        + URLEncoder.encode(poolName, UTF_8).replace("*", "%2A"),
+                "set pool=/subsystem=resource-adapters/resource-adapter=" + PoolNames.inWildFly(poolName),
                 "for definition in $pool:read-children-names(child-type=connection-definitions)"));
         if (resizes) {
             lines.addAll(REMOVE.formatted(PROPERTY + COUNT).lines().toList());
@@ -100,12 +93,7 @@ final class Export {
 
     /** An empty value removes a property. The ping starts the pool again, which Payara leaves to the next borrower. */
     private List<String> payara() {
-        String entry = NOT_IN_PAYARA_NAMES
-                .matcher(poolName)
-                .replaceAll(odd -> HexFormat.of()
-                        .withPrefix("_")
-                        .withUpperCase()
-                        .formatHex(odd.group().getBytes(UTF_8)));
+        String entry = PoolNames.inPayara(poolName);
         String property = " resources.connector-connection-pool." + entry + ".property.";
         StringBuilder command = new StringBuilder("set");
         if (resizes) {

@@ -1,5 +1,6 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.internal.text.Shown;
 import java.util.List;
 
 /** Whether a borrower would be served now and, if not, what stands in the way. */
@@ -31,7 +32,7 @@ public record Diagnosis(Condition condition, String text) {
         } else if (!pool.connectFailure().isEmpty()) {
             return new Diagnosis(
                     Condition.CONNECTS_FAILING,
-                    "Connects are failing" + waiting + ": " + Words.oneLine(pool.connectFailure()));
+                    "Connects are failing" + waiting + ": " + Shown.message(pool.connectFailure()));
         } else if (limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled(pool))) {
             return new Diagnosis(
                     Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));
@@ -70,7 +71,7 @@ public record Diagnosis(Condition condition, String text) {
         return " %s held long; %s has had connection %s for %s."
                 .formatted(
                         heldLong == 0 ? "None" : heldLong,
-                        Words.oneLine(slot.holder()),
+                        Shown.message(slot.holder()),
                         slot.connectionId(),
                         Words.duration(slot.heldMillis()));
     }

@@ -2,6 +2,7 @@ package io.bucketpool.console.remote;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class Failure extends RuntimeException {
     }
 
     public Failure(Kind kind, String message, @Nullable Throwable cause) {
-        super(Words.oneLine(message), cause);
+        super(Shown.message(message), cause);
         this.kind = kind;
     }
 

@@ -29,9 +29,4 @@ public final class Words {
     public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
-
-    /** Without line breaks, and without the control characters by which a name could steer a terminal. */
-    public static String oneLine(String text) {
-        return text.replaceAll("\\s*\\R\\s*|\\p{Cc}", " ");
-    }
 }

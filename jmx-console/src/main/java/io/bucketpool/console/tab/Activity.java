@@ -6,6 +6,7 @@ import io.bucketpool.console.remote.Event;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Words;
+import io.bucketpool.internal.text.Shown;
 import java.awt.Dimension;
 import java.awt.event.MouseAdapter;
 import java.awt.event.MouseEvent;
@@ -59,7 +60,7 @@ final class Activity {
                 events,
                 reading.events().stream()
                         .sorted(Comparator.comparingLong(Event::sequence).reversed())
-                        .map(event -> TIME.format(event.localTime()) + "  " + Words.oneLine(event.message()))
+                        .map(event -> TIME.format(event.localTime()) + "  " + Shown.message(event.message()))
                         .collect(joining("\n")));
         holdings = reading.snapshot().holdings();
         holders.setListData(holdings.stream()

@@ -8,7 +8,7 @@ import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Words;
+import io.bucketpool.internal.text.Shown;
 import java.awt.BorderLayout;
 import java.awt.Color;
 import java.util.ArrayList;
@@ -57,7 +57,9 @@ final class BucketsTab implements Link.Listener {
         controls = new Controls(link, dialogs);
         details = new Details(controls);
         form = new SettingsForm(controls);
-        chooser.setRenderer(Widgets.literal(new DefaultListCellRenderer()));
+        DefaultListCellRenderer plain = Widgets.literal(new DefaultListCellRenderer());
+        chooser.setRenderer((list, name, index, selected, focused) -> plain.getListCellRendererComponent(
+                list, name == null ? "" : Shown.value(name), index, selected, focused));
         chooser.setPrototypeDisplayValue("a pool with a long name");
         chooser.addActionListener(event -> choose((String) chooser.getSelectedItem()));
         headline.setName("headline");
@@ -152,7 +154,7 @@ final class BucketsTab implements Link.Listener {
     }
 
     private void announce(String text, String more, Color background) {
-        Widgets.update(headline, Words.oneLine(text));
+        Widgets.update(headline, Shown.message(text));
         Widgets.update(figures, more);
         banner.setBackground(background);
     }

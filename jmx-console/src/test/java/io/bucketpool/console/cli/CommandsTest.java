@@ -142,12 +142,17 @@ class CommandsTest {
 
     @Test
     void aThreadsNameCannotSteerTheTerminal() throws Exception {
-        Thread borrower =
-                new Thread(() -> assertThat(List.of(orders)).allSatisfy(pool -> pool.borrow(1)), "red\u001b[31m\nline");
+        Thread borrower = new Thread(
+                () -> assertThat(List.of(orders)).allSatisfy(pool -> pool.borrow(1)),
+                "red\u001b[31m\nline\u202E" + "x".repeat(1 << 20));
         borrower.start();
         borrower.join();
 
-        run("holders").succeeds().hasLineCount(3).doesNotContain("\u001b");
+        run("holders")
+                .succeeds()
+                .hasLineCount(3)
+                .doesNotContain("\u001b", "\u202E")
+                .hasSizeLessThan(1_000);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.bucketpool.internal.events;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
@@ -49,7 +50,7 @@ public final class Events {
     }
 
     public synchronized void publish(PoolEvent.Kind kind, String message, Map<String, String> details) {
-        PoolEvent event = new PoolEvent(++sequence, System.currentTimeMillis(), kind, message, details);
+        PoolEvent event = new PoolEvent(++sequence, System.currentTimeMillis(), kind, Shown.message(message), details);
         append(recent, event, REMEMBERED);
         mailboxes.forEach(mailbox -> mailbox.post(event));
     }
@@ -70,7 +71,7 @@ public final class Events {
     }
 
     public void log(Level level, String message) {
-        LOG.log(level, "Pool " + poolName + ": " + message);
+        write(level, Shown.message(message));
     }
 
     private void log(PoolEvent event) {
@@ -79,7 +80,11 @@ public final class Events {
             case SETTING_CHANGED, OPERATION, RECOVERED -> Level.INFO;
             default -> Level.DEBUG;
         };
-        log(level, (event.message() + "\n" + event.details().getOrDefault("stack", "")).strip());
+        write(level, (event.message() + "\n" + event.details().getOrDefault("stack", "")).strip());
+    }
+
+    private void write(Level level, String text) {
+        LOG.log(level, "Pool " + poolName + ": " + text);
     }
 
     private static void append(Deque<PoolEvent> events, PoolEvent event, int limit) {

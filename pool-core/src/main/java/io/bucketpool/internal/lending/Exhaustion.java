@@ -8,6 +8,7 @@ import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.text.Shown;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a borrower that timed out, and the operator, how full the pool was and why. It takes no lock of the pool. */
@@ -30,15 +31,14 @@ final class Exhaustion {
     static NoConnection report(PoolContext<?> pool, long waitedNanos, int waiting) {
         Layout<?> layout = pool.layout;
         Exhaustion seen = new Exhaustion(layout, pool.scheduler.nanos());
-        // A full pool has no cause to connect, so a failure that it remembers is old and beside the point.
-        Throwable failure = seen.inUse < layout.settings.values().effectiveMaxPoolSize() ? pool.connectFailure : null;
+        Throwable failure = pool.connectFailure;
         String text = "no connection within " + NANOSECONDS.toMillis(waitedNanos) + " ms: " + seen.why(layout, failure)
                 + " (" + seen.inUse + " of " + layout.settings.values().effectiveMaxPoolSize() + " in use, "
                 + seen.connecting
                 + " connecting, " + waiting + " more waiting)";
         pool.timeouts.increment();
         pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, "A borrower got " + text);
-        return NoConnection.timeout("Pool " + pool.name + " had " + text, failure);
+        return NoConnection.timeout("Pool " + pool.shownName + " had " + text, failure);
     }
 
     private void count(Slot<?> slot, long now) {
@@ -64,7 +64,7 @@ final class Exhaustion {
         if (layout.mode == Layout.Mode.SUSPENDED) {
             return "the pool is suspended";
         } else if (failure != null) {
-            return "connects are failing with " + failure;
+            return "connects are failing with " + Shown.message(failure.toString());
         } else if (connecting > 0) {
             return "connects have not finished";
         } else if (checking > 0) {

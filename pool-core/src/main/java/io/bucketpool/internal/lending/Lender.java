@@ -31,13 +31,14 @@ public final class Lender<C> {
     private final PoolContext<C> pool;
     private final Scheduler scheduler;
     private final WaitQueue<C> queue;
-    private final Rotation rotation = new Rotation();
+    private final Rotation rotation;
     private final LongAdder servedByReturns = new LongAdder();
     public final Validator<C> validator;
 
     public Lender(PoolContext<C> pool) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
+        this.rotation = new Rotation(scheduler.stripes());
         this.queue = new WaitQueue<>(pool);
         this.validator = new Validator<>(pool, this);
     }
@@ -184,14 +185,14 @@ public final class Lender<C> {
                     putBack(slot);
                 }
                 serveWaiters(); // This thread may have been woken to take a free slot.
-                throw new InterruptedException("Interrupted while waiting for pool " + pool.name);
+                throw new InterruptedException("Interrupted while waiting for pool " + pool.shownName);
             }
             if (slot != null) {
                 pool.waits.record(now - start);
                 return begin(slot, pool.layout, now);
             }
             if (pool.isClosed()) {
-                throw NoConnection.closed(pool.name);
+                throw NoConnection.closed(pool.shownName);
             }
             if (now >= deadline) {
                 serveWaiters();

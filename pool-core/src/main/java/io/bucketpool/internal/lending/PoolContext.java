@@ -4,6 +4,7 @@ import io.bucketpool.Connector;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Jitter;
 import io.bucketpool.internal.time.Scheduler;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** What borrowers and housekeeping share. All of it may be used without the pool's lock. */
 public final class PoolContext<C> {
     public final String name;
+
+    /** The name for messages. */
+    public final String shownName;
+
     public final Connector<C> connector;
     public final Scheduler scheduler;
     public final Alarm alarm;
@@ -25,15 +30,16 @@ public final class PoolContext<C> {
     /** Written by upkeep. */
     public volatile Layout<C> layout;
 
-    /** Written by upkeep: the last failure, until a connect works again. */
+    /** Written by upkeep: the last failure, until a connect works or none is wanted. */
     public volatile @Nullable Throwable connectFailure;
 
     public PoolContext(String name, LiveSettings settings, Connector<C> connector, Scheduler scheduler) {
         this.name = name;
+        this.shownName = Shown.value(name);
         this.connector = connector;
         this.scheduler = scheduler;
         this.alarm = new Alarm(scheduler);
-        this.events = new Events(name, scheduler);
+        this.events = new Events(shownName, scheduler);
         this.jitter = new Jitter(scheduler);
         this.layout = new Layout<>(settings, Layout.Mode.RUNNING, List.of());
     }

@@ -4,7 +4,6 @@ import io.bucketpool.internal.slot.FreeBucketBits;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.Slot;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rotation {
     private static final int RUN_LENGTH = 1_024;
-    private static final int STRIPES =
-            Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
 
     // Each stripe has these three longs, on a cache line of its own.
     private static final int STRIDE = 16;
@@ -28,10 +25,15 @@ final class Rotation {
     private static final int TICK = 1;
     private static final int INDEX = 2;
 
-    private final long[] runs = new long[(STRIPES + 1) * STRIDE];
+    private final long[] runs;
 
-    Rotation() {
-        Arrays.fill(runs, -1); // No clock shows this.
+    /** The number of stripes must be a power of two. */
+    Rotation(int stripes) {
+        runs = new long[(stripes + 1) * STRIDE];
+        // No clock shows -1. The index stays a valid one, since threads that share a stripe may see it half written.
+        for (int stripe = 0; stripe < runs.length; stripe += STRIDE) {
+            runs[stripe + TICK] = -1;
+        }
     }
 
     /** Skips the buckets that are known to be full, and so can miss a slot that is being freed. */
@@ -79,7 +81,7 @@ final class Rotation {
     }
 
     private <C> @Nullable Slot<C> lendFrom(PublishedBucket<C> bucket, long now) {
-        int stripe = (((int) Thread.currentThread().getId() & (STRIPES - 1)) + 1) * STRIDE;
+        int stripe = ((int) Thread.currentThread().getId() * STRIDE & (runs.length - 2 * STRIDE)) + STRIDE;
         boolean running = runs[stripe + TICK] == now && runs[stripe + LEFT] > 0;
         Slot<C>[] slots = bucket.slots;
         int start = running ? (int) runs[stripe + INDEX] : bucket.cursor.getOpaque();

@@ -2,6 +2,7 @@ package io.bucketpool.internal.settings;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.PoolSettings;
@@ -9,12 +10,16 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Refusal;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. Reading one
  * allocates nothing.
  */
 public final class LiveSettings {
+
+    /** No setting makes the pool give up a good connection or bucket sooner, or it would reconnect without end. */
+    public static final long SHORTEST_LIFE = SECONDS.toNanos(1);
 
     private static final long LONGEST_BYPASS_AFTER = MILLISECONDS.toNanos(250);
     private static final long SHORTEST_CHECK_TIMEOUT = MILLISECONDS.toNanos(500);
@@ -57,6 +62,17 @@ public final class LiveSettings {
                     limit,
                     "this pool keeps " + reserved + " for recovery, so it must be 0 or at least " + (reserved + 1));
         }
+    }
+
+    /** What the log should say of a value that is allowed, but is not obeyed. */
+    public Optional<String> warning() {
+        Setting lifetime = Setting.MAX_LIFETIME_MILLIS;
+        if (!isOn(lifetime) || nanos(lifetime) >= SHORTEST_LIFE) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                lifetime.key() + "=" + number(lifetime) + " is too small, and would cause a storm of connects; "
+                        + NANOSECONDS.toMillis(SHORTEST_LIFE) + " ms is used instead");
     }
 
     public long connectTimeout() {

@@ -1,6 +1,7 @@
 package io.bucketpool.internal.settings;
 
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Shown;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
@@ -10,7 +11,6 @@ import java.util.stream.Stream;
 
 /** Finds a setting by name, or says what was probably meant. It is never given a value, which could be a secret. */
 public final class SettingNames {
-    private static final int LONGEST_SHOWN = 64;
 
     private SettingNames() {}
 
@@ -23,7 +23,7 @@ public final class SettingNames {
         if (fixedSettings.contains(name)) {
             throw new IllegalArgumentException(name + " is refused: it is not a live setting");
         }
-        String typed = name.length() > LONGEST_SHOWN ? name.substring(0, LONGEST_SHOWN) + "..." : name;
+        String typed = Shown.value(name);
         String nearest = Stream.concat(
                         Arrays.stream(Setting.values()).map(Setting::key),
                         fixedSettings.stream().sorted())

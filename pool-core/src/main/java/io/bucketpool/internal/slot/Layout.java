@@ -42,7 +42,7 @@ public final class Layout<C> {
         this.lowest = buckets.length > 0 ? buckets[0] : null;
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
-                ? (double) settings.nanos(Setting.MAX_LIFETIME_MILLIS)
+                ? (double) Math.max(LiveSettings.SHORTEST_LIFE, settings.nanos(Setting.MAX_LIFETIME_MILLIS))
                 : Double.POSITIVE_INFINITY;
         // Not 0: by the coarse clock, a connection can seem to have been idle for less than no time.
         this.trustedFor = settings.isOn(Setting.VALIDATE_AFTER_IDLE_MILLIS)

@@ -20,6 +20,8 @@ import static io.bucketpool.internal.slot.SlotWord.withState;
 import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.CloseReason;
+import io.bucketpool.internal.function.Fields;
+import io.bucketpool.internal.text.Shown;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.function.LongPredicate;
@@ -42,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public abstract class Slot<C> extends Padding {
-    private static final VarHandle WORD = field("word");
-    private static final VarHandle STAMPED_LEASE = field("stampedLease");
+    private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", long.class);
+    private static final VarHandle STAMPED_LEASE = Fields.handle(MethodHandles.lookup(), "stampedLease", long.class);
 
     private volatile long word = EMPTY;
 
@@ -136,7 +138,7 @@ public abstract class Slot<C> extends Padding {
     }
 
     public String holder() {
-        return holderName.isEmpty() ? "thread " + holderId : holderName;
+        return holderName.isEmpty() ? "thread " + holderId : Shown.value(holderName);
     }
 
     /** Lets go of a slot owned in {@code state} under {@code lease}. False if it was given back or aborted already. */
@@ -318,14 +320,6 @@ public abstract class Slot<C> extends Padding {
         PublishedBucket<C> shownIn = bucket;
         if (shownIn != null) {
             shownIn.freeBuckets.mark(shownIn.position);
-        }
-    }
-
-    private static VarHandle field(String name) {
-        try {
-            return MethodHandles.lookup().findVarHandle(Slot.class, name, long.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(name, e);
         }
     }
 }

@@ -24,6 +24,11 @@ public interface Scheduler {
 
     void unpark(Thread thread);
 
+    /** Into how many groups to divide threads, so that those that run at once seldom share one. A power of two. */
+    default int stripes() {
+        return Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;
+    }
+
     /** From 0 up to 1. */
     double random();
 

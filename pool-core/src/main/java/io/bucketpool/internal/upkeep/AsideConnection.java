@@ -26,7 +26,7 @@ public final class AsideConnection<C> {
         this.connector = connector;
     }
 
-    void connect() throws Exception {
+    void connect(Runnable onSuccess) throws Exception {
         long timeout = pool.layout.settings.connectTimeout();
         long deadline = pool.scheduler.nanos() + timeout;
         startWhenAdmitted(Duration.ofNanos(timeout), deadline);
@@ -36,6 +36,7 @@ public final class AsideConnection<C> {
                         "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms");
             }
             opened.get();
+            onSuccess.run();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
         } catch (Throwable e) {

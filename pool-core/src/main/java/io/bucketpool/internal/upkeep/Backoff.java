@@ -24,13 +24,17 @@ final class Backoff {
     @GuardedBy(PoolLock.HELD)
     private boolean announced;
 
+    /** The last connect failed, so the next is a probe. This outlasts the failure that operators are shown. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean failing;
+
     Backoff(PoolContext<?> pool) {
         this.pool = pool;
     }
 
     @GuardedBy(PoolLock.HELD)
     boolean isFailing() {
-        return pool.connectFailure != null;
+        return failing;
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -45,6 +49,7 @@ final class Backoff {
         long halfTimeout = pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
         delay = Math.max(FIRST_DELAY, Math.min(probe ? delay * 2 : delay, Math.min(LONGEST_DELAY, halfTimeout)));
         retryAt = from + pool.jitter.forRetry(delay);
+        failing = true;
         pool.connectFailure = failure;
         announced |= pool.events.publishUnlessRecent(PoolEvent.Kind.OUTAGE, "Connects are failing: " + failure);
     }
@@ -52,6 +57,7 @@ final class Backoff {
     @GuardedBy(PoolLock.HELD)
     void succeeded() {
         delay = 0;
+        failing = false;
         pool.connectFailure = null;
         if (announced) {
             announced = false;

@@ -102,7 +102,7 @@ final class Buckets<C> {
         return all().stream()
                 .filter(bucket -> bucket.id == id)
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.name + " has no bucket " + id));
+                .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.shownName + " has no bucket " + id));
     }
 
     @GuardedBy(PoolLock.HELD)

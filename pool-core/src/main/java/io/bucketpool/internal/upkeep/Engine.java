@@ -2,6 +2,7 @@ package io.bucketpool.internal.upkeep;
 
 import static io.bucketpool.PoolEvent.Kind.OPERATION;
 
+import io.bucketpool.BucketSnapshot;
 import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
@@ -12,7 +13,9 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.time.Scheduler;
+import java.lang.System.Logger.Level;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
@@ -37,6 +40,7 @@ public final class Engine<C> {
         operations = new Operations<>(pool, housekeeper);
         snapshots = new Snapshots<>(pool, lender, housekeeper);
         housekeeper.start();
+        warnOfSettings();
     }
 
     public PoolSettings preview(Map<String, String> changes) {
@@ -44,11 +48,15 @@ public final class Engine<C> {
     }
 
     public PoolSettings configure(Map<String, String> changes) {
-        return whileOpen(now -> operations.configure(changes, now));
+        PoolSettings applied = whileOpen(now -> operations.configure(changes, now));
+        if (changes.containsKey(Setting.MAX_LIFETIME_MILLIS.key())) {
+            warnOfSettings();
+        }
+        return applied;
     }
 
     public String sweep() {
-        return reported("Sweep", housekeeper.sweeper::sweep);
+        return reported("Sweep", now -> housekeeper.sweeper.sweep(now, 0));
     }
 
     public String defragment() {
@@ -93,12 +101,20 @@ public final class Engine<C> {
 
     public AsideConnection<C> connectAside(Connector<C> connector) throws Exception {
         AsideConnection<C> aside = new AsideConnection<>(pool, housekeeper, connector);
-        aside.connect();
+        aside.connect(() -> {
+            if (connector == pool.connector) {
+                change(now -> housekeeper.opener.connectWorked());
+            }
+        });
         return aside;
     }
 
     public PoolSnapshot snapshot() {
-        return housekeeper.read(snapshots::snapshot);
+        return housekeeper.lock.hold(snapshots::readPool).get();
+    }
+
+    public Optional<BucketSnapshot> snapshot(long bucketId) {
+        return housekeeper.lock.hold(now -> snapshots.readBucket(bucketId, now)).map(reading -> reading.describe(pool));
     }
 
     public PoolStatistics statistics() {
@@ -116,6 +132,10 @@ public final class Engine<C> {
         await(pool.layout.settings.checkTimeout(), operations::isAllClosed);
         change(now -> operations.endClose());
         pool.scheduler.release();
+    }
+
+    private void warnOfSettings() {
+        pool.layout.settings.warning().ifPresent(warning -> pool.events.log(Level.WARNING, warning));
     }
 
     /** An interrupt cuts the waiting short, but the pool still closes. */
@@ -157,7 +177,7 @@ public final class Engine<C> {
     private <T> T whileOpen(LongFunction<T> operation) {
         return housekeeper.change(now -> {
             if (pool.isClosed()) {
-                throw new IllegalStateException("Pool " + pool.name + " is closed");
+                throw new IllegalStateException("Pool " + pool.shownName + " is closed");
             }
             return operation.apply(now);
         });

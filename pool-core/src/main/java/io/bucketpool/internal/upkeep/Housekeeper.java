@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.time.Alarm;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +37,10 @@ final class Housekeeper<C> {
 
     @GuardedBy(PoolLock.HELD)
     private long lastSweep;
+
+    /** How many have begun. Every change to the buckets is followed by one. */
+    @GuardedBy(PoolLock.HELD)
+    long rounds;
 
     Housekeeper(PoolContext<C> pool, Lender<C> lender) {
         this.lock = new PoolLock(pool.scheduler);
@@ -97,6 +102,7 @@ final class Housekeeper<C> {
     @GuardedBy(PoolLock.HELD)
     private void round(long now) {
         pool.alarm.answer();
+        rounds++;
         long due = now + ROUTINE;
         try {
             buckets.reclaimOverMaximum();
@@ -126,7 +132,7 @@ final class Housekeeper<C> {
         long interval = buckets.settings().nanos(Setting.SWEEP_INTERVAL_MILLIS);
         if (now - lastSweep >= interval) {
             lastSweep = now;
-            sweeper.sweep(now);
+            sweeper.sweep(now, LiveSettings.SHORTEST_LIFE);
         }
         return lastSweep + interval;
     }

@@ -126,6 +126,9 @@ final class Opener<C> {
             slot.beginConnect();
             budget.spend();
         }
+        if (pool.connectFailure != null && !wantsConnections()) {
+            pool.connectFailure = null;
+        }
         long due = backoff.isFailing() && backoff.retryAt() > now ? backoff.retryAt() : Scheduler.NEVER;
         List<Attempt> live = live();
         return live.isEmpty() ? due : Math.min(due, live.get(0).startedAt + timeout);
@@ -135,6 +138,12 @@ final class Opener<C> {
     @GuardedBy(PoolLock.HELD)
     void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
+    }
+
+    /** For a connect outside the buckets, which shows just as well that the other end is back. */
+    @GuardedBy(PoolLock.HELD)
+    void connectWorked() {
+        backoff.succeeded();
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -155,6 +164,13 @@ final class Opener<C> {
     long expectedConnectTime(long now) {
         List<Attempt> live = live();
         return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).startedAt);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean wantsConnections() {
+        boolean unfilled = buckets.activeSlots().stream()
+                .anyMatch(slot -> slot.state() == SlotWord.EMPTY || slot.state() == SlotWord.CONNECTING);
+        return buckets.mode() == Layout.Mode.RUNNING && unfilled && (budget.room() > 0 || !attempts.isEmpty());
     }
 
     @GuardedBy(PoolLock.HELD)

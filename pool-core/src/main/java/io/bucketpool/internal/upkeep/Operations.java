@@ -59,8 +59,8 @@ final class Operations<C> {
         BucketSlot<C> slot = buckets.slots().stream()
                 .filter(candidate -> candidate.hasLiveConnection() && candidate.connectionId == connectionId)
                 .findFirst()
-                .orElseThrow(
-                        () -> new IllegalArgumentException("Pool " + pool.name + " has no connection " + connectionId));
+                .orElseThrow(() ->
+                        new IllegalArgumentException("Pool " + pool.shownName + " has no connection " + connectionId));
         long seen = slot.word();
         if ((seen & SlotWord.SHIELDED) != 0) {
             throw new IllegalStateException(

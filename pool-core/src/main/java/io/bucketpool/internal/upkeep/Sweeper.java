@@ -56,8 +56,9 @@ final class Sweeper<C> {
         this.lender = lender;
     }
 
+    /** Promotes, defragments, and reclaims those buckets that are due and at least {@code leastAge} old. */
     @GuardedBy(PoolLock.HELD)
-    void sweep(long now) {
+    void sweep(long now, long leastAge) {
         LiveSettings settings = buckets.settings();
         if (settings.isOn(Setting.AUTO_PROMOTE)) {
             promote(Promotion.plan(view(buckets.active, now)));
@@ -70,7 +71,7 @@ final class Sweeper<C> {
         int peak = peak(now);
         List<Reclamation.Verdict> verdicts = verdicts(now, peak);
         for (int position = judged.size() - 1; position >= 0; position--) {
-            if (verdicts.get(position).reclaims()) {
+            if (verdicts.get(position).reclaims() && now - judged.get(position).bornAt >= leastAge) {
                 buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak));
             }
         }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.Credentials;
 import io.bucketpool.jdbc.internal.connect.Database;
 import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
@@ -99,7 +100,8 @@ public final class JdbcPool implements AutoCloseable {
                     : new SQLNonTransientConnectionException(e.getMessage(), "08003", e.getCause());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new SQLException("Interrupted while waiting for a connection from pool " + pool.name(), "HY008", e);
+            throw new SQLException(
+                    "Interrupted while waiting for a connection from pool " + Shown.value(pool.name()), "HY008", e);
         }
     }
 
@@ -114,7 +116,7 @@ public final class JdbcPool implements AutoCloseable {
     public void requireOwnCredentials(@Nullable String user, @Nullable String password) throws SQLException {
         if (!connector.credentials().matches(user, password)) {
             throw new SQLInvalidAuthorizationSpecException(
-                    "Pool " + pool.name() + " lends connections only under its own user and password;"
+                    "Pool " + Shown.value(pool.name()) + " lends connections only under its own user and password;"
                             + " call getConnection() without any, or define a pool for each user",
                     "28000");
         }

@@ -2,6 +2,7 @@ package io.bucketpool.rar.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -30,12 +31,16 @@ final class Installer {
         try {
             run(List.of(arguments), jar.resolveSibling("bucketpool.rar"));
         } catch (IllegalArgumentException e) {
-            System.err.println(e.getMessage());
+            complain(e);
             System.exit(2);
         } catch (IOException e) {
-            System.err.println(e.getMessage());
+            complain(e);
             System.exit(1);
         }
+    }
+
+    private static void complain(Exception failure) {
+        String.valueOf(failure.getMessage()).lines().map(Shown::message).forEach(System.err::println);
     }
 
     private static void run(List<String> arguments, Path rar) throws IOException, InterruptedException {

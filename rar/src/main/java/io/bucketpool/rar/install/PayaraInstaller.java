@@ -2,6 +2,8 @@ package io.bucketpool.rar.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.bucketpool.internal.text.PoolNames;
+import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,18 +58,18 @@ final class PayaraInstaller {
     void remove(List<String> poolNames) throws IOException, InterruptedException {
         PayaraDomain domain = read();
         for (String poolName : poolNames) {
-            String entry = PayaraPool.entryOf(poolName);
+            String entry = PoolNames.inPayara(poolName);
             if (domain.hasPool(entry, poolName)) {
                 delete(entry);
-                System.out.println("Removed pool " + poolName + ".");
+                System.out.println("Removed pool " + Shown.value(poolName) + ".");
             } else {
-                System.out.println("There is no pool " + poolName + ".");
+                System.out.println("There is no pool " + Shown.value(poolName) + ".");
             }
         }
     }
 
     private static void requireFreeNames(PayaraDomain domain, PoolFile file) {
-        String entry = PayaraPool.entryOf(file.poolName());
+        String entry = PoolNames.inPayara(file.poolName());
         if (domain.hasEntry(entry) && !domain.hasPool(entry, file.poolName())) {
             throw new IllegalArgumentException(file.path() + ": poolName=" + file.poolName()
                     + " is refused: the server has another connection pool named " + entry);

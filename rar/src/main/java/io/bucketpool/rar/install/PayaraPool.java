@@ -1,12 +1,10 @@
 package io.bucketpool.rar.install;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.util.HexFormat;
+import io.bucketpool.internal.text.PoolNames;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** A pool as Payara stores it: a connector connection pool and, unless it is a trial, a connector resource. */
 record PayaraPool(String entry, List<String> jndiNames, Map<String, String> settings) {
@@ -25,28 +23,16 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
             "max-pool-size",
             "100000");
 
-    /** Payara allows few characters in a name, and reads a dot as a separator. */
-    private static final Pattern NOT_FOR_NAMES = Pattern.compile("^-|[^A-Za-z0-9_-]");
-
     static PayaraPool of(PoolFile file) {
         if (file.jndiName().matches(".*[:,'].*")) {
             throw new IllegalArgumentException(file.path() + ": jndiName=" + file.jndiName()
                     + " is refused: Payara allows no colon, comma or apostrophe in it. Give one like jdbc/orders");
         }
-        return new PayaraPool(entryOf(file.poolName()), List.of(file.jndiName()), file.settings());
+        return new PayaraPool(PoolNames.inPayara(file.poolName()), List.of(file.jndiName()), file.settings());
     }
 
     static PayaraPool trialOf(PoolFile file) {
         return new PayaraPool("bucketpool-trial", List.of(), file.trialSettings());
-    }
-
-    static String entryOf(String poolName) {
-        return NOT_FOR_NAMES
-                .matcher(poolName)
-                .replaceAll(odd -> HexFormat.of()
-                        .withPrefix("_")
-                        .withUpperCase()
-                        .formatHex(odd.group().getBytes(UTF_8)));
     }
 
     /** What {@code add-resources} reads. Unlike {@code --property}, it has a way to write every character. */

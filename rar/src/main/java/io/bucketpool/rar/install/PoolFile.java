@@ -1,5 +1,6 @@
 package io.bucketpool.rar.install;
 
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
 import java.io.StringReader;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 /** One pool to install: its settings as typed, and where applications find it. */
 record PoolFile(Path path, String poolName, String jndiName, Map<String, String> settings) {
     private static final String JNDI_NAME = "jndiName";
+    private static final String TRIAL = " (trial)";
     private static final String BYTE_ORDER_MARK = "^\uFEFF";
 
     private static final Set<String> SIZES = Set.of("bucketSize", "bucketCount", "maxPoolSize", "minBuckets");
@@ -95,7 +97,9 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
     /** For a pool that shows whether these settings work, beside the one that has the old ones. It opens nothing. */
     Map<String, String> trialSettings() {
         Map<String, String> trial = new TreeMap<>(settings);
-        trial.put("poolName", poolName + " (trial)");
+        trial.put(
+                "poolName",
+                poolName.substring(0, Math.min(poolName.length(), Shown.LONGEST_VALUE - TRIAL.length())) + TRIAL);
         trial.put("minBuckets", "0");
         return trial;
     }

@@ -1,9 +1,8 @@
 package io.bucketpool.rar.install;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.net.URLEncoder;
+import io.bucketpool.internal.text.PoolNames;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -50,10 +49,12 @@ final class WildFlyScript {
             """;
 
     /**
-     * The server's pool holds only managed connections, and its maximum is beyond any of ours. With tracking on, it would kill a
-     * handle that is open when a transaction ends. Recovery is off without a user and a password. These are nobody's:
-     * recovery connects with the pool's own, and the managed connection at once refuses the connection that WildFly asks for first,
-     * which an exhausted pool would otherwise keep waiting.
+     * The server's own pool holds only managed connections, so its maximum is set beyond any of ours. Tracking is off,
+     * or the server would kill a handle that is open when a transaction ends.
+     *
+     * <p>WildFly recovers nothing unless it has a user and a password, so it is given dummies, and recovery connects
+     * with the pool's own. WildFly first asks for a connection under the dummies. That is refused at once, so recovery
+     * never waits for an exhausted pool.
      */
     private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"
             + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false,"
@@ -90,17 +91,13 @@ final class WildFlyScript {
 
     static String remove(List<String> poolNames) {
         return poolNames.stream()
-                .map(WildFlyScript::entryOf)
+                .map(PoolNames::inWildFly)
                 .map(entry -> REMOVAL.formatted(ENTRIES + entry, entry))
                 .collect(joining());
     }
 
-    private static String entryOf(String poolName) {
-        return "bucketpool-" + URLEncoder.encode(poolName, UTF_8).replace("*", "%2A");
-    }
-
     private static String install(PoolFile pool) {
-        String name = entryOf(pool.poolName());
+        String name = PoolNames.inWildFly(pool.poolName());
         return POOL.formatted(
                 ENTRIES + name,
                 TRIAL,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.bucketpool.internal.text.PoolNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,8 +77,8 @@ class InstallerTest {
 
     @Test
     void payaraGetsNamesThatItAllows() throws IOException {
-        assertThat(PayaraPool.entryOf("orders_2-eu")).isEqualTo("orders_2-eu");
-        assertThat(PayaraPool.entryOf("-a.b ü")).isEqualTo("_2Da_2Eb_20_C3_BC");
+        assertThat(PoolNames.inPayara("orders_2-eu")).isEqualTo("orders_2-eu");
+        assertThat(PoolNames.inPayara("-a.b ü")).isEqualTo("_2Da_2Eb_20_C3_BC");
         PoolFile wildFlyStyle = read(ORDERS + "jndiName=java:/jdbc/orders").get(0);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> PayaraPool.of(wildFlyStyle))

@@ -24,7 +24,7 @@ public final class Database implements AutoCloseable {
         loginLimit = LoginLimit.of(source);
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
-            Drivers drivers = new Drivers(source, loader);
+            Drivers drivers = new Drivers(source, secrets, loader);
             if (source.xaDataSourceClass() == null) {
                 Driver driver = drivers.driver();
                 dialer = (who, password, extra) -> dial(driver, source, who, password, extra);

@@ -32,10 +32,12 @@ final class Drivers {
             Boolean.class, Drivers::parseBoolean);
 
     private final JdbcSettings.Source source;
+    private final Secrets secrets;
     private final List<ClassLoader> loaders;
 
-    Drivers(JdbcSettings.Source source, @Nullable DriverLoader isolated) {
+    Drivers(JdbcSettings.Source source, Secrets secrets, @Nullable DriverLoader isolated) {
         this.source = source;
+        this.secrets = secrets;
         // Our own loader comes first: in a server, a driver from the caller's would pin that application.
         this.loaders = isolated != null
                 ? List.of(isolated)
@@ -54,7 +56,7 @@ final class Drivers {
         }
         Driver driver = instantiate("driverClass", name, Driver.class);
         if (!accepts(driver)) {
-            throw Refusal.of("url", source.url(), name + " does not accept it");
+            throw urlRefusal(name + " does not accept it");
         }
         return driver;
     }
@@ -92,14 +94,14 @@ final class Drivers {
         }
         Stream<Driver> registered = source.driverPath() == null ? DriverManager.drivers() : Stream.empty();
         String reason = "no driver " + place() + " accepts it; check it, or set driverPath or driverClass" + hint;
-        return registered.filter(this::accepts).findFirst().orElseThrow(() -> Refusal.of("url", source.url(), reason));
+        return registered.filter(this::accepts).findFirst().orElseThrow(() -> urlRefusal(reason));
     }
 
     private boolean accepts(Driver driver) {
         try {
             return driver.acceptsURL(source.url());
         } catch (SQLException e) {
-            throw Refusal.of("url", source.url(), e.toString());
+            throw urlRefusal(e.toString());
         }
     }
 
@@ -119,6 +121,11 @@ final class Drivers {
             }
         }
         throw Refusal.of(setting, name, "there is no such class " + place());
+    }
+
+    /** A refusal cuts and escapes its value, after which a secret in it could no longer be found. */
+    private IllegalArgumentException urlRefusal(String reason) {
+        return Refusal.of("url", secrets.scrub(source.url()), reason);
     }
 
     private String place() {

@@ -2,7 +2,9 @@ package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
+import io.bucketpool.internal.text.Shown;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -79,7 +81,7 @@ public final class JdbcSettings {
         rest.keySet().removeAll(FIXED_NAMES);
         // First, so that a mistyped "url" is reported as a typo and not as missing.
         live = PoolSettings.defaults().with(rest, Set.copyOf(FIXED_NAMES));
-        poolName = required(given, "poolName");
+        poolName = PoolNames.check(required(given, "poolName"));
         Map<String, String> properties = driverProperties(given.getOrDefault("driverProperties", ""));
         credentials = credentials(given, properties.remove("user"), properties.remove("password"));
         source = new Source(
@@ -156,7 +158,7 @@ public final class JdbcSettings {
 
     @Override
     public String toString() {
-        return "poolName=" + poolName + ", " + newSecrets().scrub(source.toString()) + ", " + live;
+        return "poolName=" + Shown.value(poolName) + ", " + newSecrets().scrub(source.toString()) + ", " + live;
     }
 
     private List<Object> parts() {
@@ -193,7 +195,7 @@ public final class JdbcSettings {
                                 + " is not name=value; separate entries with ; or line breaks, and write \\; for a ; in a value");
             }
             if (properties.put(pair[0].strip(), pair[1].strip()) != null) {
-                throw new IllegalArgumentException(refusal + " repeats the name " + pair[0].strip());
+                throw new IllegalArgumentException(refusal + " repeats the name " + Shown.value(pair[0].strip()));
             }
         }
         return properties;

@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal.handle;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.Lease;
+import io.bucketpool.internal.function.Fields;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -23,15 +24,7 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     private static final int CLOSED = 1 << 30;
     private static final int FENCED = 1 << 29;
     private static final int CALLS = FENCED - 1;
-    private static final VarHandle GATE;
-
-    static {
-        try {
-            GATE = MethodHandles.lookup().findVarHandle(GuardedLease.class, "gate", int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
+    private static final VarHandle GATE = Fields.handle(MethodHandles.lookup(), "gate", int.class);
 
     private final PhysicalConnection physical;
     private volatile int gate;

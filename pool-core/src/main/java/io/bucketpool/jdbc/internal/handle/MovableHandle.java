@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.internal.function.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.SQLException;
@@ -7,17 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The handle in a server, which may move it from one {@link SharedLease} to another. */
 public abstract class MovableHandle implements Handle {
-    private static final VarHandle LEASE;
+    private static final VarHandle LEASE = Fields.handle(MethodHandles.lookup(), "lease", SharedLease.class);
 
-    static {
-        try {
-            LEASE = MethodHandles.lookup().findVarHandle(MovableHandle.class, "lease", SharedLease.class);
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
-
-    @SuppressWarnings("UnusedVariable") // Reached through SESSION, which spares each borrow a volatile write.
+    @SuppressWarnings("UnusedVariable") // Reached through LEASE, which spares each borrow a volatile write.
     private @Nullable SharedLease lease;
 
     protected MovableHandle(SharedLease lease) {

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.internal.function.Fields;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.LoginLimit;
@@ -8,6 +9,8 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -18,6 +21,7 @@ import javax.transaction.xa.XAResource;
 
 /** A driver's connection in the pool, and what its present borrower has done to it. */
 public final class PhysicalConnection {
+    private static final VarHandle USED = Fields.handle(MethodHandles.lookup(), "used", boolean.class);
     private static final int EVERY_PROPERTY = -1;
 
     /** How long an abort waits for its cancel, which on a silent network takes the driver 10 to 30 seconds. */
@@ -35,10 +39,14 @@ public final class PhysicalConnection {
     /** How long the database may be silent in a call of the pool's own. */
     private final Duration silenceLimit;
 
-    // Written during calls and read after them; the lease's gate and the pool's slot order the two.
+    /**
+     * Written with release and read with acquire, which costs a borrow nothing. The gate and the slot order it between
+     * a borrower's calls and their reset. An abort has neither, so it does not rely on it.
+     */
+    @SuppressWarnings("UnusedVariable") // Used through USED.
     private boolean used;
-    private boolean meantReadOnly;
 
+    private volatile boolean meantReadOnly;
     private volatile boolean prepared;
 
     public PhysicalConnection(
@@ -135,12 +143,12 @@ public final class PhysicalConnection {
 
     /** Whether the borrower has reached the driver. If not, there is nothing to reset. */
     public boolean isUsed() {
-        return used;
+        return (boolean) USED.getAcquire(this);
     }
 
     void use() throws SQLException {
-        if (!used) {
-            used = true;
+        if (!isUsed()) {
+            USED.setRelease(this, true);
             connection.beginRequest();
         }
     }
@@ -208,14 +216,20 @@ public final class PhysicalConnection {
         if (properties != 0) {
             changed.set(0);
         }
-        meantReadOnly = baseline.isReadOnly();
-        used = false;
+        if (meantReadOnly != baseline.isReadOnly()) {
+            meantReadOnly = baseline.isReadOnly();
+        }
+        USED.setRelease(this, false);
     }
 
     /** Rolls back first, because some drivers commit on close. */
     public void close() throws SQLException {
+        close(isUsed());
+    }
+
+    private void close(boolean mayHaveWork) throws SQLException {
         try (link) {
-            if (!used || connection.isClosed()) {
+            if (!mayHaveWork || connection.isClosed()) {
                 return;
             }
             if (prepared) {
@@ -233,7 +247,7 @@ public final class PhysicalConnection {
             connection.abort(Runnable::run);
         } finally {
             // H2's abort does nothing, and other drivers have none.
-            close();
+            close(true);
         }
     }
 

@@ -1,0 +1,125 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.Setting;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.SlotSnapshot.State;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.slot.SlotWord;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * What was read of one bucket under the lock. Describing it formats stack traces and calls the connector, so that is
+ * done afterwards, where it delays no upkeep.
+ *
+ * @param words each slot's word, read once, so that every total agrees with the slots that it counts
+ */
+record BucketReading<C>(
+        long id,
+        Standings.Standing<C> standing,
+        boolean pinned,
+        long bornAt,
+        long borrows,
+        List<BucketSlot<C>> slots,
+        List<Long> words,
+        long now) {
+
+    private static final int FRAMES_SHOWN = 64;
+    private static final Set<String> OWN_FRAMES =
+            Set.of(Lender.class.getName(), "io.bucketpool.Lease", "io.bucketpool.BucketPool");
+
+    @GuardedBy(PoolLock.HELD)
+    static <C> BucketReading<C> of(Standings.Standing<C> standing, long now) {
+        Bucket<C> bucket = standing.bucket();
+        List<Long> words = new ArrayList<>();
+        long borrows = bucket.borrows;
+        for (BucketSlot<C> slot : bucket.slots) {
+            long word = slot.word();
+            words.add(word);
+            borrows += SlotWord.leaseNumber(word) - slot.leasesCounted;
+        }
+        return new BucketReading<>(
+                bucket.id, standing, bucket.pinned, bucket.bornAt, borrows, List.copyOf(bucket.slots), words, now);
+    }
+
+    /** Where the slot's present lease was taken, or an empty string if borrows are not traced. */
+    static String borrowedAt(BucketSlot<?> slot) {
+        Throwable trace = slot.borrowTrace;
+        if (trace == null) {
+            return "";
+        }
+        return Arrays.stream(trace.getStackTrace())
+                .dropWhile(frame -> OWN_FRAMES.contains(frame.getClassName()))
+                .limit(FRAMES_SHOWN)
+                .map(frame -> "at " + frame)
+                .collect(joining("\n"));
+    }
+
+    static int count(List<SlotSnapshot> slots, State state) {
+        return (int) slots.stream().filter(slot -> slot.state() == state).count();
+    }
+
+    BucketSnapshot describe(PoolContext<C> pool) {
+        List<SlotSnapshot> described = IntStream.range(0, slots.size())
+                .mapToObj(index -> describe(pool, slots.get(index), words.get(index)))
+                .toList();
+        return new BucketSnapshot(
+                id,
+                standing.position() < 0 ? BucketSnapshot.State.RECLAIMED : BucketSnapshot.State.ACTIVE,
+                standing.position(),
+                described.size(),
+                count(described, State.IN_USE) + count(described, State.LONG_HELD),
+                count(described, State.IDLE) + count(described, State.CHECKING),
+                pinned,
+                standing.inWindow(),
+                NANOSECONDS.toMillis(now - bornAt),
+                borrows,
+                standing.verdict(),
+                described);
+    }
+
+    private SlotSnapshot describe(PoolContext<C> pool, BucketSlot<C> slot, long word) {
+        boolean busy = SlotWord.isBusy(word);
+        long held = busy ? now - slot.lentAt(word, now) : 0;
+        State state = switch (SlotWord.state(word)) {
+            case SlotWord.EMPTY -> State.EMPTY;
+            case SlotWord.CONNECTING -> State.CONNECTING;
+            case SlotWord.CHECKING -> State.CHECKING;
+            case SlotWord.CLOSING -> State.CLOSING;
+            case SlotWord.LENT, SlotWord.RESETTING ->
+                held >= pool.layout.settings.nanos(Setting.RECLAIM_DELAY_MILLIS) ? State.LONG_HELD : State.IN_USE;
+            default -> State.IDLE;
+        };
+        if (state == State.EMPTY || state == State.CONNECTING) {
+            return new SlotSnapshot(state, 0, "", 0, 0, false, "", 0, "");
+        }
+        return new SlotSnapshot(
+                state,
+                slot.connectionId,
+                remoteId(pool, slot),
+                NANOSECONDS.toMillis(now - slot.bornAt),
+                SlotWord.leaseNumber(word),
+                busy && SlotWord.isLeaving(word),
+                busy ? slot.holder() : "",
+                NANOSECONDS.toMillis(held),
+                busy ? borrowedAt(slot) : "");
+    }
+
+    /** One connection in a bad state must not hide the whole pool from its operator. */
+    private String remoteId(PoolContext<C> pool, BucketSlot<C> slot) {
+        try {
+            return pool.connector.remoteId(slot.connection());
+        } catch (Throwable failure) {
+            return "";
+        }
+    }
+}

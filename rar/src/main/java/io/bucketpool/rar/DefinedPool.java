@@ -1,0 +1,66 @@
+package io.bucketpool.rar;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import jakarta.resource.spi.ManagedConnectionFactory;
+import jakarta.resource.spi.ResourceAdapterInternalException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** One pool that a server has defined. Its monitor is held while it starts or closes, which delays no other pool. */
+final class DefinedPool {
+
+    final ManagedConnectionFactory factory;
+    final JdbcSettings settings;
+
+    private final AtomicBoolean closeClaimed = new AtomicBoolean();
+
+    /** Null before the start, and from the beginning of the close. */
+    private volatile PoolRegistry.@Nullable Running running;
+
+    /** The newest that the server has asked for. Serialized copies borrow through it. */
+    volatile @Nullable DataSource dataSource;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    DefinedPool(ManagedConnectionFactory factory, JdbcSettings settings) {
+        this.factory = factory;
+        this.settings = settings;
+    }
+
+    Optional<PoolRegistry.Running> running() {
+        return Optional.ofNullable(running);
+    }
+
+    /** Starts the pool unless it runs already. False if it has been closed, which is for good. */
+    synchronized boolean start(PoolRegistry.Host host) throws ResourceAdapterInternalException {
+        if (!closed && running == null) {
+            try {
+                running = new PoolRegistry.Running(JdbcPool.start(settings), host);
+            } catch (IllegalArgumentException | IllegalStateException e) {
+                closed = true;
+                throw new ResourceAdapterInternalException(e.getMessage(), e);
+            }
+        }
+        return !closed;
+    }
+
+    /** True for the first caller only. */
+    boolean claimClose() {
+        return !closeClaimed.getAndSet(true);
+    }
+
+    /** Returns when the pool has closed, whichever thread closed it. */
+    synchronized void close() {
+        closed = true;
+        PoolRegistry.Running closing = running;
+        running = null;
+        if (closing != null) {
+            closing.pool().close();
+        }
+    }
+}
