@@ -17,6 +17,7 @@
     <module>rar</module>
     <module>arquillian-tests</module>
     <module>demo</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -278,6 +279,17 @@
       <id>full</id>
       <properties>
         <bucketpool.full>true</bucketpool.full>
+      </properties>
+    </profile>
+    <profile>
+      <id>bench</id>
+      <activation>
+        <property>
+          <name>bench</name>
+        </property>
+      </activation>
+      <properties>
+        <skipTests>true</skipTests>
       </properties>
     </profile>
   </profiles>

@@ -12,10 +12,6 @@
   <artifactId>pool-core</artifactId>
   <description>The pool, JDBC on top of it, and its MBeans.</description>
 
-  <properties>
-    <jmh.version>1.37</jmh.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -69,46 +65,10 @@
       <scope>test</scope>
     </dependency>
 
-    <!-- The benchmarks, and the pools that they compare with. -->
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.zaxxer</groupId>
-      <artifactId>HikariCP</artifactId>
-      <version>7.1.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.agroal</groupId>
-      <artifactId>agroal-pool</artifactId>
-      <version>3.2.1</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>${jmh.version}</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -133,7 +93,7 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
-          <!-- The other modules' tests share the fixtures in io.bucketpool.testing. -->
+          <!-- The other modules' tests share the fixtures in io.bucketpool.testing, and the simulated time. -->
           <execution>
             <goals>
               <goal>test-jar</goal>
@@ -141,6 +101,8 @@
             <configuration>
               <includes>
                 <include>io/bucketpool/testing/**</include>
+                <include>io/bucketpool/Changes*</include>
+                <include>io/bucketpool/Fake*</include>
               </includes>
             </configuration>
           </execution>
@@ -150,46 +112,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>bench</id>
-      <activation>
-        <property>
-          <name>bench</name>
-        </property>
-      </activation>
-      <properties>
-        <skipTests>true</skipTests>
-        <bench.rounds>5</bench.rounds>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>bench</id>
-                <phase>test</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <classpathScope>test</classpathScope>
-                  <arguments>
-                    <argument>-Dbench.rounds=${bench.rounds}</argument>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>io.bucketpool.bench.Benchmarks</argument>
-                    <argument>${bench}</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>soak</id>
       <properties>
