@@ -15,6 +15,7 @@
     <module>pool-core</module>
     <module>jmx-console</module>
     <module>rar</module>
+    <module>servers</module>
     <module>arquillian-tests</module>
     <module>demo</module>
     <module>benchmarks</module>
@@ -23,6 +24,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A test JVM does not live long enough to repay the optimising compiler. The full profile uses it. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone.version>2.42.0</errorprone.version>
     <h2.version>2.4.240</h2.version>
     <payara.version>6.2025.9</payara.version>
@@ -168,6 +171,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <!-- Many tests wait for a database or a timeout, so a second JVM fills the gaps. -->
+            <forkCount>2</forkCount>
+            <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <bucketpool.full>${bucketpool.full}</bucketpool.full>
             </systemPropertyVariables>
@@ -222,6 +228,12 @@
               </annotationProcessorPaths>
             </configuration>
           </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -254,6 +266,8 @@
           <sourceDirectories>
             <sourceDirectory>${project.basedir}/src</sourceDirectory>
           </sourceDirectories>
+          <!-- It cannot parse one. -->
+          <excludes>**/module-info.java</excludes>
           <consoleOutput>true</consoleOutput>
         </configuration>
         <dependencies>
@@ -278,6 +292,7 @@
     <profile>
       <id>full</id>
       <properties>
+        <argLine>-XX:+TieredCompilation</argLine>
         <bucketpool.full>true</bucketpool.full>
       </properties>
     </profile>

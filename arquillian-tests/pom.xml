@@ -10,13 +10,19 @@
   </parent>
 
   <artifactId>arquillian-tests</artifactId>
+  <packaging>pom</packaging>
   <description>The built RAR, installed by its scripts into WildFly and into Payara, over a real PostgreSQL.</description>
 
+  <!-- Each runs the tests in this folder against its server, so that the two can run side by side. -->
+  <modules>
+    <module>wildfly</module>
+    <module>payara</module>
+  </modules>
+
   <properties>
+    <checkout>${maven.multiModuleProjectDirectory}</checkout>
+    <maven.install.skip>true</maven.install.skip>
     <server.tests>*IT</server.tests>
-    <skip.payara>false</skip.payara>
-    <skip.wildfly>false</skip.wildfly>
-    <wildfly.home>${project.build.directory}/wildfly-${wildfly.version}</wildfly.home>
   </properties>
 
   <dependencyManagement>
@@ -46,6 +52,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.bucketpool</groupId>
+      <artifactId>servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>test</scope>
@@ -70,96 +82,46 @@
   </dependencies>
 
   <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>servers</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>unpack</goal>
-            </goals>
-            <configuration>
-              <skip>${skipTests}</skip>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.wildfly</groupId>
-                  <artifactId>wildfly-dist</artifactId>
-                  <version>${wildfly.version}</version>
-                  <type>zip</type>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>fish.payara.distributions</groupId>
-                  <artifactId>payara</artifactId>
-                  <version>${payara.version}</version>
-                  <type>zip</type>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.build.directory}</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <!-- The others have profiles of their own. -->
-          <includes>
-            <include>${server.tests}</include>
-          </includes>
-          <systemPropertyVariables>
-            <release.zip>${project.basedir}/../rar/target/bucketpool-${project.version}.zip</release.zip>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <id>wildfly</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <skip>${skip.wildfly}</skip>
-              <reportNameSuffix>wildfly</reportNameSuffix>
-              <systemPropertyVariables>
-                <server>wildfly</server>
-                <server.home>${wildfly.home}</server.home>
-              </systemPropertyVariables>
-              <!-- For its JMX protocol. -->
-              <additionalClasspathElements>
-                <element>${wildfly.home}/bin/client/jboss-client.jar</element>
-              </additionalClasspathElements>
-            </configuration>
-          </execution>
-          <execution>
-            <id>payara</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <skip>${skip.payara}</skip>
-              <reportNameSuffix>payara</reportNameSuffix>
-              <systemPropertyVariables>
-                <server>payara</server>
-                <server.home>${project.build.directory}/payara6</server.home>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
-          <execution>
-            <goals>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
+    <testSourceDirectory>${checkout}/arquillian-tests/src/test/java</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>${checkout}/arquillian-tests/src/test/resources</directory>
+      </testResource>
+    </testResources>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <configuration>
+            <skipIfEmpty>true</skipIfEmpty>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <configuration>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <reportNameSuffix>${server}</reportNameSuffix>
+            <!-- The others have profiles of their own. -->
+            <includes>
+              <include>${server.tests}</include>
+            </includes>
+            <systemPropertyVariables>
+              <checkout>${checkout}</checkout>
+              <release.zip>${checkout}/rar/target/bucketpool-${project.version}.zip</release.zip>
+              <server>${server}</server>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
   </build>
 
   <profiles>
@@ -181,18 +143,20 @@
         <server.tests>BenchmarkRun</server.tests>
       </properties>
       <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <configuration>
-              <redirectTestOutputToFile>false</redirectTestOutputToFile>
-              <!-- The JVM as it runs in production, with its optimising compiler. -->
-              <systemPropertyVariables>
-                <server.jvm>-XX:+UseG1GC</server.jvm>
-              </systemPropertyVariables>
-            </configuration>
-          </plugin>
-        </plugins>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-failsafe-plugin</artifactId>
+              <configuration>
+                <redirectTestOutputToFile>false</redirectTestOutputToFile>
+                <!-- The JVM as it runs in production, with its optimising compiler. -->
+                <systemPropertyVariables>
+                  <server.jvm>-XX:+UseG1GC</server.jvm>
+                </systemPropertyVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
       </build>
     </profile>
   </profiles>

@@ -9,7 +9,9 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The profile {@code bank}: transfers between two databases, under live changes, on a server that keeps being killed. */
+/**
+ * The profile {@code bank}: transfers between two databases, under live changes, on a server that keeps being killed.
+ */
 class BankRun extends Outside {
     private static final int KILLS = 5;
 
@@ -33,7 +35,7 @@ class BankRun extends Outside {
             System.out.println(crowd + "; branches in doubt after each kill: " + leftInDoubt);
         }
 
-        eventually().until(() -> inDoubt() == 0 && server.loggedTransactions() == 0);
+        eventually().until(() -> inDoubt() == 0 && stage.administrator().loggedTransactions() == 0);
         assertThat(leftInDoubt).anyMatch(branches -> branches > 0);
         assertThat(balance("west")).isGreaterThan(west);
         assertThat(balance("east") + balance("west")).isEqualTo(total);

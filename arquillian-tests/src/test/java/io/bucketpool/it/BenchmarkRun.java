@@ -38,8 +38,8 @@ class BenchmarkRun extends Outside {
                         stage.poolFile("oursLocal", Map.of("url", url)),
                         stage.poolFile(
                                 "oursXa", Map.of("url", url, "xaDataSourceClass", PGXADataSource.class.getName()))))
-                .assertSucceeded();
-        server.addOwnPools(stage.drivers().resolve("postgresql.jar"), stage.postgres(), "speed");
+                .requireSuccess();
+        stage.administrator().addOwnPools(stage.drivers().resolve("postgresql.jar"), stage.postgres(), "speed");
         deployApplication();
 
         for (Row row : ROWS) {

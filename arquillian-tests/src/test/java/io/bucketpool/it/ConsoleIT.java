@@ -3,8 +3,9 @@ package io.bucketpool.it;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bucketpool.it.stage.Command;
 import io.bucketpool.it.stage.Login;
+import io.bucketpool.servers.Programs;
+import io.bucketpool.servers.Result;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,14 +39,14 @@ class ConsoleIT extends Outside {
     void exportedLinesReplaceAStoredCountCanRunTwiceAndSurviveARestart() throws Exception {
         stage.createDatabase("tuned");
         Path file = stage.poolFile("tuned", Map.of("poolName", POOL, "jndiName", "jdbc/tuned", "bucketCount", "3"));
-        server.install(List.of(file)).assertSucceeded();
+        server.install(List.of(file)).requireSuccess();
         try {
             pool(POOL).call("configure", "bucketSize=5 maxPoolSize=22 autoPromote=false");
 
             String lines = console(Map.of(), 0, "export", POOL);
 
             assertThat(lines).doesNotContain(stage.postgres().password());
-            server.administer(lines, lines).assertSucceeded();
+            server.administer(lines, lines).requireSuccess();
             // Payara has restarted the pool from what it stores. WildFly does so only when it boots.
             if (FULL || lines.contains("jboss-cli")) {
                 reboot();
@@ -56,7 +57,7 @@ class ConsoleIT extends Outside {
                         .containsExactly(5, 5, 22, false);
             });
         } finally {
-            server.remove(POOL).assertSucceeded();
+            server.remove(POOL).requireSuccess();
         }
     }
 
@@ -75,7 +76,7 @@ class ConsoleIT extends Outside {
                 "--url=" + server.jmxUrl(),
                 "--timeout=60"));
         command.addAll(List.of(arguments));
-        Command.Result result = Command.run(command, environment);
+        Result result = new Programs().run(command, environment);
         assertThat(result.exitCode()).as(result.output()).isEqualTo(exitCode);
         // From Java 24, the JVM itself warns about WildFly's client.
         return result.output().replaceAll("(?m)^WARNING: .*\\R", "");

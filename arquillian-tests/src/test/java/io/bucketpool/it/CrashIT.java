@@ -98,7 +98,7 @@ class CrashIT extends Outside {
         eventually().pollInterval(Duration.ofMillis(250)).until(() -> inDoubt() == 0);
         assertThat(balance("east") + balance("west")).isEqualTo(east + west);
         awaitApplication();
-        eventually().until(() -> server.loggedTransactions() == 0);
+        eventually().until(() -> stage.administrator().loggedTransactions() == 0);
         return balance("west") - west;
     }
 }

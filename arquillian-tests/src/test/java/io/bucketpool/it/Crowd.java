@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
-import io.bucketpool.it.stage.Server;
+import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -16,7 +16,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMException;
 import javax.management.remote.JMXConnector;
 
-/** Clients, and an operator who keeps changing the pools. They count failures and carry on, as the server may be down. */
+/**
+ * Clients, and an operator who keeps changing the pools. They count failures and carry on, as the server may be down.
+ */
 final class Crowd implements AutoCloseable {
     final AtomicInteger served = new AtomicInteger();
     final AtomicInteger failed = new AtomicInteger();

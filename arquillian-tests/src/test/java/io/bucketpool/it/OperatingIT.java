@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
-import io.bucketpool.it.stage.Command;
+import io.bucketpool.servers.Result;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -46,22 +46,22 @@ class OperatingIT extends Outside {
         stage.createDatabase("moved");
         deployApplication();
         Path first = stage.poolFile("again", Map.of("bucketSize", "5", "minBuckets", "2"));
-        install(first).assertSucceeded();
+        install(first).requireSuccess();
         assertThat(call("query/again")).isEqualTo("again");
-        install(first).assertSucceeded();
+        install(first).requireSuccess();
         assertThat(pool("again").count("Borrows")).as("the same pool runs on").isOne();
 
         // Only the server can see that this value is bad.
-        Command.Result refused = install(stage.poolFile("again", Map.of("driverPath", "/no/such.jar")));
+        Result refused = install(stage.poolFile("again", Map.of("driverPath", "/no/such.jar")));
         assertThat(refused.exitCode()).isNotZero();
         assertThat(server.log()).contains("driverPath=/no/such.jar is refused");
         assertThat(refused.output() + server.log())
                 .doesNotContain(stage.postgres().password());
         assertThat(call("query/again")).isEqualTo("again");
 
-        Command.Result changed = install(stage.poolFile(
+        Result changed = install(stage.poolFile(
                 "again", Map.of("bucketSize", "3", "url", stage.postgres().url("moved"))));
-        changed.assertSucceeded();
+        changed.requireSuccess();
         if (changed.output().contains("Reload")) {
             reboot();
         }
@@ -70,8 +70,8 @@ class OperatingIT extends Outside {
                 .until(() -> stage.postgres().sessions("moved") == 3
                         && stage.postgres().sessions("again") == 0);
 
-        server.remove("again").assertSucceeded();
-        server.remove("again").assertSucceeded();
+        server.remove("again").requireSuccess();
+        server.remove("again").requireSuccess();
         eventually()
                 .until(() -> mbeans().queryNames(new ObjectName("io.bucketpool:*"), null).stream()
                         .noneMatch(name -> name.toString().contains("again")));
@@ -82,22 +82,23 @@ class OperatingIT extends Outside {
     @Test
     void aSecondDefinitionOfANameIsRefusedAndNeverGetsTheFirstsDatabase() throws Exception {
         deployApplication();
-        server.defineByHand(
-                "twin",
-                Map.of(
-                        "poolName",
-                        "stock",
-                        "url",
-                        stage.postgres().url("witness"),
-                        "driverPath",
-                        stage.drivers().toString()));
+        stage.administrator()
+                .defineByHand(
+                        "twin",
+                        Map.of(
+                                "poolName",
+                                "stock",
+                                "url",
+                                stage.postgres().url("witness"),
+                                "driverPath",
+                                stage.drivers().toString()));
         try {
             assertThat(Application.send(server, "query/twin").statusCode()).isEqualTo(500);
             assertThat(server.log()).contains("poolName=stock is refused");
             assertThat(call("query/stock")).isEqualTo("stock");
             assertThat(pool("stock").exists()).isTrue();
         } finally {
-            server.removeByHand("twin");
+            stage.administrator().removeByHand("twin");
         }
     }
 
@@ -105,13 +106,14 @@ class OperatingIT extends Outside {
     void aPasswordCanComeFromTheServersOwnStore() throws Exception {
         stage.createDatabase("vault");
         deployApplication();
-        String expression = server.storeSecret("vault", stage.postgres().password());
+        String expression =
+                stage.administrator().storeSecret("vault", stage.postgres().password());
 
-        install(stage.poolFile("vault", Map.of("password", expression))).assertSucceeded();
+        install(stage.poolFile("vault", Map.of("password", expression))).requireSuccess();
 
         assertThat(expression).startsWith("${").doesNotContain(stage.postgres().password());
         assertThat(call("query/vault")).isEqualTo("vault");
-        server.remove("vault").assertSucceeded();
+        server.remove("vault").requireSuccess();
     }
 
     @Test
@@ -138,15 +140,15 @@ class OperatingIT extends Outside {
                                 "odd",
                                 "password",
                                 password)))
-                .assertSucceeded();
+                .requireSuccess();
 
         assertThat(pool(ObjectName.quote(name)).exists()).isTrue();
         eventually().until(() -> isConnected("odd", "a;b:c"));
-        server.remove(name).assertSucceeded();
+        server.remove(name).requireSuccess();
         eventually().until(() -> !isConnected("odd", "a;b:c"));
     }
 
-    private Command.Result install(Path poolFile) {
+    private Result install(Path poolFile) {
         return server.install(List.of(poolFile));
     }
 

@@ -5,8 +5,8 @@ import static io.bucketpool.it.app.Patience.eventually;
 import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
-import io.bucketpool.it.stage.Server;
 import io.bucketpool.it.stage.Stage;
+import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -63,7 +63,7 @@ abstract class Outside {
     }
 
     void deployApplication() {
-        stage.deployOnce(Application.plain(server));
+        stage.deployOnce(Application.plain());
     }
 
     String call(String request) throws Exception {

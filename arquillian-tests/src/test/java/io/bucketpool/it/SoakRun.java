@@ -19,7 +19,9 @@ import javax.management.JMException;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
-/** The profile {@code soak}: a local pool and an XA one under load, live changes, and a failing database and network. */
+/**
+ * The profile {@code soak}: a local pool and an XA one under load, live changes, and a failing database and network.
+ */
 class SoakRun extends Outside {
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("soak.seconds", 600));
     private static final List<String> POOLS = List.of("soak", "soakXa");
@@ -53,7 +55,7 @@ class SoakRun extends Outside {
         Map<String, String> xa = new HashMap<>(local);
         xa.put("xaDataSourceClass", PGXADataSource.class.getName());
         server.install(List.of(stage.poolFile("soak", local), stage.poolFile("soakXa", xa)))
-                .assertSucceeded();
+                .requireSuccess();
         deployApplication();
     }
 

@@ -4,21 +4,29 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.servers.Brand;
+import io.bucketpool.servers.Folders;
+import io.bucketpool.servers.Ports;
+import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
 import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
@@ -37,16 +45,12 @@ import picocli.CommandLine.Spec;
                 + " traffic, and prints the buckets as they change. Ctrl-C stops it all.")
 final class Demo implements Callable<Integer> {
     private static final Path TARGET = Path.of("demo/target");
+    private static final Duration STOP_GRACE = Duration.ofSeconds(20);
     private static final long REDRAW_MILLIS = 500;
 
     // These leave room for the server's other ports, which lie below and above.
     private static final int LOWEST_PORT = 5_000;
     private static final int HIGHEST_PORT = 63_000;
-
-    enum Brand {
-        WILDFLY,
-        PAYARA
-    }
 
     @Option(names = "--server", paramLabel = "NAME", description = "wildfly (the default) or payara.")
     private Brand brand = Brand.WILDFLY;
@@ -84,19 +88,14 @@ final class Demo implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException, ExecutionException {
         checkOptions();
-        Path folder = TARGET.resolve("run-" + port);
-        Programs programs = new Programs(folder.resolve("console.log"));
-        Server server =
-                brand == Brand.PAYARA ? new Payara(port, folder, programs) : new WildFly(port, folder, programs);
         Requests requests = new Requests(port);
         try {
-            requireFreePorts(server);
-            recreate(folder);
+            Server server = createServer();
             // However the JVM ends, Ctrl-C included, this is the one way out.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(programs, requests)));
-            watch(setUp(server, folder), server, requests);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, requests)));
+            watch(setUp(server), server, requests);
             return requests.passed() ? 0 : 1;
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException | IllegalStateException e) {
             // Ctrl-C reaches the other programs too, and one may fail a moment before our hook runs.
             if (!stopping.await(1, SECONDS)) {
                 command.commandLine().getErr().println(e.getMessage());
@@ -117,36 +116,34 @@ final class Demo implements Callable<Integer> {
         }
     }
 
-    private void requireFreePorts(Server server) throws IOException {
-        for (int needed : server.ports()) {
-            try (ServerSocket probe = new ServerSocket()) {
-                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), needed));
-            } catch (BindException e) {
-                throw new IOException(
-                        "Port " + needed + " is in use, and " + server + " needs " + server.ports()
-                                + ". Stop what is using it, or move them all with --port, such as: demo/run --port "
-                                + (port + 100 > HIGHEST_PORT ? port - 100 : port + 100),
-                        e);
-            }
+    private Server createServer() throws IOException {
+        Ports ports = brand.portsFrom(port);
+        OptionalInt taken = ports.firstInUse();
+        if (taken.isPresent()) {
+            throw new IOException("Port " + taken.getAsInt() + " is in use, and the server needs " + ports.all()
+                    + ". Stop what is using it, or move them all with --port, such as: demo/run --port "
+                    + (port + 100 > HIGHEST_PORT ? port - 100 : port + 100));
         }
+        Path checkout = Path.of("").toAbsolutePath();
+        Path folder = Folders.recreate(checkout.resolve(TARGET).resolve("run-" + port));
+        return brand.create(new Server.Setup(checkout, folder, checkout.resolve("rar/target"), ports, ""));
     }
 
-    private static void recreate(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(Files.createDirectories(folder))) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+    private MBeanServerConnection setUp(Server server) throws IOException {
+        List<URL> jars = new ArrayList<>();
+        for (Path jar : server.jmxJars()) {
+            jars.add(jar.toUri().toURL());
         }
-        Files.createDirectory(folder);
-    }
+        Thread.currentThread().setContextClassLoader(new URLClassLoader(jars.toArray(URL[]::new)));
+        // WildFly's client libraries announce their versions.
+        Logger.getLogger("").setLevel(Level.OFF);
 
-    private MBeanServerConnection setUp(Server server, Path folder) throws IOException, InterruptedException {
-        out().println("Starting " + server + ". Its log is " + folder.resolve("console.log"));
-        MBeanServerConnection mbeans = server.start();
+        out().println("Starting " + server + ". Its log is " + server.logFile());
+        server.start();
         out().println("Installing bucketpool.rar with the pool in demo/pool.properties, and the sample application.");
-        server.install(writePoolFile(folder));
-        server.deploy(TARGET.resolve("demo.war"));
-        return mbeans;
+        server.install(List.of(writePoolFile(server.folder))).requireSuccess();
+        server.deploy(TARGET.resolve("demo.war").toAbsolutePath());
+        return server.connectJmx().getMBeanServerConnection();
     }
 
     private static Path writePoolFile(Path folder) throws IOException {
@@ -197,16 +194,12 @@ final class Demo implements Callable<Integer> {
                 .collect(joining(" "));
     }
 
-    private void stop(Programs programs, Requests requests) {
+    private void stop(Server server, Requests requests) {
         stopping.countDown();
         // Requests that the shutdown cuts short are no part of the score, and nothing more is narrated.
         out().printf("%n%s%nStopping the server.%n", requests.score());
         out().close();
-        try {
-            programs.stopAll();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        server.stop(STOP_GRACE);
     }
 
     private PrintWriter out() {

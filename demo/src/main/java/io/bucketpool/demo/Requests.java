@@ -1,5 +1,6 @@
 package io.bucketpool.demo;
 
+import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -4,6 +4,9 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.servers.Brand;
+import io.bucketpool.servers.Ports;
+import io.bucketpool.servers.Server;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -12,14 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs the demo as {@code demo/run} does once it has built it. */
 class DemoIT {
@@ -36,19 +39,21 @@ class DemoIT {
 
     @Test
     void aTimedRunServesEveryRequestAndLeavesNothingListening() throws Exception {
-        int port = freePort();
+        Ports ports = Brand.WILDFLY.freePorts();
 
-        assertThat(run("--port=" + port, "--seconds=4")).as(output()).isZero();
+        assertThat(run("--port=" + ports.http(), "--seconds=4")).as(output()).isZero();
 
         assertThat(output()).contains("jconsole", "GROWING", "succeeded, 0 failed");
-        assertThat(areFree(port)).isTrue();
+        assertThat(ports.firstInUse()).isEmpty();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"wildfly", "payara"})
+    @EnumSource
     @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-    void thePoolGrowsFragmentsDefragmentsAndShrinksAndASignalStopsItAll(String server) throws Exception {
-        start("--server=" + server, "--port=" + freePort());
+    void thePoolGrowsFragmentsDefragmentsAndShrinksAndASignalStopsItAll(Brand server) throws Exception {
+        start(
+                "--server=" + server.name().toLowerCase(Locale.ROOT),
+                "--port=" + server.freePorts().http());
         await().atMost(3, MINUTES)
                 .untilAsserted(() -> assertThat(output())
                         .containsSubsequence("GROWING", "FRAGMENTED", "DEFRAGMENTING", "SHRINKING"));
@@ -62,12 +67,11 @@ class DemoIT {
 
     @Test
     void aPortInUseIsNamedWithAWayOut() throws Exception {
-        int port = freePort();
-        int management = new WildFly(port, folder, null).ports().get(2);
-        try (ServerSocket taken = listen(management)) {
-            assertThat(run("--port=" + port)).isEqualTo(1);
+        Ports ports = Brand.WILDFLY.freePorts();
+        try (ServerSocket taken = listen(ports.admin())) {
+            assertThat(run("--port=" + ports.http())).isEqualTo(1);
             assertThat(output())
-                    .startsWith("Port " + taken.getLocalPort() + " is in use")
+                    .contains("Port " + taken.getLocalPort() + " is in use")
                     .contains("--port");
         }
     }
@@ -96,40 +100,19 @@ class DemoIT {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
-                "demo/target/classes:demo/target/lib/picocli.jar",
+                "demo/target/classes:demo/target/lib/*",
                 Demo.class.getName()));
         command.addAll(List.of(arguments));
-        demo = new ProcessBuilder(command)
+        ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(new File(".."))
                 .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("output").toFile())
-                .start();
+                .redirectOutput(folder.resolve("output").toFile());
+        builder.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        demo = builder.start();
     }
 
     private String output() throws IOException {
         return Files.readString(folder.resolve("output"));
-    }
-
-    /** Below the range that the system hands out to outgoing connections. */
-    private int freePort() {
-        return ThreadLocalRandom.current()
-                .ints(20_000, 30_000)
-                .filter(this::areFree)
-                .findFirst()
-                .orElseThrow();
-    }
-
-    private boolean areFree(int port) {
-        try {
-            for (Server server : List.of(new WildFly(port, folder, null), new Payara(port, folder, null))) {
-                for (int needed : server.ports()) {
-                    listen(needed).close();
-                }
-            }
-            return true;
-        } catch (IOException taken) {
-            return false;
-        }
     }
 
     private static ServerSocket listen(int port) throws IOException {

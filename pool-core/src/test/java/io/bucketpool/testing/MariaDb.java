@@ -8,57 +8,29 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A throwaway MariaDB server. */
-public final class MariaDb implements DatabaseServer {
-    private static final String USER = "bucketpool";
-    private static final String ACCOUNT = "mysql";
+public final class MariaDb extends LocalDatabase {
+
     private static final int UNKNOWN_THREAD = 1094;
 
-    private final Path installer = find("mariadb-install-db");
-    private final Path daemon = find("mariadbd");
-    private final ServerHome home = new ServerHome(ACCOUNT);
-    private final String password = "pw-" + UUID.randomUUID();
-    private final Thread closeAtExit = new Thread(this::destroy);
+    private final Path daemon;
     private final List<String> options;
     private volatile Process process;
 
-    private MariaDb(String... options) throws IOException {
+    private MariaDb(Path daemon, String... options) {
+        super("mysql");
+        this.daemon = daemon;
         this.options = List.of(options);
     }
 
     /** Creates and starts a server. Without the programs the calling test is skipped, or fails when CI=true. */
     public static MariaDb launch(String... options) {
-        try {
-            MariaDb mariaDb = new MariaDb(options);
-            Runtime.getRuntime().addShutdownHook(mariaDb.closeAtExit);
-            mariaDb.initialise();
-            mariaDb.start();
-            return mariaDb;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    @Override
-    public int port() {
-        return home.port;
-    }
-
-    @Override
-    public String user() {
-        return USER;
-    }
-
-    @Override
-    public String password() {
-        return password;
+        return launch(new MariaDb(find("mariadbd"), options));
     }
 
     @Override
@@ -79,7 +51,7 @@ public final class MariaDb implements DatabaseServer {
 
     @Override
     public List<String> sessionIds(String database) throws SQLException {
-        return ServerHome.ask(this, "SELECT id FROM information_schema.processlist WHERE db = ?", database);
+        return ask("SELECT id FROM information_schema.processlist WHERE db = ?", database);
     }
 
     @Override
@@ -98,19 +70,19 @@ public final class MariaDb implements DatabaseServer {
         List<String> command = command(
                 daemon,
                 "--bind-address=" + HOST,
-                "--port=" + home.port,
-                "--socket=" + home.folder.resolve("socket"),
-                "--init-file=" + home.folder.resolve("users.sql"),
+                "--port=" + port(),
+                "--socket=" + folder.resolve("socket"),
+                "--init-file=" + folder.resolve("users.sql"),
                 "--max-connections=400");
         command.addAll(options);
         try {
             process = new ProcessBuilder(command)
                     .redirectErrorStream(true)
-                    .redirectOutput(home.folder.resolve(ServerHome.LOG).toFile())
+                    .redirectOutput(folder.resolve(LOG).toFile())
                     .start();
             await().atMost(Duration.ofMinutes(1)).until(() -> !process.isAlive() || acceptsLogins());
             if (!process.isAlive()) {
-                throw new IllegalStateException(command + " failed:\n" + home.log());
+                throw new IllegalStateException(command + " failed:\n" + log());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -124,32 +96,26 @@ public final class MariaDb implements DatabaseServer {
     }
 
     @Override
-    public void close() {
-        if (Runtime.getRuntime().removeShutdownHook(closeAtExit)) {
-            destroy();
-        }
-    }
-
-    private void initialise() throws IOException {
-        home.write("users.sql", """
+    void initialise() throws IOException {
+        write("users.sql", """
                 CREATE USER IF NOT EXISTS %1$s IDENTIFIED BY '%2$s';
                 GRANT ALL ON *.* TO %1$s WITH GRANT OPTION;
-                """.formatted(USER, password));
-        home.run(command(installer, "--skip-test-db"));
+                """.formatted(user(), password()));
+        run(command(find("mariadb-install-db"), "--skip-test-db"));
     }
 
     private List<String> command(Path program, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 program.toString(),
                 "--no-defaults",
-                "--datadir=" + home.folder.resolve("data"),
+                "--datadir=" + folder.resolve("data"),
                 "--skip-name-resolve",
                 "--innodb-log-file-size=8M",
                 "--innodb-buffer-pool-size=16M",
                 "--innodb-flush-log-at-trx-commit=0",
                 "--debug-no-sync"));
-        if (ServerHome.ROOT) {
-            command.add("--user=" + ACCOUNT);
+        if (ROOT) {
+            command.add("--user=" + account);
         }
         command.addAll(List.of(arguments));
         return command;
@@ -163,18 +129,11 @@ public final class MariaDb implements DatabaseServer {
         }
     }
 
-    private void execute(String sql) throws SQLException {
-        try (Connection admin = admin();
-                Statement statement = admin.createStatement()) {
-            statement.execute(sql);
-        }
-    }
-
-    private void destroy() {
+    @Override
+    void halt() {
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }
-        home.delete();
     }
 
     /** Debian keeps the daemon in a folder that is not on a user's path. */

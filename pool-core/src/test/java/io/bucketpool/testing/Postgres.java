@@ -7,52 +7,26 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A throwaway PostgreSQL server. */
-public final class Postgres implements DatabaseServer {
-    private static final String USER = "bucketpool";
-    private static final String ACCOUNT = "postgres";
+public final class Postgres extends LocalDatabase {
+
     private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
 
-    private final Path programs = findPrograms();
-    private final ServerHome home = new ServerHome(ACCOUNT);
-    private final String password = "pw-" + UUID.randomUUID();
-    private final Thread closeAtExit = new Thread(this::destroy);
+    private final Path programs;
 
-    private Postgres() throws IOException {}
+    private Postgres(Path programs) {
+        super("postgres");
+        this.programs = programs;
+    }
 
     /** Creates and starts a server. Without the programs the calling test is skipped, or fails when CI=true. */
     public static Postgres launch() {
-        try {
-            Postgres postgres = new Postgres();
-            Runtime.getRuntime().addShutdownHook(postgres.closeAtExit);
-            postgres.initialise();
-            postgres.start();
-            return postgres;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    @Override
-    public int port() {
-        return home.port;
-    }
-
-    @Override
-    public String user() {
-        return USER;
-    }
-
-    @Override
-    public String password() {
-        return password;
+        return launch(new Postgres(findPrograms()));
     }
 
     @Override
@@ -62,10 +36,7 @@ public final class Postgres implements DatabaseServer {
 
     @Override
     public String createDatabase(String database) throws SQLException {
-        try (Connection admin = admin();
-                Statement statement = admin.createStatement()) {
-            statement.execute("CREATE DATABASE \"" + database.replace("\"", "\"\"") + '"');
-        }
+        execute("CREATE DATABASE \"" + database.replace("\"", "\"\"") + '"');
         return url(database);
     }
 
@@ -76,20 +47,17 @@ public final class Postgres implements DatabaseServer {
 
     @Override
     public List<String> sessionIds(String database) throws SQLException {
-        return ServerHome.ask(
-                this,
-                "SELECT pid FROM pg_stat_activity WHERE datname = ? AND backend_type = 'client backend'",
-                database);
+        return ask("SELECT pid FROM pg_stat_activity WHERE datname = ? AND backend_type = 'client backend'", database);
     }
 
     @Override
     public void kill(String sessionId) throws SQLException {
-        ServerHome.ask(this, "SELECT pg_terminate_backend(?::int, 10000)", sessionId);
+        ask("SELECT pg_terminate_backend(?::int, 10000)", sessionId);
     }
 
     @Override
     public void start() {
-        run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=" + ServerHome.LOG);
+        run("pg_ctl", "start", "--wait", "--pgdata=data", "--log=" + LOG);
     }
 
     @Override
@@ -98,18 +66,12 @@ public final class Postgres implements DatabaseServer {
     }
 
     @Override
-    public void close() {
-        if (Runtime.getRuntime().removeShutdownHook(closeAtExit)) {
-            destroy();
-        }
-    }
-
-    private void initialise() throws IOException {
-        home.write("password", password);
+    void initialise() throws IOException {
+        write("password", password());
         run(
                 "initdb",
                 "--pgdata=data",
-                "--username=" + USER,
+                "--username=" + user(),
                 "--pwfile=password",
                 "--auth=scram-sha-256",
                 "--encoding=UTF8",
@@ -122,29 +84,31 @@ public final class Postgres implements DatabaseServer {
                 max_connections = 400
                 max_prepared_transactions = 400
                 fsync = off
-                """.formatted(HOST, home.port);
-        Files.writeString(home.folder.resolve("data/postgresql.conf"), settings, StandardOpenOption.APPEND);
+                """.formatted(HOST, port());
+        Files.writeString(folder.resolve("data/postgresql.conf"), settings, StandardOpenOption.APPEND);
     }
 
-    private void destroy() {
-        if (Files.exists(home.folder.resolve("data/postmaster.pid"))) {
+    @Override
+    void halt() {
+        if (Files.exists(folder.resolve("data/postmaster.pid"))) {
             run("pg_ctl", "stop", "--wait", "--pgdata=data", "--mode=immediate");
         }
-        home.delete();
     }
 
     private void run(String program, String... arguments) {
-        List<String> command = new ArrayList<>(ServerHome.ROOT ? List.of("runuser", "-u", ACCOUNT, "--") : List.of());
+        List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", account, "--") : List.of());
         command.add(programs.resolve(program).toString());
         command.addAll(List.of(arguments));
-        home.run(command);
+        run(command);
     }
 
-    private static Path findPrograms() throws IOException {
+    private static Path findPrograms() {
         List<Path> candidates = new ArrayList<>(configuredPrograms());
         if (Files.isDirectory(DEBIAN_VERSIONS)) {
             try (Stream<Path> versions = Files.list(DEBIAN_VERSIONS)) {
                 versions.sorted(Comparator.reverseOrder()).forEach(version -> candidates.add(version.resolve("bin")));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
         return Prerequisite.program(

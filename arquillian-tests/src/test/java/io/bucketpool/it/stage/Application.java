@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.it.InServer;
 import io.bucketpool.it.app.Notes;
 import io.bucketpool.it.app.Patience;
+import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -38,13 +39,13 @@ public final class Application {
     private Application() {}
 
     /** The application alone, which tests outside the server reach with {@link #call}. */
-    public static WebArchive plain(Server server) {
-        return create("plain.war", server);
+    public static WebArchive plain() {
+        return create("plain.war");
     }
 
     /** With every test that runs inside the server. */
     public static WebArchive withTests() {
-        return create("application.war", Stage.get().server())
+        return create("application.war")
                 .addPackages(false, path -> isInServer(path.get()), InServer.class.getPackage());
     }
 
@@ -56,7 +57,7 @@ public final class Application {
     }
 
     public static HttpResponse<String> send(Server server, String request) throws IOException, InterruptedException {
-        URI uri = URI.create("http://" + Server.HOST + ":" + server.httpPort() + "/plain/desk/" + request);
+        URI uri = URI.create("http://" + Server.HOST + ":" + server.ports.http() + "/plain/desk/" + request);
         return HTTP.send(
                 HttpRequest.newBuilder(uri)
                         .POST(HttpRequest.BodyPublishers.noBody())
@@ -65,10 +66,11 @@ public final class Application {
                 HttpResponse.BodyHandlers.ofString());
     }
 
-    private static WebArchive create(String name, Server server) {
+    private static WebArchive create(String name) {
         return ShrinkWrap.create(WebArchive.class, name)
                 .addPackage(Notes.class.getPackage())
-                .setWebXML(new StringAsset(DESCRIPTOR.formatted(server.lookupName("orders"))))
+                .setWebXML(new StringAsset(
+                        DESCRIPTOR.formatted(Stage.get().administrator().lookupName("orders"))))
                 .addAsResource("persistence.xml", "META-INF/persistence.xml")
                 .addAsLibraries(
                         Stage.jarOf(Assertions.class), Stage.jarOf(Awaitility.class), Stage.jarOf(Matcher.class));

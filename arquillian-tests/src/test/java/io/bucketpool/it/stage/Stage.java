@@ -1,5 +1,9 @@
 package io.bucketpool.it.stage;
 
+import io.bucketpool.servers.Brand;
+import io.bucketpool.servers.Folders;
+import io.bucketpool.servers.Programs;
+import io.bucketpool.servers.Server;
 import io.bucketpool.testing.Postgres;
 import io.bucketpool.testing.Prerequisite;
 import java.io.File;
@@ -11,9 +15,11 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -50,6 +56,19 @@ public final class Stage {
             CREATE TABLE account AS SELECT generate_series(0, 99) AS id, 1000 AS balance;
             """;
 
+    /**
+     * Two things would pass for a leak: soft references, which keep a class loader for a while, and the dead objects
+     * that the serial collector counts as used after three of every four full collections.
+     */
+    private static final String JVM_OPTIONS = System.getProperty(
+            "server.jvm", Server.QUICK_START + " -XX:SoftRefLRUPolicyMSPerMB=0 -XX:MarkSweepAlwaysCompactCount=1");
+
+    /** Recovery scans every three seconds, in place of every two minutes. */
+    private static final String WILDFLY_OPTIONS = "-Xmx768m -Djava.net.preferIPv4Stack=true"
+            + " -Dcom.arjuna.ats.arjuna.recovery.periodicRecoveryPeriod=2"
+            + " -Dcom.arjuna.ats.arjuna.recovery.recoveryBackoffPeriod=1"
+            + " -Dcom.arjuna.ats.jta.orphanSafetyInterval=5000 ";
+
     private static Stage shared;
 
     private final Postgres postgres = Postgres.launch();
@@ -58,20 +77,19 @@ public final class Stage {
     private final Path release;
     private final Server server;
 
-    private Stage(String serverName, Path home, Path zip) throws Exception {
-        folder = home.resolveSibling("run-" + serverName);
-        Command.run(List.of("rm", "-rf", folder.toString()), Map.of()).assertSucceeded();
+    private Stage(Brand brand, Path checkout, Path zip) throws Exception {
+        folder = Folders.recreate(Path.of("target/run").toAbsolutePath());
         release = unpack(zip);
         Path drivers = Files.createDirectory(drivers());
         Files.copy(jarOf(PGXADataSource.class).toPath(), drivers.resolve("postgresql.jar"));
         export(ShrinkWrap.create(JavaArchive.class, "halting.jar").addClass(HaltingXaDataSource.class), drivers);
         poolNames().stream().map(Stage::databaseOf).distinct().forEach(this::createDatabase);
 
-        Path base = folder.resolve("server");
-        server = serverName.equals("payara") ? new Payara(home, base, release) : new WildFly(home, base, release);
-        server.launch();
-        Runtime.getRuntime().addShutdownHook(new Thread(server::kill));
-        server.awaitReady();
+        String jvmOptions = brand == Brand.WILDFLY ? WILDFLY_OPTIONS + JVM_OPTIONS : JVM_OPTIONS;
+        server = brand.create(new Server.Setup(
+                checkout, Files.createDirectory(folder.resolve("server")), release, brand.freePorts(), jvmOptions));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> server.stop(Duration.ZERO)));
+        server.start();
     }
 
     /** The server and the database stop when the JVM does. */
@@ -79,8 +97,8 @@ public final class Stage {
         if (shared == null) {
             try {
                 shared = new Stage(
-                        System.getProperty("server"),
-                        Path.of(System.getProperty("server.home")),
+                        Brand.valueOf(System.getProperty("server").toUpperCase(Locale.ROOT)),
+                        Path.of(System.getProperty("checkout")).normalize(),
                         Path.of(System.getProperty("release.zip")));
             } catch (RuntimeException e) {
                 throw e;
@@ -94,6 +112,10 @@ public final class Stage {
 
     public Server server() {
         return server;
+    }
+
+    public Administrator administrator() {
+        return server.brand == Brand.PAYARA ? new PayaraAdministrator(server) : new WildFlyAdministrator(server);
     }
 
     public Postgres postgres() {
@@ -120,7 +142,7 @@ public final class Stage {
     public void installPools() {
         List<Path> files = new ArrayList<>();
         POOLS.forEach((name, settings) -> files.add(poolFile(name, settings)));
-        server.install(files).assertSucceeded();
+        server.install(files).requireSuccess();
     }
 
     /** Writes a properties file for a pool over the database of its name. The settings can override any of that. */
@@ -170,8 +192,9 @@ public final class Stage {
     private Path unpack(Path zip) throws IOException {
         Path into = Files.createDirectories(folder.resolve("release"));
         Path unzip = Prerequisite.program(List.of(Path.of("/usr/bin/unzip")), "unzip is not installed");
-        Command.run(List.of(unzip.toString(), "-q", zip.toString(), "-d", into.toString()), Map.of())
-                .assertSucceeded();
+        new Programs()
+                .run(List.of(unzip.toString(), "-q", zip.toString(), "-d", into.toString()), Map.of())
+                .requireSuccess();
         try (Stream<Path> top = Files.list(into)) {
             return top.findFirst().orElseThrow();
         }

@@ -1,5 +1,6 @@
 package io.bucketpool.it.stage;
 
+import io.bucketpool.servers.Server;
 import org.jboss.arquillian.container.spi.client.container.ContainerConfiguration;
 import org.jboss.arquillian.container.spi.client.container.DeployableContainer;
 import org.jboss.arquillian.container.spi.client.protocol.ProtocolDescription;
@@ -32,7 +33,8 @@ public final class StageContainer implements DeployableContainer<StageContainer.
     @Override
     public ProtocolMetaData deploy(Archive<?> archive) {
         Stage.get().deployOnce(archive);
-        HTTPContext http = new HTTPContext(Server.HOST, Stage.get().server().httpPort());
+        HTTPContext http =
+                new HTTPContext(Server.HOST, Stage.get().server().ports.http());
         return new ProtocolMetaData().addContext(http.add(new Servlet("ArquillianServletRunnerEE9", "/application")));
     }
 
