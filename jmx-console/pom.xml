@@ -131,6 +131,12 @@
       <artifactId>pool-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.bucketpool</groupId>
+      <artifactId>pool-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -148,7 +154,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Djava.awt.headless=true -Djava.rmi.server.hostname=127.0.0.1</argLine>
+          <argLine>${argLine} -Djava.awt.headless=true -Djava.rmi.server.hostname=127.0.0.1</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -32,6 +32,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -115,6 +121,7 @@
     <profile>
       <id>soak</id>
       <properties>
+        <argLine>-XX:+TieredCompilation</argLine>
         <test>SoakTest</test>
         <soak.seconds>600</soak.seconds>
       </properties>

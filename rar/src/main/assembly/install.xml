@@ -22,6 +22,11 @@
         <include>io.bucketpool:pool-core</include>
       </includes>
       <unpack>true</unpack>
+      <unpackOptions>
+        <excludes>
+          <exclude>module-info.class</exclude>
+        </excludes>
+      </unpackOptions>
     </dependencySet>
   </dependencySets>
 </assembly>

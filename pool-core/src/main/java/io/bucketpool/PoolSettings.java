@@ -16,6 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable, valid value for each {@link Setting}. */
+@SuppressWarnings("exports") // Users need not have the null annotations.
 public final class PoolSettings {
     private static final int MAX_BUCKETS = 1_024;
     private static final int MAX_CONNECTIONS = 65_536;

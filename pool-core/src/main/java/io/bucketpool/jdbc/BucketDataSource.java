@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A pool of JDBC connections for use without an application server. It is safe for any number of threads,
  * and publishes its MBeans on the platform server until it is closed.
  */
+@SuppressWarnings("exports") // Users need not have the null annotations.
 public final class BucketDataSource implements DataSource, AutoCloseable {
     private static final Setting TIMEOUT = Setting.BORROW_TIMEOUT_MILLIS;
 
