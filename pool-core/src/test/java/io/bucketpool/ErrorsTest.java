@@ -24,6 +24,20 @@ class ErrorsTest {
     }
 
     @Test
+    void aCloseThatAnErrorCutsShortStillClosesEveryConnection() {
+        for (int task = 0; task < 10; task++) {
+            Run run = new Run();
+            run.start("bucketSize=2 minBuckets=2");
+            run.time.failAfter = task;
+
+            Run.despiteErrors(run.pool::close);
+            run.time.sleep(10_000);
+
+            assertThat(run.database.open()).as("after task %d failed", task).isZero();
+        }
+    }
+
+    @Test
     @Timeout(120)
     void aPoolIsWholeAfterTheHeapHasRunOutUnderLoad() throws Exception {
         Process jvm = new ProcessBuilder(
@@ -57,9 +71,11 @@ class ErrorsTest {
             despiteErrors(() -> configure("bucketSize=3"));
             despiteErrors(pool::flush);
             useAll();
+            useAside();
             time.sleep(20_000);
             boolean failed = time.failAfter < 0;
             time.failAfter = -1;
+            configure("maxLifetimeMillis=0");
             time.sleep(20_000);
 
             assertThat(picture()).as("after task %d failed", task).isEqualTo("...");
@@ -77,6 +93,14 @@ class ErrorsTest {
             }
             leases.get(0).markBroken();
             giveBack(leases);
+        }
+
+        private void useAside() {
+            try {
+                pool.connectAside().close();
+            } catch (Exception | OutOfMemoryError simulated) {
+                // As in despiteErrors.
+            }
         }
 
         private static void despiteErrors(Runnable step) {

@@ -90,7 +90,7 @@ final class PoolReading {
                 readOnly(
                         "ConnectFailure",
                         STRING,
-                        "Why connects are failing. Empty while they work.",
+                        "Why connects are failing. Empty once one works, and while none is needed.",
                         reading -> reading.snapshot().connectFailure()));
     }
 

@@ -8,6 +8,7 @@ import static javax.transaction.xa.XAResource.XA_OK;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import javax.transaction.xa.XAException;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * end} just before the outcome; suspending, resuming and joining, which drivers support poorly, never reach it.
  */
 final class Branch extends Enlistment {
-    /** Too short for anyone to end a prepared branch's session and decide the branch by hand. */
+    /** An outcome this soon after the prepare needs no ping first, since nobody can have decided the branch by hand. */
     private static final long UNDISTURBED_NANOS = MILLISECONDS.toNanos(5);
 
     private final JdbcPool pool;
@@ -34,6 +35,9 @@ final class Branch extends Enlistment {
 
     /** The database may have no trace of the branch for a good reason: the outcome has reached it, or it only read. */
     private volatile boolean mayBeGone;
+
+    /** The driver has been told that the branch's work is over, which it must hear only once. */
+    private volatile boolean ended;
 
     private volatile long preparedAt;
 
@@ -114,15 +118,16 @@ final class Branch extends Enlistment {
 
     /** If the branch is still in doubt afterwards, its connection is gone and another must finish it. */
     void commitPrepared() throws XAException {
-        finishPrepared(driver -> driver.commit(xid, false));
+        finishPrepared(connection -> Recovery.commitOn(connection, xid));
     }
 
     /** As {@link #commitPrepared}. A branch that was never prepared ends with its connection, if not before. */
     void rollback() throws XAException {
         TransactionalLease work = lease;
         if (inDoubt) {
-            finishPrepared(driver -> driver.rollback(xid));
-        } else if (work != null) {
+            finishPrepared(connection -> Recovery.rollBackOn(connection, xid));
+        } else if (work != null && !ended) {
+            ended = true;
             work.rollBack(() -> call(work, this::endAndRollBack));
         }
     }
@@ -146,7 +151,7 @@ final class Branch extends Enlistment {
         }
     }
 
-    private void finishPrepared(Action<XAResource, XAException> outcome) throws XAException {
+    private void finishPrepared(Action<PhysicalConnection, Exception> outcome) throws XAException {
         TransactionalLease work = lease;
         if (work == null || !work.isOpen()) {
             return;
@@ -157,7 +162,7 @@ final class Branch extends Enlistment {
             return;
         }
         try {
-            call(work, outcome);
+            call(work, driver -> send(outcome, work.physical()));
             setInDoubt(work, false);
         } catch (XAException e) {
             if (XaErrors.isHeuristic(e)) {
@@ -166,6 +171,17 @@ final class Branch extends Enlistment {
             }
             // Unless the database said that it has no such branch, the outcome may have taken effect.
             mayBeGone |= !XaErrors.isUnknownBranch(e);
+        }
+    }
+
+    /** A driver whose read-only vote could not be checked may really have forgotten the branch. */
+    private void send(Action<PhysicalConnection, Exception> outcome, PhysicalConnection connection) throws Exception {
+        try {
+            outcome.on(connection);
+        } catch (XAException e) {
+            if (!mayBeGone || !XaErrors.isUnknownBranch(e)) {
+                throw e;
+            }
         }
     }
 
@@ -192,6 +208,7 @@ final class Branch extends Enlistment {
             if (work != null) {
                 work.readyToCommit();
                 call(work, driver -> driver.end(xid, XAResource.TMSUCCESS));
+                ended = true;
             }
             return work;
         } catch (SQLException | XAException e) {
@@ -219,10 +236,10 @@ final class Branch extends Enlistment {
         work.physical().setPrepared(value);
     }
 
-    private void call(TransactionalLease work, Action<XAResource, XAException> call) throws XAException {
+    private void call(TransactionalLease work, Action<XAResource, Exception> call) throws XAException {
         try {
             call.on(work.physical().xaResource());
-        } catch (XAException | SQLException | RuntimeException e) {
+        } catch (Exception e) {
             discardAfter(work, e);
             throw e instanceof XAException own ? own : XaErrors.of(XAER_RMFAIL, "The driver failed", e);
         }

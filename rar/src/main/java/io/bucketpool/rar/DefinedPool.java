@@ -1,12 +1,10 @@
 package io.bucketpool.rar;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +14,13 @@ final class DefinedPool {
     final ManagedConnectionFactory factory;
     final JdbcSettings settings;
 
-    private final AtomicBoolean closeClaimed = new AtomicBoolean();
-
     /** Null before the start, and from the beginning of the close. */
     private volatile PoolRegistry.@Nullable Running running;
 
     /** The newest that the server has asked for. Serialized copies borrow through it. */
     volatile @Nullable DataSource dataSource;
 
-    @GuardedBy("this")
-    private boolean closed;
+    private volatile boolean closed;
 
     DefinedPool(ManagedConnectionFactory factory, JdbcSettings settings) {
         this.factory = factory;
@@ -49,9 +44,9 @@ final class DefinedPool {
         return !closed;
     }
 
-    /** True for the first caller only. */
-    boolean claimClose() {
-        return !closeClaimed.getAndSet(true);
+    /** False from the moment that a thread begins to close it. */
+    boolean isOpen() {
+        return !closed;
     }
 
     /** Returns when the pool has closed, whichever thread closed it. */

@@ -3,7 +3,9 @@ package io.bucketpool.rar;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction's hold on a managed connection. It reaches the database only if the transaction gets a connection. */
+/**
+ * One transaction's hold on a managed connection. It reaches the database only if the transaction gets a connection.
+ */
 abstract class Enlistment {
     private final Thread beganOn = Thread.currentThread();
 

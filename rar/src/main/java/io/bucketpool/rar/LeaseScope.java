@@ -14,8 +14,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The work that a managed connection has: its handles and its transaction. It leases a connection for the first handle, and returns
- * it as soon as there is neither a handle nor a transaction.
+ * The work that a managed connection has: its handles and its transaction. It leases a connection for the first handle,
+ * and returns it as soon as there is neither a handle nor a transaction.
  *
  * <p>{@link #enlist} never leases, because servers lose the cause of a failure there and retry it. The lock is not held
  * while waiting for the pool, so a timeout can end the transaction of a thread that waits.
@@ -70,7 +70,9 @@ final class LeaseScope {
         }
     }
 
-    /** Cuts off the handles and drops the transaction, which the pool rolls back. Returns whether more work may come. */
+    /**
+     * Cuts off the handles and drops the transaction, which the pool rolls back. Returns whether more work may come.
+     */
     boolean clear() {
         lock.lock();
         try {
@@ -136,8 +138,8 @@ final class LeaseScope {
     <E extends Exception> void rollBack(Enlistment ending, Step<E> step) throws E {
         lock.lock();
         try {
-            // The server is about to reuse the managed connection, though the transaction's thread may be on its way
-            // into it.
+            // After a timeout the server reuses the managed connection, though the transaction's own thread may be just
+            // about to take a handle from it. Ending the scope has the server discard it instead.
             ended |= enlistment == ending && !ending.isOwnThread() && handles.isEmpty();
             advance(ending, step, () -> true);
         } finally {
@@ -174,6 +176,12 @@ final class LeaseScope {
     private <E extends Exception> void takeStep(Enlistment which, Step<E> step, BooleanSupplier wasLast) throws E {
         try {
             step.run();
+        } catch (RuntimeException | Error unexpected) {
+            // The work may be neither committed nor rolled back, and turning autocommit back on would commit it.
+            if (enlistment == which && lease != null) {
+                lease.discard();
+            }
+            throw unexpected;
         } finally {
             if (enlistment == which && wasLast.getAsBoolean()) {
                 enlistment = null;

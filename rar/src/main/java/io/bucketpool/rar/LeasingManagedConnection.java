@@ -92,7 +92,9 @@ final class LeasingManagedConnection implements ManagedConnection {
         }
     }
 
-    /** A handle from before a cleanup is not reported: the managed connection may be working for someone else by now. */
+    /**
+     * A handle from before a cleanup is not reported: the managed connection may be working for someone else by now.
+     */
     void closed(MovableHandle handle, TransactionalLease lease) {
         if (scope.dismiss(handle)) {
             if (!lease.isOpen()) {

@@ -14,8 +14,8 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A managed connection's XA resource. Its present {@link Branch} is completed on that branch's own connection, and any other id
- * through {@link Recovery}.
+ * A managed connection's XA resource. Its present {@link Branch} is completed on that branch's own connection, and any
+ * other id through {@link Recovery}.
  *
  * <p>It must not be serializable: WildFly would try to write it into its transaction log.
  */
@@ -24,7 +24,10 @@ final class LeasingXaResource implements XAResource {
     private final JdbcPool pool;
     private final Recovery recovery;
 
-    /** Kept through a cleanup or a destroy, since servers go on to complete a branch on a managed connection that they discarded. */
+    /**
+     * Kept through a cleanup or a destroy, since servers go on to complete a branch on a managed connection that they
+     * discarded.
+     */
     private volatile @Nullable Branch latest;
 
     LeasingXaResource(LeaseScope scope, JdbcPool pool, ServerQuirks quirks) {

@@ -155,7 +155,7 @@ final class PoolRegistry {
     private void watchForDropped() {
         Scheduler scheduler = SharedScheduler.acquire();
         Timer timer = scheduler.timer(() -> pools.values().stream()
-                .filter(pool -> isDropped(pool) && pool.claimClose())
+                .filter(pool -> pool.isOpen() && isDropped(pool))
                 .forEach(pool -> scheduler.execute(() -> close(pool))));
         timer.setFor(scheduler.nanos() + Timer.REPEAT);
         watch.set(new Watch(scheduler, timer));

@@ -64,30 +64,35 @@ final class Recovery {
 
     /** @param sessionId the database's id for the lost session that prepared the branch; null if that is long gone */
     void commit(Xid xid, @Nullable String sessionId) throws XAException {
-        finish(xid, sessionId, connection -> {
-            try {
-                connection.xaResource().commit(xid, false);
-            } catch (XAException e) {
-                boolean onlyRead = e.errorCode == XAException.XA_RBROLLBACK
-                        && connection.transactionRules().rollsBackPreparedReaders();
-                if (!onlyRead) {
-                    throw XaErrors.isRollback(e) ? XaErrors.of(XAException.XA_HEURRB, "It was rolled back", e) : e;
-                }
-            }
-        });
+        finish(xid, sessionId, true, connection -> commitOn(connection, xid));
     }
 
-    /** As {@link #commit}. */
+    /** As {@link #commit}. The branch's prepare may never have been answered. */
     void rollback(Xid xid, @Nullable String sessionId) throws XAException {
-        finish(xid, sessionId, connection -> {
-            try {
-                connection.xaResource().rollback(xid);
-            } catch (XAException e) {
-                if (!XaErrors.isRollback(e)) {
-                    throw e;
-                }
+        finish(xid, sessionId, false, connection -> rollBackOn(connection, xid));
+    }
+
+    /** Commits a prepared branch. An answer that it was rolled back is an alarm, unless the branch only read. */
+    static void commitOn(PhysicalConnection connection, Xid xid) throws XAException, SQLException {
+        try {
+            connection.xaResource().commit(xid, false);
+        } catch (XAException e) {
+            boolean onlyRead = e.errorCode == XAException.XA_RBROLLBACK
+                    && connection.transactionRules().rollsBackPreparedReaders();
+            if (!onlyRead) {
+                throw XaErrors.isRollback(e) ? XaErrors.of(XAException.XA_HEURRB, "It was rolled back", e) : e;
             }
-        });
+        }
+    }
+
+    static void rollBackOn(PhysicalConnection connection, Xid xid) throws XAException, SQLException {
+        try {
+            connection.xaResource().rollback(xid);
+        } catch (XAException e) {
+            if (!XaErrors.isRollback(e)) {
+                throw e;
+            }
+        }
     }
 
     void forget(Xid xid) throws XAException {
@@ -106,14 +111,18 @@ final class Recovery {
      * A transaction manager takes "no such branch" to mean that the branch is finished. MariaDB and MySQL also give
      * that answer while the session that prepared it lives on, so it is passed on only if the list agrees.
      */
-    private void finish(Xid xid, @Nullable String sessionId, Action<PhysicalConnection, Exception> outcome)
+    private void finish(
+            Xid xid, @Nullable String sessionId, boolean wasPrepared, Action<PhysicalConnection, Exception> outcome)
             throws XAException {
         connected(connection -> {
-            if (sessionId != null) {
-                connection.transactionRules().awaitRelease(connection.connection(), sessionId);
+            boolean released =
+                    sessionId == null || connection.transactionRules().awaitRelease(connection.connection(), sessionId);
+            // Some drivers also finish only branches that they have listed.
+            boolean listed = isListed(connection.xaResource(), xid);
+            if (!released && (listed || !wasPrepared)) {
+                throw XaErrors.of(
+                        XAER_RMFAIL, "The branch's own session still holds it, or is still preparing it", null);
             }
-            // Some drivers finish only branches that they have listed.
-            list(connection.xaResource());
             try {
                 outcome.on(connection);
                 return true;

@@ -21,7 +21,10 @@ interface ServerQuirks {
         return true;
     }
 
-    /** Whether a managed connection that fails to give a connection counts as busy for ever, unless it reports itself broken. */
+    /**
+     * Whether a managed connection that fails to give a connection counts as busy for ever, unless it reports itself
+     * broken.
+     */
     default boolean losesFailedManagedConnections() {
         return false;
     }

@@ -14,10 +14,10 @@ import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 
 /**
- * A managed connection's lease, and the database's side of its transactions.
+ * The lease of a managed connection, and the steps of its transactions on the database.
  *
- * <p>Only the managed connection closes this, and it begins and ends transactions under the same lock. So once such a step has seen
- * the lease open, the connection cannot go to another borrower.
+ * <p>{@link LeaseScope} holds its lock both for these steps and to close the lease. So if a step finds the lease open,
+ * the connection cannot go to another borrower before the step ends.
  */
 final class TransactionalLease extends SharedLease {
     /** How long a rollback waits for a cancelled statement before it gives up the connection. */
@@ -53,8 +53,8 @@ final class TransactionalLease extends SharedLease {
     }
 
     /**
-     * Makes sure that a commit would store all of the work, and that no operator's abort can now cut it short. It raises
-     * no fence: that cancels running statements, and would commit a part of their work.
+     * Checks that a commit would store all of the work, and shields the lease from an operator's abort. Unlike a
+     * rollback, it does not cancel running statements, since a part of their work would then be committed.
      */
     void readyToCommit() throws SQLException {
         shield();
@@ -63,10 +63,11 @@ final class TransactionalLease extends SharedLease {
     }
 
     /**
-     * Runs a rollback behind a fence. If it fails, the pool discards the work.
+     * {@linkplain #fence Fences} the lease, which bars the application's calls, and then rolls back. If that fails, the
+     * connection goes back to the pool, which discards the work.
      *
-     * <p>The fence stays up. A call may be between its check and the gate for any length
-     * of time, so only its own thread can tell that it has none under way.
+     * <p>The fence stays up afterwards. The application's thread may be just about to run a statement, which would then
+     * be committed on its own. So only that thread lifts the fence, when it next calls a handle.
      */
     void rollBack(Step<?> rollback) {
         if (!fence(ROLLED_BACK, CANCEL_WAIT)) {

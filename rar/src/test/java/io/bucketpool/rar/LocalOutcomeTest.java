@@ -16,6 +16,8 @@ import java.sql.Statement;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A local transaction on MariaDB in which the application catches an error, carries on and commits. */
@@ -95,13 +97,14 @@ class LocalOutcomeTest extends RealDatabases {
         assertCommitIsRefused();
     }
 
-    @Test
-    void aProcedureThatRollsBackAndReportsADuplicateIsRefused() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"23000, 1062", "42S02, 1146"})
+    void aProcedureThatRollsBackAndReportsAHarmlessErrorIsRefused(String state, int code) throws Exception {
         begin(vendor.server());
-        side.run("CREATE PROCEDURE tidy() BEGIN ROLLBACK; SIGNAL SQLSTATE '23000' SET MYSQL_ERRNO = 1062; END");
+        side.run("CREATE PROCEDURE tidy() BEGIN ROLLBACK; SIGNAL SQLSTATE '%s' SET MYSQL_ERRNO = %d; END"
+                .formatted(state, code));
         insert(connection, 1);
-
-        assertFails("CALL tidy()", 1062);
+        assertFails("CALL tidy()", code);
         insert(connection, 2);
 
         assertCommitIsRefused();

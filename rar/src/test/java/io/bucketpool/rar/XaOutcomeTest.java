@@ -1,11 +1,14 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.rar.MisbehavingXaDataSource.REPLACED;
 import static io.bucketpool.rar.Side.execute;
 import static io.bucketpool.rar.Side.insert;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.jta.xa.XidImple;
@@ -14,9 +17,11 @@ import io.bucketpool.testing.Relay;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.RollbackException;
 import java.sql.Connection;
+import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -150,6 +155,97 @@ class XaOutcomeTest extends RealDatabases {
             assertFails(() -> resource.start(xid, XAResource.TMNOFLAGS), XAException.XAER_OUTSIDE);
         }
         assertThat(side.stored()).isEmpty();
+    }
+
+    @Test
+    void aCommitThatIsAnsweredWithARollbackIsAnAlarm() throws Exception {
+        Side side = misbehaving();
+        XAResource branch = prepare(side, "INSERT INTO item VALUES (1)");
+        REPLACED.put("commit", real -> {
+            side.run("ROLLBACK PREPARED " + side.prepared().get(0));
+            throw new XAException(XAException.XA_RBTIMEOUT);
+        });
+
+        assertFails(() -> branch.commit(xid, false), XAException.XA_HEURRB);
+    }
+
+    @Test
+    void aTrueReadOnlyVoteCommitsWhereBranchesMayNotBeListed() throws Exception {
+        Side side = misbehaving();
+        XAResource branch = start(side, "SELECT 1");
+        REPLACED.put("prepare", real -> {
+            real.call();
+            side.run("ROLLBACK PREPARED " + side.prepared().get(0));
+            return XAResource.XA_RDONLY;
+        });
+        REPLACED.put("recover", real -> {
+            throw new XAException(XAException.XAER_RMERR);
+        });
+
+        branch.prepare(xid);
+
+        assertThatCode(() -> branch.commit(xid, false)).doesNotThrowAnyException();
+    }
+
+    @Test
+    void anErrorInARollbackDoesNotCommitTheWork() throws Exception {
+        Side side = misbehaving();
+        ManagedConnection managed = side.managed();
+        managed.getLocalTransaction().begin();
+        try (Connection kept = (Connection) managed.getConnection(null, null)) {
+            insert(kept, 1);
+            REPLACED.put("rollback", real -> {
+                REPLACED.clear();
+                throw new OutOfMemoryError("simulated");
+            });
+
+            assertThatThrownBy(managed.getLocalTransaction()::rollback).isInstanceOf(OutOfMemoryError.class);
+        }
+        assertThat(side.stored()).isEmpty();
+    }
+
+    @Test
+    void aLateRollbackOfAFinishedTransactionLeavesTheNextBorrowerAlone() throws Exception {
+        Side side = side(Vendor.POSTGRESQL);
+        side.factory.setConnectionLimit("2");
+        ManagedConnection first = side.managed();
+        first.getLocalTransaction().begin();
+        insert((Connection) first.getConnection(null, null), 1);
+        first.cleanup();
+        XAResource next = start(side, "INSERT INTO item VALUES (2)");
+
+        first.getLocalTransaction().rollback();
+        next.commit(xid, true);
+
+        assertThat(side.stored()).containsExactly(2);
+    }
+
+    @Test
+    void aPrepareThatIsStillRunningIsNotReportedAsRolledBack() throws Exception {
+        Side side = side(Vendor.POSTGRESQL);
+        side.factory.setUrl(side.factory.getUrl() + "?socketTimeout=2");
+        XAResource branch;
+        try (Connection rival = side.connect()) {
+            rival.setAutoCommit(false);
+            insert(rival, 1);
+            branch = start(side, "INSERT INTO item VALUES (1)");
+            assertFails(() -> branch.prepare(xid), XAER_RMFAIL);
+
+            assertFails(() -> branch.rollback(xid), XAER_RMFAIL);
+        }
+        await().until(() -> side.prepared().size() == 1);
+        branch.rollback(xid);
+    }
+
+    @AfterEach
+    void restoreTheDriver() {
+        REPLACED.clear();
+    }
+
+    private Side misbehaving() throws SQLException {
+        Side side = side(Vendor.POSTGRESQL);
+        side.factory.setXaDataSourceClass(MisbehavingXaDataSource.class.getName());
+        return side;
     }
 
     private XAResource start(Side side, String sql) throws Exception {

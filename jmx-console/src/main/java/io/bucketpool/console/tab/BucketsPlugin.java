@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives JConsole a Buckets tab for each of its connections. */
 public final class BucketsPlugin extends JConsolePlugin {
-    /** WildFly's client logs its versions, for which JConsole would open a window. Only a held logger keeps its level. */
+    /**
+     * WildFly's client logs its versions, for which JConsole would open a window. Only a held logger keeps its level.
+     */
     private static final List<Logger> CLIENT_LOGS = Stream.of("org.jboss", "org.wildfly", "org.xnio")
             .map(Logger::getLogger)
             .toList();

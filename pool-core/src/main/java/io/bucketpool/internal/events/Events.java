@@ -116,7 +116,7 @@ public final class Events {
                     delivering = true;
                 }
             } catch (OutOfMemoryError full) {
-                // The event goes with the next one. Its publisher is in the middle of a change, and must finish that.
+                // The event goes with the next one. Its publisher may be in the middle of a change.
             }
         }
 

@@ -54,11 +54,11 @@ public final class Lender<C> {
         return borrowSlowly(slot);
     }
 
-    /** Never throws. After an {@code Error} the connection's state is unknown, so it is aborted. */
+    /** Never throws. After a failure in the pool's own code the connection's state is unknown, so it is aborted. */
     public void giveBack(Slot<C> slot, long number) {
         try {
             resetAndRelease(slot, number);
-        } catch (Error failure) {
+        } catch (RuntimeException | Error failure) {
             slot.abort(number);
             pool.alarm.ring();
         }
@@ -203,7 +203,8 @@ public final class Lender<C> {
     }
 
     private @Nullable Slot<C> await(long start, long deadline, boolean again) {
-        // One that was woken to look takes only its own, and leaves the other free slots to threads that are running.
+        // A borrower that was woken takes one free slot. It hands no others to parked waiters, who would be slow to use
+        // them.
         Slot<C> free = again ? lendAny() : null;
         if (free != null) {
             return free;
@@ -229,7 +230,7 @@ public final class Lender<C> {
         if (closeIfExpired(slot)) {
             return null;
         }
-        // A check that ended during this borrow will do, or checks that all outlast the bypass time would serve nobody.
+        // Any check that ended during this borrow is enough. Otherwise slow checks would be started again without end.
         boolean justChecked = slot.checkedAt > start && !validator.isSuspect(slot);
         if (justChecked || isTrusted(slot, pool.layout, scheduler.nanos())) {
             return slot;

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each bucket has one cursor, so borrowers who take turns rotate exactly, whatever threads they run on. Borrowers
  * who run at the same instant would fight over that cursor's cache line. So one that sees the cursor move under it
- * borrows in <i>runs</i> until the coarse clock ticks: it stays on its slot for a run, and only then takes the next from
- * the cursor. Runs are kept in stripes by thread id, since a thread local would leak class loaders and suit virtual
- * threads badly. All of this is advice to the search, so races on it are harmless.
+ * borrows in <i>runs</i> until the coarse clock ticks: it stays on its slot for a run, and only then takes the next
+ * from the cursor. Runs are kept in stripes by thread id, since a thread local would leak class loaders and suit
+ * virtual threads badly. All of this is advice to the search, so races on it are harmless.
  */
 final class Rotation {
     private static final int RUN_LENGTH = 1_024;
@@ -30,7 +30,7 @@ final class Rotation {
     /** The number of stripes must be a power of two. */
     Rotation(int stripes) {
         runs = new long[(stripes + 1) * STRIDE];
-        // No clock shows -1. The index stays a valid one, since threads that share a stripe may see it half written.
+        // No clock shows -1, so no stripe starts in a run. The index must start valid, as it is read without ordering.
         for (int stripe = 0; stripe < runs.length; stripe += STRIDE) {
             runs[stripe + TICK] = -1;
         }
@@ -38,7 +38,7 @@ final class Rotation {
 
     /** Skips the buckets that are known to be full, and so can miss a slot that is being freed. */
     <C> @Nullable Slot<C> lend(Layout<C> layout, long now) {
-        // The usual case has a line of its own, since the processor can then run ahead without waiting for the marks.
+        // The lowest bucket is tried outside the loop, so the processor can fetch it before it has read the bits.
         PublishedBucket<C> lowest = layout.lowest;
         Slot<C> slot = lowest != null && layout.freeBuckets.isMarked(0) ? lendFrom(lowest, now) : null;
         return slot != null ? slot : search(layout, now);

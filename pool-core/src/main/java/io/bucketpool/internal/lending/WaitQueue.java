@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parked borrowers, in arrival order.
  *
- * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond. Until
- * then a newcomer may pass it. A connection handed to a parked thread is useless until that thread runs, so strict order
- * would make every borrow in a brief queue cost a switch of threads, and the queue would never clear.
+ * <p>A waiter is <i>owed</i> the next connection once it has waited a millisecond. Until then a newcomer may pass it. A
+ * connection handed to a parked thread is useless until that thread runs, so strict order would make every borrow in a
+ * brief queue cost a switch of threads, and the queue would never clear.
  */
 final class WaitQueue<C> {
     private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(1);

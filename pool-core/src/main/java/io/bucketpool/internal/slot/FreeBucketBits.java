@@ -7,8 +7,8 @@ import java.util.Arrays;
 /**
  * A bit for each position of a layout, set if that bucket may have a free slot, so that borrowers skip the full ones.
  *
- * <p>Whoever frees a slot marks its bucket afterwards. Whoever clears a mark looks at the bucket afterwards, and marks it
- * again if it had a free slot. So a free slot can be hidden only for that moment. Marks that are set are only read,
+ * <p>Whoever frees a slot marks its bucket afterwards. Whoever clears a mark looks at the bucket afterwards, and marks
+ * it again if it had a free slot. So a free slot can be hidden only for that moment. Marks that are set are only read,
  * which leaves this in every core's cache.
  */
 public final class FreeBucketBits {

@@ -10,7 +10,9 @@ public final class PublishedBucket<C> {
     public final int position;
     public final FreeBucketBits freeBuckets;
 
-    /** What a bucket gives to a layout. The cursor is the bucket's own, so rotation carries on from layout to layout. */
+    /**
+     * What a bucket gives to a layout. The cursor is the bucket's own, so rotation carries on from layout to layout.
+     */
     public record Source<C>(List<? extends Slot<C>> slots, AtomicInteger cursor) {}
 
     @SuppressWarnings("unchecked")

@@ -272,8 +272,8 @@ public abstract class Slot<C> extends Padding {
         bornAt = now;
         trustedAt = now;
         trustedThrough = fatalErrors;
-        word = IDLE;
-        advertise();
+        // Not a plain write: the JVM allocates when it first runs this step, which must not be left to a return.
+        swap(word, IDLE);
     }
 
     private static boolean isLive(long word) {

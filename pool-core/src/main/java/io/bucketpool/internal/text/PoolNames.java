@@ -6,7 +6,9 @@ import java.net.URLEncoder;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
-/** The limit on a pool's name, and what each server's configuration calls a pool. Stored entries depend on these forms. */
+/**
+ * The limit on a pool's name, and what each server's configuration calls a pool. Stored entries depend on these forms.
+ */
 public final class PoolNames {
 
     /** Payara allows few characters in a name, and reads a dot as a separator. */

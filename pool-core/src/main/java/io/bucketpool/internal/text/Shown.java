@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes other people's text fit for a message, a log or a terminal. It is cut short, and the characters that could start
- * a line, steer a terminal or reverse the text around them are written as Java escapes.
+ * Makes other people's text fit for a message, a log or a terminal. It is cut short, and the characters that could
+ * start a line, steer a terminal or reverse the text around them are written as Java escapes.
  *
  * <p>Mask any secret first, since what is cut or escaped can no longer be found.
  */

@@ -3,8 +3,8 @@ package io.bucketpool.internal.time;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs a task when its time comes, and then again every {@link #REPEAT} until it is set anew. So a task that fails before
- * it has set its next time is not lost.
+ * Runs a task when its time comes, and then again every {@link #REPEAT} until it is set anew. So a task that fails
+ * before it has set its next time is not lost.
  */
 public interface Timer {
 

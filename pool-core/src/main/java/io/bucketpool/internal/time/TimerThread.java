@@ -19,7 +19,9 @@ final class TimerThread {
     /** Replaced whole, so that the loop needs no iterator. */
     private volatile Entry[] timers = {};
 
-    /** The thread writes this and then reads the timers. Whoever sets a timer does the reverse, so one sees the other. */
+    /**
+     * The thread writes this and then reads the timers. Whoever sets a timer does the reverse, so one sees the other.
+     */
     private volatile long wakesAt = Scheduler.NEVER;
 
     private volatile boolean stopped;

@@ -2,6 +2,7 @@ package io.bucketpool.internal.upkeep;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Connector;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.PoolContext;
@@ -9,16 +10,20 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One connection outside the buckets. It counts toward {@code connectionLimit} until it has closed. */
 public final class AsideConnection<C> {
     private final PoolContext<?> pool;
     private final Housekeeper<?> housekeeper;
     private final Connector<C> connector;
-    private final ConnectionBudget.Claim claim = new ConnectionBudget.Claim();
+    private final ConnectionBudget.Claim claim = new ConnectionBudget.Claim(this::closeIfAbandoned);
     private final CompletableFuture<C> opened = new CompletableFuture<>();
-    private final AtomicBoolean closing = new AtomicBoolean();
+
+    /** The owner has finished with the connection or given up on it. A round closes it, and tries again if it cannot. */
+    private volatile boolean abandoned;
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean closeBegun;
 
     AsideConnection(PoolContext<?> pool, Housekeeper<?> housekeeper, Connector<C> connector) {
         this.pool = pool;
@@ -40,7 +45,7 @@ public final class AsideConnection<C> {
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
         } catch (Throwable e) {
-            closeWhenOpen();
+            abandon();
             throw e;
         }
     }
@@ -51,7 +56,7 @@ public final class AsideConnection<C> {
 
     /** Closes the connection, and aborts it if that takes more than a moment. */
     public void close() {
-        closeWhenOpen();
+        abandon();
         try {
             long deadline = pool.scheduler.nanos() + pool.layout.settings.bypassAfter();
             if (!housekeeper.lock.await(() -> claim.ended, deadline)) {
@@ -59,6 +64,8 @@ public final class AsideConnection<C> {
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } catch (OutOfMemoryError full) {
+            // A round closes the connection all the same.
         }
     }
 
@@ -87,10 +94,16 @@ public final class AsideConnection<C> {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A failed connect leaves nothing to close.
-    private void closeWhenOpen() {
-        if (closing.compareAndSet(false, true)) {
-            opened.thenAccept(connection -> end(() -> connector.close(connection)));
+    private void abandon() {
+        abandoned = true;
+        pool.alarm.ring();
+    }
+
+    @SuppressWarnings("GuardedBy") // A round calls it.
+    private void closeIfAbandoned() {
+        if (abandoned && !closeBegun && opened.isDone() && !opened.isCompletedExceptionally()) {
+            end(() -> connector.close(connection()));
+            closeBegun = true;
         }
     }
 

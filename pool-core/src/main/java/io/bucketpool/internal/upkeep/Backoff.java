@@ -24,7 +24,7 @@ final class Backoff {
     @GuardedBy(PoolLock.HELD)
     private boolean announced;
 
-    /** The last connect failed, so the next is a probe. This outlasts the failure that operators are shown. */
+    /** The last connect failed, so the next is a probe. Unlike {@code connectFailure}, only a success clears it. */
     @GuardedBy(PoolLock.HELD)
     private boolean failing;
 

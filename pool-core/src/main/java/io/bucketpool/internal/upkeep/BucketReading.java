@@ -15,13 +15,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What was read of one bucket under the lock. Describing it formats stack traces and calls the connector, so that is
  * done afterwards, where it delays no upkeep.
- *
- * @param words each slot's word, read once, so that every total agrees with the slots that it counts
  */
 record BucketReading<C>(
         long id,
@@ -29,31 +27,44 @@ record BucketReading<C>(
         boolean pinned,
         long bornAt,
         long borrows,
-        List<BucketSlot<C>> slots,
-        List<Long> words,
+        List<SlotReading<C>> slots,
         long now) {
 
     private static final int FRAMES_SHOWN = 64;
     private static final Set<String> OWN_FRAMES =
             Set.of(Lender.class.getName(), "io.bucketpool.Lease", "io.bucketpool.BucketPool");
 
+    /** The word is read once, so that every total agrees with the slots that it counts. */
+    record SlotReading<C>(
+            BucketSlot<C> slot,
+            long word,
+            long held,
+            String holder,
+            @Nullable Throwable trace) {
+
+        static <C> SlotReading<C> of(BucketSlot<C> slot, long now) {
+            long word = slot.word();
+            return SlotWord.isBusy(word)
+                    ? new SlotReading<>(slot, word, now - slot.lentAt(word, now), slot.holder(), slot.borrowTrace)
+                    : new SlotReading<>(slot, word, 0, "", null);
+        }
+    }
+
     @GuardedBy(PoolLock.HELD)
     static <C> BucketReading<C> of(Standings.Standing<C> standing, long now) {
         Bucket<C> bucket = standing.bucket();
-        List<Long> words = new ArrayList<>();
+        List<SlotReading<C>> slots = new ArrayList<>();
         long borrows = bucket.borrows;
         for (BucketSlot<C> slot : bucket.slots) {
-            long word = slot.word();
-            words.add(word);
-            borrows += SlotWord.leaseNumber(word) - slot.leasesCounted;
+            SlotReading<C> reading = SlotReading.of(slot, now);
+            slots.add(reading);
+            borrows += SlotWord.leaseNumber(reading.word()) - slot.leasesCounted;
         }
-        return new BucketReading<>(
-                bucket.id, standing, bucket.pinned, bucket.bornAt, borrows, List.copyOf(bucket.slots), words, now);
+        return new BucketReading<>(bucket.id, standing, bucket.pinned, bucket.bornAt, borrows, slots, now);
     }
 
-    /** Where the slot's present lease was taken, or an empty string if borrows are not traced. */
-    static String borrowedAt(BucketSlot<?> slot) {
-        Throwable trace = slot.borrowTrace;
+    /** Where a lease was taken, or an empty string if borrows are not traced. */
+    static String borrowedAt(@Nullable Throwable trace) {
         if (trace == null) {
             return "";
         }
@@ -69,9 +80,8 @@ record BucketReading<C>(
     }
 
     BucketSnapshot describe(PoolContext<C> pool) {
-        List<SlotSnapshot> described = IntStream.range(0, slots.size())
-                .mapToObj(index -> describe(pool, slots.get(index), words.get(index)))
-                .toList();
+        List<SlotSnapshot> described =
+                slots.stream().map(slot -> describe(pool, slot)).toList();
         return new BucketSnapshot(
                 id,
                 standing.position() < 0 ? BucketSnapshot.State.RECLAIMED : BucketSnapshot.State.ACTIVE,
@@ -87,9 +97,10 @@ record BucketReading<C>(
                 described);
     }
 
-    private SlotSnapshot describe(PoolContext<C> pool, BucketSlot<C> slot, long word) {
-        boolean busy = SlotWord.isBusy(word);
-        long held = busy ? now - slot.lentAt(word, now) : 0;
+    private SlotSnapshot describe(PoolContext<C> pool, SlotReading<C> reading) {
+        BucketSlot<C> slot = reading.slot();
+        long word = reading.word();
+        long held = reading.held();
         State state = switch (SlotWord.state(word)) {
             case SlotWord.EMPTY -> State.EMPTY;
             case SlotWord.CONNECTING -> State.CONNECTING;
@@ -108,10 +119,10 @@ record BucketReading<C>(
                 remoteId(pool, slot),
                 NANOSECONDS.toMillis(now - slot.bornAt),
                 SlotWord.leaseNumber(word),
-                busy && SlotWord.isLeaving(word),
-                busy ? slot.holder() : "",
+                SlotWord.isBusy(word) && SlotWord.isLeaving(word),
+                reading.holder(),
                 NANOSECONDS.toMillis(held),
-                busy ? borrowedAt(slot) : "");
+                borrowedAt(reading.trace()));
     }
 
     /** One connection in a bad state must not hide the whole pool from its operator. */

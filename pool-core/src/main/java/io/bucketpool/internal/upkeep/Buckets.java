@@ -141,6 +141,9 @@ final class Buckets<C> {
 
     @GuardedBy(PoolLock.HELD)
     void reclaimOverMaximum() {
+        if (mode == Layout.Mode.CLOSED) {
+            reclaimAll("the pool is closing");
+        }
         while (active.size() > settings.count(BUCKET_COUNT)) {
             reclaim(active.get(active.size() - 1), "it is over the maximum");
         }

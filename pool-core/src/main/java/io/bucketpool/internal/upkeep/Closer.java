@@ -94,7 +94,9 @@ final class Closer<C> {
         }
     }
 
-    /** Frees the slots of closed connections, and starts the closes and aborts that are due. Returns when to look again. */
+    /**
+     * Frees the slots of closed connections, and starts the closes and aborts that are due. Returns when to look again.
+     */
     @GuardedBy(PoolLock.HELD)
     long work(long now) {
         collect(now);

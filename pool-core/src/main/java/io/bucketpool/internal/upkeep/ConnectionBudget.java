@@ -21,8 +21,15 @@ final class ConnectionBudget<C> {
 
     /** Room for one connection outside the buckets. A round admits it, and its owner ends it. */
     static final class Claim {
+        /** Runs in each round until the claim has ended. */
+        final Runnable upkeep;
+
         volatile boolean admitted;
         volatile boolean ended;
+
+        Claim(Runnable upkeep) {
+            this.upkeep = upkeep;
+        }
     }
 
     ConnectionBudget(Buckets<C> buckets, int reserved) {
@@ -67,6 +74,7 @@ final class ConnectionBudget<C> {
     @GuardedBy(PoolLock.HELD)
     void enforce() {
         asides.removeIf(aside -> aside.ended);
+        asides.forEach(aside -> aside.upkeep.run());
         if (room() >= 0) {
             return;
         }

@@ -16,13 +16,14 @@ import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
 /**
- * One pool's parts, and the only way in for those who need its lock. Each operator's action is checked first, done whole
- * under the lock, and logged once.
+ * One pool's parts, and the only way in for those who need its lock. Each operator's action is checked first, done
+ * whole under the lock, and logged once.
  */
 @SuppressWarnings("GuardedBy") // Every lambda here runs under the lock, and nothing else here touches what it guards.
 public final class Engine<C> {
@@ -32,6 +33,7 @@ public final class Engine<C> {
     private final Housekeeper<C> housekeeper;
     private final Operations<C> operations;
     private final Snapshots<C> snapshots;
+    private final AtomicBoolean closing = new AtomicBoolean();
 
     public Engine(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
         pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
@@ -39,8 +41,13 @@ public final class Engine<C> {
         housekeeper = new Housekeeper<>(pool, lender);
         operations = new Operations<>(pool, housekeeper);
         snapshots = new Snapshots<>(pool, lender, housekeeper);
-        housekeeper.start();
         warnOfSettings();
+        try {
+            housekeeper.start();
+        } catch (RuntimeException | Error failure) {
+            close();
+            throw failure;
+        }
     }
 
     public PoolSettings preview(Map<String, String> changes) {
@@ -123,14 +130,22 @@ public final class Engine<C> {
 
     /** Waiters go at once, borrowers get the grace period, and then their connections are aborted. */
     public void close() {
-        if (!housekeeper.change(now -> operations.beginClose())) {
+        if (closing.getAndSet(true)) {
             return;
         }
-        lender.dismissWaiters();
-        await(pool.layout.settings.nanos(Setting.CLOSE_GRACE_MILLIS), () -> !operations.isAnyInUse());
-        change(now -> operations.abortAll());
-        await(pool.layout.settings.checkTimeout(), operations::isAllClosed);
-        change(now -> operations.endClose());
+        try {
+            change(now -> housekeeper.buckets.setMode(Layout.Mode.CLOSED));
+            lender.dismissWaiters();
+            await(pool.layout.settings.nanos(Setting.CLOSE_GRACE_MILLIS), () -> !operations.isAnyInUse());
+            change(now -> operations.abortAll());
+            await(pool.layout.settings.checkTimeout(), operations::isAllClosed);
+            change(now -> operations.endClose());
+        } catch (RuntimeException | Error unfinished) {
+            // The timer is left running, so that rounds close what is left, and the caller may try again.
+            closing.set(false);
+            throw unfinished;
+        }
+        pool.alarm.stop();
         pool.scheduler.release();
     }
 

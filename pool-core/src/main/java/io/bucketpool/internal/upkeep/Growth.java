@@ -16,7 +16,8 @@ import java.util.concurrent.TimeUnit;
  * short requests, returns will empty the queue before another connect could finish, so nothing more is added. In a
  * surge of long ones they will not, and the buckets for all who remain are added together.
  *
- * <p>The slower the connects, the longer the watch: it then costs little, and spares a struggling database needless logins.
+ * <p>The slower the connects, the longer the watch: it then costs little, and spares a struggling database needless
+ * logins.
  */
 final class Growth<C> {
     private static final long SHORTEST_WATCH = TimeUnit.MILLISECONDS.toNanos(20);

@@ -14,8 +14,8 @@ import java.util.function.LongFunction;
  * Does everything but borrow and return.
  *
  * <p>All upkeep is one <i>round</i>, which compares the pool with what it should be, and starts connects, checks and
- * closes on workers to make up the difference. Anything that may call for work just rings the {@link Alarm}, so no event
- * has handling of its own that could be forgotten or could race another.
+ * closes on workers to make up the difference. Anything that may call for work just rings the {@link Alarm}, so no
+ * event has handling of its own that could be forgotten or could race another.
  *
  * <p>An {@code Error} may end a round at any allocation. Each step therefore allocates first and changes state after,
  * and the next round finishes the work.
@@ -38,7 +38,7 @@ final class Housekeeper<C> {
     @GuardedBy(PoolLock.HELD)
     private long lastSweep;
 
-    /** How many have begun. Every change to the buckets is followed by one. */
+    /** How many rounds have begun. Every change to the buckets is followed by one. */
     @GuardedBy(PoolLock.HELD)
     long rounds;
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * with slow logins would never yield a connection. If it succeeds, its connection gets a slot or is closed.
  */
 final class Opener<C> {
-    /** No connect starts while this many are overdue, since each holds a thread. It takes a driver with no timeout. */
+    /** No connect starts while this many are overdue, since each holds a thread. Only a driver with no timeout gets so far. */
     private static final int MAX_OVERDUE = 1_024;
 
     private final PoolContext<C> pool;

@@ -96,15 +96,6 @@ final class Operations<C> {
         active(id).pinned = pinned;
     }
 
-    /** Returns whether the pool was open until now. */
-    @GuardedBy(PoolLock.HELD)
-    boolean beginClose() {
-        boolean open = !pool.isClosed();
-        buckets.setMode(Layout.Mode.CLOSED);
-        buckets.reclaimAll("the pool is closing");
-        return open;
-    }
-
     @GuardedBy(PoolLock.HELD)
     boolean isAnyInUse() {
         return buckets.slots().stream().anyMatch(slot -> SlotWord.isBusy(slot.word()));
@@ -123,7 +114,6 @@ final class Operations<C> {
     @GuardedBy(PoolLock.HELD)
     void endClose() {
         housekeeper.closer.abortAll();
-        pool.alarm.stop();
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -10,8 +10,8 @@ import java.util.function.LongFunction;
 /**
  * Guards a pool's buckets and all its upkeep. Borrowers never take it, and it is never held across I/O.
  *
- * <p>What it guards is marked {@code @GuardedBy(PoolLock.HELD)}, and Error Prone lets only marked methods touch that. It
- * cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. The few
+ * <p>What it guards is marked {@code @GuardedBy(PoolLock.HELD)}, and Error Prone lets only marked methods touch that.
+ * It cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. The few
  * methods that take the real lock are therefore the only ones that suppress the check.
  */
 final class PoolLock {

@@ -101,6 +101,10 @@ final class SlotWatchdog<C> {
                 PoolEvent.Kind.LEAK,
                 "Connection " + slot.connectionId + " may have leaked: " + slot.holder() + " has held it for "
                         + NANOSECONDS.toMillis(held) + " ms",
-                Map.of("connection", Long.toString(slot.connectionId), "stack", BucketReading.borrowedAt(slot)));
+                Map.of(
+                        "connection",
+                        Long.toString(slot.connectionId),
+                        "stack",
+                        BucketReading.borrowedAt(slot.borrowTrace)));
     }
 }

@@ -16,7 +16,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.HdrHistogram.Histogram;
 
-/** Describes a pool to its operators. It reads under the lock, and returns the rest of the work to be done outside it. */
+/**
+ * Describes a pool to its operators. It reads under the lock, and returns the rest of the work to be done outside it.
+ */
 final class Snapshots<C> {
 
     private final PoolContext<C> pool;

@@ -54,7 +54,7 @@ public final class JdbcPool implements AutoCloseable {
         pool = BucketPool.start(settings.poolName(), settings.live(), connector);
         try {
             mbeans = PoolMBeans.register(pool, this::rotateCredentials);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             pool.close();
             throw e;
         }
@@ -71,7 +71,7 @@ public final class JdbcPool implements AutoCloseable {
         Database database = new Database(settings, secrets);
         try {
             return new JdbcPool(settings, secrets, database);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             database.close();
             throw e;
         }

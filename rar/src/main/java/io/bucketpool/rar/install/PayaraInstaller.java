@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Installs and removes pools, one asadmin command at a time: its scripts have no conditions, and run on past errors. */
+/**
+ * Installs and removes pools, one asadmin command at a time: its scripts have no conditions, and run on past errors.
+ */
 final class PayaraInstaller {
     private static final String TRANSACTIONS = "configs.config.server-config.transaction-service.";
 

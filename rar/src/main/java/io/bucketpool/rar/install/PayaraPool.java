@@ -10,7 +10,9 @@ import java.util.Map;
 record PayaraPool(String entry, List<String> jndiNames, Map<String, String> settings) {
     static final String ADAPTER = "bucketpool";
 
-    /** The server's pool holds only managed connections, of which any will do, and its maximum is beyond any of ours. */
+    /**
+     * The server's pool holds only managed connections, of which any will do, and its maximum is beyond any of ours.
+     */
     static final Map<String, String> ATTRIBUTES = Map.of(
             "resource-adapter-name",
             ADAPTER,

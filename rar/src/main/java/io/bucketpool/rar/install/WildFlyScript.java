@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The jboss-cli commands that install the adapter, and add and remove pools. Each pool has a resource-adapter entry of its own. */
+/**
+ * The jboss-cli commands that install the adapter, and add and remove pools. Each pool has a resource-adapter entry of
+ * its own.
+ */
 final class WildFlyScript {
     private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
     private static final String TRIAL = ENTRIES + "bucketpool.trial";

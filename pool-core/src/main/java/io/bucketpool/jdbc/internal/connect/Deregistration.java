@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 
-/** Deregisters the drivers of its own class loader. It runs inside a {@link DriverLoader}, so it may use only the JDK. */
+/**
+ * Deregisters the drivers of its own class loader. It runs inside a {@link DriverLoader}, so it may use only the JDK.
+ */
 final class Deregistration implements Callable<Boolean> {
     @Override
     public Boolean call() throws SQLException {

@@ -27,7 +27,8 @@ public enum Dialect {
 
         /**
          * While a COPY is unfinished, every other call waits for it, and not even an abort ends that wait. Only an
-         * interrupt does, so this asks on a thread that is interrupted already. A platform thread's socket ignores that.
+         * interrupt does, so this asks on a thread that is interrupted already. A platform thread's socket ignores
+         * that.
          */
         @Override
         public boolean isBlocked(Connection connection, Duration limit) {
@@ -87,7 +88,9 @@ public enum Dialect {
             return true;
         }
 
-        /** MariaDB's schemas are its databases. The driver calls them one or the other, and ignores the other setter. */
+        /**
+         * MariaDB's schemas are its databases. The driver calls them one or the other, and ignores the other setter.
+         */
         @Override
         public void chooseSchema(Connection connection, String schema) throws SQLException {
             connection.setSchema(schema);

@@ -34,6 +34,13 @@ public enum TransactionRules {
                     && !Errors.anyMatch(error, cause -> Dialect.state(cause).equals(COMPLETION_UNKNOWN))
                     && connection.isValid(ANSWER_SECONDS);
         }
+
+        /** A session runs a prepare to its end even if the driver has timed out and gone. */
+        @Override
+        public boolean awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
+            return awaitNoRow(
+                    connection, "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND pid = ", sessionId);
+        }
     },
 
     /** MariaDB and MySQL, with either driver. */
@@ -47,7 +54,7 @@ public enum TransactionRules {
             if (fails(() -> execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
                 return true;
             }
-            // There is nothing to roll back. This takes the setting back.
+            // There is nothing to roll back. This only undoes READ ONLY.
             execute(connection, "ROLLBACK");
             return false;
         }
@@ -68,9 +75,10 @@ public enum TransactionRules {
             if (inMarkedBatch) {
                 return fails(() -> execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
-            // A wrong name or syntax undoes nothing. If no transaction is open after it, none had begun, or it was DDL,
-            // which commits first.
-            return !hasState(error, "42...") && askAfter(error, connection, hadWork);
+            // A wrong name or syntax undoes nothing. If no transaction is open after it, then none had begun, or the
+            // statement was DDL, which commits first. Only a procedure's error handler can have rolled back.
+            return askAfter(error, connection, hadWork)
+                    && (!hasState(error, "42...") || Dialect.query(connection, HAS_CALLED_A_PROCEDURE) != null);
         }
 
         @Override
@@ -84,15 +92,11 @@ public enum TransactionRules {
          * that instant is over, hence the last pause.
          */
         @Override
-        public void awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
-            String listed = "SELECT id FROM information_schema.processlist WHERE id = ";
-            for (int polls = 0; polls < RELEASE_POLLS && !sessionId.isEmpty(); polls++) {
-                if (Dialect.query(connection, listed + Long.parseLong(sessionId)) == null) {
-                    break;
-                }
-                Thread.sleep(RELEASE_PAUSE_MILLIS);
-            }
+        public boolean awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
+            boolean gone =
+                    awaitNoRow(connection, "SELECT id FROM information_schema.processlist WHERE id = ", sessionId);
             Thread.sleep(RELEASE_PAUSE_MILLIS);
+            return gone;
         }
     },
 
@@ -116,6 +120,8 @@ public enum TransactionRules {
     private static final String ACTIVE_TRANSACTION = "25001";
     private static final String COMPLETION_UNKNOWN = "40003";
     private static final String ROLLBACK_STATES = "40...";
+    private static final String HAS_CALLED_A_PROCEDURE =
+            "SHOW SESSION STATUS WHERE Variable_name = 'Com_call_procedure' AND Value > 0";
     private static final int RELEASE_POLLS = 10;
     private static final long RELEASE_PAUSE_MILLIS = 100;
 
@@ -154,14 +160,30 @@ public enum TransactionRules {
         return false;
     }
 
-    /** Waits a moment for a lost session to let go of its prepared branch, so that this connection can finish it. */
-    public void awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {}
+    /** Waits up to a second for a lost session to let go of its branch, and returns whether it has. */
+    public boolean awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
+        return true;
+    }
 
-    /** An error with no vendor code is the driver's own, and may come in the middle of a streamed result. */
+    /**
+     * Asks whether the transaction has ended, but only after an error from the database. One with no vendor code is the
+     * driver's own, and may come in the middle of a streamed result, where no query can run.
+     */
     final boolean askAfter(Throwable error, Connection connection, boolean hadWork) throws SQLException {
         return Errors.anyMatch(error, cause -> cause.getErrorCode() > 0)
                 && (hadWork || hasState(error, ROLLBACK_STATES))
                 && !isOpen(connection);
+    }
+
+    private static boolean awaitNoRow(Connection connection, String queryUpToId, String sessionId)
+            throws SQLException, InterruptedException {
+        for (int polls = 0; polls < RELEASE_POLLS; polls++) {
+            if (sessionId.isEmpty() || Dialect.query(connection, queryUpToId + Long.parseLong(sessionId)) == null) {
+                return true;
+            }
+            Thread.sleep(RELEASE_PAUSE_MILLIS);
+        }
+        return false;
     }
 
     private static boolean hasState(Throwable error, String pattern) {

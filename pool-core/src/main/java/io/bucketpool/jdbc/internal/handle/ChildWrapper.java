@@ -47,7 +47,9 @@ class ChildWrapper implements Guarded {
         return hasItsHandle() && lease.tryEnter();
     }
 
-    /** Closes or frees the driver's object. Once the handle is closed that is the reset's job, and this does nothing. */
+    /**
+     * Closes or frees the driver's object. Once the handle is closed that is the reset's job, and this does nothing.
+     */
     final void release(Step<SQLException> release) throws SQLException {
         if (tryEnter()) {
             try {

@@ -54,7 +54,9 @@ public abstract class SharedLease extends GuardedLease {
     /** Runs once for each {@link #ownTransactionStarted}. */
     protected void ownTransactionEnded(boolean committed) {}
 
-    /** Refuses if the application has unfinished work, which a server's transaction would commit or undo with its own. */
+    /**
+     * Refuses if the application has unfinished work, which a server's transaction would commit or undo with its own.
+     */
     public final void requireNoOwnTransaction() throws SQLException {
         if (!tryEnter()) {
             return;
@@ -149,9 +151,13 @@ public abstract class SharedLease extends GuardedLease {
 
     @Override
     final void afterError(Throwable error, boolean fatal) {
-        if (enlisted && fatal) {
+        // Once this lease is over, the connection's transaction is the next borrower's.
+        if (!enlisted || !isOpen()) {
+            return;
+        }
+        if (fatal) {
             physical().transaction().afterFatalError();
-        } else if (enlisted) {
+        } else {
             physical().transaction().afterError(error, physical().isExposed());
         }
     }

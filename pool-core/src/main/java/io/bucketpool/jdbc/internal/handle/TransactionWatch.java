@@ -1,16 +1,17 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
  * Knows whether the transaction that a server began on a connection still holds all of its work.
  *
- * <p>An application may catch an error and carry on. If the database rolled the transaction back at that error, the next
- * statement starts a new one, and a commit would store only the second half. The error's code does not tell, because it
- * depends on the database's configuration. So the database is asked, and a transaction without errors costs nothing,
- * apart from a savepoint before each batch on MariaDB and MySQL.
+ * <p>An application may catch an error and carry on. If the database rolled the transaction back at that error, the
+ * next statement starts a new one, and a commit would store only the second half. The error's code does not tell,
+ * because it depends on the database's configuration. So the database is asked, and a transaction without errors costs
+ * nothing, apart from a savepoint before each batch on MariaDB and MySQL.
  */
 final class TransactionWatch {
     private final Connection connection;
@@ -60,7 +61,7 @@ final class TransactionWatch {
             lostWork = true;
         }
         // The entries of a batch that did not fail have done their work.
-        hasWork |= inBatch;
+        hasWork |= inBatch || error instanceof BatchUpdateException;
     }
 
     /** Whether a commit now would store everything that the application saw succeed. */
