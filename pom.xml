@@ -24,8 +24,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- A test JVM does not live long enough to repay the optimising compiler. The full profile uses it. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- A test JVM does not live long enough to repay the optimising compiler or the verifier. The full profile uses both. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
     <errorprone.version>2.42.0</errorprone.version>
     <h2.version>2.4.240</h2.version>
     <payara.version>6.2025.9</payara.version>
@@ -171,8 +171,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- Many tests wait for a database or a timeout, so a second JVM fills the gaps. -->
-            <forkCount>2</forkCount>
+            <!-- Many tests wait for a database or a timeout, so further JVMs fill the gaps. -->
+            <forkCount>3</forkCount>
+            <!-- This starts the model check, which only computes, ahead of the database tests, which mostly wait. -->
+            <runOrder>alphabetical</runOrder>
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <bucketpool.full>${bucketpool.full}</bucketpool.full>

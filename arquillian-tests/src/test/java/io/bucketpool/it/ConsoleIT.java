@@ -71,6 +71,7 @@ class ConsoleIT extends Outside {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-jar",
                 stage.release().resolve("bucketpool-console.jar").toString(),
                 "--url=" + server.jmxUrl(),

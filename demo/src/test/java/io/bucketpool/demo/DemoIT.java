@@ -107,7 +107,7 @@ class DemoIT {
                 .directory(new File(".."))
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("output").toFile());
-        builder.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        builder.environment().put("JDK_JAVA_OPTIONS", Server.QUICK_START);
         demo = builder.start();
     }
 

@@ -46,7 +46,8 @@ public final class Application {
     /** With every test that runs inside the server. */
     public static WebArchive withTests() {
         return create("application.war")
-                .addPackages(false, path -> isInServer(path.get()), InServer.class.getPackage());
+                .addPackages(false, path -> isInServer(path.get()), InServer.class.getPackage())
+                .addAsLibraries(Stage.jarOf(Assertions.class));
     }
 
     /** Asks the plain application's {@link io.bucketpool.it.app.Desk} for something, which must succeed. */
@@ -72,8 +73,7 @@ public final class Application {
                 .setWebXML(new StringAsset(
                         DESCRIPTOR.formatted(Stage.get().administrator().lookupName("orders"))))
                 .addAsResource("persistence.xml", "META-INF/persistence.xml")
-                .addAsLibraries(
-                        Stage.jarOf(Assertions.class), Stage.jarOf(Awaitility.class), Stage.jarOf(Matcher.class));
+                .addAsLibraries(Stage.jarOf(Awaitility.class), Stage.jarOf(Matcher.class));
     }
 
     private static boolean isInServer(String classFile) {
