@@ -150,6 +150,23 @@
           <config-property-name>closeGraceMillis</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
+        <config-property>
+          <config-property-name>credentialReference</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>driverModule</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>tuningFile</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <!-- Not a setting. The adopt scripts give it, in place of poolName, to try a pool out. -->
+        <config-property>
+          <config-property-name>preflight</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
         <connectionfactory-interface>javax.sql.DataSource</connectionfactory-interface>
         <connectionfactory-impl-class>io.bucketpool.rar.ManagedDataSource</connectionfactory-impl-class>
         <connection-interface>java.sql.Connection</connection-interface>

@@ -6,11 +6,14 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
+import io.bucketpool.internal.tuning.Tuning;
 import io.bucketpool.internal.upkeep.Engine;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pool of connections that grows and shrinks a bucket at a time. Every method is safe on any thread.
@@ -30,12 +33,17 @@ import java.util.function.Consumer;
 public final class BucketPool<C> implements AutoCloseable {
     final Lender<C> lender;
     private final Engine<C> engine;
-    private final PoolSettings configured;
+    private final Tuning tuning;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        this.engine = new Engine<>(name, settings, connector, scheduler);
+        this(name, new Tuning(name, settings, connector.reservedConnections(), null), connector, scheduler);
+    }
+
+    private BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
+        this.engine = new Engine<>(name, tuning.atNextStart(), connector, scheduler);
         this.lender = engine.lender;
-        this.configured = settings;
+        this.tuning = tuning;
+        tuning.report(engine.pool.events);
     }
 
     /**
@@ -45,9 +53,25 @@ public final class BucketPool<C> implements AutoCloseable {
      *     to lend
      */
     public static <C> BucketPool<C> start(String name, PoolSettings settings, Connector<C> connector) {
+        return start(name, settings, connector, null);
+    }
+
+    /**
+     * Starts a pool with the settings that {@link #save} has kept in a file, on top of those given. A file that cannot
+     * be used never stops the pool: see {@link #tuningProblem}.
+     */
+    @SuppressWarnings("exports") // Users need not have the null annotations.
+    public static <C> BucketPool<C> start(
+            String name, PoolSettings settings, Connector<C> connector, @Nullable Path tuningFile) {
         PoolNames.check(name);
         new LiveSettings(settings).requireRoomToLend(connector.reservedConnections());
-        return new BucketPool<>(name, settings, connector, SharedScheduler.acquire());
+        Tuning tuning = new Tuning(name, settings, connector.reservedConnections(), tuningFile);
+        try {
+            return new BucketPool<>(name, tuning, connector, SharedScheduler.acquire());
+        } catch (RuntimeException | Error e) {
+            tuning.release();
+            throw e;
+        }
     }
 
     /**
@@ -69,9 +93,33 @@ public final class BucketPool<C> implements AutoCloseable {
         return engine.pool.layout.settings.values();
     }
 
-    /** The settings that the pool was started with. */
+    /** The settings that were given to {@code start}. */
     public PoolSettings configuredSettings() {
-        return configured;
+        return tuning.configured;
+    }
+
+    /** The values that the next start will use in place of the configured ones, by name. */
+    public Map<String, String> savedSettings() {
+        return tuning.saved();
+    }
+
+    /** Why the tuning file is not used, or an empty string. */
+    public String tuningProblem() {
+        return tuning.problem();
+    }
+
+    /**
+     * Keeps the settings in force for the next start, and says what it did.
+     *
+     * @throws IllegalStateException if there is no tuning file, or it cannot be replaced; it is then as it was
+     */
+    public String save() {
+        return engine.outsideTheLock(() -> tuning.save(this::settings));
+    }
+
+    /** Drops the saved settings, and says what it did. Those in force stay. */
+    public String forget() {
+        return engine.outsideTheLock(tuning::forget);
     }
 
     /**
@@ -203,6 +251,10 @@ public final class BucketPool<C> implements AutoCloseable {
     /** Releases all waiters, gives borrowers {@code closeGraceMillis} to finish, and aborts what is still held. */
     @Override
     public void close() {
+        if (!engine.pool.isClosed()) {
+            tuning.reportUnsaved(settings(), engine.pool.events);
+        }
+        tuning.release();
         engine.close();
     }
 }

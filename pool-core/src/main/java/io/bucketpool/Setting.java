@@ -1,7 +1,9 @@
 package io.bucketpool;
 
 import io.bucketpool.internal.text.Refusal;
+import io.bucketpool.internal.text.Times;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /** A setting that can be changed while the pool runs. Validation and the pool's MBean derive from this list. */
@@ -104,7 +106,10 @@ public enum Setting {
         if (type == boolean.class) {
             return "true or false";
         }
-        return "a whole number" + (type == long.class ? " of milliseconds" : "") + " from " + min + " to " + max;
+        String range = " from " + min + " to " + max;
+        return type == long.class
+                ? "a whole number of milliseconds" + range + ", or a time such as " + Times.EXAMPLES
+                : "a whole number" + range;
     }
 
     long initial() {
@@ -117,13 +122,20 @@ public enum Setting {
             if (value.equals("true") || value.equals("false")) {
                 return value.equals("true") ? 1 : 0;
             }
-        } else if (WHOLE_NUMBER.matcher(value).matches()) {
-            long number = Long.parseLong(value);
-            if (number >= min && number <= max) {
-                return number;
+        } else {
+            OptionalLong number = number(value);
+            if (number.isPresent() && number.getAsLong() >= min && number.getAsLong() <= max) {
+                return number.getAsLong();
             }
         }
         throw Refusal.of(key, text.strip(), "it must be " + allowed());
+    }
+
+    private OptionalLong number(String text) {
+        if (WHOLE_NUMBER.matcher(text).matches()) {
+            return OptionalLong.of(Long.parseLong(text));
+        }
+        return type == long.class ? Times.millis(text) : OptionalLong.empty();
     }
 
     Object box(long value) {

@@ -33,6 +33,7 @@ class LayersTest {
             time     |
             settings | text
             events   | text time
+            tuning   | settings events
             slot     | function text settings
             policy   | settings
             lending  | function text time settings events slot

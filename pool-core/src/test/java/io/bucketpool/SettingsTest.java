@@ -1,6 +1,7 @@
 package io.bucketpool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
@@ -53,7 +54,7 @@ class SettingsTest {
             minBuckets=5                     | minBuckets=5               | at most bucketCount
             reclaimWindowPercent=0           | reclaimWindowPercent=0     | from 1 to 100
             reclaimThresholdPercent=20%      | reclaimThresholdPercent=20%| from 0 to 100
-            borrowTimeoutMillis=30s          | borrowTimeoutMillis=30s    | of milliseconds
+            borrowTimeoutMillis=30x          | borrowTimeoutMillis=30x    | of milliseconds
             borrowTimeoutMillis=30,000       | borrowTimeoutMillis=30,000 | whole number
             keepaliveMillis=99999999999999999999 | keepaliveMillis=999    | from 0 to
             autoPromote=yes                  | autoPromote=yes            | true or false
@@ -103,5 +104,30 @@ class SettingsTest {
                 .singleElement()
                 .satisfies(
                         bucket -> assertThat(setting.allowed() + " ").contains(bucket.split("\\|")[3].stripLeading()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"500ms, 500", "30s, 30000", "5m, 300000", "1h, 3600000", "250, 250", "1.5 S, 1500", "2min, 120000"})
+    void aTimeTakesAUnit(String typed, long millis) {
+        assertThat(PoolSettings.defaults()
+                        .with(Map.of("borrowTimeoutMillis", typed))
+                        .get(Setting.BORROW_TIMEOUT_MILLIS))
+                .isEqualTo(millis);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "keepaliveMillis, 0.5ms",
+        "keepaliveMillis, 1.5",
+        "keepaliveMillis, -1s",
+        "keepaliveMillis, 1m30s",
+        "keepaliveMillis, 999999999999999999h",
+        "keepaliveMillis, s",
+        "bucketSize, 5s"
+    })
+    void whatIsNoWholeTimeInRangeIsRefused(String name, String typed) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PoolSettings.defaults().with(Map.of(name, typed)))
+                .withMessageStartingWith(name + "=" + typed + " is refused");
     }
 }

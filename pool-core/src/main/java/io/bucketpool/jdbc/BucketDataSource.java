@@ -69,7 +69,7 @@ public final class BucketDataSource implements DataSource, AutoCloseable {
         return (int) ((timeoutMillis(pool.pool().settings()) + 999) / 1_000);
     }
 
-    /** Sets {@code borrowTimeoutMillis}. Zero goes back to the value that the pool started with. */
+    /** Sets {@code borrowTimeoutMillis}. Zero goes back to the configured value. */
     @Override
     public void setLoginTimeout(int seconds) throws SQLException {
         long millis = seconds == 0 ? timeoutMillis(pool.pool().configuredSettings()) : seconds * 1_000L;

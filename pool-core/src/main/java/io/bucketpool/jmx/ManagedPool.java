@@ -107,6 +107,21 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     }
 
     @Override
+    public List<String> getSavedSettings() {
+        return pool.savedSettings().entrySet().stream().map(Object::toString).toList();
+    }
+
+    @Override
+    public String save() {
+        return pool.save();
+    }
+
+    @Override
+    public String forget() {
+        return pool.forget();
+    }
+
+    @Override
     public String sweep() {
         return pool.sweep();
     }

@@ -66,8 +66,13 @@ final class PoolReading {
                 readOnly(
                         "ConfiguredSettings",
                         SettingAttributes.ALL_SETTINGS,
-                        "The live settings as the pool started with them, and will again after a restart.",
+                        "The live settings as the configuration gives them.",
                         reading -> SettingAttributes.compose(reading.pool.configuredSettings())),
+                readOnly(
+                        "TuningProblem",
+                        STRING,
+                        "Why the file of saved settings is not used. Empty if nothing is wrong.",
+                        reading -> reading.pool.tuningProblem()),
                 readOnly(
                         "EffectiveMaxPoolSize",
                         INTEGER,

@@ -2,6 +2,7 @@ package io.bucketpool.jmx;
 
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.Times;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +19,9 @@ final class TypedChanges {
     private static final Pattern SEPARATORS = Pattern.compile("(?U)[\\s,;\\uFEFF]*+");
     private static final Pattern NAME = Pattern.compile("(?U)([^\\s,;:=]++)\\s*+(=?)");
 
-    /** A word that is followed by {@code =} is the next name. */
-    private static final Pattern VALUE = Pattern.compile("(?U)\\s*+([^\\s,;=]++)(?!\\s*=)");
+    /** A word that is followed by {@code =} is the next name. A unit may stand apart from its number. */
+    private static final Pattern VALUE =
+            Pattern.compile("(?U)\\s*+([^\\s,;=]++(?:\\h++" + Times.UNIT + "(?![^\\s,;]))?)(?!\\s*=)");
 
     private final Matcher matcher;
     private final Map<String, String> changes = new LinkedHashMap<>();

@@ -10,13 +10,24 @@ import java.util.List;
 final class Views {
     private Views() {}
 
-    @Description("A connection pool that grows and shrinks a bucket at a time. Changes made here end with the pool.")
+    @Description(
+            "A connection pool that grows and shrinks a bucket at a time. Changes made here end with the pool, unless saved.")
     public interface Pool {
         @Description("All buckets and their slots at one moment: the active ones by position, then the reclaimed.")
         PoolSnapshot getSnapshot();
 
         @Description("The latest events, oldest first.")
         List<PoolEvent> getRecentEvents();
+
+        @Description(
+                "The name=value pairs that save has kept. The next start uses them in place of ConfiguredSettings.")
+        List<String> getSavedSettings();
+
+        @Description("Keeps the live settings for the next start. If it fails, what was saved before stays.")
+        String save();
+
+        @Description("Drops the saved settings. The live ones stay until the next start.")
+        String forget();
 
         @Description("Applies several changes as one, or refuses them all.")
         String configure(@Description("name=value pairs, such as bucketSize=10, minBuckets=2") String changes);

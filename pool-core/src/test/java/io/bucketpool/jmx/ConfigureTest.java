@@ -42,8 +42,8 @@ class ConfigureTest {
             bucketSize 4                      | bucketSize is refused: it must be followed by =
             bucketSize: 4                     | bucketSize is refused: it must be followed by =
             maxPoolSize=1,000                 | maxPoolSize=1 is refused: what follows it is not name=value
-            reclaimDelayMillis=5 s            | its value must be a whole number of milliseconds
-            reclaimDelayMillis=5s             | reclaimDelayMillis=5s is refused
+            reclaimDelayMillis=5 days         | its value must be a whole number of milliseconds
+            reclaimDelayMillis=5x             | reclaimDelayMillis=5x is refused
             """)
     void aMistakeIsNamedAndChangesNothing(String typed, String message) {
         PoolSettings before = orders.pool.settings();

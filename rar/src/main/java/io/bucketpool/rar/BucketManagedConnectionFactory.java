@@ -131,7 +131,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     private DefinedPool define() throws ResourceException {
         JdbcSettings settings;
         try {
-            settings = JdbcSettings.parse(given());
+            settings = JdbcSettings.parse(Preflight.settings(given()));
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
         }

@@ -296,4 +296,37 @@ abstract class ConfigProperties implements Serializable {
     public void setCloseGraceMillis(@Nullable String value) {
         set("closeGraceMillis", value);
     }
+
+    public @Nullable String getCredentialReference() {
+        return values.get("credentialReference");
+    }
+
+    public void setCredentialReference(@Nullable String value) {
+        set("credentialReference", value);
+    }
+
+    public @Nullable String getDriverModule() {
+        return values.get("driverModule");
+    }
+
+    public void setDriverModule(@Nullable String value) {
+        set("driverModule", value);
+    }
+
+    public @Nullable String getTuningFile() {
+        return values.get("tuningFile");
+    }
+
+    public void setTuningFile(@Nullable String value) {
+        set("tuningFile", value);
+    }
+
+    /** For the scripts: see {@link Preflight}. */
+    public @Nullable String getPreflight() {
+        return values.get("preflight");
+    }
+
+    public void setPreflight(@Nullable String value) {
+        set("preflight", value);
+    }
 }

@@ -35,7 +35,11 @@ final class DefinedPool {
     synchronized boolean start(PoolRegistry.Host host) throws ResourceAdapterInternalException {
         if (!closed && running == null) {
             try {
-                running = new PoolRegistry.Running(JdbcPool.start(settings), host);
+                boolean trial = factory instanceof ConfigProperties properties && properties.getPreflight() != null;
+                running = new PoolRegistry.Running(
+                        trial ? Preflight.start(settings, host.quirks()) : JdbcPool.start(settings, host.quirks()),
+                        host);
+                host.quirks().poolsChanged();
             } catch (IllegalArgumentException | IllegalStateException e) {
                 closed = true;
                 throw new ResourceAdapterInternalException(e.getMessage(), e);
@@ -55,6 +59,7 @@ final class DefinedPool {
         PoolRegistry.Running closing = running;
         running = null;
         if (closing != null) {
+            closing.host().quirks().poolsChanged();
             closing.pool().close();
         }
     }

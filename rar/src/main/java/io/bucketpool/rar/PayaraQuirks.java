@@ -3,11 +3,12 @@ package io.bucketpool.rar;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Payara Server 6. This class has all of the adapter's knowledge of a server's internals, and only reads them. */
+/** Payara Server and Payara Micro. This class has all that the adapter knows of their internals. */
 final class PayaraQuirks implements ServerQuirks {
     /** The server's live table of its connector pools. */
     private final Map<?, ?> pools;
@@ -35,6 +36,14 @@ final class PayaraQuirks implements ServerQuirks {
         } catch (ReflectiveOperationException e) {
             throw unknownVersion(e);
         }
+    }
+
+    /** A full synchronisation of an instance leaves this folder alone. Payara Micro's default root is temporary. */
+    @Override
+    public Optional<Path> dataFolder() {
+        return Optional.ofNullable(System.getProperty("com.sun.aas.instanceRoot"))
+                .filter(root -> !root.contains("payaramicro-rt"))
+                .map(root -> Path.of(root, "data"));
     }
 
     @Override
@@ -68,6 +77,30 @@ final class PayaraQuirks implements ServerQuirks {
     @Override
     public boolean trustsFailedScan() {
         return Thread.currentThread().getName().equals("JTS Resync Thread");
+    }
+
+    /**
+     * Payara looks up {@code java:comp/DefaultDataSource} once, and keeps the answer until it stops. This empties that
+     * cache, since the pool may be taking the default's place or leaving it.
+     */
+    @Override
+    public void poolsChanged() {
+        try {
+            Class<?> proxy = Class.forName("org.glassfish.jdbcruntime.DefaultDataSource");
+            Field cached = proxy.getDeclaredField("dataSource");
+            cached.setAccessible(true);
+            cached.set(
+                    Class.forName("org.glassfish.internal.api.Globals")
+                            .getMethod("get", Class.class)
+                            .invoke(null, proxy),
+                    null);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            System.getLogger("io.bucketpool")
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "If this pool is Payara's default datasource, restart the server",
+                            e);
+        }
     }
 
     private static IllegalStateException unknownVersion(ReflectiveOperationException e) {

@@ -1,14 +1,15 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.jdbc.internal.connect.Surroundings;
 import jakarta.resource.spi.ManagedConnectionFactory;
 
 /** Where servers differ in ways that the specification gives an adapter no means to ask about. */
-interface ServerQuirks {
-    /** WildFly's, and what is assumed of any server that is not known to differ. */
+interface ServerQuirks extends Surroundings {
+    /** What is assumed of any server that is not known to differ. */
     ServerQuirks STANDARD = new ServerQuirks() {};
 
     static ServerQuirks ofThisServer() {
-        return PayaraQuirks.detect().orElse(STANDARD);
+        return PayaraQuirks.detect().or(WildFlyQuirks::detect).orElse(STANDARD);
     }
 
     /** Whether the server deletes and changes definitions without stopping the adapter, or telling it. */
@@ -33,4 +34,7 @@ interface ServerQuirks {
     default boolean trustsFailedScan() {
         return false;
     }
+
+    /** Called when a pool has started, and when one begins to close. */
+    default void poolsChanged() {}
 }

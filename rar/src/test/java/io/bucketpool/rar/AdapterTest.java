@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -33,6 +34,9 @@ import org.w3c.dom.Document;
 import org.w3c.dom.NodeList;
 
 class AdapterTest {
+    private static final List<String> PROPERTIES =
+            Stream.concat(JdbcSettings.names().stream(), Stream.of("preflight")).toList();
+
     private final FakeServer server = new FakeServer();
 
     @AfterEach
@@ -46,7 +50,7 @@ class AdapterTest {
                 .newDocumentBuilder()
                 .parse(new File("src/main/rar/META-INF/ra.xml"));
 
-        assertThat(texts(descriptor, "config-property-name")).containsExactlyInAnyOrderElementsOf(JdbcSettings.names());
+        assertThat(texts(descriptor, "config-property-name")).containsExactlyInAnyOrderElementsOf(PROPERTIES);
         assertThat(texts(descriptor, "config-property-type")).containsOnly("java.lang.String");
         assertThat(texts(descriptor, "config-property-value")).isEmpty();
     }
@@ -59,9 +63,7 @@ class AdapterTest {
                 .filter(property -> property.getPropertyType() == String.class)
                 .toList();
 
-        assertThat(properties)
-                .map(PropertyDescriptor::getName)
-                .containsExactlyInAnyOrderElementsOf(JdbcSettings.names());
+        assertThat(properties).map(PropertyDescriptor::getName).containsExactlyInAnyOrderElementsOf(PROPERTIES);
         for (PropertyDescriptor property : properties) {
             BucketManagedConnectionFactory factory = new BucketManagedConnectionFactory();
             property.getWriteMethod().invoke(factory, "value");
@@ -113,11 +115,11 @@ class AdapterTest {
     @Test
     void aBadSettingIsRefusedInThePoolsWords() {
         BucketManagedConnectionFactory factory = server.factory("bad");
-        factory.setBorrowTimeoutMillis("30s");
+        factory.setBorrowTimeoutMillis("soon");
 
         assertThatThrownBy(() -> bind(factory))
                 .isInstanceOf(ResourceException.class)
-                .hasMessageContaining("borrowTimeoutMillis=30s is refused: it must be a whole number of milliseconds");
+                .hasMessageContaining("borrowTimeoutMillis=soon is refused: it must be a whole number of milliseconds");
     }
 
     @Test

@@ -8,9 +8,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Refusal;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. Reading one
@@ -64,15 +65,22 @@ public final class LiveSettings {
         }
     }
 
-    /** What the log should say of a value that is allowed, but is not obeyed. */
-    public Optional<String> warning() {
+    /** What the log should say of values that are allowed, but are not obeyed to the letter. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
         Setting lifetime = Setting.MAX_LIFETIME_MILLIS;
-        if (!isOn(lifetime) || nanos(lifetime) >= SHORTEST_LIFE) {
-            return Optional.empty();
+        if (isOn(lifetime) && nanos(lifetime) < SHORTEST_LIFE) {
+            warnings.add(
+                    lifetime.key() + "=" + number(lifetime) + " is too small, and would cause a storm of connects; "
+                            + NANOSECONDS.toMillis(SHORTEST_LIFE) + " ms is used instead");
         }
-        return Optional.of(
-                lifetime.key() + "=" + number(lifetime) + " is too small, and would cause a storm of connects; "
-                        + NANOSECONDS.toMillis(SHORTEST_LIFE) + " ms is used instead");
+        int typed = count(Setting.MAX_POOL_SIZE);
+        if (values.effectiveMaxPoolSize() > typed && !isOn(Setting.CONNECTION_LIMIT)) {
+            warnings.add(
+                    "maxPoolSize=" + typed + " is rounded up to " + values.effectiveMaxPoolSize() + ", in buckets of "
+                            + count(Setting.BUCKET_SIZE) + "; for an exact ceiling, set connectionLimit=" + typed);
+        }
+        return warnings;
     }
 
     public long connectTimeout() {

@@ -14,12 +14,14 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 
 /**
  * One pool's parts, and the only way in for those who need its lock. Each operator's action is checked first, done
@@ -41,7 +43,7 @@ public final class Engine<C> {
         housekeeper = new Housekeeper<>(pool, lender);
         operations = new Operations<>(pool, housekeeper);
         snapshots = new Snapshots<>(pool, lender, housekeeper);
-        warnOfSettings();
+        warnOfSettings(List.of());
         try {
             housekeeper.start();
         } catch (RuntimeException | Error failure) {
@@ -55,10 +57,9 @@ public final class Engine<C> {
     }
 
     public PoolSettings configure(Map<String, String> changes) {
+        List<String> known = pool.layout.settings.warnings();
         PoolSettings applied = whileOpen(now -> operations.configure(changes, now));
-        if (changes.containsKey(Setting.MAX_LIFETIME_MILLIS.key())) {
-            warnOfSettings();
-        }
+        warnOfSettings(known);
         return applied;
     }
 
@@ -116,6 +117,14 @@ public final class Engine<C> {
         return aside;
     }
 
+    /** Runs an action that may wait for a disk, and logs what it says. */
+    public String outsideTheLock(Supplier<String> action) {
+        requireOpen();
+        String message = action.get();
+        pool.events.publish(OPERATION, message);
+        return message;
+    }
+
     public PoolSnapshot snapshot() {
         return housekeeper.lock.hold(snapshots::readPool).get();
     }
@@ -149,8 +158,10 @@ public final class Engine<C> {
         pool.scheduler.release();
     }
 
-    private void warnOfSettings() {
-        pool.layout.settings.warning().ifPresent(warning -> pool.events.log(Level.WARNING, warning));
+    private void warnOfSettings(List<String> known) {
+        pool.layout.settings.warnings().stream()
+                .filter(warning -> !known.contains(warning))
+                .forEach(warning -> pool.events.log(Level.WARNING, warning));
     }
 
     /** An interrupt cuts the waiting short, but the pool still closes. */
@@ -191,10 +202,14 @@ public final class Engine<C> {
 
     private <T> T whileOpen(LongFunction<T> operation) {
         return housekeeper.change(now -> {
-            if (pool.isClosed()) {
-                throw new IllegalStateException("Pool " + pool.shownName + " is closed");
-            }
+            requireOpen();
             return operation.apply(now);
         });
+    }
+
+    private void requireOpen() {
+        if (pool.isClosed()) {
+            throw new IllegalStateException("Pool " + pool.shownName + " is closed");
+        }
     }
 }

@@ -11,10 +11,12 @@ import io.bucketpool.jdbc.internal.connect.Database;
 import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.connect.Surroundings;
 import io.bucketpool.jdbc.internal.handle.GuardedLease;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.PlainHandle;
 import io.bucketpool.jmx.PoolMBeans;
+import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
@@ -30,6 +32,7 @@ public final class JdbcPool implements AutoCloseable {
     private static final Pattern CREDENTIALS_IN_URL =
             Pattern.compile("(?i)[?&;:(,]\\s*(?:user|username|password|pwd)\\s*=|//[^/?;]*@|:[^:/@]+/[^/]+@");
 
+    private static final System.Logger LOG = System.getLogger("io.bucketpool");
     private static final long FIRST_CONNECT_NANOS = SECONDS.toNanos(2);
 
     private final long startedAt = System.nanoTime();
@@ -46,18 +49,30 @@ public final class JdbcPool implements AutoCloseable {
         S from(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException;
     }
 
-    private JdbcPool(JdbcSettings settings, Secrets secrets, Database database) {
+    private JdbcPool(JdbcSettings settings, Surroundings server, Secrets secrets, Database database) {
         this.settings = settings;
         this.secrets = secrets;
         this.database = database;
-        connector = new JdbcConnector(settings, database, secrets, settings.credentials());
-        pool = BucketPool.start(settings.poolName(), settings.live(), connector);
+        connector = new JdbcConnector(settings, database, secrets, settings.credentials(server));
+        pool = BucketPool.start(
+                settings.poolName(),
+                settings.live(),
+                connector,
+                settings.tuningFile(server).orElse(null));
         try {
             mbeans = PoolMBeans.register(pool, this::rotateCredentials);
         } catch (RuntimeException | Error e) {
             pool.close();
             throw e;
         }
+        if (settings.source().driverPath() != null) {
+            LOG.log(Level.WARNING, "Pool " + Shown.value(pool.name()) + ": " + Database.DRIVER_PATH_TRAP);
+        }
+    }
+
+    /** Starts a pool outside a server. */
+    public static JdbcPool start(JdbcSettings settings) {
+        return start(settings, Surroundings.NO_SERVER);
     }
 
     /**
@@ -66,11 +81,11 @@ public final class JdbcPool implements AutoCloseable {
      * @throws IllegalArgumentException if the driver cannot be found or refuses a setting
      * @throws IllegalStateException if a pool of this name is running
      */
-    public static JdbcPool start(JdbcSettings settings) {
+    public static JdbcPool start(JdbcSettings settings, Surroundings server) {
         Secrets secrets = settings.newSecrets();
-        Database database = new Database(settings, secrets);
+        Database database = new Database(settings, server, secrets);
         try {
-            return new JdbcPool(settings, secrets, database);
+            return new JdbcPool(settings, server, secrets, database);
         } catch (RuntimeException | Error e) {
             database.close();
             throw e;
@@ -107,7 +122,7 @@ public final class JdbcPool implements AutoCloseable {
 
     /** What the latest connect reached. It never borrows, and waits only while a new pool opens its first bucket. */
     public Optional<DatabaseIdentity> identity() throws InterruptedException {
-        boolean opensAtStart = !settings.live().get(Setting.MIN_BUCKETS).equals(0);
+        boolean opensAtStart = !pool.settings().get(Setting.MIN_BUCKETS).equals(0);
         return Optional.ofNullable(
                 connector.identity(opensAtStart ? startedAt + FIRST_CONNECT_NANOS - System.nanoTime() : 0));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.Surroundings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +79,9 @@ class JdbcSettingsTest {
     @ValueSource(strings = {"", "\n", "\r\n", "\r", "\n\n"})
     void aPasswordFileLosesItsLineBreakAndNothingElse(String end, @TempDir Path folder) throws Exception {
         Path file = Files.writeString(folder.resolve("password"), "\uFEFF pässword " + end);
-        assertThat(parse("passwordFile", file.toString()).credentials().readPassword())
+        assertThat(parse("passwordFile", file.toString())
+                        .credentials(Surroundings.NO_SERVER)
+                        .readPassword())
                 .isEqualTo(" pässword ");
     }
 

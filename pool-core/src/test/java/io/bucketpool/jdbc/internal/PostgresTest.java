@@ -82,6 +82,14 @@ class PostgresTest extends DatabaseContract {
     }
 
     @Test
+    void aDriverPropertyCountsInAnyCase() throws SQLException {
+        try (Connection connection =
+                start("driverProperties", "applicationName=shop").getConnection()) {
+            assertThat(connection.getClientInfo("ApplicationName")).isEqualTo("shop");
+        }
+    }
+
+    @Test
     void theWholeSearchPathAndTheTypeMapAreRestored() throws SQLException {
         JdbcPool pool = start("connectSql", "SET search_path = public, other");
         long id;

@@ -8,29 +8,38 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who the pool connects as. At most one of the password and its file is given.
+ * Who the pool connects as. At most one of the password and its store is given.
  *
+ * @param store asked for the password at each connect
  * @param rotated whether these also replace any that the URL holds, which drivers would prefer
  */
 public record Credentials(
         @Nullable String user,
         @Nullable String password,
-        @Nullable Path passwordFile,
+        @Nullable Callable<String> store,
         boolean rotated) {
 
-    /** The password as of now. A file loses the byte order mark and the line breaks that editors add. */
-    @Nullable
-    public String readPassword() throws SQLException {
-        if (passwordFile == null) {
-            return password;
-        }
+    /** A file loses the byte order mark and the line breaks that editors add. */
+    static Callable<String> inFile(Path file) {
+        return () -> {
+            try {
+                return Files.readString(file).replaceAll("\\A\uFEFF|[\r\n]+\\z", "");
+            } catch (IOException e) {
+                throw new IOException("passwordFile " + file + " cannot be read as UTF-8 text: " + e, e);
+            }
+        };
+    }
+
+    /** The password as of now. */
+    public @Nullable String readPassword() throws SQLException {
         try {
-            return Files.readString(passwordFile).replaceAll("\\A\uFEFF|[\r\n]+\\z", "");
-        } catch (IOException e) {
-            throw new SQLException("passwordFile " + passwordFile + " cannot be read as UTF-8 text: " + e, "28000", e);
+            return store == null ? password : store.call();
+        } catch (Exception e) {
+            throw new SQLException(e.getMessage(), "28000", e);
         }
     }
 

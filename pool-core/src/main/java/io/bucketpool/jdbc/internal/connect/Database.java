@@ -14,22 +14,31 @@ import org.jspecify.annotations.Nullable;
 
 /** The way to one database: its driver or XA data source, and the loader that they came from. */
 public final class Database implements AutoCloseable {
+    /** The installer says this too. */
+    public static final String DRIVER_PATH_TRAP =
+            "driverPath loads a private copy of the driver, so applications cannot"
+                    + " unwrap to its classes or catch its exceptions by class, and Hibernate's JSON columns can fail."
+                    + " To share the driver, give a driverModule on WildFly, and elsewhere put it on the class path.";
+
     private final @Nullable DriverLoader loader;
     private final Dialer dialer;
     private final LoginLimit loginLimit;
 
     /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
-    public Database(JdbcSettings settings, Secrets secrets) {
+    public Database(JdbcSettings settings, Surroundings server, Secrets secrets) {
         JdbcSettings.Source source = settings.source();
         loginLimit = LoginLimit.of(source);
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
-            Drivers drivers = new Drivers(source, secrets, loader);
+            Drivers drivers = new Drivers(
+                    source, secrets, source.driverModule() == null ? loader : server.module(source.driverModule()));
             if (source.xaDataSourceClass() == null) {
                 Driver driver = drivers.driver();
-                dialer = (who, password, extra) -> dial(driver, source, who, password, extra);
+                JdbcSettings.Source spelled = drivers.spelledFor(driver);
+                dialer = (who, password, extra) -> dial(driver, spelled, who, password, extra);
             } else {
-                XADataSource dataSource = drivers.xaDataSource(source.xaDataSourceClass(), settings.credentials());
+                XADataSource dataSource =
+                        drivers.xaDataSource(source.xaDataSourceClass(), settings.credentials(server));
                 dialer = (who, password, extra) -> dial(dataSource, who.user(), password, extra);
             }
         } catch (RuntimeException | LinkageError e) {

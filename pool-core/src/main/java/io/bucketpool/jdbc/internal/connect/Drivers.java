@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.internal.text.Refusal;
+import io.bucketpool.internal.text.Shown;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Driver;
@@ -12,8 +13,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.sql.XADataSource;
@@ -35,12 +38,12 @@ final class Drivers {
     private final Secrets secrets;
     private final List<ClassLoader> loaders;
 
-    Drivers(JdbcSettings.Source source, Secrets secrets, @Nullable DriverLoader isolated) {
+    Drivers(JdbcSettings.Source source, Secrets secrets, @Nullable ClassLoader named) {
         this.source = source;
         this.secrets = secrets;
         // Our own loader comes first: in a server, a driver from the caller's would pin that application.
-        this.loaders = isolated != null
-                ? List.of(isolated)
+        this.loaders = named != null
+                ? List.of(named)
                 : Stream.of(
                                 Drivers.class.getClassLoader(),
                                 Thread.currentThread().getContextClassLoader())
@@ -61,11 +64,40 @@ final class Drivers {
         return driver;
     }
 
+    /**
+     * The source, with each driver property in the case that the driver lists it in. A driver ignores a name that it does
+     * not know, such as {@code sslMode} for {@code sslmode}, though that is how its own data sources spell it.
+     */
+    JdbcSettings.Source spelledFor(Driver driver) {
+        List<String> listed = source.driverProperties().isEmpty() ? List.of() : propertiesOf(driver);
+        Map<String, String> properties = new TreeMap<>();
+        source.driverProperties()
+                .forEach((name, value) -> properties.put(
+                        listed.stream()
+                                .filter(known -> name.equalsIgnoreCase(known)
+                                        && !source.driverProperties().containsKey(known))
+                                .findFirst()
+                                .orElse(name),
+                        value));
+        return new JdbcSettings.Source(
+                source.url(), source.driverPath(), source.driverModule(), source.driverClass(), null, properties);
+    }
+
+    private List<String> propertiesOf(Driver driver) {
+        try {
+            return Arrays.stream(driver.getPropertyInfo(source.url(), new Properties()))
+                    .map(info -> info.name)
+                    .toList();
+        } catch (SQLException | RuntimeException listsNone) {
+            return List.of();
+        }
+    }
+
     XADataSource xaDataSource(String name, Credentials credentials) {
         XADataSource dataSource = instantiate("xaDataSourceClass", name, XADataSource.class);
         set(dataSource, "url", source.url(), "url");
         source.driverProperties().forEach((key, value) -> set(dataSource, key, value, "driverProperties entry " + key));
-        if (credentials.user() != null && credentials.password() == null && credentials.passwordFile() == null) {
+        if (credentials.user() != null && credentials.password() == null && credentials.store() == null) {
             set(dataSource, "user", credentials.user(), "user");
         }
         return dataSource;
@@ -92,8 +124,10 @@ final class Drivers {
                 }
             }
         }
-        Stream<Driver> registered = source.driverPath() == null ? DriverManager.drivers() : Stream.empty();
-        String reason = "no driver " + place() + " accepts it; check it, or set driverPath or driverClass" + hint;
+        Stream<Driver> registered =
+                source.driverPath() == null && source.driverModule() == null ? DriverManager.drivers() : Stream.empty();
+        String reason =
+                "no driver " + place() + " accepts it; check it, or set driverPath, driverModule or driverClass" + hint;
         return registered.filter(this::accepts).findFirst().orElseThrow(() -> urlRefusal(reason));
     }
 
@@ -129,6 +163,9 @@ final class Drivers {
     }
 
     private String place() {
+        if (source.driverModule() != null) {
+            return "in module " + Shown.value(source.driverModule());
+        }
         return source.driverPath() == null ? "on the class path" : "in " + source.driverPath();
     }
 

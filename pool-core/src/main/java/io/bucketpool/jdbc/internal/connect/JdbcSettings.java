@@ -15,8 +15,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +32,9 @@ public final class JdbcSettings {
             "user",
             "password",
             "passwordFile",
+            "credentialReference",
             "driverPath",
+            "driverModule",
             "driverClass",
             "xaDataSourceClass",
             "driverProperties",
@@ -38,12 +43,14 @@ public final class JdbcSettings {
             "readOnly",
             "schema",
             "connectSql",
-            "returnSql");
+            "returnSql",
+            "tuningFile");
 
     /** Where connections come from. */
     public record Source(
             String url,
             @Nullable Path driverPath,
+            @Nullable String driverModule,
             @Nullable String driverClass,
             @Nullable String xaDataSourceClass,
             Map<String, String> driverProperties) {
@@ -70,9 +77,26 @@ public final class JdbcSettings {
             @Nullable String connectSql,
             @Nullable String returnSql) {}
 
+    /** Who the pool connects as, with at most one way to the password. */
+    private record Login(
+            @Nullable String user,
+            @Nullable String password,
+            @Nullable Path file,
+            @Nullable String reference) {
+        long ways() {
+            return Stream.of(password, file, reference).filter(Objects::nonNull).count();
+        }
+
+        @Override
+        public String toString() {
+            return "user " + user;
+        }
+    }
+
     private final String poolName;
     private final Source source;
-    private final Credentials credentials;
+    private final Login login;
+    private final @Nullable Path tuningFile;
     private final Defaults defaults;
     private final PoolSettings live;
 
@@ -83,10 +107,12 @@ public final class JdbcSettings {
         live = PoolSettings.defaults().with(rest, Set.copyOf(FIXED_NAMES));
         poolName = PoolNames.check(required(given, "poolName"));
         Map<String, String> properties = driverProperties(given.getOrDefault("driverProperties", ""));
-        credentials = credentials(given, properties.remove("user"), properties.remove("password"));
+        tuningFile = path(given, "tuningFile");
+        login = login(given, properties.remove("user"), properties.remove("password"));
         source = new Source(
                 required(given, "url"),
                 path(given, "driverPath"),
+                text(given, "driverModule"),
                 text(given, "driverClass"),
                 text(given, "xaDataSourceClass"),
                 Collections.unmodifiableMap(properties));
@@ -97,7 +123,10 @@ public final class JdbcSettings {
                 text(given, "schema"),
                 text(given, "connectSql"),
                 text(given, "returnSql"));
-        if (isXa() && credentials.user() == null && !credentials.equals(new Credentials(null, null, null, false))) {
+        if (source.driverPath() != null && source.driverModule() != null) {
+            throw new IllegalArgumentException("driverPath and driverModule are refused together: give one of the two");
+        }
+        if (isXa() && login.user() == null && login.ways() > 0) {
             throw new IllegalArgumentException("user is required when xaDataSourceClass and a password are given");
         }
     }
@@ -130,8 +159,21 @@ public final class JdbcSettings {
         return source;
     }
 
-    public Credentials credentials() {
-        return credentials;
+    public Credentials credentials(Surroundings server) {
+        Callable<String> store = null;
+        if (login.file() != null) {
+            store = Credentials.inFile(login.file());
+        } else if (login.reference() != null) {
+            store = server.credential(login.reference());
+        }
+        return new Credentials(login.user(), login.password(), store, false);
+    }
+
+    /** The one that was given, or else one of the pool's name in the server's data folder. */
+    public Optional<Path> tuningFile(Surroundings server) {
+        return Optional.ofNullable(tuningFile)
+                .or(() -> server.dataFolder()
+                        .map(data -> data.resolve("bucketpool").resolve(PoolNames.asFile(poolName))));
     }
 
     public Defaults defaults() {
@@ -143,7 +185,7 @@ public final class JdbcSettings {
     }
 
     public Secrets newSecrets() {
-        return new Secrets(source.url(), source.driverProperties(), credentials.password());
+        return new Secrets(source.url(), source.driverProperties(), login.password());
     }
 
     @Override
@@ -162,26 +204,31 @@ public final class JdbcSettings {
     }
 
     private List<Object> parts() {
-        return List.of(poolName, source, credentials, defaults, live);
+        return List.of(poolName, source, login, defaults, live, Optional.ofNullable(tuningFile));
     }
 
-    private static Credentials credentials(
+    private static Login login(
             Map<String, String> given, @Nullable String driverUser, @Nullable String driverPassword) {
-        String user = text(given, "user");
-        Path file = path(given, "passwordFile");
+        String user = Optional.ofNullable(text(given, "user")).orElse(driverUser);
         // Not stripped: a space may be part of a password.
         String password = given.getOrDefault("password", "");
-        if (file != null && !password.isEmpty()) {
-            throw new IllegalArgumentException("password and passwordFile are refused together: give one of the two");
+        Login login = new Login(
+                user,
+                password.isEmpty() ? null : password,
+                path(given, "passwordFile"),
+                text(given, "credentialReference"));
+        if (login.ways() > 1) {
+            String both = Stream.of("password", "passwordFile", "credentialReference")
+                    .filter(name -> !given.getOrDefault(name, "").isEmpty())
+                    .collect(Collectors.joining(" and "));
+            throw new IllegalArgumentException(
+                    both + " are refused together: give one of the " + (login.ways() == 2 ? "two" : "three"));
         }
-        if (password.isEmpty()) {
-            password = file == null ? driverPassword : null;
-        }
-        return new Credentials(user == null ? driverUser : user, password, file, false);
+        return login.ways() == 0 ? new Login(user, driverPassword, null, null) : login;
     }
 
     /** An error gives an entry's number and not its text, which could be part of a password. */
-    private static Map<String, String> driverProperties(String text) {
+    public static Map<String, String> driverProperties(String text) {
         Map<String, String> properties = new TreeMap<>();
         List<String> entries = Arrays.stream(text.split("(?<!\\\\);|[\r\n]", -1))
                 .filter(entry -> !entry.isBlank())

@@ -1,0 +1,236 @@
+package io.bucketpool.internal.tuning;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.events.Events;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.tuning.TuningFile.Entry;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's configured settings, and those saved on top of them. Its monitor orders the uses of the file. Readers and
+ * the pool's close never take it, so a slow disk holds up neither.
+ */
+public final class Tuning {
+    /** A pool that is about to be refused as a twin must not rewrite the file of the one that runs. */
+    private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
+
+    /** Limits span these, so they fit a new configuration together or not at all. */
+    private static final Set<Setting> SIZES =
+            Set.of(Setting.BUCKET_SIZE, Setting.MAX_POOL_SIZE, Setting.MIN_BUCKETS, Setting.CONNECTION_LIMIT);
+
+    public final PoolSettings configured;
+
+    private final int reserved;
+    private final List<String> warnings = new ArrayList<>();
+    /** Null if there is none, and once the pool has closed. */
+    private final AtomicReference<@Nullable TuningFile> file = new AtomicReference<>();
+
+    private volatile PoolSettings atNextStart;
+    private volatile String problem = "";
+
+    /** Reads the file, if one is given. Whatever is wrong with it becomes the {@link #problem}. */
+    public Tuning(String poolName, PoolSettings configured, int reserved, @Nullable Path path) {
+        this.configured = configured;
+        this.reserved = reserved;
+        this.atNextStart = configured;
+        if (path != null) {
+            open(new TuningFile(path.toAbsolutePath().normalize(), poolName));
+        }
+    }
+
+    public PoolSettings atNextStart() {
+        return atNextStart;
+    }
+
+    /** The values that the next start takes from the file, by name. */
+    public Map<String, String> saved() {
+        return difference(atNextStart, configured);
+    }
+
+    /** Why the file is not used, or an empty string. */
+    public String problem() {
+        return problem;
+    }
+
+    /** Logs what the start made of the file. */
+    public void report(Events events) {
+        warnings.forEach(warning -> events.log(Level.WARNING, warning));
+        if (!saved().isEmpty()) {
+            events.log(Level.INFO, "Started with saved settings: " + list(saved()));
+        }
+    }
+
+    /** Stores the settings that differ from the configured ones, and says what it did. */
+    public synchronized String save(Supplier<PoolSettings> inForce) {
+        TuningFile target = requireFile();
+        PoolSettings live = inForce.get();
+        // The count follows from the size and the maximum.
+        List<Entry> entries = Arrays.stream(Setting.values())
+                .filter(setting ->
+                        setting != Setting.BUCKET_COUNT && !live.get(setting).equals(configured.get(setting)))
+                .map(setting -> new Entry(
+                        setting,
+                        live.get(setting).toString(),
+                        configured.get(setting).toString()))
+                .toList();
+        try {
+            // A file that cannot be read may be a later release's, or not ours at all.
+            target.read();
+            target.write(entries);
+        } catch (IOException e) {
+            throw new IllegalStateException("Nothing was saved, and " + target.path() + " is as it was: " + why(e), e);
+        }
+        atNextStart = live;
+        problem = "";
+        return entries.isEmpty()
+                ? "Saved. The settings are as configured, so the next start needs no others."
+                : "Saved " + list(saved()) + " in " + target.path() + ".";
+    }
+
+    /** Deletes the file, and says what it did. A file that cannot be read is renamed, so that nothing is lost. */
+    public synchronized String forget() {
+        Path path = requireFile().path();
+        String outcome = "The next start uses the configured settings. The live ones are unchanged.";
+        try {
+            if (isReadable(requireFile())) {
+                Files.deleteIfExists(path);
+            } else if (Files.isRegularFile(path)) {
+                Path aside = Files.move(path, path.resolveSibling(path.getFileName() + ".rejected"));
+                outcome = "The file could not be used, and is now " + aside + ". " + outcome;
+            } else {
+                throw new IOException("it is not a file");
+            }
+        } catch (IOException e) {
+            throw new IllegalStateException("Nothing was forgotten, and " + path + " is as it was: " + why(e), e);
+        }
+        atNextStart = configured;
+        problem = "";
+        return outcome;
+    }
+
+    /** Gives the file up to a successor. */
+    public void release() {
+        TuningFile released = file.getAndSet(null);
+        if (released != null) {
+            IN_USE.remove(released.path());
+        }
+    }
+
+    /** Logs the live changes that the next start will not have. */
+    public void reportUnsaved(PoolSettings live, Events events) {
+        Map<String, String> lost = difference(live, atNextStart);
+        if (!lost.isEmpty()) {
+            events.log(Level.WARNING, "Closing with live changes that were not saved: " + list(lost));
+        }
+    }
+
+    private void open(TuningFile given) {
+        try {
+            if (!IN_USE.add(given.path())) {
+                throw new IOException("another pool is using it");
+            }
+            file.set(given);
+            restore(given);
+        } catch (IOException | IllegalArgumentException e) {
+            problem = "The saved settings in " + given.path() + " are not used: " + why(e) + ".";
+            warnings.add(problem + " The pool starts as configured, and the file is left as it is.");
+        }
+    }
+
+    private void restore(TuningFile source) throws IOException {
+        List<Entry> stored = source.read();
+        List<Entry> kept = stored.stream()
+                .filter(entry ->
+                        entry.replaced().equals(configured.get(entry.setting()).toString()))
+                .toList();
+        if (!fits(kept)) {
+            kept = kept.stream()
+                    .filter(entry -> !SIZES.contains(entry.setting()))
+                    .toList();
+        }
+        atNextStart = apply(kept, configured, Entry::value);
+        if (!kept.equals(stored)) {
+            drop(source, stored, kept);
+        }
+    }
+
+    /** The file is rewritten, or a value would come back when the configuration did. */
+    private void drop(TuningFile source, List<Entry> stored, List<Entry> kept) {
+        warnings.add(stored.stream()
+                .filter(entry -> !kept.contains(entry))
+                .map(entry -> entry.setting().key() + "=" + entry.value())
+                .collect(joining(", ", "The configuration wins over these saved settings, which are dropped: ", "")));
+        try {
+            source.write(kept);
+        } catch (IOException e) {
+            warnings.add("They could not be taken out of " + source.path() + ": " + why(e));
+        }
+    }
+
+    private boolean fits(List<Entry> entries) {
+        try {
+            new LiveSettings(apply(entries, configured, Entry::value)).requireRoomToLend(reserved);
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
+    }
+
+    private static PoolSettings apply(List<Entry> entries, PoolSettings base, Function<Entry, String> value) {
+        return base.with(entries.stream()
+                .collect(Collectors.toMap(entry -> entry.setting().key(), value)));
+    }
+
+    private TuningFile requireFile() {
+        TuningFile target = file.get();
+        if (target == null) {
+            throw new IllegalStateException(
+                    problem.isEmpty() ? "This pool has nowhere to keep settings: give it a tuningFile" : problem);
+        }
+        return target;
+    }
+
+    private static boolean isReadable(TuningFile source) {
+        try {
+            source.read();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The JDK's file errors say only the path, and leave the rest to their class. */
+    private static String why(Exception failure) {
+        return failure instanceof FileSystemException ? failure.toString() : String.valueOf(failure.getMessage());
+    }
+
+    private static Map<String, String> difference(PoolSettings these, PoolSettings others) {
+        Map<String, String> different = new LinkedHashMap<>(these.toMap());
+        different.entrySet().removeAll(others.toMap().entrySet());
+        return Collections.unmodifiableMap(different);
+    }
+
+    private static String list(Map<String, String> settings) {
+        return settings.entrySet().stream().map(Object::toString).collect(joining(", "));
+    }
+}

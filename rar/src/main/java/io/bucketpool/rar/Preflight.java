@@ -1,0 +1,77 @@
+package io.bucketpool.rar;
+
+import io.bucketpool.internal.text.Shown;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.Xid;
+
+/**
+ * What a trial pool must show before a script puts a pool in another's place: that it can connect, and that its database
+ * holds no XA branch in doubt. A server gives a script no way to ask that, except by starting a pool that may refuse.
+ *
+ * <p>Such a definition has its name in the property {@code preflight}, and no {@code poolName}. So an adapter that is too
+ * old to make these checks refuses it too.
+ */
+final class Preflight {
+    /** A branch that is only passing through its two phases is gone by the second look. */
+    private static final long SECOND_LOOK_MILLIS = 3_000;
+
+    private Preflight() {}
+
+    /** The settings among a definition's properties. */
+    static Map<String, String> settings(Map<String, String> properties) {
+        Map<String, String> settings = new TreeMap<>(properties);
+        String name = settings.remove("preflight");
+        if (name != null) {
+            settings.put("poolName", name);
+        }
+        return settings;
+    }
+
+    /** Starts the pool, and throws unless it passes. */
+    static JdbcPool start(JdbcSettings settings, ServerQuirks server) {
+        try {
+            return checked(JdbcPool.start(settings, server));
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            String verdict =
+                    "Preflight of " + settings.poolName() + " failed: " + Shown.message(String.valueOf(e.getMessage()));
+            // WildFly tells its command line only that the adapter did not start.
+            System.setProperty("bucketpool.preflight", verdict);
+            throw new IllegalStateException(verdict, e);
+        }
+    }
+
+    private static JdbcPool checked(JdbcPool pool) {
+        String verdict;
+        try {
+            pool.pool().connectAside().close();
+            long inDoubt = pool.settings().isXa() ? inDoubt(new Recovery(pool, ServerQuirks.STANDARD)) : 0;
+            if (inDoubt == 0) {
+                return pool;
+            }
+            verdict = "XA branches in doubt in the database: " + inDoubt;
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            verdict = "it cannot use the database: " + pool.scrub(e);
+        }
+        pool.close();
+        throw new IllegalStateException(verdict);
+    }
+
+    private static long inDoubt(Recovery recovery) throws XAException, InterruptedException {
+        List<Xid> first = recovery.scan();
+        if (first.isEmpty()) {
+            return 0;
+        }
+        Thread.sleep(SECOND_LOOK_MILLIS);
+        return recovery.scan().stream()
+                .filter(xid -> first.stream().anyMatch(seen -> Branch.same(seen, xid)))
+                .count();
+    }
+}

@@ -1,0 +1,113 @@
+package io.bucketpool.rar;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bucketpool.internal.text.Refusal;
+import io.bucketpool.internal.text.Shown;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
+
+/** WildFly. This class has all that the adapter knows of its internals, and only reads them. */
+final class WildFlyQuirks implements ServerQuirks {
+    private static final String MODULE = "org.jboss.modules.Module";
+    private static final String STORES = "org.wildfly.security.credential-store.";
+    private static final String PASSWORD = "org.wildfly.security.credential.PasswordCredential";
+
+    /** A boot deploys everything at once, so a driver's jar may become a module a little after the adapter has. */
+    private static final long DEPLOYMENT_WAIT = SECONDS.toNanos(20);
+
+    private final Path data;
+
+    private WildFlyQuirks(Path data) {
+        this.data = data;
+    }
+
+    static Optional<ServerQuirks> detect() {
+        return Optional.ofNullable(System.getProperty("jboss.server.data.dir"))
+                .map(data -> new WildFlyQuirks(Path.of(data)));
+    }
+
+    @Override
+    public Optional<Path> dataFolder() {
+        return Optional.of(data);
+    }
+
+    @Override
+    public ClassLoader module(String name) {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                return load(name);
+            } catch (ReflectiveOperationException e) {
+                if (!name.startsWith("deployment.") || System.nanoTime() - start > DEPLOYMENT_WAIT) {
+                    throw Refusal.of("driverModule", name, "the server cannot load it (" + cause(e) + ")");
+                }
+                LockSupport.parkNanos(MILLISECONDS.toNanos(100));
+            }
+        }
+    }
+
+    @Override
+    public Callable<String> credential(String reference) {
+        String[] parts = reference.split("/", 2);
+        if (parts.length < 2) {
+            throw Refusal.of("credentialReference", reference, "it must be STORE/ALIAS");
+        }
+        return () -> {
+            try {
+                return password(store(parts[0]), parts[1]);
+            } catch (ReflectiveOperationException | RuntimeException e) {
+                throw new IllegalStateException(
+                        "credentialReference=" + Shown.value(reference) + " cannot be read: " + cause(e), e);
+            }
+        };
+    }
+
+    /** The adapter's own module loader knows the deployments as well as the server's modules. */
+    private static ClassLoader load(String name) throws ReflectiveOperationException {
+        // A deployment cannot see these classes, but its class loader is one of them.
+        ClassLoader boot = WildFlyQuirks.class.getClassLoader().getClass().getClassLoader();
+        Class<?> modules = boot.loadClass(MODULE);
+        Object own = modules.getMethod("forClass", Class.class).invoke(null, WildFlyQuirks.class);
+        Object module = boot.loadClass(MODULE + "Loader")
+                .getMethod("loadModule", String.class)
+                .invoke(modules.getMethod("getModuleLoader").invoke(own), name);
+        return (ClassLoader) modules.getMethod("getClassLoader").invoke(module);
+    }
+
+    private static Object store(String name) throws ReflectiveOperationException {
+        ClassLoader server = load("org.jboss.as.server");
+        Class<?> names = server.loadClass("org.jboss.msc.service.ServiceName");
+        Object services = server.loadClass("org.jboss.as.server.CurrentServiceContainer")
+                .getMethod("getServiceContainer")
+                .invoke(null);
+        Object service = server.loadClass("org.jboss.msc.service.ServiceRegistry")
+                .getMethod("getRequiredService", names)
+                .invoke(services, names.getMethod("parse", String.class).invoke(null, STORES + name));
+        return server.loadClass("org.jboss.msc.service.ServiceController")
+                .getMethod("awaitValue")
+                .invoke(service);
+    }
+
+    private static String password(Object store, String alias) throws ReflectiveOperationException {
+        ClassLoader elytron = store.getClass().getClassLoader();
+        Class<?> type = elytron.loadClass(PASSWORD);
+        Object credential = store.getClass()
+                .getMethod("retrieve", String.class, Class.class)
+                .invoke(store, alias, type);
+        if (credential == null) {
+            throw new IllegalStateException("the store has no such alias");
+        }
+        return new String((char[]) elytron.loadClass("org.wildfly.security.password.interfaces.ClearPassword")
+                .getMethod("getPassword")
+                .invoke(type.getMethod("getPassword").invoke(credential)));
+    }
+
+    private static Throwable cause(Exception failure) {
+        return Objects.requireNonNullElse(failure.getCause(), failure);
+    }
+}
