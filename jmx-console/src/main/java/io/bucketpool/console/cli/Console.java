@@ -10,7 +10,10 @@ import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +26,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bucketpool-console",
         description = "Shows and steers the Bucketpool pools of a running JVM.",
-        customSynopsis = "java -jar bucketpool-console.jar (--url JMX_URL | --pid N) COMMAND",
+        customSynopsis = "java -jar bucketpool-console.jar (--url JMX_URL... | --pid N) COMMAND",
         versionProvider = Console.Version.class,
         footer = {
             "%nAddresses:",
@@ -66,17 +69,33 @@ final class Console {
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(names = "--json", description = "Print everything, as JSON.") boolean json)
             throws IOException {
-        if (json) {
-            out.println(Json.status(read(pool)));
+        if (!json) {
+            print(pool, Reports::status);
+        } else if (target.isSeveral()) {
+            List<Map<String, Object>> servers = new ArrayList<>();
+            try {
+                target.forEach(
+                        (url, server) -> servers.add(Map.of("url", url, "pools", Json.pools(server.read(pool)))),
+                        (url, failure) -> servers.add(Map.of("url", url, "error", failure.getMessage())));
+            } finally {
+                if (!servers.isEmpty()) {
+                    out.println(Json.print(Map.of("servers", servers)));
+                }
+            }
         } else {
-            print(read(pool), Reports::status);
+            out.println(Json.print(Map.of("pools", Json.pools(target.server().read(pool)))));
         }
     }
 
     @Command(name = "watch", description = "Print the gauges at intervals, and events as they happen.")
     void watch(
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
-            @Option(names = "--interval", paramLabel = "SECONDS", defaultValue = "2", description = "Default: 2.")
+            @Option(
+                            names = "--interval",
+                            paramLabel = "SECONDS",
+                            defaultValue = "2",
+                            converter = Seconds.class,
+                            description = "Default: 2.")
                     double seconds,
             @Option(names = "--count", paramLabel = "N", description = "Stop after N readings.") @Nullable Long count)
             throws InterruptedException {
@@ -92,21 +111,37 @@ final class Console {
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(names = "--stacks", description = "Show where each was borrowed, if leakThresholdMillis was set.")
                     boolean stacks) {
-        print(read(pool), reading -> Reports.holders(reading, stacks));
+        print(pool, reading -> Reports.holders(reading, stacks));
     }
 
     @Command(name = "events", description = "List the recent events, oldest first.")
     void events(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
-        print(read(pool), Reports::events);
+        print(pool, Reports::events);
     }
 
     @Command(name = "set", description = "Change live settings: all of them, or none.")
     void set(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "NAME=VALUE", arity = "1..*") List<String> changes,
-            @Option(names = "--dry-run", description = "Show the effect, and change nothing.") boolean dryRun) {
+            @Option(names = "--dry-run", description = "Show the effect, and change nothing.") boolean dryRun,
+            @Option(names = "--save", description = "Then save the live settings, as the command save does.")
+                    boolean save) {
         String typed = String.join(" ", changes);
-        operate(pool, found -> dryRun ? found.preview(typed) : found.configure(typed));
+        if (dryRun) {
+            operate(pool, found -> found.preview(typed));
+        } else {
+            operate(pool, found -> save ? found.configureAndSave(typed) : found.configure(typed));
+        }
+    }
+
+    @Command(name = "save", description = "Keep the live settings over a restart.")
+    void save(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::save);
+    }
+
+    @Command(name = "forget", description = "Drop the saved settings. The live ones stay until a restart.")
+    void forget(@Parameters(paramLabel = POOL) String pool) {
+        operate(pool, Pool::forget);
     }
 
     @Command(name = "export", description = "Print the lines that store the present settings in the server.")
@@ -129,7 +164,11 @@ final class Console {
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", arity = "0..1", description = "Only this bucket. " + BUCKET) @Nullable
                     Long bucket) {
-        operate(pool, found -> bucket == null ? found.defragment() : found.defragmentBucket(bucket));
+        if (bucket == null) {
+            operate(pool, Pool::defragment);
+        } else {
+            operateOnOne(pool, found -> found.defragmentBucket(bucket));
+        }
     }
 
     @Command(name = "sweep", description = "Run one ordinary sweep now.")
@@ -161,7 +200,7 @@ final class Console {
     void abort(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "CONNECTION", description = "The id that holders shows.") long connection) {
-        operate(pool, found -> found.abort(connection));
+        operateOnOne(pool, found -> found.abort(connection));
     }
 
     @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")
@@ -180,60 +219,83 @@ final class Console {
                                     + ", or a prompt.")
                     @Nullable
                     Path file) {
+        // Asked for once, and only when a pool has been found.
+        Map<String, String> password = new HashMap<>();
         operate(
                 pool,
                 found -> found.rotateCredentials(
                         user,
-                        target.passwords()
-                                .read("database user " + user, file, "--new-password-file", NEW_PASSWORD_VARIABLE)));
+                        password.computeIfAbsent(
+                                user,
+                                name -> target.passwords()
+                                        .read(
+                                                "database user " + name,
+                                                file,
+                                                "--new-password-file",
+                                                NEW_PASSWORD_VARIABLE))));
     }
 
     @Command(name = "reclaim", description = "Stop a bucket lending, for good.")
     void reclaim(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operate(pool, found -> found.reclaimBucket(bucket));
+        operateOnOne(pool, found -> found.reclaimBucket(bucket));
     }
 
     @Command(name = "promote", description = "Move a bucket down past unused ones.")
     void promote(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operate(pool, found -> found.promoteBucket(bucket));
+        operateOnOne(pool, found -> found.promoteBucket(bucket));
     }
 
     @Command(name = "pin", description = "Make sweeps leave a bucket alone.")
     void pin(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operate(pool, found -> found.pinBucket(bucket, true));
+        operateOnOne(pool, found -> found.pinBucket(bucket, true));
     }
 
     @Command(name = "unpin", description = "Give a pinned bucket back to the sweeps.")
     void unpin(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operate(pool, found -> found.pinBucket(bucket, false));
+        operateOnOne(pool, found -> found.pinBucket(bucket, false));
     }
 
     private void operate(String pool, Function<Pool, String> operation) {
-        out.println(Shown.message(operation.apply(target.server().pool(pool))));
+        if (target.isSeveral()) {
+            target.forEach(
+                    (url, server) -> say(url + ": " + operation.apply(server.pool(pool))),
+                    (url, failure) -> say(url + ": FAILED. " + failure.getMessage()));
+        } else {
+            operateOnOne(pool, operation);
+        }
     }
 
-    private List<Reading> read(@Nullable String pool) {
-        return target.server().read(pool);
+    /** An id means something else on another server. */
+    private void operateOnOne(String pool, Function<Pool, String> operation) {
+        say(operation.apply(target.server().pool(pool)));
     }
 
-    private void print(List<Reading> readings, Function<Reading, List<String>> report) {
-        if (readings.isEmpty()) {
-            out.println(Reports.NO_POOLS);
+    private void print(@Nullable String pool, Function<Reading, List<String>> report) {
+        if (target.isSeveral()) {
+            target.forEach(
+                    (url, server) -> section(url, Reports.each(server.read(pool), report)),
+                    (url, failure) -> section(url, List.of("FAILED. " + failure.getMessage())));
+        } else {
+            Reports.each(target.server().read(pool), report).forEach(this::say);
         }
-        for (int i = 0; i < readings.size(); i++) {
-            if (i > 0) {
-                out.println();
-            }
-            report.apply(readings.get(i)).forEach(line -> out.println(Shown.message(line)));
-        }
+    }
+
+    private void section(String url, List<String> lines) {
+        say("== " + url);
+        lines.forEach(this::say);
+        out.println();
+    }
+
+    private void say(String line) {
+        out.println(Shown.message(line));
     }
 
     static final class Version implements IVersionProvider {

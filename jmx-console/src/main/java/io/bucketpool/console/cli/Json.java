@@ -9,15 +9,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Readings for programs. The snapshot's records give their names to the output, so those names are public. */
 final class Json {
     private Json() {}
 
-    static String status(List<Reading> readings) throws IOException {
-        return JSON.std
-                .with(JSON.Feature.PRETTY_PRINT_OUTPUT)
-                .asString(Map.of("pools", readings.stream().map(Json::pool).toList()));
+    static String print(Map<String, ?> document) throws IOException {
+        return JSON.std.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(document);
+    }
+
+    static List<Map<String, Object>> pools(List<Reading> readings) {
+        return readings.stream().map(Json::pool).toList();
     }
 
     private static Map<String, Object> pool(Reading reading) {
@@ -28,20 +32,22 @@ final class Json {
         pool.put("diagnosis", diagnosis.text());
         pool.put("settings", settings(reading, Setting::value));
         pool.put("configuredSettings", settings(reading, Setting::configured));
-        pool.put(
-                "changedSettings",
-                reading.settings().stream()
-                        .filter(Setting::changed)
-                        .map(Setting::name)
-                        .toList());
+        pool.put("changedSettings", names(reading, Setting::changed));
+        pool.put("savedSettings", settings(reading, Setting::saved));
+        pool.put("unsavedSettings", names(reading, Setting::onlyLive));
+        pool.put("tuningProblem", reading.tuningProblem());
         pool.put("statistics", reading.statistics());
         pool.put("snapshot", reading.snapshot());
         return pool;
     }
 
-    private static Map<String, Object> settings(Reading reading, Function<Setting, Object> which) {
+    private static Map<String, Object> settings(Reading reading, Function<Setting, @Nullable Object> which) {
         Map<String, Object> values = new LinkedHashMap<>();
-        reading.settings().forEach(setting -> values.put(setting.name(), which.apply(setting)));
+        reading.settings().forEach(setting -> values.computeIfAbsent(setting.name(), name -> which.apply(setting)));
         return values;
+    }
+
+    private static List<String> names(Reading reading, Predicate<Setting> which) {
+        return reading.settings().stream().filter(which).map(Setting::name).toList();
     }
 }

@@ -13,6 +13,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A reading as lines for a terminal. */
@@ -23,6 +25,16 @@ final class Reports {
     private static final int WIDEST_MAP = 64;
 
     private Reports() {}
+
+    /** One report for each pool, with a blank line between. */
+    static List<String> each(List<Reading> readings, Function<Reading, List<String>> report) {
+        List<String> lines = new ArrayList<>();
+        for (Reading reading : readings) {
+            lines.addAll(lines.isEmpty() ? List.of() : List.of(""));
+            lines.addAll(report.apply(reading));
+        }
+        return readings.isEmpty() ? List.of(NO_POOLS) : lines;
+    }
 
     static List<String> status(Reading reading) {
         List<String> lines = new ArrayList<>(List.of(
@@ -39,19 +51,33 @@ final class Reports {
                     .map(state -> state.mark() + " " + state.label())
                     .collect(joining("  ", "  (", ")")));
         }
-        List<List<String>> changed = reading.settings().stream()
-                .filter(Setting::changed)
+        lines.add("");
+        lines.addAll(settings(reading));
+        return lines;
+    }
+
+    private static List<String> settings(Reading reading) {
+        List<List<String>> rows = reading.settings().stream()
+                .filter(setting -> setting.changed() || setting.saved() != null)
                 .map(setting -> List.of(
                         setting.name(),
                         setting.value().toString(),
-                        setting.configured().toString()))
+                        setting.configured().toString(),
+                        Objects.toString(setting.saved(), "-"),
+                        setting.standing()))
                 .toList();
-        lines.add("");
-        if (changed.isEmpty()) {
+        List<String> lines = new ArrayList<>();
+        if (!reading.tuningProblem().isEmpty()) {
+            lines.add("  " + reading.tuningProblem());
+        }
+        if (rows.isEmpty()) {
             lines.add("  The settings are as configured.");
         } else {
-            lines.add("  Changed live, and lost at a restart unless you export them:");
-            lines.addAll(table(List.of("SETTING", "NOW", "CONFIGURED"), changed));
+            lines.add(
+                    reading.settings().stream().anyMatch(Setting::onlyLive)
+                            ? "  What is only live is lost at a restart, unless you save it:"
+                            : "  These are saved, and will outlast a restart:");
+            lines.addAll(table(List.of("SETTING", "NOW", "CONFIGURED", "SAVED", "STANDING"), rows));
         }
         return lines;
     }

@@ -9,9 +9,12 @@ import io.bucketpool.console.remote.Server;
 import java.io.IOException;
 import java.net.MalformedURLException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -22,7 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The options that choose a JVM, and the connection to it, made on first use. */
+/** The options that choose the JVMs, and the connection to one of them at a time, made on first use. */
 final class Target implements AutoCloseable {
     private static final String PASSWORD_VARIABLE = "BUCKETPOOL_JMX_PASSWORD";
 
@@ -39,9 +42,7 @@ final class Target implements AutoCloseable {
     @SuppressWarnings("NullAway.Init")
     CommandSpec spec;
 
-    @Option(names = "--url", paramLabel = "JMX_URL", scope = INHERIT, description = "The server's JMX address.")
-    @Nullable
-    String url;
+    final List<String> urls = new ArrayList<>();
 
     @Option(names = "--pid", paramLabel = "N", scope = INHERIT, description = "A JVM of yours on this machine.")
     @Nullable
@@ -69,27 +70,70 @@ final class Target implements AutoCloseable {
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
+            converter = Seconds.class,
             scope = INHERIT,
             description = "The longest wait to connect or read. Default: 15.")
-    int timeoutSeconds = 15;
+    double timeoutSeconds = 15;
 
     private final Passwords passwords;
     private @Nullable String password;
+    /** The address in hand, while a command goes through several. */
+    private @Nullable String current;
+
     private @Nullable JMXConnector connector;
 
     Target(Passwords passwords) {
         this.passwords = passwords;
     }
 
+    /** A setter, since picocli would keep only the addresses on one side of the command's name. */
+    @Option(
+            names = "--url",
+            paramLabel = "JMX_URL",
+            scope = INHERIT,
+            description = "A server's JMX address. Repeat it for several.")
+    void addUrls(List<String> given) {
+        given.stream().map(String::strip).filter(url -> !urls.contains(url)).forEach(urls::add);
+    }
+
     Passwords passwords() {
         return passwords;
+    }
+
+    boolean isSeveral() {
+        return urls.size() > 1;
+    }
+
+    /**
+     * Does the work on each of several servers in turn, whatever became of those before it. Throws at the end if any
+     * failed, with the first failure's kind.
+     */
+    void forEach(BiConsumer<String, Server> work, BiConsumer<String, Failure> failed) {
+        // A mistake in the last address must not come to light after the first server has been changed.
+        urls.forEach(this::parse);
+        List<Failure> failures = new ArrayList<>();
+        for (String url : urls) {
+            current = url;
+            try {
+                work.accept(url, server());
+            } catch (Failure failure) {
+                failures.add(failure);
+                failed.accept(url, failure);
+            } finally {
+                close();
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new Failure(
+                    failures.get(0).kind(), "It failed on " + failures.size() + " of " + urls.size() + " servers.");
+        }
     }
 
     Server server() {
         if (connector == null) {
             connector = connect();
         }
-        Deadline deadline = new Deadline(timeoutSeconds);
+        Deadline deadline = deadline();
         return new Server(deadline.bound(deadline.await(connector::getMBeanServerConnection)));
     }
 
@@ -97,22 +141,28 @@ final class Target implements AutoCloseable {
     @SuppressWarnings("BanJNDI") // The address is the operator's own, as it is in JConsole.
     JMXConnector connect() {
         check();
-        JMXServiceURL remote = url == null ? null : parse(url);
+        JMXServiceURL remote = urls.isEmpty() ? null : parse(describe());
         Map<String, Object> environment = environment();
         try {
-            return new Deadline(timeoutSeconds)
-                    .await(() -> JMXConnectorFactory.connect(remote == null ? attach() : remote, environment));
+            return deadline().await(() -> JMXConnectorFactory.connect(remote == null ? attach() : remote, environment));
         } catch (Failure failure) {
             throw explain(failure);
         }
     }
 
     String describe() {
-        return url == null ? "process " + pid : url.strip();
+        if (current != null) {
+            return current;
+        }
+        return urls.isEmpty() ? "process " + pid : urls.get(0);
     }
 
     ParameterException mistake(String message) {
         return new ParameterException(spec.commandLine(), message);
+    }
+
+    private Deadline deadline() {
+        return new Deadline((int) Math.ceil(timeoutSeconds));
     }
 
     private Failure explain(Failure failure) {
@@ -130,13 +180,15 @@ final class Target implements AutoCloseable {
     }
 
     private void check() {
-        if ((url == null) == (pid == null)) {
+        if (urls.isEmpty() == (pid == null)) {
             throw mistake("Give either --url or --pid");
+        } else if (isSeveral() && current == null) {
+            throw mistake("This command is for one server at a time: give one --url");
         } else if (pid != null && (user != null || tls)) {
             throw mistake("--pid takes neither --user nor --tls");
         } else if (passwordFile != null && user == null) {
             throw mistake("--password-file needs --user");
-        } else if (timeoutSeconds < 1) {
+        } else if (!(timeoutSeconds >= 1)) {
             throw mistake("--timeout must be at least 1");
         }
     }

@@ -1,5 +1,7 @@
 package io.bucketpool.console.remote;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** A pool's MBeans. Each operation returns a line for the operator, or throws {@link Failure}. */
 public final class Pool {
     private static final List<String> COMPOSITES = List.of("Snapshot", "ConfiguredSettings", "RecentEvents");
+
+    /** A pool of an earlier release lacks these. */
+    private static final List<String> TUNING = List.of("SavedSettings", "TuningProblem");
 
     private final Server server;
     private final ObjectName objectName;
@@ -37,7 +42,11 @@ public final class Pool {
     /** One request, and one snapshot in the pool, however many buckets it has. */
     public Reading read() {
         List<MBeanAttributeInfo> attributes = plainAttributes();
-        String[] names = Stream.concat(COMPOSITES.stream(), attributes.stream().map(MBeanAttributeInfo::getName))
+        String[] names = Stream.of(
+                        COMPOSITES.stream(),
+                        TUNING.stream(),
+                        attributes.stream().map(MBeanAttributeInfo::getName))
+                .flatMap(Function.identity())
                 .toArray(String[]::new);
         Map<String, Object> values = new HashMap<>();
         server.call(jmx -> jmx.getAttributes(objectName, names))
@@ -48,10 +57,17 @@ public final class Pool {
                 name -> values.computeIfAbsent(name, absent -> server.call(jmx -> jmx.getAttribute(objectName, name)));
 
         CompositeData configured = (CompositeData) value.apply("ConfiguredSettings");
+        Map<String, String> saved = Arrays.stream((String[]) values.getOrDefault("SavedSettings", new String[0]))
+                .map(pair -> pair.split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> pair[1]));
         List<Setting> settings = attributes.stream()
                 .filter(MBeanAttributeInfo::isWritable)
                 .map(info -> new Setting(
-                        key(info), info.getDescription(), value.apply(info.getName()), configured.get(key(info))))
+                        key(info),
+                        info.getDescription(),
+                        value.apply(info.getName()),
+                        configured.get(key(info)),
+                        typed(saved.get(key(info)), info)))
                 .toList();
         Map<String, Long> statistics = new LinkedHashMap<>();
         attributes.stream()
@@ -60,6 +76,7 @@ public final class Pool {
         return new Reading(
                 Snapshot.of(new Items((CompositeData) value.apply("Snapshot"))),
                 settings,
+                (String) values.getOrDefault("TuningProblem", ""),
                 statistics,
                 Items.each(value.apply("RecentEvents"), Event::of));
     }
@@ -76,6 +93,17 @@ public final class Pool {
         return known;
     }
 
+    private static @Nullable Object typed(@Nullable String value, MBeanAttributeInfo info) {
+        if (value == null) {
+            return null;
+        }
+        return switch (info.getType()) {
+            case "boolean" -> Boolean.valueOf(value);
+            case "int" -> Integer.valueOf(value);
+            default -> Long.valueOf(value);
+        };
+    }
+
     private static String key(MBeanAttributeInfo info) {
         return Character.toLowerCase(info.getName().charAt(0)) + info.getName().substring(1);
     }
@@ -86,6 +114,24 @@ public final class Pool {
 
     public String preview(String changes) {
         return invoke(objectName, "preview", changes);
+    }
+
+    public String save() {
+        return invoke(objectName, "save");
+    }
+
+    /** If only the saving fails, the failure says that the changes are in force all the same. */
+    public String configureAndSave(String changes) {
+        String applied = configure(changes);
+        try {
+            return applied + " " + save();
+        } catch (Failure failure) {
+            throw new Failure(failure.kind(), applied + " That is only live. " + failure.getMessage(), failure);
+        }
+    }
+
+    public String forget() {
+        return invoke(objectName, "forget");
     }
 
     public String sweep() {

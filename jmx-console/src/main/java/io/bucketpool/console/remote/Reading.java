@@ -6,10 +6,16 @@ import java.util.Map;
 /**
  * All that one request tells of a pool.
  *
+ * @param tuningProblem why the file of saved settings is not used, or empty
  * @param statistics the counters and wait percentiles, by their attributes' names with a small first letter
  * @param events oldest first
  */
-public record Reading(Snapshot snapshot, List<Setting> settings, Map<String, Long> statistics, List<Event> events) {
+public record Reading(
+        Snapshot snapshot,
+        List<Setting> settings,
+        String tuningProblem,
+        Map<String, Long> statistics,
+        List<Event> events) {
 
     public long statistic(String name) {
         return statistics.getOrDefault(name, 0L);

@@ -1,14 +1,34 @@
 package io.bucketpool.console.remote;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A live setting.
  *
  * @param value an {@code Integer}, {@code Long} or {@code Boolean}
- * @param configured what the pool started with, and will have again after a restart
+ * @param configured what the pool's configuration gives
+ * @param saved what the next start will use in place of that, if anything
  */
-public record Setting(String name, String description, Object value, Object configured) {
-
+public record Setting(
+        String name,
+        String description,
+        Object value,
+        Object configured,
+        @Nullable Object saved) {
     public boolean changed() {
         return !value.equals(configured);
+    }
+
+    /** Whether a restart would lose the present value. */
+    public boolean onlyLive() {
+        return !value.equals(saved == null ? configured : saved);
+    }
+
+    /** Where the present value comes from. */
+    public String standing() {
+        if (onlyLive()) {
+            return "only live";
+        }
+        return saved == null ? "configured" : "saved";
     }
 }

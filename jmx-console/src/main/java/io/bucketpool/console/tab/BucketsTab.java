@@ -134,7 +134,7 @@ final class BucketsTab implements Link.Listener {
                 latest.gauges() + ".  " + latest.service() + ".",
                 diagnosis.condition() == Diagnosis.Condition.LENDING ? CALM : TROUBLE);
         chart.add(NANOSECONDS.toMillis(System.nanoTime()), latest.snapshot());
-        form.show(latest.settings());
+        form.show(latest);
         map.setStale(false);
         select(selection);
     }

@@ -41,7 +41,6 @@ final class SettingField {
         label.setLabelFor(input);
         label.setToolTipText(setting.name() + ": " + setting.description());
         input.setToolTipText(label.getToolTipText());
-        note.setForeground(Widgets.FAINT);
         note.setMinimumSize(new Dimension());
         refusal.setName(setting.name() + " refusal");
         refusal.setForeground(Widgets.RED);
@@ -121,8 +120,19 @@ final class SettingField {
         if (isEdited()) {
             note.setText("now " + setting.value());
         } else {
-            note.setText(setting.changed() ? "configured " + setting.configured() : "");
+            note.setText(standing());
         }
+        note.setForeground(setting.onlyLive() && !isEdited() ? Widgets.ORANGE : Widgets.FAINT);
+        note.setToolTipText(note.getText().isEmpty() ? null : note.getText());
+    }
+
+    /** Nothing for a value that is simply as configured. */
+    private String standing() {
+        if (!setting.changed() && setting.saved() == null) {
+            return "";
+        }
+        String saved = setting.onlyLive() && setting.saved() != null ? "; saved " + setting.saved() : "";
+        return setting.standing() + saved + "; configured " + setting.configured();
     }
 
     private static JCheckBox checkBox(Runnable changed) {

@@ -3,6 +3,8 @@ package io.bucketpool.console.tab;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.Pool;
+import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Setting;
 import java.awt.BorderLayout;
 import java.awt.Dimension;
@@ -21,7 +23,7 @@ import javax.swing.Timer;
 final class SettingsForm {
     private static final int PAUSE_IN_TYPING_MILLIS = 250;
     private static final String HINT =
-            "Edit any settings to see the effect. They apply as one, until the next restart.";
+            "Edit any settings to see the effect. They apply as one, and Save keeps them over a restart.";
 
     private final Controls controls;
     private final Map<String, SettingField> fields = new LinkedHashMap<>();
@@ -31,6 +33,7 @@ final class SettingsForm {
     private final JButton revert = Widgets.button("Revert", this::revert);
     private final JPanel panel;
     private List<Setting> settings = List.of();
+    private String tuningProblem = "";
 
     /** The changes whose effect is on show. Only those can be applied. */
     private String previewed = "";
@@ -55,7 +58,18 @@ final class SettingsForm {
         scroll.setPreferredSize(new Dimension(280, 200));
         JButton apply =
                 controls.button("Apply", () -> !previewed.isEmpty() && previewed.equals(changes()), this::apply);
-        panel = Widgets.stack(scroll, Widgets.stack(effect, Widgets.row(apply, revert)));
+        JButton save = controls.button(
+                "Save",
+                () -> changes().isEmpty() && settings.stream().anyMatch(Setting::onlyLive),
+                () -> controls.run("Save", Pool::save));
+        JButton forget = controls.button(
+                "Forget…",
+                () -> !tuningProblem.isEmpty() || settings.stream().anyMatch(setting -> setting.saved() != null),
+                () -> controls.confirmAndRun(
+                        "Forget",
+                        "Drop the saved settings? The next start will use the configured ones.",
+                        Pool::forget));
+        panel = Widgets.stack(scroll, Widgets.stack(effect, Widgets.row(apply, revert, save, forget)));
         panel.setMinimumSize(new Dimension(280, 100));
         preview();
     }
@@ -64,10 +78,12 @@ final class SettingsForm {
         return panel;
     }
 
-    void show(List<Setting> latest) {
-        boolean moved = !latest.equals(settings);
-        settings = latest;
-        for (Setting setting : latest) {
+    void show(Reading latest) {
+        boolean moved =
+                !latest.settings().equals(settings) || !latest.tuningProblem().equals(tuningProblem);
+        settings = latest.settings();
+        tuningProblem = latest.tuningProblem();
+        for (Setting setting : settings) {
             SettingField field = fields.computeIfAbsent(setting.name(), name -> add(setting));
             field.follow(setting);
             field.setEnabled(controls.mayAct());
@@ -81,6 +97,7 @@ final class SettingsForm {
     void clear() {
         fields.clear();
         settings = List.of();
+        tuningProblem = "";
         grid.removeAll();
         panel.revalidate();
         panel.repaint();
@@ -108,7 +125,7 @@ final class SettingsForm {
         String changes = changes();
         revert.setEnabled(!changes.isEmpty());
         if (changes.isEmpty()) {
-            accept(changes, HINT);
+            accept(changes, tuningProblem.isEmpty() ? HINT : tuningProblem);
         } else {
             controls.ask(
                     pool -> pool.preview(changes),

@@ -66,6 +66,69 @@ class CommandsTest {
     }
 
     @Test
+    void statusTellsWhatIsConfiguredSavedOrOnlyLive() throws Exception {
+        String file = "tuningFile=" + folder.resolve("kept.properties");
+        try (var kept = new RunningPool("kept", file)) {
+            run("set", "kept", "keepaliveMillis=5", "s", "autoPromote=false", "--save")
+                    .succeeds()
+                    .contains("Saved");
+            run("set", "kept", "autoPromote=true", "leakThresholdMillis=1h").succeeds();
+            run("status", "kept")
+                    .succeeds()
+                    .containsPattern("keepaliveMillis +5000 +120000 +5000 +saved")
+                    .containsPattern("autoPromote +true +true +false +only live")
+                    .containsPattern("leakThresholdMillis +3600000 +0 +- +only live");
+            assertThat(JSON.std.mapFrom(run("status", "kept", "--json").out()).get("pools"))
+                    .asInstanceOf(LIST)
+                    .singleElement(MAP)
+                    .containsEntry("savedSettings", Map.of("keepaliveMillis", 5000, "autoPromote", false))
+                    .containsEntry("unsavedSettings", List.of("autoPromote", "leakThresholdMillis"));
+            run("save", "kept").succeeds();
+        }
+        try (var restarted = new RunningPool("kept", file)) {
+            assertThat(restarted.get("LeakThresholdMillis")).isEqualTo(3_600_000L);
+            run("forget", "kept").succeeds();
+            assertThat((String[]) restarted.get("SavedSettings")).isEmpty();
+        }
+    }
+
+    @Test
+    void aChangeThatCannotBeSavedSaysThatItIsOnlyLive() throws Exception {
+        run("set", "orders", "keepaliveMillis=5s", "--save")
+                .failsWith(1)
+                .contains("Applied", "only live", "tuningFile");
+        assertThat(orders.get("KeepaliveMillis")).isEqualTo(5_000L);
+    }
+
+    @Test
+    void severalServersEachHaveTheirOutcomeThoughOneIsDown() throws Exception {
+        String down;
+        try (Endpoint stopped = new Endpoint(folder)) {
+            down = stopped.url();
+        }
+        try (Endpoint second = new Endpoint(folder)) {
+            Outcome set = run("--url", down, "set", "orders", "keepaliveMillis=5s", "--url", second.url());
+            set.failsWith(3).contains("1 of 3 servers");
+            assertThat(set.out())
+                    .hasLineCount(3)
+                    .contains(endpoint.url() + ": Applied", down + ": FAILED", second.url() + ": Applied");
+
+            run("status", "--url", second.url(), "--timeout=30s")
+                    .succeeds()
+                    .contains("== " + endpoint.url(), "== " + second.url());
+            assertThat(JSON.std
+                            .mapFrom(run("status", "--json", "--url", down).out())
+                            .get("servers"))
+                    .asInstanceOf(LIST)
+                    .map(server -> ((Map<?, ?>) server).containsKey("error"))
+                    .containsExactlyInAnyOrder(false, true);
+            run("abort", "orders", "1", "--url", second.url()).failsWith(2).contains("one server at a time");
+            run("set", "orders", "keepaliveMillis=6s", "--url", "mistyped").failsWith(2);
+            assertThat(orders.get("KeepaliveMillis")).isEqualTo(5_000L);
+        }
+    }
+
+    @Test
     void statusNamesTheOtherThingsThatStopLending() throws Exception {
         orders.configure("connectionLimit=2");
         orders.borrow(2);

@@ -9,6 +9,7 @@ import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Server;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -16,11 +17,13 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
+import javax.swing.JLabel;
 import javax.swing.JList;
 import javax.swing.plaf.basic.BasicHTML;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,15 +68,38 @@ class BucketsTabTest {
     }
 
     @Test
+    void aChangeIsOnlyLiveUntilItIsSavedAndAgainOnceForgotten(@TempDir Path folder) throws Exception {
+        try (var tuned = new RunningPool("tuned", "tuningFile=" + folder.resolve("tuned.properties"))) {
+            tab.choose("tuned");
+            tuned.configure("keepaliveMillis=5s");
+            awaitNote("only live; configured 120000");
+            assertThat(tab.isEnabled("Forget…")).isFalse();
+
+            tab.press("Save");
+            awaitNote("saved; configured 120000");
+            assertThat(tab.isEnabled("Save")).isFalse();
+
+            tab.press("Forget…");
+            awaitNote("only live; configured 120000");
+        }
+    }
+
+    private void awaitNote(String text) {
+        patiently()
+                .until(() ->
+                        OpenTab.onSwing(() -> tab.all(JLabel.class).anyMatch(label -> text.equals(label.getText()))));
+    }
+
+    @Test
     void aRefusalStandsBesideItsFieldUntilItIsCorrected() {
         tab.type("keepaliveMillis", "0");
-        tab.type("reclaimDelayMillis", "5 s");
+        tab.type("reclaimDelayMillis", "soon");
 
         tab.awaitText("reclaimDelayMillis refusal", "whole number of milliseconds");
         assertThat(tab.text("keepaliveMillis refusal")).isEmpty();
         assertThat(tab.isEnabled("Apply")).isFalse();
 
-        tab.type("reclaimDelayMillis", "5000");
+        tab.type("reclaimDelayMillis", "5 s");
         tab.awaitText("effect", "to 5000");
         assertThat(tab.text("reclaimDelayMillis refusal")).isEmpty();
     }
