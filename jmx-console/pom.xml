@@ -25,7 +25,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
-      <version>2.23.0</version>
     </dependency>
 
     <!-- WildFly's JMX client, at the versions that the server ships. META-INF/THIRD-PARTY.txt names all that is bundled. -->

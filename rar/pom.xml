@@ -32,6 +32,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the installer's jar. It stays out of the RAR. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>jakarta.resource</groupId>
       <artifactId>jakarta.resource-api</artifactId>

@@ -1,3 +1,3 @@
 #!/bin/sh
-# Installs the adapter, and a pool for each properties file, into a running Payara. Run it with no arguments for help.
+# Installs the adapter, and a pool for each properties file, into Payara. Run it with no arguments for help.
 exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -jar "$(dirname "$0")/bucketpool-install.jar" install payara "$@"

@@ -3,39 +3,77 @@ package io.bucketpool.rar.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bucketpool.internal.text.Shown;
+import io.bucketpool.jdbc.internal.connect.Database;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** The main class of {@code bucketpool-install.jar}, which the shell scripts run. */
 final class Installer {
     private static final String USAGE = """
             Usage, with the server running and JBOSS_HOME or PAYARA_HOME set to its folder:
-              install-wildfly.sh POOL.properties... [jboss-cli options, such as --controller=HOST:PORT]
-              install-payara.sh  POOL.properties... [asadmin options, such as --port=4848]
-              remove-wildfly.sh  POOL_NAME...       [jboss-cli options]
-              remove-payara.sh   POOL_NAME...       [asadmin options]
+              adopt-wildfly.sh   DATASOURCE [--dry-run | --undo]
+              adopt-payara.sh    JDBC_POOL  [--dry-run | --undo]
+              install-wildfly.sh POOL.properties... [--profile=NAME, in a managed domain]
+              install-payara.sh  POOL.properties... [--target=DEPLOYMENT_GROUP]
+              remove-wildfly.sh  POOL_NAME...       [--profile=NAME]
+              remove-payara.sh   POOL_NAME...
+            Other options go to jboss-cli or asadmin, such as --controller=HOST:PORT or --port=4848.
+            For an image, with no server running:
+              install-wildfly.sh POOL.properties... --offline [--server-config=standalone-full.xml]
+              install-payara.sh  POOL.properties... --boot-commands=FILE
             To print the jboss-cli script and run nothing:
               java -jar bucketpool-install.jar script wildfly POOL.properties...""";
 
-    private Installer() {}
+    private final Path rar;
+    private final Arguments arguments;
+
+    private Installer(Path rar, Arguments arguments) {
+        this.rar = rar;
+        this.arguments = arguments;
+    }
 
     /** Exits with 2 for bad input, which leaves the server untouched, and with 1 if the server refuses. */
-    public static void main(String[] arguments) throws URISyntaxException, InterruptedException {
+    public static void main(String[] words) throws URISyntaxException, InterruptedException {
         Path jar = Path.of(Installer.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toURI());
+        System.setOut(new PrintStream(System.out, true, UTF_8));
+        CompletableFuture<Boolean> ended = new CompletableFuture<>();
+        if (words.length > 0 && words[0].equals("adopt")) {
+            // On Ctrl-C the JVM waits for the change, which then finishes or goes back, and never stops half-way.
+            Runtime.getRuntime().addShutdownHook(new Thread(ended::join));
+        }
+        int exitCode;
         try {
-            run(List.of(arguments), jar.resolveSibling("bucketpool.rar"));
+            exitCode = run(jar.resolveSibling("bucketpool.rar"), words);
+        } finally {
+            ended.complete(true);
+        }
+        System.exit(exitCode);
+    }
+
+    private static int run(Path rar, String[] words) throws InterruptedException {
+        try {
+            Arguments arguments = new Arguments(Stream.of(words).skip(2).toList());
+            if (arguments.operands.isEmpty()) {
+                throw new IllegalArgumentException(USAGE);
+            }
+            new Installer(rar, arguments).run(words[0] + " " + words[1]);
+            return 0;
         } catch (IllegalArgumentException e) {
             complain(e);
-            System.exit(2);
+            return 2;
         } catch (IOException e) {
             complain(e);
-            System.exit(1);
+            return 1;
         }
     }
 
@@ -43,44 +81,74 @@ final class Installer {
         String.valueOf(failure.getMessage()).lines().map(Shown::message).forEach(System.err::println);
     }
 
-    private static void run(List<String> arguments, Path rar) throws IOException, InterruptedException {
-        List<String> words =
-                arguments.stream().takeWhile(word -> !word.startsWith("-")).toList();
-        if (words.size() < 3) {
-            throw new IllegalArgumentException(USAGE);
-        }
-        List<String> operands = words.subList(2, words.size());
-        List<String> options = arguments.subList(words.size(), arguments.size());
-        switch (words.get(0) + " " + words.get(1)) {
-            case "install wildfly" -> jbossCli(WildFlyScript.install(rar, read(operands)), options);
-            case "remove wildfly" -> jbossCli(WildFlyScript.remove(operands), options);
-            case "install payara" -> payara(options).install(rar, read(operands));
-            case "remove payara" -> payara(options).remove(operands);
-            case "script wildfly" ->
-                System.out.writeBytes(WildFlyScript.install(rar, read(operands)).getBytes(UTF_8));
+    private void run(String command) throws IOException, InterruptedException {
+        switch (command) {
+            case "install wildfly" -> {
+                List<PoolFile> pools = poolsToInstall();
+                wildFly().install(rar, pools);
+            }
+            case "remove wildfly" -> wildFly().remove(arguments.operands);
+            case "install payara" -> installInPayara(poolsToInstall());
+            case "remove payara" -> new PayaraInstaller(new Asadmin(arguments.allowing())).remove(arguments.operands);
+            case "adopt wildfly" -> adopt(new WildFlyAdoption(new JbossCli(arguments), rar, adopted()));
+            case "adopt payara" -> adopt(new PayaraAdoption(new Asadmin(arguments), rar, adopted()));
+            case "script wildfly" -> {
+                arguments.allowing();
+                System.out.print(WildFlyScript.STANDALONE.install(rar, pools()));
+            }
             default -> throw new IllegalArgumentException(USAGE);
         }
-        System.out.flush();
     }
 
-    private static List<PoolFile> read(List<String> files) {
-        return PoolFile.readAll(files.stream().map(Path::of).toList());
+    private WildFlyInstaller wildFly() {
+        return new WildFlyInstaller(
+                arguments.has("--offline")
+                        ? arguments.allowing("--offline", "--server-config")
+                        : arguments.allowing("--profile"));
     }
 
-    private static void jbossCli(String script, List<String> options) throws IOException, InterruptedException {
-        Tool cli = Tool.find("JBOSS_HOME", "bin/jboss-cli.sh", "JAVA_OPTS", options);
-        try (SecretFile file = SecretFile.of(script, ".cli")) {
-            if (cli.command("--connect", "--file=" + file.path())
-                            .inheritIO()
-                            .start()
-                            .waitFor()
-                    != 0) {
-                throw new IOException("The script stopped. If a pool failed to start, the server's log says why.");
-            }
+    private void installInPayara(List<PoolFile> pools) throws IOException, InterruptedException {
+        Optional<String> file = arguments.value("--boot-commands");
+        if (file.isPresent()) {
+            arguments.allowing("--boot-commands");
+            PayaraBoot.write(Path.of(file.get()), rar, pools);
+        } else {
+            new PayaraInstaller(new Asadmin(arguments.allowing("--target")))
+                    .install(rar, pools, arguments.value("--target").orElse(PayaraDomain.OWN_SERVER));
         }
     }
 
-    private static PayaraInstaller payara(List<String> options) {
-        return new PayaraInstaller(Tool.find("PAYARA_HOME", "bin/asadmin", "AS_EXTRA_JAVA_OPTS", options));
+    private void adopt(Adoption adoption) throws IOException, InterruptedException {
+        if (arguments.has("--undo")) {
+            arguments.allowing("--undo");
+            adoption.undo();
+            return;
+        }
+        arguments.allowing("--dry-run");
+        Takeover takeover = adoption.plan();
+        System.out.print(takeover.describe());
+        PoolFile pool = takeover.pool();
+        if (!arguments.has("--dry-run")) {
+            adoption.replace(pool);
+        }
+    }
+
+    private String adopted() {
+        if (arguments.operands.size() > 1) {
+            throw new IllegalArgumentException("Adopt one datasource at a time");
+        }
+        return arguments.operands.get(0);
+    }
+
+    private List<PoolFile> poolsToInstall() {
+        List<PoolFile> pools = pools();
+        if (pools.stream().anyMatch(pool -> pool.settings().containsKey("driverPath"))) {
+            System.out.println("Note: " + Database.DRIVER_PATH_TRAP);
+        }
+        return pools;
+    }
+
+    private List<PoolFile> pools() {
+        return PoolFile.readAll(arguments.operands.stream().map(Path::of).toList());
     }
 }

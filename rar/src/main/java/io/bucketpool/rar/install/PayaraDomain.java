@@ -1,20 +1,36 @@
 package io.bucketpool.rar.install;
 
-import java.util.HashMap;
+import io.bucketpool.internal.text.Refusal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A Payara domain's configuration, as {@code asadmin get} lists it. */
 final class PayaraDomain {
-    private static final String POOLS = "resources.connector-connection-pool.";
+    /** The target that is the domain's own server. */
+    static final String OWN_SERVER = "server";
 
-    private final Map<String, String> values = new HashMap<>();
+    static final String POOLS = "resources.connector-connection-pool.";
+
+    static final String JDBC_RESOURCES = "resources.jdbc-resource.";
+
+    static final String SERVERS = "servers.server.";
+    private static final String GROUPS = "deployment-groups.deployment-group.";
+    private static final String CLUSTERS = "clusters.cluster.";
+
+    /** A line that begins otherwise goes on with the value before it, as SQL of several lines does. */
+    private static final Pattern ENTRY = Pattern.compile(
+            "\\R(?=[a-z][a-z-]+\\.[a-z][^\\s=]*(?: [^=\\n]*\\.[^\\s=]+)?=|Command get executed successfully)");
+
+    private final Map<String, String> values = new TreeMap<>();
 
     PayaraDomain(String listing) {
-        listing.lines()
-                .map(line -> line.split("=", 2))
+        ENTRY.splitAsStream(listing.stripTrailing())
+                .map(entry -> entry.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .forEach(pair -> values.put(pair[0], pair[1]));
     }
@@ -60,7 +76,82 @@ final class PayaraDomain {
                 && boundTo(pool.entry()).containsAll(pool.jndiNames());
     }
 
-    private Map<String, String> under(String prefix) {
+    /** The names of all elements of a kind, such as {@code resources.jdbc-resource.}, whose key attribute this is. */
+    List<String> names(String kind, String key) {
+        return under(kind).entrySet().stream()
+                .filter(each -> each.getKey().equals(each.getValue() + "." + key))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** The dotted name of a server, a deployment group or a cluster, with its last dot. */
+    String addressOf(String target) {
+        return Stream.of(SERVERS, GROUPS, CLUSTERS)
+                .map(kind -> kind + target + ".")
+                .filter(address -> values.containsKey(address + "name"))
+                .findFirst()
+                .orElseThrow(() ->
+                        Refusal.of("--target", target, "the domain has no such deployment group, cluster or instance"));
+    }
+
+    /** The configurations of a target's servers. */
+    List<String> configsOf(String target) {
+        return serversOf(target).stream()
+                .flatMap(server -> get(SERVERS + server + ".config-ref").stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The targets that have a resource: groups and clusters, and the servers that do not have it through one of those. */
+    List<String> targetsOf(String jndiName) {
+        List<String> targets = new ArrayList<>();
+        for (String kind : List.of(GROUPS, CLUSTERS, SERVERS)) {
+            for (String target : names(kind, "name")) {
+                if (values.containsKey(kind + target + ".resource-ref." + jndiName + ".ref")
+                        && targets.stream().noneMatch(group -> serversOf(group).contains(target))) {
+                    targets.add(target);
+                }
+            }
+        }
+        return targets;
+    }
+
+    private List<String> serversOf(String target) {
+        String address = addressOf(target);
+        return address.startsWith(SERVERS)
+                ? List.of(target)
+                : names(address + (address.startsWith(GROUPS) ? "dg-server-ref." : "server-ref."), "ref");
+    }
+
+    /** An element's own attributes. */
+    Map<String, String> attributes(String address) {
+        Map<String, String> attributes = under(address);
+        attributes.keySet().removeIf(name -> name.contains("."));
+        return attributes;
+    }
+
+    /** Whether a JDBC resource is enabled on the domain's own server. */
+    boolean isEnabled(String jndiName) {
+        return Stream.of(JDBC_RESOURCES, SERVERS + OWN_SERVER + ".resource-ref.")
+                .allMatch(kind -> "true".equals(values.get(kind + jndiName + ".enabled")));
+    }
+
+    /** The JNDI names of a JDBC connection pool. */
+    List<String> jdbcNamesOf(String pool) {
+        return names(JDBC_RESOURCES, "jndi-name").stream()
+                .filter(name -> pool.equals(values.get(JDBC_RESOURCES + name + ".pool-name")))
+                .toList();
+    }
+
+    /** An element's properties, without their descriptions. */
+    Map<String, String> properties(String address) {
+        Map<String, String> all = under(address + "property.");
+        Map<String, String> properties = new TreeMap<>(all);
+        all.keySet().forEach(name -> properties.remove(name + ".description"));
+        return properties;
+    }
+
+    Map<String, String> under(String prefix) {
         Map<String, String> found = new TreeMap<>();
         values.forEach((name, value) -> {
             if (name.startsWith(prefix)) {

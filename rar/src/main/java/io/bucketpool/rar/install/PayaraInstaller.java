@@ -1,6 +1,6 @@
 package io.bucketpool.rar.install;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.bucketpool.rar.install.PayaraDomain.OWN_SERVER;
 
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Shown;
@@ -8,61 +8,73 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Installs and removes pools, one asadmin command at a time: its scripts have no conditions, and run on past errors.
+ * Installs and removes pools in a running domain. Only the domain's own server can be made to start a pool, so only there
+ * is a pool tried out.
  */
 final class PayaraInstaller {
-    private static final String TRANSACTIONS = "configs.config.server-config.transaction-service.";
-
     /** Without it nothing is recovered. It also starts every pool at boot, and not only at its first use. */
-    private static final String RECOVERY = TRANSACTIONS + "automatic-recovery";
-
+    static final String RECOVERY = "automatic-recovery";
     /** Without it, a commit that the server gave up retrying stays in doubt until the next boot. */
-    private static final String CLEANUP_SECONDS = TRANSACTIONS + "property.pending-txn-cleanup-interval";
+    static final String CLEANUP_SECONDS = "property.pending-txn-cleanup-interval";
 
-    private final Tool asadmin;
+    private static final List<String> ONLY_OWN = List.of(OWN_SERVER);
 
-    PayaraInstaller(Tool asadmin) {
+    private final Asadmin asadmin;
+
+    PayaraInstaller(Asadmin asadmin) {
         this.asadmin = asadmin;
     }
 
-    /** A pool that is already as its file says is left running. */
-    void install(Path rar, List<PoolFile> files) throws IOException, InterruptedException {
-        PoolFile.requireDistinct(files, "jndiName", PoolFile::jndiName);
-        PoolFile.requireDistinct(files, "poolName", file -> PayaraPool.of(file).entry());
-        PayaraDomain domain = read();
-        files.forEach(file -> requireFreeNames(domain, file));
-        prepare(domain, rar);
+    static String transactionsOf(String config) {
+        return "configs.config." + config + ".transaction-service.";
+    }
 
+    /** A pool that is already as its file says is left running. A pool stays on the targets that it had. */
+    void install(Path rar, List<PoolFile> files, String target) throws IOException, InterruptedException {
+        PayaraPool.allOf(files);
+        PayaraDomain domain = asadmin.read();
+        files.forEach(file -> requireFreeNames(domain, file));
+        deploy(domain, rar, target);
+        enableRecovery(domain, target);
         List<PayaraPool> changed = new ArrayList<>();
         List<PayaraPool> added = new ArrayList<>();
         for (PoolFile file : files) {
-            PayaraPool pool = PayaraPool.of(file);
+            PayaraPool pool = PayaraPool.of(file).keepingOtherNames(domain);
             if (!domain.hasEntry(pool.entry())) {
                 added.add(pool);
-            } else if (!domain.matches(pool)) {
-                tryOut(PayaraPool.trialOf(file));
-                changed.add(pool);
+            } else if (domain.matches(pool)) {
+                offer(pool, domain.targetsOf(file.jndiName()), List.of(target));
             } else {
-                start(pool);
+                if (target.equals(OWN_SERVER)) {
+                    tryOut(file.trialSettings());
+                }
+                changed.add(pool);
             }
         }
-        add(added);
-        for (PayaraPool pool : changed) {
-            delete(pool.entry());
-            add(List.of(pool));
+        if (!added.isEmpty()) {
+            add(added, List.of(target));
         }
-        System.out.println("Installed and running.");
+        for (PayaraPool pool : changed) {
+            Stream<String> had = domain.boundTo(pool.entry()).stream().flatMap(name -> domain.targetsOf(name).stream());
+            delete(domain, pool.entry());
+            add(List.of(pool), Stream.concat(had, Stream.of(target)).distinct().toList());
+        }
+        System.out.println(
+                target.equals(OWN_SERVER)
+                        ? "Installed and running."
+                        : "Installed. Each instance starts a pool at its first use, and at every boot.");
     }
 
     void remove(List<String> poolNames) throws IOException, InterruptedException {
-        PayaraDomain domain = read();
+        PayaraDomain domain = asadmin.read();
         for (String poolName : poolNames) {
             String entry = PoolNames.inPayara(poolName);
             if (domain.hasPool(entry, poolName)) {
-                delete(entry);
+                delete(domain, entry);
                 System.out.println("Removed pool " + Shown.value(poolName) + ".");
             } else {
                 System.out.println("There is no pool " + Shown.value(poolName) + ".");
@@ -70,85 +82,103 @@ final class PayaraInstaller {
         }
     }
 
-    private static void requireFreeNames(PayaraDomain domain, PoolFile file) {
-        String entry = PoolNames.inPayara(file.poolName());
-        if (domain.hasEntry(entry) && !domain.hasPool(entry, file.poolName())) {
-            throw new IllegalArgumentException(file.path() + ": poolName=" + file.poolName()
-                    + " is refused: the server has another connection pool named " + entry);
-        }
-        if (domain.isTaken(file.jndiName(), entry)) {
-            throw new IllegalArgumentException(file.path() + ": jndiName=" + file.jndiName()
-                    + " is refused: the server has another resource of that name. Delete that one first");
-        }
-    }
-
-    private void prepare(PayaraDomain domain, Path rar) throws IOException, InterruptedException {
+    void deploy(PayaraDomain domain, Path rar, String target) throws IOException, InterruptedException {
+        String reference = domain.addressOf(target) + "application-ref." + PayaraPool.ADAPTER + ".ref";
         if (!domain.hasAdapter()) {
-            run("deploy", "--upload=true", "--name=" + PayaraPool.ADAPTER, rar.toString());
-        }
-        if (!domain.get(RECOVERY).orElse("").equals("true")) {
-            run("set", RECOVERY + "=true");
-        }
-        if (domain.get(CLEANUP_SECONDS).isEmpty()) {
-            run("set", CLEANUP_SECONDS + "=60");
+            asadmin.run(
+                    "deploy", "--upload=true", "--target=" + target, "--name=" + PayaraPool.ADAPTER, rar.toString());
+        } else if (domain.get(reference).isEmpty()) {
+            asadmin.run("create-application-ref", "--target=" + target, PayaraPool.ADAPTER);
         }
     }
 
-    private void tryOut(PayaraPool trial) throws IOException, InterruptedException {
-        add(List.of(trial));
-        delete(trial.entry());
+    void enableRecovery(PayaraDomain domain, String target) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of("set"));
+        for (String config : domain.configsOf(target)) {
+            String transactions = transactionsOf(config);
+            if (!domain.get(transactions + RECOVERY).orElse("").equals("true")) {
+                command.add(transactions + RECOVERY + "=true");
+            }
+            if (domain.get(transactions + CLEANUP_SECONDS).isEmpty()) {
+                command.add(transactions + CLEANUP_SECONDS + "=60");
+            }
+        }
+        if (command.size() > 1) {
+            asadmin.run(command.toArray(String[]::new));
+        }
     }
 
-    /** Adds all or none. */
-    private void add(List<PayaraPool> pools) throws IOException, InterruptedException {
-        if (pools.isEmpty()) {
-            return;
+    /** Starts a pool with these settings and deletes it again, or throws. */
+    void tryOut(Map<String, String> settings) throws IOException, InterruptedException {
+        PayaraPool trial = PayaraPool.trial(settings);
+        PayaraDomain domain = asadmin.read();
+        if (domain.hasEntry(trial.entry())) {
+            // A script was interrupted. Payara would keep that trial, and it would be tried in place of this one.
+            delete(domain, trial.entry());
         }
-        String report;
-        try (SecretFile file = SecretFile.of(PayaraPool.xml(pools), ".xml")) {
-            report = run("add-resources", "--upload=true", file.path().toString());
-        }
-        // That command succeeds whatever it failed to create.
-        PayaraDomain domain = read();
+        delete(add(List.of(trial), ONLY_OWN), trial.entry());
+    }
+
+    /** Adds all or none, and returns the domain with them. */
+    PayaraDomain add(List<PayaraPool> pools, List<String> targets) throws IOException, InterruptedException {
+        // The command knows no deployment groups, so other targets get their references afterwards.
+        boolean onlyOwn = targets.equals(ONLY_OWN);
+        String report = asadmin.addResources(PayaraPool.xml(pools), onlyOwn ? OWN_SERVER : "domain");
+        PayaraDomain domain = asadmin.read();
         try {
             for (PayaraPool pool : pools) {
                 if (!domain.hasEntry(pool.entry())
                         || !domain.boundTo(pool.entry()).containsAll(pool.jndiNames())) {
                     throw new IOException(report);
                 }
-                start(pool);
+                offer(pool, onlyOwn ? ONLY_OWN : List.of(), targets);
             }
+            return domain;
         } catch (IOException e) {
+            PayaraDomain partial = asadmin.read();
             for (PayaraPool pool : pools) {
-                if (domain.hasEntry(pool.entry())) {
-                    delete(pool.entry());
+                if (partial.get(PayaraDomain.POOLS + pool.entry() + ".name").isPresent()) {
+                    delete(partial, pool.entry());
                 }
             }
             throw e;
         }
     }
 
-    /** A ping starts the pool, which checks its settings and its driver, and needs no database. */
-    private void start(PayaraPool pool) throws IOException, InterruptedException {
-        run("ping-connection-pool", pool.entry());
-    }
-
-    private void delete(String entry) throws IOException, InterruptedException {
-        run("delete-connector-connection-pool", "--cascade=true", entry);
-    }
-
-    private PayaraDomain read() throws IOException, InterruptedException {
-        return new PayaraDomain(run("get", "*"));
-    }
-
-    private String run(String... arguments) throws IOException, InterruptedException {
-        String[] words = Stream.concat(Stream.of("--interactive=false"), Stream.of(arguments))
-                .toArray(String[]::new);
-        Process process = asadmin.command(words).redirectErrorStream(true).start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) {
-            throw new IOException(output.strip());
+    /** Payara would leave the references of other targets behind. */
+    void delete(PayaraDomain domain, String entry) throws IOException, InterruptedException {
+        for (String jndiName : domain.boundTo(entry)) {
+            for (String target : domain.targetsOf(jndiName)) {
+                if (!target.equals(OWN_SERVER)) {
+                    asadmin.run("delete-resource-ref", "--target=" + target, jndiName);
+                }
+            }
         }
-        return output;
+        asadmin.run("delete-connector-connection-pool", "--cascade=true", entry);
+    }
+
+    /** Gives the pool to those targets that lack it. A ping starts it, which checks its settings and its driver. */
+    private void offer(PayaraPool pool, List<String> having, List<String> targets)
+            throws IOException, InterruptedException {
+        for (String target : targets) {
+            for (String jndiName : having.contains(target) ? List.<String>of() : pool.jndiNames()) {
+                asadmin.run("create-resource-ref", "--target=" + target, jndiName);
+            }
+        }
+        if (targets.contains(OWN_SERVER)) {
+            asadmin.run("ping-connection-pool", pool.entry());
+        }
+    }
+
+    private static void requireFreeNames(PayaraDomain domain, PoolFile file) {
+        String entry = PoolNames.inPayara(file.poolName());
+        if (domain.hasEntry(entry) && !domain.hasPool(entry, file.poolName())) {
+            throw new IllegalArgumentException(file.origin() + ": poolName=" + file.poolName()
+                    + " is refused: the server has another connection pool named " + entry);
+        }
+        if (domain.isTaken(file.jndiName(), entry)) {
+            throw new IllegalArgumentException(file.origin() + ": jndiName=" + file.jndiName()
+                    + " is refused: the server has another resource of that name. Adopt that one, or delete it first");
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.rar.install;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.text.PoolNames;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -27,43 +28,40 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
 
     static PayaraPool of(PoolFile file) {
         if (file.jndiName().matches(".*[:,'].*")) {
-            throw new IllegalArgumentException(file.path() + ": jndiName=" + file.jndiName()
+            throw new IllegalArgumentException(file.origin() + ": jndiName=" + file.jndiName()
                     + " is refused: Payara allows no colon, comma or apostrophe in it. Give one like jdbc/orders");
         }
         return new PayaraPool(PoolNames.inPayara(file.poolName()), List.of(file.jndiName()), file.settings());
     }
 
-    static PayaraPool trialOf(PoolFile file) {
-        return new PayaraPool("bucketpool-trial", List.of(), file.trialSettings());
+    static List<PayaraPool> allOf(List<PoolFile> files) {
+        PoolFile.requireDistinct(files, "jndiName", PoolFile::jndiName);
+        PoolFile.requireDistinct(files, "poolName", file -> of(file).entry());
+        return files.stream().map(PayaraPool::of).toList();
     }
 
-    /** What {@code add-resources} reads. Unlike {@code --property}, it has a way to write every character. */
+    static PayaraPool trial(Map<String, String> settings) {
+        return new PayaraPool("bucketpool-trial", List.of(), settings);
+    }
+
+    /** A file gives one JNDI name, and an adopted pool may have several. They stay unless that one has changed. */
+    PayaraPool keepingOtherNames(PayaraDomain domain) {
+        List<String> bound = domain.boundTo(entry);
+        return bound.containsAll(jndiNames) ? new PayaraPool(entry, bound, settings) : this;
+    }
+
     static String xml(List<PayaraPool> pools) {
-        return """
-                <?xml version="1.0" encoding="UTF-8"?>
-                <!DOCTYPE resources PUBLIC "-//Payara.fish//DTD Payara Server 4 Resource Definitions//EN"
-                  "payara-resources_1_8.dtd">
-                <resources>
-                %s</resources>
-                """.formatted(pools.stream().map(PayaraPool::xml).collect(joining()));
+        return pools.stream().map(PayaraPool::xml).collect(joining());
     }
 
     private String xml() {
-        StringBuilder xml = new StringBuilder("<connector-connection-pool name=" + quote(entry));
-        ATTRIBUTES.forEach((name, value) -> xml.append(" " + name + "=" + quote(value)));
-        xml.append(">\n");
-        settings.forEach(
-                (name, value) -> xml.append("<property name=" + quote(name) + " value=" + quote(value) + "/>\n"));
-        xml.append("</connector-connection-pool>\n");
-        jndiNames.forEach(name ->
-                xml.append("<connector-resource jndi-name=" + quote(name) + " pool-name=" + quote(entry) + "/>\n"));
-        return xml.toString();
-    }
-
-    private static String quote(String text) {
-        return text.codePoints()
-                .mapToObj(c -> c < ' ' || "\"&<".indexOf(c) >= 0 ? "&#" + c + ";" : Character.toString(c))
-                .collect(joining("", "\"", "\""));
+        Map<String, String> attributes = new HashMap<>(ATTRIBUTES);
+        attributes.put("name", entry);
+        return PayaraXml.element("connector-connection-pool", attributes, settings)
+                + jndiNames.stream()
+                        .map(name -> PayaraXml.element(
+                                "connector-resource", Map.of("jndi-name", name, "pool-name", entry), Map.of()))
+                        .collect(joining());
     }
 
     /** Leaves out the settings, which hold secrets. */

@@ -2,6 +2,7 @@ package io.bucketpool.rar.install;
 
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.Secrets;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -16,9 +17,14 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One pool to install: its settings as typed, and where applications find it. */
-record PoolFile(Path path, String poolName, String jndiName, Map<String, String> settings) {
+/**
+ * One pool to install: its settings as typed, and where applications find it.
+ *
+ * @param origin the file or the datasource that it came from, for messages
+ */
+record PoolFile(String origin, String poolName, String jndiName, Map<String, String> settings) {
     private static final String JNDI_NAME = "jndiName";
     private static final String TRIAL = " (trial)";
     private static final String BYTE_ORDER_MARK = "^\uFEFF";
@@ -38,27 +44,36 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
     private static PoolFile read(Path path) {
         try {
             Map<String, String> settings = load(path);
-            String jndiName = settings.remove(JNDI_NAME);
-            String poolName = check(settings).poolName();
-            return new PoolFile(
-                    path,
-                    poolName,
-                    jndiName == null ? "jdbc/" + poolName : jndiName.strip(),
-                    Collections.unmodifiableMap(settings));
+            return of(path.toString(), settings.remove(JNDI_NAME), settings);
         } catch (NoSuchFileException e) {
             throw new IllegalArgumentException(path + ": there is no such file", e);
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException(path + ": it must be saved as UTF-8", e);
         } catch (IOException e) {
             throw new IllegalArgumentException(path + ": it cannot be read: " + e, e);
+        }
+    }
+
+    static PoolFile of(String origin, @Nullable String jndiName, Map<String, String> settings) {
+        try {
+            String poolName = check(settings).poolName();
+            return new PoolFile(
+                    origin,
+                    poolName,
+                    jndiName == null ? "jdbc/" + poolName : jndiName.strip(),
+                    Collections.unmodifiableMap(new TreeMap<>(settings)));
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(path + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException(origin + ": " + e.getMessage(), e);
         }
     }
 
     private static Map<String, String> load(Path path) throws IOException {
         Properties properties = new Properties();
-        properties.load(new StringReader(Files.readString(path).replaceFirst(BYTE_ORDER_MARK, "")));
+        try {
+            properties.load(new StringReader(Files.readString(path).replaceFirst(BYTE_ORDER_MARK, "")));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(path + ": " + e.getMessage(), e);
+        }
         Map<String, String> settings = new TreeMap<>();
         properties.stringPropertyNames().forEach(name -> settings.put(name, properties.getProperty(name)));
         settings.values().removeIf(String::isEmpty);
@@ -88,8 +103,8 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
         for (PoolFile pool : pools) {
             PoolFile earlier = seen.put(value.apply(pool), pool);
             if (earlier != null) {
-                throw new IllegalArgumentException(pool.path + ": " + setting + "=" + value.apply(pool)
-                        + " is refused: " + earlier.path + " has it too");
+                throw new IllegalArgumentException(pool.origin + ": " + setting + "=" + value.apply(pool)
+                        + " is refused: " + earlier.origin + " has it too");
             }
         }
     }
@@ -101,12 +116,35 @@ record PoolFile(Path path, String poolName, String jndiName, Map<String, String>
                 "poolName",
                 poolName.substring(0, Math.min(poolName.length(), Shown.LONGEST_VALUE - TRIAL.length())) + TRIAL);
         trial.put("minBuckets", "0");
+        trial.remove("tuningFile");
         return trial;
+    }
+
+    /** For a trial that must also connect, and find no branch in doubt. Its name tells its verdict from earlier ones. */
+    Map<String, String> preflightSettings(String name) {
+        Map<String, String> trial = trialSettings();
+        trial.remove("poolName");
+        trial.put("preflight", name);
+        trial.put("connectTimeoutMillis", "30s");
+        return trial;
+    }
+
+    boolean isXa() {
+        return settings.containsKey("xaDataSourceClass");
+    }
+
+    /** A tool's answer, which may repeat the command that failed, without this pool's secrets. */
+    String scrub(String answer) {
+        return new Secrets(
+                        settings.getOrDefault("url", ""),
+                        JdbcSettings.driverProperties(settings.getOrDefault("driverProperties", "")),
+                        settings.get("password"))
+                .scrub(answer);
     }
 
     /** Leaves out the settings, which hold secrets. */
     @Override
     public String toString() {
-        return path.toString();
+        return origin;
     }
 }

@@ -1,5 +1,8 @@
 package io.bucketpool.rar.install;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +17,17 @@ record Tool(Path program, String jvmOptionsVariable, List<String> options) {
             throw new IllegalArgumentException("Set " + homeVariable + " to the server's folder: there is no " + path);
         }
         return new Tool(path, jvmOptionsVariable, options);
+    }
+
+    /** Runs the tool to its end, and returns all that it printed. It cannot prompt. If it fails, that is the message. */
+    String capture(String... arguments) throws IOException, InterruptedException {
+        Process process = command(arguments).redirectErrorStream(true).start();
+        process.getOutputStream().close();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (process.waitFor() != 0) {
+            throw new IOException(output.strip());
+        }
+        return output;
     }
 
     /** The tool reads and writes UTF-8, whatever the locale. */

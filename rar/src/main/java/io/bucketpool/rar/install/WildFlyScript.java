@@ -12,40 +12,72 @@ import java.util.Map;
  * its own.
  */
 final class WildFlyScript {
-    private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
-    private static final String TRIAL = ENTRIES + "bucketpool.trial";
+    static final WildFlyScript STANDALONE = new WildFlyScript("");
 
-    /** A removed definition keeps its name until the next reload, so each run needs a new one. */
+    private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
+
+    /**
+     * A removed definition keeps its name until the next reload, so each run needs a new one. A server that is only
+     * embedded in the command line starts nothing, and there the same input gives the same configuration.
+     */
     private static final String ADAPTER = """
+            if (result == DOMAIN) of :read-attribute(name=launch-type)
+            echo "This is a managed domain, so give --profile=NAME."
+            end-if
+            set run=0
+            if (result == NORMAL) of :read-attribute(name=running-mode)
             set run=`/core-service=platform-mbean/type=runtime:read-attribute(name=uptime)`
+            end-if
             if (outcome == failed) of /deployment=bucketpool.rar:read-resource
             /deployment=bucketpool.rar:add(enabled=true, content=[{input-stream-index=%s}])
             end-if
             """;
+
+    private static final String DOMAIN_ADAPTER = """
+            set run=%d
+            if (outcome == failed) of /deployment=bucketpool.rar:read-resource
+            /deployment=bucketpool.rar:add(content=[{input-stream-index=%s}])
+            end-if
+            """;
+
+    private static final String GROUP_ADAPTER = """
+            if (outcome == failed) of /server-group=%1$s/deployment=bucketpool.rar:read-resource
+            /server-group=%1$s/deployment=bucketpool.rar:add(enabled=true)
+            end-if
+            """;
+
+    /** A script that was interrupted may have left its trial. */
+    private static final String OLD_TRIAL = """
+            if (outcome == success) of %1$s:read-resource
+            %1$s:remove{allow-resource-service-restart=true}
+            end-if
+            """;
+
+    private static final String TRIAL = """
+            batch
+            %1$s:add(archive=bucketpool.rar, transaction-support=XATransaction)
+            %2$s
+            %1$s:activate
+            run-batch
+            %1$s:remove{allow-resource-service-restart=true}""";
 
     /**
      * A new pool starts at once. WildFly cannot replace an entry that it booted with, so a changed pool waits for a
      * reload; a trial that opens no connection shows first that it will start then.
      */
     private static final String POOL = """
-
             if (outcome == failed) of %1$s:read-resource
             batch
             %1$s:add(archive=bucketpool.rar, transaction-support=XATransaction)
-            %3$s
+            %2$s
             %1$s:activate
             run-batch
             else
-            batch
-            %2$s:add(archive=bucketpool.rar, transaction-support=XATransaction)
-            %4$s
-            %2$s:activate
-            run-batch
-            %2$s:remove{allow-resource-service-restart=true}
+            %3$s
             for old in %1$s:read-children-names(child-type=connection-definitions)
             batch
             %1$s/connection-definitions=$old:remove
-            %3$s
+            %2$s
             run-batch
             done
             end-if
@@ -60,19 +92,29 @@ final class WildFlyScript {
      * never waits for an exhausted pool.
      */
     private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"
-            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false,"
-            + " recovery-username=bucketpool-recovery, recovery-password=unused)";
+            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false, %s)";
+
+    private static final String RECOVERY = "recovery-username=bucketpool-recovery, recovery-password=unused";
+
+    /** For a trial. WildFly would go on scanning one that failed to start, until the next reload. */
+    private static final String NO_RECOVERY = "no-recovery=true";
 
     private static final String SETTING = "\n%s/config-properties=%s:add(value=%s)";
 
     private static final String OUTCOME = """
-
-            if (result == running) of :read-attribute(name=server-state)
+            if (result.running-mode == ADMIN_ONLY) of %1$s
+            echo Installed. The pools start when the server does.
+            end-if
+            if (result.running-mode == NORMAL && result.server-state == running) of %1$s
             echo Installed and running.
-            else
+            end-if
+            if (result.running-mode == NORMAL && result.server-state != running) of %1$s
             echo Installed. Reload the server to apply all changes.
             end-if
-            """;
+            """.formatted(":read-resource(attributes-only=true, include-runtime=true)");
+
+    private static final String DOMAIN_OUTCOME =
+            "echo Installed. A new pool runs now, and a changed one from the next reload of each server.\n";
 
     private static final String REMOVAL = """
             if (outcome == success) of %1$s:read-resource
@@ -83,43 +125,90 @@ final class WildFlyScript {
             end-if
             """;
 
-    private WildFlyScript() {}
+    private final String entries;
 
-    static String install(Path rar, List<PoolFile> pools) {
-        PoolFile.requireDistinct(pools, "jndiName", WildFlyScript::jndiName);
-        return ADAPTER.formatted(quote(rar.toString()))
-                + pools.stream().map(WildFlyScript::install).collect(joining())
-                + OUTCOME;
+    private WildFlyScript(String prefix) {
+        entries = prefix + ENTRIES;
     }
 
-    static String remove(List<String> poolNames) {
+    /** For a profile of a managed domain. */
+    static WildFlyScript ofProfile(String profile) {
+        return new WildFlyScript("/profile=" + quote(profile));
+    }
+
+    String install(Path rar, List<PoolFile> pools) {
+        return adapter(rar) + pools(pools) + OUTCOME;
+    }
+
+    /** @param groups the server groups that use this profile */
+    String install(Path rar, List<PoolFile> pools, List<String> groups) {
+        return DOMAIN_ADAPTER.formatted(System.currentTimeMillis(), quote(rar.toString()))
+                + groups.stream()
+                        .map(group -> GROUP_ADAPTER.formatted(quote(group)))
+                        .collect(joining())
+                + OLD_TRIAL.formatted(trialEntry())
+                + pools(pools)
+                + DOMAIN_OUTCOME;
+    }
+
+    String remove(List<String> poolNames) {
         return poolNames.stream()
-                .map(PoolNames::inWildFly)
-                .map(entry -> REMOVAL.formatted(ENTRIES + entry, entry))
+                .map(name -> REMOVAL.formatted(entry(name), PoolNames.inWildFly(name)))
                 .collect(joining());
     }
 
-    private static String install(PoolFile pool) {
-        String name = PoolNames.inWildFly(pool.poolName());
-        return POOL.formatted(
-                ENTRIES + name,
-                TRIAL,
-                define(ENTRIES + name + "/connection-definitions=" + name + "-$run", jndiName(pool), pool.settings()),
-                define(TRIAL + "/connection-definitions=trial", "java:/bucketpool.trial", pool.trialSettings()));
+    /** Deploys the adapter unless it is there. It must come before any {@link #addition}. */
+    String adapter(Path rar) {
+        return ADAPTER.formatted(quote(rar.toString())) + OLD_TRIAL.formatted(trialEntry());
+    }
+
+    /** Starts a pool with these settings and removes it again, or stops the script. */
+    String trial(Map<String, String> settings) {
+        String trial = trialEntry();
+        return TRIAL.formatted(
+                trial,
+                define(trial + "/connection-definitions=trial", "java:/bucketpool.trial", NO_RECOVERY, settings));
+    }
+
+    /** Steps for a batch, which add a pool that starts at the next reload. */
+    String addition(PoolFile pool) {
+        return entry(pool.poolName()) + ":add(archive=bucketpool.rar, transaction-support=XATransaction)\n"
+                + definition(pool);
+    }
+
+    String entry(String poolName) {
+        return entries + PoolNames.inWildFly(poolName);
+    }
+
+    private String trialEntry() {
+        return entries + "bucketpool.trial";
+    }
+
+    private String pools(List<PoolFile> pools) {
+        PoolFile.requireDistinct(pools, "jndiName", WildFlyScript::jndiName);
+        return pools.stream()
+                .map(pool -> POOL.formatted(entry(pool.poolName()), definition(pool), trial(pool.trialSettings())))
+                .collect(joining());
+    }
+
+    private String definition(PoolFile pool) {
+        String address =
+                entry(pool.poolName()) + "/connection-definitions=" + PoolNames.inWildFly(pool.poolName()) + "-$run";
+        return define(address, jndiName(pool), RECOVERY, pool.settings());
     }
 
     private static String jndiName(PoolFile pool) {
         return pool.jndiName().startsWith("java:") ? pool.jndiName() : "java:/" + pool.jndiName();
     }
 
-    private static String define(String address, String jndiName, Map<String, String> settings) {
-        return DEFINITION.formatted(address, quote(jndiName))
+    private static String define(String address, String jndiName, String recovery, Map<String, String> settings) {
+        return DEFINITION.formatted(address, quote(jndiName), recovery)
                 + settings.entrySet().stream()
                         .map(setting -> SETTING.formatted(address, setting.getKey(), quote(setting.getValue())))
                         .collect(joining());
     }
 
-    private static String quote(String text) {
+    static String quote(String text) {
         return '"'
                 + text.replaceAll("[\\\\\"$`]", "\\\\$0").replace("\n", "\\n").replace("\r", "\\r")
                 + '"';

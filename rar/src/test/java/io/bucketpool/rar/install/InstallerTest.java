@@ -100,8 +100,21 @@ class InstallerTest {
         assertThat(domain.isTaken("jdbc/new", "orders")).isFalse();
     }
 
+    @Test
+    void ourFlagsStandAnywhereAndTheRestGoToTheTool() {
+        Arguments arguments =
+                new Arguments(List.of("--dry-run", "Shop", "--port", "4848", "--target", "group", "-u=me"));
+
+        assertThat(arguments.operands).containsExactly("Shop");
+        assertThat(arguments.toolOptions).containsExactly("--port", "4848", "-u=me");
+        assertThat(arguments.value("--target")).hasValue("group");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> arguments.allowing("--target"))
+                .withMessageStartingWith("--dry-run is refused");
+    }
+
     private String script(String... files) throws IOException {
-        return WildFlyScript.install(Path.of("bucketpool.rar"), read(files));
+        return WildFlyScript.STANDALONE.install(Path.of("bucketpool.rar"), read(files));
     }
 
     private List<PoolFile> read(String... files) throws IOException {

@@ -1,0 +1,17 @@
+package io.bucketpool.rar.install;
+
+import java.io.IOException;
+
+/**
+ * Puts a pool in the place of one of the server's own datasources. The original stays in the server's configuration, out
+ * of use, so going back needs no file, and no copy of its password is made outside the server.
+ */
+interface Adoption {
+    /** Reads the server, and changes nothing. */
+    Takeover plan() throws IOException, InterruptedException;
+
+    /** Tries the planned pool out, and then makes the change. If any step fails, the original works as before. */
+    void replace(PoolFile pool) throws IOException, InterruptedException;
+
+    void undo() throws IOException, InterruptedException;
+}

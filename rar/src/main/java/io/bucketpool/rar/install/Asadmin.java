@@ -1,0 +1,34 @@
+package io.bucketpool.rar.install;
+
+import java.io.IOException;
+import java.util.stream.Stream;
+
+/** Payara's own command line, one command at a time: its scripts have no conditions, and run on past errors. */
+final class Asadmin {
+    private final Tool tool;
+
+    Asadmin(Arguments arguments) {
+        tool = Tool.find("PAYARA_HOME", "bin/asadmin", "AS_EXTRA_JAVA_OPTS", arguments.toolOptions);
+    }
+
+    /** Returns what it printed. If it fails, that is the exception's message. */
+    String run(String... arguments) throws IOException, InterruptedException {
+        return tool.capture(Stream.concat(Stream.of("--interactive=false"), Stream.of(arguments))
+                .toArray(String[]::new));
+    }
+
+    PayaraDomain read() throws IOException, InterruptedException {
+        return new PayaraDomain(run("get", "*"));
+    }
+
+    /** This succeeds whatever it failed to create, so read the domain afterwards. Returns its report. */
+    String addResources(String elements, String target) throws IOException, InterruptedException {
+        try (SecretFile file = SecretFile.of(PayaraXml.document(elements), ".xml")) {
+            return run(
+                    "add-resources",
+                    "--upload=true",
+                    "--target=" + target,
+                    file.path().toString());
+        }
+    }
+}

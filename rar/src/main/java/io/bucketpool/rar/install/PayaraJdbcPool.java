@@ -1,0 +1,115 @@
+package io.bucketpool.rar.install;
+
+import io.bucketpool.internal.text.Refusal;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** One of Payara's own JDBC connection pools, and the pool that equals it. */
+record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, String> properties) {
+    static final String POOLS = "resources.jdbc-connection-pool.";
+
+    /** What these do, the pool cannot. Each counts unless it is false, 0 or -1. */
+    private static final Map<String, String> REFUSED = Map.of(
+            "non-transactional-connections", "the pool would join transactions",
+            "statement-timeout-in-seconds", "statements would lose their timeout");
+
+    /** These are carried over, or the pool does their job unasked, or they only steer Payara's own pool. */
+    private static final Pattern COVERED = Pattern.compile("name|description|object-type|deployment-order|res-type"
+            + "|(datasource|driver)-classname|(steady|max)-pool-size|pool-resize-quantity|max-wait-time-in-millis"
+            + "|idle-timeout-in-seconds|init-sql|transaction-isolation-level|is-isolation-level-guaranteed"
+            + "|is-connection-validation-required|connection-validation-method|validation-(table-name|classname)"
+            + "|validate-atmost-once-period-in-seconds|fail-all-connections|connection-leak-timeout-in-seconds"
+            + "|connection-creation-retry-.*|match-connections|pooling|wrap-jdbc-objects|allow-non-component-callers");
+
+    private static final Set<String> OFF = Set.of("", "false", "0", "-1", "fish.payara.jdbc.SilentSqlTraceListener");
+
+    /** Payara reads these properties itself, and the driver never sees them. */
+    private static final Pattern PAYARAS_OWN =
+            Pattern.compile("(?i)fish\\.payara\\..*|org\\.glassfish\\..*|JDBC30DataSource"
+                    + "|dynamic-reconfiguration-wait-timeout-in-seconds|number-of-top-queries-to-report"
+                    + "|time-to-keep-queries-in-minutes|prefer-?validate-?over-?recreate");
+
+    static PayaraJdbcPool in(PayaraDomain domain, String name) {
+        return new PayaraJdbcPool(name, domain.attributes(POOLS + name + "."), domain.properties(POOLS + name + "."));
+    }
+
+    Takeover takeover(String jndiName) {
+        Takeover pool = new Takeover(name, jndiName);
+        connect(pool);
+        pool.size(text("max-pool-size"), number("max-pool-size"), number("steady-pool-size"));
+        pool.borrowTimeout(text("max-wait-time-in-millis"));
+        pool.setLimit("reclaimDelayMillis", text("idle-timeout-in-seconds"), "s");
+        pool.set("connectSql", text("init-sql"));
+        pool.set("transactionIsolation", text("transaction-isolation-level"));
+        if (isOn("connection-leak-timeout-in-seconds")) {
+            pool.setTime("leakThresholdMillis", text("connection-leak-timeout-in-seconds"), "s");
+        }
+        if (isOn("is-connection-validation-required")) {
+            pool.setTime("validateAfterIdleMillis", text("validate-atmost-once-period-in-seconds"), "s");
+            pool.note("Connections are checked with Connection.isValid, in place of connection-validation-method.");
+        }
+        judgeTheRest(pool);
+        return pool;
+    }
+
+    private void connect(Takeover pool) {
+        boolean byDriver = text("res-type").equals("java.sql.Driver")
+                || text("datasource-classname").isEmpty();
+        String className = text(byDriver ? "driver-classname" : "datasource-classname");
+        Map<String, String> forDriver = new TreeMap<>(properties);
+        properties.keySet().stream().filter(PAYARAS_OWN.asMatchPredicate()).forEach(own -> {
+            forDriver.remove(own);
+            pool.lacks("The property " + own);
+        });
+        forDriver.keySet().removeIf("driverClass"::equalsIgnoreCase);
+        pool.connect(className, "", forDriver);
+        pool.set("driverClass", byDriver ? className : "");
+        if (text("res-type").equals("javax.sql.XADataSource")) {
+            pool.set("xaDataSourceClass", className);
+        } else if (!byDriver) {
+            pool.bypasses(className);
+        }
+    }
+
+    private void judgeTheRest(Takeover pool) {
+        if (!isOn("wrap-jdbc-objects")) {
+            pool.refuse("it has wrap-jdbc-objects=false, so applications may cast statements to the driver's classes");
+        }
+        if (!isOn("pooling")) {
+            pool.refuse("it has pooling=false, so applications may count on a new session each time");
+        }
+        for (String attribute : attributes.keySet()) {
+            if (isOn(attribute) && REFUSED.containsKey(attribute)) {
+                pool.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
+            } else if (isOn(attribute) && !COVERED.matcher(attribute).matches()) {
+                pool.lacks(attribute);
+            }
+        }
+    }
+
+    private String text(String attribute) {
+        return attributes.getOrDefault(attribute, "");
+    }
+
+    private boolean isOn(String attribute) {
+        return !OFF.contains(text(attribute));
+    }
+
+    /** Of an expression, only the default is known here. */
+    private int number(String attribute) {
+        String value = text(attribute).replaceFirst("^\\$\\{.*:([0-9]+)}$", "$1");
+        if (!value.matches("[0-9]{1,9}")) {
+            throw Refusal.of(
+                    attribute, value, "only the server knows what number that is; give the expression a default");
+        }
+        return Integer.parseInt(value);
+    }
+
+    /** Leaves out the properties, which hold secrets. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,210 @@
+package io.bucketpool.rar.install;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bucketpool.internal.text.Shown;
+import io.bucketpool.jdbc.internal.connect.Secrets;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The pool that would stand in for a server's own datasource, what it would lack, and what forbids the change. */
+final class Takeover {
+    /** The longest time that a setting takes. The servers write "no limit" as 0. */
+    static final String FOR_EVER = "87600h";
+
+    private static final int USUAL_BUCKET = 8;
+    private static final int SMALLEST_EVEN_BUCKET = 4;
+    private static final Pattern DEFAULT_IN_EXPRESSION = Pattern.compile(":.*(?=}$)");
+
+    private final Map<String, String> settings = new LinkedHashMap<>();
+    private final List<String> notes = new ArrayList<>();
+    private final Set<String> refusals = new LinkedHashSet<>();
+    private final String name;
+    private final String jndiName;
+    private String shownProperties = "";
+
+    Takeover(String name, String jndiName) {
+        this.name = name;
+        this.jndiName = jndiName;
+        settings.put("poolName", name);
+    }
+
+    /** An empty value leaves the setting as it is. */
+    void set(String setting, String value) {
+        if (!value.isEmpty()) {
+            settings.put(setting, value);
+        }
+    }
+
+    /** Sets a time that the server counts in another unit. The number may be an expression. */
+    void setTime(String setting, String number, String unit) {
+        set(setting, number.isEmpty() ? "" : number + unit);
+    }
+
+    /** For a time of which 0 means no limit to the server. */
+    void setLimit(String setting, String number, String unit) {
+        if (number.equals("0")) {
+            set(setting, FOR_EVER);
+        } else {
+            setTime(setting, number, unit);
+        }
+    }
+
+    void borrowTimeout(String millis) {
+        setLimit("borrowTimeoutMillis", millis, "");
+        // It would follow the borrow timeout, and a silent database would then hold a connect for ever.
+        set("connectTimeoutMillis", millis.equals("0") ? "30s" : "");
+    }
+
+    void note(String text) {
+        notes.add(text);
+    }
+
+    void lacks(String attribute) {
+        note(attribute + " has no equal, and is left out.");
+    }
+
+    void refuse(String reason) {
+        refusals.add(reason);
+    }
+
+    /**
+     * Takes the URL, the credentials and the driver's properties from those of its data source class.
+     *
+     * @param url the one to use if the properties name no database, or empty
+     */
+    void connect(String className, String url, Map<String, String> given) {
+        Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        given.forEach((key, value) -> {
+            if (!value.isEmpty()
+                    && !properties.computeIfAbsent(key, absent -> value).equals(value)) {
+                refuse("it has the property " + key + " twice, in different cases and with different values");
+            }
+        });
+        boolean named = Stream.of("url", "serverName", "databaseName").anyMatch(properties::containsKey);
+        try {
+            set(
+                    "url",
+                    url.isEmpty() || (named && !className.isEmpty()) ? DriverUrl.takeFrom(properties, className) : url);
+        } catch (IllegalArgumentException e) {
+            refuse(String.valueOf(e.getMessage()));
+        }
+        for (String credential : List.of("user", "password")) {
+            set(credential, Objects.toString(properties.remove(credential), ""));
+        }
+        if (properties.containsKey("connectionProperties")
+                || !properties.getOrDefault("networkProtocol", "tcp").equalsIgnoreCase("tcp")) {
+            refuse(
+                    "it has connectionProperties or a networkProtocol, which only its data source class understands. Put them in its URL");
+        }
+        set("driverProperties", driverProperties(properties));
+        properties.replaceAll((key, value) -> new Secrets(";" + value, Map.of(key, value), null).scrub(value));
+        shownProperties = driverProperties(properties);
+    }
+
+    /** For a datasource that is not XA, and takes its connections from a class that the pool will not use. */
+    void bypasses(String dataSourceClass) {
+        if (!dataSourceClass.isEmpty()) {
+            note("Connections come from the JDBC driver, in place of " + dataSourceClass + ".");
+        }
+    }
+
+    /** A reference takes the place of any password among the properties. */
+    void credentialReference(String store, String alias) {
+        settings.remove("password");
+        set("credentialReference", store + "/" + alias);
+    }
+
+    /**
+     * Sets the sizes, with the old maximum as a hard limit. Call it after any {@code xaDataSourceClass} is set.
+     *
+     * @param maximum as it is written, which may be an expression
+     * @param most its present value
+     */
+    void size(String maximum, int most, int least) {
+        int bucket = IntStream.iterate(USUAL_BUCKET, size -> size >= SMALLEST_EVEN_BUCKET, size -> size - 1)
+                .filter(size -> most % size == 0)
+                .findFirst()
+                .orElse(Math.max(2, Math.min(most, USUAL_BUCKET)));
+        int minBuckets = (Math.min(least, most) + bucket - 1) / bucket;
+        set("bucketSize", String.valueOf(bucket));
+        set("maxPoolSize", maximum);
+        set("connectionLimit", maximum);
+        set("minBuckets", String.valueOf(minBuckets));
+        if (least > 0 && least != minBuckets * bucket && least < most) {
+            note("The minimum of " + least + " becomes " + Math.min(most, minBuckets * bucket) + ", in whole buckets.");
+        }
+        boolean xa = settings.containsKey("xaDataSourceClass");
+        if (most < (xa ? 2 : 1)) {
+            refuse("its maximum leaves no connection to lend"
+                    + (xa ? ", since an XA pool keeps one for recovery" : ""));
+        } else if (xa) {
+            note("One of the " + most + " connections is kept for recovery, so " + (most - 1) + " can be lent.");
+        }
+    }
+
+    /** The pool's file, with the notes as comments and without its secrets. */
+    String describe() {
+        List<String> lines = new ArrayList<>(List.of("jndiName=" + escape(jndiName)));
+        settings.forEach((setting, value) -> lines.add(
+                switch (setting) {
+                    case "password" -> describePassword(value);
+                    case "url" -> "url=" + escape(new Secrets(value, Map.of(), null).scrub(value));
+                    case "driverProperties" -> "driverProperties=" + escape(shownProperties);
+                    default -> setting + "=" + escape(value);
+                }));
+        notes.forEach(note -> lines.add("# " + Shown.message(note)));
+        return String.join("\n", lines) + "\n";
+    }
+
+    /** Throws, with every reason, if the change is refused. */
+    PoolFile pool() {
+        if (!refusals.isEmpty()) {
+            throw new IllegalArgumentException(refusals.stream()
+                    .map(reason -> "  - " + reason + ".")
+                    .collect(joining("\n", name + " cannot be adopted, and nothing was changed:\n", "")));
+        }
+        return PoolFile.of(name, jndiName, settings);
+    }
+
+    private String driverProperties(Map<String, String> properties) {
+        return properties.entrySet().stream().map(this::entry).collect(joining(";"));
+    }
+
+    private String entry(Map.Entry<String, String> property) {
+        String value = property.getValue();
+        if (value.lines().count() > 1 || !value.equals(value.strip())) {
+            refuse("its property " + property.getKey()
+                    + " has a line break or outer spaces, which driverProperties cannot hold");
+        }
+        // The space keeps a last backslash from escaping the separator.
+        return property.getKey() + "=" + value.replace(";", "\\;") + (value.endsWith("\\") ? " " : "");
+    }
+
+    private static String describePassword(String value) {
+        if (!value.matches("\\$\\{[^{}]*}")) {
+            return "# password is carried over, and not shown.";
+        }
+        boolean encrypted = value.matches("\\$\\{\\w+::.*");
+        return "password="
+                + escape(
+                        encrypted ? value : DEFAULT_IN_EXPRESSION.matcher(value).replaceFirst(":****"));
+    }
+
+    /** As a properties file has it. */
+    private static String escape(String value) {
+        return Pattern.compile("[\\p{Cc}\\p{Cf}]")
+                .matcher(value.replace("\\", "\\\\"))
+                .replaceAll(odd ->
+                        odd.group().chars().mapToObj("\\\\u%04X"::formatted).collect(joining()));
+    }
+}

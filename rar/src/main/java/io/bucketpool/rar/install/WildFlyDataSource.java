@@ -1,0 +1,257 @@
+package io.bucketpool.rar.install;
+
+import io.bucketpool.internal.text.PoolNames;
+import io.bucketpool.internal.text.Refusal;
+import io.bucketpool.internal.text.Shown;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One of WildFly's own datasources, plain or XA, and the pool that equals it. */
+final class WildFlyDataSource {
+    private static final int DEFAULT_MAXIMUM = 20;
+
+    /** What these do, the pool cannot. Each counts unless it is false or 0. */
+    private static final Map<String, String> REFUSED = Map.ofEntries(
+            Map.entry("security-domain", "a pool has one user"),
+            Map.entry("elytron-enabled", "a pool has one user"),
+            Map.entry("authentication-context", "a pool has one user"),
+            Map.entry("allow-multiple-users", "a pool has one user"),
+            Map.entry("reauth-plugin-class-name", "a pool has one user"),
+            Map.entry("url-delimiter", "the pool does not fail over between URLs"),
+            Map.entry("query-timeout", "statements would lose their timeout"),
+            Map.entry("set-tx-query-timeout", "statements would lose their timeout"),
+            Map.entry("connectable", "the pool cannot be a commit markable resource"),
+            Map.entry("recovery-security-domain", "recovery would log in as another user"),
+            Map.entry("recovery-elytron-enabled", "recovery would log in as another user"),
+            Map.entry("recovery-authentication-context", "recovery would log in as another user"));
+
+    /** These are carried over, or the pool does their job unasked. */
+    private static final Pattern COVERED =
+            Pattern.compile("jndi-name|use-java-context|enabled|jta|use-ccm|statistics-enabled"
+                    + "|driver-(name|class)|(xa-)?datasource-class|connection-url|(connection|xa-datasource)-properties"
+                    + "|user-name|password|credential-reference|recovery-(username|password|credential-reference)"
+                    + "|(min|max)-pool-size|pool-(prefill|use-strict-min|fair)|blocking-timeout-wait-millis|idle-timeout-minutes"
+                    + "|background-validation(-millis)?|validate-on-match|check-valid-connection-sql|valid-connection-checker-.*"
+                    + "|new-connection-sql|transaction-isolation|flush-strategy|statistics");
+
+    private static final Pattern KNOWN_ERRORS =
+            Pattern.compile("org\\.jboss\\.jca\\.adapters\\.jdbc\\.extensions\\.(postgres|mysql|novendor)\\..*");
+
+    final String name;
+    /** As it is written. */
+    final ModelNode written;
+
+    private final String kind;
+    private final ModelNode server;
+    /** With the present values of its expressions. */
+    private final ModelNode resolved;
+
+    /** @param resolvedSubsystem the datasources subsystem, with its expressions resolved */
+    WildFlyDataSource(String nameOrJndiName, ModelNode server, ModelNode resolvedSubsystem) {
+        List<String> known = new ArrayList<>();
+        String[] found = null;
+        for (String each : List.of("data-source", "xa-data-source")) {
+            for (String candidate : resolvedSubsystem.get(each).names()) {
+                known.add(candidate);
+                String entry = PoolNames.inWildFly(candidate);
+                // Once it is adopted, the JNDI name may be only the pool's.
+                boolean byJndiName = Stream.of(
+                                resolvedSubsystem.get(each, candidate),
+                                server.get("subsystem", "resource-adapters", "resource-adapter", entry))
+                        .anyMatch(resource -> resource.holds(Set.of("jndi-name"), nameOrJndiName));
+                if (candidate.equals(nameOrJndiName) || (byJndiName && found == null)) {
+                    found = new String[] {each, candidate};
+                }
+            }
+        }
+        if (found == null) {
+            throw new IllegalArgumentException(
+                    "There is no datasource named " + Shown.value(nameOrJndiName) + ". This server has " + known + ".");
+        }
+        this.kind = found[0];
+        this.name = found[1];
+        this.server = server;
+        this.written = server.get("subsystem", "datasources", kind, name);
+        this.resolved = resolvedSubsystem.get(kind, name);
+    }
+
+    String address() {
+        return "/subsystem=datasources/" + kind + "=" + WildFlyScript.quote(name);
+    }
+
+    Takeover takeover() {
+        Takeover pool = new Takeover(name, resolved.text("jndi-name"));
+        connect(pool);
+        logIn(pool);
+        size(pool);
+        pool.borrowTimeout(written.text("blocking-timeout-wait-millis"));
+        pool.setLimit("reclaimDelayMillis", written.text("idle-timeout-minutes"), "m");
+        pool.set("connectSql", written.text("new-connection-sql"));
+        pool.set("transactionIsolation", written.text("transaction-isolation"));
+        validate(pool);
+        judgeTheRest(pool);
+        return pool;
+    }
+
+    /** The attributes that take the original out of the applications' way, with their new values. */
+    Map<String, String> retirement() {
+        if (dependents().isEmpty()) {
+            return Map.of("enabled", "false");
+        }
+        Map<String, String> small = new TreeMap<>(Map.of(
+                "jndi-name",
+                "java:/bucketpool.kept/" + PoolNames.inWildFly(name),
+                "min-pool-size",
+                "0",
+                "initial-pool-size",
+                "0",
+                "max-pool-size",
+                String.valueOf(keptConnections())));
+        if (!isXa()) {
+            // A transaction takes only one resource that is not XA, and the application's will be the pool.
+            small.put("jta", "false");
+        }
+        return small;
+    }
+
+    private boolean isXa() {
+        return kind.startsWith("xa");
+    }
+
+    private void connect(Takeover pool) {
+        String driverName = resolved.text("driver-name");
+        ModelNode driver = server.get("subsystem", "datasources", "jdbc-driver", driverName);
+        String classAttribute = isXa() ? "xa-datasource-class" : "datasource-class";
+        String className = either(written.text(classAttribute), driver.text("driver-" + classAttribute + "-name"));
+        pool.connect(
+                className,
+                written.text("connection-url"),
+                written.values(isXa() ? "xa-datasource-properties" : "connection-properties"));
+        if (isXa()) {
+            pool.set("xaDataSourceClass", className);
+        } else {
+            pool.bypasses(written.text(classAttribute));
+            pool.set("driverClass", either(written.text("driver-class"), driver.text("driver-class-name")));
+        }
+        if (driver.isDefined()) {
+            String slot = driver.text("module-slot");
+            pool.set(
+                    "driverModule",
+                    driver.text("driver-module-name") + (slot.isEmpty() || slot.equals("main") ? "" : ":" + slot));
+        } else {
+            deployedDriver(driverName)
+                    .ifPresentOrElse(
+                            jar -> pool.set("driverModule", "deployment." + jar),
+                            () -> pool.refuse("its driver " + driverName + " is neither a module nor a deployed jar"));
+        }
+    }
+
+    /** A jar with several drivers names each by the jar, the class and the version. */
+    private Optional<String> deployedDriver(String driverName) {
+        ModelNode deployments = server.get("deployment");
+        return deployments.names().stream()
+                .map(deployment -> either(deployments.get(deployment).text("runtime-name"), deployment))
+                .filter(jar -> jar.endsWith(".jar") && (driverName.equals(jar) || driverName.startsWith(jar + "_")))
+                .findFirst();
+    }
+
+    private void logIn(Takeover pool) {
+        pool.set("user", written.text("user-name"));
+        ModelNode reference = written.get("credential-reference");
+        pool.set("password", either(written.text("password"), reference.text("clear-text")));
+        if (reference.get("alias").isDefined()) {
+            pool.credentialReference(reference.text("store"), reference.text("alias"));
+        }
+        String recoverer = resolved.text("recovery-username");
+        if (!recoverer.isEmpty() && !recoverer.equals(either(resolved.text("user-name"), userProperty()))) {
+            pool.refuse("it has a recovery-username of its own, and the pool would recover as its usual user");
+        }
+    }
+
+    private String userProperty() {
+        Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        properties.putAll(resolved.values("xa-datasource-properties"));
+        return properties.getOrDefault("user", "");
+    }
+
+    private void size(Takeover pool) {
+        int most = number("max-pool-size", DEFAULT_MAXIMUM);
+        String maximum = either(written.text("max-pool-size"), String.valueOf(most));
+        if (!dependents().isEmpty()) {
+            most -= keptConnections();
+            maximum = String.valueOf(most);
+            pool.note("The subsystems " + dependents() + " can use only a datasource of the server's own. So " + name
+                    + " stays for them, with " + keptConnections() + " of its connections"
+                    + (isXa() ? "." : ", and commits their work apart from the application's transactions."));
+        }
+        pool.size(maximum, most, number("min-pool-size", 0));
+    }
+
+    private int keptConnections() {
+        return Math.max(2, number("max-pool-size", DEFAULT_MAXIMUM) / 10);
+    }
+
+    /** The subsystems that name it, as a batch job repository and a JDBC realm do. */
+    private List<String> dependents() {
+        ModelNode subsystems = server.get("subsystem");
+        return subsystems.names().stream()
+                .filter(subsystem -> subsystems
+                        .get(subsystem)
+                        .holds(Set.of("data-source", "datasource", "journal-datasource"), name))
+                .toList();
+    }
+
+    private void validate(Takeover pool) {
+        if (isOn("validate-on-match")) {
+            pool.set("validateAfterIdleMillis", "0");
+        }
+        if (isOn("background-validation-millis")
+                && !resolved.text("background-validation").equals("false")) {
+            pool.set("keepaliveMillis", written.text("background-validation-millis"));
+        }
+        Stream.of("check-valid-connection-sql", "valid-connection-checker-class-name")
+                .filter(this::isOn)
+                .forEach(check ->
+                        pool.note("Connections are checked with Connection.isValid, in place of " + check + "."));
+    }
+
+    private void judgeTheRest(Takeover pool) {
+        if (resolved.text("enabled").equals("false")) {
+            pool.refuse("it is disabled");
+        }
+        if (resolved.text("jta").equals("false")) {
+            pool.refuse("it has jta=false, and the pool would join transactions");
+        }
+        for (String attribute : written.names()) {
+            boolean covered = COVERED.matcher(attribute).matches()
+                    || KNOWN_ERRORS.matcher(resolved.text(attribute)).matches();
+            if (isOn(attribute) && REFUSED.containsKey(attribute)) {
+                pool.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
+            } else if (isOn(attribute) && !covered) {
+                pool.lacks(attribute);
+            }
+        }
+    }
+
+    private boolean isOn(String attribute) {
+        return !Set.of("", "false", "0").contains(resolved.text(attribute));
+    }
+
+    private int number(String attribute, int otherwise) {
+        String value = resolved.text(attribute).strip();
+        if (!value.matches("[0-9]{0,9}")) {
+            throw Refusal.of(attribute, value, "the server does not say what number that is");
+        }
+        return value.isEmpty() ? otherwise : Integer.parseInt(value);
+    }
+
+    private static String either(String first, String second) {
+        return first.isEmpty() ? second : first;
+    }
+}

@@ -1,0 +1,169 @@
+package io.bucketpool.rar.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The models here have the shapes that the servers print. StockAdoptionIT reads the real ones. */
+class TakeoverTest {
+    private static final String ORDINARY =
+            "'connection-url': 'jdbc:h2:mem:shop', 'user-name': 'sa', 'password': 'MARKER'";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void thePrintedFileIsThePoolButForItsPassword() throws IOException {
+        Takeover takeover = wildFly(ORDINARY + """
+                , 'new-connection-sql': 'SET a = \\\\;\\nSET b = 日', 'min-pool-size': 7, 'max-pool-size': 30,
+                'idle-timeout-minutes': 5, 'blocking-timeout-wait-millis': 0, 'validate-on-match': true,
+                'background-validation': true, 'background-validation-millis': 9000, 'spy': true, 'use-fast-fail': false,
+                'transaction-isolation': 'TRANSACTION_SERIALIZABLE',
+                'connection-properties': {'a': {'value': 'x;y\\\\'}, 'b': {'value': '1'}}""");
+
+        Map<String, String> settings = new TreeMap<>(takeover.pool().settings());
+        assertThat(JdbcSettings.parse(settings).source().driverProperties()).isEqualTo(Map.of("a", "x;y\\", "b", "1"));
+        assertThat(JdbcSettings.parse(settings).live().toMap())
+                .containsAllEntriesOf(Map.of(
+                        "bucketSize",
+                        "6",
+                        "minBuckets",
+                        "2",
+                        "connectionLimit",
+                        "30",
+                        "reclaimDelayMillis",
+                        "300000",
+                        "borrowTimeoutMillis",
+                        "315360000000",
+                        "connectTimeoutMillis",
+                        "30000",
+                        "validateAfterIdleMillis",
+                        "0",
+                        "keepaliveMillis",
+                        "9000"));
+        assertThat(takeover.describe())
+                .contains("# spy has no equal", "minimum of 7 becomes 12")
+                .doesNotContain("MARKER", "use-fast-fail");
+        assertThat(settings.remove("password")).isEqualTo("MARKER");
+        PoolFile printed = PoolFile.readAll(List.of(Files.writeString(folder.resolve("pool"), takeover.describe())))
+                .get(0);
+        assertThat(printed.settings()).isEqualTo(settings);
+        assertThat(printed.jndiName()).isEqualTo("java:/jdbc/shop");
+    }
+
+    @Test
+    void noMaximumIsEverPassed() throws IOException {
+        for (int maximum = 1; maximum <= 200; maximum++) {
+            PoolFile pool = wildFly(ORDINARY + ", 'min-pool-size': " + maximum + ", 'max-pool-size': " + maximum)
+                    .pool();
+            assertThat(pool.settings())
+                    .containsEntry("connectionLimit", "" + maximum)
+                    .containsEntry("maxPoolSize", "" + maximum);
+        }
+    }
+
+    @Test
+    void secretsAreCarriedOverAndNeverPrinted() throws IOException {
+        Takeover takeover = wildFly("""
+                'connection-url': 'jdbc:postgresql://db/shop?password=MARKER1',
+                'password': {'EXPRESSION_VALUE': '${env.PW:MARKER2}'},
+                'connection-properties': {'sslpassword': {'value': 'a;MARKER3'}, 'options': {'value': 'keyPassword=MARKER4'}}""");
+
+        assertThat(takeover.pool().settings().toString()).contains("MARKER1", "${env.PW:MARKER2}", "MARKER3");
+        assertThat(takeover.describe()).contains("password=${env.PW:****}").doesNotContain("MARKER");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'jta': false                  | jta=false
+            'enabled': false              | disabled
+            'query-timeout': 30           | lose their timeout
+            'security-domain': 'x'        | one user
+            'url-delimiter': ','          | fail over
+            'recovery-username': 'root'   | recovery-username
+            """)
+    void whatWouldChangeOnWildFlyIsRefused(String attribute, String reason) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> wildFly(ORDINARY + ", " + attribute).pool())
+                .withMessageContainingAll("nothing was changed", reason);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            org.postgresql.ds.X          | ServerName=db PortNumber=6432 DatabaseName=a/b | jdbc:postgresql://db:6432/a%2Fb
+            org.postgresql.ds.X          | serverName=::1 portNumber=0 databaseName=a     | jdbc:postgresql://[::1]/a
+            org.postgresql.ds.X          | serverName=${ENV=H} databaseName=${ENV=D}      | jdbc:postgresql://${ENV=H}/${ENV=D}
+            org.postgresql.ds.X          | Url=jdbc:postgresql://db/a serverName=db       | jdbc:postgresql://db/a
+            com.mysql.cj.jdbc.X          | serverName=db port=3307 databaseName=a         | jdbc:mysql://db:3307/a
+            com.microsoft.sqlserver.X    | serverName=db databaseName=a                   | jdbc:sqlserver://db;databaseName=a
+            oracle.jdbc.X                | serverName=db portNumber=1521 serviceName=a    | jdbc:oracle:thin:@//db:1521/a
+            """)
+    void theUrlIsMadeFromItsParts(String className, String properties, String url) {
+        assertThat(payara(className, properties, "").pool().settings())
+                .containsEntry("url", url)
+                .doesNotContainKey("driverProperties");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            url=jdbc:x://db/a serverName=d | ping=false                          | disagree
+            URL=jdbc:x:a Url=jdbc:x:b      | ping=false                          | twice
+            url=jdbc:x: networkProtocol=tcps | ping=false                        | only its data source class
+            serverName=db                  | ping=false                          | not known
+            url=jdbc:x:                    | non-transactional-connections=true  | join transactions
+            url=jdbc:x:                    | statement-timeout-in-seconds=5      | lose their timeout
+            """)
+    void whatWouldChangeOnPayaraIsRefused(String properties, String attribute, String reason) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> payara("x.Source", properties, attribute).pool())
+                .withMessageContaining(reason);
+    }
+
+    @Test
+    void sqlOfSeveralLinesIsReadWhole() {
+        assertThat(payara("x.Source", "url=jdbc:x:", "init-sql=UPDATE t\nSET a=1,\nb=2")
+                        .pool()
+                        .settings())
+                .containsEntry("connectSql", "UPDATE t\nSET a=1,\nb=2");
+    }
+
+    private static Takeover wildFly(String attributes) throws IOException {
+        ModelNode server =
+                new ModelNode(JSON.std.anyFrom("""
+                {'subsystem': {'datasources': {
+                  'jdbc-driver': {'h2': {'driver-module-name': 'com.h2database.h2'}},
+                  'data-source': {'Shop': {'jndi-name': 'java:/jdbc/shop', 'driver-name': 'h2', %s}}}}}
+                """.formatted(attributes).replace('\'', '"')));
+        return new WildFlyDataSource("Shop", server, server.get("subsystem", "datasources")).takeover();
+    }
+
+    private static Takeover payara(String className, String properties, String attribute) {
+        String listing = Stream.concat(
+                        Stream.of(
+                                "max-pool-size=32",
+                                "steady-pool-size=8",
+                                "pooling=true",
+                                "wrap-jdbc-objects=true",
+                                "datasource-classname=" + className,
+                                attribute),
+                        Stream.of(properties.split(" ")).map(property -> "property." + property))
+                .filter(line -> !line.isEmpty())
+                .map(line -> PayaraJdbcPool.POOLS + "Shop." + line + "\n")
+                .collect(Collectors.joining("", "", "Command get executed successfully.\n"));
+        return PayaraJdbcPool.in(new PayaraDomain(listing), "Shop").takeover("jdbc/shop");
+    }
+}
