@@ -69,6 +69,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <scope>test</scope>
+      <!-- Only its annotations are used. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.arquillian.junit5</groupId>
       <artifactId>arquillian-junit5-container</artifactId>
       <scope>test</scope>
@@ -107,6 +119,7 @@
             </includes>
             <systemPropertyVariables>
               <checkout>${checkout}</checkout>
+              <payara.micro>${checkout}/servers/target/payara-micro.jar</payara.micro>
               <release.zip>${checkout}/rar/target/bucketpool-${project.version}.zip</release.zip>
               <server>${server}</server>
             </systemPropertyVariables>

@@ -51,7 +51,6 @@
     <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
-      <version>7.4.17.Final</version>
       <scope>test</scope>
     </dependency>
     <dependency>

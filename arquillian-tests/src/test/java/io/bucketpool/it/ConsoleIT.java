@@ -4,7 +4,6 @@ import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.it.stage.Login;
-import io.bucketpool.servers.Programs;
 import io.bucketpool.servers.Result;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,18 +67,10 @@ class ConsoleIT extends Outside {
     }
 
     private String console(Map<String, String> environment, int exitCode, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-jar",
-                stage.release().resolve("bucketpool-console.jar").toString(),
-                "--url=" + server.jmxUrl(),
-                "--timeout=60"));
+        List<String> command = new ArrayList<>(List.of("--url=" + server.jmxUrl()));
         command.addAll(List.of(arguments));
-        Result result = new Programs().run(command, environment);
+        Result result = stage.console(environment, command);
         assertThat(result.exitCode()).as(result.output()).isEqualTo(exitCode);
-        // From Java 24, the JVM itself warns about WildFly's client.
-        return result.output().replaceAll("(?m)^WARNING: .*\\R", "");
+        return result.output();
     }
 }

@@ -41,12 +41,18 @@ class CrashIT extends Outside {
     }
 
     @Test
-    void betweenTheCommitsItIsCommittedAndJpaWorksAfterwards() throws Exception {
+    void betweenTheCommitsItIsCommittedAndJpaAndSavedSettingsWorkAfterwards() throws Exception {
+        pool("west").call("configure", "keepaliveMillis=5m");
+        pool("west").call("save");
+        pool("west").call("configure", "closeGraceMillis=1s");
+        disconnect();
         haltBefore("commit/2", 1);
         server.start();
 
         assertThat(recoveredAmount()).isPositive();
         assertThat(call("persist/restarted")).isEqualTo("true");
+        assertThat(pool("west").get("KeepaliveMillis")).isEqualTo(300_000L);
+        assertThat(pool("west").get("CloseGraceMillis")).isEqualTo(10_000L);
     }
 
     /** Payara scans once, and takes a failure for an empty answer. */

@@ -51,6 +51,9 @@ class LifecycleIT extends Outside {
         deployApplication();
         call("transfer");
         stage.undeployApplications();
+        pool("orders").call("configure", "keepaliveMillis=7m");
+        pool("orders").call("save");
+        pool("orders").call("configure", "closeGraceMillis=9s");
         for (int i = 0; i < REDEPLOYS; i++) {
             server.deploy(adapter);
             deployApplication();
@@ -58,6 +61,10 @@ class LifecycleIT extends Outside {
             call("transfer");
             stage.undeployApplications();
         }
+        assertThat(pool("orders").get("KeepaliveMillis")).isEqualTo(420_000L);
+        assertThat(server.log())
+                .containsOnlyOnce("Pool orders: Closing with live changes that were not saved: closeGraceMillis=9000");
+        pool("orders").call("forget");
         assertThat(copiesOf("io.bucketpool.BucketPool")).isPositive();
         assertThat(poolThreads()).isNotEmpty();
 

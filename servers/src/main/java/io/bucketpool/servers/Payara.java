@@ -2,7 +2,9 @@ package io.bucketpool.servers;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,11 @@ final class Payara extends Server {
     }
 
     @Override
+    public void addDriver(Path jar) throws IOException {
+        Files.copy(jar, folder.resolve(DOMAIN).resolve("lib/postgresql.jar"));
+    }
+
+    @Override
     public void reboot() {
         tool(commandLineName(), "stop-domain", "--domaindir=" + folder, DOMAIN).requireSuccess();
         awaitExit();
@@ -73,19 +80,22 @@ final class Payara extends Server {
 
     @Override
     List<String> launchCommand() {
-        return List.of(
-                home.resolve("bin/asadmin").toString(), "start-domain", "--verbose", "--domaindir=" + folder, DOMAIN);
+        List<String> command =
+                new ArrayList<>(List.of(home.resolve("bin/asadmin").toString(), "start-domain", "--verbose"));
+        command.addAll(startOptions);
+        command.addAll(List.of("--domaindir=" + folder, DOMAIN));
+        return command;
     }
 
     @Override
     Map<String, String> launchEnvironment() {
-        Map<String, String> environment = new HashMap<>(toolEnvironment());
+        Map<String, String> variables = new HashMap<>(toolEnvironment());
         if (!jvmOptions.isEmpty()) {
-            environment.put("JAVA_TOOL_OPTIONS", jvmOptions);
+            variables.put("JAVA_TOOL_OPTIONS", jvmOptions);
         }
         // A benchmark may choose another collector, and a JVM refuses two.
-        environment.remove("AS_EXTRA_JAVA_OPTS");
-        return environment;
+        variables.remove("AS_EXTRA_JAVA_OPTS");
+        return variables;
     }
 
     /** The connector is the last thing that it starts. */

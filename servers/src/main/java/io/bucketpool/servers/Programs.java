@@ -34,7 +34,7 @@ public final class Programs {
     }
 
     /** The user's environment may describe a server of their own, so that part of it is left out. */
-    synchronized Process start(List<String> command, Map<String, String> environment, Redirect output) {
+    public synchronized Process start(List<String> command, Map<String, String> environment, Redirect output) {
         if (stopped) {
             throw new IllegalStateException("The server is stopping.");
         }
@@ -53,7 +53,7 @@ public final class Programs {
     }
 
     /** Asks each program to stop, kills those that outlast the grace, and starts no more. */
-    synchronized void stopAll(Duration grace) {
+    public synchronized void stopAll(Duration grace) {
         stopped = true;
         started.forEach(process -> stop(process, grace));
     }

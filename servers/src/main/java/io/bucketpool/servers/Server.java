@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,6 +49,11 @@ public abstract class Server {
     public final Path home;
     public final Path folder;
     public final Ports ports;
+    /** Further variables and options for the next start. */
+    public final Map<String, String> environment = new HashMap<>();
+
+    public final List<String> startOptions = new ArrayList<>();
+
     final String jvmOptions;
 
     private final Path scripts;
@@ -65,10 +71,10 @@ public abstract class Server {
 
     /** Boots, and returns once the server is ready. */
     public final void start() {
+        Map<String, String> variables = new HashMap<>(launchEnvironment());
+        variables.putAll(environment);
         process = programs.start(
-                bash(launchCommand()),
-                launchEnvironment(),
-                Redirect.appendTo(logFile().toFile()));
+                bash(launchCommand()), variables, Redirect.appendTo(logFile().toFile()));
         awaitReady();
     }
 
@@ -90,13 +96,20 @@ public abstract class Server {
     }
 
     /** Runs the install script that users get, with a properties file for each pool. */
-    public final Result install(List<Path> poolFiles) {
-        return script("install", poolFiles.stream().map(Path::toString));
+    public final Result install(List<Path> poolFiles, String... flags) {
+        return script("install", Stream.concat(poolFiles.stream().map(Path::toString), Stream.of(flags)));
     }
 
-    public final Result remove(String... poolNames) {
-        return script("remove", Stream.of(poolNames));
+    public final Result remove(String... poolNamesAndFlags) {
+        return script("remove", Stream.of(poolNamesAndFlags));
     }
+
+    public final Result adopt(String... nameAndFlags) {
+        return script("adopt", Stream.of(nameAndFlags));
+    }
+
+    /** Puts a PostgreSQL driver where a production server has it: in a module, or in the domain's library. */
+    public abstract void addDriver(Path jar) throws IOException;
 
     /** Runs a program in the server's {@code bin} folder. */
     public final Result tool(String name, String... arguments) {

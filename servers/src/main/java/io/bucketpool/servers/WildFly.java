@@ -1,8 +1,10 @@
 package io.bucketpool.servers;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.management.JMException;
@@ -15,6 +17,7 @@ final class WildFly extends Server {
     WildFly(Setup setup) throws IOException {
         super(Brand.WILDFLY, "wildfly", setup);
         Files.createDirectory(folder.resolve("deployments"));
+        Files.createDirectory(folder.resolve("modules"));
         Folders.copy(home.resolve("standalone/configuration"), folder.resolve("configuration"));
     }
 
@@ -38,6 +41,19 @@ final class WildFly extends Server {
         administer("undeploy " + archive.getFileName()).requireSuccess();
     }
 
+    /** Hibernate looks for the driver's classes under this module's name. */
+    @Override
+    public void addDriver(Path jar) throws IOException {
+        Path module = Files.createDirectories(folder.resolve("modules/org/postgresql/jdbc/main"));
+        Files.copy(jar, module.resolve("postgresql.jar"));
+        Files.writeString(module.resolve("module.xml"), """
+                <module xmlns="urn:jboss:module:1.9" name="org.postgresql.jdbc">
+                  <resources><resource-root path="postgresql.jar"/></resources>
+                  <dependencies><module name="java.se"/></dependencies>
+                </module>
+                """);
+    }
+
     @Override
     public void reboot() {
         administer("reload").requireSuccess();
@@ -51,18 +67,28 @@ final class WildFly extends Server {
 
     @Override
     List<String> launchCommand() {
-        return List.of(
+        List<String> command = new ArrayList<>(List.of(
                 home.resolve("bin/standalone.sh").toString(),
                 "-b=" + HOST,
                 "-bmanagement=" + HOST,
                 "-Djboss.http.port=" + ports.http(),
                 "-Djboss.https.port=" + ports.other(),
-                "-Djboss.management.http.port=" + ports.admin());
+                "-Djboss.management.http.port=" + ports.admin()));
+        command.addAll(startOptions);
+        return command;
     }
 
     @Override
     Map<String, String> launchEnvironment() {
-        return Map.of("JBOSS_HOME", home.toString(), "JBOSS_BASE_DIR", folder.toString(), "JAVA_OPTS", jvmOptions);
+        return Map.of(
+                "JBOSS_HOME",
+                home.toString(),
+                "JBOSS_BASE_DIR",
+                folder.toString(),
+                "JAVA_OPTS",
+                jvmOptions,
+                "JBOSS_MODULEPATH",
+                home.resolve("modules") + File.pathSeparator + folder.resolve("modules"));
     }
 
     @Override

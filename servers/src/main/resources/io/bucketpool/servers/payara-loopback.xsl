@@ -17,6 +17,9 @@
       <xsl:apply-templates select="@*"/>
       <xsl:attribute name="address">127.0.0.1</xsl:attribute>
       <xsl:choose>
+        <!-- An instance takes these ports from its own system properties. -->
+        <xsl:when test="ancestor::config/@name='default-config'
+            and (@name='http-listener-1' or @name='admin-listener' or self::jmx-connector)"/>
         <xsl:when test="@name='http-listener-1'">
           <xsl:attribute name="port"><xsl:value-of select="$http"/></xsl:attribute>
         </xsl:when>

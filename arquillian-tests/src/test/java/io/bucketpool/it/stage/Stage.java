@@ -3,6 +3,7 @@ package io.bucketpool.it.stage;
 import io.bucketpool.servers.Brand;
 import io.bucketpool.servers.Folders;
 import io.bucketpool.servers.Programs;
+import io.bucketpool.servers.Result;
 import io.bucketpool.servers.Server;
 import io.bucketpool.testing.Postgres;
 import io.bucketpool.testing.Prerequisite;
@@ -73,6 +74,8 @@ public final class Stage {
 
     private final Postgres postgres = Postgres.launch();
     private final Set<String> deployed = new HashSet<>();
+    private final Brand brand;
+    private final Path checkout;
     private final Path folder;
     private final Path release;
     private final Server server;
@@ -85,10 +88,9 @@ public final class Stage {
         export(ShrinkWrap.create(JavaArchive.class, "halting.jar").addClass(HaltingXaDataSource.class), drivers);
         poolNames().stream().map(Stage::databaseOf).distinct().forEach(this::createDatabase);
 
-        String jvmOptions = brand == Brand.WILDFLY ? WILDFLY_OPTIONS + JVM_OPTIONS : JVM_OPTIONS;
-        server = brand.create(new Server.Setup(
-                checkout, Files.createDirectory(folder.resolve("server")), release, brand.freePorts(), jvmOptions));
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> server.stop(Duration.ZERO)));
+        this.brand = brand;
+        this.checkout = checkout;
+        server = newServer("server");
         server.start();
     }
 
@@ -112,6 +114,30 @@ public final class Stage {
 
     public Server server() {
         return server;
+    }
+
+    /** A stock server of the suite's brand, not yet started. */
+    Server newServer(String name) throws IOException {
+        String jvmOptions = brand == Brand.WILDFLY ? WILDFLY_OPTIONS + JVM_OPTIONS : JVM_OPTIONS;
+        Server created = brand.create(new Server.Setup(
+                checkout, Files.createDirectory(folder.resolve(name)), release, brand.freePorts(), jvmOptions));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> created.stop(Duration.ZERO)));
+        return created;
+    }
+
+    /** Runs the console's jar from the release zip, with nothing else on its class path. */
+    public Result console(Map<String, String> environment, List<String> arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-jar",
+                release.resolve("bucketpool-console.jar").toString(),
+                "--timeout=1m"));
+        command.addAll(arguments);
+        Result result = new Programs().run(command, environment);
+        // From Java 24, the JVM itself warns about WildFly's client.
+        return new Result(result.exitCode(), result.output().replaceAll("(?m)^WARNING: .*\\R", ""));
     }
 
     public Administrator administrator() {
@@ -200,7 +226,7 @@ public final class Stage {
         }
     }
 
-    private static Path export(Archive<?> archive, Path into) {
+    static Path export(Archive<?> archive, Path into) {
         Path file = into.resolve(archive.getName());
         archive.as(ZipExporter.class).exportTo(file.toFile(), true);
         return file;
