@@ -2,6 +2,7 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.stage.Login;
 import io.bucketpool.servers.Result;
@@ -36,6 +37,7 @@ class ConsoleIT extends Outside {
 
     @Test
     void exportedLinesReplaceAStoredCountCanRunTwiceAndSurviveARestart() throws Exception {
+        assumeTrue(FULL, "-Pfull runs every use of the console");
         stage.createDatabase("tuned");
         Path file = stage.poolFile("tuned", Map.of("poolName", POOL, "jndiName", "jdbc/tuned", "bucketCount", "3"));
         server.install(List.of(file)).requireSuccess();
@@ -46,10 +48,7 @@ class ConsoleIT extends Outside {
 
             assertThat(lines).doesNotContain(stage.postgres().password());
             server.administer(lines, lines).requireSuccess();
-            // Payara has restarted the pool from what it stores. WildFly does so only when it boots.
-            if (FULL || lines.contains("jboss-cli")) {
-                reboot();
-            }
+            reboot();
             eventually().ignoreExceptions().untilAsserted(() -> {
                 CompositeData configured = (CompositeData) pool(POOL).get("ConfiguredSettings");
                 assertThat(configured.getAll(new String[] {"bucketSize", "bucketCount", "maxPoolSize", "autoPromote"}))

@@ -39,6 +39,7 @@ class StockAdoptionIT {
         postgres = site.stage.postgres();
         postgres.createDatabase("ledger");
         server.start();
+        server.speedUpCommandLine();
         if (server.brand == Brand.WILDFLY) {
             setUpWildFly();
         } else {

@@ -79,6 +79,11 @@ final class Payara extends Server {
     }
 
     @Override
+    Result rehearse() {
+        return commandLine("get", "servers.*");
+    }
+
+    @Override
     List<String> launchCommand() {
         List<String> command =
                 new ArrayList<>(List.of(home.resolve("bin/asadmin").toString(), "start-domain", "--verbose"));
@@ -89,12 +94,10 @@ final class Payara extends Server {
 
     @Override
     Map<String, String> launchEnvironment() {
-        Map<String, String> variables = new HashMap<>(toolEnvironment());
+        Map<String, String> variables = new HashMap<>(toolEnvironment(""));
         if (!jvmOptions.isEmpty()) {
             variables.put("JAVA_TOOL_OPTIONS", jvmOptions);
         }
-        // A benchmark may choose another collector, and a JVM refuses two.
-        variables.remove("AS_EXTRA_JAVA_OPTS");
         return variables;
     }
 
@@ -115,10 +118,10 @@ final class Payara extends Server {
     }
 
     @Override
-    Map<String, String> toolEnvironment() {
+    Map<String, String> toolEnvironment(String toolOptions) {
         return Map.of(
                 "PAYARA_HOME", home.toString(),
                 "AS_JAVA", System.getProperty("java.home"),
-                "AS_EXTRA_JAVA_OPTS", QUICK_START);
+                "AS_EXTRA_JAVA_OPTS", toolOptions);
     }
 }

@@ -59,6 +59,7 @@ public abstract class Server {
     private final Path scripts;
     private final Programs programs = new Programs();
     private volatile @Nullable Process process;
+    private volatile String toolOptions = QUICK_START;
 
     Server(Brand brand, String unpackedAs, Setup setup) {
         this.brand = brand;
@@ -76,6 +77,14 @@ public abstract class Server {
         process = programs.start(
                 bash(launchCommand()), variables, Redirect.appendTo(logFile().toFile()));
         awaitReady();
+    }
+
+    /** Has the JVM archive the classes of the running server's command line, which then starts in two thirds of the time. */
+    public final void speedUpCommandLine() {
+        Path archive = folder.resolve("command-line.jsa");
+        toolOptions = QUICK_START + " -Xlog:disable -XX:ArchiveClassesAtExit=" + archive;
+        rehearse().requireSuccess();
+        toolOptions = QUICK_START + " -Xlog:disable -XX:SharedArchiveFile=" + archive;
     }
 
     /** As {@code kill -9} does. It can be started again. */
@@ -156,6 +165,9 @@ public abstract class Server {
     /** Runs commands of the server's own command line, as a script of them would. */
     public abstract Result administer(String... commands);
 
+    /** Runs a typical command, which changes nothing. */
+    abstract Result rehearse();
+
     abstract List<String> launchCommand();
 
     abstract Map<String, String> launchEnvironment();
@@ -167,7 +179,7 @@ public abstract class Server {
     /** The options by which the server's command line finds it. */
     abstract List<String> address();
 
-    abstract Map<String, String> toolEnvironment();
+    abstract Map<String, String> toolEnvironment(String toolOptions);
 
     final void awaitReady() {
         long start = System.nanoTime();
@@ -198,7 +210,7 @@ public abstract class Server {
 
     private Result tool(String name, Stream<String> arguments) {
         Stream<String> program = Stream.of(home.resolve("bin").resolve(name).toString());
-        return programs.run(bash(Stream.concat(program, arguments).toList()), toolEnvironment());
+        return programs.run(bash(Stream.concat(program, arguments).toList()), toolEnvironment(toolOptions));
     }
 
     private Result script(String action, Stream<String> operands) {
@@ -208,7 +220,8 @@ public abstract class Server {
         operands.forEach(command::add);
         command.addAll(address());
         // The release zip keeps the scripts executable. The copies in the build's own folder are not.
-        return programs.run(Files.isExecutable(Path.of(command.get(0))) ? command : bash(command), toolEnvironment());
+        return programs.run(
+                Files.isExecutable(Path.of(command.get(0))) ? command : bash(command), toolEnvironment(toolOptions));
     }
 
     /** On Ctrl-C, bash waits for the program that it is running, where some other shells leave it behind. */

@@ -66,6 +66,11 @@ final class WildFly extends Server {
     }
 
     @Override
+    Result rehearse() {
+        return administer(":read-resource");
+    }
+
+    @Override
     List<String> launchCommand() {
         List<String> command = new ArrayList<>(List.of(
                 home.resolve("bin/standalone.sh").toString(),
@@ -108,7 +113,7 @@ final class WildFly extends Server {
     }
 
     @Override
-    Map<String, String> toolEnvironment() {
-        return Map.of("JBOSS_HOME", home.toString(), "JAVA_OPTS", QUICK_START);
+    Map<String, String> toolEnvironment(String toolOptions) {
+        return Map.of("JBOSS_HOME", home.toString(), "JAVA_OPTS", toolOptions);
     }
 }

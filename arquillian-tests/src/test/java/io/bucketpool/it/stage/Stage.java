@@ -92,6 +92,7 @@ public final class Stage {
         this.checkout = checkout;
         server = newServer("server");
         server.start();
+        server.speedUpCommandLine();
     }
 
     /** The server and the database stop when the JVM does. */
