@@ -57,6 +57,8 @@ public final class Failure extends RuntimeException {
             return new Failure(Kind.DENIED, reason, thrown);
         } else if (root instanceof InstanceNotFoundException) {
             return new Failure(Kind.NOT_FOUND, "It is gone: " + reason, thrown);
+        } else if (root instanceof NoSuchMethodException) {
+            return new Failure(Kind.REFUSED, "That pool is of an earlier release, which has no " + reason, thrown);
         } else if (root instanceof NameNotFoundException) {
             return new Failure(Kind.UNREACHABLE, "Its registry has no " + reason + ", or not yet", thrown);
         } else if (root instanceof UnknownHostException) {

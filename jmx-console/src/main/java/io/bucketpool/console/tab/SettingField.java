@@ -41,7 +41,8 @@ final class SettingField {
         label.setLabelFor(input);
         label.setToolTipText(setting.name() + ": " + setting.description());
         input.setToolTipText(label.getToolTipText());
-        note.setMinimumSize(new Dimension());
+        // A note that is too long is cut. With no height, it would vanish instead.
+        note.setMinimumSize(new Dimension(0, input.getPreferredSize().height));
         refusal.setName(setting.name() + " refusal");
         refusal.setForeground(Widgets.RED);
         refusal.setFont(Widgets.BOLD);
