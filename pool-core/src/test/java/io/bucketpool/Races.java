@@ -111,7 +111,9 @@ public enum Races {
         void setUp(Race race) {
             race.startConnecting("");
             race.between(race.time::work, () -> race.pool.close());
-            race.then(() -> require(race.wires.stream().allMatch(wire -> wire.closes == 1), "a connection is open"));
+            race.then(() -> require(
+                    race.wires.stream().allMatch(wire -> wire.closes == 1),
+                    "a connection is open, or was closed twice"));
         }
     },
 

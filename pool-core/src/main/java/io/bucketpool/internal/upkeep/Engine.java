@@ -147,7 +147,7 @@ public final class Engine<C> {
             lender.dismissWaiters();
             await(pool.layout.settings.nanos(Setting.CLOSE_GRACE_MILLIS), () -> !operations.isAnyInUse());
             change(now -> operations.abortAll());
-            await(pool.layout.settings.checkTimeout(), operations::isAllClosed);
+            await(pool.layout.settings.checkTimeout(), operations::endCloseIfAllClosed);
             change(now -> operations.endClose());
         } catch (RuntimeException | Error unfinished) {
             // The timer is left running, so that rounds close what is left, and the caller may try again.

@@ -106,9 +106,14 @@ final class Operations<C> {
         buckets.slots().forEach(slot -> slot.abortIf(word -> true, CloseReason.ABORTED));
     }
 
+    /** In one step, or a connect that ended in between would have its close aborted the moment that it began. */
     @GuardedBy(PoolLock.HELD)
-    boolean isAllClosed() {
-        return buckets.all().isEmpty() && housekeeper.closer.isIdle();
+    boolean endCloseIfAllClosed() {
+        boolean allClosed = buckets.all().isEmpty() && housekeeper.closer.isIdle();
+        if (allClosed) {
+            endClose();
+        }
+        return allClosed;
     }
 
     @GuardedBy(PoolLock.HELD)
