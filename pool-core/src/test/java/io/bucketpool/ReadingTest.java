@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** What it costs a pool to be watched. */
 @Timeout(60)
-class ReadingTest implements Connector<Object> {
+class ReadingTest extends InstantConnector {
 
     private final AtomicInteger described = new AtomicInteger();
     private volatile CompletableFuture<?> describing = CompletableFuture.completedFuture(null);
@@ -83,17 +83,4 @@ class ReadingTest implements Connector<Object> {
         describing.join();
         return "";
     }
-
-    @Override
-    public Object open(Duration timeout) {
-        return new Object();
-    }
-
-    @Override
-    public boolean isAlive(Object connection, Duration timeout) {
-        return true;
-    }
-
-    @Override
-    public void close(Object connection) {}
 }

@@ -36,7 +36,8 @@ class SharedSchedulerTest {
     @Test
     void aBorrowerWaitsUntilThreadsCanStartAgainAndNoSlotIsLost() throws Exception {
         String settings = "bucketSize=2 bucketCount=1 minBuckets=0";
-        BucketPool<Object> pool = new BucketPool<>("test", Changes.settings(settings), new Objects(), scheduler);
+        BucketPool<Object> pool =
+                new BucketPool<>("test", Changes.settings(settings), new InstantConnector(), scheduler);
         CompletableFuture<Lease<Object>> lease = new CompletableFuture<>();
         new Thread(() -> {
                     try {
@@ -52,20 +53,5 @@ class SharedSchedulerTest {
 
         assertThat(lease.get().connection()).isNotSameAs(pool.borrow().connection());
         assertThat(pool.snapshot().inUse()).isEqualTo(2);
-    }
-
-    private static final class Objects implements Connector<Object> {
-        @Override
-        public Object open(Duration timeout) {
-            return new Object();
-        }
-
-        @Override
-        public boolean isAlive(Object connection, Duration timeout) {
-            return true;
-        }
-
-        @Override
-        public void close(Object connection) {}
     }
 }

@@ -9,7 +9,6 @@ import io.bucketpool.internal.text.PoolNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -134,7 +133,7 @@ class TuningTest {
             assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("Nothing was saved");
             assertThat(pool.savedSettings()).isEmpty();
         }
-        try (BucketPool<Object> pool = BucketPool.start("test", PoolSettings.defaults(), new Things())) {
+        try (BucketPool<Object> pool = BucketPool.start("test", PoolSettings.defaults(), new InstantConnector())) {
             assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("give it a tuningFile");
         }
     }
@@ -195,7 +194,7 @@ class TuningTest {
     }
 
     private BucketPool<Object> start(String configured) {
-        return BucketPool.start("test", Changes.settings(configured), new Things(), file());
+        return BucketPool.start("test", Changes.settings(configured), new InstantConnector(), file());
     }
 
     private Path file() {
@@ -209,20 +208,5 @@ class TuningTest {
 
     private static String sample() throws IOException {
         return Files.readString(Path.of("src/test/released/tuning-format-1.properties"));
-    }
-
-    private static final class Things implements Connector<Object> {
-        @Override
-        public Object open(Duration timeout) {
-            return new Object();
-        }
-
-        @Override
-        public boolean isAlive(Object connection, Duration timeout) {
-            return true;
-        }
-
-        @Override
-        public void close(Object connection) {}
     }
 }

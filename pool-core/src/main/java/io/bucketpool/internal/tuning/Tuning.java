@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -109,10 +108,11 @@ public final class Tuning {
 
     /** Deletes the file, and says what it did. A file that cannot be read is renamed, so that nothing is lost. */
     public synchronized String forget() {
-        Path path = requireFile().path();
+        TuningFile target = requireFile();
+        Path path = target.path();
         String outcome = "The next start uses the configured settings. The live ones are unchanged.";
         try {
-            if (isReadable(requireFile())) {
+            if (isReadable(target)) {
                 Files.deleteIfExists(path);
             } else if (Files.isRegularFile(path)) {
                 Path aside = Files.move(path, path.resolveSibling(path.getFileName() + ".rejected"));
@@ -168,7 +168,7 @@ public final class Tuning {
                     .filter(entry -> !SIZES.contains(entry.setting()))
                     .toList();
         }
-        atNextStart = apply(kept, configured, Entry::value);
+        atNextStart = configuredWith(kept);
         if (!kept.equals(stored)) {
             drop(source, stored, kept);
         }
@@ -189,16 +189,16 @@ public final class Tuning {
 
     private boolean fits(List<Entry> entries) {
         try {
-            new LiveSettings(apply(entries, configured, Entry::value)).requireRoomToLend(reserved);
+            new LiveSettings(configuredWith(entries)).requireRoomToLend(reserved);
             return true;
         } catch (IllegalArgumentException e) {
             return false;
         }
     }
 
-    private static PoolSettings apply(List<Entry> entries, PoolSettings base, Function<Entry, String> value) {
-        return base.with(entries.stream()
-                .collect(Collectors.toMap(entry -> entry.setting().key(), value)));
+    private PoolSettings configuredWith(List<Entry> entries) {
+        return configured.with(entries.stream()
+                .collect(Collectors.toMap(entry -> entry.setting().key(), Entry::value)));
     }
 
     private TuningFile requireFile() {
