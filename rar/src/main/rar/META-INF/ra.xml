@@ -171,6 +171,14 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>nodes</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>nodeRole</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>transactional</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>

@@ -2,7 +2,7 @@ package io.bucketpool;
 
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
-import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
@@ -36,7 +36,7 @@ public final class BucketPool<C> implements AutoCloseable {
     private final Tuning tuning;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        this(name, new Tuning(name, settings, connector.reservedConnections(), null), connector, scheduler);
+        this(name, new Tuning(name, settings, Overhead.of(connector)::check, null), connector, scheduler);
     }
 
     private BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
@@ -64,8 +64,8 @@ public final class BucketPool<C> implements AutoCloseable {
     public static <C> BucketPool<C> start(
             String name, PoolSettings settings, Connector<C> connector, @Nullable Path tuningFile) {
         PoolNames.check(name);
-        new LiveSettings(settings).requireRoomToLend(connector.reservedConnections());
-        Tuning tuning = new Tuning(name, settings, connector.reservedConnections(), tuningFile);
+        Overhead.of(connector).check(settings);
+        Tuning tuning = new Tuning(name, settings, Overhead.of(connector)::check, tuningFile);
         try {
             return new BucketPool<>(name, tuning, connector, SharedScheduler.acquire());
         } catch (RuntimeException | Error e) {
@@ -172,6 +172,21 @@ public final class BucketPool<C> implements AutoCloseable {
     /** Suspends the pool and reclaims every bucket. */
     public void drain() {
         engine.drain();
+    }
+
+    /**
+     * Sends new borrows to the other nodes at once, and lets present work on this one finish. Its state in {@link
+     * #snapshot()} becomes {@code DRAINED} when the pool has no connection to it.
+     *
+     * @throws IllegalArgumentException if the setting {@code nodes} has no such name
+     */
+    public void drainNode(String name) {
+        engine.drainNode(name);
+    }
+
+    /** Undoes {@link #drainNode}. The node serves again once it answers. */
+    public void resumeNode(String name) {
+        engine.resumeNode(name);
     }
 
     /**

@@ -10,6 +10,7 @@ import java.util.List;
  * @param inWindow whether it is among the top buckets, which a sweep may reclaim
  * @param borrows how many times it has lent a connection
  * @param verdict why it is or is not being reclaimed, in words
+ * @param node where its connections lead; empty in a pool without nodes
  */
 public record BucketSnapshot(
         long id,
@@ -23,7 +24,25 @@ public record BucketSnapshot(
         long ageMillis,
         long borrows,
         String verdict,
-        List<SlotSnapshot> slots) {
+        List<SlotSnapshot> slots,
+        String node) {
+
+    /** For a pool without nodes. */
+    public BucketSnapshot(
+            long id,
+            State state,
+            int position,
+            int size,
+            int inUse,
+            int idle,
+            boolean pinned,
+            boolean inWindow,
+            long ageMillis,
+            long borrows,
+            String verdict,
+            List<SlotSnapshot> slots) {
+        this(id, state, position, size, inUse, idle, pinned, inWindow, ageMillis, borrows, verdict, slots, "");
+    }
 
     /** Whether a bucket lends. */
     public enum State {

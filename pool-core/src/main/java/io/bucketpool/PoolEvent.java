@@ -12,7 +12,7 @@ import java.util.Map;
  */
 public record PoolEvent(long sequence, long epochMillis, Kind kind, String message, Map<String, String> details) {
 
-    /** The kinds of event. Later releases may add more. */
+    /** The kinds of event. Later releases may add more. In a pool with nodes, a bucket's events have {@code node} too. */
     public enum Kind {
         /** Detail: {@code bucket}. */
         BUCKET_ADDED,
@@ -40,6 +40,16 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         /** Connects work again. */
         RECOVERED,
         /** Connections keep being closed on return, as when {@code returnSql} fails. */
-        RETURNS_FAILING
+        RETURNS_FAILING,
+        /** A node has begun to serve or to stand by. Detail: {@code node}. */
+        NODE_UP,
+        /** A node is silent or down. Detail: {@code node}. */
+        NODE_DOWN,
+        /** A drained node has no connection left. Detail: {@code node}. */
+        NODE_DRAINED,
+        /** The pool has moved to another primary. Detail: {@code node}, the new one. */
+        FAILOVER,
+        /** A second node claims to be writable. Detail: {@code node}, the one that is not used. */
+        TWO_PRIMARIES
     }
 }

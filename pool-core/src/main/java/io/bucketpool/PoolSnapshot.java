@@ -11,6 +11,7 @@ import java.util.List;
  * @param waiting borrowers in the queue
  * @param connectFailure why connects are failing, or empty while they work
  * @param buckets the active buckets in position order, then the reclaimed ones
+ * @param nodes in the order of the setting {@code nodes}; none without it
  */
 public record PoolSnapshot(
         String name,
@@ -23,4 +24,34 @@ public record PoolSnapshot(
         int activeBuckets,
         int reclaimedBuckets,
         String connectFailure,
-        List<BucketSnapshot> buckets) {}
+        List<BucketSnapshot> buckets,
+        List<NodeSnapshot> nodes) {
+
+    /** For a pool that stands alone before one database server. */
+    public PoolSnapshot(
+            String name,
+            boolean suspended,
+            int effectiveMaxPoolSize,
+            int inUse,
+            int idle,
+            int open,
+            int waiting,
+            int activeBuckets,
+            int reclaimedBuckets,
+            String connectFailure,
+            List<BucketSnapshot> buckets) {
+        this(
+                name,
+                suspended,
+                effectiveMaxPoolSize,
+                inUse,
+                idle,
+                open,
+                waiting,
+                activeBuckets,
+                reclaimedBuckets,
+                connectFailure,
+                buckets,
+                List.of());
+    }
+}

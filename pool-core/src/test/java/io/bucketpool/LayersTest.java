@@ -36,7 +36,7 @@ class LayersTest {
             tuning   | settings events
             slot     | function text settings
             policy   | settings
-            spi      | time settings events
+            spi      | text time settings events
             lending  | function text time settings events slot spi
             upkeep   | function text time settings events slot spi policy lending
             """)

@@ -3,6 +3,8 @@ package io.bucketpool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
@@ -52,6 +54,21 @@ class LoginsTest extends SimulatedPool {
         @Override
         public void close(Link link) {
             database.close(link);
+        }
+
+        @Override
+        public Cluster cluster() {
+            return Cluster.NONE;
+        }
+
+        @Override
+        public Link open(int node, Duration timeout) throws Exception {
+            return open(timeout);
+        }
+
+        @Override
+        public Control openControl(int node) {
+            throw new UnsupportedOperationException();
         }
 
         @Override

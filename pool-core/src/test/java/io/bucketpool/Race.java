@@ -2,6 +2,7 @@ package io.bucketpool;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.bucketpool.internal.settings.Cluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ public final class Race {
 
     /** One connection. */
     static final class Wire {
+        int node;
         int closes;
     }
 
@@ -49,6 +51,15 @@ public final class Race {
     void start(String settings) {
         startConnecting(settings);
         time.settle();
+    }
+
+    /** Starts a pool before two nodes, which are ready to be asked again at once. */
+    RaceCluster startCluster(Cluster.Wanted role, String settings) {
+        RaceCluster cluster = new RaceCluster(new Wires(), role);
+        pool = new BucketPool<>("race", Changes.settings("bucketSize=2 " + settings), cluster, time);
+        time.settle();
+        time.pass(100);
+        return cluster;
     }
 
     void between(Side... racing) {

@@ -3,6 +3,7 @@ package io.bucketpool;
 import static io.bucketpool.Race.require;
 
 import io.bucketpool.Race.Wire;
+import io.bucketpool.internal.settings.Cluster;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -241,6 +242,53 @@ public enum Races {
         @Override
         void setUp(Race race) {
             firstWaiterGivesUp(race, Thread::interrupt);
+        }
+    },
+
+    A_DRAINED_NODE_LENDS_NOTHING {
+        @Override
+        void setUp(Race race) {
+            race.startCluster(Cluster.Wanted.ANY, "bucketCount=2");
+            race.between(race::borrow, () -> {
+                race.pool.drainNode("a");
+                Set<Long> lentBefore = race.busyInReclaimedBuckets();
+                race.then(() -> require(lentBefore.containsAll(race.busyInReclaimedBuckets()), "a drained node lent"));
+            });
+        }
+    },
+
+    A_BORROWER_THAT_WAITS_FOR_A_NODE_IN_DOUBT_IS_WOKEN_WHEN_IT_IS_CLEARED {
+        @Override
+        void setUp(Race race) {
+            race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1").pool.refusedWrite(0);
+            race.between(race::borrow, race.time::settle);
+        }
+    },
+
+    A_CONNECTION_RETURNED_AFTER_A_REFUSED_WRITE_IS_NOT_HANDED_TO_A_WAITER {
+        @Override
+        void setUp(Race race) {
+            RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
+            Lease<Wire> lease = race.borrow(2).get(0);
+            cluster.primary = 1;
+            cluster.pool.refusedWrite(0);
+            race.between(() -> require(race.borrow().connection().node == 1, "the old primary was lent"), () -> {
+                race.giveBack(lease);
+                race.time.work();
+            });
+        }
+    },
+
+    A_WRITE_REFUSED_DURING_A_QUESTION_OUTLASTS_THE_ANSWER {
+        @Override
+        void setUp(Race race) {
+            RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
+            cluster.pool.refusedWrite(0);
+            race.between(race.time::settle, () -> {
+                cluster.primary = 1;
+                cluster.pool.refusedWrite(0);
+            });
+            race.then(() -> require(!cluster.pool.isLending(0), "the old primary lends"));
         }
     };
 

@@ -74,7 +74,13 @@ class RacesTest {
                         "upkeep.Bucket",
                         "upkeep.Closer",
                         "upkeep.ConnectionBudget",
+                        "upkeep.NodeNews",
                         "upkeep.Opener",
+                        "upkeep.Spread",
+                        "upkeep.ConnectGate",
+                        "upkeep.TendedNode",
+                        "policy.NodeChoice",
+                        "slot.NodeRow",
                         "upkeep.SlotWatchdog")
                 .forEach(name -> inOneStepExcept(internal(name)));
         inOneStepExcept(PoolSettings.class);
@@ -86,6 +92,7 @@ class RacesTest {
                 "configure",
                 "reclaim",
                 "reclaimAll",
+                "reclaimAllOn",
                 "reclaimOverMaximum",
                 "move");
         inOneStepExcept(internal("upkeep.Sweeper"), "report", "defragment", "move");

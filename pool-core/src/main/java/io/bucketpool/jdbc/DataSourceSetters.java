@@ -101,6 +101,14 @@ public abstract class DataSourceSetters {
         set("validationSql", value);
     }
 
+    public final void setNodes(@Nullable String value) {
+        set("nodes", value);
+    }
+
+    public final void setNodeRole(@Nullable String value) {
+        set("nodeRole", value);
+    }
+
     public final void setTransactional(boolean value) {
         set("transactional", value);
     }

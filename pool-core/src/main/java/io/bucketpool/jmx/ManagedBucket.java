@@ -22,6 +22,11 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements View
                     "ACTIVE, or RECLAIMED once it no longer lends.",
                     bucket -> bucket.state().name()),
             readOnly("Position", INTEGER, "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
+            readOnly(
+                    "Node",
+                    STRING,
+                    "The node that its connections lead to. Empty without nodes.",
+                    BucketSnapshot::node),
             readOnly("Size", INTEGER, "Slots in this bucket.", BucketSnapshot::size),
             readOnly("InUse", INTEGER, "Its connections that borrowers hold.", BucketSnapshot::inUse),
             readOnly("Idle", INTEGER, "Its open connections that no borrower holds.", BucketSnapshot::idle),

@@ -13,11 +13,12 @@ import java.util.Map;
 import java.util.Set;
 import javax.management.InstanceAlreadyExistsException;
 
-/** Keeps a pool's MBean, and one for each of its buckets, on the platform MBean server until closed. */
+/** Keeps a pool's MBean, and one for each of its buckets and nodes, on the platform MBean server until closed. */
 public final class PoolMBeans implements AutoCloseable {
     private final BucketPool<?> pool;
     private final ManagedPool managedPool;
 
+    private final List<ManagedNode> nodes;
     private final Object lock = new Object();
 
     @GuardedBy("lock")
@@ -32,6 +33,9 @@ public final class PoolMBeans implements AutoCloseable {
     private PoolMBeans(BucketPool<?> pool, CredentialRotation rotation) {
         this.pool = pool;
         this.managedPool = new ManagedPool(pool, rotation, this::reconcile);
+        this.nodes = pool.snapshot().nodes().stream()
+                .map(node -> new ManagedNode(pool, node.name(), this::reconcile))
+                .toList();
     }
 
     /**
@@ -58,6 +62,7 @@ public final class PoolMBeans implements AutoCloseable {
             throw new IllegalStateException(
                     "poolName=" + Shown.value(pool.name()) + " is refused: another pool in this JVM has that name", e);
         }
+        mbeans.nodes.forEach(PoolMBeans::tryToRegister);
         // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
         pool.addListener(mbeans.managedPool::emit);
         // A full queue drops events of any kind, so any kind may be the last word on the buckets.
@@ -105,14 +110,19 @@ public final class PoolMBeans implements AutoCloseable {
     @GuardedBy("lock")
     private void add(long id) {
         ManagedBucket bucket = new ManagedBucket(pool, id, this::reconcile);
-        try {
-            bucket.register();
+        if (tryToRegister(bucket)) {
             buckets.put(id, bucket);
+        }
+    }
+
+    private static boolean tryToRegister(DescribedMBean<?> part) {
+        try {
+            part.register();
+            return true;
         } catch (InstanceAlreadyExistsException e) {
             System.getLogger(PoolMBeans.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "Another MBean already has the name " + Shown.value(bucket.name()));
+                    .log(System.Logger.Level.WARNING, "Another MBean already has the name " + Shown.value(part.name()));
+            return false;
         }
     }
 
@@ -123,6 +133,7 @@ public final class PoolMBeans implements AutoCloseable {
             closed = true;
             // The pool's MBean goes last: while it stands, no successor can claim the buckets' names.
             keepOnly(Set.of());
+            nodes.forEach(ManagedNode::unregister);
             managedPool.unregister();
         }
     }

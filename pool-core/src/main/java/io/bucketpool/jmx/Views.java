@@ -99,4 +99,13 @@ final class Views {
         @Description("Moves this bucket's busy connections to lower buckets.")
         String defragment();
     }
+
+    @Description("One of the database servers that the setting nodes lists.")
+    public interface Node {
+        @Description("Sends new borrows to the other nodes. State becomes DRAINED when the last connection has closed.")
+        void drain();
+
+        @Description("Lets this node serve again, once it answers.")
+        void resume();
+    }
 }

@@ -37,6 +37,14 @@ class MBeanDocsTest {
     }
 
     @Test
+    void thePageListsANodesAttributesAndOperations() throws Exception {
+        MBeanInfo node = new ManagedNode(orders.pool, "db", () -> {}).getMBeanInfo();
+
+        assertThat(rows("Node attributes")).containsExactlyInAnyOrderElementsOf(attributes(node));
+        assertThat(rows("Node operations")).containsExactlyInAnyOrderElementsOf(operations(node));
+    }
+
+    @Test
     void thePageListsEveryNotificationType() throws Exception {
         assertThat(rows("Notifications").stream().map(row -> row.split("`")[1]))
                 .containsExactlyInAnyOrderElementsOf(

@@ -51,6 +51,9 @@ public interface DatabaseServer extends AutoCloseable {
     /** Ends every session and stops the server. */
     void stop();
 
+    /** Ends the server as {@code kill -9} does. */
+    void crash();
+
     /** Stops the server and deletes its files. */
     @Override
     void close();

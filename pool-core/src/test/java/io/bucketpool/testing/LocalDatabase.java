@@ -27,11 +27,13 @@ abstract class LocalDatabase implements DatabaseServer {
 
     static final String LOG = "server.log";
 
+    /** One for all, since a replica has the password of its primary. */
+    private static final String PASSWORD = "pw-" + UUID.randomUUID();
+
     final Path folder;
     final String account;
 
     private final int port;
-    private final String password = "pw-" + UUID.randomUUID();
     private final Thread closeAtExit = new Thread(this::destroy);
 
     LocalDatabase(String account) {
@@ -75,7 +77,7 @@ abstract class LocalDatabase implements DatabaseServer {
 
     @Override
     public final String password() {
-        return password;
+        return PASSWORD;
     }
 
     @Override

@@ -39,7 +39,7 @@ public abstract class MySqlFamily extends LocalDatabase {
         return "jdbc:" + scheme + "://" + HOST + ":" + port + "/" + database;
     }
 
-    /** Kills the server, as a crash would. */
+    @Override
     public void crash() {
         halt();
     }
@@ -104,6 +104,7 @@ public abstract class MySqlFamily extends LocalDatabase {
     @Override
     void initialise() throws IOException {
         write("users.sql", """
+                SET sql_log_bin = 0;
                 CREATE USER IF NOT EXISTS %1$s IDENTIFIED BY '%2$s';
                 GRANT ALL ON *.* TO %1$s WITH GRANT OPTION;
                 """.formatted(user(), password()));

@@ -19,14 +19,39 @@ public final class Postgres extends LocalDatabase {
 
     private final Path programs;
 
-    private Postgres(Path programs) {
+    /** What this server is copied from, or null. */
+    private final Postgres original;
+
+    private Postgres(Path programs, Postgres original) {
         super("postgres");
+        this.original = original;
         this.programs = programs;
     }
 
     /** Creates and starts a server. Without the programs the calling test is skipped, or fails when CI=true. */
     public static Postgres launch() {
-        return launch(new Postgres(findPrograms()));
+        return launch(new Postgres(findPrograms(), null));
+    }
+
+    /** Starts a streaming replica of this server. */
+    Postgres launchReplica() {
+        return launch(new Postgres(programs, this));
+    }
+
+    @Override
+    public void crash() {
+        try {
+            Path pidFile = folder.resolve("data/postmaster.pid");
+            ProcessHandle postmaster = ProcessHandle.of(
+                            Long.parseLong(Files.readAllLines(pidFile).get(0)))
+                    .orElseThrow();
+            List<ProcessHandle> backends = postmaster.descendants().toList();
+            postmaster.destroyForcibly();
+            backends.forEach(ProcessHandle::destroyForcibly);
+            Files.delete(pidFile);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
@@ -67,6 +92,22 @@ public final class Postgres extends LocalDatabase {
 
     @Override
     void initialise() throws IOException {
+        if (original == null) {
+            createFiles();
+        } else {
+            run(
+                    "pg_basebackup",
+                    "--pgdata=data",
+                    "--write-recovery-conf",
+                    "--checkpoint=fast",
+                    "--no-sync",
+                    "--dbname=host=%s port=%s user=%s password=%s"
+                            .formatted(HOST, original.port(), user(), password()));
+        }
+        configure();
+    }
+
+    private void createFiles() throws IOException {
         write("password", password());
         run(
                 "initdb",
@@ -77,6 +118,9 @@ public final class Postgres extends LocalDatabase {
                 "--encoding=UTF8",
                 "--no-locale",
                 "--no-sync");
+    }
+
+    private void configure() throws IOException {
         String settings = """
                 listen_addresses = '%s'
                 port = %s

@@ -346,6 +346,22 @@ abstract class ConfigProperties implements Serializable {
         set("validationSql", value);
     }
 
+    public @Nullable String getNodes() {
+        return values.get("nodes");
+    }
+
+    public void setNodes(@Nullable String value) {
+        set("nodes", value);
+    }
+
+    public @Nullable String getNodeRole() {
+        return values.get("nodeRole");
+    }
+
+    public void setNodeRole(@Nullable String value) {
+        set("nodeRole", value);
+    }
+
     public @Nullable String getTransactional() {
         return values.get("transactional");
     }

@@ -54,7 +54,9 @@ final class Exhaustion<C> {
     }
 
     private Stream<Slot<C>> slots(Layout<C> layout) {
-        return Arrays.stream(layout.buckets).flatMap(bucket -> Arrays.stream(bucket.slots));
+        return Arrays.stream(layout.rows)
+                .flatMap(row -> Arrays.stream(row.buckets))
+                .flatMap(bucket -> Arrays.stream(bucket.slots));
     }
 
     private void count(Slot<C> slot) {
@@ -94,8 +96,11 @@ final class Exhaustion<C> {
 
     private String why(Layout<?> layout, @Nullable Throwable failure) {
         int limit = layout.settings.count(Setting.CONNECTION_LIMIT);
+        String outOfNodes = pool.outOfNodes;
         if (layout.mode == Layout.Mode.SUSPENDED) {
             return "the pool is suspended";
+        } else if (!outOfNodes.isEmpty()) {
+            return outOfNodes;
         } else if (failure != null) {
             return "connects are failing with " + Shown.message(failure.toString());
         } else if (connecting > 0) {

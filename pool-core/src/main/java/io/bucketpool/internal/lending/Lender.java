@@ -68,7 +68,7 @@ public final class Lender<C> {
     public void markBroken(Slot<C> slot, long number) {
         boolean first = !isBroken(slot.word());
         if (slot.retire(number, CloseReason.BROKEN) && first) {
-            validator.suspectAll();
+            validator.suspectNodeOf(slot);
         }
     }
 
@@ -83,7 +83,7 @@ public final class Lender<C> {
             pool.alarm.ring();
             return false;
         }
-        if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING) {
+        if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING || !pool.layout.lendsFrom(slot.node)) {
             return false;
         }
         if (!queue.isOwed()) {
@@ -171,7 +171,7 @@ public final class Lender<C> {
     }
 
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
-        return layout.isFresh(slot, now) && !validator.isSuspect(slot);
+        return layout.isFresh(slot, now) && !slot.isSuspect();
     }
 
     private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now, long waited) {
@@ -246,24 +246,27 @@ public final class Lender<C> {
 
     /** Returns the slot if its connection is fit to use. Otherwise the connection has been dealt with. */
     private @Nullable Slot<C> vet(Slot<C> slot, long start, long deadline) {
-        if (closeIfExpired(slot)) {
+        if (rejects(slot)) {
             return null;
         }
         // Any check that ended during this borrow is enough. Otherwise slow checks would be started again without end.
-        boolean justChecked = slot.checkedAt > start && !validator.isSuspect(slot);
+        boolean justChecked = slot.checkedAt > start && !slot.isSuspect();
         if (justChecked || isTrusted(slot, pool.layout, scheduler.nanos())) {
             return slot;
         }
-        return validator.checkFor(slot, deadline) && !closeIfExpired(slot) ? slot : null;
+        return validator.checkFor(slot, deadline) && !rejects(slot) ? slot : null;
     }
 
-    private boolean closeIfExpired(Slot<C> slot) {
+    /** Puts a slot back if its connection has expired, or its node has fallen into doubt since it was offered. */
+    private boolean rejects(Slot<C> slot) {
         boolean expired = pool.layout.isExpired(slot, scheduler.nanos());
         if (expired) {
             slot.retire(CloseReason.EXPIRED);
-            putBack(slot);
+        } else if (pool.layout.lendsFrom(slot.node)) {
+            return false;
         }
-        return expired;
+        putBack(slot);
+        return true;
     }
 
     /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
@@ -296,7 +299,7 @@ public final class Lender<C> {
             pool.lostReturns.lost(String.valueOf(spoiled.getMessage()));
         } catch (Throwable failure) {
             slot.retire(CloseReason.BROKEN);
-            validator.suspectAll();
+            validator.suspectNodeOf(slot);
             pool.events.log(Level.DEBUG, "Connection " + slot.connectionId + " could not be reset: " + failure);
             pool.lostReturns.lost(failure.toString());
         }

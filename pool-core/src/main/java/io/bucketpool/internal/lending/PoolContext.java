@@ -3,18 +3,23 @@ package io.bucketpool.internal.lending;
 import io.bucketpool.Connector;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.events.Observers;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Jitter;
 import io.bucketpool.internal.time.Scheduler;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What borrowers and housekeeping share. All of it may be used without the pool's lock. */
@@ -27,6 +32,12 @@ public final class PoolContext<C> implements PoolView {
     public final Connector<C> connector;
     /** The same connector, if it is a database's. */
     public final @Nullable DatabaseConnector<C> database;
+
+    public final Overhead overhead;
+    public final Cluster cluster;
+
+    /** Those of the cluster, or else one with no name. */
+    public final List<Node> nodes;
 
     public final Scheduler scheduler;
     public final Alarm alarm;
@@ -43,6 +54,9 @@ public final class PoolContext<C> implements PoolView {
     /** Written by upkeep: the last failure, until a connect works or none is wanted. */
     public volatile @Nullable Throwable connectFailure;
 
+    /** Written by upkeep: why no node can serve. Empty while one can. */
+    public volatile String outOfNodes = "";
+
     /** Written by upkeep: {@code failFast} is on, connects are failing and nothing is open. */
     public volatile boolean failsFast;
 
@@ -51,6 +65,12 @@ public final class PoolContext<C> implements PoolView {
         this.shownName = Shown.value(name);
         this.connector = connector;
         this.database = connector instanceof DatabaseConnector<C> extended ? extended : null;
+        this.overhead = Overhead.of(connector);
+        this.cluster = overhead.cluster();
+        List<String> names = cluster.orOneUnnamed();
+        this.nodes = IntStream.range(0, names.size())
+                .mapToObj(index -> new Node(index, names.get(index)))
+                .toList();
         this.scheduler = scheduler;
         this.alarm = new Alarm(scheduler);
         this.events = new Events(shownName, scheduler);
@@ -81,5 +101,18 @@ public final class PoolContext<C> implements PoolView {
     @Override
     public Events events() {
         return events;
+    }
+
+    @Override
+    public boolean isLending(int node) {
+        return Arrays.stream(layout.rows).anyMatch(row -> row.node.index == node && !row.node.isInDoubt());
+    }
+
+    @Override
+    public void refusedWrite(int node) {
+        if (cluster.role() == Cluster.Wanted.PRIMARY) {
+            nodes.get(node).refusedWrite();
+            alarm.ring();
+        }
     }
 }

@@ -1,13 +1,13 @@
 package io.bucketpool.internal.lending;
 
-import io.bucketpool.internal.slot.FreeBucketBits;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.NodeRow;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.Slot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a free slot: buckets in order, and round-robin within a bucket.
+ * Finds a free slot: nodes in turn, a node's buckets in order, and round-robin within a bucket.
  *
  * <p>Each bucket has one cursor, so borrowers who take turns rotate exactly, whatever threads they run on. Borrowers
  * who overlap do better to keep their connections: the system then runs each thread beside its database session, and
@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  * harmless.
  */
 final class Rotation {
-    // Each stripe has these four longs, on a cache line of its own.
+    // Each stripe has these five longs, on a cache line of its own.
     private static final int STRIDE = 16;
     private static final int ENDS_AT = 0;
     private static final int INDEX = 1;
     private static final int CURSOR_LEFT_AT = 2;
     private static final int WATCHES_UNTIL = 3;
+    private static final int NODES_TURN = 4;
+
+    private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
     private final long[] runs;
 
@@ -35,18 +38,37 @@ final class Rotation {
     <C> @Nullable Slot<C> lend(Layout<C> layout, long now) {
         // The lowest bucket is tried outside the loop, so the processor can fetch it before it has read the bits.
         PublishedBucket<C> lowest = layout.lowest;
-        Slot<C> slot = lowest != null && layout.freeBuckets.isMarked(0) ? lendFrom(lowest, layout, now) : null;
-        return slot != null ? slot : search(layout, now);
+        Slot<C> slot = lowest != null && lowest.freeBuckets.isMarked(0) ? lendFrom(lowest, layout, now) : null;
+        return slot != null ? slot : search(layout, now, true);
     }
 
-    private <C> @Nullable Slot<C> search(Layout<C> layout, long now) {
-        FreeBucketBits freeBuckets = layout.freeBuckets;
-        for (int position = freeBuckets.next(0);
-                position < layout.buckets.length;
-                position = freeBuckets.next(position + 1)) {
-            Slot<C> slot = lendFrom(layout.buckets[position], layout, now);
+    /** Looks at every slot, as one must before leaving a waiter parked. */
+    <C> @Nullable Slot<C> lendAny(Layout<C> layout, long now) {
+        return search(layout, now, false);
+    }
+
+    private <C> @Nullable Slot<C> search(Layout<C> layout, long now, boolean skipFull) {
+        NodeRow<C>[] rows = layout.rows;
+        int turn = rows.length > 1 ? nextTurn(rows.length) : 0;
+        for (int tried = 0; tried < rows.length; tried++) {
+            NodeRow<C> row = rows[turn + tried < rows.length ? turn + tried : turn + tried - rows.length];
+            if (layout.lendsFrom(row.node)) {
+                Slot<C> slot = skipFull ? searchMarked(row, layout, now) : searchAll(row, layout, now);
+                if (slot != null) {
+                    return slot;
+                }
+            }
+        }
+        return null;
+    }
+
+    private <C> @Nullable Slot<C> searchMarked(NodeRow<C> row, Layout<C> layout, long now) {
+        for (int position = row.freeBuckets.next(0);
+                position < row.buckets.length;
+                position = row.freeBuckets.next(position + 1)) {
+            Slot<C> slot = lendFrom(row.buckets[position], layout, now);
             if (slot == null) {
-                slot = lendOrNoteFull(layout.buckets[position], layout, now);
+                slot = lendOrNoteFull(row.buckets[position], layout, now);
             }
             if (slot != null) {
                 return slot;
@@ -55,15 +77,27 @@ final class Rotation {
         return null;
     }
 
-    /** Looks at every slot, as one must before leaving a waiter parked. */
-    <C> @Nullable Slot<C> lendAny(Layout<C> layout, long now) {
-        for (PublishedBucket<C> bucket : layout.buckets) {
+    private <C> @Nullable Slot<C> searchAll(NodeRow<C> row, Layout<C> layout, long now) {
+        for (PublishedBucket<C> bucket : row.buckets) {
             Slot<C> slot = lendFrom(bucket, layout, now);
             if (slot != null) {
                 return slot;
             }
         }
         return null;
+    }
+
+    /**
+     * Each lap takes every node once, but begins at one that a hash picks. Otherwise an application whose requests borrow
+     * in a fixed pattern could send all its heavy work to one node.
+     */
+    private int nextTurn(int nodes) {
+        long turn = runs[stripe(Thread.currentThread().getId()) + NODES_TURN]++;
+        return (int) ((turn + ((turn / nodes * GOLDEN_RATIO) >>> 40)) % nodes);
+    }
+
+    private int stripe(long thread) {
+        return ((int) thread * STRIDE & (runs.length - 2 * STRIDE)) + STRIDE;
     }
 
     private <C> @Nullable Slot<C> lendOrNoteFull(PublishedBucket<C> bucket, Layout<C> layout, long now) {
@@ -77,7 +111,7 @@ final class Rotation {
 
     private <C> @Nullable Slot<C> lendFrom(PublishedBucket<C> bucket, Layout<C> layout, long now) {
         long thread = Thread.currentThread().getId();
-        int stripe = ((int) thread * STRIDE & (runs.length - 2 * STRIDE)) + STRIDE;
+        int stripe = stripe(thread);
         boolean running = now < runs[stripe + ENDS_AT];
         Slot<C>[] slots = bucket.slots;
         int start = running && !layout.lendsWarm ? (int) runs[stripe + INDEX] : bucket.cursor.getOpaque();

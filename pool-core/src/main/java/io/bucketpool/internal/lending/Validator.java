@@ -4,7 +4,6 @@ import io.bucketpool.CloseReason;
 import io.bucketpool.internal.slot.Slot;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Validates connections, always on a worker, so that a silent network holds up no borrower and no sweep. A check
  * that cannot be started looks like one that hangs, and upkeep replaces its connection. */
@@ -12,31 +11,20 @@ public final class Validator<C> {
     private final PoolContext<C> pool;
     private final Lender<C> lender;
 
-    /** A connection that was last checked at a lower count is suspect. */
-    private final AtomicInteger fatalErrors = new AtomicInteger();
-
     Validator(PoolContext<C> pool, Lender<C> lender) {
         this.pool = pool;
         this.lender = lender;
     }
 
-    public int fatalErrors() {
-        return fatalErrors.get();
-    }
-
-    public boolean isSuspect(Slot<C> slot) {
-        return slot.trustedThrough != fatalErrors.get();
-    }
-
-    void suspectAll() {
-        fatalErrors.incrementAndGet();
+    /** Has every connection to this slot's node checked before it is lent again. */
+    void suspectNodeOf(Slot<C> slot) {
+        slot.node.suspect();
         pool.alarm.ring();
     }
 
-    /** As {@link #suspectAll}, unless this connection's trouble is old news. One outage is one round of checks. */
+    /** As {@link #suspectNodeOf}, unless this connection's trouble is old news. One outage is one round of checks. */
     public void suspectAllLike(Slot<C> slot) {
-        int seen = slot.trustedThrough;
-        fatalErrors.compareAndSet(seen, seen + 1);
+        slot.node.suspectIfNews(slot.trustedThrough);
         pool.alarm.ring();
     }
 
@@ -90,7 +78,7 @@ public final class Validator<C> {
 
     /** Leaves the connection either trusted or retired. */
     private void check(Slot<C> slot) {
-        int errorsBefore = fatalErrors.get();
+        int errorsBefore = slot.node.fatalErrors();
         try {
             if (pool.connector.isAlive(slot.connection(), Duration.ofNanos(pool.layout.settings.checkTimeout()))) {
                 slot.checkedAt = pool.scheduler.nanos();

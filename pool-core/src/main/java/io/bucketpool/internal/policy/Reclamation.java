@@ -48,8 +48,13 @@ public final class Reclamation {
 
     private Reclamation() {}
 
-    /** A verdict for each position. {@code peak} is the pool's highest use during the delay. */
-    public static List<Verdict> judge(List<BucketView> active, int peak, LiveSettings settings) {
+    /**
+     * A verdict for each of one node's buckets.
+     *
+     * @param peak the node's highest use during the delay
+     * @param least how many of them must stay
+     */
+    public static List<Verdict> judge(List<BucketView> active, int peak, int least, LiveSettings settings) {
         long unpinned = active.stream().filter(bucket -> !bucket.pinned()).count();
         long windowLeft = (unpinned * settings.count(RECLAIM_WINDOW_PERCENT) + 99) / 100;
         int remaining = active.size();
@@ -57,20 +62,21 @@ public final class Reclamation {
         for (int position = active.size() - 1; position >= 0; position--) {
             BucketView bucket = active.get(position);
             boolean inWindow = !bucket.pinned() && windowLeft-- > 0;
-            verdicts[position] = new Verdict(reason(bucket, inWindow, remaining - 1, peak, settings), inWindow);
+            verdicts[position] = new Verdict(reason(bucket, inWindow, remaining - 1, peak, least, settings), inWindow);
             remaining -= verdicts[position].reclaims() ? 1 : 0;
         }
         return Arrays.asList(verdicts);
     }
 
-    private static Reason reason(BucketView bucket, boolean inWindow, int others, int peak, LiveSettings settings) {
+    private static Reason reason(
+            BucketView bucket, boolean inWindow, int others, int peak, int least, LiveSettings settings) {
         int size = settings.count(BUCKET_SIZE);
         // A bucket that was used had at least one connection in use, even if no sweep saw it.
         boolean underThreshold =
                 Math.max(1, bucket.crowding()) * 100 < settings.count(RECLAIM_THRESHOLD_PERCENT) * size;
         if (bucket.pinned()) {
             return Reason.PINNED;
-        } else if (others < settings.count(MIN_BUCKETS)) {
+        } else if (others < least) {
             return Reason.MINIMUM;
         } else if (!bucket.unused() && !underThreshold) {
             return Reason.IN_USE;

@@ -7,7 +7,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Times;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,17 +59,6 @@ public final class LiveSettings {
     /** Whether a switch is true, or a time is not 0. */
     public boolean isOn(Setting setting) {
         return number(setting) != 0;
-    }
-
-    /** Refuses a {@code connectionLimit} that the connector would keep wholly for itself. */
-    public void requireRoomToLend(int reserved) {
-        int limit = count(Setting.CONNECTION_LIMIT);
-        if (limit != 0 && limit <= reserved) {
-            throw Refusal.of(
-                    Setting.CONNECTION_LIMIT.key(),
-                    limit,
-                    "this pool keeps " + reserved + " for recovery, so it must be 0 or at least " + (reserved + 1));
-        }
     }
 
     /** What the log should say of values that are allowed, but are not obeyed to the letter. */

@@ -2,11 +2,14 @@ package io.bucketpool.internal.slot;
 
 import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.LiveSettings;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a borrow needs, as one immutable value: the settings and the active buckets in order.
+ * All that a borrow needs, as one immutable value: the settings and each node's active buckets in order.
  *
  * <p>A borrower may be working from an old layout. That is safe, because a slot's word has the last say.
  */
@@ -22,29 +25,28 @@ public final class Layout<C> {
 
     public final LiveSettings settings;
     public final Mode mode;
-    public final PublishedBucket<C>[] buckets;
+    public final NodeRow<C>[] rows;
+
+    /** The bucket that every borrower tries first. There is none in a cluster. */
     public final @Nullable PublishedBucket<C> lowest;
-    public final FreeBucketBits freeBuckets;
+
     public final boolean tracesBorrows;
     public final boolean lendsWarm;
 
     private final double lifetime;
     private final long trustedFor;
 
-    @SuppressWarnings("unchecked")
+    @SuppressWarnings({"unchecked", "rawtypes"})
     public Layout(LiveSettings settings, Mode mode, List<PublishedBucket.Source<C>> active) {
         this.settings = settings;
         this.mode = mode;
-        this.freeBuckets = new FreeBucketBits(active.size());
-        this.buckets = (PublishedBucket<C>[]) new PublishedBucket<?>[active.size()];
-        for (int position = 0; position < buckets.length; position++) {
-            buckets[position] = new PublishedBucket<>(active.get(position), position, freeBuckets);
-            for (int index = 0; index < buckets[position].slots.length; index++) {
-                buckets[position].slots[index].index = index;
-                buckets[position].slots[index].bucket = buckets[position];
-            }
+        Map<Integer, List<PublishedBucket.Source<C>>> byNode = new TreeMap<>();
+        for (PublishedBucket.Source<C> bucket : active) {
+            byNode.computeIfAbsent(bucket.node().index, first -> new ArrayList<>())
+                    .add(bucket);
         }
-        this.lowest = buckets.length > 0 ? buckets[0] : null;
+        this.rows = byNode.values().stream().map(NodeRow::new).toArray(NodeRow[]::new);
+        this.lowest = rows.length == 0 || rows[0].node.isInCluster() ? null : rows[0].buckets[0];
         this.lendsWarm = settings.values().get(Setting.LENDING_ORDER).equals("warm");
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
@@ -54,6 +56,23 @@ public final class Layout<C> {
         this.trustedFor = settings.isOn(Setting.VALIDATE_AFTER_IDLE_MILLIS)
                 ? settings.nanos(Setting.VALIDATE_AFTER_IDLE_MILLIS)
                 : Long.MIN_VALUE;
+        // Last, since an error before this must leave the slots with the layout that is still in force.
+        for (NodeRow<C> row : rows) {
+            row.adoptSlots();
+        }
+    }
+
+    /** A node in doubt lends only if all are in doubt, and one that has refused a write does not lend at all. */
+    public boolean lendsFrom(Node node) {
+        if (!node.isInCluster() || !node.isInDoubt()) {
+            return true;
+        }
+        for (NodeRow<C> row : rows) {
+            if (!row.node.isInDoubt()) {
+                return false;
+            }
+        }
+        return !node.mayBeDemoted();
     }
 
     public boolean isExpired(Slot<C> slot, long now) {

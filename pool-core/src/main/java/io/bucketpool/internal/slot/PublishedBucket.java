@@ -24,7 +24,7 @@ public final class PublishedBucket<C> {
     /**
      * What a bucket gives to a layout. The cursor is the bucket's own, so rotation carries on from layout to layout.
      */
-    public record Source<C>(List<? extends Slot<C>> slots, AtomicInteger cursor) {}
+    public record Source<C>(Node node, List<? extends Slot<C>> slots, AtomicInteger cursor) {}
 
     @SuppressWarnings("unchecked")
     PublishedBucket(Source<C> bucket, int position, FreeBucketBits freeBuckets) {

@@ -49,6 +49,8 @@ public abstract class Slot<C> extends Padding {
     private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", long.class);
     private static final VarHandle STAMPED_LEASE = Fields.handle(MethodHandles.lookup(), "stampedLease", long.class);
 
+    public final Node node;
+
     private volatile long word = EMPTY;
 
     /** Where the newest layout shows this slot. It is told whenever the slot becomes idle. */
@@ -63,7 +65,7 @@ public abstract class Slot<C> extends Padding {
     public long trustedAt;
     /** When it last passed a check, unless it has been used since. */
     public long checkedAt = Long.MIN_VALUE;
-    /** The pool's count of fatal errors when the connection was last checked. */
+    /** Its node's count of fatal errors when the connection was last checked. */
     public int trustedThrough;
     /** When the present check or reset began. */
     public long workingSince;
@@ -89,6 +91,15 @@ public abstract class Slot<C> extends Padding {
     public long bornAt;
     /** The share of the lifetime and the keepalive period that this connection gets. */
     public double jitter;
+
+    protected Slot(Node node) {
+        this.node = node;
+    }
+
+    /** Whether its node has had a fatal error since this connection was last checked. */
+    public boolean isSuspect() {
+        return trustedThrough != node.fatalErrors();
+    }
 
     public long word() {
         return word;

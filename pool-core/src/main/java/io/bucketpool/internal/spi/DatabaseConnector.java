@@ -2,6 +2,8 @@ package io.bucketpool.internal.spi;
 
 import io.bucketpool.Connector;
 import io.bucketpool.SlowQuery;
+import io.bucketpool.internal.settings.Cluster;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -12,6 +14,13 @@ import java.util.List;
 public interface DatabaseConnector<C> extends Connector<C> {
     /** Called once, before any other method. */
     void serve(PoolView pool);
+
+    Cluster cluster();
+
+    /** Opens a connection to the node with this index in {@link #cluster}. Without nodes, the index is 0. */
+    C open(int node, Duration timeout) throws Exception;
+
+    Control openControl(int node) throws Exception;
 
     /** Whether a failure of {@link #open} was the database's refusal of the credentials. Must not block. */
     boolean isRefusal(Throwable failure);

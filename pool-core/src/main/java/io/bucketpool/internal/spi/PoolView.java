@@ -12,4 +12,10 @@ public interface PoolView {
     Scheduler scheduler();
 
     Events events();
+
+    /** Whether a node has buckets that lend now. */
+    boolean isLending(int node);
+
+    /** Says that a node refused a write as read-only. */
+    void refusedWrite(int node);
 }

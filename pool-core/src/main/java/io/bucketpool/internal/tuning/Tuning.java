@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.events.Events;
-import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.tuning.TuningFile.Entry;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public final class Tuning {
 
     public final PoolSettings configured;
 
-    private final int reserved;
+    private final Consumer<PoolSettings> check;
     private final List<String> warnings = new ArrayList<>();
     /** Null if there is none, and once the pool has closed. */
     private final AtomicReference<@Nullable TuningFile> file = new AtomicReference<>();
@@ -48,9 +48,9 @@ public final class Tuning {
     private volatile String problem = "";
 
     /** Reads the file, if one is given. Whatever is wrong with it becomes the {@link #problem}. */
-    public Tuning(String poolName, PoolSettings configured, int reserved, @Nullable Path path) {
+    public Tuning(String poolName, PoolSettings configured, Consumer<PoolSettings> check, @Nullable Path path) {
         this.configured = configured;
-        this.reserved = reserved;
+        this.check = check;
         this.atNextStart = configured;
         if (path != null) {
             open(new TuningFile(path.toAbsolutePath().normalize(), poolName));
@@ -189,7 +189,7 @@ public final class Tuning {
 
     private boolean fits(List<Entry> entries) {
         try {
-            new LiveSettings(configuredWith(entries)).requireRoomToLend(reserved);
+            check.accept(configuredWith(entries));
             return true;
         } catch (IllegalArgumentException e) {
             return false;

@@ -9,9 +9,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** A group of slots, and what is known of their use. */
+/** A group of slots on one node, and what is known of their use. */
 final class Bucket<C> {
     final long id;
+    final TendedNode node;
     final long bornAt;
 
     @GuardedBy(PoolLock.HELD)
@@ -34,13 +35,14 @@ final class Bucket<C> {
     long lastUsed;
 
     /** Takes these slots, and makes up the size with empty ones. */
-    Bucket(long id, int size, List<BucketSlot<C>> slots, long now) {
+    Bucket(long id, TendedNode node, int size, List<BucketSlot<C>> slots, long now) {
         this.id = id;
+        this.node = node;
         this.bornAt = now;
         this.lastUsed = now;
         this.slots = new ArrayList<>(slots);
         while (this.slots.size() < size) {
-            this.slots.add(new BucketSlot<>());
+            this.slots.add(new BucketSlot<>(node.node));
         }
     }
 

@@ -96,7 +96,8 @@ record BucketReading<C>(
                 NANOSECONDS.toMillis(now - bornAt),
                 borrows,
                 standing.verdict(),
-                described);
+                described,
+                standing.bucket().node.node.name);
     }
 
     private SlotSnapshot describe(PoolContext<C> pool, SlotReading<C> reading) {

@@ -1,6 +1,7 @@
 package io.bucketpool.internal.upkeep;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
 
 /** A slot with upkeep's own notes on it, which borrowers never read. */
@@ -24,4 +25,8 @@ final class BucketSlot<C> extends Slot<C> {
     /** Its connection has closed, or is no longer waited for, so an empty slot may take its place. */
     @GuardedBy(PoolLock.HELD)
     boolean finished;
+
+    BucketSlot(Node node) {
+        super(node);
+    }
 }

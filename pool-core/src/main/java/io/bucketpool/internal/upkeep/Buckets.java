@@ -6,15 +6,19 @@ import static io.bucketpool.PoolEvent.Kind.BUCKET_PROMOTED;
 import static io.bucketpool.PoolEvent.Kind.BUCKET_RECLAIMED;
 import static io.bucketpool.Setting.BUCKET_COUNT;
 import static io.bucketpool.Setting.BUCKET_SIZE;
+import static io.bucketpool.Setting.MIN_BUCKETS;
+import static java.util.Comparator.comparingInt;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.Map;
@@ -27,17 +31,15 @@ import java.util.stream.Stream;
  * as that a reclaimed bucket lends nothing, is written into the slots themselves.
  */
 final class Buckets<C> {
+    final List<TendedNode> nodes;
     private final PoolContext<C> pool;
 
-    /** In position order. */
+    /** In position order. Only the order among the buckets of one node has any effect. */
     @GuardedBy(PoolLock.HELD)
     List<Bucket<C>> active = new ArrayList<>();
 
     @GuardedBy(PoolLock.HELD)
     final List<Bucket<C>> reclaimed = new ArrayList<>();
-
-    @GuardedBy(PoolLock.HELD)
-    final Usage usage = new Usage();
 
     @GuardedBy(PoolLock.HELD)
     private LiveSettings settings;
@@ -60,7 +62,10 @@ final class Buckets<C> {
     @GuardedBy(PoolLock.HELD)
     long moveCount;
 
-    Buckets(PoolContext<C> pool) {
+    Buckets(PoolContext<C> pool, Lender<C> lender) {
+        this.nodes = pool.nodes.stream()
+                .map(node -> new TendedNode(pool, lender, node))
+                .toList();
         this.pool = pool;
         this.settings = pool.layout.settings;
     }
@@ -98,6 +103,50 @@ final class Buckets<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    List<Bucket<C>> activeOn(TendedNode node) {
+        return on(node, active);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    List<Bucket<C>> allOn(TendedNode node) {
+        return on(node, all());
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    List<BucketSlot<C>> activeSlotsOn(TendedNode node) {
+        return slotsOf(activeOn(node));
+    }
+
+    /** In its active buckets. */
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    int inUseOn(TendedNode node) {
+        return activeOn(node).stream().mapToInt(Bucket::inUse).sum();
+    }
+
+    /** What each node that serves has of {@code minBuckets}: at least one bucket, unless that is 0. */
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    int shareOfMinimum() {
+        int minimum = settings.count(MIN_BUCKETS);
+        int serving = (int) nodes.stream().filter(node -> node.serving).count();
+        return Math.max(Math.min(1, minimum), minimum / Math.max(1, serving));
+    }
+
+    /** How many active buckets a node must keep. */
+    @GuardedBy(PoolLock.HELD)
+    int leastOn(TendedNode node) {
+        int elsewhere = active.size() - activeOn(node).size();
+        return Math.max(shareOfMinimum(), settings.count(MIN_BUCKETS) - elsewhere);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    long borrows() {
+        return nodes.stream().mapToLong(node -> node.usage.borrows()).sum();
+    }
+
+    @GuardedBy(PoolLock.HELD)
     Bucket<C> byId(long id) {
         return all().stream()
                 .filter(bucket -> bucket.id == id)
@@ -107,7 +156,9 @@ final class Buckets<C> {
 
     @GuardedBy(PoolLock.HELD)
     void observe(long now) {
-        usage.observe(active, reclaimed, now);
+        for (TendedNode node : nodes) {
+            node.usage.observe(activeOn(node), on(node, reclaimed), now);
+        }
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -115,7 +166,7 @@ final class Buckets<C> {
         if (changed) {
             List<PublishedBucket.Source<C>> sources = new ArrayList<>();
             for (Bucket<C> bucket : active) {
-                sources.add(new PublishedBucket.Source<>(bucket.slots, bucket.cursor));
+                sources.add(new PublishedBucket.Source<>(bucket.node.node, bucket.slots, bucket.cursor));
             }
             pool.layout = new Layout<>(settings, mode, sources);
             changed = false;
@@ -140,18 +191,21 @@ final class Buckets<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     void reclaimOverMaximum() {
         if (mode == Layout.Mode.CLOSED) {
             reclaimAll("the pool is closing");
         }
         while (active.size() > settings.count(BUCKET_COUNT)) {
-            reclaim(active.get(active.size() - 1), "it is over the maximum");
+            List<Bucket<C>> most =
+                    Collections.max(nodes.stream().map(this::activeOn).toList(), comparingInt(List::size));
+            reclaim(most.get(most.size() - 1), "it is over the maximum");
         }
     }
 
     @GuardedBy(PoolLock.HELD)
-    void add(long now) {
-        Bucket<C> bucket = new Bucket<>(addedCount, settings.count(BUCKET_SIZE), List.of(), now);
+    void add(TendedNode node, long now) {
+        Bucket<C> bucket = new Bucket<>(addedCount, node, settings.count(BUCKET_SIZE), List.of(), now);
         active.add(bucket);
         addedCount++;
         changed = true;
@@ -177,15 +231,25 @@ final class Buckets<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void promote(int from, int to) {
-        Bucket<C> bucket = active.remove(from);
+    void reclaimAllOn(TendedNode node, String why) {
+        for (Bucket<C> bucket : activeOn(node)) {
+            reclaim(bucket, why);
+        }
+    }
+
+    /** Puts a bucket just below another. */
+    @GuardedBy(PoolLock.HELD)
+    void promote(Bucket<C> bucket, Bucket<C> passed) {
+        int from = active.indexOf(bucket);
+        int to = active.indexOf(passed);
+        active.remove(from);
         active.add(to, bucket);
         promotionCount++;
         changed = true;
         announce(BUCKET_PROMOTED, bucket, "promoted from position " + from + " to " + to);
     }
 
-    /** Trades a busy slot for an idle or empty one in an active bucket. False if a borrower got there first. */
+    /** Trades a busy slot for an idle or empty one in an active bucket of its node. False if a borrower got there first. */
     @GuardedBy(PoolLock.HELD)
     boolean move(Bucket<C> from, int fromIndex, Bucket<C> to, int toIndex, boolean rescue) {
         BucketSlot<C> busy = from.slots.get(fromIndex);
@@ -222,8 +286,8 @@ final class Buckets<C> {
             for (ListIterator<BucketSlot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
                 BucketSlot<C> slot = slots.next();
                 if (slot.finished) {
-                    usage.credit(bucket, slot, now);
-                    slots.set(new BucketSlot<>());
+                    bucket.node.usage.credit(bucket, slot, now);
+                    slots.set(new BucketSlot<>(slot.node));
                     changed = true;
                 }
             }
@@ -239,12 +303,14 @@ final class Buckets<C> {
     /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */
     @GuardedBy(PoolLock.HELD)
     private void regroup(LiveSettings next, long now) {
-        List<BucketSlot<C>> packed = Packing.order(activeSlots());
         int size = next.count(BUCKET_SIZE);
         List<Bucket<C>> regrouped = new ArrayList<>();
-        for (int first = 0; first < packed.size(); first += size) {
-            List<BucketSlot<C>> slots = packed.subList(first, Math.min(first + size, packed.size()));
-            regrouped.add(new Bucket<>(addedCount + regrouped.size(), size, slots, now));
+        for (TendedNode node : nodes) {
+            List<BucketSlot<C>> packed = Packing.order(activeSlotsOn(node));
+            for (int first = 0; first < packed.size(); first += size) {
+                List<BucketSlot<C>> slots = packed.subList(first, Math.min(first + size, packed.size()));
+                regrouped.add(new Bucket<>(addedCount + regrouped.size(), node, size, slots, now));
+            }
         }
         List<Bucket<C>> dissolved = active;
         active = regrouped;
@@ -271,7 +337,17 @@ final class Buckets<C> {
         return slots;
     }
 
+    private List<Bucket<C>> on(TendedNode node, List<Bucket<C>> some) {
+        return some.stream().filter(bucket -> bucket.node.equals(node)).toList();
+    }
+
     private void announce(PoolEvent.Kind kind, Bucket<C> bucket, String what) {
-        pool.events.publish(kind, "Bucket " + bucket.id + " " + what, Map.of("bucket", Long.toString(bucket.id)));
+        String id = Long.toString(bucket.id);
+        String node = bucket.node.node.name;
+        if (node.isEmpty()) {
+            pool.events.publish(kind, "Bucket " + id + " " + what, Map.of("bucket", id));
+        } else {
+            pool.events.publish(kind, "Bucket " + id + " on " + node + " " + what, Map.of("bucket", id, "node", node));
+        }
     }
 }

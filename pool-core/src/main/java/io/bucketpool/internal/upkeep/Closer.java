@@ -27,7 +27,6 @@ final class Closer<C> {
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final ConnectionBudget<C> budget;
     private final CloseWorkers workers;
 
     @GuardedBy(PoolLock.HELD)
@@ -41,6 +40,7 @@ final class Closer<C> {
     /** One connection on its way out. */
     private final class Closing {
         final C connection;
+        final TendedNode node;
 
         /** Null for a new connection that never had a slot. */
         final @Nullable BucketSlot<C> slot;
@@ -54,8 +54,9 @@ final class Closer<C> {
         boolean queued;
         boolean refunded;
 
-        Closing(C connection, @Nullable BucketSlot<C> slot, boolean forced) {
+        Closing(C connection, TendedNode node, @Nullable BucketSlot<C> slot, boolean forced) {
             this.connection = connection;
+            this.node = node;
             this.slot = slot;
             this.close = ConnectorCall.of(() -> {
                 if (forced || abortsOnly) {
@@ -84,10 +85,9 @@ final class Closer<C> {
         }
     }
 
-    Closer(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget) {
+    Closer(PoolContext<C> pool, Buckets<C> buckets) {
         this.pool = pool;
         this.buckets = buckets;
-        this.budget = budget;
         this.workers = new CloseWorkers(pool);
         for (CloseReason reason : CloseReason.values()) {
             counts.put(reason, new AtomicLong());
@@ -105,7 +105,8 @@ final class Closer<C> {
             long word = slot.word();
             if (SlotWord.state(word) == SlotWord.CLOSING && !slot.closeBegun) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
-                add(new Closing(slot.connection(), slot, abortsOnly || (word & SlotWord.ABORTED) != 0), reason);
+                TendedNode node = buckets.nodes.get(slot.node.index);
+                add(new Closing(slot.connection(), node, slot, abortsOnly || (word & SlotWord.ABORTED) != 0), reason);
                 slot.closeBegun = true;
             }
         }
@@ -127,8 +128,8 @@ final class Closer<C> {
 
     /** Closes a new connection that has no slot. */
     @GuardedBy(PoolLock.HELD)
-    void closeUnwanted(C connection, CloseReason reason) {
-        add(new Closing(connection, null, abortsOnly), reason);
+    void closeUnwanted(C connection, TendedNode node, CloseReason reason) {
+        add(new Closing(connection, node, null, abortsOnly), reason);
     }
 
     /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */
@@ -158,7 +159,7 @@ final class Closer<C> {
         for (Closing closing : underWay) {
             if (!closing.refunded && closing.isOver()) {
                 closing.refunded = true;
-                budget.refund();
+                closing.node.connections--;
             }
             if (closing.slot != null && (closing.refunded || now >= closing.slotFreeAt(now))) {
                 closing.slot.finished = true;

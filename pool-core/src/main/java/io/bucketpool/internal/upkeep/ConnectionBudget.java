@@ -3,7 +3,9 @@ package io.bucketpool.internal.upkeep;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Overhead;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -11,11 +13,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
 final class ConnectionBudget<C> {
     private final Buckets<C> buckets;
-    private final int reserved;
-
-    /** Connections for buckets, from the start of the connect to the end of the close. */
-    @GuardedBy(PoolLock.HELD)
-    private int spent;
+    private final Overhead overhead;
 
     private final Queue<Claim> asides = new ConcurrentLinkedQueue<>();
 
@@ -32,25 +30,15 @@ final class ConnectionBudget<C> {
         }
     }
 
-    ConnectionBudget(Buckets<C> buckets, int reserved) {
+    ConnectionBudget(PoolContext<C> pool, Buckets<C> buckets) {
         this.buckets = buckets;
-        this.reserved = reserved;
+        this.overhead = pool.overhead;
     }
 
     /** How many more connects may start. */
     @GuardedBy(PoolLock.HELD)
     int room() {
-        return allowance() - spent;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void spend() {
-        spent++;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void refund() {
-        spent--;
+        return allowance() - spent();
     }
 
     boolean hasAsides() {
@@ -65,7 +53,7 @@ final class ConnectionBudget<C> {
     @GuardedBy(PoolLock.HELD)
     void admitAsides() {
         int free = limit()
-                - spent
+                - spent()
                 - (int) asides.stream().filter(aside -> aside.admitted).count();
         for (Claim aside : asides) {
             if (!aside.admitted && free-- > 0) {
@@ -76,13 +64,16 @@ final class ConnectionBudget<C> {
 
     /** Sheds what is over the limit, from the top: idle connections now, and busy ones on return. */
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     void enforce() {
         asides.removeIf(aside -> aside.ended);
         asides.forEach(aside -> aside.upkeep.run());
         if (room() >= 0) {
             return;
         }
-        List<BucketSlot<C>> slots = buckets.slots();
+        List<BucketSlot<C>> slots = buckets.slots().stream()
+                .filter(slot -> !buckets.nodes.get(slot.node.index).isWrittenOff())
+                .toList();
         long excess = slots.stream().filter(BucketSlot::hasLiveConnection).count() - allowance();
         for (int i = slots.size() - 1; i >= 0 && excess > 0; i--) {
             excess -= slots.get(i).retireIfIdle(CloseReason.SURPLUS) ? 1 : 0;
@@ -95,12 +86,20 @@ final class ConnectionBudget<C> {
 
     @GuardedBy(PoolLock.HELD)
     private int allowance() {
-        return Math.max(0, limit() - Math.max(reserved, asides.size()));
+        return Math.max(0, limit() - Math.max(overhead.forRecovery(), asides.size()));
     }
 
     @GuardedBy(PoolLock.HELD)
     private int limit() {
         int limit = buckets.settings().count(Setting.CONNECTION_LIMIT);
-        return limit == 0 ? Integer.MAX_VALUE : limit;
+        return limit == 0 ? Integer.MAX_VALUE : limit - overhead.controls();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private int spent() {
+        return buckets.nodes.stream()
+                .mapToInt(node -> node.isWrittenOff() ? 0 : node.connections)
+                .sum();
     }
 }

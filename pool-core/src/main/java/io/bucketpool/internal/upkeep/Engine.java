@@ -59,7 +59,7 @@ public final class Engine<C> {
     }
 
     public PoolSettings configure(Map<String, String> changes) {
-        List<String> known = pool.layout.settings.warnings();
+        List<String> known = pool.overhead.warnings(pool.layout.settings);
         PoolSettings applied = whileOpen(now -> operations.configure(changes, now));
         warnOfSettings(known);
         return applied;
@@ -87,6 +87,14 @@ public final class Engine<C> {
 
     public void drain() {
         logged("Suspended and draining", now -> operations.drain());
+    }
+
+    public void drainNode(String name) {
+        announced(now -> housekeeper.nodes.drain(name));
+    }
+
+    public void resumeNode(String name) {
+        announced(now -> housekeeper.nodes.resume(name));
     }
 
     public void abort(long connectionId) {
@@ -131,8 +139,9 @@ public final class Engine<C> {
     public AsideConnection<C> connectAside(Connector<C> connector) throws Exception {
         AsideConnection<C> aside = new AsideConnection<>(pool, housekeeper, connector);
         aside.connect(() -> {
-            if (connector == pool.connector) {
-                change(now -> housekeeper.opener.connectWorked());
+            // It shows just as well as a bucket's connect that the other end is back.
+            if (connector == pool.connector && pool.cluster.nodes().isEmpty()) {
+                change(now -> housekeeper.buckets.nodes.get(0).gate.succeeded());
             }
         });
         return aside;
@@ -180,7 +189,7 @@ public final class Engine<C> {
     }
 
     private void warnOfSettings(List<String> known) {
-        pool.layout.settings.warnings().stream()
+        pool.overhead.warnings(pool.layout.settings).stream()
                 .filter(warning -> !known.contains(warning))
                 .forEach(warning -> pool.events.log(Level.WARNING, warning));
     }

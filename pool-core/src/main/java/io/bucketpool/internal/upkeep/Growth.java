@@ -7,7 +7,9 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * Decides when to add buckets.
@@ -28,6 +30,7 @@ final class Growth<C> {
     private final ConnectionBudget<C> budget;
     private final Opener<C> opener;
     private final Lender<C> lender;
+    private final Spread<C> spread;
 
     @GuardedBy(PoolLock.HELD)
     private long watchedSince = Scheduler.NEVER;
@@ -41,17 +44,17 @@ final class Growth<C> {
         this.budget = budget;
         this.opener = opener;
         this.lender = lender;
+        this.spread = new Spread<>(buckets, budget);
     }
 
     /** Adds what buckets are needed. Returns when to look again. */
     @GuardedBy(PoolLock.HELD)
     long grow(long now) {
-        if (buckets.mode() != Layout.Mode.RUNNING) {
+        List<TendedNode> takers = spread.takers(now);
+        if (buckets.mode() != Layout.Mode.RUNNING || takers.isEmpty()) {
             return Scheduler.NEVER;
         }
-        while (buckets.active.size() < buckets.settings().count(Setting.MIN_BUCKETS)) {
-            buckets.add(now);
-        }
+        spread.keepUp(takers, now);
         // Before the queue is read, so that a borrower who joins it just too late to be seen rings again.
         pool.alarm.listenForDemand(buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT));
         int waiting = lender.waiting();
@@ -60,24 +63,24 @@ final class Growth<C> {
             return Scheduler.NEVER;
         }
         pool.alarm.listenForDemand(false);
-        int room = bucketsThatFit();
+        int room = bucketsThatFit(takers);
         if (room <= 0) {
             // Whatever makes room causes a round.
             watchedSince = Scheduler.NEVER;
             return Scheduler.NEVER;
         }
-        for (long wanted = Math.min(room, bucketsWanted(waiting, now)); wanted > 0; wanted--) {
-            buckets.add(now);
+        for (long wanted = Math.min(room, bucketsWanted(waiting, takers, now)); wanted > 0; wanted--) {
+            spread.addBucket(takers, now);
         }
         return watchedSince + watchFor(now);
     }
 
     @GuardedBy(PoolLock.HELD)
-    private long bucketsWanted(int waiting, long now) {
+    private long bucketsWanted(int waiting, List<TendedNode> takers, long now) {
         // A connect that has used up half of a borrower's time may be stuck, and is not to be counted on.
         long stuckAfter = buckets.settings().nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
-        int coming = opener.connectingForLessThan(stuckAfter, now) + count(SlotWord.EMPTY);
-        int shortfall = waiting - coming - soonFree(now);
+        int coming = opener.connectingForLessThan(stuckAfter, takers, now) + count(takers, SlotWord.EMPTY);
+        int shortfall = waiting - coming - soonFree(takers, now);
         if (shortfall > 0 && coming == 0) {
             watch(now);
             return 1;
@@ -107,31 +110,36 @@ final class Growth<C> {
 
     /** A new bucket is no use unless its slots can be filled. With none at all, it takes one to probe. */
     @GuardedBy(PoolLock.HELD)
-    private int bucketsThatFit() {
-        int empty = count(SlotWord.EMPTY);
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private int bucketsThatFit(List<TendedNode> takers) {
+        int empty = count(takers, SlotWord.EMPTY);
         double fillable = ((double) budget.room() - empty) / buckets.settings().count(Setting.BUCKET_SIZE);
         int fit = Math.min(
                 buckets.settings().count(Setting.BUCKET_COUNT) - buckets.active.size(), (int) Math.ceil(fillable));
-        if (opener.isFailing()) {
-            return empty + count(SlotWord.CONNECTING) > 0 ? 0 : Math.min(fit, 1);
+        if (takers.stream().allMatch(node -> node.gate.isFailing())) {
+            return empty + count(takers, SlotWord.CONNECTING) > 0 ? 0 : Math.min(fit, 1);
         }
         return fit;
     }
 
     /** Slots that are idle, about to be refilled, or in a check that is not yet late. */
     @GuardedBy(PoolLock.HELD)
-    private int soonFree(long now) {
+    private int soonFree(List<TendedNode> takers, long now) {
         long bypassAfter = pool.layout.settings.bypassAfter();
-        long checking = buckets.activeSlots().stream()
+        long checking = slots(takers)
                 .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < bypassAfter)
                 .count();
-        return count(SlotWord.IDLE) + count(SlotWord.CLOSING) + (int) checking;
+        return count(takers, SlotWord.IDLE) + count(takers, SlotWord.CLOSING) + (int) checking;
     }
 
     @GuardedBy(PoolLock.HELD)
-    private int count(int state) {
-        return (int) buckets.activeSlots().stream()
-                .filter(slot -> slot.state() == state)
-                .count();
+    private int count(List<TendedNode> takers, int state) {
+        return (int) slots(takers).filter(slot -> slot.state() == state).count();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private Stream<BucketSlot<C>> slots(List<TendedNode> nodes) {
+        return nodes.stream().flatMap(node -> buckets.activeSlotsOn(node).stream());
     }
 }

@@ -29,6 +29,7 @@ final class Housekeeper<C> {
     private final Lender<C> lender;
 
     final Buckets<C> buckets;
+    final Nodes<C> nodes;
     final ConnectionBudget<C> budget;
     final Sweeper<C> sweeper;
     final Opener<C> opener;
@@ -48,14 +49,15 @@ final class Housekeeper<C> {
         this.lock = new PoolLock(pool.scheduler);
         this.pool = pool;
         this.lender = lender;
-        this.buckets = new Buckets<>(pool);
-        this.budget = new ConnectionBudget<>(buckets, pool.connector.reservedConnections());
+        this.buckets = new Buckets<>(pool, lender);
+        this.nodes = new Nodes<>(pool, buckets);
+        this.budget = new ConnectionBudget<>(pool, buckets);
         this.sweeper = new Sweeper<>(pool, buckets, lender);
-        this.closer = new Closer<>(pool, buckets, budget);
-        this.opener = new Opener<>(pool, buckets, budget, closer, lender);
+        this.closer = new Closer<>(pool, buckets);
+        this.opener = new Opener<>(pool, buckets, budget, closer);
         this.watchdog = new SlotWatchdog<>(pool, buckets, lender.validator);
         this.growth = new Growth<>(pool, buckets, budget, opener, lender);
-        this.rest = new Rest<>(pool, buckets, lender.validator);
+        this.rest = new Rest<>(pool, buckets);
         this.lastSweep = pool.scheduler.nanos();
     }
 
@@ -94,7 +96,7 @@ final class Housekeeper<C> {
     /** Every borrow so far, served or timed out. */
     @GuardedBy(PoolLock.HELD)
     long calls() {
-        return buckets.usage.borrows() + pool.timeouts.sum();
+        return buckets.borrows() + pool.timeouts.sum();
     }
 
     private void answerAlarm() {
@@ -111,6 +113,7 @@ final class Housekeeper<C> {
         rounds++;
         long due = now + ROUTINE;
         try {
+            nodes.follow(now);
             buckets.reclaimOverMaximum();
             buckets.publish();
             due = Math.min(due, sweepIfDue(now));
@@ -122,6 +125,8 @@ final class Housekeeper<C> {
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));
+            due = Math.min(due, nodes.watch(now));
+            pool.connectFailure = nodes.connectFailure();
             failFastIfDown();
             if (pool.waits.isPeriodOver(now)) {
                 pool.waits.beginPeriod(now, calls());
@@ -132,7 +137,7 @@ final class Housekeeper<C> {
             lender.serveWaiters();
             lock.signal();
         }
-        if (opener.isIdle() && closer.isIdle() && !budget.hasAsides() && lender.waiting() == 0) {
+        if (opener.isIdle() && closer.isIdle() && !budget.hasAsides() && !nodes.isWatching() && lender.waiting() == 0) {
             rest.beginIfQuiet(calls());
         }
     }

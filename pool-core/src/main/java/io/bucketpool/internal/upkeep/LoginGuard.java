@@ -56,12 +56,12 @@ final class LoginGuard {
 
     /** The most connects that may be under way. Ask only when one is wanted. */
     @GuardedBy(PoolLock.HELD)
-    int atOnce(long now) {
+    int atOnce(boolean worthALogin, long now) {
         if (aloneUntil == Scheduler.NEVER) {
             aloneUntil = now + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 4;
         }
         if (refused) {
-            return mayRetry(now) ? 1 : 0;
+            return mayRetry(now) || (worthALogin && now >= retryAt) ? 1 : 0;
         }
         return now < aloneUntil ? 1 : Integer.MAX_VALUE;
     }
@@ -90,7 +90,6 @@ final class LoginGuard {
         refused = false;
     }
 
-    /** An operator has asked for new connections, perhaps with a new password. That is worth one login. */
     @GuardedBy(PoolLock.HELD)
     void allowRetry() {
         aloneUntil = pool.database == null ? 0 : Scheduler.NEVER;

@@ -1,15 +1,17 @@
 package io.bucketpool.internal.upkeep;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.lending.Validator;
+import io.bucketpool.internal.policy.NodeView;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.time.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,9 +22,9 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the empty slots of active buckets, lowest first.
+ * Fills the empty slots of active buckets, lowest first, and evenly among nodes.
  *
- * <p>Connects run in parallel until one fails. Then one <i>probe</i> runs at a time until one works. A connect that
+ * <p>Connects to a node run in parallel until one fails. Then one <i>probe</i> runs at a time until one works. A connect that
  * outlasts its timeout is <i>overdue</i>: it counts as failed and frees its slot, but it is left running, or a database
  * with slow logins would never yield a connection. If it succeeds, its connection gets a slot or is closed.
  */
@@ -34,9 +36,6 @@ final class Opener<C> {
     private final Buckets<C> buckets;
     private final ConnectionBudget<C> budget;
     private final Closer<C> closer;
-    private final Validator<C> validator;
-    private final Backoff backoff;
-    private final LoginGuard logins;
 
     /** Oldest first. */
     @GuardedBy(PoolLock.HELD)
@@ -53,9 +52,10 @@ final class Opener<C> {
 
     private final class Attempt {
         final ConnectorCall<C> call;
+        final TendedNode node;
         final long startedAt = pool.scheduler.nanos();
-        final boolean probe = backoff.isFailing();
-        final int fatalErrorsBefore = validator.fatalErrors();
+        final boolean probe;
+        final int fatalErrorsBefore;
 
         /** Null once the attempt is overdue or its bucket is reclaimed. */
         @Nullable
@@ -64,9 +64,12 @@ final class Opener<C> {
         boolean overdue;
         boolean flushed;
 
-        Attempt(BucketSlot<C> slot, Duration timeout) {
+        Attempt(BucketSlot<C> slot, TendedNode node, boolean probe, Duration timeout) {
             this.slot = slot;
-            this.call = ConnectorCall.call(pool, () -> open(timeout));
+            this.node = node;
+            this.probe = probe;
+            this.fatalErrorsBefore = slot.node.fatalErrors();
+            this.call = ConnectorCall.call(pool, () -> open(slot.node, timeout));
         }
 
         void giveUpSlot() {
@@ -77,14 +80,11 @@ final class Opener<C> {
         }
     }
 
-    Opener(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Closer<C> closer, Lender<C> lender) {
+    Opener(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Closer<C> closer) {
         this.pool = pool;
         this.buckets = buckets;
         this.budget = budget;
         this.closer = closer;
-        this.validator = lender.validator;
-        this.logins = new LoginGuard(pool, lender);
-        this.backoff = new Backoff(pool);
     }
 
     /** Deals with the connects that have ended, run out of time or lost their bucket. */
@@ -114,19 +114,24 @@ final class Opener<C> {
     @GuardedBy(PoolLock.HELD)
     long fill(long now) {
         long timeout = buckets.settings().connectTimeout();
-        List<BucketSlot<C>> empty = emptySlots();
-        int starting = empty.isEmpty() ? 0 : Math.min(empty.size(), Math.max(0, allowed(now)));
+        List<BucketSlot<C>> starting = slotsToFill(now);
         // Once a connect runs, recording it must not fail for lack of memory.
-        attempts.ensureCapacity(attempts.size() + starting);
-        for (BucketSlot<C> slot : empty.subList(0, starting)) {
-            attempts.add(new Attempt(slot, Duration.ofNanos(timeout)));
+        attempts.ensureCapacity(attempts.size() + starting.size());
+        for (BucketSlot<C> slot : starting) {
+            TendedNode node = buckets.nodes.get(slot.node.index);
+            attempts.add(new Attempt(slot, node, node.gate.isFailing(), Duration.ofNanos(timeout)));
             slot.beginConnect();
-            budget.spend();
+            node.connections++;
         }
-        if (pool.connectFailure != null && !wantsConnections()) {
-            pool.connectFailure = null;
+        long due = Scheduler.NEVER;
+        for (TendedNode node : buckets.nodes) {
+            if (node.gate.failure != null
+                    && !wantsConnections(node)
+                    && node.watch.health(now) != NodeView.Health.DOWN) {
+                node.gate.failure = null;
+            }
+            due = Math.min(due, node.gate.due(now));
         }
-        long due = backoff.isFailing() && backoff.retryAt() > now ? backoff.retryAt() : logins.due(now);
         List<Attempt> live = live();
         return live.isEmpty() ? due : Math.min(due, live.get(0).startedAt + timeout);
     }
@@ -135,32 +140,22 @@ final class Opener<C> {
     @GuardedBy(PoolLock.HELD)
     void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
-        logins.allowRetry();
-    }
-
-    /** Also for a connect outside the buckets, which shows just as well that the other end is back. */
-    @GuardedBy(PoolLock.HELD)
-    void connectWorked() {
-        backoff.succeeded();
-        logins.succeeded();
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    boolean isFailing() {
-        return backoff.isFailing();
+        buckets.nodes.forEach(node -> node.gate.allowLogin());
     }
 
     /** Whether no connect is under way, or waits to be tried again. */
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     boolean isIdle() {
-        return attempts.isEmpty() && !wantsConnections();
+        return attempts.isEmpty() && buckets.nodes.stream().noneMatch(this::wantsConnections);
     }
 
-    /** How many slots have been connecting for less than {@code age}. */
+    /** How many slots on these nodes have been connecting for less than {@code age}. */
     @GuardedBy(PoolLock.HELD)
-    int connectingForLessThan(long age, long now) {
+    int connectingForLessThan(long age, List<TendedNode> nodes, long now) {
         return (int) attempts.stream()
-                .filter(attempt -> attempt.slot != null && now - attempt.startedAt < age)
+                .filter(attempt ->
+                        attempt.slot != null && nodes.contains(attempt.node) && now - attempt.startedAt < age)
                 .count();
     }
 
@@ -172,11 +167,12 @@ final class Opener<C> {
     }
 
     /** Runs on a worker. */
-    private C open(Duration timeout) throws Exception {
+    private C open(Node node, Duration timeout) throws Exception {
         long start = pool.scheduler.nanos();
         boolean opened = false;
         try {
-            C connection = pool.connector.open(timeout);
+            C connection =
+                    pool.database == null ? pool.connector.open(timeout) : pool.database.open(node.index, timeout);
             opened = true;
             pool.observers.connected(pool.scheduler.nanos() - start);
             return connection;
@@ -186,23 +182,37 @@ final class Opener<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private boolean wantsConnections() {
-        boolean unfilled = buckets.activeSlots().stream()
+    private boolean wantsConnections(TendedNode node) {
+        boolean unfilled = buckets.activeSlotsOn(node).stream()
                 .anyMatch(slot -> slot.state() == SlotWord.EMPTY || slot.state() == SlotWord.CONNECTING);
         return buckets.mode() == Layout.Mode.RUNNING && unfilled && (budget.room() > 0 || !attempts.isEmpty());
     }
 
+    /** If not all may be filled, the node with the fewest connections goes first. */
     @GuardedBy(PoolLock.HELD)
-    private int allowed(long now) {
-        int live = live().size();
-        if (buckets.mode() != Layout.Mode.RUNNING || attempts.size() - live >= MAX_OVERDUE) {
-            return 0;
+    private List<BucketSlot<C>> slotsToFill(long now) {
+        record Ranked<S>(S slot, int rank) {}
+        long overdue = attempts.stream().filter(attempt -> attempt.overdue).count();
+        if (buckets.mode() != Layout.Mode.RUNNING || overdue >= MAX_OVERDUE) {
+            return List.of();
         }
-        int atOnce = buckets.settings().count(Setting.MAX_CONCURRENT_CONNECTS);
-        if (backoff.isFailing()) {
-            atOnce = now >= backoff.retryAt() ? 1 : 0;
+        List<Attempt> live = live();
+        List<Ranked<BucketSlot<C>>> wanted = new ArrayList<>();
+        for (TendedNode node : buckets.nodes) {
+            List<BucketSlot<C>> empty = node.takesConnects() ? emptySlots(node) : List.of();
+            long running =
+                    live.stream().filter(attempt -> attempt.node.equals(node)).count();
+            long allowed = empty.isEmpty() ? 0 : Math.min(empty.size(), node.gate.atOnce(false, now) - running);
+            for (int i = 0; i < allowed; i++) {
+                wanted.add(new Ranked<>(empty.get(i), node.connections + i));
+            }
         }
-        return Math.min(Math.min(atOnce, logins.atOnce(now)) - live, budget.room());
+        int room = Math.min(buckets.settings().count(Setting.MAX_CONCURRENT_CONNECTS) - live.size(), budget.room());
+        return wanted.stream()
+                .sorted(comparingInt(Ranked::rank))
+                .limit(Math.max(0, room))
+                .map(Ranked::slot)
+                .toList();
     }
 
     /** Puts the result of a finished connect into a slot, or has it closed. An error leaves it to be placed again. */
@@ -211,7 +221,7 @@ final class Opener<C> {
         C connection = attempt.call.result();
         if (connection == null) {
             attempt.giveUpSlot();
-            budget.refund();
+            attempt.node.connections--;
             return;
         }
         BucketSlot<C> slot = attempt.flushed ? null : slotFor(attempt);
@@ -220,7 +230,7 @@ final class Opener<C> {
             slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();
-            closer.closeUnwanted(connection, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);
+            closer.closeUnwanted(connection, attempt.node, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);
         }
         connects = id;
     }
@@ -229,28 +239,27 @@ final class Opener<C> {
     private void record(Attempt attempt, long now) {
         if (attempt.call.result() != null) {
             lastConnectTook = now - attempt.startedAt;
-            connectWorked();
+            attempt.node.gate.succeeded();
         } else if (!attempt.overdue) {
             fail(attempt, attempt.call.failure(), now);
-        } else if (pool.database != null && pool.database.isRefusal(attempt.call.failure())) {
-            // Some databases answer a wrong password late on purpose.
-            logins.failed(attempt.call.failure(), attempt.probe, now);
+        } else {
+            attempt.node.gate.failedLate(attempt.call.failure(), attempt.probe, now);
         }
     }
 
-    /** The attempt's own slot, or else an empty one, or else the slot of the youngest connect that is still running. */
+    /** The attempt's own slot, or else an empty one of its node, or else that of the youngest connect there. */
     @GuardedBy(PoolLock.HELD)
     private @Nullable BucketSlot<C> slotFor(Attempt attempt) {
         if (attempt.slot != null) {
             return attempt.slot;
         }
-        List<BucketSlot<C>> empty = emptySlots();
+        List<BucketSlot<C>> empty = emptySlots(attempt.node);
         if (!empty.isEmpty()) {
             return empty.get(0);
         }
         for (int i = attempts.size() - 1; i >= 0; i--) {
             BucketSlot<C> slot = attempts.get(i).slot;
-            if (slot != null && buckets.activeSlots().contains(slot)) {
+            if (slot != null && buckets.activeSlotsOn(attempt.node).contains(slot)) {
                 attempts.get(i).giveUpSlot();
                 return slot;
             }
@@ -262,19 +271,22 @@ final class Opener<C> {
     private void fail(Attempt attempt, Throwable failure, long retryFrom) {
         failures++;
         if (!pool.isClosed()) {
-            backoff.failed(failure, attempt.probe, retryFrom);
-            logins.failed(failure, attempt.probe, retryFrom);
+            attempt.node.gate.failed(failure, attempt.probe, retryFrom);
         }
     }
 
+    /** Connects that hang on a node which is out of service must not hold up those to the others. */
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     private List<Attempt> live() {
-        return attempts.stream().filter(attempt -> !attempt.overdue).toList();
+        return attempts.stream()
+                .filter(attempt -> !attempt.overdue && attempt.node.serving)
+                .toList();
     }
 
     @GuardedBy(PoolLock.HELD)
-    private List<BucketSlot<C>> emptySlots() {
-        return buckets.activeSlots().stream()
+    private List<BucketSlot<C>> emptySlots(TendedNode node) {
+        return buckets.activeSlotsOn(node).stream()
                 .filter(slot -> slot.state() == SlotWord.EMPTY)
                 .toList();
     }

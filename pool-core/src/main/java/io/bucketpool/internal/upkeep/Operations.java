@@ -27,7 +27,7 @@ final class Operations<C> {
     @GuardedBy(PoolLock.HELD)
     PoolSettings preview(Map<String, String> changes) {
         PoolSettings after = buckets.settings().values().with(changes, pool.connector.fixedSettings());
-        new LiveSettings(after).requireRoomToLend(pool.connector.reservedConnections());
+        pool.overhead.check(after);
         return after;
     }
 
@@ -114,7 +114,7 @@ final class Operations<C> {
     /** In one step, or a connect that ended in between would have its close aborted the moment that it began. */
     @GuardedBy(PoolLock.HELD)
     boolean endCloseIfAllClosed() {
-        boolean allClosed = buckets.all().isEmpty() && housekeeper.closer.isIdle();
+        boolean allClosed = buckets.all().isEmpty() && housekeeper.closer.isIdle() && !housekeeper.nodes.isWatching();
         if (allClosed) {
             endClose();
         }
@@ -124,6 +124,7 @@ final class Operations<C> {
     @GuardedBy(PoolLock.HELD)
     void endClose() {
         housekeeper.closer.abortAll();
+        housekeeper.nodes.abandoned = true;
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -11,8 +11,8 @@ import java.util.function.LongFunction;
  * Guards a pool's buckets and all its upkeep. Borrowers never take it, and it is never held across I/O.
  *
  * <p>What it guards is marked {@code @GuardedBy(PoolLock.HELD)}, and Error Prone lets only marked methods touch that.
- * It cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. The few
- * methods that take the real lock are therefore the only ones that suppress the check.
+ * It cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. It is
+ * suppressed only in the few methods that take the real lock, and in marked methods with lambdas, which it cannot follow.
  */
 final class PoolLock {
     static final String HELD = "PoolLock.class";

@@ -3,7 +3,6 @@ package io.bucketpool.internal.upkeep;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.SlotWord;
 
 /**
@@ -13,19 +12,17 @@ import io.bucketpool.internal.slot.SlotWord;
 final class Rest<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Validator<C> validator;
 
     @GuardedBy(PoolLock.HELD)
     private long callsAtLastRound = -1;
 
-    Rest(PoolContext<C> pool, Buckets<C> buckets, Validator<C> validator) {
-        this.validator = validator;
+    Rest(PoolContext<C> pool, Buckets<C> buckets) {
         this.pool = pool;
         this.buckets = buckets;
     }
 
     /**
-     * For the end of a round that has left no connect, close or waiter behind.
+     * For the end of a round that has left no connect, close, watch or waiter behind.
      *
      * @param calls every borrow so far
      */
@@ -68,7 +65,7 @@ final class Rest<C> {
         for (BucketSlot<C> slot : buckets.slots()) {
             long word = slot.word();
             boolean still = SlotWord.state(word) == SlotWord.EMPTY
-                    || (SlotWord.state(word) == SlotWord.IDLE && !validator.isSuspect(slot));
+                    || (SlotWord.state(word) == SlotWord.IDLE && !slot.isSuspect());
             if (!still || SlotWord.leaseNumber(word) != slot.leasesCounted) {
                 return false;
             }

@@ -63,7 +63,7 @@ final class SlotWatchdog<C> {
     }
 
     private boolean needsCheck(BucketSlot<C> slot, long now) {
-        return slot.state() == SlotWord.IDLE && (validator.isSuspect(slot) || now >= pool.layout.keepaliveAt(slot));
+        return slot.state() == SlotWord.IDLE && (slot.isSuspect() || now >= pool.layout.keepaliveAt(slot));
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -2,6 +2,7 @@ package io.bucketpool.internal.upkeep;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
 import io.bucketpool.SlotSnapshot.State;
@@ -27,6 +28,16 @@ final class Snapshots<C> {
     private final Buckets<C> buckets;
     private final Standings<C> standings;
 
+    private record NodeReading(
+            String name, NodeSnapshot.State state, NodeSnapshot.Role role, long borrows, String lastError) {
+        NodeSnapshot describe(List<BucketSnapshot> all) {
+            List<BucketSnapshot> own =
+                    all.stream().filter(bucket -> bucket.node().equals(name)).toList();
+            int inUse = own.stream().mapToInt(BucketSnapshot::inUse).sum();
+            return new NodeSnapshot(name, state, role, active(own), open(own), inUse, borrows, lastError);
+        }
+    }
+
     Snapshots(PoolContext<C> pool, Lender<C> lender, Housekeeper<C> housekeeper) {
         this.pool = pool;
         this.lender = lender;
@@ -36,6 +47,7 @@ final class Snapshots<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     Supplier<PoolSnapshot> readPool(long now) {
         List<BucketReading<C>> readings = new ArrayList<>();
         for (Standings.Standing<C> standing : standings.all(now)) {
@@ -43,7 +55,12 @@ final class Snapshots<C> {
         }
         Layout<C> layout = pool.layout;
         int waiting = lender.waiting();
-        return () -> describe(readings, layout, waiting);
+        List<NodeReading> nodes = buckets.nodes.stream()
+                .filter(node -> node.node.isInCluster())
+                .map(node -> new NodeReading(
+                        node.node.name, node.state, node.watch.role, node.usage.borrows(), node.gate.lastError))
+                .toList();
+        return () -> describe(readings, nodes, layout, waiting);
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -55,7 +72,7 @@ final class Snapshots<C> {
     PoolStatistics statistics() {
         Histogram waits = pool.waits.read(housekeeper.calls());
         return new PoolStatistics(
-                buckets.usage.borrows(),
+                buckets.borrows(),
                 pool.timeouts.sum(),
                 housekeeper.opener.connects,
                 housekeeper.opener.failures,
@@ -71,26 +88,35 @@ final class Snapshots<C> {
                 waits.getMaxValue());
     }
 
-    private PoolSnapshot describe(List<BucketReading<C>> readings, Layout<C> layout, int waiting) {
+    private PoolSnapshot describe(
+            List<BucketReading<C>> readings, List<NodeReading> nodes, Layout<C> layout, int waiting) {
         List<BucketSnapshot> all =
                 readings.stream().map(reading -> reading.describe(pool)).toList();
         int inUse = all.stream().mapToInt(BucketSnapshot::inUse).sum();
         int idle = all.stream().mapToInt(BucketSnapshot::idle).sum();
-        int closing = all.stream()
-                .mapToInt(bucket -> BucketReading.count(bucket.slots(), State.CLOSING))
-                .sum();
-        int active = (int) all.stream().filter(bucket -> bucket.position() >= 0).count();
+        int active = active(all);
         return new PoolSnapshot(
                 pool.name,
                 layout.mode == Layout.Mode.SUSPENDED,
                 layout.settings.values().effectiveMaxPoolSize(),
                 inUse,
                 idle,
-                inUse + idle + closing,
+                open(all),
                 waiting,
                 active,
                 all.size() - active,
                 Shown.message(Objects.toString(pool.connectFailure, "")),
-                all);
+                all,
+                nodes.stream().map(node -> node.describe(all)).toList());
+    }
+
+    private static int active(List<BucketSnapshot> buckets) {
+        return (int) buckets.stream().filter(bucket -> bucket.position() >= 0).count();
+    }
+
+    private static int open(List<BucketSnapshot> buckets) {
+        return buckets.stream()
+                .mapToInt(bucket -> bucket.inUse() + bucket.idle() + BucketReading.count(bucket.slots(), State.CLOSING))
+                .sum();
     }
 }

@@ -1,10 +1,14 @@
 package io.bucketpool.internal.upkeep;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.policy.Reclamation;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,13 +49,20 @@ final class Standings<C> {
     @GuardedBy(PoolLock.HELD)
     List<Standing<C>> all(long now) {
         buckets.observe(now);
+        Map<Bucket<C>, Integer> positions = new HashMap<>();
+        buckets.active.forEach(bucket -> positions.put(bucket, positions.size()));
         List<Standing<C>> all = new ArrayList<>();
-        int peak = housekeeper.sweeper.peak(now);
-        for (Reclamation.Verdict verdict : housekeeper.sweeper.verdicts(now, peak)) {
-            String text = (verdict.reclaims() ? "Due to be reclaimed: " : "Kept: ")
-                    + verdict.explain(buckets.settings(), peak);
-            all.add(new Standing<>(buckets.active.get(all.size()), all.size(), verdict.inWindow(), text));
+        for (TendedNode node : buckets.nodes) {
+            Iterator<Bucket<C>> judged = buckets.activeOn(node).iterator();
+            int peak = housekeeper.sweeper.peak(node, now);
+            for (Reclamation.Verdict verdict : housekeeper.sweeper.verdicts(node, now, peak)) {
+                String text = (verdict.reclaims() ? "Due to be reclaimed: " : "Kept: ")
+                        + verdict.explain(buckets.settings(), peak);
+                Bucket<C> bucket = judged.next();
+                all.add(new Standing<>(bucket, requireNonNull(positions.get(bucket)), verdict.inWindow(), text));
+            }
         }
+        all.sort(comparingInt(Standing::position));
         for (Bucket<C> bucket : buckets.reclaimed) {
             all.add(new Standing<>(bucket, -1, false, "Reclaimed: it goes with its last connection"));
         }

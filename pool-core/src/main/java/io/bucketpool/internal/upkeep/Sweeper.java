@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 
-/** Shows the buckets to the policies and takes the steps that they return. */
+/** Shows each node's buckets to the policies and takes the steps that they return. */
 final class Sweeper<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
@@ -59,49 +59,38 @@ final class Sweeper<C> {
     /** Promotes, defragments, and reclaims those buckets that are due and at least {@code leastAge} old. */
     @GuardedBy(PoolLock.HELD)
     void sweep(long now, long leastAge) {
-        LiveSettings settings = buckets.settings();
-        if (settings.isOn(Setting.AUTO_PROMOTE)) {
-            promote(Promotion.plan(view(buckets.active, now)));
-        }
-        if (settings.isOn(Setting.AUTO_DEFRAGMENT)) {
-            move(bucket -> true, Defragmentation.LONG_HELD, now);
-        }
-        recordCrowding(now);
-        List<Bucket<C>> judged = List.copyOf(buckets.active);
-        int peak = peak(now);
-        List<Reclamation.Verdict> verdicts = verdicts(now, peak);
-        for (int position = judged.size() - 1; position >= 0; position--) {
-            if (verdicts.get(position).reclaims() && now - judged.get(position).bornAt >= leastAge) {
-                buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak));
-            }
+        for (TendedNode node : buckets.nodes) {
+            sweep(node, now, leastAge);
         }
     }
 
     @GuardedBy(PoolLock.HELD)
     void defragment(long now) {
-        move(bucket -> true, Defragmentation.ALL_BUSY, now);
-        int minimum = buckets.settings().count(Setting.MIN_BUCKETS);
-        for (int position = buckets.active.size() - 1; position >= 0 && buckets.active.size() > minimum; position--) {
-            Bucket<C> bucket = buckets.active.get(position);
-            if (!bucket.pinned && bucket.inUse() == 0) {
-                buckets.reclaim(bucket, "defragmentation left it unused");
+        for (TendedNode node : buckets.nodes) {
+            move(node, bucket -> true, Defragmentation.ALL_BUSY, now);
+            List<Bucket<C>> active = buckets.activeOn(node);
+            int spare = active.size() - buckets.leastOn(node);
+            for (int position = active.size() - 1; position >= 0 && spare > 0; position--) {
+                if (!active.get(position).pinned && active.get(position).inUse() == 0) {
+                    buckets.reclaim(active.get(position), "defragmentation left it unused");
+                    spare--;
+                }
             }
         }
     }
 
     @GuardedBy(PoolLock.HELD)
     void defragment(Bucket<C> source, long now) {
-        move(bucket -> bucket.id() == source.id, Defragmentation.ALL_BUSY, now);
-        if (buckets.active.contains(source)
-                && source.inUse() == 0
-                && buckets.active.size() > buckets.settings().count(Setting.MIN_BUCKETS)) {
+        move(source.node, bucket -> bucket.id() == source.id, Defragmentation.ALL_BUSY, now);
+        List<Bucket<C>> active = buckets.activeOn(source.node);
+        if (active.contains(source) && source.inUse() == 0 && active.size() > buckets.leastOn(source.node)) {
             buckets.reclaim(source, "defragmentation left it unused");
         }
     }
 
     @GuardedBy(PoolLock.HELD)
     void promote(Bucket<C> bucket, long now) {
-        promote(Promotion.plan(view(buckets.active, now), bucket.id));
+        promote(bucket.node, Promotion.plan(view(buckets.activeOn(bucket.node), now), bucket.id));
     }
 
     /** Takes some steps, and says what they did. */
@@ -117,20 +106,37 @@ final class Sweeper<C> {
                 after.closed - before.closed);
     }
 
-    /** What a sweep would make of each active bucket now. */
+    /** What a sweep would make of each active bucket of a node now. */
     @GuardedBy(PoolLock.HELD)
-    List<Reclamation.Verdict> verdicts(long now, int peak) {
-        return Reclamation.judge(view(buckets.active, now), peak, buckets.settings());
+    List<Reclamation.Verdict> verdicts(TendedNode node, long now, int peak) {
+        return Reclamation.judge(view(buckets.activeOn(node), now), peak, buckets.leastOn(node), buckets.settings());
     }
 
     /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
     @GuardedBy(PoolLock.HELD)
-    int peak(long now) {
-        int used = buckets.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
-        long inUse = buckets.activeSlots().stream()
-                .filter(slot -> SlotWord.isBusy(slot.word()))
-                .count();
-        return Math.max(used, (int) inUse + lender.waiting());
+    int peak(TendedNode node, long now) {
+        int used = node.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
+        return Math.max(used, buckets.inUseOn(node) + lender.waiting());
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void sweep(TendedNode node, long now, long leastAge) {
+        LiveSettings settings = buckets.settings();
+        if (settings.isOn(Setting.AUTO_PROMOTE)) {
+            promote(node, Promotion.plan(view(buckets.activeOn(node), now)));
+        }
+        if (settings.isOn(Setting.AUTO_DEFRAGMENT)) {
+            move(node, bucket -> true, Defragmentation.LONG_HELD, now);
+        }
+        List<Bucket<C>> judged = buckets.activeOn(node);
+        recordCrowding(judged, now);
+        int peak = peak(node, now);
+        List<Reclamation.Verdict> verdicts = verdicts(node, now, peak);
+        for (int position = judged.size() - 1; position >= 0; position--) {
+            if (verdicts.get(position).reclaims() && now - judged.get(position).bornAt >= leastAge) {
+                buckets.reclaim(judged.get(position), verdicts.get(position).explain(settings, peak));
+            }
+        }
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -142,14 +148,17 @@ final class Sweeper<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void promote(List<Promotion.Step> steps) {
-        steps.forEach(step -> buckets.promote(step.from(), step.to()));
+    private void promote(TendedNode node, List<Promotion.Step> steps) {
+        for (Promotion.Step step : steps) {
+            List<Bucket<C>> active = buckets.activeOn(node);
+            buckets.promote(active.get(step.from()), active.get(step.to()));
+        }
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void move(Predicate<BucketView> sources, Set<Use> movable, long now) {
-        List<Bucket<C>> all = buckets.all();
-        int activeCount = buckets.active.size();
+    private void move(TendedNode node, Predicate<BucketView> sources, Set<Use> movable, long now) {
+        List<Bucket<C>> all = buckets.allOn(node);
+        int activeCount = buckets.activeOn(node).size();
         int moved = 0;
         for (Defragmentation.Move move : Defragmentation.plan(view(all, now), activeCount, sources, movable)) {
             Defragmentation.Place from = move.from();
@@ -165,9 +174,9 @@ final class Sweeper<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void recordCrowding(long now) {
+    private void recordCrowding(List<Bucket<C>> active, long now) {
         boolean freeBelow = false;
-        for (Bucket<C> bucket : buckets.active) {
+        for (Bucket<C> bucket : active) {
             int inUse = bucket.inUse();
             bucket.crowding.record(freeBelow ? inUse : bucket.slots.size(), now);
             freeBelow = bucket.open() > inUse;

@@ -5,7 +5,7 @@ import io.bucketpool.internal.slot.SlotWord;
 import java.util.List;
 
 /**
- * Works out how the buckets were used, so that borrowers need count nothing.
+ * Works out how one node's buckets were used, so that borrowers need count nothing.
  *
  * <p>A slot's lease number shows how often it was lent since the last look, and its stamps show when. That even
  * reveals a peak that came and went unseen: buckets lend in order, so if one lent at all, every connection below it

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.SlowQuery;
+import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
@@ -24,21 +27,29 @@ import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
 final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
+    private static final int ANY_NODE = -1;
+
     private final JdbcSettings settings;
     private final Database database;
     private final Secrets secrets;
     private final Dialect dialect;
+    private final int onlyNode;
     private final SlowQueries slowQueries = new SlowQueries();
     private final CountDownLatch connected = new CountDownLatch(1);
     private final AtomicBoolean examined = new AtomicBoolean();
@@ -50,6 +61,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private volatile @Nullable Credentials lastFailed;
 
     JdbcConnector(JdbcSettings settings, Database database, Secrets secrets, Credentials credentials) {
+        this(settings, database, secrets, credentials, ANY_NODE);
+    }
+
+    private JdbcConnector(
+            JdbcSettings settings, Database database, Secrets secrets, Credentials credentials, int onlyNode) {
+        this.onlyNode = onlyNode;
         this.settings = settings;
         this.database = database;
         this.secrets = secrets;
@@ -73,7 +90,16 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     /** A connector to the same database, as someone else. */
     JdbcConnector as(Credentials other) {
-        JdbcConnector twin = new JdbcConnector(settings, database, secrets, other);
+        return twin(other, ANY_NODE);
+    }
+
+    /** A connector to one of the nodes. */
+    JdbcConnector at(int node) {
+        return twin(credentials, node);
+    }
+
+    private JdbcConnector twin(Credentials who, int node) {
+        JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, node);
         twin.shared = shared;
         return twin;
     }
@@ -84,16 +110,41 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
+    public Cluster cluster() {
+        return settings.cluster();
+    }
+
+    /** For a connection aside: tries each node in turn, and first those that lend. */
+    @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
-        return call(() -> {
-            DriverConnection link = logIn(timeout);
+        PoolView pool = requireNonNull(shared).pool();
+        Map<Boolean, List<Integer>> byLending = IntStream.range(
+                        0, cluster().orOneUnnamed().size())
+                .filter(node -> onlyNode == ANY_NODE || node == onlyNode)
+                .boxed()
+                .collect(Collectors.partitioningBy(pool::isLending));
+        Iterator<Integer> nodes = Stream.of(true, false)
+                .flatMap(lending -> requireNonNull(byLending.get(lending)).stream())
+                .iterator();
+        while (true) {
             try {
-                return setUp(link, Database.silenceLimit(timeout));
-            } catch (Throwable e) {
-                Errors.closeAfter(e, link);
-                throw e;
+                return open(nodes.next(), timeout);
+            } catch (Exception e) {
+                if (!nodes.hasNext() || isRefusal(e)) {
+                    throw e;
+                }
             }
-        });
+        }
+    }
+
+    @Override
+    public PhysicalConnection open(int node, Duration timeout) throws Exception {
+        return connect(node, timeout, link -> setUp(link, node, Database.silenceLimit(timeout)));
+    }
+
+    @Override
+    public Control openControl(int node) throws Exception {
+        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, secrets));
     }
 
     @Override
@@ -162,21 +213,34 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return Set.copyOf(JdbcSettings.FIXED_NAMES);
     }
 
-    private DriverConnection logIn(Duration timeout) throws SQLException {
+    private <T> T connect(int node, Duration timeout, Call<DriverConnection, T, SQLException> setUp) throws Exception {
+        return call(() -> {
+            DriverConnection link = logIn(node, timeout);
+            try {
+                return setUp.on(link);
+            } catch (Throwable e) {
+                Errors.closeAfter(e, link);
+                throw e;
+            }
+        });
+    }
+
+    private DriverConnection logIn(int node, Duration timeout) throws SQLException {
         Credentials current = null;
         try {
             current = credentials.asOfNow();
             secrets.addPassing(current.password());
-            return database.connect(current, timeout);
+            return database.connect(node, current, timeout);
         } catch (SQLException e) {
             lastFailed = current;
             throw e;
         }
     }
 
-    private PhysicalConnection setUp(DriverConnection link, Duration silenceLimit) throws SQLException {
+    private PhysicalConnection setUp(DriverConnection link, int node, Duration silenceLimit) throws SQLException {
         PhysicalConnection.Shared served = requireNonNull(shared);
-        PhysicalConnection opened = new PhysicalConnection(link, settings.defaults(), secrets, silenceLimit, served);
+        PhysicalConnection opened =
+                new PhysicalConnection(link, node, settings.defaults(), secrets, silenceLimit, served);
         identity = DatabaseIdentity.of(link.connection(), credentials.user());
         if (!examined.getAndSet(true)) {
             warnings(link, opened.transactionRules())

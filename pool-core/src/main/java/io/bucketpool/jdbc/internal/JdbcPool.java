@@ -2,8 +2,10 @@ package io.bucketpool.jdbc.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bucketpool.Aside;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.Credentials;
@@ -118,6 +120,22 @@ public final class JdbcPool implements AutoCloseable {
             throw new SQLException(
                     "Interrupted while waiting for a connection from pool " + Shown.value(pool.name()), "HY008", e);
         }
+    }
+
+    /**
+     * Opens a connection outside the buckets, to the node with this index. A node that is known to be down is not tried,
+     * since a silent one would hold the caller up.
+     */
+    public Aside<PhysicalConnection> connectAside(int node) throws Exception {
+        if (settings.cluster().nodes().isEmpty()) {
+            return pool.connectAside();
+        }
+        NodeSnapshot known = pool.snapshot().nodes().get(node);
+        if (known.state() == NodeSnapshot.State.DOWN) {
+            throw new SQLTransientConnectionException(
+                    "Node " + known.name() + " is down: " + known.lastError(), "08001");
+        }
+        return pool.connectAside(connector.at(node));
     }
 
     /** What the latest connect reached. It never borrows, and waits only while a new pool opens its first bucket. */

@@ -25,6 +25,10 @@ public final class MBeanNames {
         return parse("io.bucketpool:type=Bucket,pool=" + value(pool) + ",id=" + id);
     }
 
+    public static ObjectName node(String pool, String node) {
+        return parse("io.bucketpool:type=Node,pool=" + value(pool) + ",name=" + ObjectName.quote(node));
+    }
+
     private static String value(String text) {
         return NEEDS_QUOTES.matcher(text).find() ? ObjectName.quote(text) : text;
     }

@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.CloseReason;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
@@ -15,8 +16,10 @@ import io.bucketpool.PoolStatistics;
 import io.bucketpool.Setting;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -84,6 +87,29 @@ public final class PoolMetrics {
                         SECONDS,
                         "The longest that a holder has run no statement"),
                 PoolMetrics::longestUnusedHold);
+        List<NodeSnapshot> nodes = pool.snapshot().nodes();
+        for (int index = 0; index < nodes.size(); index++) {
+            addNode(index, nodes.get(index).name());
+        }
+    }
+
+    private void addNode(int index, String name) {
+        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) -> gauge(
+                metric.with("node", name),
+                now -> value.applyAsDouble(now.nodes().get(index)));
+        Metric connections = metric("bucketpool.node.connections", GAUGE, "", "A node's connections, by state");
+        add.accept(connections.with("state", "used"), NodeSnapshot::inUse);
+        add.accept(connections.with("state", "idle"), node -> node.open() - node.inUse());
+        add.accept(
+                metric("bucketpool.node.borrows", COUNTER, "", "Connections that a node has lent"),
+                NodeSnapshot::borrows);
+        add.accept(
+                metric("bucketpool.node.primary", GAUGE, "", "1 if a node last said that it takes writes"),
+                node -> node.role() == NodeSnapshot.Role.PRIMARY ? 1 : 0);
+        Metric state = metric("bucketpool.node.state", GAUGE, "", "1 for the state that a node is in");
+        for (NodeSnapshot.State each : NodeSnapshot.State.values()) {
+            add.accept(state.with("state", each.name().toLowerCase(Locale.ROOT)), node -> node.state() == each ? 1 : 0);
+        }
     }
 
     /** {@code connectionLimit}, if that is below the maximum of the buckets. */

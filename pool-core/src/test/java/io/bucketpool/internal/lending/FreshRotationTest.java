@@ -5,6 +5,7 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 import io.bucketpool.PoolSettings;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
@@ -25,10 +26,12 @@ public class FreshRotationTest {
 
     private static final LiveSettings SETTINGS = new LiveSettings(PoolSettings.defaults());
 
+    private static final Node NODE = new Node(0, "");
+
     private final Rotation rotation = new Rotation(1);
     private final List<Slot<String>> slots = List.of(idleSlot(), idleSlot(), idleSlot());
     private final Layout<String> layout = new Layout<>(
-            SETTINGS, Layout.Mode.RUNNING, List.of(new PublishedBucket.Source<>(slots, new AtomicInteger())));
+            SETTINGS, Layout.Mode.RUNNING, List.of(new PublishedBucket.Source<>(NODE, slots, new AtomicInteger())));
 
     public void borrow() {
         try {
@@ -61,7 +64,7 @@ public class FreshRotationTest {
     }
 
     private static Slot<String> idleSlot() {
-        Slot<String> slot = new Slot<>() {};
+        Slot<String> slot = new Slot<>(NODE) {};
         slot.fill("connection", 1, 1, 0, 0);
         return slot;
     }

@@ -168,7 +168,7 @@ class OtherDriversTest {
 
     private static Throwable logIn(JdbcSettings settings) {
         try (Database database = new Database(settings, Surroundings.NO_SERVER, settings.newSecrets())) {
-            return catchThrowable(() -> database.connect(database.credentials(), Duration.ofSeconds(1)));
+            return catchThrowable(() -> database.connect(0, database.credentials(), Duration.ofSeconds(1)));
         }
     }
 }

@@ -6,6 +6,8 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import javax.sql.XAConnection;
@@ -24,7 +26,9 @@ public final class Database implements AutoCloseable {
 
     private final @Nullable DriverLoader loader;
     private final Credentials configured;
-    private final Dialer dialer;
+    /** One for each node. */
+    private final List<Dialer> dialers = new ArrayList<>();
+
     private final LoginLimit loginLimit;
 
     /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
@@ -33,21 +37,10 @@ public final class Database implements AutoCloseable {
         loginLimit = new LoginLimit(source);
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
-            Drivers drivers = new Drivers(
-                    source, secrets, source.driverModule() == null ? loader : server.module(source.driverModule()));
-            configured = settings.login().credentials(server, drivers);
-            if (source.xaDataSourceClass() == null) {
-                Driver driver = drivers.driver();
-                JdbcSettings.Source spelled = drivers.spelledFor(driver);
-                dialer = (who, extra) -> dial(driver, spelled, who, extra);
-            } else {
-                String name = source.xaDataSourceClass();
-                XaSource usual = new XaSource(drivers.xaDataSource(name), source.url(), source, configured);
-                // MySQL's prefers the credentials in its URL to those that it is called with.
-                XaSource rotated =
-                        new XaSource(drivers.xaDataSource(name), source.urlWithoutCredentials(), source, configured);
-                dialer = (who, extra) ->
-                        link((who.rotated() ? rotated : usual).connect(who.user(), who.password(), extra));
+            ClassLoader named = source.driverModule() == null ? loader : server.module(source.driverModule());
+            configured = settings.login().credentials(server, new Drivers(source, secrets, named));
+            for (String node : settings.cluster().orOneUnnamed()) {
+                dialers.add(dialer(source.at(node), new Drivers(source.at(node), secrets, named), configured));
             }
         } catch (RuntimeException | LinkageError e) {
             releaseLoader();
@@ -68,14 +61,14 @@ public final class Database implements AutoCloseable {
     }
 
     /** Where the driver can be told so, it gives up on a silent database. */
-    public DriverConnection connect(Credentials who, Duration timeout) throws SQLException {
+    public DriverConnection connect(int node, Credentials who, Duration timeout) throws SQLException {
         Map<String, String> limits = loginLimit.properties(timeout);
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
         DriverConnection link;
         try {
-            link = dialer.dial(who, limits);
+            link = dialers.get(node).dial(who, limits);
         } catch (Throwable e) {
             loginLimit.failed();
             releaseLoader();
@@ -100,6 +93,19 @@ public final class Database implements AutoCloseable {
         if (loader != null) {
             loader.release();
         }
+    }
+
+    private Dialer dialer(JdbcSettings.Source source, Drivers drivers, Credentials given) {
+        String name = source.xaDataSourceClass();
+        if (name == null) {
+            Driver driver = drivers.driver();
+            JdbcSettings.Source spelled = drivers.spelledFor(driver);
+            return (who, extra) -> dial(driver, spelled, who, extra);
+        }
+        XaSource usual = new XaSource(drivers.xaDataSource(name), source.url(), source, given);
+        // MySQL's prefers the credentials in its URL to those that it is called with.
+        XaSource rotated = new XaSource(drivers.xaDataSource(name), source.urlWithoutCredentials(), source, given);
+        return (who, extra) -> link((who.rotated() ? rotated : usual).connect(who.user(), who.password(), extra));
     }
 
     private DriverConnection dial(Driver driver, JdbcSettings.Source source, Credentials who, Map<String, String> extra)

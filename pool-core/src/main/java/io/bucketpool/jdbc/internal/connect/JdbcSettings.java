@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Shown;
@@ -28,6 +29,8 @@ public final class JdbcSettings {
     public static final List<String> FIXED_NAMES = List.of(
             "poolName",
             "url",
+            "nodes",
+            "nodeRole",
             "user",
             "password",
             "passwordFile",
@@ -56,6 +59,17 @@ public final class JdbcSettings {
             @Nullable String driverClass,
             @Nullable String xaDataSourceClass,
             Map<String, String> driverProperties) {
+        /** With a node's name in the place that the URL keeps for it. */
+        Source at(String node) {
+            return new Source(
+                    url.replace(NodeList.PLACEHOLDER, node),
+                    driverPath,
+                    driverModule,
+                    driverClass,
+                    xaDataSourceClass,
+                    driverProperties);
+        }
+
         public String urlWithoutCredentials() {
             return withoutCredentials(url);
         }
@@ -86,6 +100,7 @@ public final class JdbcSettings {
 
     private final String poolName;
     private final Source source;
+    private final Cluster cluster;
     private final Login login;
     private final @Nullable Path tuningFile;
     private final Defaults defaults;
@@ -108,6 +123,7 @@ public final class JdbcSettings {
                 text(given, "driverClass"),
                 text(given, "xaDataSourceClass"),
                 Collections.unmodifiableMap(properties));
+        cluster = NodeList.parse(text(given, "nodes"), text(given, "nodeRole"), source.url());
         defaults = new Defaults(
                 flag(given, "autoCommit"),
                 isolation(text(given, "transactionIsolation")),
@@ -162,6 +178,10 @@ public final class JdbcSettings {
         return source;
     }
 
+    public Cluster cluster() {
+        return cluster;
+    }
+
     Login login() {
         return login;
     }
@@ -201,7 +221,8 @@ public final class JdbcSettings {
     }
 
     private List<Object> parts() {
-        return List.of(poolName, source, login, defaults, transactional, live, Optional.ofNullable(tuningFile));
+        return List.of(
+                poolName, source, cluster, login, defaults, transactional, live, Optional.ofNullable(tuningFile));
     }
 
     private static Login login(

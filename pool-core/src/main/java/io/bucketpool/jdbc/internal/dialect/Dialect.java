@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.NodeSnapshot;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -92,6 +93,21 @@ public class Dialect {
             // Other databases speak these drivers' protocols without having the function.
             return "";
         }
+    }
+
+    // Clusters
+
+    /** Whether {@link #role} can tell a primary from a replica. */
+    public boolean knowsRoles() {
+        return false;
+    }
+
+    /** Asks a server what it is, and throws if it does not answer. The session must be as the login left it. */
+    public NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
+        if (!connection.isValid(seconds)) {
+            throw new SQLTransientConnectionException("The connection does not answer", "08006");
+        }
+        return NodeSnapshot.Role.UNKNOWN;
     }
 
     // Errors

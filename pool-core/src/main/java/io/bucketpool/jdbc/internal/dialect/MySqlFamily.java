@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.NodeSnapshot;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -18,6 +19,22 @@ abstract class MySqlFamily extends Dialect {
     @Override
     public final boolean isLoginRefusal(SQLException error) {
         return super.isLoginRefusal(error) || LOCKED_OUT.contains(error.getErrorCode());
+    }
+
+    /** Aurora's readers set only the second variable. Newer MariaDB gives words in place of numbers. */
+    static boolean isReadOnly(Connection connection) throws SQLException {
+        String switches = query(connection, "SELECT CONCAT(@@global.read_only, @@global.innodb_read_only)");
+        return !String.valueOf(switches).matches("(0|OFF){2}");
+    }
+
+    @Override
+    public final boolean knowsRoles() {
+        return true;
+    }
+
+    @Override
+    public final NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
+        return isReadOnly(connection) ? NodeSnapshot.Role.REPLICA : NodeSnapshot.Role.PRIMARY;
     }
 
     /** Code 1290 stands for any server option that forbids a statement, and the message names the option. */

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.NodeSnapshot;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -35,6 +36,19 @@ final class PostgreSql extends Dialect {
     @Override
     public Map<String, String> statementCache(int size) {
         return Map.of("preparedStatementCacheQueries", Integer.toString(Math.max(size, USUAL_CACHE)));
+    }
+
+    @Override
+    public boolean knowsRoles() {
+        return true;
+    }
+
+    /** A standby says "on", and so does a primary that has been fenced with {@code default_transaction_read_only}. */
+    @Override
+    public NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
+        return "off".equals(query(connection, "SHOW transaction_read_only"))
+                ? NodeSnapshot.Role.PRIMARY
+                : NodeSnapshot.Role.REPLICA;
     }
 
     @Override

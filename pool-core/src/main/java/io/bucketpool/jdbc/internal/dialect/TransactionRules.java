@@ -35,6 +35,12 @@ public enum TransactionRules {
                     && connection.isValid(ANSWER_SECONDS);
         }
 
+        /** A standby has the prepared branches, but lists none until it is promoted. */
+        @Override
+        public boolean isReplica(Connection connection) throws SQLException {
+            return "t".equals(Dialect.query(connection, "SELECT pg_is_in_recovery()"));
+        }
+
         /** A session runs a prepare to its end even if the driver has timed out and gone. */
         @Override
         public boolean awaitRelease(Connection connection, String sessionId) throws SQLException, InterruptedException {
@@ -84,6 +90,12 @@ public enum TransactionRules {
         @Override
         public boolean rollsBackPreparedReaders() {
             return true;
+        }
+
+        /** Both replicate a prepared branch, and a replica lists it. To finish it there would stop the replication. */
+        @Override
+        public boolean isReplica(Connection connection) throws SQLException {
+            return MySqlFamily.isReadOnly(connection);
         }
 
         /** MariaDB needs none. */
@@ -216,6 +228,11 @@ public enum TransactionRules {
 
     /** Whether a prepared branch that only read, and no other, is rolled back when its session ends. */
     public boolean rollsBackPreparedReaders() {
+        return false;
+    }
+
+    /** Whether this server only replays another's work, so that its list of prepared branches is not to be acted on. */
+    public boolean isReplica(Connection connection) throws SQLException {
         return false;
     }
 

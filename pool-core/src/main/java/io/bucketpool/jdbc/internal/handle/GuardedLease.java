@@ -104,6 +104,7 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
             return true;
         }
         if (!physical.isMeantReadOnly() && Errors.anyMatch(error, physical.dialect()::isReadOnlyRefusal)) {
+            physical.refusedWrite();
             spoil("the database refused a write as read-only");
         }
         return false;

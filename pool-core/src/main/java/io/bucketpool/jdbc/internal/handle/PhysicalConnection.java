@@ -31,6 +31,8 @@ public final class PhysicalConnection {
     private static final Duration CANCEL_WAIT = Duration.ofSeconds(2);
 
     private final DriverConnection link;
+    private final PoolView pool;
+    private final int node;
     private final Connection connection;
     private final Secrets secrets;
     private final Dialect dialect;
@@ -66,12 +68,15 @@ public final class PhysicalConnection {
 
     public PhysicalConnection(
             DriverConnection link,
+            int node,
             JdbcSettings.Defaults defaults,
             Secrets secrets,
             Duration silenceLimit,
             Shared shared)
             throws SQLException {
         this.link = link;
+        this.pool = shared.pool();
+        this.node = node;
         this.silenceLimit = silenceLimit;
         this.secrets = secrets;
         connection = link.connection();
@@ -145,6 +150,11 @@ public final class PhysicalConnection {
         spoiled = reason;
     }
 
+    /** Its node may have stepped down, in which case all connections to it must go. */
+    void refusedWrite() {
+        pool.refusedWrite(node);
+    }
+
     TransactionWatch transaction() {
         return transaction;
     }
@@ -168,6 +178,11 @@ public final class PhysicalConnection {
 
     OpenResources resources() {
         return resources;
+    }
+
+    /** The index of the node that it leads to. */
+    public int node() {
+        return node;
     }
 
     /** The database's id for the session, or an empty string. */

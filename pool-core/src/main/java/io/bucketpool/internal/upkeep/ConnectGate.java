@@ -1,0 +1,132 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.slot.Node;
+import io.bucketpool.internal.text.Shown;
+import org.jspecify.annotations.Nullable;
+
+/** Knows whether connects to one node are failing, and how many may be tried. */
+final class ConnectGate {
+    private static final long FIRST_DELAY = MILLISECONDS.toNanos(100);
+    private static final long LONGEST_DELAY = SECONDS.toNanos(5);
+
+    private final PoolContext<?> pool;
+    private final Node node;
+    private final LoginGuard logins;
+
+    @GuardedBy(PoolLock.HELD)
+    private long delay;
+
+    @GuardedBy(PoolLock.HELD)
+    private long retryAt;
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean announced;
+
+    /** The last connect failed, so the next is a probe. Unlike {@link #failure}, only a success clears it. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean failing;
+
+    @GuardedBy(PoolLock.HELD)
+    private long failedAt;
+
+    /** The last failure, until a connect works or none is wanted. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    Throwable failure;
+
+    @GuardedBy(PoolLock.HELD)
+    String lastError = "";
+
+    ConnectGate(PoolContext<?> pool, Lender<?> lender, Node node) {
+        this.pool = pool;
+        this.node = node;
+        this.logins = new LoginGuard(pool, lender);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    boolean isFailing() {
+        return failing;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    boolean isFailingSince(long time) {
+        return failing && failedAt >= time;
+    }
+
+    /**
+     * The most connects that may be under way. Ask only when one is wanted.
+     *
+     * @param worthALogin whether a refused login is to be tried again in time, even if no borrower needs it
+     */
+    @GuardedBy(PoolLock.HELD)
+    int atOnce(boolean worthALogin, long now) {
+        int allowed = logins.atOnce(worthALogin, now);
+        return failing ? Math.min(allowed, now >= retryAt ? 1 : 0) : allowed;
+    }
+
+    /** When more may be allowed. */
+    @GuardedBy(PoolLock.HELD)
+    long due(long now) {
+        return failing && retryAt > now ? retryAt : logins.due(now);
+    }
+
+    /** Cuts the present delay down to this. */
+    @GuardedBy(PoolLock.HELD)
+    void hurry(long longestDelay) {
+        retryAt = Math.min(retryAt, failedAt + longestDelay);
+    }
+
+    /** Only a failed probe lengthens the delay: a whole bucket that fails together is one piece of news. */
+    @GuardedBy(PoolLock.HELD)
+    void failed(Throwable cause, boolean probe, long from) {
+        // Short enough that a borrower who is waiting when the outage ends is still served.
+        long halfTimeout = pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
+        delay = Math.max(FIRST_DELAY, Math.min(probe ? delay * 2 : delay, Math.min(LONGEST_DELAY, halfTimeout)));
+        retryAt = from + pool.jitter.forRetry(delay);
+        failedAt = pool.scheduler.nanos();
+        failing = true;
+        failure = cause;
+        logins.failed(cause, probe, from);
+        lastError = Shown.message(cause.toString());
+        announced |=
+                pool.events.publishUnlessRecent(PoolEvent.Kind.OUTAGE, () -> connects() + " are failing: " + cause);
+    }
+
+    /** For a connect that was given up already. Some databases answer a wrong password late on purpose. */
+    @GuardedBy(PoolLock.HELD)
+    void failedLate(Throwable cause, boolean probe, long now) {
+        if (pool.database != null && pool.database.isRefusal(cause)) {
+            logins.failed(cause, probe, now);
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    void succeeded() {
+        delay = 0;
+        failing = false;
+        failure = null;
+        logins.succeeded();
+        if (announced) {
+            announced = false;
+            pool.events.publish(PoolEvent.Kind.RECOVERED, connects() + " work again");
+        }
+    }
+
+    /** An operator has asked for new connections, perhaps with a new password. That is worth one login. */
+    @GuardedBy(PoolLock.HELD)
+    void allowLogin() {
+        logins.allowRetry();
+    }
+
+    private String connects() {
+        return node.isInCluster() ? "Connects to node " + node.name : "Connects";
+    }
+}

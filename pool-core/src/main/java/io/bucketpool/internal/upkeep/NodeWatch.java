@@ -1,0 +1,228 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.NodeView.Health;
+import io.bucketpool.internal.slot.Node;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.time.Scheduler;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a control connection to one node, and asks the node what it is.
+ *
+ * <p>One <i>visit</i> runs at a time, on a worker. It connects if it must, and puts its question. A node is down only when
+ * a visit with a new connection fails, since an old connection can be lost for reasons of its own.
+ */
+final class NodeWatch {
+    private static final long SILENT_AFTER = SECONDS.toNanos(1);
+    private static final long PATIENCE = Control.PATIENCE.toNanos();
+
+    private static final int DEEPEST_CAUSE = 20;
+
+    /** The least time between visits, however many doubts there are. */
+    private static final long BREATH = MILLISECONDS.toNanos(20);
+
+    private final PoolContext<?> pool;
+    private final Node node;
+    private final ConnectGate gate;
+
+    /** It belongs to the call that is under way, if there is one. */
+    private volatile @Nullable Control control;
+
+    @GuardedBy(PoolLock.HELD)
+    private @Nullable Visit visit;
+
+    @GuardedBy(PoolLock.HELD)
+    private @Nullable ConnectorCall<?> closing;
+
+    @GuardedBy(PoolLock.HELD)
+    private long visitedAt = -PATIENCE;
+
+    @GuardedBy(PoolLock.HELD)
+    private long connectedAt;
+
+    @GuardedBy(PoolLock.HELD)
+    private long answeredLateAt = -PATIENCE;
+
+    /** When the first of the questions that are still unanswered was put. A prompt error counts as an answer here. */
+    @GuardedBy(PoolLock.HELD)
+    private long silentSince = Scheduler.NEVER;
+
+    /** What the last visit to end has shown. */
+    @GuardedBy(PoolLock.HELD)
+    private Health found = Health.UNHEARD;
+
+    @GuardedBy(PoolLock.HELD)
+    private Node.Doubts answered = new Node.Doubts(0, 0);
+
+    @GuardedBy(PoolLock.HELD)
+    Role role = Role.UNKNOWN;
+
+    @GuardedBy(PoolLock.HELD)
+    long roleSince;
+
+    @GuardedBy(PoolLock.HELD)
+    long heardAt;
+
+    private record Visit(long startedAt, boolean connects, Node.Doubts doubts, ConnectorCall<Role> call) {}
+
+    NodeWatch(PoolContext<?> pool, Node node, ConnectGate gate) {
+        this.pool = pool;
+        this.node = node;
+        this.gate = gate;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    Health health(long now) {
+        if (found == Health.DOWN || now - silentSince >= PATIENCE) {
+            return Health.DOWN;
+        }
+        return now - silentSince >= SILENT_AFTER ? Health.SILENT : found;
+    }
+
+    /** Whether even new connects have met only silence, and for this long. */
+    @GuardedBy(PoolLock.HELD)
+    boolean isUnreachableFor(long time, long now) {
+        return found == Health.DOWN && visitedAt > silentSince && now - silentSince >= Math.max(time, 2 * PATIENCE);
+    }
+
+    /** Whether it has answered promptly for a while. An overloaded node is not to come and go with every answer. */
+    @GuardedBy(PoolLock.HELD)
+    boolean isSteady(long now) {
+        return now - answeredLateAt >= PATIENCE;
+    }
+
+    /** Whether the watch has no connection, and none that is opening or closing. */
+    @GuardedBy(PoolLock.HELD)
+    boolean isStopped() {
+        return !isCalling() && control == null;
+    }
+
+    /** Takes in the result of a visit that has ended. */
+    @GuardedBy(PoolLock.HELD)
+    void collect(long now) {
+        Visit ended = visit;
+        if (ended == null || !ended.call().isDone()) {
+            return;
+        }
+        Role answer = ended.call().result();
+        if (answer != null) {
+            hear(ended, answer, now);
+        } else if (ended.connects()) {
+            found = Health.DOWN;
+            boolean metSilence = now - ended.startedAt() >= PATIENCE
+                    || isSilence(ended.call().failure());
+            silentSince = metSilence ? silentSince : Scheduler.NEVER;
+            gate.failed(ended.call().failure(), gate.isFailing(), now);
+        } else {
+            node.suspect();
+        }
+        visit = null;
+    }
+
+    /** Lets the node lend again, as far as it has answered for itself. Its buckets must have been seen to first. */
+    @GuardedBy(PoolLock.HELD)
+    void vouch() {
+        node.vouchFor(answered);
+    }
+
+    /**
+     * Starts a visit if one is due, and returns when to look again.
+     *
+     * @param othersServe whether another node serves, which shows that the credentials are worth another try here
+     */
+    @GuardedBy(PoolLock.HELD)
+    long visitIfDue(long period, boolean othersServe, long now) {
+        if (!isCalling()) {
+            long due = visitedAt + (control == null || node.isInDoubt() ? BREATH : period);
+            if (now < due) {
+                return due;
+            }
+            // A session that began while its database was fenced stays read-only when the fence is lifted.
+            boolean connects =
+                    control == null || (!othersServe && role == Role.REPLICA && now - connectedAt >= PATIENCE);
+            if (connects && gate.atOnce(othersServe, now) == 0) {
+                return gate.due(now);
+            }
+            visit = new Visit(now, connects, node.doubts(), ConnectorCall.call(pool, () -> ask(connects)));
+            visitedAt = now;
+            silentSince = Math.min(silentSince, now);
+        }
+        return silentSince != Scheduler.NEVER && now < silentSince + SILENT_AFTER
+                ? silentSince + SILENT_AFTER
+                : Scheduler.NEVER;
+    }
+
+    /** Closes the connection, once no visit is using it. The next visit starts afresh. */
+    @GuardedBy(PoolLock.HELD)
+    void stop() {
+        if (!isCalling() && control != null) {
+            closing = ConnectorCall.run(pool, this::hangUp);
+        }
+        found = Health.UNHEARD;
+        silentSince = Scheduler.NEVER;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean isCalling() {
+        return visit != null || (closing != null && !closing.isDone());
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void hear(Visit ended, Role answer, long now) {
+        if (answer != role || found != Health.WELL) {
+            role = answer;
+            roleSince = now;
+        }
+        if (found == Health.WELL && now - silentSince >= SILENT_AFTER) {
+            answeredLateAt = now;
+        }
+        found = Health.WELL;
+        heardAt = ended.startedAt();
+        silentSince = Scheduler.NEVER;
+        answered = ended.doubts();
+        if (ended.connects()) {
+            connectedAt = now;
+            gate.succeeded();
+        }
+    }
+
+    /** A host that has lost its power, or a timeout that the user has set, can end a connect sooner than ours. */
+    private static boolean isSilence(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(DEEPEST_CAUSE)
+                .anyMatch(cause -> cause instanceof NoRouteToHostException || cause instanceof SocketTimeoutException);
+    }
+
+    /** Runs on a worker. */
+    private Role ask(boolean connects) throws Exception {
+        if (connects) {
+            hangUp();
+            control = requireNonNull(pool.database).openControl(node.index);
+        }
+        try {
+            return requireNonNull(control).role();
+        } catch (Throwable failure) {
+            hangUp();
+            throw failure;
+        }
+    }
+
+    private void hangUp() {
+        Control open = control;
+        if (open != null) {
+            open.close();
+        }
+        control = null;
+    }
+}

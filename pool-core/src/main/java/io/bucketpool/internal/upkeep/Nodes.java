@@ -1,0 +1,180 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.CloseReason;
+import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.NodeChoice;
+import io.bucketpool.internal.policy.NodeView;
+import io.bucketpool.internal.policy.NodeView.Health;
+import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.time.Scheduler;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Has a cluster's nodes watched, puts those that {@link NodeChoice} picks into service, and empties the others. */
+final class Nodes<C> {
+    private static final long PERIOD = MILLISECONDS.toNanos(500);
+
+    // While no node can serve, a promotion or a restart is to be noticed sooner.
+    private static final long URGENT_PERIOD = MILLISECONDS.toNanos(100);
+    private static final long URGENT_RETRY = MILLISECONDS.toNanos(500);
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final List<TendedNode> all;
+    private final NodeNews news;
+
+    /** The pool has closed, and waits for no connection any more. */
+    @GuardedBy(PoolLock.HELD)
+    boolean abandoned;
+
+    Nodes(PoolContext<C> pool, Buckets<C> buckets) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.all = buckets.nodes;
+        this.news = new NodeNews(pool);
+    }
+
+    /** Acts on what the nodes have said, and on their silence. */
+    @GuardedBy(PoolLock.HELD)
+    void follow(long now) {
+        if (pool.cluster.nodes().isEmpty()) {
+            return;
+        }
+        List<NodeView> views = new ArrayList<>();
+        for (TendedNode node : all) {
+            node.watch.collect(now);
+            views.add(node.view(now));
+        }
+        List<Integer> chosen = NodeChoice.choose(pool.cluster.role(), views);
+        for (TendedNode node : all) {
+            node.serving = chosen.contains(node.node.index);
+            enter(node, stateOf(node, views.get(node.node.index).health()));
+            if (!node.serving) {
+                buckets.reclaimAllOn(node, "its node is " + NodeNews.describe(node));
+            }
+            node.watch.vouch();
+            if (node.watch.isUnreachableFor(buckets.settings().connectTimeout(), now)) {
+                abortWorkOn(node);
+            }
+        }
+        news.review(all, views);
+    }
+
+    /** Starts the visits that are due, and stops the watches that are not needed. Returns when to look again. */
+    @GuardedBy(PoolLock.HELD)
+    long watch(long now) {
+        long due = Scheduler.NEVER;
+        boolean urgent = !pool.outOfNodes.isEmpty();
+        for (TendedNode node : all) {
+            if (!needsWatch(node)) {
+                node.watch.stop();
+                continue;
+            }
+            if (urgent) {
+                node.gate.hurry(URGENT_RETRY);
+            }
+            due = Math.min(due, node.watch.visitIfDue(urgent ? URGENT_PERIOD : PERIOD, !urgent, now));
+        }
+        return due;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    boolean isWatching() {
+        for (TendedNode node : all) {
+            if (needsWatch(node) || !node.watch.isStopped()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Why connects are failing, unless a node that serves takes them, or one may be about to. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    Throwable connectFailure() {
+        Throwable failure = null;
+        for (TendedNode node : all) {
+            if (node.gate.failure == null && (node.serving || node.state == State.UNKNOWN)) {
+                return null;
+            }
+            if (!node.drained && (failure == null || node.serving)) {
+                failure = node.gate.failure;
+            }
+        }
+        return failure;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    String drain(String name) {
+        TendedNode node = named(name);
+        node.drained = true;
+        return "Draining node " + node.node.name;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    String resume(String name) {
+        TendedNode node = named(name);
+        node.drained = false;
+        node.gate.allowLogin();
+        node.gate.hurry(0);
+        return "Resumed node " + node.node.name;
+    }
+
+    private TendedNode named(String name) {
+        List<String> names = pool.cluster.nodes();
+        int index = names.indexOf(name.strip());
+        if (index < 0) {
+            throw new IllegalArgumentException("Pool " + pool.shownName + " has no node " + Shown.value(name)
+                    + (names.isEmpty() ? ", since nodes is not set" : "; it has " + String.join(", ", names)));
+        }
+        return all.get(index);
+    }
+
+    /** The control connection is the last to go, so that a node can still be seen to fall silent while it drains. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean needsWatch(TendedNode node) {
+        boolean inService = buckets.mode() == Layout.Mode.RUNNING && !node.drained;
+        return node.node.isInCluster() && !abandoned && (inService || node.connections > 0);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private static State stateOf(TendedNode node, Health health) {
+        return switch (health) {
+            case UNHEARD -> State.UNKNOWN;
+            case WELL -> node.serving ? State.SERVING : State.STANDBY;
+            case SILENT -> State.SILENT;
+            case DOWN -> State.DOWN;
+            case DRAINED -> node.connections == 0 && node.watch.isStopped() ? State.DRAINED : State.DRAINING;
+        };
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void enter(TendedNode node, State next) {
+        State before = node.state;
+        if (next != before) {
+            if (before == State.SERVING && node.serving) {
+                // It serves only for want of another, so borrowers are to wait for a check and not hang on it.
+                node.node.suspect();
+            }
+            node.state = next;
+            news.changed(node, before);
+        }
+    }
+
+    /** Nothing else would end a call on a network that has gone silent. A transaction's last step is spared. */
+    @GuardedBy(PoolLock.HELD)
+    private void abortWorkOn(TendedNode node) {
+        for (BucketSlot<C> slot : buckets.slots()) {
+            if (slot.node.equals(node.node)) {
+                slot.abortIf(word -> (word & SlotWord.SHIELDED) == 0, CloseReason.BROKEN);
+            }
+        }
+    }
+}

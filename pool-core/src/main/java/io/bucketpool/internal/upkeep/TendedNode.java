@@ -1,0 +1,62 @@
+package io.bucketpool.internal.upkeep;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.NodeView;
+import io.bucketpool.internal.slot.Node;
+
+/** A node with upkeep's own notes on it, which borrowers never read. */
+final class TendedNode {
+    final Node node;
+    final Usage usage = new Usage();
+    final ConnectGate gate;
+    final NodeWatch watch;
+
+    /** Whether it may have active buckets. */
+    @GuardedBy(PoolLock.HELD)
+    boolean serving;
+
+    /** An operator has taken it out. */
+    @GuardedBy(PoolLock.HELD)
+    boolean drained;
+
+    /** As operators were last told. */
+    @GuardedBy(PoolLock.HELD)
+    NodeSnapshot.State state = NodeSnapshot.State.UNKNOWN;
+
+    /** Its buckets' connections, from the start of the connect to the end of the close. */
+    @GuardedBy(PoolLock.HELD)
+    int connections;
+
+    TendedNode(PoolContext<?> pool, Lender<?> lender, Node node) {
+        this.node = node;
+        this.gate = new ConnectGate(pool, lender, node);
+        this.watch = new NodeWatch(pool, node, gate);
+        this.serving = !node.isInCluster();
+    }
+
+    /** In a cluster, the watch does the probing, and buckets connect only to a node that it vouches for. */
+    @GuardedBy(PoolLock.HELD)
+    boolean takesConnects() {
+        return !node.isInCluster() || (state == NodeSnapshot.State.SERVING && !node.isInDoubt());
+    }
+
+    /** Its connections are as good as lost, and must not keep another node from having theirs. */
+    @GuardedBy(PoolLock.HELD)
+    boolean isWrittenOff() {
+        return !serving && (state == NodeSnapshot.State.SILENT || state == NodeSnapshot.State.DOWN);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    NodeView view(long now) {
+        return new NodeView(
+                drained ? NodeView.Health.DRAINED : watch.health(now),
+                watch.role,
+                serving,
+                watch.isSteady(now),
+                watch.heardAt,
+                watch.roleSince);
+    }
+}

@@ -1,0 +1,50 @@
+package io.bucketpool.jdbc.internal;
+
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.text.Times;
+import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+
+/** A control connection. None of the pool's settings for borrowers applies to it, so none can change an answer. */
+final class JdbcControl implements Control {
+    private final DriverConnection link;
+    private final Connection connection;
+    private final Dialect dialect;
+    private final Secrets secrets;
+
+    JdbcControl(DriverConnection link, Secrets secrets) throws SQLException {
+        this.link = link;
+        this.secrets = secrets;
+        this.connection = link.connection();
+        try {
+            connection.setNetworkTimeout(Runnable::run, (int) PATIENCE.toMillis());
+        } catch (SQLFeatureNotSupportedException optional) {
+            // Then only the timeout of isValid applies.
+        }
+        connection.setAutoCommit(true);
+        this.dialect = Dialect.of(connection);
+    }
+
+    @Override
+    public NodeSnapshot.Role role() throws Exception {
+        try {
+            return dialect.role(connection, Times.seconds(PATIENCE));
+        } catch (Throwable e) {
+            throw secrets.scrubAny(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            link.close();
+        } catch (SQLException | RuntimeException lostAlready) {
+            // Drivers close the socket all the same.
+        }
+    }
+}

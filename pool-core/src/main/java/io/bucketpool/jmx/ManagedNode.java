@@ -1,0 +1,62 @@
+package io.bucketpool.jmx;
+
+import static io.bucketpool.jmx.DerivedAttribute.readOnly;
+import static javax.management.openmbean.SimpleType.INTEGER;
+import static javax.management.openmbean.SimpleType.LONG;
+import static javax.management.openmbean.SimpleType.STRING;
+
+import io.bucketpool.BucketPool;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.jmx.internal.MBeanNames;
+import java.util.List;
+
+/** A node's MBean. */
+final class ManagedNode extends DescribedMBean<NodeSnapshot> implements Views.Node {
+    private static final List<DerivedAttribute<NodeSnapshot>> ATTRIBUTES = List.of(
+            readOnly(
+                    "State",
+                    STRING,
+                    "SERVING, STANDBY, SILENT, DOWN, DRAINING, DRAINED, or UNKNOWN until it answers.",
+                    node -> node.state().name()),
+            readOnly(
+                    "Role",
+                    STRING,
+                    "PRIMARY or REPLICA, as it last said, or else UNKNOWN.",
+                    node -> node.role().name()),
+            readOnly("Buckets", INTEGER, "Its active buckets.", NodeSnapshot::buckets),
+            readOnly("Open", INTEGER, "Its connections in use, idle or being closed.", NodeSnapshot::open),
+            readOnly("InUse", INTEGER, "Its connections that borrowers hold.", NodeSnapshot::inUse),
+            readOnly("Borrows", LONG, "How many times it has lent a connection.", NodeSnapshot::borrows),
+            readOnly(
+                    "LastError",
+                    STRING,
+                    "Its latest failure, even if it has recovered since.",
+                    NodeSnapshot::lastError));
+
+    private final BucketPool<?> pool;
+    private final String node;
+
+    ManagedNode(BucketPool<?> pool, String node, Runnable afterChange) {
+        super(MBeanNames.node(pool.name(), node), Views.Node.class, ATTRIBUTES, afterChange);
+        this.pool = pool;
+        this.node = node;
+    }
+
+    @Override
+    NodeSnapshot read() {
+        return pool.snapshot().nodes().stream()
+                .filter(any -> any.name().equals(node))
+                .findAny()
+                .orElseThrow();
+    }
+
+    @Override
+    public void drain() {
+        pool.drainNode(node);
+    }
+
+    @Override
+    public void resume() {
+        pool.resumeNode(node);
+    }
+}

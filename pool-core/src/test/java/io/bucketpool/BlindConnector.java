@@ -1,0 +1,39 @@
+package io.bucketpool;
+
+import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.Work;
+import java.time.Duration;
+import java.util.List;
+
+/** A database's connector that knows nothing of logins and statements. */
+interface BlindConnector<C> extends DatabaseConnector<C> {
+    @Override
+    default C open(Duration timeout) throws Exception {
+        return open(0, timeout);
+    }
+
+    @Override
+    default boolean isRefusal(Throwable failure) {
+        return false;
+    }
+
+    @Override
+    default boolean hasNewCredentials() {
+        return false;
+    }
+
+    @Override
+    default Work work(C connection) {
+        return Work.UNKNOWN;
+    }
+
+    @Override
+    default boolean cancel(C connection) {
+        return false;
+    }
+
+    @Override
+    default List<SlowQuery> slowQueries() {
+        return List.of();
+    }
+}

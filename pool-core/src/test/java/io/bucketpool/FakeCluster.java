@@ -1,0 +1,163 @@
+package io.bucketpool;
+
+import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.PoolView;
+import java.io.IOException;
+import java.net.NoRouteToHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Database servers named a, b, c and so on, in simulated time. The first is the primary. */
+final class FakeCluster implements BlindConnector<Link> {
+    private final FakeScheduler time;
+    private final Cluster cluster;
+    private final Map<Link, Server> homes = new HashMap<>();
+    final List<Server> servers;
+    PoolView pool;
+
+    /** One node. */
+    static final class Server {
+        final FakeConnector lending;
+        final List<Session> controls = new ArrayList<>();
+        final List<Long> controlAttempts = new ArrayList<>();
+        Role role = Role.REPLICA;
+        boolean down;
+        boolean silent;
+        boolean refusesLogins;
+        boolean poweredOff;
+        long answerMillis = 1;
+
+        Server(FakeScheduler time) {
+            lending = new FakeConnector(time);
+        }
+
+        void crash() {
+            down = true;
+            lending.links.forEach(link -> link.dead = true);
+            List.copyOf(controls).forEach(Session::end);
+        }
+
+        void fallSilent() {
+            silent = true;
+            lending.links.forEach(link -> link.silent = true);
+        }
+
+        int sessions() {
+            return lending.open() + controls.size();
+        }
+    }
+
+    /** A control connection. */
+    final class Session implements Control {
+        private final Server server;
+
+        Session(Server server) {
+            this.server = server;
+            server.controls.add(this);
+        }
+
+        @Override
+        public Role role() throws IOException {
+            reach(server, PATIENCE);
+            if (!server.controls.contains(this)) {
+                throw new IOException("connection lost");
+            }
+            return server.role;
+        }
+
+        @Override
+        public void close() {
+            end();
+        }
+
+        void end() {
+            server.controls.remove(this);
+        }
+    }
+
+    FakeCluster(FakeScheduler time, int count, Cluster.Wanted role) {
+        this.time = time;
+        this.cluster = new Cluster(
+                IntStream.range(0, count)
+                        .mapToObj(index -> Character.toString('a' + index))
+                        .toList(),
+                role);
+        this.servers = Stream.generate(() -> new Server(time)).limit(count).toList();
+        servers.get(0).role = Role.PRIMARY;
+    }
+
+    String nodeOf(Link link) {
+        return cluster.nodes().get(servers.indexOf(homes.get(link)));
+    }
+
+    @Override
+    public Link open(int node, Duration timeout) throws IOException {
+        Server server = servers.get(node);
+        logIn(server, timeout);
+        Link link = server.lending.open(timeout);
+        homes.put(link, server);
+        return link;
+    }
+
+    @Override
+    public Control openControl(int node) throws IOException {
+        servers.get(node).controlAttempts.add(time.millis());
+        logIn(servers.get(node), Control.PATIENCE);
+        return new Session(servers.get(node));
+    }
+
+    private void logIn(Server server, Duration timeout) throws IOException {
+        reach(server, timeout);
+        if (server.refusesLogins) {
+            throw new IOException("wrong password");
+        }
+    }
+
+    private void reach(Server server, Duration timeout) throws IOException {
+        time.sleep(server.silent ? timeout.toMillis() : server.answerMillis);
+        if (server.poweredOff) {
+            throw new IOException(new NoRouteToHostException());
+        }
+        if (server.silent || server.down) {
+            throw new IOException(server.silent ? "timed out" : "connection refused");
+        }
+    }
+
+    @Override
+    public boolean isAlive(Link link, Duration timeout) {
+        return homes.get(link).lending.isAlive(link, timeout);
+    }
+
+    @Override
+    public void close(Link link) {
+        homes.get(link).lending.close(link);
+    }
+
+    @Override
+    public void abort(Link link) {
+        homes.get(link).lending.abort(link);
+    }
+
+    @Override
+    public void serve(PoolView served) {
+        pool = served;
+    }
+
+    @Override
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    @Override
+    public boolean isRefusal(Throwable failure) {
+        return "wrong password".equals(failure.getMessage());
+    }
+}
