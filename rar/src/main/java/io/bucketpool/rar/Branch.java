@@ -67,10 +67,12 @@ final class Branch extends Enlistment {
         return mayBeGone;
     }
 
-    /** The database's id for the session that prepared the branch. */
-    String sessionId() {
+    @Nullable
+    Origin origin() {
         TransactionalLease work = lease;
-        return work == null ? "" : work.physical().remoteId();
+        return work == null
+                ? null
+                : new Origin(work.physical().node(), work.physical().remoteId());
     }
 
     void markFailed() {

@@ -81,7 +81,7 @@ final class LeasingXaResource implements XAResource {
             recovery.commit(xid, null);
         } else {
             scope.commit(branch, branch::commitPrepared);
-            finishElsewhere(branch, branch.mayBeGone(), () -> recovery.commit(xid, branch.sessionId()));
+            finishElsewhere(branch, branch.mayBeGone(), () -> recovery.commit(xid, branch.origin()));
         }
     }
 
@@ -92,7 +92,7 @@ final class LeasingXaResource implements XAResource {
             recovery.rollback(xid, null);
         } else {
             scope.rollBack(branch, branch::rollback);
-            finishElsewhere(branch, true, () -> recovery.rollback(xid, branch.sessionId()));
+            finishElsewhere(branch, true, () -> recovery.rollback(xid, branch.origin()));
         }
     }
 

@@ -14,6 +14,7 @@ import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -38,6 +39,7 @@ final class Recovery {
 
     Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
+
         this.quirks = quirks;
     }
 
@@ -49,7 +51,7 @@ final class Recovery {
     List<Xid> scan() throws XAException {
         for (boolean first = true; ; first = false) {
             try {
-                return connected(Recovery::list);
+                return listAll();
             } catch (XAException e) {
                 if (!quirks.trustsFailedScan()) {
                     throw e;
@@ -74,14 +76,14 @@ final class Recovery {
         }
     }
 
-    /** @param sessionId the database's id for the lost session that prepared the branch; null if that is long gone */
-    void commit(Xid xid, @Nullable String sessionId) throws XAException {
-        finish(xid, sessionId, true, connection -> commitOn(connection, xid));
+    /** @param origin null if the session that prepared the branch is long gone */
+    void commit(Xid xid, @Nullable Origin origin) throws XAException {
+        finish(xid, origin, true, connection -> commitOn(connection, xid));
     }
 
     /** As {@link #commit}. The branch's prepare may never have been answered. */
-    void rollback(Xid xid, @Nullable String sessionId) throws XAException {
-        finish(xid, sessionId, false, connection -> rollBackOn(connection, xid));
+    void rollback(Xid xid, @Nullable Origin origin) throws XAException {
+        finish(xid, origin, false, connection -> rollBackOn(connection, xid));
     }
 
     /** Commits a prepared branch. An answer that it was rolled back is an alarm, unless the branch only read. */
@@ -108,15 +110,33 @@ final class Recovery {
     }
 
     void forget(Xid xid) throws XAException {
-        connected(connection -> {
-            isListed(connection, xid, true);
+        Tour tour = new Tour(pool);
+        tour.onEachNode(node -> connected(node, connection -> {
+            tour.arrive(connection);
+            tour.requireOwner(isListed(connection, xid, true), false);
             connection.xaResource().forget(xid);
             return true;
-        });
+        }));
     }
 
     static boolean isListed(XAResource driver, Xid xid) throws XAException {
         return list(driver).stream().anyMatch(listed -> Branch.same(listed, xid));
+    }
+
+    private List<Xid> listAll() throws XAException {
+        Tour tour = new Tour(pool);
+        List<Xid> all = new ArrayList<>();
+        for (int node = 0; node < tour.size(); node++) {
+            List<Xid> listed = connected(node, connection -> {
+                tour.arrive(connection);
+                return list(connection);
+            });
+            listed.stream()
+                    .filter(found -> all.stream().noneMatch(known -> Branch.same(known, found)))
+                    .forEach(all::add);
+        }
+        tour.requirePrimary();
+        return all;
     }
 
     /**
@@ -124,9 +144,12 @@ final class Recovery {
      * that answer while the session that prepared it lives on, so it is passed on only if the list agrees.
      */
     private void finish(
-            Xid xid, @Nullable String sessionId, boolean wasPrepared, Action<PhysicalConnection, Exception> outcome)
+            Xid xid, @Nullable Origin origin, boolean wasPrepared, Action<PhysicalConnection, Exception> outcome)
             throws XAException {
-        connected(connection -> {
+        Tour tour = new Tour(pool);
+        tour.onEachNode(node -> connected(node, connection -> {
+            tour.arrive(connection);
+            String sessionId = origin != null && origin.node() == node ? origin.sessionId() : null;
             boolean released =
                     sessionId == null || connection.transactionRules().awaitRelease(connection.connection(), sessionId);
             // Some drivers also finish only branches that they have listed.
@@ -135,6 +158,7 @@ final class Recovery {
                 throw XaErrors.of(
                         XAER_RMFAIL, "The branch's own session still holds it, or is still preparing it", null);
             }
+            tour.requireOwner(listed, sessionId != null);
             try {
                 outcome.on(connection);
                 return true;
@@ -145,11 +169,11 @@ final class Recovery {
                 }
                 throw e;
             }
-        });
+        }));
     }
 
-    private <T> T connected(Call<PhysicalConnection, T, Exception> work) throws XAException {
-        try (Aside<PhysicalConnection> aside = pool.pool().connectAside()) {
+    private <T> T connected(int node, Call<PhysicalConnection, T, Exception> work) throws XAException {
+        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
             ready(aside.connection().connection());
             return work.on(aside.connection());
         } catch (Exception e) {
