@@ -1,6 +1,8 @@
 package io.bucketpool.it;
 
+import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.stage.Site;
 import io.bucketpool.servers.Brand;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stock server whose default datasource is an ordinary one for PostgreSQL, with the password in the server's store. */
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
@@ -129,6 +133,23 @@ class StockAdoptionIT {
         server.adopt("Ledger", "--undo").requireSuccess();
     }
 
+    @ParameterizedTest
+    @CsvSource({"Pair, down", "XaPair, standby"})
+    void failoverUrlsBecomeNodes(String name, String otherState) {
+        assumeTrue(server.brand == Brand.WILDFLY, "Payara has no list of URLs");
+
+        assertThat(server.adopt(name).requireSuccess().output())
+                .contains("url=jdbc:postgresql://{node}", "nodeRole=primary");
+
+        eventually()
+                .untilAsserted(() -> assertThat(console("nodes", name)).contains("1 of 2 nodes serving", otherState));
+        server.adopt(name, "--undo").requireSuccess();
+    }
+
+    private static int closedPort() {
+        return server.brand.freePorts().http();
+    }
+
     private static void assertRefusedWhileInDoubt(String... arguments) throws Exception {
         String before = configuration();
         try (Connection connection = postgres.connect("ledger");
@@ -212,6 +233,11 @@ class StockAdoptionIT {
                         "xa-data-source add --name=Ledger --jndi-name=java:/jdbc/ledger --no-recovery=true" + stored
                                 + " --xa-datasource-properties={ServerName=127.0.0.1, DatabaseName=ledger, PortNumber="
                                 + postgres.port() + "}",
+                        "data-source add --name=Pair --jndi-name=java:/jdbc/pair --url-delimiter=, --connection-url=\""
+                                + postgres.url(closedPort(), "adopted") + "," + postgres.url("adopted") + "\"" + stored,
+                        "xa-data-source add --name=XaPair --jndi-name=java:/jdbc/xapair --no-recovery=true --url-delimiter=, --url-property=URL"
+                                + stored + " --xa-datasource-properties={URL=\"" + postgres.url("ledger") + ","
+                                + postgres.url("adopted") + "\"}",
                         "/subsystem=batch-jberet/jdbc-job-repository=jobs:add(data-source=Ledger)",
                         "/subsystem=elytron/jdbc-realm=staff:add(principal-query=[{data-source=Ledger, sql=\"SELECT ?\"}])",
                         "/subsystem=elytron/security-domain=staff:add(default-realm=staff, permission-mapper=default-permission-mapper, realms=[{realm=staff}])",

@@ -3,6 +3,7 @@ package io.bucketpool.rar;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,6 +50,7 @@ final class Preflight {
         String verdict;
         try {
             pool.pool().connectAside().close();
+            requireServingNode(pool);
             long inDoubt = pool.settings().isXa() ? inDoubt(new Recovery(pool, ServerQuirks.STANDARD)) : 0;
             if (inDoubt == 0) {
                 return pool;
@@ -62,6 +64,14 @@ final class Preflight {
         }
         pool.close();
         throw new IllegalStateException(verdict);
+    }
+
+    /** A list of URLs may lead only to replicas, which a connect does not show. */
+    private static void requireServingNode(JdbcPool pool) throws SQLException {
+        if (!pool.settings().cluster().nodes().isEmpty()) {
+            pool.pool().configure(Map.of("borrowTimeoutMillis", "10s"));
+            pool.getConnection().close();
+        }
     }
 
     private static long inDoubt(Recovery recovery) throws XAException, InterruptedException {

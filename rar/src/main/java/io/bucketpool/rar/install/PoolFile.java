@@ -2,6 +2,7 @@ package io.bucketpool.rar.install;
 
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import java.io.IOException;
 import java.io.StringReader;
@@ -94,6 +95,11 @@ record PoolFile(String origin, String poolName, String jndiName, Map<String, Str
         if (!Collections.disjoint(expressions, SIZES)) {
             known.keySet().removeAll(SIZES);
         }
+        // The nodes are judged together with the URL.
+        if (!Collections.disjoint(expressions, Set.of("url", "nodes"))) {
+            known.keySet().removeAll(Set.of("nodes", "nodeRole"));
+            known.computeIfPresent("url", (name, url) -> url.replace(NodeList.PLACEHOLDER, "node"));
+        }
         expressions.stream().filter(name -> !TEXTS.contains(name)).forEach(known::remove);
         return JdbcSettings.parse(known);
     }
@@ -109,7 +115,7 @@ record PoolFile(String origin, String poolName, String jndiName, Map<String, Str
         }
     }
 
-    /** For a pool that shows whether these settings work, beside the one that has the old ones. It opens nothing. */
+    /** For a pool that shows whether these settings work, beside the one that has the old ones. It opens no bucket. */
     Map<String, String> trialSettings() {
         Map<String, String> trial = new TreeMap<>(settings);
         trial.put(

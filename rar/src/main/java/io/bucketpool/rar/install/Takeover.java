@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.settings.Sizes;
 import io.bucketpool.internal.text.Shown;
+import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -31,6 +33,8 @@ final class Takeover {
     private final String name;
     private final String jndiName;
     private final Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    private int nodes;
 
     Takeover(String name, String jndiName) {
         this.name = name;
@@ -97,6 +101,9 @@ final class Takeover {
         } catch (IllegalArgumentException e) {
             refuse(String.valueOf(e.getMessage()));
         }
+        if (nodes > 0 && !Dialect.ofUrl(settings.getOrDefault("url", "")).knowsRoles()) {
+            refuse("it has failover URLs, and the pool can find the primary only of PostgreSQL, MariaDB and MySQL");
+        }
         for (String credential : List.of("user", "password")) {
             set(credential, Objects.toString(properties.remove(credential), ""));
         }
@@ -106,6 +113,20 @@ final class Takeover {
                     "it has connectionProperties or a networkProtocol, which only its data source class understands. Put them in its URL");
         }
         set("driverProperties", driverProperties(properties));
+    }
+
+    /** Sets the nodes, and returns what to {@link #connect} with in place of these URLs. */
+    String failOver(List<String> urls) {
+        Optional<FailoverUrls> list = FailoverUrls.of(urls);
+        if (list.isEmpty()) {
+            refuse("its failover URLs differ in more than the host, the port and the database");
+            return urls.get(0);
+        }
+        nodes = urls.size();
+        set("nodes", String.join(", ", list.get().nodes()));
+        set("nodeRole", "primary");
+        note("The pool uses the first of the failover URLs that is writable, and follows a promotion.");
+        return NodeList.CHOOSES_A_SERVER.matcher(list.get().template()).replaceAll("");
     }
 
     /** Turns the driver's own cache on, unless the user has configured that. Call it after {@link #connect}. */
@@ -151,11 +172,14 @@ final class Takeover {
             note("The minimum of " + least + " becomes " + Math.min(most, minBuckets * bucket) + ", in whole buckets.");
         }
         boolean xa = settings.containsKey("xaDataSourceClass");
-        if (most < (xa ? 2 : 1)) {
+        int kept = nodes + (xa ? 1 : 0);
+        String uses = nodes == 0 ? "recovery" : xa ? "recovery and watching the nodes" : "watching the nodes";
+        if (most <= kept) {
             refuse("its maximum leaves no connection to lend"
-                    + (xa ? ", since an XA pool keeps one for recovery" : ""));
-        } else if (xa) {
-            note("One of the " + most + " connections is kept for recovery, so " + (most - 1) + " can be lent.");
+                    + (kept == 0 ? "" : ", since the pool keeps " + kept + " for " + uses));
+        } else if (kept > 0) {
+            note((kept == 1 ? "One" : kept) + " of the " + most + " connections " + (kept == 1 ? "is" : "are")
+                    + " kept for " + uses + ", so " + (most - kept) + " can be lent.");
         }
     }
 

@@ -4,6 +4,7 @@ import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Shown;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,7 @@ final class WildFlyDataSource {
             Map.entry("authentication-context", "a pool has one user"),
             Map.entry("allow-multiple-users", "a pool has one user"),
             Map.entry("reauth-plugin-class-name", "a pool has one user"),
-            Map.entry("url-delimiter", "the pool does not fail over between URLs"),
+            Map.entry("url-selector-strategy-class-name", "the pool chooses among the URLs by itself"),
             Map.entry("connectable", "the pool cannot be a commit markable resource"),
             Map.entry("recovery-security-domain", "recovery would log in as another user"),
             Map.entry("recovery-elytron-enabled", "recovery would log in as another user"),
@@ -32,7 +33,7 @@ final class WildFlyDataSource {
     /** These are carried over, or the pool does their job unasked. */
     private static final Pattern COVERED =
             Pattern.compile("jndi-name|use-java-context|enabled|jta|use-ccm|statistics-enabled"
-                    + "|driver-(name|class)|(xa-)?datasource-class|connection-url|(connection|xa-datasource)-properties"
+                    + "|driver-(name|class)|(xa-)?datasource-class|connection-url|url-(delimiter|property)|(connection|xa-datasource)-properties"
                     + "|user-name|password|credential-reference|recovery-(username|password|credential-reference)"
                     + "|(min|max)-pool-size|pool-(prefill|use-strict-min|fair)|blocking-timeout-wait-millis|idle-timeout-minutes"
                     + "|background-validation(-millis)?|validate-on-match|check-valid-connection-sql|valid-connection-checker-.*"
@@ -130,10 +131,17 @@ final class WildFlyDataSource {
         ModelNode driver = server.get("subsystem", "datasources", "jdbc-driver", driverName);
         String classAttribute = isXa() ? "xa-datasource-class" : "datasource-class";
         String className = either(written.text(classAttribute), driver.text("driver-" + classAttribute + "-name"));
+        Map<String, String> properties =
+                new LinkedHashMap<>(written.values(isXa() ? "xa-datasource-properties" : "connection-properties"));
+        String listed = isXa() ? either(resolved.text("url-property"), "URL") : "";
+        properties.replaceAll((key, value) -> key.equalsIgnoreCase(listed)
+                ? withoutFailover(
+                        pool, value, resolved.values("xa-datasource-properties").getOrDefault(key, ""))
+                : value);
         pool.connect(
                 className,
-                written.text("connection-url"),
-                written.values(isXa() ? "xa-datasource-properties" : "connection-properties"));
+                withoutFailover(pool, written.text("connection-url"), resolved.text("connection-url")),
+                properties);
         if (isXa()) {
             pool.set("xaDataSourceClass", className);
         } else {
@@ -151,6 +159,20 @@ final class WildFlyDataSource {
                             jar -> pool.set("driverModule", "deployment." + jar),
                             () -> pool.refuse("its driver " + driverName + " is neither a module nor a deployed jar"));
         }
+    }
+
+    /** Turns a list of URLs into the pool's nodes, and returns the one URL that stands for them. */
+    private String withoutFailover(Takeover pool, String asWritten, String now) {
+        String delimiter = resolved.text("url-delimiter");
+        if (delimiter.isEmpty() || !now.contains(delimiter)) {
+            return asWritten;
+        }
+        List<String> urls = FailoverUrls.split(asWritten, delimiter);
+        if (urls.size() != FailoverUrls.split(now, delimiter).size() || urls.isEmpty()) {
+            pool.refuse("an expression gives its whole list of failover URLs. Write the list out");
+            return asWritten;
+        }
+        return urls.size() == 1 ? urls.get(0) : pool.failOver(urls);
     }
 
     /** A jar with several drivers names each by the jar, the class and the version. */

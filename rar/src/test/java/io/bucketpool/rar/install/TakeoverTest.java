@@ -65,6 +65,38 @@ class TakeoverTest {
         assertThat(printed.jndiName()).isEqualTo("java:/jdbc/shop");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', textBlock = """
+            jdbc:postgresql://db1:5432/a?ssl=true| jdbc:postgresql://db11:5432/a?ssl=true| # jdbc:postgresql://{node}/a?ssl=true # db1:5432, db11:5432
+            jdbc:postgresql://a/x?targetServerType=primary&y=1|jdbc:postgresql://b/x?targetServerType=primary&y=1 # jdbc:postgresql://{node}/x?y=1 # a, b
+            jdbc:mariadb://db1/a?x=1|jdbc:mariadb://db2/b?x=1       # jdbc:mariadb://{node}?x=1 # db1/a, db2/b
+            jdbc:mysql://${env.A}/a|jdbc:mysql://${env.B:db2}/a     # jdbc:mysql://{node}/a     # ${env.A}, ${env.B:db2}
+            jdbc:mysql://db1/a|jdbc:mysql://db1/a                   # jdbc:mysql://db1/a        #
+            """)
+    void failoverUrlsBecomeNodes(String list, String url, String nodes) throws IOException {
+        Map<String, String> settings = wildFly("'url-delimiter': '|', 'connection-url': '" + list + "'")
+                .pool()
+                .settings();
+
+        assertThat(settings).containsEntry("url", url);
+        assertThat(settings.get("nodes")).isEqualTo(nodes);
+        assertThat(settings.get("nodeRole")).isEqualTo(nodes == null ? null : "primary");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', textBlock = """
+            jdbc:mysql://db1/a?password=MARKER|jdbc:mysql://db2/a?password=other # differ in more
+            jdbc:mysql://db1/a|jdbc:mariadb://db2/a                              # differ in more
+            jdbc:db2://db1/a|jdbc:db2://db2/a                                    # only of PostgreSQL
+            """)
+    void failoverUrlsThatThePoolCannotFollowAreRefused(String list, String reason) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> wildFly("'url-delimiter': '|', 'connection-url': '" + list + "'")
+                        .pool())
+                .withMessageContaining(reason)
+                .withMessageNotContaining("MARKER");
+    }
+
     @Test
     void noMaximumIsEverPassed() throws IOException {
         for (int maximum = 1; maximum <= 200; maximum++) {
@@ -91,7 +123,7 @@ class TakeoverTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             'enabled': false              | disabled
             'security-domain': 'x'        | one user
-            'url-delimiter': ','          | fail over
+            'url-selector-strategy-class-name': 'x' | by itself
             'recovery-username': 'root'   | recovery-username
             """)
     void whatWouldChangeOnWildFlyIsRefused(String attribute, String reason) {
