@@ -50,9 +50,15 @@ public final class RunningPool implements AutoCloseable {
             throw new IllegalStateException(e);
         }
         patiently()
-                .until(() -> get("Idle").equals(get("BucketSize"))
+                .until(() -> (int) get("Idle") >= (int) get("BucketSize")
+                                && (int) get("Idle") == (int) get("ActiveBuckets") * (int) get("BucketSize")
                         || !get("ConnectFailure").equals(""));
         awaitBucketMBeans();
+    }
+
+    /** A pool named {@code cluster}, with a bucket on each of the nodes {@code east:1} and {@code west:1}. */
+    public static RunningPool ofTwoNodes() {
+        return new RunningPool("cluster", "url=jdbc:h2:mem:{node}" + UUID.randomUUID(), "nodes=east:1,west:1");
     }
 
     public static ConditionFactory patiently() {

@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
             "  WildFly  " + Console.WILDFLY_URL,
             "  Payara   " + Console.PAYARA_URL,
             "%nExit codes: 0 done, 1 refused or failed, 2 wrong arguments, 3 unreachable,",
-            "4 login or permission denied, 5 no such pool or bucket."
+            "4 login or permission denied, 5 no such pool, bucket or node."
         })
 final class Console {
     static final String WILDFLY_URL = "service:jmx:remote+http://HOST:9990";
@@ -47,6 +47,7 @@ final class Console {
     private static final String POOL = "POOL";
     private static final String ANY_POOL = "By default, every pool.";
     private static final String BUCKET = "The id that status shows.";
+    private static final String NODE = "Only this node, as the command nodes names it.";
     private static final String CONNECTIONS = "The ids that status and holders show.";
     private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
 
@@ -195,14 +196,33 @@ final class Console {
         operate(pool, Pool::suspend);
     }
 
-    @Command(name = "drain", description = "Suspend, and close every connection as it comes back.")
-    void drain(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::drain);
+    @Command(name = "nodes", description = "List the nodes of a cluster, with their states and their load.")
+    void nodes(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
+        print(pool, Reports::nodes);
     }
 
-    @Command(name = "resume", description = "Lend again after suspend or drain.")
-    void resume(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::resume);
+    @Command(name = "drain", description = "Suspend, and close every connection as it comes back. Or empty one node.")
+    void drain(
+            @Parameters(paramLabel = POOL) String pool,
+            @Option(names = "--node", paramLabel = "NODE", description = NODE) @Nullable String node,
+            @Option(
+                            names = "--wait",
+                            paramLabel = "SECONDS",
+                            converter = Seconds.class,
+                            description = "How long to wait for the node to be empty. Default: 60.")
+                    @Nullable
+                    Double seconds) {
+        if (seconds != null && (node == null || !(seconds >= 0))) {
+            throw target.mistake("--wait needs --node, and must be 0 or more");
+        }
+        operate(pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
+    }
+
+    @Command(name = "resume", description = "Lend again after suspend or drain. Or take one node back.")
+    void resume(
+            @Parameters(paramLabel = POOL) String pool,
+            @Option(names = "--node", paramLabel = "NODE", description = NODE) @Nullable String node) {
+        operate(pool, node == null ? Pool::resume : found -> found.resumeNode(node.strip()));
     }
 
     @Command(name = "abort", description = "Take connections from their borrowers, and roll their work back.")

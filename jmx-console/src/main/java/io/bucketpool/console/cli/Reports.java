@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.console.remote.Bucket;
 import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Setting;
 import io.bucketpool.console.remote.Slot;
@@ -50,6 +51,10 @@ final class Reports {
         if (!reading.slowQueries().isEmpty()) {
             lines.addAll(List.of("", "  The slowest statements:"));
             reading.slowQueries().stream().limit(MOST_IN_STATUS).forEach(query -> lines.add("    " + query.describe()));
+        }
+        if (!reading.snapshot().nodes().isEmpty()) {
+            lines.add("");
+            lines.addAll(nodeTable(reading.snapshot()));
         }
         List<Bucket> buckets = reading.snapshot().buckets();
         if (!buckets.isEmpty()) {
@@ -130,6 +135,36 @@ final class Reports {
         return lines;
     }
 
+    static List<String> nodes(Reading reading) {
+        Snapshot pool = reading.snapshot();
+        if (pool.nodes().isEmpty()) {
+            return List.of(pool.name() + ": one database server, since nodes is not set");
+        }
+        long serving = pool.nodes().stream().filter(Node::serving).count();
+        List<String> lines = new ArrayList<>(List.of(
+                pool.name() + ": " + serving + " of " + Words.count(pool.nodes().size(), "node") + " serving"));
+        lines.addAll(nodeTable(pool));
+        return lines;
+    }
+
+    private static List<String> nodeTable(Snapshot pool) {
+        return table(
+                List.of("NODE", "STATE", "ROLE", "BUCKETS", "OPEN", "IN USE", "BORROWS", "LAST ERROR"),
+                pool.nodes().stream()
+                        .map(node -> Stream.of(
+                                        node.name(),
+                                        node.stateLabel(),
+                                        node.roleLabel(),
+                                        node.buckets(),
+                                        node.open(),
+                                        node.inUse(),
+                                        node.borrows(),
+                                        node.lastError())
+                                .map(String::valueOf)
+                                .toList())
+                        .toList());
+    }
+
     static List<String> events(Reading reading) {
         List<String> lines = new ArrayList<>();
         lines.add(
@@ -141,7 +176,7 @@ final class Reports {
     private static List<String> row(Bucket bucket, List<Bucket> all) {
         return List.of(
                 bucket.reclaimed() ? "-" : String.valueOf(bucket.position()),
-                String.valueOf(bucket.id()),
+                bucket.label(),
                 bucket.slots().size() > WIDEST_MAP
                         ? bucket.inUse() + " in use, " + bucket.idle() + " idle"
                         : bucket.slots().stream()
@@ -155,7 +190,7 @@ final class Reports {
         Slot slot = holding.slot();
         return List.of(
                 String.valueOf(slot.connectionId()),
-                String.valueOf(holding.bucket().id()),
+                holding.bucket().label(),
                 Times.words(slot.heldMillis()),
                 slot.remoteId().isEmpty() ? "-" : slot.remoteId(),
                 slot.doing().isEmpty() ? "-" : slot.doing(),

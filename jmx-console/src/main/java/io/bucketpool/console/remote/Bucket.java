@@ -14,7 +14,8 @@ public record Bucket(
         long ageMillis,
         long borrows,
         String verdict,
-        List<Slot> slots) {
+        List<Slot> slots,
+        String node) {
 
     static Bucket of(Items items) {
         return new Bucket(
@@ -28,12 +29,19 @@ public record Bucket(
                 items.number("ageMillis"),
                 items.number("borrows"),
                 items.text("verdict"),
-                items.list("slots", Slot::of));
+                items.list("slots", Slot::of),
+                items.has("node") ? items.text("node") : "");
     }
 
     /** For a list of the snapshot's buckets, where a verdict that repeats would hide the ones that differ. */
     public String verdictAmong(List<Bucket> all) {
-        return position > 0 && all.get(position - 1).verdict.equals(verdict) ? "as above" : verdict;
+        Bucket above = position > 0 ? all.get(position - 1) : null;
+        return above != null && above.node.equals(node) && above.verdict.equals(verdict) ? "as above" : verdict;
+    }
+
+    /** Its id, and in a cluster its node. */
+    public String label() {
+        return id + (node.isEmpty() ? "" : " on " + node);
     }
 
     public boolean reclaimed() {

@@ -1,5 +1,7 @@
 package io.bucketpool.console.remote;
 
+import static java.util.stream.Collectors.joining;
+
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.text.Times;
 import java.util.List;
@@ -10,6 +12,7 @@ public record Diagnosis(Condition condition, String text) {
     /** The first that applies. */
     public enum Condition {
         SUSPENDED,
+        NO_NODE,
         CONNECTS_FAILING,
         FULL,
         WAITING,
@@ -18,11 +21,17 @@ public record Diagnosis(Condition condition, String text) {
 
     public static Diagnosis of(Reading reading) {
         Diagnosis lending = ofLending(reading);
-        return reading.returnFailure().isEmpty()
-                ? lending
-                : new Diagnosis(
-                        lending.condition,
-                        lending.text + " Returns keep closing their connections: " + reading.returnFailure());
+        String returns = reading.returnFailure().isEmpty()
+                ? ""
+                : " Returns keep closing their connections: " + reading.returnFailure();
+        return new Diagnosis(lending.condition, lending.text + nodesOut(reading.snapshot()) + returns);
+    }
+
+    private static String nodesOut(Snapshot pool) {
+        return pool.nodes().stream()
+                .filter(node -> node.failing() || node.takenOut())
+                .map(node -> " Node " + node.name() + " is " + node.stateLabel() + ".")
+                .collect(joining());
     }
 
     private static Diagnosis ofLending(Reading reading) {
@@ -34,6 +43,12 @@ public record Diagnosis(Condition condition, String text) {
                     Condition.SUSPENDED,
                     "Suspended until an operator resumes it" + waiting + ". " + Words.count(pool.open(), "connection")
                             + " still open." + longest(pool));
+        } else if (!pool.nodes().isEmpty() && pool.nodes().stream().noneMatch(Node::serving)) {
+            boolean replicaAnswers =
+                    pool.nodes().stream().anyMatch(node -> node.state().equals("STANDBY"));
+            return new Diagnosis(
+                    Condition.NO_NODE,
+                    (replicaAnswers ? "No writable node" : "No node") + " can serve" + waiting + ".");
         } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize()) {
             return new Diagnosis(
                     Condition.FULL,

@@ -28,7 +28,7 @@ public final class Failure extends RuntimeException {
         UNREACHABLE,
         /** The login failed, or the user may only read. */
         DENIED,
-        /** There is no such pool or bucket. */
+        /** There is no such pool, bucket or node. */
         NOT_FOUND
     }
 

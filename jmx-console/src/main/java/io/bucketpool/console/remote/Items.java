@@ -14,6 +14,11 @@ record Items(CompositeData data) {
                 .toList();
     }
 
+    /** A pool of an earlier release lacks some items. */
+    boolean has(String name) {
+        return data.containsKey(name);
+    }
+
     String text(String name) {
         return (String) data.get(name);
     }

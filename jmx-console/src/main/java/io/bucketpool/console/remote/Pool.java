@@ -1,5 +1,6 @@
 package io.bucketpool.console.remote;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.util.Arrays;
@@ -163,6 +164,32 @@ public final class Pool {
         return "Suspended and draining: each busy connection closes on return.";
     }
 
+    public String drainNode(String name) {
+        invoke(node(name), "drain");
+        return "Draining node " + name + ": new borrows go to the other nodes"
+                + (read().snapshot().nodes().stream().anyMatch(Node::serving)
+                        ? "."
+                        : ", but none can serve now, so they wait.");
+    }
+
+    public String resumeNode(String name) {
+        invoke(node(name), "resume");
+        return "Resumed node " + name + ": it takes its share once it answers.";
+    }
+
+    public Node readNode(String name) {
+        List<Node> nodes = read().snapshot().nodes();
+        return nodes.stream()
+                .filter(node -> node.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> new Failure(
+                        Failure.Kind.NOT_FOUND,
+                        "Pool " + name() + " has no node " + name + ". It has "
+                                + (nodes.isEmpty()
+                                        ? "none"
+                                        : nodes.stream().map(Node::name).collect(joining(", "))) + "."));
+    }
+
     public String abort(long connectionId) {
         invoke(objectName, "abort", connectionId);
         return "Aborted connection " + connectionId + ".";
@@ -241,13 +268,21 @@ public final class Pool {
     }
 
     private ObjectName bucket(long id) {
+        ObjectName bucket = part("Bucket", "id=" + id);
+        if (!server.call(jmx -> jmx.isRegistered(bucket))) {
+            throw new Failure(Failure.Kind.NOT_FOUND, "Pool " + name() + " has no bucket " + id + ".");
+        }
+        return bucket;
+    }
+
+    private ObjectName node(String name) {
+        return part("Node", "name=" + ObjectName.quote(readNode(name).name()));
+    }
+
+    private ObjectName part(String type, String key) {
         try {
-            ObjectName bucket =
-                    new ObjectName("io.bucketpool:type=Bucket,pool=" + objectName.getKeyProperty("name") + ",id=" + id);
-            if (!server.call(jmx -> jmx.isRegistered(bucket))) {
-                throw new Failure(Failure.Kind.NOT_FOUND, "Pool " + name() + " has no bucket " + id + ".");
-            }
-            return bucket;
+            return new ObjectName(
+                    "io.bucketpool:type=" + type + ",pool=" + objectName.getKeyProperty("name") + "," + key);
         } catch (MalformedObjectNameException e) {
             throw new AssertionError(e);
         }

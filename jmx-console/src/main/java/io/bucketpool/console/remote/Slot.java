@@ -61,7 +61,7 @@ public record Slot(
 
     static Slot of(Items items) {
         // A pool of an earlier release does not see what its borrowers do.
-        boolean seesWork = items.data().containsKey("activity");
+        boolean seesWork = items.has("activity");
         return new Slot(
                 State.named(items.text("state")),
                 items.number("connectionId"),

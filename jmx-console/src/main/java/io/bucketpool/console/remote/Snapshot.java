@@ -20,7 +20,8 @@ public record Snapshot(
         int activeBuckets,
         int reclaimedBuckets,
         String connectFailure,
-        List<Bucket> buckets) {
+        List<Bucket> buckets,
+        List<Node> nodes) {
 
     static Snapshot of(Items items) {
         return new Snapshot(
@@ -34,7 +35,8 @@ public record Snapshot(
                 items.count("activeBuckets"),
                 items.count("reclaimedBuckets"),
                 items.text("connectFailure"),
-                items.list("buckets", Bucket::of));
+                items.list("buckets", Bucket::of),
+                items.has("nodes") ? items.list("nodes", Node::of) : List.of());
     }
 
     /** The borrowed connections, the longest held first. */

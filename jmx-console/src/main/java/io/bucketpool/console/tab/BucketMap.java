@@ -1,6 +1,7 @@
 package io.bucketpool.console.tab;
 
 import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Words;
 import java.awt.BasicStroke;
@@ -26,13 +27,15 @@ import javax.swing.JScrollPane;
 @SuppressWarnings("serial")
 final class BucketMap extends JComponent {
     private static final Color WINDOW = new Color(0xfff4d6);
+    private static final Color FAILING = new Color(0xb3261e);
     private static final Color RECLAIMED = new Color(0xeceef0);
 
     private final JScrollPane scroll = new JScrollPane(this);
     private final Consumer<Selection> onSelect;
     private List<Bucket> buckets = List.of();
+    private List<Node> nodes = List.of();
     private Selection selection = Selection.NOTHING;
-    private MapLayout layout = MapLayout.fit(buckets, new Dimension());
+    private MapLayout layout = MapLayout.fit(buckets, nodes, new Dimension());
     private boolean stale;
 
     BucketMap(Consumer<Selection> onSelect) {
@@ -44,7 +47,7 @@ final class BucketMap extends JComponent {
         scroll.addComponentListener(new ComponentAdapter() {
             @Override
             public void componentResized(ComponentEvent event) {
-                show(buckets, selection);
+                show(buckets, nodes, selection);
             }
         });
         addMouseListener(new MouseAdapter() {
@@ -82,12 +85,13 @@ final class BucketMap extends JComponent {
         return Widgets.stack(scroll, legend);
     }
 
-    void show(List<Bucket> buckets, Selection selection) {
+    void show(List<Bucket> buckets, List<Node> nodes, Selection selection) {
+        this.nodes = nodes;
         this.buckets = buckets;
         this.selection = selection;
         // Room is always left for the scroll bar, whose coming and going would otherwise change the layout.
         int bar = scroll.getVerticalScrollBar().getPreferredSize().width;
-        layout = MapLayout.fit(buckets, new Dimension(scroll.getWidth() - bar, scroll.getHeight() - 4));
+        layout = MapLayout.fit(buckets, nodes, new Dimension(scroll.getWidth() - bar, scroll.getHeight() - 4));
         setPreferredSize(new Dimension(0, layout.height()));
         revalidate();
         repaint();
@@ -147,19 +151,25 @@ final class BucketMap extends JComponent {
             g.setColor(Widgets.FAINT);
             g.fillRect(0, top, getWidth(), 1);
         }
+        Node node = heading.node();
         String title = Words.count(heading.count(), heading.reclaimed() ? "reclaimed bucket" : "active bucket");
-        g.setColor(Widgets.INK);
+        String note = heading.reclaimed()
+                ? "no longer lending; each goes with its last connection"
+                : "by id, from position 0; a bar marks the reclaim window";
+        if (node != null) {
+            note = title + ", " + node.inUse() + " in use; " + Words.count(node.borrows(), "borrow");
+            title = node.describe();
+        }
+        g.setColor(node != null && node.failing() ? FAILING : Widgets.INK);
         g.setFont(Widgets.BOLD);
         g.drawString(title, MapLayout.MARGIN, top + 16);
         int after = 2 * MapLayout.MARGIN + g.getFontMetrics().stringWidth(title);
+        if (node != null && node.name().equals(selection.node())) {
+            g.drawRect(3, top + 2, after - 8, heading.bounds().height - 4);
+        }
         g.setColor(Widgets.FAINT);
         g.setFont(Widgets.PLAIN);
-        g.drawString(
-                heading.reclaimed()
-                        ? "no longer lending; each goes with its last connection"
-                        : "by id, from position 0; a bar marks the reclaim window",
-                after,
-                top + 16);
+        g.drawString(note, after, top + 16);
     }
 
     private void paint(Graphics2D g, MapLayout.Row row) {
@@ -176,10 +186,13 @@ final class BucketMap extends JComponent {
         g.setColor(Widgets.INK);
         g.drawString(
                 label, bounds.x + layout.labelWidth() - 3 - g.getFontMetrics().stringWidth(label), baseline);
-        if (layout.hasNotes() && !bucket.reclaimed()) {
+        if (layout.hasNotes()) {
             g.setColor(Widgets.FAINT);
             g.drawString(
-                    shorten(g, bucket.verdictAmong(buckets), bounds.x + bounds.width - layout.notesX()),
+                    shorten(
+                            g,
+                            bucket.reclaimed() ? bucket.node() : bucket.verdictAmong(buckets),
+                            bounds.x + bounds.width - layout.notesX()),
                     layout.notesX(),
                     baseline);
         }

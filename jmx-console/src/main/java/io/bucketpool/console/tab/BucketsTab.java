@@ -6,6 +6,7 @@ import static javax.swing.JSplitPane.VERTICAL_SPLIT;
 
 import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.internal.text.Shown;
@@ -134,6 +135,7 @@ final class BucketsTab implements Link.Listener {
                 latest.gauges() + ".  " + latest.service() + ".",
                 diagnosis.condition() == Diagnosis.Condition.LENDING
                                 && latest.returnFailure().isEmpty()
+                                && latest.snapshot().nodes().stream().noneMatch(Node::failing)
                         ? CALM
                         : TROUBLE);
         chart.add(NANOSECONDS.toMillis(System.nanoTime()), latest.snapshot());
@@ -189,7 +191,7 @@ final class BucketsTab implements Link.Listener {
         reading = null;
         selection = Selection.NOTHING;
         controls.aimAt(null);
-        map.show(List.of(), selection);
+        map.show(List.of(), List.of(), selection);
         details.show(null, selection);
         form.clear();
         chart.clear();
@@ -199,7 +201,7 @@ final class BucketsTab implements Link.Listener {
     void select(Selection next) {
         if (reading != null) {
             selection = next;
-            map.show(reading.snapshot().buckets(), selection);
+            map.show(reading.snapshot().buckets(), reading.snapshot().nodes(), selection);
             details.show(reading.snapshot(), selection);
             activity.show(reading, selection);
         }

@@ -3,6 +3,7 @@ package io.bucketpool.console.tab;
 import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
@@ -17,12 +18,15 @@ import javax.swing.JScrollPane;
 import javax.swing.JTextArea;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of the selected bucket or connection, and what can be done to it. */
+/** What is known of the selected node, bucket or connection, and what can be done to it. */
 final class Details {
     private final Controls controls;
     private final JTextArea text = Widgets.paragraph();
     private final JButton pin;
+    private final JPanel buttons;
+    private final JPanel nodeButtons;
     private final JPanel panel;
+    private @Nullable Node node;
     private @Nullable Bucket bucket;
     private @Nullable Slot slot;
 
@@ -38,7 +42,11 @@ final class Details {
                 "Pin",
                 active,
                 selected -> controls.run("Pin", pool -> pool.pinBucket(selected.id(), !selected.pinned())));
-        JPanel buttons = Widgets.row(
+        nodeButtons = Widgets.row(
+                Widgets.label(" Node:"),
+                controls.button("Drain node…", () -> node != null && !node.takenOut(), this::drainNode),
+                controls.button("Resume node", () -> node != null && node.takenOut(), this::resumeNode));
+        buttons = Widgets.row(
                 Widgets.label(" Bucket:"),
                 forBucket(
                         "Promote",
@@ -59,7 +67,7 @@ final class Details {
         text.setOpaque(true);
         JScrollPane scroll = new JScrollPane(text);
         scroll.setPreferredSize(new Dimension(400, 84));
-        panel = Widgets.stack(scroll, buttons);
+        panel = Widgets.stack(scroll, Widgets.stack(buttons, nodeButtons));
     }
 
     JPanel panel() {
@@ -70,10 +78,19 @@ final class Details {
         bucket = snapshot == null ? null : selection.bucket(snapshot).orElse(null);
         slot = snapshot == null ? null : selection.slot(snapshot).orElse(null);
         pin.setText(bucket != null && bucket.pinned() ? "Unpin" : "Pin");
-        if (bucket != null) {
+        node = snapshot == null ? null : selection.node(snapshot).orElse(null);
+        nodeButtons.setVisible(node != null);
+        buttons.setVisible(node == null);
+        if (node != null) {
+            Widgets.update(text, describe(node));
+        } else if (bucket != null) {
             Widgets.update(text, slot == null ? describe(bucket) : describe(slot, bucket));
         } else if (selection.equals(Selection.NOTHING)) {
-            Widgets.update(text, "Select a bucket by its id, or a connection by its cell.");
+            boolean cluster = snapshot != null && !snapshot.nodes().isEmpty();
+            Widgets.update(
+                    text,
+                    "Select " + (cluster ? "a node by its name, " : "")
+                            + "a bucket by its id, or a connection by its cell.");
         } else {
             Widgets.update(
                     text,
@@ -84,10 +101,20 @@ final class Details {
         controls.update();
     }
 
+    private static String describe(Node node) {
+        return "Node %s.\n%s open, %s in use; %s.%s"
+                .formatted(
+                        node.describe(),
+                        node.open(),
+                        node.inUse(),
+                        Words.count(node.borrows(), "borrow"),
+                        node.lastError().isEmpty() ? "" : "\nIts last error was " + node.lastError());
+    }
+
     private static String describe(Bucket bucket) {
         return "Bucket %s, %s%s%s.\n%s\n%s of %s in use, %s idle. Added %s ago; %s."
                 .formatted(
-                        bucket.id(),
+                        bucket.label(),
                         bucket.reclaimed() ? "reclaimed" : "at position " + bucket.position(),
                         bucket.inWindow() ? ", in the reclaim window" : "",
                         bucket.pinned() ? ", pinned" : "",
@@ -103,7 +130,7 @@ final class Details {
         String facts = "Connection %s in bucket %s, %s. Opened %s ago; %s.%s"
                 .formatted(
                         slot.connectionId(),
-                        bucket.id(),
+                        bucket.label(),
                         slot.state().label(),
                         Times.words(slot.ageMillis()),
                         Words.count(slot.uses(), "use"),
@@ -141,6 +168,24 @@ final class Details {
                 "Reclaim bucket " + selected.id()
                         + "? It never lends again. Its idle connections close now, and its busy ones on return.",
                 pool -> pool.reclaimBucket(selected.id()));
+    }
+
+    private void drainNode() {
+        Node seen = node;
+        if (seen != null) {
+            controls.confirmAndRun(
+                    "Drain",
+                    "Drain node " + seen.name()
+                            + "? New borrows go to the other nodes, and its connections close as they come back.",
+                    pool -> pool.drainNode(seen.name()));
+        }
+    }
+
+    private void resumeNode() {
+        Node seen = node;
+        if (seen != null) {
+            controls.run("Resume", pool -> pool.resumeNode(seen.name()));
+        }
     }
 
     private boolean isRunning() {

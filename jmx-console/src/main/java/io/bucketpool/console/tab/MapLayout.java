@@ -1,6 +1,7 @@
 package io.bucketpool.console.tab;
 
 import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Node;
 import java.awt.Dimension;
 import java.awt.Point;
 import java.awt.Rectangle;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each bucket and slot is drawn. It takes the largest cells that show the whole pool, with the rows in columns if
@@ -24,7 +26,8 @@ final class MapLayout {
 
     record Row(Bucket bucket, Rectangle bounds) {}
 
-    record Heading(boolean reclaimed, int count, Rectangle bounds) {}
+    /** @param node null above the reclaimed buckets, and in a pool without nodes */
+    record Heading(boolean reclaimed, @Nullable Node node, int count, Rectangle bounds) {}
 
     final int pitch;
     final List<Row> rows = new ArrayList<>();
@@ -36,34 +39,37 @@ final class MapLayout {
     private final int columns;
     private int height;
 
-    private MapLayout(List<Bucket> buckets, int width, int pitch, int columns) {
+    private MapLayout(List<Bucket> buckets, List<Node> nodes, int width, int pitch, int columns) {
         this.width = width;
         this.pitch = pitch;
         this.columns = columns;
         this.labelWidth = labelWidth(buckets, pitch);
         this.cellsInLine = Math.max(1, Math.min(widest(buckets), (width - 2 * MARGIN - GUTTER - labelWidth) / pitch));
-        section(false, buckets);
-        section(true, buckets);
+        if (nodes.isEmpty()) {
+            section(false, null, buckets);
+        }
+        nodes.forEach(node -> section(false, node, buckets));
+        section(true, null, buckets);
     }
 
-    static MapLayout fit(List<Bucket> buckets, Dimension room) {
+    static MapLayout fit(List<Bucket> buckets, List<Node> nodes, Dimension room) {
         int smallest = PITCHES[PITCHES.length - 1];
         // One column is the easiest to read, and leaves room for each bucket's verdict.
         for (int pitch : PITCHES) {
-            MapLayout layout = new MapLayout(buckets, room.width, pitch, 1);
+            MapLayout layout = new MapLayout(buckets, nodes, room.width, pitch, 1);
             if (layout.hasNotes() && layout.height <= room.height) {
                 return layout;
             }
         }
         for (int pitch : PITCHES) {
             for (int columns = 1; columns <= mostColumns(buckets, room.width, pitch); columns++) {
-                MapLayout layout = new MapLayout(buckets, room.width, pitch, columns);
+                MapLayout layout = new MapLayout(buckets, nodes, room.width, pitch, columns);
                 if (layout.height <= room.height) {
                     return layout;
                 }
             }
         }
-        return new MapLayout(buckets, room.width, smallest, mostColumns(buckets, room.width, smallest));
+        return new MapLayout(buckets, nodes, room.width, smallest, mostColumns(buckets, room.width, smallest));
     }
 
     static int fontSize(int pitch) {
@@ -96,6 +102,12 @@ final class MapLayout {
     }
 
     Optional<Selection> at(Point point) {
+        for (Heading heading : headings) {
+            Node node = heading.node;
+            if (node != null && heading.bounds.contains(point)) {
+                return Optional.of(Selection.ofNode(node.name()));
+            }
+        }
         return rows.stream()
                 .filter(row -> row.bounds.contains(point))
                 .findAny()
@@ -108,13 +120,16 @@ final class MapLayout {
                                 .orElse(0)));
     }
 
-    private void section(boolean reclaimed, List<Bucket> all) {
-        List<Bucket> buckets =
-                all.stream().filter(bucket -> bucket.reclaimed() == reclaimed).toList();
-        if (buckets.isEmpty()) {
+    /** A node has its heading even when it has no bucket. */
+    private void section(boolean reclaimed, @Nullable Node node, List<Bucket> all) {
+        List<Bucket> buckets = all.stream()
+                .filter(bucket -> bucket.reclaimed() == reclaimed
+                        && (node == null || bucket.node().equals(node.name())))
+                .toList();
+        if (buckets.isEmpty() && node == null) {
             return;
         }
-        headings.add(new Heading(reclaimed, buckets.size(), new Rectangle(0, height, width, HEADING)));
+        headings.add(new Heading(reclaimed, node, buckets.size(), new Rectangle(0, height, width, HEADING)));
         int top = height + HEADING;
         int rowsInColumn = ceilDiv(buckets.size(), columns);
         int lines = ceilDiv(widest(buckets), cellsInLine);

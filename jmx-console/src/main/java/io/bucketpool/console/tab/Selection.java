@@ -1,17 +1,30 @@
 package io.bucketpool.console.tab;
 
 import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import java.util.Optional;
 
 /**
- * A bucket or a connection, by id, so that it stays selected when it moves.
+ * A node by name, or else a bucket or a connection by id, so that it stays selected when it moves.
  *
  * @param connectionId 0 for the bucket itself
  */
-record Selection(long bucketId, long connectionId) {
+record Selection(long bucketId, long connectionId, String node) {
     static final Selection NOTHING = new Selection(-1, 0);
+
+    Selection(long bucketId, long connectionId) {
+        this(bucketId, connectionId, "");
+    }
+
+    static Selection ofNode(String name) {
+        return new Selection(-1, 0, name);
+    }
+
+    Optional<Node> node(Snapshot snapshot) {
+        return snapshot.nodes().stream().filter(any -> any.name().equals(node)).findAny();
+    }
 
     Optional<Bucket> bucket(Snapshot snapshot) {
         return snapshot.buckets().stream()

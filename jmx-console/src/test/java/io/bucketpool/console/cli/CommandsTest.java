@@ -55,6 +55,37 @@ class CommandsTest {
     }
 
     @Test
+    void aNodeIsListedDrainedUntilItIsEmptyAndResumed() throws Exception {
+        try (RunningPool cluster = RunningPool.ofTwoNodes()) {
+            List<Connection> held = cluster.borrow(4);
+            run("nodes")
+                    .succeeds()
+                    .contains("cluster: 2 of 2 nodes serving", "orders: one database server")
+                    .containsPattern("east:1 +serving +- +1 +2 +2 +2");
+
+            run("drain", "cluster", "--node", "east:1", "--wait", "200ms")
+                    .failsWith(1)
+                    .contains("still draining, with 2 connections in use");
+            run("status", "cluster")
+                    .succeeds()
+                    .contains("Node east:1 is draining.")
+                    .containsPattern("- +\\d on east:1 +##");
+            for (Connection connection : held) {
+                connection.close();
+            }
+            run("drain", "cluster", "--node", "east:1").succeeds().contains("It is now empty.");
+            run("drain", "cluster", "--node", "west:1", "--wait=0").succeeds().contains("none can serve now");
+            run("status", "cluster", "--json").succeeds().contains("NO_NODE", "DRAINED");
+
+            run("resume", "cluster", "--node", "east:1").succeeds();
+            cluster.dataSource.getConnection().close();
+            run("resume", "cluster", "--node", "east")
+                    .failsWith(5)
+                    .contains("has no node east. It has east:1, west:1.");
+        }
+    }
+
+    @Test
     void statusShowsWhichSettingsDifferFromTheConfiguredOnes() {
         run("status", "orders").succeeds().contains("The settings are as configured.");
         run("set", "orders", "keepaliveMillis=5000").succeeds();

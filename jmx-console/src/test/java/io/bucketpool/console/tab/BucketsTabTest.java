@@ -54,6 +54,22 @@ class BucketsTabTest {
     }
 
     @Test
+    void aNodeIsSelectedDrainedAndResumed() {
+        try (RunningPool cluster = RunningPool.ofTwoNodes()) {
+            tab.choose("cluster");
+            tab.awaitText("details", "a node by its name");
+            tab.select("west:1");
+
+            tab.press("Drain node…");
+            tab.awaitText("details", "Node west:1: drained");
+            tab.awaitText("headline", "Lending. Node west:1 is drained.");
+
+            tab.press("Resume node");
+            tab.awaitText("details", "Node west:1: serving");
+        }
+    }
+
+    @Test
     void editsShowTheirEffectFirstAndApplyAsOne() throws Exception {
         tab.type("bucketSize", "30");
         tab.type("maxPoolSize", " 97 ");

@@ -25,7 +25,7 @@ class DrawingTest {
     @ParameterizedTest
     @CsvSource({"2, 2, true", "2, 1024, true", "12, 30, true", "200, 8, true", "200, 30, false", "1024, 2, false"})
     void everyCellIsWithinTheMapsWidthAndAClickOnItFindsItsConnection(int count, int size, boolean fits) {
-        MapLayout layout = MapLayout.fit(buckets(count, size, count), ROOM);
+        MapLayout layout = MapLayout.fit(buckets(count, size, count), List.of(), ROOM);
 
         assertThat(layout.height() <= ROOM.height).isEqualTo(fits);
         assertThat(layout.rows).hasSize(count);
@@ -43,7 +43,7 @@ class DrawingTest {
 
     @Test
     void aSmallPoolHasLargeCellsAndItsReclaimedBucketsUnderAHeadingOfTheirOwn() {
-        MapLayout layout = MapLayout.fit(buckets(3, 8, 2), ROOM);
+        MapLayout layout = MapLayout.fit(buckets(3, 8, 2), List.of(), ROOM);
 
         assertThat(layout.hasNotes()).isTrue();
         assertThat(layout.headings.get(1).bounds().y)
@@ -73,7 +73,7 @@ class DrawingTest {
     }
 
     private static Snapshot gauges(int maximum, int waiting) {
-        return new Snapshot("orders", false, maximum, 0, 0, 0, waiting, 0, 0, "", List.of());
+        return new Snapshot("orders", false, maximum, 0, 0, 0, waiting, 0, 0, "", List.of(), List.of());
     }
 
     private static BitSet silhouette(Slot.State state, int pitch) {
@@ -101,7 +101,8 @@ class DrawingTest {
                         IntStream.rangeClosed(1, size)
                                 .mapToObj(n -> new Slot(
                                         Slot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", "NONE", 0, ""))
-                                .toList()))
+                                .toList(),
+                        ""))
                 .toList();
     }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.console.tab;
 import static io.bucketpool.console.RunningPool.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.jdbc.internal.connect.Credentials;
 import java.awt.Component;
 import java.awt.Container;
 import java.lang.management.ManagementFactory;
@@ -96,6 +97,10 @@ final class OpenTab implements AutoCloseable {
 
     void select(long bucket, long connection) {
         act(() -> tab.select(new Selection(bucket, connection)));
+    }
+
+    void select(String node) {
+        act(() -> tab.select(Selection.ofNode(node)));
     }
 
     void step(int down, int right) {
