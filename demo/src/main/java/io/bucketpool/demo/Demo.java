@@ -10,15 +10,18 @@ import io.bucketpool.servers.Ports;
 import io.bucketpool.servers.Server;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Properties;
 import java.util.concurrent.Callable;
@@ -74,6 +77,11 @@ final class Demo implements Callable<Integer> {
     private boolean incident;
 
     @Option(
+            names = "--cluster",
+            description = "In place of the waves, restart three database nodes in turn under load.")
+    private boolean cluster;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Show this help.")
@@ -99,14 +107,18 @@ final class Demo implements Callable<Integer> {
             Server server = createServer();
             // However the JVM ends, Ctrl-C included, this is the one way out.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, requests)));
-            MBeanServerConnection mbeans = setUp(server);
-            if (incident) {
+            Nodes nodes = cluster ? new Nodes() : null;
+            MBeanServerConnection mbeans = setUp(server, nodes == null ? Map.of() : nodes.settings());
+            if (nodes != null) {
+                introduce(server, requests);
+                new RollingRestart(nodes, mbeans, requests, out()).run(seconds == null ? Long.MAX_VALUE : seconds);
+            } else if (incident) {
                 causeIncident(server, requests);
             } else {
                 watch(mbeans, server, requests);
             }
             return requests.passed() ? 0 : 1;
-        } catch (IOException | UncheckedIOException | IllegalStateException e) {
+        } catch (IOException | UncheckedIOException | IllegalStateException | JMException | SQLException e) {
             // Ctrl-C reaches the other programs too, and one may fail a moment before our hook runs.
             if (!stopping.await(1, SECONDS)) {
                 command.commandLine().getErr().println(e.getMessage());
@@ -119,6 +131,9 @@ final class Demo implements Callable<Integer> {
         if (seconds != null && seconds < 1) {
             throw new ParameterException(
                     command.commandLine(), "--seconds " + seconds + " is refused: it must be 1 or more");
+        }
+        if (incident && cluster) {
+            throw new ParameterException(command.commandLine(), "--incident and --cluster are refused together");
         }
         if (port < LOWEST_PORT || port > HIGHEST_PORT) {
             throw new ParameterException(
@@ -140,7 +155,7 @@ final class Demo implements Callable<Integer> {
         return brand.create(new Server.Setup(checkout, folder, checkout.resolve("rar/target"), ports, ""));
     }
 
-    private MBeanServerConnection setUp(Server server) throws IOException {
+    private MBeanServerConnection setUp(Server server, Map<String, String> settings) throws IOException {
         List<URL> jars = new ArrayList<>();
         for (Path jar : server.jmxJars()) {
             jars.add(jar.toUri().toURL());
@@ -152,29 +167,34 @@ final class Demo implements Callable<Integer> {
         out().println("Starting " + server + ". Its log is " + server.logFile());
         server.start();
         out().println("Installing bucketpool.rar with the pool in demo/pool.properties, and the sample application.");
-        server.install(List.of(writePoolFile(server.folder))).requireSuccess();
+        server.install(List.of(writePoolFile(server.folder, settings))).requireSuccess();
         server.deploy(TARGET.resolve("demo.war").toAbsolutePath());
         return server.connectJmx().getMBeanServerConnection();
     }
 
-    private static Path writePoolFile(Path folder) throws IOException {
-        Properties driver = new Properties();
-        driver.setProperty(
+    private static Path writePoolFile(Path folder, Map<String, String> settings) throws IOException {
+        Properties pool = new Properties();
+        pool.load(new StringReader(Files.readString(Path.of("demo/pool.properties"))));
+        pool.setProperty(
                 "driverPath", TARGET.resolve("lib/h2.jar").toAbsolutePath().toString());
+        pool.putAll(settings);
         Path file = folder.resolve("pool.properties");
         try (Writer writer = Files.newBufferedWriter(file)) {
-            writer.write(Files.readString(Path.of("demo/pool.properties")) + "\n");
-            driver.store(writer, null);
+            pool.store(writer, null);
         }
         return file;
     }
 
-    private void watch(MBeanServerConnection mbeans, Server server, Requests requests)
-            throws IOException, InterruptedException, ExecutionException {
+    private void introduce(Server server, Requests requests) {
         out().printf(
                         "%nTo see and steer the buckets in JConsole, run:%n  %s%n"
                                 + "To run a long query of your own, open %s%n%n%s%n%n",
                         consoleCommand(server, "jconsole"), requests.url(20_000), Picture.LEGEND);
+    }
+
+    private void watch(MBeanServerConnection mbeans, Server server, Requests requests)
+            throws IOException, InterruptedException, ExecutionException {
+        introduce(server, requests);
         Narrator narrator = new Narrator(out(), picture(mbeans));
         Traffic traffic =
                 new Traffic(requests, seconds == null ? Long.MAX_VALUE : SECONDS.toMillis(seconds), narrator::announce);

@@ -22,6 +22,7 @@ record Picture(List<Bucket> buckets, int open, int waiting, long moves) {
             Each 0[.....] is a bucket with its id, in the order that borrowers try them; 0(.....) is a reclaimed one.
             Each mark is a connection:   # short query   L long query   . idle   + connecting   _ none""";
 
+    private static final String POOL = "io.bucketpool:type=Pool,name=demo";
     private static final String MARKS = "L#.+_";
     private static final long LONG_QUERY_MILLIS = 1_500;
 
@@ -37,7 +38,7 @@ record Picture(List<Bucket> buckets, int open, int waiting, long moves) {
     }
 
     static Picture take(MBeanServerConnection server) throws IOException, JMException {
-        ObjectName pool = new ObjectName("io.bucketpool:type=Pool,name=demo");
+        ObjectName pool = new ObjectName(POOL);
         long moves = (Long) server.getAttribute(pool, "Moves");
         CompositeData snapshot = (CompositeData) server.getAttribute(pool, "Snapshot");
         return new Picture(
@@ -47,6 +48,22 @@ record Picture(List<Bucket> buckets, int open, int waiting, long moves) {
                 (Integer) snapshot.get("open"),
                 (Integer) snapshot.get("waiting"),
                 moves);
+    }
+
+    /** A column for each node of a cluster, with its state and its buckets. */
+    static String takeByNode(MBeanServerConnection server) throws IOException, JMException {
+        CompositeData snapshot = (CompositeData) server.getAttribute(new ObjectName(POOL), "Snapshot");
+        return Arrays.stream((CompositeData[]) snapshot.get("nodes"))
+                .map(node -> String.format(
+                        Locale.ROOT,
+                        "%-8s %-27s",
+                        node.get("state").toString().toLowerCase(Locale.ROOT),
+                        Arrays.stream((CompositeData[]) snapshot.get("buckets"))
+                                .filter(bucket -> bucket.get("node").equals(node.get("name")))
+                                .map(bucket -> bucket(bucket).toString())
+                                .collect(joining(" "))))
+                .collect(joining(" | "))
+                .stripTrailing();
     }
 
     /** The marks are sorted, or round-robin would redraw a bucket at every borrow. */

@@ -92,6 +92,22 @@ class DemoIT {
                                         "INSERT INTO customer VALUES (?, ?)"));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void aNodeIsDrainedRestartedAndTakenBackWithNoFailedRequest(Brand server) throws Exception {
+        int status = run(
+                "--cluster",
+                "--seconds=8",
+                "--server=" + server,
+                "--port=" + server.freePorts().http());
+
+        assertThat(status).as(output()).isZero();
+        assertThat(output())
+                .containsSubsequence("DRAINING", "drained", "RESTARTING", "RESUMING", "succeeded, 0 failed")
+                .containsPattern("(?s)RESUMING.* s   serving +\\d+\\[#");
+    }
+
     @Test
     void aPortInUseIsNamedWithAWayOut() throws Exception {
         Ports ports = Brand.WILDFLY.freePorts();
