@@ -35,6 +35,7 @@ public final class Benchmarks {
         groups.put("idle", Benchmarks::idle);
         groups.put("scale", Benchmarks::scale);
         groups.put("day", Benchmarks::day);
+        groups.put("cluster", Benchmarks::cluster);
         String asked = String.join(",", arguments).strip();
         List<String> chosen = asked.equals("all") ? List.copyOf(groups.keySet()) : List.of(asked.split("\\s*,\\s*"));
         if (!groups.keySet().containsAll(chosen) || Rounds.COUNT < 1) {
@@ -200,6 +201,23 @@ public final class Benchmarks {
         lines.put("In use", defaults.inUse());
         List<String> hours = List.of("0:00", "4:00", "8:00", "12:00", "16:00", "20:00", "24:00");
         Charts.lines(CHARTS.resolve("day.svg"), "Connections in a simulated day, ten-minute means", hours, lines);
+    }
+
+    private static void cluster() throws Exception {
+        Table table =
+                new Table("Event", "Pool", "Failed requests", "Recovered after, ms", "Sessions on the busiest node");
+        List<Contender> pools = List.of(BUCKETPOOL, Contender.HIKARICP);
+        for (Failovers event : Failovers.values()) {
+            Rounds<Contender> rounds = new Rounds<>(pools, event::measure);
+            for (Contender pool : pools) {
+                table.row(
+                        pool == BUCKETPOOL ? event.title : "",
+                        pool.title,
+                        rounds.get(pool, "failed"),
+                        rounds.get(pool, "recovered"),
+                        rounds.get(pool, "busiest"));
+            }
+        }
     }
 
     private static String threads(int count) {
