@@ -179,6 +179,14 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>sharedLimit</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>sharedLimitName</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>transactional</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>

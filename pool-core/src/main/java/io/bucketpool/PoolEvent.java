@@ -50,6 +50,8 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         /** The pool has moved to another primary. Detail: {@code node}, the new one. */
         FAILOVER,
         /** A second node claims to be writable. Detail: {@code node}, the one that is not used. */
-        TWO_PRIMARIES
+        TWO_PRIMARIES,
+        /** The pool cannot coordinate its {@code sharedLimit}, or its members disagree on it. */
+        SHARED_LIMIT
     }
 }

@@ -25,7 +25,8 @@ public record PoolSnapshot(
         int reclaimedBuckets,
         String connectFailure,
         List<BucketSnapshot> buckets,
-        List<NodeSnapshot> nodes) {
+        List<NodeSnapshot> nodes,
+        SharedLimitSnapshot shared) {
 
     /** For a pool that stands alone before one database server. */
     public PoolSnapshot(
@@ -52,6 +53,7 @@ public record PoolSnapshot(
                 reclaimedBuckets,
                 connectFailure,
                 buckets,
-                List.of());
+                List.of(),
+                SharedLimitSnapshot.NONE);
     }
 }

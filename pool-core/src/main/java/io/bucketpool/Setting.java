@@ -66,7 +66,13 @@ public enum Setting {
     LENDING_ORDER(
             "lendingOrder",
             new String[] {"roundRobin", "warm"},
-            "Whether a bucket lends its connections in turn, or the one returned last.");
+            "Whether a bucket lends its connections in turn, or the one returned last."),
+    SHARED_LIMIT(
+            "sharedLimit",
+            0,
+            0,
+            10_000,
+            "The most connections of all pools of one sharedLimitName on a database, together. 0 is none.");
 
     /** Ten years: as good as for ever, and safe to add to a time in nanoseconds. */
     private static final long MAX_MILLIS = 315_360_000_000L;

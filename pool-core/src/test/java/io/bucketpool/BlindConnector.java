@@ -13,6 +13,11 @@ interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
+    default boolean hasLocks() {
+        return false;
+    }
+
+    @Override
     default boolean isRefusal(Throwable failure) {
         return false;
     }

@@ -4,6 +4,7 @@ import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.PoolView;
 import java.io.IOException;
 import java.net.NoRouteToHostException;
@@ -23,11 +24,20 @@ final class FakeCluster implements BlindConnector<Link> {
     final List<Server> servers;
     PoolView pool;
 
+    /** The latest control connection of this connector's pool. */
+    Session control;
+
+    boolean refusesControl;
+    private boolean killed;
+
     /** One node. */
     static final class Server {
         final FakeConnector lending;
         final List<Session> controls = new ArrayList<>();
         final List<Long> controlAttempts = new ArrayList<>();
+        final Map<Integer, Session> locks = new HashMap<>();
+        int sessionsBegun;
+        int lockQueries;
         Role role = Role.REPLICA;
         boolean down;
         boolean silent;
@@ -56,21 +66,69 @@ final class FakeCluster implements BlindConnector<Link> {
     }
 
     /** A control connection. */
-    final class Session implements Control {
+    final class Session implements Control, Locks {
         private final Server server;
+        private final long id;
 
         Session(Server server) {
             this.server = server;
+            this.id = ++server.sessionsBegun;
             server.controls.add(this);
+            control = this;
         }
 
         @Override
         public Role role() throws IOException {
+            call();
+            return server.role;
+        }
+
+        @Override
+        public Locks locks() {
+            return this;
+        }
+
+        @Override
+        public long session() {
+            return id;
+        }
+
+        @Override
+        public long[] holders(int count) throws IOException {
+            query();
+            long[] holders = new long[count];
+            server.locks.forEach((number, holder) -> {
+                if (number < count) {
+                    holders[number] = holder.id;
+                }
+            });
+            return holders;
+        }
+
+        @Override
+        public List<Integer> take(List<Integer> numbers) throws IOException {
+            query();
+            return numbers.stream()
+                    .filter(number -> server.locks.putIfAbsent(number, this) == null)
+                    .toList();
+        }
+
+        @Override
+        public void release(List<Integer> numbers) throws IOException {
+            query();
+            numbers.forEach(number -> server.locks.remove(number, this));
+        }
+
+        private void query() throws IOException {
+            call();
+            server.lockQueries++;
+        }
+
+        private void call() throws IOException {
             reach(server, PATIENCE);
             if (!server.controls.contains(this)) {
                 throw new IOException("connection lost");
             }
-            return server.role;
         }
 
         @Override
@@ -80,18 +138,35 @@ final class FakeCluster implements BlindConnector<Link> {
 
         void end() {
             server.controls.remove(this);
+            server.locks.values().removeIf(this::equals);
         }
     }
 
     FakeCluster(FakeScheduler time, int count, Cluster.Wanted role) {
-        this.time = time;
-        this.cluster = new Cluster(
-                IntStream.range(0, count)
-                        .mapToObj(index -> Character.toString('a' + index))
-                        .toList(),
-                role);
-        this.servers = Stream.generate(() -> new Server(time)).limit(count).toList();
+        this(time, Stream.generate(() -> new Server(time)).limit(count).toList(), role);
         servers.get(0).role = Role.PRIMARY;
+    }
+
+    /** Another pool's way to some servers. With only one, that pool has no nodes. */
+    FakeCluster(FakeScheduler time, List<Server> servers, Cluster.Wanted role) {
+        List<String> names = IntStream.range(0, servers.size())
+                .mapToObj(index -> Character.toString('a' + index))
+                .toList();
+        this.time = time;
+        this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, role);
+        this.servers = servers;
+    }
+
+    /** Ends the sessions of this connector's pool, and lets it begin no more, as the end of its process does. */
+    void kill() {
+        killed = true;
+        homes.forEach((link, server) -> server.lending.abort(link));
+        control.end();
+    }
+
+    @Override
+    public boolean hasLocks() {
+        return true;
     }
 
     String nodeOf(Link link) {
@@ -111,11 +186,17 @@ final class FakeCluster implements BlindConnector<Link> {
     public Control openControl(int node) throws IOException {
         servers.get(node).controlAttempts.add(time.millis());
         logIn(servers.get(node), Control.PATIENCE);
+        if (refusesControl) {
+            throw new IOException("too many clients");
+        }
         return new Session(servers.get(node));
     }
 
     private void logIn(Server server, Duration timeout) throws IOException {
         reach(server, timeout);
+        if (killed) {
+            throw new IOException("the process is gone");
+        }
         if (server.refusesLogins) {
             throw new IOException("wrong password");
         }

@@ -38,7 +38,8 @@ class LayersTest {
             policy   | settings
             spi      | text time settings events
             lending  | function text time settings events slot spi
-            upkeep   | function text time settings events slot spi policy lending
+            fleet    | time spi
+            upkeep   | function text time settings events slot spi fleet policy lending
             """)
     void eachPartOfTheEngineUsesOnlyThoseBelowIt(String part, String below) {
         Stream<String> allowed =

@@ -67,6 +67,11 @@ class LoginsTest extends SimulatedPool {
         }
 
         @Override
+        public boolean hasLocks() {
+            return false;
+        }
+
+        @Override
         public Control openControl(int node) {
             throw new UnsupportedOperationException();
         }

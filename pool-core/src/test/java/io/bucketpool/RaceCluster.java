@@ -4,6 +4,7 @@ import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.Race.Wire;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.PoolView;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,6 +35,11 @@ final class RaceCluster implements BlindConnector<Wire> {
             @Override
             public Role role() {
                 return node == primary ? Role.PRIMARY : Role.REPLICA;
+            }
+
+            @Override
+            public Locks locks() {
+                throw new UnsupportedOperationException();
             }
 
             @Override

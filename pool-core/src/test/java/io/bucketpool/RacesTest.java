@@ -77,6 +77,7 @@ class RacesTest {
                         "upkeep.NodeNews",
                         "upkeep.Opener",
                         "upkeep.Spread",
+                        "upkeep.SharedLimit",
                         "upkeep.ConnectGate",
                         "upkeep.TendedNode",
                         "policy.NodeChoice",

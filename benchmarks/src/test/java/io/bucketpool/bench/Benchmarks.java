@@ -1,4 +1,6 @@
 package io.bucketpool.bench;
+import io.bucketpool.testing.Postgres;
+import java.sql.Connection;
 
 import static io.bucketpool.bench.Contender.BUCKETPOOL;
 import static io.bucketpool.bench.Samples.format;
@@ -36,6 +38,7 @@ public final class Benchmarks {
         groups.put("scale", Benchmarks::scale);
         groups.put("day", Benchmarks::day);
         groups.put("cluster", Benchmarks::cluster);
+groups.put("fleet", Benchmarks::fleet);
         String asked = String.join(",", arguments).strip();
         List<String> chosen = asked.equals("all") ? List.copyOf(groups.keySet()) : List.of(asked.split("\\s*,\\s*"));
         if (!groups.keySet().containsAll(chosen) || Rounds.COUNT < 1) {
@@ -217,6 +220,27 @@ public final class Benchmarks {
                         rounds.get(pool, "recovered"),
                         rounds.get(pool, "busiest"));
             }
+        }
+    }
+
+    private static void fleet() throws Exception {
+        try (Postgres postgres = Postgres.launch()) {
+            String url = postgres.createDatabase("fleet") + "?user=" + postgres.user() + "&password=" + postgres.password();
+            Table table = new Table("Load", "Figure", BUCKETPOOL.title, Contender.HIKARICP.title, "Ratio");
+            for (Fleets load : Fleets.values()) {
+                Rounds<Contender> rounds = new Rounds<>(List.of(BUCKETPOOL, Contender.HIKARICP), pool -> load.measure(pool, url));
+                for (String figure : List.of("served", "p99", "longest")) {
+                    Samples ours = rounds.get(BUCKETPOOL, figure);
+                    Samples theirs = rounds.get(Contender.HIKARICP, figure);
+                    table.row(load.title, figure, ours, theirs, ours.over(theirs));
+                }
+            }
+            Rounds<Integer> counts = new Rounds<>(List.of(40, 600), limit -> {
+                try (Connection holder = postgres.admin(); Connection reader = postgres.admin()) {
+                    return Map.of("millis", Fleets.census(holder, reader, limit));
+                }
+            });
+            new Table("sharedLimit", "40", "600").row("Reading the locks, ms", counts.get(40, "millis"), counts.get(600, "millis"));
         }
     }
 

@@ -109,6 +109,14 @@ public abstract class DataSourceSetters {
         set("nodeRole", value);
     }
 
+    public final void setSharedLimit(int value) {
+        set("sharedLimit", value);
+    }
+
+    public final void setSharedLimitName(@Nullable String value) {
+        set("sharedLimitName", value);
+    }
+
     public final void setTransactional(boolean value) {
         set("transactional", value);
     }

@@ -87,6 +87,24 @@ final class PoolReading {
                         "ReclaimedBuckets",
                         "Buckets that no longer lend, and go with their last connection.",
                         PoolSnapshot::reclaimedBuckets),
+                gauge(
+                        "SharedGranted",
+                        "The connections that this member may have under SharedLimit.",
+                        now -> now.shared().granted()),
+                gauge(
+                        "SharedFleetUse",
+                        "The connections that all members may have together.",
+                        now -> now.shared().fleetUse()),
+                readOnly(
+                        "SharedHoldsBack",
+                        BOOLEAN,
+                        "Whether borrowers need more than SharedGranted.",
+                        reading -> reading.snapshot().shared().holdsBack()),
+                readOnly(
+                        "SharedProblem",
+                        STRING,
+                        "Why the pool cannot coordinate, or how its members disagree. Empty if all is well.",
+                        reading -> reading.snapshot().shared().problem()),
                 readOnly(
                         "Suspended",
                         BOOLEAN,

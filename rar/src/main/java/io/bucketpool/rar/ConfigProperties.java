@@ -362,6 +362,22 @@ abstract class ConfigProperties implements Serializable {
         set("nodeRole", value);
     }
 
+    public @Nullable String getSharedLimit() {
+        return values.get("sharedLimit");
+    }
+
+    public void setSharedLimit(@Nullable String value) {
+        set("sharedLimit", value);
+    }
+
+    public @Nullable String getSharedLimitName() {
+        return values.get("sharedLimitName");
+    }
+
+    public void setSharedLimitName(@Nullable String value) {
+        set("sharedLimitName", value);
+    }
+
     public @Nullable String getTransactional() {
         return values.get("transactional");
     }

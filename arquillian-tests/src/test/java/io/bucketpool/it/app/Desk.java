@@ -35,6 +35,7 @@ public class Desk extends HttpServlet {
             case "query" -> Notes.query(Jndi.pool(words[1]), "SELECT current_database()");
             case "injected" -> Jndi.clerk().injectedDatabase();
             case "write" -> inTransaction(() -> write(words[1], words[2]));
+            case "sleep" -> Notes.query(Jndi.pool(words[1]), "SELECT pg_sleep(?::int / 1e3)", words[2]);
             case "fill" -> fill(Jndi.pool(words[1]), Integer.parseInt(words[2]));
             case "persist" -> persist(words[1]);
             case "transfer" -> inTransaction(Desk::transfer);

@@ -228,7 +228,7 @@ public final class Stage {
         }
     }
 
-    static Path export(Archive<?> archive, Path into) {
+    public static Path export(Archive<?> archive, Path into) {
         Path file = into.resolve(archive.getName());
         archive.as(ZipExporter.class).exportTo(file.toFile(), true);
         return file;

@@ -35,6 +35,10 @@ record Items(CompositeData data) {
         return (Boolean) data.get(name);
     }
 
+    Items part(String name) {
+ return new Items((CompositeData) data.get(name));
+ }
+
     <T> List<T> list(String name, Function<Items, T> decode) {
         return each(data.get(name), decode);
     }

@@ -33,7 +33,7 @@ public record Reading(
                         snapshot.idle(),
                         snapshot.open(),
                         snapshot.effectiveMaxPoolSize(),
-                        snapshot.waiting());
+                        snapshot.waiting()) + (snapshot.shared().limit() == 0 ? "" : "; sharedLimit: " + snapshot.shared().describe());
     }
 
     /** How borrowers have fared, in a line. */

@@ -1,4 +1,5 @@
 package io.bucketpool.console.tab;
+import io.bucketpool.console.remote.Share;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -73,7 +74,7 @@ class DrawingTest {
     }
 
     private static Snapshot gauges(int maximum, int waiting) {
-        return new Snapshot("orders", false, maximum, 0, 0, 0, waiting, 0, 0, "", List.of(), List.of());
+        return new Snapshot("orders", false, maximum, 0, 0, 0, waiting, 0, 0, "", List.of(), List.of(), Share.NONE);
     }
 
     private static BitSet silhouette(Slot.State state, int pitch) {

@@ -81,7 +81,8 @@ public final class Events {
     private void log(PoolEvent event) {
         flight.hear(event);
         Level level = switch (event.kind()) {
-            case EXHAUSTED, LEAK, OUTAGE, RETURNS_FAILING, NODE_DOWN, FAILOVER, TWO_PRIMARIES -> Level.WARNING;
+            case EXHAUSTED, LEAK, OUTAGE, RETURNS_FAILING, NODE_DOWN, FAILOVER, TWO_PRIMARIES, SHARED_LIMIT ->
+                Level.WARNING;
             case SETTING_CHANGED, OPERATION, RECOVERED, NODE_UP, NODE_DRAINED -> Level.INFO;
             default -> Level.DEBUG;
         };

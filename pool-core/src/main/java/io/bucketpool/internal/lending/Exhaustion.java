@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
+import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
@@ -111,6 +112,12 @@ final class Exhaustion<C> {
         boolean capped =
                 limit > 0 && (empty > 0 || inUse < layout.settings.values().effectiveMaxPoolSize());
         String reason = capped ? "connectionLimit " + limit + " is reached" : "every connection is in use";
+        SharedLimitSnapshot shared = pool.shared;
+        if (shared.holdsBack()) {
+            reason = "sharedLimit " + shared.limit() + " holds the pool back, with " + shared.granted()
+                    + " granted to this member and " + shared.fleetUse() + " to the whole fleet"
+                    + (shared.problem().isEmpty() ? "" : "; " + shared.problem());
+        }
         if (longest == null) {
             return reason;
         }

@@ -1,6 +1,7 @@
 package io.bucketpool.internal.lending;
 
 import io.bucketpool.Connector;
+import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.events.Observers;
 import io.bucketpool.internal.settings.Cluster;
@@ -56,6 +57,9 @@ public final class PoolContext<C> implements PoolView {
 
     /** Written by upkeep: why no node can serve. Empty while one can. */
     public volatile String outOfNodes = "";
+
+    /** Written by upkeep. */
+    public volatile SharedLimitSnapshot shared = SharedLimitSnapshot.NONE;
 
     /** Written by upkeep: {@code failFast} is on, connects are failing and nothing is open. */
     public volatile boolean failsFast;

@@ -14,6 +14,9 @@ public interface Control {
     /** Asks the node what it is. Any answer shows that it works. */
     NodeSnapshot.Role role() throws Exception;
 
+    /** Call it once. Throws, with the reason, if locks would not stay with this session. */
+    Locks locks() throws Exception;
+
     /** Never throws. */
     void close();
 }

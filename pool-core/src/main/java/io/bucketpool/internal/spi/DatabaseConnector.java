@@ -20,6 +20,9 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** Opens a connection to the node with this index in {@link #cluster}. Without nodes, the index is 0. */
     C open(int node, Duration timeout) throws Exception;
 
+    /** Whether the database has {@link Locks}. */
+    boolean hasLocks();
+
     Control openControl(int node) throws Exception;
 
     /** Whether a failure of {@link #open} was the database's refusal of the credentials. Must not block. */

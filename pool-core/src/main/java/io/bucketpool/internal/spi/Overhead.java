@@ -17,24 +17,35 @@ import java.util.stream.Stream;
  *
  * @param forRecovery see {@link Connector#reservedConnections}
  */
-public record Overhead(int forRecovery, Cluster cluster) {
+public record Overhead(int forRecovery, Cluster cluster, boolean hasLocks) {
     public static Overhead of(Connector<?> connector) {
-        return new Overhead(
-                connector.reservedConnections(),
-                connector instanceof DatabaseConnector<?> database ? database.cluster() : Cluster.NONE);
+        return connector instanceof DatabaseConnector<?> database
+                ? new Overhead(database.reservedConnections(), database.cluster(), database.hasLocks())
+                : new Overhead(connector.reservedConnections(), Cluster.NONE, false);
     }
 
-    /** How many {@link Control} connections the pool keeps. */
-    public int controls() {
-        return cluster.nodes().size();
+    /** How many {@link Control} connections the pool keeps. In a cluster, the primary's serves a shared limit too. */
+    public int controls(boolean sharing) {
+        return Math.max(cluster.nodes().size(), sharing ? 1 : 0);
     }
 
-    /** Refuses a {@code connectionLimit} that would leave nothing to lend. */
+    /** Refuses a {@code sharedLimit} that cannot be kept, and a {@code connectionLimit} that would leave nothing to lend. */
     public void check(PoolSettings settings) {
+        int shared = (Integer) settings.get(Setting.SHARED_LIMIT);
+        if (shared > 0 && !hasLocks) {
+            throw Refusal.of(
+                    Setting.SHARED_LIMIT.key(), shared, "it needs the session locks of PostgreSQL, MariaDB or MySQL");
+        }
+        if (shared > 0 && !cluster.nodes().isEmpty() && cluster.role() != Cluster.Wanted.PRIMARY) {
+            throw Refusal.of(
+                    Setting.SHARED_LIMIT.key(),
+                    shared,
+                    "one server must keep the count, so with nodes it needs nodeRole=primary");
+        }
         int limit = (Integer) settings.get(Setting.CONNECTION_LIMIT);
-        int kept = forRecovery + controls();
+        int kept = forRecovery + controls(shared > 0);
         if (limit != 0 && limit <= kept) {
-            String uses = Stream.of(forRecovery + " for recovery", controls() + " for control")
+            String uses = Stream.of(forRecovery + " for recovery", controls(shared > 0) + " for control")
                     .filter(use -> !use.startsWith("0 "))
                     .collect(joining(" and "));
             throw Refusal.of(

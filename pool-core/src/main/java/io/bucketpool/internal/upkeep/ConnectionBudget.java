@@ -1,18 +1,34 @@
 package io.bucketpool.internal.upkeep;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.NodeView;
+import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
+/** Keeps everything that is open, opening or closing within {@code connectionLimit}, and within the pool's share of {@code sharedLimit}. */
 final class ConnectionBudget<C> {
+    /** A connection that has been held for this long is the last to be asked for, since it may not come back soon. */
+    private static final long SLOW_TO_RETURN = SECONDS.toNanos(1);
+
+    private final Scheduler scheduler;
     private final Buckets<C> buckets;
+    private final SharedLimit<C> shared;
     private final Overhead overhead;
 
     private final Queue<Claim> asides = new ConcurrentLinkedQueue<>();
@@ -30,7 +46,9 @@ final class ConnectionBudget<C> {
         }
     }
 
-    ConnectionBudget(PoolContext<C> pool, Buckets<C> buckets) {
+    ConnectionBudget(PoolContext<C> pool, Buckets<C> buckets, SharedLimit<C> shared) {
+        this.scheduler = pool.scheduler;
+        this.shared = shared;
         this.buckets = buckets;
         this.overhead = pool.overhead;
     }
@@ -38,11 +56,11 @@ final class ConnectionBudget<C> {
     /** How many more connects may start. */
     @GuardedBy(PoolLock.HELD)
     int room() {
-        return allowance() - spent();
+        return Math.min(allowance() - spent(), sharedRoom(asides.size()));
     }
 
-    boolean hasAsides() {
-        return !asides.isEmpty();
+    int asides() {
+        return asides.size();
     }
 
     /** Makes the buckets give up a connection, if that is what it takes. Any thread may call this. */
@@ -52,9 +70,8 @@ final class ConnectionBudget<C> {
 
     @GuardedBy(PoolLock.HELD)
     void admitAsides() {
-        int free = limit()
-                - spent()
-                - (int) asides.stream().filter(aside -> aside.admitted).count();
+        int admitted = (int) asides.stream().filter(aside -> aside.admitted).count();
+        int free = Math.min(limit() - spent() - admitted, hasNoControl() ? 1 - admitted : sharedRoom(admitted));
         for (Claim aside : asides) {
             if (!aside.admitted && free-- > 0) {
                 aside.admitted = true;
@@ -62,37 +79,88 @@ final class ConnectionBudget<C> {
         }
     }
 
-    /** Sheds what is over the limit, from the top: idle connections now, and busy ones on return. */
     @GuardedBy(PoolLock.HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    void enforce() {
+    void enforce(long now) {
         asides.removeIf(aside -> aside.ended);
         asides.forEach(aside -> aside.upkeep.run());
-        if (room() >= 0) {
-            return;
+        if (allowance() < spent()) {
+            shed(node -> !node.isWrittenOff(), allowance(), now);
         }
+        if (shared.isOn()) {
+            shared.ceiling(now).ifPresent(ceiling -> keepWithin(Math.max(0, ceiling - asides.size()), now));
+        }
+    }
+
+    /** What the buckets may have under {@code connectionLimit}. */
+    @GuardedBy(PoolLock.HELD)
+    int allowance() {
+        return Math.max(0, limit() - Math.max(overhead.forRecovery(), asides.size()));
+    }
+
+    /** Sheds what is over the pool's share, and reclaims the buckets that this leaves empty. */
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private void keepWithin(int share, long now) {
+        shed(node -> node.serving, share, now);
+        int size = buckets.settings().count(Setting.BUCKET_SIZE);
+        int needed = Math.max((share + size - 1) / size, buckets.settings().count(Setting.MIN_BUCKETS));
+        for (int position = buckets.active.size() - 1; position >= 0 && buckets.active.size() > needed; position--) {
+            Bucket<C> bucket = buckets.active.get(position);
+            if (!bucket.pinned && bucket.count(SlotWord.EMPTY) == size) {
+                buckets.reclaim(bucket, "its share of sharedLimit went to another member");
+            }
+        }
+    }
+
+    /** From the top: idle connections now, and busy ones on return. */
+    @GuardedBy(PoolLock.HELD)
+    private void shed(Predicate<TendedNode> counted, int allowed, long now) {
         List<BucketSlot<C>> slots = buckets.slots().stream()
-                .filter(slot -> !buckets.nodes.get(slot.node.index).isWrittenOff())
+                .filter(slot -> slot.hasLiveConnection() && counted.test(buckets.nodes.get(slot.node.index)))
                 .toList();
-        long excess = slots.stream().filter(BucketSlot::hasLiveConnection).count() - allowance();
+        long excess = (long) slots.size() - allowed;
         for (int i = slots.size() - 1; i >= 0 && excess > 0; i--) {
             excess -= slots.get(i).retireIfIdle(CloseReason.SURPLUS) ? 1 : 0;
         }
-        List<BucketSlot<C>> staying = slots.stream()
+        Map<Boolean, List<BucketSlot<C>>> staying = slots.stream()
                 .filter(slot -> slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word()))
-                .toList();
-        staying.stream().skip(allowance()).forEach(slot -> slot.retire(CloseReason.SURPLUS));
+                .collect(Collectors.partitioningBy(slot -> isSlowToReturn(slot, now)));
+        Stream.of(true, false)
+                .flatMap(slow -> requireNonNull(staying.get(slow)).stream())
+                .skip(allowed)
+                .forEach(slot -> slot.retire(CloseReason.SURPLUS));
+    }
+
+    private static boolean isSlowToReturn(BucketSlot<?> slot, long now) {
+        long word = slot.word();
+        return SlotWord.isBusy(word) && now - slot.lentAt(word, now) >= SLOW_TO_RETURN;
     }
 
     @GuardedBy(PoolLock.HELD)
-    private int allowance() {
-        return Math.max(0, limit() - Math.max(overhead.forRecovery(), asides.size()));
+    private int sharedRoom(int aside) {
+        if (!shared.isOn()) {
+            return Integer.MAX_VALUE;
+        }
+        TendedNode keeper = shared.keeper();
+        OptionalInt ceiling = shared.ceiling(scheduler.nanos());
+        return keeper == null || ceiling.isEmpty() ? 0 : ceiling.getAsInt() - aside - keeper.connections;
+    }
+
+    /** One connection aside may then take its place, or a changed password could never be tested and adopted. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean hasNoControl() {
+        TendedNode keeper = shared.keeper();
+        return shared.isOn()
+                && (keeper == null
+                        || keeper.watch.health(scheduler.nanos()) == NodeView.Health.DOWN
+                        || (buckets.mode() != Layout.Mode.RUNNING && keeper.watch.isStopped()));
     }
 
     @GuardedBy(PoolLock.HELD)
     private int limit() {
         int limit = buckets.settings().count(Setting.CONNECTION_LIMIT);
-        return limit == 0 ? Integer.MAX_VALUE : limit - overhead.controls();
+        return limit == 0 ? Integer.MAX_VALUE : limit - overhead.controls(shared.isOn());
     }
 
     @GuardedBy(PoolLock.HELD)

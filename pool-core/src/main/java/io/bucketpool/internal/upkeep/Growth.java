@@ -56,7 +56,8 @@ final class Growth<C> {
         }
         spread.keepUp(takers, now);
         // Before the queue is read, so that a borrower who joins it just too late to be seen rings again.
-        pool.alarm.listenForDemand(buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT));
+        pool.alarm.listenForDemand(buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT)
+                || buckets.settings().isOn(Setting.SHARED_LIMIT));
         int waiting = lender.waiting();
         if (waiting == 0) {
             watchedSince = Scheduler.NEVER;

@@ -35,6 +35,7 @@ final class Housekeeper<C> {
     final Opener<C> opener;
     final Closer<C> closer;
     final SlotWatchdog<C> watchdog;
+    private final SharedLimit<C> shared;
     private final Growth<C> growth;
     private final Rest<C> rest;
 
@@ -50,8 +51,9 @@ final class Housekeeper<C> {
         this.pool = pool;
         this.lender = lender;
         this.buckets = new Buckets<>(pool, lender);
-        this.nodes = new Nodes<>(pool, buckets);
-        this.budget = new ConnectionBudget<>(pool, buckets);
+        this.shared = new SharedLimit<>(pool, buckets, lender);
+        this.nodes = new Nodes<>(pool, buckets, shared);
+        this.budget = new ConnectionBudget<>(pool, buckets, shared);
         this.sweeper = new Sweeper<>(pool, buckets, lender);
         this.closer = new Closer<>(pool, buckets);
         this.opener = new Opener<>(pool, buckets, budget, closer);
@@ -114,18 +116,20 @@ final class Housekeeper<C> {
         long due = now + ROUTINE;
         try {
             nodes.follow(now);
+            shared.observe(budget.asides(), now);
             buckets.reclaimOverMaximum();
             buckets.publish();
             due = Math.min(due, sweepIfDue(now));
             opener.collect(now);
             due = Math.min(due, watchdog.inspect(now));
-            budget.enforce();
+            budget.enforce(now);
             due = Math.min(due, closer.work(now));
             budget.admitAsides();
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));
-            due = Math.min(due, nodes.watch(now));
+            due = Math.min(due, nodes.watch(budget.allowance(), now));
+            shared.publish(budget.allowance(), now);
             pool.connectFailure = nodes.connectFailure();
             failFastIfDown();
             if (pool.waits.isPeriodOver(now)) {
@@ -137,7 +141,11 @@ final class Housekeeper<C> {
             lender.serveWaiters();
             lock.signal();
         }
-        if (opener.isIdle() && closer.isIdle() && !budget.hasAsides() && !nodes.isWatching() && lender.waiting() == 0) {
+        if (opener.isIdle()
+                && closer.isIdle()
+                && budget.asides() == 0
+                && !nodes.isWatching()
+                && lender.waiting() == 0) {
             rest.beginIfQuiet(calls());
         }
     }

@@ -1,11 +1,12 @@
 package io.bucketpool.internal.upkeep;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.fleet.Grant;
+import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.policy.NodeView.Health;
 import io.bucketpool.internal.slot.Node;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a control connection to one node, and asks the node what it is.
+ * Keeps a control connection to one node, and asks the node what it is and what it grants.
  *
  * <p>One <i>visit</i> runs at a time, on a worker. It connects if it must, and puts its question. A node is down only when
  * a visit with a new connection fails, since an old connection can be lost for reasons of its own.
@@ -36,8 +37,7 @@ final class NodeWatch {
     private final Node node;
     private final ConnectGate gate;
 
-    /** It belongs to the call that is under way, if there is one. */
-    private volatile @Nullable Control control;
+    private final ControlLine line;
 
     @GuardedBy(PoolLock.HELD)
     private @Nullable Visit visit;
@@ -74,12 +74,24 @@ final class NodeWatch {
     @GuardedBy(PoolLock.HELD)
     long heardAt;
 
-    private record Visit(long startedAt, boolean connects, Node.Doubts doubts, ConnectorCall<Role> call) {}
+    /** What the present connection holds of a shared limit. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    Grant grant;
+
+    /** What the latest visit asked for. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    Need asked;
+
+    private record Visit(
+            long startedAt, boolean connects, Node.Doubts doubts, ConnectorCall<ControlLine.Answer> call) {}
 
     NodeWatch(PoolContext<?> pool, Node node, ConnectGate gate) {
         this.pool = pool;
         this.node = node;
         this.gate = gate;
+        this.line = new ControlLine(pool, node);
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -105,7 +117,7 @@ final class NodeWatch {
     /** Whether the watch has no connection, and none that is opening or closing. */
     @GuardedBy(PoolLock.HELD)
     boolean isStopped() {
-        return !isCalling() && control == null;
+        return !isCalling() && !line.isOpen();
     }
 
     /** Takes in the result of a visit that has ended. */
@@ -115,9 +127,10 @@ final class NodeWatch {
         if (ended == null || !ended.call().isDone()) {
             return;
         }
-        Role answer = ended.call().result();
+        ControlLine.Answer answer = ended.call().result();
+        grant = answer == null ? null : answer.grant();
         if (answer != null) {
-            hear(ended, answer, now);
+            hear(ended, answer.role(), now);
         } else if (ended.connects()) {
             found = Health.DOWN;
             boolean metSilence = now - ended.startedAt() >= PATIENCE
@@ -142,19 +155,21 @@ final class NodeWatch {
      * @param othersServe whether another node serves, which shows that the credentials are worth another try here
      */
     @GuardedBy(PoolLock.HELD)
-    long visitIfDue(long period, boolean othersServe, long now) {
+    long visitIfDue(long period, boolean othersServe, @Nullable Need need, long now) {
         if (!isCalling()) {
-            long due = visitedAt + (control == null || node.isInDoubt() ? BREATH : period);
+            long due = visitedAt + (!line.isOpen() || node.isInDoubt() ? BREATH : Math.max(BREATH, period));
             if (now < due) {
                 return due;
             }
             // A session that began while its database was fenced stays read-only when the fence is lifted.
             boolean connects =
-                    control == null || (!othersServe && role == Role.REPLICA && now - connectedAt >= PATIENCE);
+                    !line.isOpen() || (!othersServe && role == Role.REPLICA && now - connectedAt >= PATIENCE);
             if (connects && gate.atOnce(othersServe, now) == 0) {
                 return gate.due(now);
             }
-            visit = new Visit(now, connects, node.doubts(), ConnectorCall.call(pool, () -> ask(connects)));
+            visit = new Visit(now, connects, node.doubts(), ConnectorCall.call(pool, () -> line.ask(connects, need)));
+            asked = need;
+            grant = connects ? null : grant;
             visitedAt = now;
             silentSince = Math.min(silentSince, now);
         }
@@ -166,9 +181,10 @@ final class NodeWatch {
     /** Closes the connection, once no visit is using it. The next visit starts afresh. */
     @GuardedBy(PoolLock.HELD)
     void stop() {
-        if (!isCalling() && control != null) {
-            closing = ConnectorCall.run(pool, this::hangUp);
+        if (!isCalling() && line.isOpen()) {
+            closing = ConnectorCall.run(pool, line::hangUp);
         }
+        grant = null;
         found = Health.UNHEARD;
         silentSince = Scheduler.NEVER;
     }
@@ -202,27 +218,5 @@ final class NodeWatch {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(DEEPEST_CAUSE)
                 .anyMatch(cause -> cause instanceof NoRouteToHostException || cause instanceof SocketTimeoutException);
-    }
-
-    /** Runs on a worker. */
-    private Role ask(boolean connects) throws Exception {
-        if (connects) {
-            hangUp();
-            control = requireNonNull(pool.database).openControl(node.index);
-        }
-        try {
-            return requireNonNull(control).role();
-        } catch (Throwable failure) {
-            hangUp();
-            throw failure;
-        }
-    }
-
-    private void hangUp() {
-        Control open = control;
-        if (open != null) {
-            open.close();
-        }
-        control = null;
     }
 }

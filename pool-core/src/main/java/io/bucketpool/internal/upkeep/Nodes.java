@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.policy.NodeChoice;
 import io.bucketpool.internal.policy.NodeView;
@@ -17,7 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Has a cluster's nodes watched, puts those that {@link NodeChoice} picks into service, and empties the others. */
+/**
+ * Has a cluster's nodes watched, puts those that {@link NodeChoice} picks into service, and empties the others. The one
+ * node of any other pool is watched only for the sake of a shared limit.
+ */
 final class Nodes<C> {
     private static final long PERIOD = MILLISECONDS.toNanos(500);
 
@@ -29,12 +33,14 @@ final class Nodes<C> {
     private final Buckets<C> buckets;
     private final List<TendedNode> all;
     private final NodeNews news;
+    private final SharedLimit<C> shared;
 
     /** The pool has closed, and waits for no connection any more. */
     @GuardedBy(PoolLock.HELD)
     boolean abandoned;
 
-    Nodes(PoolContext<C> pool, Buckets<C> buckets) {
+    Nodes(PoolContext<C> pool, Buckets<C> buckets, SharedLimit<C> shared) {
+        this.shared = shared;
         this.pool = pool;
         this.buckets = buckets;
         this.all = buckets.nodes;
@@ -45,6 +51,8 @@ final class Nodes<C> {
     @GuardedBy(PoolLock.HELD)
     void follow(long now) {
         if (pool.cluster.nodes().isEmpty()) {
+            all.get(0).watch.collect(now);
+            all.get(0).watch.vouch();
             return;
         }
         List<NodeView> views = new ArrayList<>();
@@ -67,9 +75,13 @@ final class Nodes<C> {
         news.review(all, views);
     }
 
-    /** Starts the visits that are due, and stops the watches that are not needed. Returns when to look again. */
+    /**
+     * Starts the visits that are due, and stops the watches that are not needed. Returns when to look again.
+     *
+     * @param most what {@code connectionLimit} lets the buckets have
+     */
     @GuardedBy(PoolLock.HELD)
-    long watch(long now) {
+    long watch(int most, long now) {
         long due = Scheduler.NEVER;
         boolean urgent = !pool.outOfNodes.isEmpty();
         for (TendedNode node : all) {
@@ -80,7 +92,9 @@ final class Nodes<C> {
             if (urgent) {
                 node.gate.hurry(URGENT_RETRY);
             }
-            due = Math.min(due, node.watch.visitIfDue(urgent ? URGENT_PERIOD : PERIOD, !urgent, now));
+            Need need = shared.needOn(node, most, now);
+            long period = Math.min(urgent ? URGENT_PERIOD : PERIOD, need == null ? PERIOD : shared.period(node, need));
+            due = Math.min(due, node.watch.visitIfDue(period, node.node.isInCluster() && !urgent, need, now));
         }
         return due;
     }
@@ -137,11 +151,11 @@ final class Nodes<C> {
         return all.get(index);
     }
 
-    /** The control connection is the last to go, so that a node can still be seen to fall silent while it drains. */
+    /** The control connection is the last to go, since it holds the permits, and a node may fall silent while it drains. */
     @GuardedBy(PoolLock.HELD)
     private boolean needsWatch(TendedNode node) {
         boolean inService = buckets.mode() == Layout.Mode.RUNNING && !node.drained;
-        return node.node.isInCluster() && !abandoned && (inService || node.connections > 0);
+        return (node.node.isInCluster() || shared.isOn()) && !abandoned && (inService || node.connections > 0);
     }
 
     @GuardedBy(PoolLock.HELD)

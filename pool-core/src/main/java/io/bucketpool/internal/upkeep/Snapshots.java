@@ -107,7 +107,8 @@ final class Snapshots<C> {
                 all.size() - active,
                 Shown.message(Objects.toString(pool.connectFailure, "")),
                 all,
-                nodes.stream().map(node -> node.describe(all)).toList());
+                nodes.stream().map(node -> node.describe(all)).toList(),
+                pool.shared);
     }
 
     private static int active(List<BucketSnapshot> buckets) {

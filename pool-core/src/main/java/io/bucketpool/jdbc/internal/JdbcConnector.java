@@ -9,6 +9,7 @@ import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
@@ -24,6 +25,7 @@ import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.SlowQueries;
 import java.lang.System.Logger.Level;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +52,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final Secrets secrets;
     private final Dialect dialect;
     private final int onlyNode;
+    private final JdbcLocks.Badge badge;
     private final SlowQueries slowQueries = new SlowQueries();
     private final CountDownLatch connected = new CountDownLatch(1);
     private final AtomicBoolean examined = new AtomicBoolean();
@@ -67,6 +70,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private JdbcConnector(
             JdbcSettings settings, Database database, Secrets secrets, Credentials credentials, int onlyNode) {
         this.onlyNode = onlyNode;
+        this.badge = JdbcLocks.Badge.inFleet(settings.sharedLimitName());
         this.settings = settings;
         this.database = database;
         this.secrets = secrets;
@@ -144,7 +148,14 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public Control openControl(int node) throws Exception {
-        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, secrets));
+        Call<Connection, Locks, Exception> joinFleet = connection ->
+                call(() -> new JdbcLocks(connection, badge, secrets, () -> logIn(node, Control.PATIENCE)));
+        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, secrets, joinFleet));
+    }
+
+    @Override
+    public boolean hasLocks() {
+        return dialect.locks().isPresent();
     }
 
     @Override

@@ -1,7 +1,9 @@
 package io.bucketpool.jdbc.internal;
 
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.Secrets;
@@ -16,9 +18,12 @@ final class JdbcControl implements Control {
     private final Connection connection;
     private final Dialect dialect;
     private final Secrets secrets;
+    private final Call<Connection, Locks, Exception> joinFleet;
 
-    JdbcControl(DriverConnection link, Secrets secrets) throws SQLException {
+    JdbcControl(DriverConnection link, Secrets secrets, Call<Connection, Locks, Exception> joinFleet)
+            throws SQLException {
         this.link = link;
+        this.joinFleet = joinFleet;
         this.secrets = secrets;
         this.connection = link.connection();
         try {
@@ -37,6 +42,11 @@ final class JdbcControl implements Control {
         } catch (Throwable e) {
             throw secrets.scrubAny(e);
         }
+    }
+
+    @Override
+    public Locks locks() throws Exception {
+        return joinFleet.on(connection);
     }
 
     @Override

@@ -87,6 +87,18 @@ public final class PoolMetrics {
                         SECONDS,
                         "The longest that a holder has run no statement"),
                 PoolMetrics::longestUnusedHold);
+        gauge(
+                metric("bucketpool.shared.limit", GAUGE, "", "The fleet's limit, or 0"),
+                now -> now.shared().limit());
+        gauge(
+                metric("bucketpool.shared.granted", GAUGE, "", "This member's share"),
+                now -> now.shared().granted());
+        gauge(
+                metric("bucketpool.shared.fleet_use", GAUGE, "", "All members' shares"),
+                now -> now.shared().fleetUse());
+        gauge(
+                metric("bucketpool.shared.holds_back", GAUGE, "", "1 while borrowers need more than the share"),
+                now -> now.shared().holdsBack() ? 1 : 0);
         List<NodeSnapshot> nodes = pool.snapshot().nodes();
         for (int index = 0; index < nodes.size(); index++) {
             addNode(index, nodes.get(index).name());

@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.connect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Cluster;
@@ -49,7 +51,8 @@ public final class JdbcSettings {
             "returnSql",
             "validationSql",
             "transactional",
-            "tuningFile");
+            "tuningFile",
+            "sharedLimitName");
 
     /** Where connections come from. */
     public record Source(
@@ -99,6 +102,7 @@ public final class JdbcSettings {
             @Nullable String validationSql) {}
 
     private final String poolName;
+    private final String sharedLimitName;
     private final Source source;
     private final Cluster cluster;
     private final Login login;
@@ -113,6 +117,7 @@ public final class JdbcSettings {
         // First, so that a mistyped "url" is reported as a typo and not as missing.
         live = PoolSettings.defaults().with(rest, Set.copyOf(FIXED_NAMES));
         poolName = PoolNames.check(required(given, "poolName"));
+        sharedLimitName = requireNonNullElse(text(given, "sharedLimitName"), poolName);
         Map<String, String> properties = driverProperties(given.getOrDefault("driverProperties", ""));
         tuningFile = path(given, "tuningFile");
         login = login(given, passwordSupplier, properties.remove("user"), properties.remove("password"));
@@ -170,6 +175,10 @@ public final class JdbcSettings {
         return poolName;
     }
 
+    public String sharedLimitName() {
+        return sharedLimitName;
+    }
+
     public boolean isXa() {
         return source.xaDataSourceClass() != null;
     }
@@ -222,7 +231,15 @@ public final class JdbcSettings {
 
     private List<Object> parts() {
         return List.of(
-                poolName, source, cluster, login, defaults, transactional, live, Optional.ofNullable(tuningFile));
+                poolName,
+                sharedLimitName,
+                source,
+                cluster,
+                login,
+                defaults,
+                transactional,
+                live,
+                Optional.ofNullable(tuningFile));
     }
 
     private static Login login(

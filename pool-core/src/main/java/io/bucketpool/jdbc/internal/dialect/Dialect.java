@@ -12,6 +12,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -108,6 +109,26 @@ public class Dialect {
             throw new SQLTransientConnectionException("The connection does not answer", "08006");
         }
         return NodeSnapshot.Role.UNKNOWN;
+    }
+
+    // Fleets
+
+    public Optional<LockSql> locks() {
+        return Optional.empty();
+    }
+
+    /** The id that the other end gave the session at the login, or an empty string. A proxy makes up its own. */
+    public String idAtLogin(Connection connection) {
+        return "";
+    }
+
+    /** Calls a getter of the driver's own, which the pool is not compiled against. */
+    static String ask(Connection connection, String getter) {
+        try {
+            return String.valueOf(connection.getClass().getMethod(getter).invoke(connection));
+        } catch (ReflectiveOperationException notThisDriver) {
+            return "";
+        }
     }
 
     // Errors

@@ -58,4 +58,9 @@ final class MariaDb extends MySqlFamily {
         connection.getClientInfo().clear();
         connection.setClientInfo(info);
     }
+
+    @Override
+    public String idAtLogin(Connection connection) {
+        return ask(connection, "getThreadId");
+    }
 }

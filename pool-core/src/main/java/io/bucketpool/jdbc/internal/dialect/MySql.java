@@ -61,4 +61,9 @@ final class MySql extends MySqlFamily {
             chooseSchema(connection, schema);
         }
     }
+
+    @Override
+    public String idAtLogin(Connection connection) {
+        return ask(connection, "getId");
+    }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal.dialect;
 import io.bucketpool.NodeSnapshot;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
 
 /** What the drivers of MySQL and MariaDB have in common. Each can reach the other's server. */
@@ -56,5 +57,10 @@ abstract class MySqlFamily extends Dialect {
     @Override
     public final boolean isInSchema(Connection connection, String schema) throws SQLException {
         return schema.equalsIgnoreCase(connection.getCatalog()) || super.isInSchema(connection, schema);
+    }
+
+    @Override
+    public final Optional<LockSql> locks() {
+        return Optional.of(LockSql.MYSQL);
     }
 }

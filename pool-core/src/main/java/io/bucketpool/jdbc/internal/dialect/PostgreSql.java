@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -102,5 +103,15 @@ final class PostgreSql extends Dialect {
             set.setString(1, path);
             set.execute();
         }
+    }
+
+    @Override
+    public Optional<LockSql> locks() {
+        return Optional.of(LockSql.POSTGRESQL);
+    }
+
+    @Override
+    public String idAtLogin(Connection connection) {
+        return ask(connection, "getBackendPID");
     }
 }

@@ -1,0 +1,78 @@
+package io.bucketpool.it;
+import java.util.Map;
+import java.sql.SQLException;
+import io.bucketpool.it.stage.Stage;
+import org.junit.jupiter.api.Test;
+import io.bucketpool.it.stage.Application;
+import java.util.List;
+import java.util.Collections;
+import java.nio.file.Path;
+import io.bucketpool.it.stage.Site;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import io.bucketpool.servers.Server;
+import javax.management.ObjectName;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static io.bucketpool.it.app.Patience.eventually;
+
+/** Two servers that share one limit on one PostgreSQL. */
+@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+class SharedLimitIT extends Outside {
+    private static final int LIMIT = 40;
+
+    private int mostSessions;
+
+    @Test
+    void theBucketsFollowTheLoadFromOneServerToTheOtherWithNoFailedRequest() throws Exception {
+        try (Site site = new Site("fleet")) {
+            Server second = site.server;
+            second.start();
+            server.install(poolFile("first")).requireSuccess();
+            second.install(poolFile("second")).requireSuccess();
+            deployApplication();
+            second.deploy(Stage.export(Application.plain(), second.folder));
+
+            Crowd onFirst = crowd(server);
+            try (onFirst) {
+                awaitShares(LIMIT, 0);
+                assertThat(status(server)).contains("Held back by sharedLimit", "this member has 40, and the fleet of 1 has 40 of 40");
+                assertThat(metricsPage()).containsPattern("bucketpool_shared_holds_back\\{.*\"fleet\".*} 1");
+            }
+            Crowd onSecond = crowd(second);
+            try (onSecond) {
+                awaitShares(0, LIMIT);
+                assertThat(status(second)).contains("this member has 40");
+ assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets")).isEqualTo(1);
+            }
+
+            assertThat(List.of(onFirst, onSecond)).allMatch(crowd -> crowd.served.get() > 0 && crowd.failed.get() == 0);
+            assertThat(mostSessions).isEqualTo(LIMIT + 2);
+        } finally {
+            server.remove("fleet").requireSuccess();
+        }
+    }
+
+    private List<Path> poolFile(String member) {
+        return List.of(stage.poolFile("fleet", Map.of("sharedLimit", "" + LIMIT, "maxPoolSize", "64", "connectSql", "SET application_name = " + member)));
+    }
+
+    private static Crowd crowd(Server target) {
+        return new Crowd(target, List.of("churn"), Collections.nCopies(56, "sleep/fleet/400"), 0);
+    }
+
+    /** By the database's own count. */
+    private void awaitShares(int first, int second) {
+        eventually().untilAsserted(() -> {
+            mostSessions = Math.max(mostSessions, stage.postgres().sessions("fleet"));
+            assertThat(List.of(sessionsOf("first"), sessionsOf("second"))).containsExactly((long) first, (long) second);
+        });
+    }
+
+    private long sessionsOf(String member) throws SQLException {
+        return number("postgres", "SELECT count(*) FROM pg_stat_activity WHERE application_name = '" + member + "'");
+    }
+
+    private String status(Server target) {
+        return stage.console(Map.of(), List.of("--url", target.jmxUrl(), "status", "fleet")).requireSuccess().output();
+    }
+}

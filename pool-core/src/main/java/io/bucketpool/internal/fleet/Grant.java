@@ -1,0 +1,13 @@
+package io.bucketpool.internal.fleet;
+
+/**
+ * The answer to a {@link Need}.
+ *
+ * @param ceiling how many connections the pool may have
+ * @param permits how many it holds, which is more while it closes connections
+ * @param limit the lowest {@code sharedLimit} of any member
+ * @param fleetUse the permits of all members
+ * @param members those that hold or want a permit
+ * @param disputed whether some member has another {@code sharedLimit}
+ */
+public record Grant(int ceiling, int permits, int limit, int fleetUse, int members, boolean disputed) {}

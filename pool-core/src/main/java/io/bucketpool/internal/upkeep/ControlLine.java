@@ -1,0 +1,74 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.fleet.Grant;
+import io.bucketpool.internal.fleet.Member;
+import io.bucketpool.internal.fleet.Need;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.slot.Node;
+import io.bucketpool.internal.spi.Control;
+import org.jspecify.annotations.Nullable;
+
+/** The workers' side of a {@link NodeWatch}: its connection, and the questions that are put over it. One call runs at a time. */
+final class ControlLine {
+    private final PoolContext<?> pool;
+    private final Node node;
+    private volatile @Nullable Control control;
+    private volatile @Nullable Member member;
+
+    record Answer(NodeSnapshot.Role role, @Nullable Grant grant) {}
+
+    ControlLine(PoolContext<?> pool, Node node) {
+        this.pool = pool;
+        this.node = node;
+    }
+
+    boolean isOpen() {
+        return control != null;
+    }
+
+    /**
+     * Any failure closes the connection, and so gives up its permits.
+     *
+     * @param need null if the pool is not to be a member of a fleet on this node
+     */
+    Answer ask(boolean connects, @Nullable Need need) throws Exception {
+        if (connects) {
+            hangUp();
+            control = requireNonNull(pool.database).openControl(node.index);
+        }
+        Control open = requireNonNull(control);
+        try {
+            return new Answer(node.isInCluster() ? open.role() : NodeSnapshot.Role.UNKNOWN, coordinate(open, need));
+        } catch (Throwable failure) {
+            hangUp();
+            throw failure;
+        }
+    }
+
+    void hangUp() {
+        Control open = control;
+        if (open != null) {
+            open.close();
+        }
+        member = null;
+        control = null;
+    }
+
+    private @Nullable Grant coordinate(Control open, @Nullable Need need) throws Exception {
+        Member joined = member;
+        if (need == null) {
+            if (joined != null) {
+                joined.leave();
+            }
+            return null;
+        }
+        if (joined == null) {
+            joined = new Member(open.locks());
+            member = joined;
+        }
+        return joined.reconcile(need, pool.scheduler.nanos());
+    }
+}

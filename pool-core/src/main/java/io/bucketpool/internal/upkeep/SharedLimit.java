@@ -1,0 +1,195 @@
+package io.bucketpool.internal.upkeep;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.Setting;
+import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.internal.fleet.Grant;
+import io.bucketpool.internal.fleet.Need;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.policy.NodeView;
+import io.bucketpool.internal.slot.Layout;
+import java.lang.System.Logger.Level;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine's side of {@code sharedLimit}. It works out what the pool needs, and turns what is granted into a ceiling for
+ * {@link ConnectionBudget}. The pool's connections are closed before their permits go, and opened only after they have come.
+ */
+final class SharedLimit<C> {
+    private static final long PERIOD = MILLISECONDS.toNanos(250);
+    private static final long LARGE_FLEETS_PERIOD = MILLISECONDS.toNanos(500);
+    private static final int LARGE_FLEET = 32;
+
+    /** A database ends a session a moment after its client has closed it. The permit is kept for that moment. */
+    private static final long LINGER = MILLISECONDS.toNanos(100);
+
+    /** A bucket that has had no use for this long is given up to a member that wants it. */
+    private static final long QUIET = SECONDS.toNanos(1);
+
+    /** Within the buckets that are in use, a peak is remembered for this long, so that ragged load trades nothing. */
+    private static final long PEAK_LASTS = SECONDS.toNanos(5);
+
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Lender<C> lender;
+    private final Peak demand = new Peak();
+    private final Peak open = new Peak();
+
+    /** The connections aside that are open or asked for. They need permits like any other. */
+    @GuardedBy(PoolLock.HELD)
+    private int asides;
+
+    SharedLimit(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.lender = lender;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    boolean isOn() {
+        return buckets.settings().isOn(Setting.SHARED_LIMIT);
+    }
+
+    /** The node that keeps the count, if there is one. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    TendedNode keeper() {
+        for (TendedNode node : buckets.nodes) {
+            if (node.serving) {
+                return node;
+            }
+        }
+        return null;
+    }
+
+    /** For the start of a round, when the connections that have closed since the last are still counted. */
+    @GuardedBy(PoolLock.HELD)
+    void observe(int claimedAside, long now) {
+        TendedNode keeper = keeper();
+        if (isOn() && keeper != null) {
+            open.record(keeper.connections + Math.max(asides, claimedAside), now);
+            demand.record(buckets.inUseOn(keeper) + lender.waiting(), now);
+        }
+        asides = claimedAside;
+    }
+
+    /** How many connections the pool may have on its keeper. Nothing while that is in doubt: it then neither grows nor sheds. */
+    @GuardedBy(PoolLock.HELD)
+    OptionalInt ceiling(long now) {
+        TendedNode keeper = keeper();
+        Grant grant = keeper == null || keeper.watch.health(now) != NodeView.Health.WELL ? null : keeper.watch.grant;
+        return grant == null ? OptionalInt.empty() : OptionalInt.of(grant.ceiling());
+    }
+
+    /** What to ask of a node. One that no longer serves is asked only to cover the connections that are still there. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    Need needOn(TendedNode node, int most, long now) {
+        Grant grant = node.watch.grant;
+        int limit = buckets.settings().count(Setting.SHARED_LIMIT);
+        if (limit == 0 || (!node.serving && node.connections == 0)) {
+            return null;
+        }
+        if (!node.serving) {
+            return new Need(limit, 0, 0, node.connections);
+        }
+        int busy = buckets.mode() == Layout.Mode.RUNNING ? busy(node, now) : 0;
+        int leaving = (int) buckets.reclaimedSlots().stream()
+                .filter(slot -> slot.node.equals(node.node) && slot.hasLiveConnection())
+                .count();
+        int active = Math.min(buckets.settings().values().effectiveMaxPoolSize(), busy);
+        int slots = buckets.activeSlotsOn(node).size();
+        return new Need(
+                limit,
+                Math.min(most, active + leaving) + asides,
+                Math.min(most, Math.max(active, slots) + leaving) + asides,
+                Math.max(
+                        Math.max(node.connections + asides, open.after(now - LINGER)),
+                        grant == null ? 0 : grant.ceiling()));
+    }
+
+    /** The time between visits: none if the pool needs more than it did, and little if it has permits to give back. */
+    @GuardedBy(PoolLock.HELD)
+    long period(TendedNode node, Need need) {
+        Grant grant = node.watch.grant;
+        Need before = node.watch.asked;
+        if (grant == null || before == null || before.limit() != need.limit()) {
+            return 0;
+        }
+        if ((need.wish() > before.wish() && need.wish() > grant.ceiling())
+                || (need.busy() > grant.ceiling() && before.busy() <= grant.ceiling())) {
+            return 0;
+        }
+        if (grant.permits() > Math.max(grant.ceiling(), node.connections + asides)) {
+            return LINGER;
+        }
+        return grant.members() > LARGE_FLEET ? LARGE_FLEETS_PERIOD : PERIOD;
+    }
+
+    /** Tells operators, and borrowers who time out. */
+    @GuardedBy(PoolLock.HELD)
+    void publish(int most, long now) {
+        SharedLimitSnapshot before = pool.shared;
+        SharedLimitSnapshot next = isOn() ? describe(most, now) : SharedLimitSnapshot.NONE;
+        pool.shared = next;
+        if (!next.problem().equals(before.problem()) && !pool.isClosed()) {
+            if (next.problem().isEmpty()) {
+                pool.events.log(Level.INFO, "sharedLimit is in order again");
+            } else {
+                pool.events.publish(PoolEvent.Kind.SHARED_LIMIT, "sharedLimit: " + next.problem());
+            }
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private SharedLimitSnapshot describe(int most, long now) {
+        TendedNode keeper = keeper();
+        int own = buckets.settings().count(Setting.SHARED_LIMIT);
+        Need need = keeper == null ? null : needOn(keeper, most, now);
+        if (keeper == null || need == null) {
+            return new SharedLimitSnapshot(own, 0, 0, 0, false, "");
+        }
+        Grant grant = keeper.watch.grant;
+        boolean answers = ceiling(now).isPresent();
+        if (grant == null || !answers) {
+            NodeView.Health health = keeper.watch.health(now);
+            boolean lost = health == NodeView.Health.SILENT || health == NodeView.Health.DOWN;
+            return new SharedLimitSnapshot(
+                    own,
+                    0,
+                    0,
+                    0,
+                    lost && need.busy() > keeper.connections,
+                    lost ? "the control connection does not work, so the pool opens no connection" : "");
+        }
+        String dispute = grant.limit() < own
+                ? "this member has " + own + " and another has " + grant.limit() + ", and the lowest holds"
+                : "another member has more than this one's " + own + ", and the lowest holds";
+        return new SharedLimitSnapshot(
+                grant.limit(),
+                grant.ceiling(),
+                grant.fleetUse(),
+                grant.members(),
+                need.busy() > grant.ceiling(),
+                grant.disputed() ? dispute : "");
+    }
+
+    /** A member that is used at all keeps one connection, or each of its borrowers would wait for the fleet. */
+    @GuardedBy(PoolLock.HELD)
+    private int busy(TendedNode node, long now) {
+        int size = buckets.settings().count(Setting.BUCKET_SIZE);
+        int bucketsInUse = (peakAfter(node, now - QUIET) + size - 1) / size;
+        return Math.min(peakAfter(node, now - PEAK_LASTS), Math.max(1, bucketsInUse * size));
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private int peakAfter(TendedNode node, long time) {
+        return Math.max(demand.after(time), node.usage.peakAfter(time));
+    }
+}

@@ -1,0 +1,348 @@
+package io.bucketpool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.bucketpool.FakeCluster.Server;
+import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.settings.Cluster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Fleets in simulated time. After each test, the most that the database ever had open is held against the limit. */
+class SharedLimitTest {
+    private final FakeScheduler time = new FakeScheduler();
+    private final Server database = new Server(time);
+    private final List<Member> members = new ArrayList<>();
+    private List<Server> servers = List.of(database);
+    private int allowed = 40;
+
+    /** A pool, and its load. */
+    final class Member {
+        final FakeCluster connector = new FakeCluster(time, servers, Cluster.Wanted.PRIMARY);
+        final BucketPool<Link> pool;
+        int failed;
+        long firstServedAfter = -1;
+        private int load;
+
+        Member(String settings) {
+            pool = new BucketPool<>(
+                    "member", Changes.settings("bucketSize=4 maxPoolSize=64 " + settings), connector, time);
+            members.add(this);
+        }
+
+        Member() {
+            this("sharedLimit=40");
+        }
+
+        /** Replaces the load with this many threads, each making requests of about 200 ms. */
+        Member load(int threads) {
+            int mine = ++load;
+            long start = time.millis();
+            firstServedAfter = -1;
+            for (int thread = 0; thread < threads; thread++) {
+                time.execute(() -> {
+                    while (load == mine) {
+                        try (Lease<Link> lease = pool.borrow()) {
+                            firstServedAfter = firstServedAfter < 0 ? time.millis() - start : firstServedAfter;
+                            time.sleep(100 + (long) (200 * time.random()));
+                            assertThat(lease.isOpen()).isTrue();
+                        } catch (BorrowException | InterruptedException e) {
+                            failed++;
+                        }
+                    }
+                });
+            }
+            return this;
+        }
+
+        int open() {
+            return pool.snapshot().open();
+        }
+
+        SharedLimitSnapshot shared() {
+            return pool.snapshot().shared();
+        }
+    }
+
+    @AfterEach
+    void theLimitHeldAndNoRequestFailed() {
+        assertThat(servers)
+                .allSatisfy(server -> assertThat(server.lending.mostAtOnce).isLessThanOrEqualTo(allowed));
+        assertThat(members).allMatch(member -> member.failed == 0);
+        assertThat(time.escaped).isEmpty();
+        members.forEach(member -> member.load(0));
+        time.sleep(3_000);
+    }
+
+    @Test
+    void oneBusyMemberGetsAllThatTheOthersDoNotNeed() {
+        IntStream.range(0, 8).forEach(idle -> new Member());
+        Member light = new Member().load(2);
+        time.sleep(1_000);
+
+        Member busy = new Member().load(60);
+        time.sleep(2_000);
+
+        assertThat(busy.open()).isEqualTo(38);
+        assertThat(light.open()).isEqualTo(2);
+        assertThat(busy.shared()).isEqualTo(new SharedLimitSnapshot(40, 38, 40, 2, true, ""));
+        assertThat(database.controls).hasSize(10);
+    }
+
+    @Test
+    void theBucketsFollowTheLoadAheadOfTheirDelay() {
+        Member first = new Member().load(40);
+        Member second = new Member();
+        time.sleep(3_000);
+        assertThat(first.open()).isEqualTo(40);
+
+        first.load(0);
+        second.load(40);
+        time.sleep(2_000);
+
+        assertThat(second.firstServedAfter).isBetween(0L, 1_500L);
+        assertThat(second.open()).isGreaterThanOrEqualTo(39);
+        time.sleep(5_000);
+        assertThat(List.of(
+                        first.pool.snapshot().activeBuckets(),
+                        second.pool.snapshot().activeBuckets()))
+                .containsExactly(1, 10);
+    }
+
+    @Test
+    void busyMembersConvergeOnEvenSharesAndThenTradeNothing() {
+        for (int count = 0; count < 3; count++) {
+            Member newcomer = new Member().load(45);
+            time.sleep(3_000);
+            assertThat(newcomer.firstServedAfter).isBetween(0L, 1_500L);
+        }
+        assertThat(members).map(Member::open).containsExactlyInAnyOrder(13, 13, 14);
+        int connects = database.lending.links.size();
+
+        time.sleep(15_000);
+
+        assertThat(database.lending.links).hasSize(connects);
+    }
+
+    @Test
+    void aModestNewcomerCostsABusyMemberOnlyWhatItUses() {
+        Member busy = new Member().load(60);
+        time.sleep(2_000);
+
+        Member modest = new Member().load(3);
+        time.sleep(10_000);
+
+        assertThat(List.of(busy.open(), modest.open())).containsExactly(37, 3);
+        assertThat(database.lending.links).hasSize(43);
+    }
+
+    @Test
+    void aNewcomerIsNotLeftWaitingForLongHeldConnections() throws Exception {
+        allowed = 8;
+        Member first = new Member("sharedLimit=8 autoDefragment=false autoPromote=false");
+        List<Lease<Link>> held = new ArrayList<>();
+        while (held.size() < 8) {
+            held.add(first.pool.borrow());
+        }
+        held.subList(0, 4).forEach(Lease::close);
+        first.load(10);
+        time.sleep(2_000);
+
+        Member second = new Member("sharedLimit=8").load(2);
+        time.sleep(2_000);
+
+        assertThat(second.open()).isEqualTo(2);
+        assertThat(held.subList(4, 8)).allMatch(Lease::isOpen);
+    }
+
+    @Test
+    void theShareOfAKilledMemberIsFreeAtOnce() throws Exception {
+        Member doomed = new Member();
+        Member survivor = new Member().load(40);
+        for (int held = 0; held < 20; held++) {
+            doomed.pool.borrow();
+        }
+        time.sleep(2_000);
+        assertThat(survivor.open()).isEqualTo(20);
+
+        doomed.connector.kill();
+        time.sleep(300);
+
+        assertThat(survivor.open()).isEqualTo(40);
+    }
+
+    @Test
+    void aMemberWithoutItsControlConnectionServesOnDoesNotGrowAndThenGivesWay() {
+        Member cutOff = new Member().load(12);
+        time.sleep(2_000);
+        int had = cutOff.open();
+        allowed = 40 + had;
+
+        cutOff.connector.refusesControl = true;
+        cutOff.connector.control.end();
+        time.sleep(300);
+        cutOff.load(30);
+        Member other = new Member().load(60);
+        time.sleep(3_000);
+
+        assertThat(List.of(cutOff.open(), other.open())).containsExactly(had, 40);
+        assertThat(cutOff.shared().problem()).contains("control connection");
+
+        cutOff.connector.refusesControl = false;
+        time.sleep(8_000);
+        assertThat(members).map(Member::open).containsExactly(20, 20);
+    }
+
+    @Test
+    void aMemberThatWinsItsPermitsBackKeepsItsConnections() {
+        Member member = new Member().load(20);
+        time.sleep(2_000);
+        int connects = database.lending.links.size();
+
+        member.connector.control.end();
+        time.sleep(2_000);
+
+        assertThat(member.shared().granted()).isEqualTo(connects);
+        assertThat(database.lending.links).hasSize(connects).noneMatch(Link::isClosed);
+    }
+
+    @Test
+    void afterAFailoverTheFleetRebuildsWithinTheLimit() {
+        Server replica = new Server(time);
+        database.role = Role.PRIMARY;
+        servers = List.of(database, replica);
+        new Member().load(40);
+        new Member().load(40);
+        time.sleep(3_000);
+
+        database.role = Role.REPLICA;
+        replica.role = Role.PRIMARY;
+        time.sleep(4_000);
+
+        assertThat(members).map(Member::open).containsExactly(20, 20);
+        assertThat(replica.sessions()).isEqualTo(42);
+        assertThat(database.locks).isEmpty();
+    }
+
+    @Test
+    void whileMembersDisagreeBothSaySoAndTheLowestLimitHolds() {
+        Member first = new Member().load(40);
+        Member second = new Member().load(40);
+        time.sleep(3_000);
+
+        second.pool.configure(Changes.of("sharedLimit=20"));
+        time.sleep(4_000);
+
+        assertThat(members).map(Member::open).containsExactly(10, 10);
+        assertThat(first.shared().problem()).isEqualTo("this member has 40 and another has 20, and the lowest holds");
+        assertThat(second.shared().problem()).startsWith("another member has more than this one's 20");
+        assertThat(first.pool.recentEvents())
+                .filteredOn(event -> event.kind() == PoolEvent.Kind.SHARED_LIMIT)
+                .hasSize(1);
+
+        second.pool.configure(Changes.of("sharedLimit=40"));
+        time.sleep(4_000);
+        assertThat(members).map(Member::open).containsExactly(20, 20);
+        assertThat(members).allMatch(member -> member.shared().problem().isEmpty());
+    }
+
+    @Test
+    void theLimitIsTurnedOnAndOffUnderLoad() {
+        allowed = 52;
+        Member member = new Member("").load(50);
+        time.sleep(1_000);
+        assertThat(database.controls).isEmpty();
+
+        member.pool.configure(Changes.of("sharedLimit=10"));
+        time.sleep(1_000);
+        assertThat(database.sessions()).isEqualTo(11);
+
+        member.pool.configure(Changes.of("sharedLimit=0"));
+        time.sleep(1_000);
+        assertThat(member.open()).isGreaterThanOrEqualTo(50);
+        assertThat(database.controls).isEmpty();
+    }
+
+    @Test
+    void aConnectionAsideHasAPermitToo() throws Exception {
+        new Member().load(60);
+        Member idle = new Member("sharedLimit=40 minBuckets=0");
+        time.sleep(2_000);
+
+        try (Aside<Link> aside = idle.pool.connectAside()) {
+            time.sleep(2_000);
+            assertThat(aside.connection().isClosed()).isFalse();
+            assertThat(idle.shared().granted()).isOne();
+        }
+    }
+
+    @Test
+    void aTimeoutSaysThatTheSharedLimitIsWhy() throws Exception {
+        allowed = 3;
+        Member first = new Member("sharedLimit=3");
+        Member second = new Member("sharedLimit=3 borrowTimeoutMillis=3s");
+        first.pool.borrow();
+        first.pool.borrow();
+        second.pool.borrow();
+
+        assertThatThrownBy(second.pool::borrow)
+                .hasMessageContaining(
+                        "sharedLimit 3 holds the pool back, with 1 granted to this member and 3 to the whole fleet");
+    }
+
+    @Test
+    void aMemberThatClosesKeepsItsPermitsUntilItsConnectionsAreGone() {
+        database.lending.closeMillis = 200;
+        Member leaving = new Member("sharedLimit=40 minBuckets=5");
+        time.sleep(500);
+        Member staying = new Member().load(20);
+        time.sleep(500);
+
+        staying.load(40);
+        leaving.pool.close();
+        time.sleep(1_000);
+
+        assertThat(staying.open()).isEqualTo(40);
+        assertThat(database.controls).hasSize(1);
+    }
+
+    @Test
+    void aPoolThatHasNoOneServerToKeepTheCountIsRefused() {
+        PoolSettings settings = Changes.settings("sharedLimit=5");
+
+        assertThatThrownBy(() -> BucketPool.start("p", settings, new FakeConnector(time)))
+                .hasMessageContaining("session locks");
+        assertThatThrownBy(() -> BucketPool.start("p", settings, new FakeCluster(time, 2, Cluster.Wanted.ANY)))
+                .hasMessageContaining("nodeRole=primary");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {40, 200})
+    void aLargeFleetFollowsItsLoadAtTwoQueriesASecondForEachMember(int size) {
+        assumeTrue(size < 200 || Boolean.getBoolean("bucketpool.full"), "-Pfull runs this");
+        allowed = 3 * size;
+        IntStream.range(0, size).forEach(index -> new Member("sharedLimit=" + allowed).load(1));
+        List<Member> early = members.subList(0, size / 10);
+        List<Member> late = members.subList(size - size / 10, size);
+        early.forEach(member -> member.load(30));
+        time.sleep(5_000);
+        assertThat(early).map(Member::open).containsOnly(21);
+
+        early.forEach(member -> member.load(1));
+        late.forEach(member -> member.load(30));
+        time.sleep(9_000);
+        assertThat(late).map(Member::open).containsOnly(21);
+
+        int before = database.lockQueries;
+        time.sleep(3_000);
+        assertThat((database.lockQueries - before) / 3.0 / size).isBetween(1.9, 2.1);
+    }
+}
