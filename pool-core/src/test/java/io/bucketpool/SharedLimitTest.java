@@ -134,14 +134,17 @@ class SharedLimitTest {
 
     @Test
     void aModestNewcomerCostsABusyMemberOnlyWhatItUses() {
-        Member busy = new Member().load(60);
+        new Member().load(60);
         time.sleep(2_000);
+        new Member().load(8);
+        time.sleep(4_000);
+        int connects = database.lending.links.size();
 
-        Member modest = new Member().load(3);
-        time.sleep(10_000);
+        new Member().load(3);
+        time.sleep(6_000);
 
-        assertThat(List.of(busy.open(), modest.open())).containsExactly(37, 3);
-        assertThat(database.lending.links).hasSize(43);
+        assertThat(members).map(Member::open).containsExactly(29, 8, 3);
+        assertThat(database.lending.links).hasSize(connects + 3);
     }
 
     @Test
@@ -161,6 +164,72 @@ class SharedLimitTest {
 
         assertThat(second.open()).isEqualTo(2);
         assertThat(held.subList(4, 8)).allMatch(Lease::isOpen);
+    }
+
+    @Test
+    void aNewcomerIsServedThoughTheMemberOverItsShareCanGiveNothingUp() throws Exception {
+        Member stuck = new Member();
+        for (int held = 0; held < 30; held++) {
+            stuck.pool.borrow();
+        }
+        new Member().load(10);
+        time.sleep(3_000);
+
+        Member newcomer = new Member().load(20);
+        time.sleep(4_000);
+
+        assertThat(newcomer.firstServedAfter).isBetween(0L, 2_500L);
+        assertThat(members).map(Member::open).containsExactly(30, 5, 5);
+    }
+
+    @Test
+    void moreBusyMembersThanPermitsTakeTurns() {
+        allowed = 4;
+        IntStream.range(0, 7).forEach(index -> new Member("sharedLimit=4").load(1));
+
+        time.sleep(45_000);
+
+        assertThat(members).allMatch(member -> member.pool.statistics().borrows() > 30);
+    }
+
+    @Test
+    void recoveryGetsOneConnectionPastTheLimitIfNoneComesBack() throws Exception {
+        allowed = 41;
+        Member blocked = new Member();
+        for (int held = 0; held < 40; held++) {
+            blocked.pool.borrow();
+        }
+
+        new Member().pool.connectAside().close();
+
+        assertThat(database.lending.mostAtOnce).isEqualTo(41);
+    }
+
+    @Test
+    void aRefusedLoginIsTriedAgainForBorrowersThatFailFast() {
+        database.refusesLogins = true;
+        Member member = new Member("sharedLimit=40 failFast=true");
+        time.sleep(100);
+        database.refusesLogins = false;
+        time.sleep(16_000);
+
+        assertThatThrownBy(member.pool::borrow).hasMessageContaining("wrong password");
+        time.sleep(1_100);
+
+        assertThat(member.open()).isEqualTo(4);
+    }
+
+    @Test
+    void withoutNodesTheCountLeavesAServerThatHasSteppedDown() {
+        database.role = Role.PRIMARY;
+        new Member();
+        time.sleep(20_000);
+        assertThat(database.controlAttempts).hasSize(1);
+
+        database.role = Role.REPLICA;
+        time.sleep(6_000);
+
+        assertThat(database.controlAttempts).hasSizeBetween(2, 3);
     }
 
     @Test

@@ -1,19 +1,20 @@
 package io.bucketpool.it;
-import java.util.Map;
-import java.sql.SQLException;
-import io.bucketpool.it.stage.Stage;
-import org.junit.jupiter.api.Test;
-import io.bucketpool.it.stage.Application;
-import java.util.List;
-import java.util.Collections;
-import java.nio.file.Path;
-import io.bucketpool.it.stage.Site;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import io.bucketpool.servers.Server;
-import javax.management.ObjectName;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static io.bucketpool.it.app.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bucketpool.it.stage.Application;
+import io.bucketpool.it.stage.Site;
+import io.bucketpool.it.stage.Stage;
+import io.bucketpool.servers.Server;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Two servers that share one limit on one PostgreSQL. */
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
@@ -35,14 +36,16 @@ class SharedLimitIT extends Outside {
             Crowd onFirst = crowd(server);
             try (onFirst) {
                 awaitShares(LIMIT, 0);
-                assertThat(status(server)).contains("Held back by sharedLimit", "this member has 40, and the fleet of 1 has 40 of 40");
+                assertThat(status(server))
+                        .contains("Held back by sharedLimit", "this member has 40, and the fleet of 1 has 40 of 40");
                 assertThat(metricsPage()).containsPattern("bucketpool_shared_holds_back\\{.*\"fleet\".*} 1");
             }
             Crowd onSecond = crowd(second);
             try (onSecond) {
                 awaitShares(0, LIMIT);
                 assertThat(status(second)).contains("this member has 40");
- assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets")).isEqualTo(1);
+                assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets"))
+                        .isEqualTo(1);
             }
 
             assertThat(List.of(onFirst, onSecond)).allMatch(crowd -> crowd.served.get() > 0 && crowd.failed.get() == 0);
@@ -53,7 +56,15 @@ class SharedLimitIT extends Outside {
     }
 
     private List<Path> poolFile(String member) {
-        return List.of(stage.poolFile("fleet", Map.of("sharedLimit", "" + LIMIT, "maxPoolSize", "64", "connectSql", "SET application_name = " + member)));
+        return List.of(stage.poolFile(
+                "fleet",
+                Map.of(
+                        "sharedLimit",
+                        "" + LIMIT,
+                        "maxPoolSize",
+                        "64",
+                        "connectSql",
+                        "SET application_name = " + member)));
     }
 
     private static Crowd crowd(Server target) {
@@ -73,6 +84,8 @@ class SharedLimitIT extends Outside {
     }
 
     private String status(Server target) {
-        return stage.console(Map.of(), List.of("--url", target.jmxUrl(), "status", "fleet")).requireSuccess().output();
+        return stage.console(Map.of(), List.of("--url", target.jmxUrl(), "status", "fleet"))
+                .requireSuccess()
+                .output();
     }
 }

@@ -1,6 +1,4 @@
 package io.bucketpool.bench;
-import io.bucketpool.testing.Postgres;
-import java.sql.Connection;
 
 import static io.bucketpool.bench.Contender.BUCKETPOOL;
 import static io.bucketpool.bench.Samples.format;
@@ -11,7 +9,9 @@ import static io.bucketpool.bench.Table.Target.atMost;
 
 import io.bucketpool.SimulatedDay;
 import io.bucketpool.testing.Java25;
+import io.bucketpool.testing.Postgres;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Benchmarks {
         groups.put("scale", Benchmarks::scale);
         groups.put("day", Benchmarks::day);
         groups.put("cluster", Benchmarks::cluster);
-groups.put("fleet", Benchmarks::fleet);
+        groups.put("fleet", Benchmarks::fleet);
         String asked = String.join(",", arguments).strip();
         List<String> chosen = asked.equals("all") ? List.copyOf(groups.keySet()) : List.of(asked.split("\\s*,\\s*"));
         if (!groups.keySet().containsAll(chosen) || Rounds.COUNT < 1) {
@@ -225,10 +225,12 @@ groups.put("fleet", Benchmarks::fleet);
 
     private static void fleet() throws Exception {
         try (Postgres postgres = Postgres.launch()) {
-            String url = postgres.createDatabase("fleet") + "?user=" + postgres.user() + "&password=" + postgres.password();
+            String url =
+                    postgres.createDatabase("fleet") + "?user=" + postgres.user() + "&password=" + postgres.password();
             Table table = new Table("Load", "Figure", BUCKETPOOL.title, Contender.HIKARICP.title, "Ratio");
             for (Fleets load : Fleets.values()) {
-                Rounds<Contender> rounds = new Rounds<>(List.of(BUCKETPOOL, Contender.HIKARICP), pool -> load.measure(pool, url));
+                Rounds<Contender> rounds =
+                        new Rounds<>(List.of(BUCKETPOOL, Contender.HIKARICP), pool -> load.measure(pool, url));
                 for (String figure : List.of("served", "p99", "longest")) {
                     Samples ours = rounds.get(BUCKETPOOL, figure);
                     Samples theirs = rounds.get(Contender.HIKARICP, figure);
@@ -236,11 +238,13 @@ groups.put("fleet", Benchmarks::fleet);
                 }
             }
             Rounds<Integer> counts = new Rounds<>(List.of(40, 600), limit -> {
-                try (Connection holder = postgres.admin(); Connection reader = postgres.admin()) {
+                try (Connection holder = postgres.admin();
+                        Connection reader = postgres.admin()) {
                     return Map.of("millis", Fleets.census(holder, reader, limit));
                 }
             });
-            new Table("sharedLimit", "40", "600").row("Reading the locks, ms", counts.get(40, "millis"), counts.get(600, "millis"));
+            new Table("sharedLimit", "40", "600")
+                    .row("Reading the locks, ms", counts.get(40, "millis"), counts.get(600, "millis"));
         }
     }
 

@@ -1,15 +1,17 @@
 package io.bucketpool.bench;
-import java.util.Map;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.bucketpool.jdbc.BucketDataSource;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.LockSql;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.util.Map;
 import java.util.Properties;
-import java.sql.Connection;
 import javax.sql.DataSource;
-import io.bucketpool.jdbc.internal.dialect.LockSql;
-import io.bucketpool.jdbc.BucketDataSource;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /** Four pools on one PostgreSQL, with 40 connections among them. Each of HikariCP's gets ten. */
 enum Fleets {
@@ -56,9 +58,18 @@ enum Fleets {
             requests.addAll(steady.get(member).stop());
             Contender.stop(pools.get(member));
         }
-        double[] waits = requests.stream().filter(request -> request.served() && request.endedAt() > from)
-                .mapToDouble(request -> request.waitedNanos() / 1e6).sorted().toArray();
-        return Map.of("served", waits.length / seconds, "p99", waits[waits.length * 99 / 100], "longest", waits[waits.length - 1]);
+        double[] waits = requests.stream()
+                .filter(request -> request.served() && request.endedAt() > from)
+                .mapToDouble(request -> request.waitedNanos() / 1e6)
+                .sorted()
+                .toArray();
+        return Map.of(
+                "served",
+                waits.length / seconds,
+                "p99",
+                waits[waits.length * 99 / 100],
+                "longest",
+                waits[waits.length - 1]);
     }
 
     /** How long a member's one regular query takes, in milliseconds, while every permit and ticket is held. */

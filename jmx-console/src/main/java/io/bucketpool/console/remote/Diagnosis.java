@@ -25,7 +25,12 @@ public record Diagnosis(Condition condition, String text) {
         String returns = reading.returnFailure().isEmpty()
                 ? ""
                 : " Returns keep closing their connections: " + reading.returnFailure();
-        return new Diagnosis(lending.condition, lending.text + nodesOut(reading.snapshot()) + (problem.isEmpty() ? "" : " sharedLimit: " + problem + ".") + returns);
+        return new Diagnosis(
+                lending.condition,
+                lending.text
+                        + nodesOut(reading.snapshot())
+                        + (problem.isEmpty() ? "" : " sharedLimit: " + problem + ".")
+                        + returns);
     }
 
     private static String nodesOut(Snapshot pool) {
@@ -60,7 +65,9 @@ public record Diagnosis(Condition condition, String text) {
                     Condition.CONNECTS_FAILING,
                     "Connects are failing" + waiting + ": " + Shown.message(pool.connectFailure()));
         } else if (pool.shared().holdsBack() && pool.idle() == 0) {
-            return new Diagnosis(Condition.FULL, "Held back by sharedLimit" + waiting + ": " + pool.shared().describe() + "." + longest(pool));
+            return new Diagnosis(
+                    Condition.FULL,
+                    "Held back by sharedLimit" + waiting + ": " + pool.shared().describe() + "." + longest(pool));
         } else if (limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled(pool))) {
             return new Diagnosis(
                     Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));

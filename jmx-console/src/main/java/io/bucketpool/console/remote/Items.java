@@ -36,8 +36,8 @@ record Items(CompositeData data) {
     }
 
     Items part(String name) {
- return new Items((CompositeData) data.get(name));
- }
+        return new Items((CompositeData) data.get(name));
+    }
 
     <T> List<T> list(String name, Function<Items, T> decode) {
         return each(data.get(name), decode);

@@ -28,12 +28,15 @@ public record Reading(
     /** The gauges, in a line. */
     public String gauges() {
         return "%s in use, %s idle, %s open, maximum %s, %s waiting"
-                .formatted(
-                        snapshot.inUse(),
-                        snapshot.idle(),
-                        snapshot.open(),
-                        snapshot.effectiveMaxPoolSize(),
-                        snapshot.waiting()) + (snapshot.shared().limit() == 0 ? "" : "; sharedLimit: " + snapshot.shared().describe());
+                        .formatted(
+                                snapshot.inUse(),
+                                snapshot.idle(),
+                                snapshot.open(),
+                                snapshot.effectiveMaxPoolSize(),
+                                snapshot.waiting())
+                + (snapshot.shared().limit() == 0
+                        ? ""
+                        : "; sharedLimit: " + snapshot.shared().describe());
     }
 
     /** How borrowers have fared, in a line. */

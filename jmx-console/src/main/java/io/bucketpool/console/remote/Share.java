@@ -5,8 +5,13 @@ public record Share(int limit, int granted, int fleetUse, int members, boolean h
     public static final Share NONE = new Share(0, 0, 0, 0, false, "");
 
     static Share of(Items items) {
-        return new Share(items.count("limit"), items.count("granted"), items.count("fleetUse"), items.count("members"),
-                items.flag("holdsBack"), items.text("problem"));
+        return new Share(
+                items.count("limit"),
+                items.count("granted"),
+                items.count("fleetUse"),
+                items.count("members"),
+                items.flag("holdsBack"),
+                items.text("problem"));
     }
 
     String describe() {

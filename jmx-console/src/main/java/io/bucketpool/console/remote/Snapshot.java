@@ -21,7 +21,8 @@ public record Snapshot(
         int reclaimedBuckets,
         String connectFailure,
         List<Bucket> buckets,
-        List<Node> nodes, Share shared) {
+        List<Node> nodes,
+        Share shared) {
 
     static Snapshot of(Items items) {
         return new Snapshot(
@@ -36,7 +37,8 @@ public record Snapshot(
                 items.count("reclaimedBuckets"),
                 items.text("connectFailure"),
                 items.list("buckets", Bucket::of),
-                items.has("nodes") ? items.list("nodes", Node::of) : List.of(), items.has("shared") ? Share.of(items.part("shared")) : Share.NONE);
+                items.has("nodes") ? items.list("nodes", Node::of) : List.of(),
+                items.has("shared") ? Share.of(items.part("shared")) : Share.NONE);
     }
 
     /** The borrowed connections, the longest held first. */

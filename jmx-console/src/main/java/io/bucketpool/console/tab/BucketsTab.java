@@ -134,7 +134,8 @@ final class BucketsTab implements Link.Listener {
                 diagnosis.text(),
                 latest.gauges() + ".  " + latest.service() + ".",
                 diagnosis.condition() == Diagnosis.Condition.LENDING
-                                && latest.returnFailure().isEmpty() && latest.snapshot().shared().problem().isEmpty()
+                                && latest.returnFailure().isEmpty()
+                                && latest.snapshot().shared().problem().isEmpty()
                                 && latest.snapshot().nodes().stream().noneMatch(Node::failing)
                         ? CALM
                         : TROUBLE);

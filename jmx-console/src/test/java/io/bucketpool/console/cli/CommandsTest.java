@@ -86,6 +86,13 @@ class CommandsTest {
     }
 
     @Test
+    void aSharedLimitIsRefusedOnADatabaseWithoutSessionLocks() {
+        run("set", "orders", "sharedLimit=40")
+                .failsWith(1)
+                .contains("sharedLimit=40 is refused", "PostgreSQL, MariaDB or MySQL");
+    }
+
+    @Test
     void statusShowsWhichSettingsDifferFromTheConfiguredOnes() {
         run("status", "orders").succeeds().contains("The settings are as configured.");
         run("set", "orders", "keepaliveMillis=5000").succeeds();

@@ -1,9 +1,9 @@
 package io.bucketpool.console.tab;
-import io.bucketpool.console.remote.Share;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.console.remote.Bucket;
+import io.bucketpool.console.remote.Share;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import java.awt.Dimension;

@@ -23,6 +23,17 @@ final class FairShare {
 
     private FairShare() {}
 
+    /** No other member that has more than this is within its share. */
+    static int ofTheLargestHolder(Claim own, List<Claim> others, int limit) {
+        Claim largest = others.stream().max(comparingInt(Claim::held)).orElse(own);
+        return of(
+                largest,
+                Stream.concat(Stream.of(own), others.stream())
+                        .filter(claim -> !claim.equals(largest))
+                        .toList(),
+                limit);
+    }
+
     static int of(Claim own, List<Claim> others, int limit) {
         Deque<Claim> unmet = Stream.concat(Stream.of(own), others.stream())
                 .sorted(comparingInt(Claim::demand))

@@ -1,10 +1,8 @@
 package io.bucketpool.internal.fleet;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.internal.spi.Locks;
-import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -19,20 +17,18 @@ import java.util.SplittableRandom;
  * permits takes tickets, which the others see. They then give up what is quiet, and after that what is over a fair share.
  */
 public final class Member {
-    /** How long a member keeps busy connections that are over its share, so that quiet members can give theirs first. */
-    private static final long GRACE = MILLISECONDS.toNanos(400);
-
     /** One member holds a mark for all that have its limit, so it is gone for a moment when that member leaves. */
     private static final long MARK_LASTS = SECONDS.toNanos(1);
 
     private final Locks locks;
     private final BitSet held = new BitSet();
-    private long overShareSince = Scheduler.NEVER;
+    private final Target target;
     private int markedLimit;
     private long markedUntil;
 
     public Member(Locks locks) {
         this.locks = locks;
+        this.target = new Target(locks.session());
     }
 
     /** Takes and releases locks to suit a need. After an exception, the session must be ended. */
@@ -43,12 +39,13 @@ public final class Member {
         int othersHold = others.stream().mapToInt(FairShare.Claim::held).sum();
         int othersWant = others.stream().mapToInt(FairShare.Claim::demand).sum() - othersHold;
 
-        overShareSince = othersWant == 0 ? Scheduler.NEVER : overShareSince;
-        int target = othersWant == 0
-                ? Math.min(need.wish(), limit)
-                : contested(need, others, limit, othersHold + othersWant, now);
-        take(census.free(Bank.PERMITS, limit), target - count(Bank.PERMITS, limit));
-        int ceiling = Math.min(target, count(Bank.PERMITS, limit));
+        int have = count(Bank.PERMITS, limit);
+        int aim = target.of(need, have, others, limit, now);
+        // After a lost session, connections can be open that no permit covers.
+        take(
+                census.free(Bank.PERMITS, limit),
+                Math.max(aim - have, need.open() - own(Bank.PERMITS).size()));
+        int ceiling = Math.min(aim, count(Bank.PERMITS, limit));
         keepOnly(Bank.PERMITS, Math.max(ceiling, need.open()));
 
         // Half of what the others leave, so that there is always a ticket for a newcomer.
@@ -88,16 +85,6 @@ public final class Member {
             markedUntil = now + MARK_LASTS;
         }
         return now < markedUntil ? Math.min(markedLimit, lowest) : lowest;
-    }
-
-    /** How many permits to have while others want some. No more is given up than they ask for. */
-    private int contested(Need need, List<FairShare.Claim> others, int limit, int theirDemand, long now) {
-        int have = count(Bank.PERMITS, limit);
-        int fair = FairShare.of(new FairShare.Claim(locks.session(), have, need.busy()), others, limit);
-        int atWork = Math.min(have, need.busy());
-        overShareSince = atWork > fair ? Math.min(overShareSince, now) : Scheduler.NEVER;
-        int unwanted = Math.min(Math.min(have, need.wish()), limit - theirDemand);
-        return Math.max(unwanted, atWork > fair && now - overShareSince < GRACE ? atWork : fair);
     }
 
     /** Shows this member's limit, and that it has seen a lower one. Returns whether any member disagrees. */

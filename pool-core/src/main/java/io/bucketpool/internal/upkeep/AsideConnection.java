@@ -16,7 +16,7 @@ public final class AsideConnection<C> {
     private final PoolContext<?> pool;
     private final Housekeeper<?> housekeeper;
     private final Connector<C> connector;
-    private final ConnectionBudget.Claim claim = new ConnectionBudget.Claim(this::closeIfAbandoned);
+    private final ConnectionBudget.Claim claim;
     private final CompletableFuture<C> opened = new CompletableFuture<>();
 
     /** The owner has finished with the connection or given up on it. A round closes it, and tries again if it cannot. */
@@ -29,6 +29,7 @@ public final class AsideConnection<C> {
         this.pool = pool;
         this.housekeeper = housekeeper;
         this.connector = connector;
+        this.claim = new ConnectionBudget.Claim(this::closeIfAbandoned, pool.scheduler.nanos());
     }
 
     void connect(Runnable onSuccess) throws Exception {
@@ -74,8 +75,8 @@ public final class AsideConnection<C> {
             housekeeper.budget.claim(claim);
             housekeeper.runRound();
             if (!housekeeper.lock.await(() -> claim.admitted, deadline)) {
-                throw new TimeoutException(
-                        "connectionLimit is reached, and no connection came back in time to make room");
+                throw new TimeoutException((pool.shared.limit() > 0 ? "sharedLimit or " : "")
+                        + "connectionLimit is reached, and no connection came back in time to make room");
             }
             ConnectorCall.run(pool, () -> open(timeout));
         } catch (Throwable e) {

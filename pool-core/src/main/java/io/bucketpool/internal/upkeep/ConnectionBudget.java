@@ -1,6 +1,6 @@
 package io.bucketpool.internal.upkeep;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -13,18 +13,22 @@ import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}, and within the pool's share of {@code sharedLimit}. */
 final class ConnectionBudget<C> {
     /** A connection that has been held for this long is the last to be asked for, since it may not come back soon. */
     private static final long SLOW_TO_RETURN = SECONDS.toNanos(1);
+
+    /** How long a connection aside waits for a permit of a shared limit, before it goes without. */
+    private static final long ASIDE_WAITS = SECONDS.toNanos(3);
+
+    /** How long it waits for a free permit, before it takes that of a connection for lending. */
+    private static final long ASIDE_ASKS = MILLISECONDS.toNanos(200);
 
     private final Scheduler scheduler;
     private final Buckets<C> buckets;
@@ -38,10 +42,13 @@ final class ConnectionBudget<C> {
         /** Runs in each round until the claim has ended. */
         final Runnable upkeep;
 
+        final long since;
+
         volatile boolean admitted;
         volatile boolean ended;
 
-        Claim(Runnable upkeep) {
+        Claim(Runnable upkeep, long since) {
+            this.since = since;
             this.upkeep = upkeep;
         }
     }
@@ -69,9 +76,12 @@ final class ConnectionBudget<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void admitAsides() {
+    void admitAsides(long now) {
         int admitted = (int) asides.stream().filter(aside -> aside.admitted).count();
-        int free = Math.min(limit() - spent() - admitted, hasNoControl() ? 1 - admitted : sharedRoom(admitted));
+        // The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish.
+        boolean overdue = asides.stream().anyMatch(aside -> now - aside.since >= ASIDE_WAITS);
+        int permitted = Math.max(sharedRoom(admitted), overdue || hasNoControl() ? 1 - admitted : 0);
+        int free = Math.min(limit() - spent() - admitted, permitted);
         for (Claim aside : asides) {
             if (!aside.admitted && free-- > 0) {
                 aside.admitted = true;
@@ -88,7 +98,10 @@ final class ConnectionBudget<C> {
             shed(node -> !node.isWrittenOff(), allowance(), now);
         }
         if (shared.isOn()) {
-            shared.ceiling(now).ifPresent(ceiling -> keepWithin(Math.max(0, ceiling - asides.size()), now));
+            int pressing = (int) asides.stream()
+                    .filter(aside -> aside.admitted || now - aside.since >= ASIDE_ASKS)
+                    .count();
+            shared.ceiling(now).ifPresent(ceiling -> keepWithin(Math.max(0, ceiling - pressing), now));
         }
     }
 
@@ -123,13 +136,25 @@ final class ConnectionBudget<C> {
         for (int i = slots.size() - 1; i >= 0 && excess > 0; i--) {
             excess -= slots.get(i).retireIfIdle(CloseReason.SURPLUS) ? 1 : 0;
         }
-        Map<Boolean, List<BucketSlot<C>>> staying = slots.stream()
-                .filter(slot -> slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word()))
-                .collect(Collectors.partitioningBy(slot -> isSlowToReturn(slot, now)));
-        Stream.of(true, false)
-                .flatMap(slow -> requireNonNull(staying.get(slow)).stream())
-                .skip(allowed)
+        if (excess <= 0) {
+            return;
+        }
+        List<BucketSlot<C>> slow = slots.stream()
+                .filter(slot -> isStaying(slot) && isSlowToReturn(slot, now))
+                .toList();
+        List<BucketSlot<C>> quick = slots.stream()
+                .filter(slot -> isStaying(slot) && !isSlowToReturn(slot, now))
+                .toList();
+        // One that was asked for and has not come back is no use to those who wait, so a quick one goes in its place.
+        long stuck = slots.stream()
+                .filter(slot -> SlotWord.isLeaving(slot.word()) && isSlowToReturn(slot, now))
+                .count();
+        Stream.concat(slow.stream().skip(allowed), quick.stream().skip(Math.max(0, allowed - slow.size() - stuck)))
                 .forEach(slot -> slot.retire(CloseReason.SURPLUS));
+    }
+
+    private static boolean isStaying(BucketSlot<?> slot) {
+        return slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word());
     }
 
     private static boolean isSlowToReturn(BucketSlot<?> slot, long now) {

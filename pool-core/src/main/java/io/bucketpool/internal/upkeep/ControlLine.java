@@ -17,6 +17,9 @@ final class ControlLine {
     private final Node node;
     private volatile @Nullable Control control;
     private volatile @Nullable Member member;
+    private volatile long roleAskedAt;
+    private volatile boolean wasPrimary;
+    private volatile boolean demoted;
 
     record Answer(NodeSnapshot.Role role, @Nullable Grant grant) {}
 
@@ -41,7 +44,8 @@ final class ControlLine {
         }
         Control open = requireNonNull(control);
         try {
-            return new Answer(node.isInCluster() ? open.role() : NodeSnapshot.Role.UNKNOWN, coordinate(open, need));
+            return new Answer(
+                    node.isInCluster() ? open.role() : roleOfTheOnlyNode(open, connects), coordinate(open, need));
         } catch (Throwable failure) {
             hangUp();
             throw failure;
@@ -55,6 +59,21 @@ final class ControlLine {
         }
         member = null;
         control = null;
+    }
+
+    /**
+     * The URL may come to lead to another server while this one stays up, and the count must move with it. So a primary
+     * that has stepped down is reported as a replica, which makes the watch connect afresh until it finds a primary.
+     */
+    private NodeSnapshot.Role roleOfTheOnlyNode(Control open, boolean connects) throws Exception {
+        long now = pool.scheduler.nanos();
+        if (connects || now - roleAskedAt >= Control.PATIENCE.toNanos()) {
+            roleAskedAt = now;
+            boolean primary = open.role() == NodeSnapshot.Role.PRIMARY;
+            demoted = wasPrimary && !primary;
+            wasPrimary = wasPrimary || primary;
+        }
+        return demoted ? NodeSnapshot.Role.REPLICA : NodeSnapshot.Role.UNKNOWN;
     }
 
     private @Nullable Grant coordinate(Control open, @Nullable Need need) throws Exception {

@@ -124,7 +124,7 @@ final class Housekeeper<C> {
             due = Math.min(due, watchdog.inspect(now));
             budget.enforce(now);
             due = Math.min(due, closer.work(now));
-            budget.admitAsides();
+            budget.admitAsides(now);
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));

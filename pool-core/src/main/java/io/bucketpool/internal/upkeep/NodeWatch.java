@@ -12,6 +12,7 @@ import io.bucketpool.internal.policy.NodeView.Health;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.time.Scheduler;
+import java.lang.System.Logger.Level;
 import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.util.Objects;
@@ -139,6 +140,10 @@ final class NodeWatch {
             gate.failed(ended.call().failure(), gate.isFailing(), now);
         } else {
             node.suspect();
+            pool.events.log(
+                    Level.INFO,
+                    "A control connection was lost, and is opened again: "
+                            + ended.call().failure());
         }
         visit = null;
     }

@@ -193,7 +193,7 @@ final class Opener<C> {
     private List<BucketSlot<C>> slotsToFill(long now) {
         record Ranked<S>(S slot, int rank) {}
         long overdue = attempts.stream().filter(attempt -> attempt.overdue).count();
-        if (buckets.mode() != Layout.Mode.RUNNING || overdue >= MAX_OVERDUE) {
+        if (buckets.mode() != Layout.Mode.RUNNING || overdue >= MAX_OVERDUE || budget.room() <= 0) {
             return List.of();
         }
         List<Attempt> live = live();

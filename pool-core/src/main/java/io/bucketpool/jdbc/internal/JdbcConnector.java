@@ -21,6 +21,7 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.dialect.LockSql;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.SlowQueries;
@@ -70,7 +71,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private JdbcConnector(
             JdbcSettings settings, Database database, Secrets secrets, Credentials credentials, int onlyNode) {
         this.onlyNode = onlyNode;
-        this.badge = JdbcLocks.Badge.inFleet(settings.sharedLimitName());
+        this.badge = JdbcLocks.Badge.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
         this.settings = settings;
         this.database = database;
         this.secrets = secrets;

@@ -7,7 +7,6 @@ import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.LockSql;
-import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,8 +14,10 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** A fleet's locks, on a control connection. */
@@ -25,7 +26,8 @@ final class JdbcLocks implements Locks {
     private static final int MOST_IN_A_QUERY = 200;
 
     private static final int PROXY_TRIALS = 3;
-    private static final long END_WAIT_MILLIS = 50;
+    private static final long END_WAIT_MILLIS = 25;
+    private static final int END_TRIES = 20;
 
     private final Connection connection;
     private final Secrets secrets;
@@ -38,9 +40,9 @@ final class JdbcLocks implements Locks {
      * has outlived its connection, as after a silent network, and would keep its permits for hours.
      */
     record Badge(int fleet, int key, int number) {
-        static Badge inFleet(String name) {
-            Random random = new SecureRandom();
-            return new Badge(LockSql.keyOf(name), random.nextInt(Integer.MAX_VALUE), random.nextInt(Integer.MAX_VALUE));
+        static Badge ofFleet(int fleet) {
+            Random random = ThreadLocalRandom.current();
+            return new Badge(fleet, random.nextInt(Integer.MAX_VALUE), random.nextInt(Integer.MAX_VALUE));
         }
     }
 
@@ -55,11 +57,12 @@ final class JdbcLocks implements Locks {
         this.sql = dialect.locks()
                 .filter(known -> !id.isEmpty())
                 .orElseThrow(() -> refusal("this database has no session locks"));
-        this.session = Long.parseLong(id);
-        if (id.equals(dialect.idAtLogin(connection))) {
-            endPredecessor(badge);
-        } else {
+        if (!id.equals(dialect.idAtLogin(connection))) {
             requireOwnSession(dialect, id, another);
+        }
+        this.session = sessionByLock();
+        if (Long.toString(session).equals(dialect.idAtLogin(connection))) {
+            takeBadge(badge);
         }
     }
 
@@ -85,19 +88,39 @@ final class JdbcLocks implements Locks {
         inBatches(numbers, batch -> sql.release(key, batch));
     }
 
-    /** Never through a proxy, where an id may stand for a session that is now someone else's. */
-    private void endPredecessor(Badge badge) throws SQLException, InterruptedException {
-        List<Long> earlier = new ArrayList<>();
-        query(sql.holders(badge.key(), badge.number(), 1), row -> earlier.add(row.getLong(2)));
-        for (long stale : earlier) {
+    /** Some proxies answer a query for the session's id by themselves, and some databases only pretend to lock. */
+    private long sessionByLock() throws SQLException {
+        Badge trial = Badge.ofFleet(key);
+        take(trial);
+        OptionalLong holder = holder(trial);
+        inBatches(List.of(trial.number()), batch -> sql.release(trial.key(), batch));
+        return holder.orElseThrow(() -> refusal("the database does not show the locks that it grants"));
+    }
+
+    /** Ends any earlier session that has it. Never through a proxy, where an id may stand for someone else's session. */
+    private void takeBadge(Badge badge) throws SQLException, InterruptedException {
+        OptionalLong stale = holder(badge);
+        if (stale.isPresent()) {
             try (Statement statement = connection.createStatement()) {
-                statement.execute(sql.end(stale));
+                statement.execute(sql.end(stale.getAsLong()));
             } catch (SQLException goneOrAnothers) {
                 // If it lives on, the pool waits for its permits like any other member.
             }
+        }
+        for (int tries = 1; !take(badge) && tries < END_TRIES; tries++) {
             Thread.sleep(END_WAIT_MILLIS);
         }
-        inBatches(List.of(badge.number()), batch -> sql.take(badge.key(), batch));
+    }
+
+    private boolean take(Badge badge) throws SQLException {
+        return !inBatches(List.of(badge.number()), batch -> sql.take(badge.key(), batch))
+                .isEmpty();
+    }
+
+    private OptionalLong holder(Badge badge) throws SQLException {
+        List<Long> found = new ArrayList<>();
+        query(sql.holders(badge.key(), badge.number(), 1), row -> found.add(row.getLong(2)));
+        return found.stream().mapToLong(id -> id).filter(id -> id != 0).findAny();
     }
 
     /** A proxy that pools transactions gives two clients the same session in turn, or one client different ones. */

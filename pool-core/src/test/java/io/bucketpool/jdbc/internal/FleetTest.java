@@ -46,7 +46,7 @@ class FleetTest {
 
     enum Kind {
         POSTGRESQL(Postgres::launch, "org.postgresql.xa.PGXADataSource"),
-        MARIADB(MariaDb::launch, "org.mariadb.jdbc.MariaDbDataSource"),
+        MARIADB(() -> MariaDb.launch("--sql-mode=ANSI,ONLY_FULL_GROUP_BY"), "org.mariadb.jdbc.MariaDbDataSource"),
         MYSQL(MySql::launch, "com.mysql.cj.jdbc.MysqlXADataSource");
 
         final Supplier<DatabaseServer> launch;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 
 /**
  * The SQL of a database's session locks. A lock has a key and a number, both of them 0 or more, and no user's text goes
@@ -45,9 +45,9 @@ public enum LockSql {
         public String holders(int key, int first, int count) {
             int base = (int) Math.ceil(Math.sqrt(count));
             String digits = table(IntStream.range(0, base).boxed().toList());
-            return "SELECT n, IS_USED_LOCK(" + name(key) + ") AS holder FROM (SELECT " + first + " + a.n * " + base
-                    + " + b.n AS n FROM " + digits + " a, " + digits + " b) t WHERE n < " + ((long) first + count)
-                    + " HAVING holder IS NOT NULL";
+            String holder = "IS_USED_LOCK(" + name(key) + ")";
+            return "SELECT n, " + holder + " FROM (SELECT " + first + " + a.n * " + base + " + b.n AS n FROM " + digits
+                    + " a, " + digits + " b) t WHERE n < " + ((long) first + count) + " AND " + holder + " IS NOT NULL";
         }
 
         @Override
@@ -72,7 +72,9 @@ public enum LockSql {
 
     /** The key of a {@code sharedLimitName}. */
     public static int keyOf(String name) {
-        return (int) (UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getMostSignificantBits() >>> 33);
+        CRC32 sum = new CRC32();
+        sum.update(name.getBytes(UTF_8));
+        return (int) (sum.getValue() >>> 1);
     }
 
     /** Gives the number and the session of each lock in a range that is held. */

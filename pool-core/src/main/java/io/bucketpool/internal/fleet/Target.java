@@ -1,0 +1,82 @@
+package io.bucketpool.internal.fleet;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.bucketpool.internal.fleet.FairShare.Claim;
+import io.bucketpool.internal.time.Scheduler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Decides how many permits a member should have. It remembers a little, to tell a passing want from one that lasts. */
+final class Target {
+    /** How long a member keeps busy connections that are over its share, so that quiet members can give theirs first. */
+    private static final long GRACE = MILLISECONDS.toNanos(400);
+
+    /** A member that has had no permit for this long is starving. It is also the turn that each gets when permits are too few. */
+    private static final long TURN = SECONDS.toNanos(1);
+
+    private final long session;
+    private final SplittableRandom chance;
+    private final Map<Long, Long> withoutSince = new HashMap<>();
+    private final Map<Long, Long> stuckSince = new HashMap<>();
+    private long overShareSince = Scheduler.NEVER;
+    private long holdingSince = Scheduler.NEVER;
+    private long standsBackUntil;
+
+    Target(long session) {
+        this.session = session;
+        this.chance = new SplittableRandom(session);
+    }
+
+    int of(Need need, int have, List<Claim> others, int limit, long now) {
+        int starving =
+                lasting(others, other -> other.held() == 0, withoutSince, now).size();
+        Claim own = new Claim(session, have, need.busy());
+        int share = FairShare.ofTheLargestHolder(own, others, limit);
+        // Long queries or a pause can keep a member over its share. The rest then share what it leaves.
+        List<Claim> stuck = lasting(others, other -> other.held() > share + 1, stuckSince, now);
+        holdingSince = have > 0 ? Math.min(holdingSince, now) : Scheduler.NEVER;
+        int theirDemand = others.stream().mapToInt(Claim::demand).sum();
+        int free = limit - have - others.stream().mapToInt(Claim::held).sum();
+        if (others.stream().allMatch(other -> other.demand() == other.held())) {
+            overShareSince = Scheduler.NEVER;
+            return Math.min(need.wish(), limit);
+        }
+        int fair = FairShare.of(
+                own,
+                others.stream().filter(other -> !stuck.contains(other)).toList(),
+                limit - stuck.stream().mapToInt(Claim::held).sum());
+        if (fair <= 1 && need.busy() > 0 && have <= 1) {
+            // A member with several permits can spare one, so nobody need give up their last.
+            boolean tooFew = others.stream().allMatch(other -> other.held() <= 1);
+            return takeTurns(tooFew ? starving - free : 0, limit, now);
+        }
+        int atWork = Math.min(have, need.busy());
+        overShareSince = atWork > fair ? Math.min(overShareSince, now) : Scheduler.NEVER;
+        // No more is given up than the others ask for.
+        int unwanted = Math.min(Math.min(have, need.wish()), limit - theirDemand);
+        return Math.max(unwanted, atWork > fair && now - overShareSince < GRACE ? atWork : fair);
+    }
+
+    /** With more members in use than there are permits, about as many give theirs up as are starving. */
+    private int takeTurns(int unserved, int limit, long now) {
+        if (now - holdingSince >= TURN && chance.nextInt(limit) < unserved) {
+            standsBackUntil = now + TURN;
+        }
+        return now < standsBackUntil ? 0 : 1;
+    }
+
+    /** The members of which something has been true for a turn. */
+    private static List<Claim> lasting(List<Claim> others, Predicate<Claim> test, Map<Long, Long> since, long now) {
+        List<Claim> found = others.stream().filter(test).toList();
+        since.keySet().retainAll(found.stream().map(Claim::session).collect(Collectors.toSet()));
+        return found.stream()
+                .filter(other -> now - since.computeIfAbsent(other.session(), first -> now) >= TURN)
+                .toList();
+    }
+}
