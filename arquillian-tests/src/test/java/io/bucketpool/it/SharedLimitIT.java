@@ -46,6 +46,10 @@ class SharedLimitIT extends Outside {
                 assertThat(status(second)).contains("this member has 40");
                 assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets"))
                         .isEqualTo(1);
+
+                pool("fleet").set("SharedLimit", 30);
+                awaitShares(0, 30);
+                assertThat(status(second)).contains("this member has 40 and another has 30");
             }
 
             assertThat(List.of(onFirst, onSecond)).allMatch(crowd -> crowd.served.get() > 0 && crowd.failed.get() == 0);

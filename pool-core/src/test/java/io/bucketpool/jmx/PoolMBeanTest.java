@@ -22,8 +22,9 @@ class PoolMBeanTest {
     @AutoClose
     private final PublishedPool orders = new PublishedPool("pool-mbean");
 
+    /** This pool has no database to share a limit on. */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SHARED_LIMIT")
     void everyLiveSettingCanBeReadAndWritten(Setting setting) throws Exception {
         String attribute = SettingAttributes.name(setting);
         Object before = orders.get(attribute);

@@ -49,7 +49,7 @@ public record Diagnosis(Condition condition, String text) {
                     Condition.SUSPENDED,
                     "Suspended until an operator resumes it" + waiting + ". " + Words.count(pool.open(), "connection")
                             + " still open." + longest(pool));
-        } else if (!pool.nodes().isEmpty() && pool.nodes().stream().noneMatch(Node::serving)) {
+        } else if (isOutOfNodes(pool)) {
             boolean replicaAnswers =
                     pool.nodes().stream().anyMatch(node -> node.state().equals("STANDBY"));
             return new Diagnosis(
@@ -68,7 +68,7 @@ public record Diagnosis(Condition condition, String text) {
             return new Diagnosis(
                     Condition.FULL,
                     "Held back by sharedLimit" + waiting + ": " + pool.shared().describe() + "." + longest(pool));
-        } else if (limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled(pool))) {
+        } else if (isAtLimit(pool, limit)) {
             return new Diagnosis(
                     Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));
         } else if (pool.waiting() > 0) {
@@ -84,9 +84,14 @@ public record Diagnosis(Condition condition, String text) {
                 Condition.LENDING, "Lending." + (pool.count(Slot.State.LONG_HELD) == 0 ? "" : longest(pool)));
     }
 
-    /** An XA pool keeps part of its limit for recovery, so it stops short of it. */
-    private static boolean stalled(Snapshot pool) {
-        return pool.waiting() > 0 && pool.count(Slot.State.CONNECTING) == 0;
+    private static boolean isOutOfNodes(Snapshot pool) {
+        return !pool.nodes().isEmpty() && pool.nodes().stream().noneMatch(Node::serving);
+    }
+
+    /** A pool may keep part of its limit for recovery or for control connections, and so stop short of it. */
+    private static boolean isAtLimit(Snapshot pool, long limit) {
+        boolean stalled = pool.waiting() > 0 && pool.count(Slot.State.CONNECTING) == 0;
+        return limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled);
     }
 
     private static int activeInUse(Snapshot pool) {

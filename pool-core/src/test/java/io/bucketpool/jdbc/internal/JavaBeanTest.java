@@ -12,6 +12,7 @@ import java.beans.PropertyDescriptor;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import org.hibernate.SessionFactory;
@@ -34,7 +35,12 @@ class JavaBeanTest {
         assertThat(JdbcSettings.names()).allMatch(name -> setters.get(name) != null);
 
         bean.setUrl("jdbc:h2:mem:setters");
-        for (Setting setting : Setting.values()) {
+        assertThatThrownBy(() -> {
+                    bean.pool();
+                    bean.setSharedLimit(7);
+                })
+                .hasMessageStartingWith("sharedLimit=7 is refused: it needs the session locks");
+        for (Setting setting : EnumSet.complementOf(EnumSet.of(Setting.SHARED_LIMIT))) {
             Object before = bean.pool().settings().get(setting);
             Object next = before instanceof Boolean on
                     ? !on
