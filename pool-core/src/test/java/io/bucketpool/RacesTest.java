@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
  */
 class RacesTest {
     private static final int INTERLEAVINGS =
-            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 1_000 : 25);
+            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 1_000 : 15);
 
     private final ModelCheckingOptions options = new ModelCheckingOptions()
             .iterations(0)

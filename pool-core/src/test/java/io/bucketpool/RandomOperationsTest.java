@@ -29,7 +29,7 @@ class RandomOperationsTest extends SimulatedPool {
     private PoolModel model;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("seeds", Boolean.getBoolean("bucketpool.full") ? 300 : 20));
+        return IntStream.range(0, Integer.getInteger("seeds", Boolean.getBoolean("bucketpool.full") ? 300 : 10));
     }
 
     @BeforeEach

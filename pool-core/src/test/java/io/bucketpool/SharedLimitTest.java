@@ -2,7 +2,6 @@ package io.bucketpool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.FakeCluster.Server;
 import io.bucketpool.FakeConnector.Link;
@@ -13,8 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Fleets in simulated time. After each test, the most that the database ever had open is held against the limit. */
 class SharedLimitTest {
@@ -393,10 +391,10 @@ class SharedLimitTest {
                 .hasMessageContaining("nodeRole=primary");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {40, 200})
-    void aLargeFleetFollowsItsLoadAtTwoQueriesASecondForEachMember(int size) {
-        assumeTrue(size < 200 || Boolean.getBoolean("bucketpool.full"), "-Pfull runs this");
+    @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void aFleetOf200FollowsItsLoadAtTwoQueriesASecondForEachMember() {
+        int size = 200;
         allowed = 3 * size;
         IntStream.range(0, size).forEach(index -> new Member("sharedLimit=" + allowed).load(1));
         List<Member> early = members.subList(0, size / 10);

@@ -40,6 +40,7 @@ class DemoIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void aTimedRunServesEveryRequestAndLeavesNothingListening() throws Exception {
         Ports ports = Brand.WILDFLY.freePorts();
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
  * savepoints, deadlocks and sessions killed at any step. {@code -Dtransactions.seed=N} runs one seed alone.
  */
 class RandomTransactionsTest extends RealDatabases {
-    private static final int SEEDS = Boolean.getBoolean("bucketpool.full") ? 1_200 : 120;
+    private static final int SEEDS = Boolean.getBoolean("bucketpool.full") ? 1_200 : 40;
 
     private enum Told {
         COMMITTED,

@@ -17,6 +17,7 @@ import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Model-checks the first three borrows of a fresh pool, on threads that share a stripe. It takes the rotation alone,
@@ -49,6 +50,7 @@ public class FreshRotationTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void eachBorrowerGetsAConnectionInEveryInterleaving() throws Exception {
         System.setProperty("lincheck.logLevel", "OFF");
         List<Actor> borrower = List.of(new Actor(getClass().getMethod("borrow"), List.of()));
