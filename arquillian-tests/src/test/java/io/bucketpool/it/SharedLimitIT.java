@@ -28,8 +28,11 @@ class SharedLimitIT extends Outside {
         try (Site site = new Site("fleet")) {
             Server second = site.server;
             second.start();
-            server.install(poolFile("first")).requireSuccess();
-            second.install(poolFile("second")).requireSuccess();
+            server.install(List.of(poolFile("first"))).requireSuccess();
+            // The application needs the other two to deploy.
+            second.install(List.of(
+                            poolFile("second"), stage.poolFile("orders", Map.of()), stage.poolFile("east", Map.of())))
+                    .requireSuccess();
             deployApplication();
             second.deploy(Stage.export(Application.plain(), second.folder));
 
@@ -59,8 +62,8 @@ class SharedLimitIT extends Outside {
         }
     }
 
-    private List<Path> poolFile(String member) {
-        return List.of(stage.poolFile(
+    private Path poolFile(String member) {
+        return stage.poolFile(
                 "fleet",
                 Map.of(
                         "sharedLimit",
@@ -68,7 +71,7 @@ class SharedLimitIT extends Outside {
                         "maxPoolSize",
                         "64",
                         "connectSql",
-                        "SET application_name = " + member)));
+                        "SET application_name = " + member));
     }
 
     private static Crowd crowd(Server target) {
