@@ -2,10 +2,12 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.stage.Application;
 import io.bucketpool.it.stage.Site;
 import io.bucketpool.it.stage.Stage;
+import io.bucketpool.servers.Brand;
 import io.bucketpool.servers.Server;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -25,6 +27,7 @@ class SharedLimitIT extends Outside {
 
     @Test
     void theBucketsFollowTheLoadFromOneServerToTheOtherWithNoFailedRequest() throws Exception {
+        assumeTrue(server.brand == Brand.WILDFLY, "A stock Payara has too few request threads to fill the limit");
         try (Site site = new Site("fleet")) {
             Server second = site.server;
             second.start();
@@ -50,9 +53,9 @@ class SharedLimitIT extends Outside {
                 assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets"))
                         .isEqualTo(1);
 
-                pool("fleet").set("SharedLimit", 30);
-                awaitShares(0, 30);
-                assertThat(status(second)).contains("this member has 40 and another has 30");
+                pool("fleet").set("SharedLimit", 36);
+                awaitShares(0, 36);
+                assertThat(status(second)).contains("this member has 40 and another has 36");
             }
 
             assertThat(List.of(onFirst, onSecond)).allMatch(crowd -> crowd.served.get() > 0 && crowd.failed.get() == 0);
@@ -75,7 +78,7 @@ class SharedLimitIT extends Outside {
     }
 
     private static Crowd crowd(Server target) {
-        return new Crowd(target, List.of("churn"), Collections.nCopies(56, "sleep/fleet/400"), 0);
+        return new Crowd(target, List.of("churn"), Collections.nCopies(28, "sleep/fleet/400"), 0);
     }
 
     /** By the database's own count. */

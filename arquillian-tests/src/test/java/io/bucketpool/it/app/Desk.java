@@ -35,7 +35,7 @@ public class Desk extends HttpServlet {
             case "query" -> Notes.query(Jndi.pool(words[1]), "SELECT current_database()");
             case "injected" -> Jndi.clerk().injectedDatabase();
             case "write" -> inTransaction(() -> write(words[1], words[2]));
-            case "sleep" -> Notes.query(Jndi.pool(words[1]), "SELECT pg_sleep(?::int / 1e3)", words[2]);
+            case "sleep" -> sleepOnTwo(Jndi.pool(words[1]), words[2]);
             case "fill" -> fill(Jndi.pool(words[1]), Integer.parseInt(words[2]));
             case "persist" -> persist(words[1]);
             case "transfer" -> inTransaction(Desk::transfer);
@@ -67,6 +67,13 @@ public class Desk extends HttpServlet {
         }
         try (Connection connection = source.getConnection()) {
             return fill(source, connections - 1) + Integer.parseInt(Notes.query(connection, "SELECT 1"));
+        }
+    }
+
+    /** Holds two connections, so that a server's few threads can ask for many. */
+    private static String sleepOnTwo(DataSource source, String millis) throws SQLException {
+        try (Connection first = source.getConnection()) {
+            return Notes.query(first, "SELECT 1") + Notes.query(source, "SELECT pg_sleep(?::int / 1e3)", millis);
         }
     }
 
