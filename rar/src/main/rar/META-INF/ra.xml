@@ -75,6 +75,10 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>sessionReset</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>bucketSize</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
@@ -192,6 +196,10 @@
         </config-property>
         <config-property>
           <config-property-name>leakAbortMillis</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <config-property-name>silenceTimeoutMillis</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>

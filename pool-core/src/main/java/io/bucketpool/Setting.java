@@ -72,7 +72,12 @@ public enum Setting {
             0,
             0,
             10_000,
-            "The most connections of all pools of one sharedLimitName on a database, together. 0 is none.");
+            "The most connections of all pools of one sharedLimitName on a database, together. 0 is none."),
+    SILENCE_TIMEOUT_MILLIS(
+            "silenceTimeoutMillis",
+            60_000,
+            0,
+            "A call is ended when the database has been out of reach for this long. 0 is never.");
 
     /** Ten years: as good as for ever, and safe to add to a time in nanoseconds. */
     private static final long MAX_MILLIS = 315_360_000_000L;

@@ -4,6 +4,7 @@ import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.Work;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** A database's connector that knows nothing of logins and statements. */
 interface BlindConnector<C> extends DatabaseConnector<C> {
@@ -33,8 +34,18 @@ interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
-    default boolean cancel(C connection) {
+    default boolean cancel(C connection, BooleanSupplier isSameBorrow) {
         return false;
+    }
+
+    @Override
+    default boolean hasLiveCredentials() {
+        return false;
+    }
+
+    @Override
+    default SessionResets sessionResets() {
+        return SessionResets.NONE;
     }
 
     @Override

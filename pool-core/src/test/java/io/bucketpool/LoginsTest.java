@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
-import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.PoolView;
-import io.bucketpool.internal.spi.Work;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +20,11 @@ class LoginsTest extends SimulatedPool {
     private String accepted = "right";
 
     /** The fake database, behind a password. */
-    private final class Guarded implements DatabaseConnector<Link> {
+    private final class Guarded implements BlindConnector<Link> {
         private String tried;
 
         @Override
-        public Link open(Duration timeout) throws Exception {
+        public Link open(int node, Duration timeout) throws Exception {
             logins.add(time.millis());
             tried = password;
             time.sleep(10);
@@ -62,37 +60,12 @@ class LoginsTest extends SimulatedPool {
         }
 
         @Override
-        public Link open(int node, Duration timeout) throws Exception {
-            return open(timeout);
-        }
-
-        @Override
-        public boolean hasLocks() {
-            return false;
-        }
-
-        @Override
         public Control openControl(int node) {
             throw new UnsupportedOperationException();
         }
 
         @Override
         public void serve(PoolView view) {}
-
-        @Override
-        public Work work(Link link) {
-            return Work.UNKNOWN;
-        }
-
-        @Override
-        public boolean cancel(Link link) {
-            return false;
-        }
-
-        @Override
-        public List<SlowQuery> slowQueries() {
-            return List.of();
-        }
     }
 
     @Test

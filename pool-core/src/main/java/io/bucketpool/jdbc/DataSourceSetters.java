@@ -97,6 +97,10 @@ public abstract class DataSourceSetters {
         set("returnSql", value);
     }
 
+    public final void setSessionReset(@Nullable String value) {
+        set("sessionReset", value);
+    }
+
     public final void setValidationSql(@Nullable String value) {
         set("validationSql", value);
     }
@@ -243,6 +247,14 @@ public abstract class DataSourceSetters {
 
     public final void setLeakAbortMillis(@Nullable String value) {
         set("leakAbortMillis", value);
+    }
+
+    public final void setSilenceTimeoutMillis(long value) {
+        set("silenceTimeoutMillis", value);
+    }
+
+    public final void setSilenceTimeoutMillis(@Nullable String value) {
+        set("silenceTimeoutMillis", value);
     }
 
     public final void setQueryTimeoutMillis(long value) {

@@ -145,6 +145,14 @@ abstract class ConfigProperties implements Serializable {
         set("returnSql", value);
     }
 
+    public @Nullable String getSessionReset() {
+        return values.get("sessionReset");
+    }
+
+    public void setSessionReset(@Nullable String value) {
+        set("sessionReset", value);
+    }
+
     public @Nullable String getBucketSize() {
         return values.get("bucketSize");
     }
@@ -392,6 +400,14 @@ abstract class ConfigProperties implements Serializable {
 
     public void setLeakAbortMillis(@Nullable String value) {
         set("leakAbortMillis", value);
+    }
+
+    public @Nullable String getSilenceTimeoutMillis() {
+        return values.get("silenceTimeoutMillis");
+    }
+
+    public void setSilenceTimeoutMillis(@Nullable String value) {
+        set("silenceTimeoutMillis", value);
     }
 
     public @Nullable String getQueryTimeoutMillis() {

@@ -1,10 +1,12 @@
 package io.bucketpool.internal.spi;
 
 import io.bucketpool.Connector;
+import io.bucketpool.SessionResets;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.settings.Cluster;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * A connector that logs in, and that sees what its borrowers do. The engine asks any other connector nothing of this.
@@ -37,9 +39,15 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /**
      * Cancels the statement that is running, and leaves the connection with its borrower.
      *
-     * @return false if the statement has not ended in time
+     * @param isSameBorrow whether the borrow that was meant is still going on; a later one is never touched
+     * @return false if the statement has not ended in time, or if that borrow is over
      */
-    boolean cancel(C connection);
+    boolean cancel(C connection, BooleanSupplier isSameBorrow);
+
+    /** Whether the pool logs in with credentials that an operator gave it, which a restart would lose. */
+    boolean hasLiveCredentials();
+
+    SessionResets sessionResets();
 
     /** The worst first. */
     List<SlowQuery> slowQueries();

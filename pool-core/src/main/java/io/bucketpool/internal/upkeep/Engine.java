@@ -107,7 +107,7 @@ public final class Engine<C> {
         if (pool.database == null || pool.work(slot).activity() != SlotSnapshot.Activity.RUNNING) {
             throw new IllegalStateException("Connection " + connectionId + " is not running a statement");
         }
-        if (!pool.database.cancel(slot.connection())) {
+        if (!pool.database.cancel(slot.connection(), () -> true)) {
             throw new IllegalStateException("The statement on connection " + connectionId
                     + " has not ended, though it was cancelled; abort the connection instead");
         }

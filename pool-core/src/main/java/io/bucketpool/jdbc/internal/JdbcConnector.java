@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.bucketpool.SessionResets;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
@@ -24,7 +25,6 @@ import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.LockSql;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
-import io.bucketpool.jdbc.internal.handle.SlowQueries;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,6 +37,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,7 +55,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final Dialect dialect;
     private final int onlyNode;
     private final JdbcLocks.Badge badge;
-    private final SlowQueries slowQueries = new SlowQueries();
     private final CountDownLatch connected = new CountDownLatch(1);
     private final AtomicBoolean examined = new AtomicBoolean();
     private volatile PhysicalConnection.@Nullable Shared shared;
@@ -111,7 +111,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public void serve(PoolView pool) {
-        shared = new PhysicalConnection.Shared(pool, slowQueries, new AtomicBoolean());
+        shared = new PhysicalConnection.Shared(pool);
     }
 
     @Override
@@ -175,13 +175,23 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
-    public boolean cancel(PhysicalConnection connection) {
-        return connection.recorder().cancel();
+    public boolean cancel(PhysicalConnection connection, BooleanSupplier isSameBorrow) {
+        return connection.recorder().cancel(isSameBorrow);
+    }
+
+    @Override
+    public boolean hasLiveCredentials() {
+        return credentials.rotated();
+    }
+
+    @Override
+    public SessionResets sessionResets() {
+        return requireNonNull(shared).resets().read();
     }
 
     @Override
     public List<SlowQuery> slowQueries() {
-        return slowQueries.worstFirst();
+        return requireNonNull(shared).slowQueries().worstFirst();
     }
 
     @Override
@@ -251,8 +261,8 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     private PhysicalConnection setUp(DriverConnection link, int node, Duration silenceLimit) throws SQLException {
         PhysicalConnection.Shared served = requireNonNull(shared);
-        PhysicalConnection opened =
-                new PhysicalConnection(link, node, settings.defaults(), secrets, silenceLimit, served);
+        PhysicalConnection opened = new PhysicalConnection(
+                link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
         identity = DatabaseIdentity.of(link.connection(), credentials.user());
         if (!examined.getAndSet(true)) {
             warnings(link, opened.transactionRules())

@@ -49,6 +49,7 @@ public final class JdbcSettings {
             "schema",
             "connectSql",
             "returnSql",
+            "sessionReset",
             "validationSql",
             "transactional",
             "tuningFile",
@@ -99,7 +100,8 @@ public final class JdbcSettings {
             @Nullable String schema,
             @Nullable String connectSql,
             @Nullable String returnSql,
-            @Nullable String validationSql) {}
+            @Nullable String validationSql,
+            SessionReset sessionReset) {}
 
     private final String poolName;
     private final String sharedLimitName;
@@ -136,7 +138,8 @@ public final class JdbcSettings {
                 text(given, "schema"),
                 text(given, "connectSql"),
                 text(given, "returnSql"),
-                text(given, "validationSql"));
+                text(given, "validationSql"),
+                SessionReset.parse(text(given, "sessionReset")));
         transactional = !Boolean.FALSE.equals(flag(given, "transactional"));
         if (isXa() && !transactional) {
             throw new IllegalArgumentException(

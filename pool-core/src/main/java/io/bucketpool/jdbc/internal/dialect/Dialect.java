@@ -73,6 +73,11 @@ public class Dialect {
         return state(error).startsWith("28");
     }
 
+    /** Whether a few wrong passwords can lock the account. That is the safe guess. */
+    public boolean canLockAccounts() {
+        return true;
+    }
+
     /** The properties that give a URL to the driver's XA data source. */
     public Map<String, String> dataSourceProperties(String url) {
         return Map.of("url", url);

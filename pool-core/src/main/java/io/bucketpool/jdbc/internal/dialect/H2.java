@@ -20,6 +20,11 @@ final class H2 extends Dialect {
     }
 
     @Override
+    public boolean canLockAccounts() {
+        return false;
+    }
+
+    @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 90097;
     }

@@ -35,6 +35,11 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
+    public boolean canLockAccounts() {
+        return false;
+    }
+
+    @Override
     public Map<String, String> statementCache(int size) {
         return Map.of("preparedStatementCacheQueries", Integer.toString(Math.max(size, USUAL_CACHE)));
     }

@@ -90,6 +90,14 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
 
     /** Learns from a driver's error whether the connection may be lent again, and returns the error to throw. */
     public final SQLException failed(SQLException error) {
+        if (physical.isSilent()) {
+            judge(error);
+            return new SQLNonTransientConnectionException(
+                    "The call was ended, since the database was out of reach for silenceTimeoutMillis."
+                            + " If it was to commit anything, the outcome is unknown",
+                    "08007",
+                    physical.secrets().scrub(error));
+        }
         // Any other error is the application's own business, and keeps the driver's class and words.
         return judge(error) ? physical.secrets().scrub(error) : error;
     }

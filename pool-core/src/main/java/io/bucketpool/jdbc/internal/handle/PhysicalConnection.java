@@ -11,6 +11,7 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.session.ResetLog;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
@@ -18,6 +19,7 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAResource;
@@ -55,6 +57,7 @@ public final class PhysicalConnection {
 
     private volatile boolean meantReadOnly;
     private volatile boolean prepared;
+    private volatile boolean silent;
 
     /** Why the connection will not be lent again, though it works. */
     private volatile @Nullable String spoiled;
@@ -64,15 +67,21 @@ public final class PhysicalConnection {
      *
      * @param handsOver see {@link FreeReads}
      */
-    public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver) {}
+    public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver, ResetLog resets) {
+        public Shared(PoolView pool) {
+            this(pool, new SlowQueries(), new AtomicBoolean(), new ResetLog());
+        }
+    }
 
+    /** @param another opens a second connection to the same node, to learn what a proxy does with sessions */
     public PhysicalConnection(
             DriverConnection link,
             int node,
             JdbcSettings.Defaults defaults,
             Secrets secrets,
             Duration silenceLimit,
-            Shared shared)
+            Shared shared,
+            Callable<DriverConnection> another)
             throws SQLException {
         this.link = link;
         this.pool = shared.pool();
@@ -107,6 +116,20 @@ public final class PhysicalConnection {
      */
     public void setPrepared(boolean prepared) {
         this.prepared = prepared;
+    }
+
+    /** What the connect produced. It does not count as a use. */
+    public DriverConnection link() {
+        return link;
+    }
+
+    /** Call this before ending the connection because the database is out of reach, so that its borrower is told why. */
+    public void markSilent() {
+        silent = true;
+    }
+
+    boolean isSilent() {
+        return silent;
     }
 
     public TransactionRules transactionRules() {

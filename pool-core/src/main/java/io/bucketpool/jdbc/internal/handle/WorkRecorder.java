@@ -15,6 +15,7 @@ import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,11 +94,13 @@ public final class WorkRecorder {
     }
 
     /** Returns whether the call has ended. Drivers ignore a cancel during some calls, such as a commit or a fetch. */
-    public boolean cancel() {
+    public boolean cancel(BooleanSupplier isSameBorrow) {
         GuardedLease current = lease;
         long before = lastCallAt;
         long deadline = System.nanoTime() + CANCEL_WAIT.toNanos();
+        // Asked after the lease was read, so that cannot be a later borrow's.
         return current != null
+                && isSameBorrow.getAsBoolean()
                 && TimedCall.succeeds(CANCEL_WAIT, () -> {
                     sendCancel(current);
                     while (current.callsInFlight() > 0 && lastCallAt == before) {
