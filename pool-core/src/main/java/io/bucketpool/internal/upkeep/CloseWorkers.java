@@ -31,7 +31,7 @@ final class CloseWorkers {
         public void run() {
             for (ConnectorCall<?> call = next(); call != null; call = next()) {
                 busySince = pool.scheduler.nanos();
-                call.perform(busySince);
+                call.perform(pool, busySince);
             }
             over = true;
             pool.alarm.ring();

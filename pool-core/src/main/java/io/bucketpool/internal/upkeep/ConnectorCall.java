@@ -14,6 +14,7 @@ final class ConnectorCall<T> {
     // Published by done.
     private @Nullable T result;
     private @Nullable Throwable failure;
+    private @Nullable Fault fault;
     private volatile boolean done;
 
     private ConnectorCall(Callable<T> task) {
@@ -38,20 +39,29 @@ final class ConnectorCall<T> {
 
     private ConnectorCall<T> startAlone(PoolContext<?> pool) {
         pool.scheduler.execute(() -> {
-            perform(pool.scheduler.nanos());
+            perform(pool, pool.scheduler.nanos());
             pool.alarm.ring();
         });
         return this;
     }
 
-    void perform(long now) {
+    void perform(PoolContext<?> pool, long now) {
         startedAt = now;
         try {
             result = task.call();
         } catch (Throwable thrown) {
             failure = thrown;
+            examine(pool, thrown);
         }
         done = true;
+    }
+
+    private void examine(PoolContext<?> pool, Throwable thrown) {
+        try {
+            fault = Fault.of(pool, thrown);
+        } catch (Throwable unreadable) {
+            // The heap is full, or the exception's own methods fail. The call must end all the same.
+        }
     }
 
     boolean hasStarted() {
@@ -76,5 +86,15 @@ final class ConnectorCall<T> {
     /** For a call that is done and has no result. */
     Throwable failure() {
         return failure != null ? failure : new IllegalStateException("The connector returned null");
+    }
+
+    /** For a call that is done and has no result. */
+    Fault fault() {
+        if (fault != null) {
+            return fault;
+        }
+        return failure != null
+                ? Fault.unreadable(failure)
+                : Fault.ofOurs(new IllegalStateException("The connector returned null"));
     }
 }
