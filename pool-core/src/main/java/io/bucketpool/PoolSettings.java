@@ -21,12 +21,15 @@ public final class PoolSettings {
     private static final int MAX_BUCKETS = 1_024;
     private static final int MAX_CONNECTIONS = 65_536;
     private static final PoolSettings DEFAULTS = new PoolSettings(
-            Arrays.stream(Setting.values()).mapToLong(Setting::initial).toArray());
+            Arrays.stream(Setting.values()).mapToLong(Setting::initial).toArray(), false);
 
     private final long[] values;
 
-    private PoolSettings(long[] values) {
+    private final boolean bucketSizeGiven;
+
+    private PoolSettings(long[] values, boolean bucketSizeGiven) {
         this.values = values;
+        this.bucketSizeGiven = bucketSizeGiven;
     }
 
     /** Every setting at its default. */
@@ -50,7 +53,7 @@ public final class PoolSettings {
      * @param fixedSettings names that are refused as not live, and are suggested for typos
      */
     public PoolSettings with(Map<String, String> changes, Set<String> fixedSettings) {
-        PoolSettings next = new PoolSettings(values.clone());
+        PoolSettings next = new PoolSettings(values.clone(), bucketSizeGiven || changes.containsKey(BUCKET_SIZE.key()));
         Set<Setting> given = EnumSet.noneOf(Setting.class);
         changes.forEach((name, text) -> {
             Setting setting = SettingNames.find(name, fixedSettings);
@@ -66,16 +69,26 @@ public final class PoolSettings {
         return setting.box(raw(setting));
     }
 
-    /** {@code maxPoolSize} rounded up to whole buckets. */
-    public int effectiveMaxPoolSize() {
-        return count(BUCKET_COUNT) * count(BUCKET_SIZE);
+    /** Whether {@code bucketSize} was given. Every bucket then has that size; otherwise the top one may be short. */
+    public boolean isBucketSizeGiven() {
+        return bucketSizeGiven;
     }
 
-    /** Every value as text, by name, in the order of {@link Setting}. */
+    /** The slots of all active buckets: {@code maxPoolSize}, rounded up to whole buckets if their size was given. */
+    public int effectiveMaxPoolSize() {
+        return bucketSizeGiven ? count(BUCKET_COUNT) * count(BUCKET_SIZE) : count(MAX_POOL_SIZE);
+    }
+
+    /**
+     * The values as text, by name, in the order of {@link Setting}. A {@code bucketSize} that was not given is left out,
+     * so that {@code defaults().with(toMap())} equals these settings.
+     */
     public Map<String, String> toMap() {
         Map<String, String> map = new LinkedHashMap<>();
         for (Setting setting : Setting.values()) {
-            map.put(setting.key(), get(setting).toString());
+            if (setting != BUCKET_SIZE || bucketSizeGiven) {
+                map.put(setting.key(), get(setting).toString());
+            }
         }
         return Collections.unmodifiableMap(map);
     }
@@ -133,7 +146,9 @@ public final class PoolSettings {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof PoolSettings settings && Arrays.equals(values, settings.values);
+        return other instanceof PoolSettings settings
+                && bucketSizeGiven == settings.bucketSizeGiven
+                && Arrays.equals(values, settings.values);
     }
 
     @Override

@@ -12,7 +12,12 @@ import java.util.stream.LongStream;
 public enum Setting {
     BUCKET_SIZE("bucketSize", 8, 2, 1_024, "Connections in each bucket. A change regroups the open connections."),
     BUCKET_COUNT("bucketCount", 4, 1, 1_024, "The most active buckets. Giving it sets maxPoolSize to count x size."),
-    MAX_POOL_SIZE("maxPoolSize", 32, 1, 65_536, "The most connections in active buckets, rounded up to whole buckets."),
+    MAX_POOL_SIZE(
+            "maxPoolSize",
+            32,
+            1,
+            65_536,
+            "The most connections in active buckets. It is rounded up to whole buckets only if bucketSize is given."),
     MIN_BUCKETS("minBuckets", 1, 0, 1_024, "Active buckets that are kept open however idle the pool is."),
     CONNECTION_LIMIT(
             "connectionLimit", 0, 0, 65_536, "A hard ceiling on all connections open, opening or closing. 0 is none."),
@@ -150,21 +155,27 @@ public enum Setting {
                 : "a whole number" + range;
     }
 
+    /** Whether this text is among the {@link #allowed} values. */
+    public boolean allows(String text) {
+        return read(text).isPresent();
+    }
+
     long initial() {
         return initial;
     }
 
     long parse(String text) {
+        return read(text).orElseThrow(() -> Refusal.of(key, text.strip(), "it must be " + allowed()));
+    }
+
+    private OptionalLong read(String text) {
         String value = text.strip().toLowerCase(Locale.ROOT);
         OptionalLong number = words.isEmpty()
                 ? number(value)
                 : LongStream.range(0, words.size())
                         .filter(index -> words.get((int) index).equalsIgnoreCase(value))
                         .findAny();
-        if (number.isPresent() && number.getAsLong() >= min && number.getAsLong() <= max) {
-            return number.getAsLong();
-        }
-        throw Refusal.of(key, text.strip(), "it must be " + allowed());
+        return number.stream().filter(found -> found >= min && found <= max).findAny();
     }
 
     private OptionalLong number(String text) {

@@ -152,7 +152,9 @@ final class PoolModel {
                         .anyMatch(slot -> slot.state() != State.EMPTY);
             } else {
                 assertThat(reclaimed).doesNotContain(bucket.id());
-                assertThat(bucket.size()).isEqualTo(settings.get(Setting.BUCKET_SIZE));
+                int size = (int) settings.get(Setting.BUCKET_SIZE);
+                int left = (int) settings.get(Setting.MAX_POOL_SIZE) - bucket.position() * size;
+                assertThat(bucket.size()).isEqualTo(settings.isBucketSizeGiven() ? size : Math.min(size, left));
             }
         }
     }

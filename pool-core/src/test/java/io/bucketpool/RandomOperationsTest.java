@@ -45,8 +45,18 @@ class RandomOperationsTest extends SimulatedPool {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void thePoolAgreesWithTheModelAfterEveryStep(int seed) throws Exception {
+        run(seed, "bucketSize=3 maxPoolSize=12");
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void soDoesOneWithAShortTopBucket(int seed) throws Exception {
+        run(seed, "maxPoolSize=11 minBuckets=2");
+    }
+
+    private void run(int seed, String size) throws Exception {
         random = new Random(seed);
-        start("bucketSize=3 maxPoolSize=12 reclaimDelayMillis=400 sweepIntervalMillis=100 borrowTimeoutMillis=1000"
+        start(size + " reclaimDelayMillis=400 sweepIntervalMillis=100 borrowTimeoutMillis=1000"
                 + " maxLifetimeMillis=5000 keepaliveMillis=700");
         model = new PoolModel(pool, database, time);
         try (PoolMBeans mbeans = PoolMBeans.register(pool)) {
@@ -157,7 +167,10 @@ class RandomOperationsTest extends SimulatedPool {
     private void reconfigure() {
         Map<String, String> changes = Changes.of(
                 switch (random.nextInt(7)) {
-                    case 0, 1 -> "bucketSize=" + (2 + random.nextInt(5));
+                    case 0, 1 ->
+                        model.settings.isBucketSizeGiven()
+                                ? "bucketSize=" + (2 + random.nextInt(5))
+                                : "maxPoolSize=" + (1 + random.nextInt(20));
                     case 2 -> "bucketCount=" + (1 + random.nextInt(6)) + " minBuckets=" + random.nextInt(3);
                     case 3 -> "maxPoolSize=" + (2 + random.nextInt(24));
                     case 4 -> "connectionLimit=" + any(List.of(0, 0, 2, 5, 14));

@@ -92,10 +92,10 @@ class TuningTest {
             format=1        | format=2              | it has format 2
             format=1        | password=MARKER       | does not state a format
             pool=test       | pool=other            | a pool of another name
-            bucketSize=10   | bucketSize=MARKER     | bucketSize is neither
+            bucketSize=10   | bucketSize=MARKER     | bucketSize must be a whole number
             bucketSize=10   | bucketSise=10         | does not know
             bucketSize=10   | bucketSize=\\u12      | damaged
-            Millis=5000     | Millis=0              | borrowTimeoutMillis=0 is refused
+            Millis=5000     | Millis=0              | borrowTimeoutMillis must be
             """)
     void aFileThatCannotBeUsedSaysWhy(String good, String bad, String reason) throws Exception {
         assertLeftAlone(sample().replace(good, bad).getBytes(UTF_8), reason);
@@ -161,7 +161,7 @@ class TuningTest {
 
     @Test
     void roundingTheMaximumUpIsLoggedOnceUnlessThereIsALimit() {
-        try (BucketPool<Object> pool = start("maxPoolSize=20")) {
+        try (BucketPool<Object> pool = start("maxPoolSize=20 bucketSize=8")) {
             pool.configure(Map.of("maxPoolSize", "20"));
             pool.configure(Map.of("maxPoolSize", "1", "connectionLimit", "1"));
             assertThat(log.warnings())

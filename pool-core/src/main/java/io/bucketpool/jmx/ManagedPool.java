@@ -101,8 +101,8 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
         PoolSettings after = pool.preview(TypedChanges.parse(requireNonNullElse(changes, "")));
         String effect = after.toMap().entrySet().stream()
                 .filter(setting -> !setting.getValue().equals(before.get(setting.getKey())))
-                .map(setting ->
-                        setting.getKey() + " from " + before.get(setting.getKey()) + " to " + setting.getValue())
+                .map(setting -> setting.getKey() + " from " + before.getOrDefault(setting.getKey(), "the default")
+                        + " to " + setting.getValue())
                 .collect(joining(", "));
         return "Would change " + (effect.isEmpty() ? "nothing" : effect) + ". The maximum would be "
                 + after.effectiveMaxPoolSize() + " connections, in buckets of " + after.get(Setting.BUCKET_SIZE) + ".";

@@ -72,8 +72,8 @@ public final class Reclamation {
             BucketView bucket, boolean inWindow, int others, int peak, int least, LiveSettings settings) {
         int size = settings.count(BUCKET_SIZE);
         // A bucket that was used had at least one connection in use, even if no sweep saw it.
-        boolean underThreshold =
-                Math.max(1, bucket.crowding()) * 100 < settings.count(RECLAIM_THRESHOLD_PERCENT) * size;
+        boolean underThreshold = Math.max(1, bucket.crowding()) * 100
+                < settings.count(RECLAIM_THRESHOLD_PERCENT) * bucket.slots().size();
         if (bucket.pinned()) {
             return Reason.PINNED;
         } else if (others < least) {

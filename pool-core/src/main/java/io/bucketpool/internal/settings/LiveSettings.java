@@ -72,9 +72,9 @@ public final class LiveSettings {
         }
         int typed = count(Setting.MAX_POOL_SIZE);
         if (values.effectiveMaxPoolSize() > typed && !isOn(Setting.CONNECTION_LIMIT)) {
-            warnings.add(
-                    "maxPoolSize=" + typed + " is rounded up to " + values.effectiveMaxPoolSize() + ", in buckets of "
-                            + count(Setting.BUCKET_SIZE) + "; for an exact ceiling, set connectionLimit=" + typed);
+            warnings.add("maxPoolSize=" + typed + " is rounded up to " + values.effectiveMaxPoolSize()
+                    + ", in buckets of " + count(Setting.BUCKET_SIZE)
+                    + "; for an exact ceiling, give no bucketSize, or set connectionLimit=" + typed);
         }
         long timeout = number(Setting.QUERY_TIMEOUT_MILLIS);
         if (timeout != SECONDS.toMillis(queryTimeoutSeconds)) {
@@ -82,6 +82,12 @@ public final class LiveSettings {
                     + " s, since drivers count in whole seconds");
         }
         return warnings;
+    }
+
+    /** The size of the active bucket at a position. Only the highest position that the maximum allows can be short. */
+    public int slotsAt(int position) {
+        int size = count(Setting.BUCKET_SIZE);
+        return Math.min(size, values.effectiveMaxPoolSize() - position * size);
     }
 
     public long connectTimeout() {

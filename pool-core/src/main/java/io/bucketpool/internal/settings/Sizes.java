@@ -11,6 +11,11 @@ public record Sizes(int bucketSize, int minBuckets) {
     private static final int USUAL_BUCKET = 8;
     private static final int SMALLEST_EVEN_BUCKET = 4;
 
+    /** The {@code minBuckets} that keep at least this many connections open, in a pool with no {@code bucketSize}. */
+    public static int minBucketsFor(int most, int least) {
+        return (Math.min(least, most) + USUAL_BUCKET - 1) / USUAL_BUCKET;
+    }
+
     public static Sizes of(int most, int least) {
         int bucket = IntStream.iterate(USUAL_BUCKET, size -> size >= SMALLEST_EVEN_BUCKET, size -> size - 1)
                 .filter(size -> most % size == 0)

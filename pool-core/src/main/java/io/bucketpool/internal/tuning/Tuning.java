@@ -17,12 +17,11 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,18 +30,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tuning {
     /** A pool that is about to be refused as a twin must not rewrite the file of the one that runs. */
-    private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
-
-    /** Limits span these, so they fit a new configuration together or not at all. */
-    private static final Set<Setting> SIZES =
-            Set.of(Setting.BUCKET_SIZE, Setting.MAX_POOL_SIZE, Setting.MIN_BUCKETS, Setting.CONNECTION_LIMIT);
+    private static final Map<Path, Tuning> IN_USE = new ConcurrentHashMap<>();
 
     public final PoolSettings configured;
 
     private final Consumer<PoolSettings> check;
     private final List<String> warnings = new ArrayList<>();
     /** Null if there is none, and once the pool has closed. */
-    private final AtomicReference<@Nullable TuningFile> file = new AtomicReference<>();
+    private volatile @Nullable TuningFile file;
 
     private volatile PoolSettings atNextStart;
     private volatile String problem = "";
@@ -53,7 +48,7 @@ public final class Tuning {
         this.check = check;
         this.atNextStart = configured;
         if (path != null) {
-            open(new TuningFile(path.toAbsolutePath().normalize(), poolName));
+            open(path.toAbsolutePath(), poolName);
         }
     }
 
@@ -64,6 +59,11 @@ public final class Tuning {
     /** The values that the next start takes from the file, by name. */
     public Map<String, String> saved() {
         return difference(atNextStart, configured);
+    }
+
+    /** Those of these values that are not as configured, by name. */
+    public Map<String, String> changed(PoolSettings live) {
+        return difference(live, configured);
     }
 
     /** Why the file is not used, or an empty string. */
@@ -83,10 +83,10 @@ public final class Tuning {
     public synchronized String save(Supplier<PoolSettings> inForce) {
         TuningFile target = requireFile();
         PoolSettings live = inForce.get();
+        Map<String, String> changed = changed(live);
         // The count follows from the size and the maximum.
         List<Entry> entries = Arrays.stream(Setting.values())
-                .filter(setting ->
-                        setting != Setting.BUCKET_COUNT && !live.get(setting).equals(configured.get(setting)))
+                .filter(setting -> setting != Setting.BUCKET_COUNT && changed.containsKey(setting.key()))
                 .map(setting -> new Entry(
                         setting,
                         live.get(setting).toString(),
@@ -106,12 +106,12 @@ public final class Tuning {
                 : "Saved " + list(saved()) + " in " + target.path() + ".";
     }
 
-    /** Deletes the file, and says what it did. A file that cannot be read is renamed, so that nothing is lost. */
+    /** Deletes the file, but no link to it, and says what it did. A file that cannot be read is renamed, so that nothing is lost. */
     public synchronized String forget() {
         TuningFile target = requireFile();
-        Path path = target.path();
         String outcome = "The next start uses the configured settings. The live ones are unchanged.";
         try {
+            Path path = target.target();
             if (isReadable(target)) {
                 Files.deleteIfExists(path);
             } else if (Files.isRegularFile(path)) {
@@ -121,7 +121,8 @@ public final class Tuning {
                 throw new IOException("it is not a file");
             }
         } catch (IOException e) {
-            throw new IllegalStateException("Nothing was forgotten, and " + path + " is as it was: " + why(e), e);
+            throw new IllegalStateException(
+                    "Nothing was forgotten, and " + target.path() + " is as it was: " + why(e), e);
         }
         atNextStart = configured;
         problem = "";
@@ -130,10 +131,8 @@ public final class Tuning {
 
     /** Gives the file up to a successor. */
     public void release() {
-        TuningFile released = file.getAndSet(null);
-        if (released != null) {
-            IN_USE.remove(released.path());
-        }
+        file = null;
+        IN_USE.values().remove(this);
     }
 
     /** Logs the live changes that the next start will not have. */
@@ -144,15 +143,16 @@ public final class Tuning {
         }
     }
 
-    private void open(TuningFile given) {
+    private void open(Path path, String poolName) {
         try {
-            if (!IN_USE.add(given.path())) {
+            TuningFile given = new TuningFile(path, poolName);
+            if (IN_USE.putIfAbsent(given.target(), this) != null) {
                 throw new IOException("another pool is using it");
             }
-            file.set(given);
+            file = given;
             restore(given);
         } catch (IOException | IllegalArgumentException e) {
-            problem = "The saved settings in " + given.path() + " are not used: " + why(e) + ".";
+            problem = "The saved settings in " + path + " are not used: " + why(e) + ".";
             warnings.add(problem + " The pool starts as configured, and the file is left as it is.");
         }
     }
@@ -164,14 +164,27 @@ public final class Tuning {
                         entry.replaced().equals(configured.get(entry.setting()).toString()))
                 .toList();
         if (!fits(kept)) {
-            kept = kept.stream()
-                    .filter(entry -> !SIZES.contains(entry.setting()))
-                    .toList();
+            kept = thoseThatFit(kept);
         }
         atNextStart = configuredWith(kept);
         if (!kept.equals(stored)) {
             drop(source, stored, kept);
         }
+    }
+
+    /** As many as the configuration allows. One may make room for another, so it goes round until none is taken. */
+    private List<Entry> thoseThatFit(List<Entry> entries) {
+        List<Entry> taken = new ArrayList<>();
+        for (int before = -1; taken.size() > before; ) {
+            before = taken.size();
+            for (Entry entry : entries) {
+                if (!taken.contains(entry)
+                        && fits(Stream.concat(taken.stream(), Stream.of(entry)).toList())) {
+                    taken.add(entry);
+                }
+            }
+        }
+        return entries.stream().filter(taken::contains).toList();
     }
 
     /** The file is rewritten, or a value would come back when the configuration did. */
@@ -202,7 +215,7 @@ public final class Tuning {
     }
 
     private TuningFile requireFile() {
-        TuningFile target = file.get();
+        TuningFile target = file;
         if (target == null) {
             throw new IllegalStateException(
                     problem.isEmpty() ? "This pool has nowhere to keep settings: give it a tuningFile" : problem);

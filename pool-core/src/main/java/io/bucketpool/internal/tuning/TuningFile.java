@@ -11,8 +11,11 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.net.URLEncoder;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -29,16 +32,22 @@ record TuningFile(Path path, String poolName) {
     /** A saved value, and the configured one that it stood in for. */
     record Entry(Setting setting, String value, String replaced) {}
 
+    /** Where the path leads now. A link is never replaced, since what it leads to may be all that outlasts a restart. */
+    Path target() throws IOException {
+        return RealPath.of(path);
+    }
+
     /** No file means no entries. A failure never repeats the content, since the path may be some other file's. */
     List<Entry> read() throws IOException {
-        if (Files.notExists(path)) {
+        Path file = target();
+        if (Files.notExists(file)) {
             return List.of();
         }
-        if (Files.size(path) > LARGEST || !Files.isRegularFile(path)) {
+        if (Files.size(file) > LARGEST || !Files.isRegularFile(file)) {
             throw new IOException("it is not a file of at most " + LARGEST + " bytes");
         }
         try {
-            return parse(Files.readString(path).replaceFirst("^\uFEFF", ""));
+            return parse(Files.readString(file).replaceFirst("^\uFEFF", ""));
         } catch (CharacterCodingException e) {
             throw new IOException("it is not UTF-8 text", e);
         } catch (IllegalArgumentException e) {
@@ -57,12 +66,31 @@ record TuningFile(Path path, String poolName) {
             lines.add(entry.setting.key() + REPLACED + "=" + entry.replaced);
         }
         lines.add(END);
-        Path folder = Files.createDirectories(requireNonNull(path.getParent()));
+        Path file = target();
+        Path folder = Files.createDirectories(requireNonNull(file.getParent()));
         Path draft = Files.createTempFile(folder, "saving", ".tmp");
         try {
-            Files.move(Files.write(draft, lines, WRITE, SYNC), path, ATOMIC_MOVE);
+            Files.write(draft, lines, WRITE, SYNC);
+            copyAccess(file, draft);
+            Files.move(draft, file, ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
+        }
+    }
+
+    /** Whoever could read the old file can read the new one, as far as this process may give a file away. */
+    private static void copyAccess(Path from, Path to) throws IOException {
+        PosixFileAttributeView draft = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+        if (draft == null || Files.notExists(from)) {
+            return;
+        }
+        PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
+        try {
+            draft.setPermissions(old.permissions());
+            draft.setGroup(old.group());
+            draft.setOwner(old.owner());
+        } catch (FileSystemException notPermitted) {
+            // Only root can change an owner, and some volumes have no permissions. The settings matter more.
         }
     }
 
@@ -73,7 +101,7 @@ record TuningFile(Path path, String poolName) {
         List<Entry> entries = new ArrayList<>();
         for (Setting setting : Setting.values()) {
             if (lines.containsKey(setting.key()) && lines.containsKey(setting.key() + REPLACED)) {
-                entries.add(new Entry(setting, take(lines, setting.key()), take(lines, setting.key() + REPLACED)));
+                entries.add(new Entry(setting, take(lines, setting, ""), take(lines, setting, REPLACED)));
             }
         }
         if (!Set.of("format", "pool", "end").containsAll(lines.keySet())) {
@@ -95,10 +123,11 @@ record TuningFile(Path path, String poolName) {
         }
     }
 
-    private static String take(Properties lines, String name) throws IOException {
+    private static String take(Properties lines, Setting setting, String suffix) throws IOException {
+        String name = setting.key() + suffix;
         String value = String.valueOf(lines.remove(name)).strip();
-        if (!value.matches("[0-9]{1,18}|true|false")) {
-            throw new IOException("it is damaged: " + name + " is neither a whole number nor true or false");
+        if (!setting.allows(value)) {
+            throw new IOException("it is damaged: " + name + " must be " + setting.allowed());
         }
         return value;
     }

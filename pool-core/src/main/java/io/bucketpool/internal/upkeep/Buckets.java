@@ -201,11 +201,12 @@ final class Buckets<C> {
                     Collections.max(nodes.stream().map(this::activeOn).toList(), comparingInt(List::size));
             reclaim(most.get(most.size() - 1), "it is over the maximum");
         }
+        fitSizes();
     }
 
     @GuardedBy(PoolLock.HELD)
     void add(TendedNode node, long now) {
-        Bucket<C> bucket = new Bucket<>(addedCount, node, settings.count(BUCKET_SIZE), List.of(), now);
+        Bucket<C> bucket = new Bucket<>(addedCount, node, settings.slotsAt(active.size()), List.of(), now);
         active.add(bucket);
         addedCount++;
         changed = true;
@@ -221,6 +222,7 @@ final class Buckets<C> {
         reclaimedCount++;
         changed = true;
         announce(BUCKET_RECLAIMED, bucket, "reclaimed: " + why);
+        fitSizes();
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -247,6 +249,7 @@ final class Buckets<C> {
         promotionCount++;
         changed = true;
         announce(BUCKET_PROMOTED, bucket, "promoted from position " + from + " to " + to);
+        fitSizes();
     }
 
     /** Trades a busy slot for an idle or empty one in an active bucket of its node. False if a borrower got there first. */
@@ -296,6 +299,57 @@ final class Buckets<C> {
             if (bucket.count(SlotWord.EMPTY) == bucket.slots.size()) {
                 reclaimed.remove(bucket);
                 announce(BUCKET_DESTROYED, bucket, "destroyed");
+            }
+        }
+    }
+
+    /**
+     * Gives each active bucket the size of its position, after the maximum or the order has changed. What the top bucket
+     * has too many goes to a short one below it, so that a promotion reconnects nothing. The rest is reclaimed.
+     */
+    @GuardedBy(PoolLock.HELD)
+    private void fitSizes() {
+        if (active.isEmpty() || active.size() > settings.count(BUCKET_COUNT)) {
+            return;
+        }
+        Bucket<C> top = active.get(active.size() - 1);
+        int topSize = settings.slotsAt(active.size() - 1);
+        for (int position = 0; position < active.size(); position++) {
+            Bucket<C> bucket = active.get(position);
+            while (bucket.slots.size() < settings.slotsAt(position)) {
+                changed = true;
+                if (top.slots.size() > topSize && top.node.equals(bucket.node)) {
+                    bucket.slots.add(top.slots.get(topSize));
+                    top.slots.remove(topSize);
+                } else {
+                    bucket.slots.add(new BucketSlot<>(bucket.node.node));
+                }
+            }
+        }
+        if (top.slots.size() > topSize) {
+            shorten(top, topSize);
+        }
+    }
+
+    /** Busy connections stay, as far as they fit. The surplus drains in a reclaimed bucket of its own. */
+    @GuardedBy(PoolLock.HELD)
+    private void shorten(Bucket<C> top, int size) {
+        List<BucketSlot<C>> filled = Packing.order(top.slots);
+        changed = true;
+        if (filled.size() > size) {
+            List<BucketSlot<C>> surplus = filled.subList(size, filled.size());
+            Bucket<C> cut = new Bucket<>(addedCount, top.node, 0, surplus, pool.scheduler.nanos());
+            surplus.forEach(BucketSlot::reclaim);
+            reclaimed.add(cut);
+            top.slots.removeAll(cut.slots);
+            addedCount++;
+            reclaimedCount++;
+            announce(BUCKET_ADDED, cut, "split from bucket " + top.id);
+            announce(BUCKET_RECLAIMED, cut, "reclaimed: it is over the maximum");
+        }
+        for (int index = top.slots.size() - 1; top.slots.size() > size; index--) {
+            if (top.slots.get(index).state() == SlotWord.EMPTY) {
+                top.slots.remove(index);
             }
         }
     }

@@ -120,7 +120,7 @@ final class ConnectionBudget<C> {
         int needed = Math.max((share + size - 1) / size, buckets.settings().count(Setting.MIN_BUCKETS));
         for (int position = buckets.active.size() - 1; position >= 0 && buckets.active.size() > needed; position--) {
             Bucket<C> bucket = buckets.active.get(position);
-            if (!bucket.pinned && bucket.count(SlotWord.EMPTY) == size) {
+            if (!bucket.pinned && bucket.count(SlotWord.EMPTY) == bucket.slots.size()) {
                 buckets.reclaim(bucket, "its share of sharedLimit went to another member");
             }
         }

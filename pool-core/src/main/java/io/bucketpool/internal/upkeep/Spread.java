@@ -99,7 +99,7 @@ final class Spread<C> {
         TendedNode fewest = Collections.min(takers, comparingInt(this::count));
         TendedNode most = Collections.max(takers, comparingInt(this::count));
         int gap = count(most) - count(fewest);
-        int capacity = count(fewest) * buckets.settings().count(Setting.BUCKET_SIZE);
+        int capacity = buckets.activeSlotsOn(fewest).size();
         boolean heldBack = buckets.inUseOn(fewest) >= capacity && buckets.inUseOn(most) > capacity * TOLERATED;
         // To move the only odd bucket would just turn the difference round.
         if (gap < (hasRoom() ? 1 : 2) || (count(fewest) >= least && !heldBack)) {
