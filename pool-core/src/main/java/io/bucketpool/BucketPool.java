@@ -1,8 +1,10 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.lending.Capacity;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
 import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
@@ -96,6 +98,16 @@ public final class BucketPool<C> implements AutoCloseable {
     /** The settings that were given to {@code start}. */
     public PoolSettings configuredSettings() {
         return tuning.configured;
+    }
+
+    /** The most that this pool can lend at once under some settings: its {@link #settings}, or those of a {@link #preview}. */
+    public Ceiling ceiling(PoolSettings settings) {
+        return Capacity.ceiling(engine.pool, settings);
+    }
+
+    /** The values in force that are not as configured, by name. */
+    public Map<String, String> changedSettings() {
+        return tuning.changed(settings());
     }
 
     /** The values that the next start will use in place of the configured ones, by name. */
@@ -196,7 +208,15 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if its lease is {@linkplain Lease#shield shielded}
      */
     public void abort(long connectionId) {
-        engine.abort(connectionId);
+        engine.abort(BorrowId.bare(connectionId));
+    }
+
+    /**
+     * As {@link #abort(long)}, for one borrow, such as {@code 17.4032}. A later borrower of the connection is never touched.
+     * A bare {@code 17} means whoever has the connection now.
+     */
+    public void abort(String borrowId) {
+        engine.abort(BorrowId.parse(borrowId));
     }
 
     /**
@@ -207,7 +227,12 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if it runs no statement, or that has not ended within five seconds
      */
     public void cancel(long connectionId) {
-        engine.cancel(connectionId);
+        engine.cancel(BorrowId.bare(connectionId));
+    }
+
+    /** As {@link #cancel(long)}, for one borrow, named as for {@link #abort(String)}. */
+    public void cancel(String borrowId) {
+        engine.cancel(BorrowId.parse(borrowId));
     }
 
     /**
@@ -222,6 +247,16 @@ public final class BucketPool<C> implements AutoCloseable {
     /** The slowest statements of a JDBC pool, the worst first, from while {@code slowQueryMillis} was set. */
     public List<SlowQuery> slowQueries() {
         return engine.pool.database == null ? List.of() : engine.pool.database.slowQueries();
+    }
+
+    /** How often a JDBC pool has had to reset a borrower's session, and for which SQL. */
+    public SessionResets sessionResets() {
+        return engine.pool.database == null ? SessionResets.NONE : engine.pool.database.sessionResets();
+    }
+
+    /** Whether a JDBC pool logs in with credentials that an operator gave it, which a restart would lose. */
+    public boolean hasLiveCredentials() {
+        return engine.pool.database != null && engine.pool.database.hasLiveCredentials();
     }
 
     /** Why connections keep being closed on return, or an empty string. */

@@ -27,23 +27,6 @@ public record BucketSnapshot(
         List<SlotSnapshot> slots,
         String node) {
 
-    /** For a pool without nodes. */
-    public BucketSnapshot(
-            long id,
-            State state,
-            int position,
-            int size,
-            int inUse,
-            int idle,
-            boolean pinned,
-            boolean inWindow,
-            long ageMillis,
-            long borrows,
-            String verdict,
-            List<SlotSnapshot> slots) {
-        this(id, state, position, size, inUse, idle, pinned, inWindow, ageMillis, borrows, verdict, slots, "");
-    }
-
     /** Whether a bucket lends. */
     public enum State {
         ACTIVE,

@@ -4,6 +4,7 @@ import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.text.BorrowId;
 
 /**
  * The loan of one connection. Close it to give the connection back.
@@ -48,6 +49,11 @@ public class Lease<C> implements AutoCloseable {
     /** The connection's id in snapshots and in {@link BucketPool#abort}. */
     public final long connectionId() {
         return slot.connectionId;
+    }
+
+    /** Names this borrow alone, such as {@code 17.4032}: the connection's id, and which of its borrows this is. */
+    public final String borrowId() {
+        return new BorrowId(slot.connectionId, number).toString();
     }
 
     /** False once the lease is closed or aborted. */

@@ -32,7 +32,7 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         EXHAUSTED,
         /**
          * A connection has been held past {@code leakThresholdMillis}, or aborted at {@code leakAbortMillis}. Details:
-         * {@code connection}, {@code stack}.
+         * {@code connection}, {@code borrow}, {@code stack}.
          */
         LEAK,
         /** Connects have begun to fail. */

@@ -5,6 +5,8 @@ import java.util.List;
 /**
  * A pool at one moment. The totals are the sums over {@code buckets}.
  *
+ * @param effectiveMaxPoolSize the {@linkplain Ceiling ceiling} in force
+ * @param limitedBy the name of the setting that decides it
  * @param inUse connections with borrowers, in reclaimed buckets too
  * @param idle open connections that no borrower has
  * @param open {@code inUse} plus {@code idle}, and those being closed
@@ -17,6 +19,7 @@ public record PoolSnapshot(
         String name,
         boolean suspended,
         int effectiveMaxPoolSize,
+        String limitedBy,
         int inUse,
         int idle,
         int open,
@@ -26,34 +29,4 @@ public record PoolSnapshot(
         String connectFailure,
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
-        SharedLimitSnapshot shared) {
-
-    /** For a pool that stands alone before one database server. */
-    public PoolSnapshot(
-            String name,
-            boolean suspended,
-            int effectiveMaxPoolSize,
-            int inUse,
-            int idle,
-            int open,
-            int waiting,
-            int activeBuckets,
-            int reclaimedBuckets,
-            String connectFailure,
-            List<BucketSnapshot> buckets) {
-        this(
-                name,
-                suspended,
-                effectiveMaxPoolSize,
-                inUse,
-                idle,
-                open,
-                waiting,
-                activeBuckets,
-                reclaimedBuckets,
-                connectFailure,
-                buckets,
-                List.of(),
-                SharedLimitSnapshot.NONE);
-    }
-}
+        SharedLimitSnapshot shared) {}

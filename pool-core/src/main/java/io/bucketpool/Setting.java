@@ -40,7 +40,11 @@ public enum Setting {
     SWEEP_INTERVAL_MILLIS("sweepIntervalMillis", 1_000, 1, "The time between sweeps."),
     AUTO_PROMOTE("autoPromote", true, "Whether sweeps move buckets with long-held connections down past unused ones."),
     AUTO_DEFRAGMENT("autoDefragment", true, "Whether sweeps move long-held connections to low buckets."),
-    BORROW_TIMEOUT_MILLIS("borrowTimeoutMillis", 30_000, 1, "The longest that a borrow takes, validation included."),
+    BORROW_TIMEOUT_MILLIS(
+            "borrowTimeoutMillis",
+            30_000,
+            0,
+            "The longest that a borrow takes, validation included. 0 fails at once if every connection is lent."),
     MAX_LIFETIME_MILLIS(
             "maxLifetimeMillis", 1_800_000, 0, "The age by which a connection is replaced, once idle. 0 is never."),
     KEEPALIVE_MILLIS("keepaliveMillis", 120_000, 0, "How often an idle connection is checked. 0 is never."),

@@ -12,6 +12,8 @@ package io.bucketpool;
  * @param activity what the borrower is doing
  * @param activityMillis for how long it has been doing that
  * @param sql its present or last statement, with each literal masked
+ * @param borrowId names this one borrow for {@link BucketPool#abort(String)} and {@link BucketPool#cancel(String)},
+ *     such as {@code 17.4032}; empty until the borrower has taken the connection over
  */
 public record SlotSnapshot(
         State state,
@@ -25,33 +27,8 @@ public record SlotSnapshot(
         String borrowedAt,
         Activity activity,
         long activityMillis,
-        String sql) {
-
-    /** For a slot of whose activity nothing is known. */
-    public SlotSnapshot(
-            State state,
-            long connectionId,
-            String remoteId,
-            long ageMillis,
-            long uses,
-            boolean retiring,
-            String holder,
-            long heldMillis,
-            String borrowedAt) {
-        this(
-                state,
-                connectionId,
-                remoteId,
-                ageMillis,
-                uses,
-                retiring,
-                holder,
-                heldMillis,
-                borrowedAt,
-                Activity.NONE,
-                0,
-                "");
-    }
+        String sql,
+        String borrowId) {
 
     /** What a borrower is doing with its connection. */
     public enum Activity {

@@ -114,7 +114,7 @@ abstract class DescribedMBean<R> extends StandardMBean {
 
     @Override
     @SuppressWarnings("UnusedException") // A cause may be of a class that the client cannot load.
-    public final Object invoke(String operation, Object[] arguments, String[] signature) throws ReflectionException {
+    public Object invoke(String operation, Object[] arguments, String[] signature) throws ReflectionException {
         try {
             return super.invoke(operation, arguments, signature);
         } catch (IllegalArgumentException e) {

@@ -61,9 +61,8 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements View
     @Override
     public List<String> getHolders() {
         return read().slots().stream()
-                .filter(slot ->
-                        slot.state() == SlotSnapshot.State.IN_USE || slot.state() == SlotSnapshot.State.LONG_HELD)
-                .map(slot -> "connection " + slot.connectionId() + ": held by " + slot.holder() + " for "
+                .filter(slot -> !slot.borrowId().isEmpty())
+                .map(slot -> "connection " + slot.borrowId() + ": held by " + slot.holder() + " for "
                         + slot.heldMillis() + " ms" + activity(slot))
                 .toList();
     }

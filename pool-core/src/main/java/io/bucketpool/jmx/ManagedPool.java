@@ -2,13 +2,12 @@ package io.bucketpool.jmx;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.Aside;
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolEvent;
-import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.text.Shown;
@@ -25,6 +24,7 @@ import javax.management.NotificationBroadcasterSupport;
 import javax.management.NotificationEmitter;
 import javax.management.NotificationFilter;
 import javax.management.NotificationListener;
+import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
 /** The pool's MBean. Its plain attributes are listed in {@link PoolReading}. */
@@ -44,6 +44,21 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     @Override
     PoolReading read() {
         return new PoolReading(pool);
+    }
+
+    /** Keeps a password out of the server's audit log, and so too the text of a refused call, which may hold one by mistake. */
+    @Override
+    public Object invoke(String operation, Object[] arguments, String[] signature) throws ReflectionException {
+        Object[] plain = HiddenArgument.reveal(arguments);
+        if (operation.startsWith("rotateCredentials")) {
+            HiddenArgument.hide(arguments, 1);
+        }
+        try {
+            return super.invoke(operation, plain, signature);
+        } catch (IllegalArgumentException refused) {
+            HiddenArgument.hide(arguments, 0);
+            throw refused;
+        }
     }
 
     @Override
@@ -86,26 +101,25 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     @Override
     public String configure(@Nullable String changes) {
         Map<String, String> typed = TypedChanges.parse(requireNonNullElse(changes, ""));
-        PoolSettings applied = pool.configure(typed);
-        return applied.toMap().entrySet().stream()
-                        .filter(setting -> typed.containsKey(setting.getKey()))
-                        .map(setting -> setting.getKey() + "=" + setting.getValue())
-                        .collect(joining(", ", "Applied ", ". "))
-                + "The maximum is " + applied.effectiveMaxPoolSize() + " connections, in buckets of "
-                + applied.get(Setting.BUCKET_SIZE) + ".";
+        ChangeReport report = ChangeReport.of(pool, typed);
+        pool.configure(typed);
+        return report.applied();
     }
 
     @Override
     public String preview(@Nullable String changes) {
-        Map<String, String> before = pool.settings().toMap();
-        PoolSettings after = pool.preview(TypedChanges.parse(requireNonNullElse(changes, "")));
-        String effect = after.toMap().entrySet().stream()
-                .filter(setting -> !setting.getValue().equals(before.get(setting.getKey())))
-                .map(setting -> setting.getKey() + " from " + before.getOrDefault(setting.getKey(), "the default")
-                        + " to " + setting.getValue())
-                .collect(joining(", "));
-        return "Would change " + (effect.isEmpty() ? "nothing" : effect) + ". The maximum would be "
-                + after.effectiveMaxPoolSize() + " connections, in buckets of " + after.get(Setting.BUCKET_SIZE) + ".";
+        return ChangeReport.of(pool, TypedChanges.parse(requireNonNullElse(changes, "")))
+                .previewed();
+    }
+
+    @Override
+    public List<String> getChangedSettings() {
+        return pool.changedSettings().entrySet().stream().map(Object::toString).toList();
+    }
+
+    @Override
+    public List<SessionResets.Cause> getSessionResetCauses() {
+        return pool.sessionResets().causes();
     }
 
     @Override
@@ -164,6 +178,16 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     }
 
     @Override
+    public void abortBorrow(@Nullable String borrowId) {
+        pool.abort(requireNonNullElse(borrowId, ""));
+    }
+
+    @Override
+    public void cancelBorrow(@Nullable String borrowId) {
+        pool.cancel(requireNonNullElse(borrowId, ""));
+    }
+
+    @Override
     public String stack(long connectionId) {
         return pool.stack(connectionId);
     }
@@ -199,6 +223,13 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
             throw new IllegalArgumentException("The credentials are refused: give both a user and a password");
         }
         rotation.rotate(user, password);
+    }
+
+    @Override
+    public void rotateCredentialsUnlogged(@Nullable String user, char @Nullable [] @Nullable [] password)
+            throws Exception {
+        char[] only = password == null || password.length != 1 ? null : password[0];
+        rotateCredentials(user, only == null ? null : new String(only));
     }
 
     void emit(PoolEvent event) {

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool as one JMX request sees it, and the attributes that come from that. Costly parts are read on first use. */
 final class PoolReading {
-    static final List<DerivedAttribute<PoolReading>> ATTRIBUTES = Stream.of(settings(), state(), counters(), closes())
+    static final List<DerivedAttribute<PoolReading>> ATTRIBUTES = Stream.of(
+                    settings(), tuning(), sessions(), state(), counters(), closes())
             .flatMap(Function.identity())
             .toList();
 
@@ -61,7 +62,7 @@ final class PoolReading {
                         reading -> reading.settings.get(setting)));
     }
 
-    private static Stream<DerivedAttribute<PoolReading>> state() {
+    private static Stream<DerivedAttribute<PoolReading>> tuning() {
         return Stream.of(
                 readOnly(
                         "ConfiguredSettings",
@@ -74,10 +75,46 @@ final class PoolReading {
                         "Why the file of saved settings is not used. Empty if nothing is wrong.",
                         reading -> reading.pool.tuningProblem()),
                 readOnly(
+                        "BucketSizeGiven",
+                        BOOLEAN,
+                        "Whether BucketSize was given, and so rounds MaxPoolSize up to whole buckets.",
+                        reading -> reading.settings.isBucketSizeGiven()),
+                readOnly(
                         "EffectiveMaxPoolSize",
                         INTEGER,
-                        "MaxPoolSize rounded up to whole buckets.",
-                        reading -> reading.settings.effectiveMaxPoolSize()),
+                        "The most connections that the pool can lend at once, under all of its limits.",
+                        reading -> reading.pool.ceiling(reading.settings).connections()),
+                readOnly(
+                        "LimitedBy",
+                        STRING,
+                        "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.",
+                        reading -> reading.pool
+                                .ceiling(reading.settings)
+                                .limitedBy()
+                                .key()));
+    }
+
+    private static Stream<DerivedAttribute<PoolReading>> sessions() {
+        return Stream.of(
+                readOnly(
+                        "SessionResets",
+                        LONG,
+                        "Returns whose session needed a reset, since the borrower may have changed it.",
+                        reading -> reading.pool.sessionResets().count()),
+                readOnly(
+                        "SessionProblem",
+                        STRING,
+                        "Why sessions that borrowers change are not reset. Empty if nothing is wrong.",
+                        reading -> reading.pool.sessionResets().problem()),
+                readOnly(
+                        "LiveCredentials",
+                        BOOLEAN,
+                        "Whether the pool logs in with rotated credentials, which a restart would lose.",
+                        reading -> reading.pool.hasLiveCredentials()));
+    }
+
+    private static Stream<DerivedAttribute<PoolReading>> state() {
+        return Stream.of(
                 gauge("InUse", "Connections that borrowers hold, in reclaimed buckets too.", PoolSnapshot::inUse),
                 gauge("Idle", "Open connections that no borrower holds.", PoolSnapshot::idle),
                 gauge("Open", "Connections in use, idle or being closed.", PoolSnapshot::open),

@@ -2,6 +2,7 @@ package io.bucketpool.jmx;
 
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SessionResets;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlowQuery;
 import java.util.List;
@@ -26,6 +27,12 @@ final class Views {
 
         @Description("The 20 worst statements that have outlasted SlowQueryMillis, with their literals masked.")
         List<SlowQuery> getSlowQueries();
+
+        @Description("The name=value pairs in force that differ from ConfiguredSettings.")
+        List<String> getChangedSettings();
+
+        @Description("The SQL that has caused the most SessionResets, with its literals masked.")
+        List<SessionResets.Cause> getSessionResetCauses();
 
         @Description("Keeps the live settings for the next start. If it fails, what was saved before stays.")
         String save();
@@ -57,11 +64,17 @@ final class Views {
         @Description("Suspends the pool and reclaims every bucket, for database maintenance.")
         void drain();
 
-        @Description("Takes a connection from its borrower and rolls its work back. Never a prepared XA branch.")
-        void abort(@Description("As shown in Snapshot, or in a bucket's Holders") long connectionId);
+        @Description("Takes a connection from whoever has it now, and rolls its work back. Never a prepared XA branch.")
+        void abort(@Description("Such as 17, as Snapshot shows it") long connectionId);
 
         @Description("Cancels a running statement. Its borrower gets an error, and keeps the connection.")
         void cancel(@Description("A connection whose activity is RUNNING") long connectionId);
+
+        @Description("As abort, for one borrow. If that has ended, it refuses, and touches no later borrower.")
+        void abortBorrow(@Description("Such as 17.4032, as a bucket's Holders shows it") String borrowId);
+
+        @Description("As cancel, for one borrow. If that has ended, it refuses, and touches no later borrower.")
+        void cancelBorrow(@Description("A borrow that is running a statement, such as 17.4032") String borrowId);
 
         @Description("Shows where the thread that runs a statement is now. Empty if none is running.")
         String stack(@Description("The connection that the statement runs on") long connectionId);
@@ -74,6 +87,13 @@ final class Views {
                 @Description("The user to connect as") String user,
                 @Description("That user's password") String password)
                 throws Exception;
+
+        @Description(
+                "As rotateCredentials, for programs. No audit log can print the password, even if the server denies the call.")
+        void rotateCredentialsUnlogged(
+                @Description("The database user") String user,
+                @Description("One element, which holds the password's characters") char[][] password)
+                throws Exception;
     }
 
     @Description("A group of connections that come and go together.")
@@ -82,7 +102,7 @@ final class Views {
         List<SlotSnapshot> getConnections();
 
         @Description(
-                "A line for each borrowed connection: its id, its thread, the time held, and what it does with which SQL.")
+                "A line for each borrowed connection: its borrow id, its thread, the time held, and what it does with which SQL.")
         List<String> getHolders();
 
         @Description("Whether sweeps leave this bucket alone.")

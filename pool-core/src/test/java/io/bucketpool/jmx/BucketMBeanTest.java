@@ -35,7 +35,7 @@ class BucketMBeanTest {
         assertThat((String[]) SERVER.getAttribute(bucket, "Holders"))
                 .singleElement()
                 .asString()
-                .startsWith("connection " + third.connectionId() + ": held by "
+                .startsWith("connection " + third.connectionId() + ".1: held by "
                         + Thread.currentThread().getName());
     }
 

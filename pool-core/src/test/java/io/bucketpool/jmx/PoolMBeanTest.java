@@ -209,4 +209,18 @@ class PoolMBeanTest {
         }
         return value instanceof Boolean on ? (Object) !on : "warm";
     }
+
+    @Test
+    void aPasswordIsGoneFromTheArgumentsThatAnAuditLogWouldPrintAndTheyCanBePassedAgain() throws Exception {
+        Object[] arguments = {"app", "MARKER"};
+        String[] signature = PublishedPool.signature(arguments);
+        Object[] mistake = {"password=MARKER"};
+
+        SERVER.invoke(orders.name, "rotateCredentials", arguments, signature);
+        SERVER.invoke(orders.name, "rotateCredentials", arguments, signature);
+        assertThatThrownBy(() -> orders.call("configure", mistake)).hasMessageContaining("not a live setting");
+
+        assertThat(orders.rotations).containsExactly("app/MARKER", "app/MARKER");
+        assertThat(List.of(arguments[0], arguments[1], mistake[0])).hasToString("[app, (hidden), (hidden)]");
+    }
 }

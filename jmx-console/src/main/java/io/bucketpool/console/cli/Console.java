@@ -1,6 +1,7 @@
 package io.bucketpool.console.cli;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.bucketpool.console.remote.Failure;
@@ -8,13 +9,13 @@ import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.remote.Slot;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -48,7 +49,8 @@ final class Console {
     private static final String ANY_POOL = "By default, every pool.";
     private static final String BUCKET = "The id that status shows.";
     private static final String NODE = "Only this node, as the command nodes names it.";
-    private static final String CONNECTIONS = "The ids that status and holders show.";
+    private static final String CONNECTIONS =
+            "As status and holders show them: 17.4032 is one borrow, and a bare 17 is whoever has that connection now.";
     private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
 
     @Mixin
@@ -228,15 +230,17 @@ final class Console {
     @Command(name = "abort", description = "Take connections from their borrowers, and roll their work back.")
     void abort(
             @Parameters(paramLabel = POOL) String pool,
-            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS) List<Long> connections) {
-        operateOnEach(pool, connections, Pool::abort, Pool::abort);
+            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
+                    List<String> connections) {
+        operateOnEach(pool, connections, Pool::abort);
     }
 
     @Command(name = "cancel", description = "Cancel running statements. Their borrowers keep the connections.")
     void cancel(
             @Parameters(paramLabel = POOL) String pool,
-            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS) List<Long> connections) {
-        operateOnEach(pool, connections, Pool::cancel, Pool::cancel);
+            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
+                    List<String> connections) {
+        operateOnEach(pool, connections, Pool::cancel);
     }
 
     @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")
@@ -315,22 +319,21 @@ final class Console {
     }
 
     /** Ending one statement may let others finish, so a connection that goes to a new borrower meanwhile is spared. */
-    private void operateOnEach(
-            String pool,
-            List<Long> connections,
-            BiFunction<Pool, Slot, String> ifHeld,
-            BiFunction<Pool, Long, String> otherwise) {
+    private void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
+        List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
         Pool found = target.server().pool(pool);
-        Map<Long, Slot> held = new HashMap<>();
-        found.read()
-                .snapshot()
-                .holdings()
-                .forEach(holding -> held.put(holding.slot().connectionId(), holding.slot()));
+        Map<BorrowId, BorrowId> held = found.read().snapshot().holdings().stream()
+                .map(holding -> holding.slot().borrowId())
+                .filter(id -> !id.isEmpty())
+                .map(BorrowId::parse)
+                .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
         List<String> refusals = new ArrayList<>();
-        for (Long connection : new LinkedHashSet<>(connections)) {
+        for (BorrowId id : ids.stream()
+                .map(given -> held.getOrDefault(given, given))
+                .distinct()
+                .toList()) {
             try {
-                Slot seen = held.get(connection);
-                say(seen == null ? otherwise.apply(found, connection) : ifHeld.apply(found, seen));
+                say(operation.apply(found, id));
             } catch (Failure failure) {
                 if (failure.kind() != Failure.Kind.REFUSED) {
                     throw failure;
@@ -340,6 +343,15 @@ final class Console {
         }
         if (!refusals.isEmpty()) {
             throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals));
+        }
+    }
+
+    @SuppressWarnings("UnusedException") // Its message says it all.
+    private BorrowId borrowId(String typed) {
+        try {
+            return BorrowId.parse(typed);
+        } catch (IllegalArgumentException e) {
+            throw target.mistake(String.valueOf(e.getMessage()));
         }
     }
 

@@ -11,8 +11,8 @@ import java.util.Set;
 /**
  * A pool's present settings as lines for its server's own tool, addressed as the install scripts name things.
  *
- * <p>The size is written as {@code bucketSize} and {@code maxPoolSize}. A stored {@code bucketCount} is removed, since
- * a pool whose three values disagree does not start.
+ * <p>The size is written as {@code maxPoolSize}, with {@code bucketSize} only if that was given, since it rounds the maximum
+ * up. A stored {@code bucketCount} is removed, since a pool whose three values disagree does not start.
  */
 final class Export {
     private static final String COUNT = "bucketCount";
@@ -58,6 +58,7 @@ final class Export {
                 || reading.settings().stream().anyMatch(setting -> SIZE.contains(setting.name()) && setting.changed());
         settings = reading.settings().stream()
                 .filter(setting -> !setting.name().equals(COUNT))
+                .filter(setting -> reading.bucketSizeGiven() || !setting.name().equals("bucketSize"))
                 .filter(setting -> SIZE.contains(setting.name()) ? resizes : !onlyChanged || setting.changed())
                 .toList();
     }

@@ -38,6 +38,8 @@ final class Json {
         pool.put("tuningProblem", reading.tuningProblem());
         pool.put("returnFailure", reading.returnFailure());
         pool.put("slowQueries", reading.slowQueries());
+        pool.put("sessionResets", reading.sessionResets());
+        pool.put("liveCredentials", reading.liveCredentials());
         pool.put("statistics", reading.statistics());
         pool.put("snapshot", reading.snapshot());
         return pool;

@@ -7,15 +7,18 @@ import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.Setting;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -47,10 +50,18 @@ final class Reports {
                 reading.snapshot().name() + ": " + Diagnosis.of(reading).text(),
                 "  " + reading.gauges(),
                 "  " + reading.service()));
+        if (reading.liveCredentials()) {
+            lines.add("  " + Reading.LIVE_CREDENTIALS);
+        }
         lines.addAll(groups(reading.snapshot()));
         if (!reading.slowQueries().isEmpty()) {
             lines.addAll(List.of("", "  The slowest statements:"));
             reading.slowQueries().stream().limit(MOST_IN_STATUS).forEach(query -> lines.add("    " + query.describe()));
+        }
+        Resets resets = reading.sessionResets();
+        if (!resets.causes().isEmpty()) {
+            lines.addAll(List.of("", "  " + resets.heading()));
+            resets.causes().stream().limit(MOST_IN_STATUS).forEach(cause -> lines.add("    " + cause.describe()));
         }
         if (!reading.snapshot().nodes().isEmpty()) {
             lines.add("");
@@ -80,8 +91,8 @@ final class Reports {
                 lines.add("    " + group.sql());
             }
             lines.add(group.holders().stream()
-                    .map(HolderGroup.Holder::connectionId)
-                    .sorted()
+                    .map(holder -> BorrowId.parse(holder.borrowId()))
+                    .sorted(Comparator.comparingLong(BorrowId::connection))
                     .map(String::valueOf)
                     .collect(joining(" ", group.holders().size() == 1 ? "    Connection " : "    Connections ", "")));
         }
@@ -189,7 +200,7 @@ final class Reports {
     private static List<String> row(Holding holding) {
         Slot slot = holding.slot();
         return List.of(
-                String.valueOf(slot.connectionId()),
+                slot.name(),
                 holding.bucket().label(),
                 Times.words(slot.heldMillis()),
                 slot.remoteId().isEmpty() ? "-" : slot.remoteId(),

@@ -22,6 +22,7 @@ public record Diagnosis(Condition condition, String text) {
     public static Diagnosis of(Reading reading) {
         Diagnosis lending = ofLending(reading);
         String problem = reading.snapshot().shared().problem();
+        String sessions = reading.sessionResets().problem();
         String returns = reading.returnFailure().isEmpty()
                 ? ""
                 : " Returns keep closing their connections: " + reading.returnFailure();
@@ -30,7 +31,8 @@ public record Diagnosis(Condition condition, String text) {
                 lending.text
                         + nodesOut(reading.snapshot())
                         + (problem.isEmpty() ? "" : " sharedLimit: " + problem + ".")
-                        + returns);
+                        + returns
+                        + (sessions.isEmpty() ? "" : " " + Shown.message(sessions)));
     }
 
     private static String nodesOut(Snapshot pool) {
@@ -44,6 +46,7 @@ public record Diagnosis(Condition condition, String text) {
         Snapshot pool = reading.snapshot();
         String waiting = pool.waiting() == 0 ? "" : ", with " + pool.waiting() + " waiting";
         long limit = reading.setting("connectionLimit");
+
         if (pool.suspended()) {
             return new Diagnosis(
                     Condition.SUSPENDED,
@@ -55,7 +58,7 @@ public record Diagnosis(Condition condition, String text) {
             return new Diagnosis(
                     Condition.NO_NODE,
                     (replicaAnswers ? "No writable node" : "No node") + " can serve" + waiting + ".");
-        } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize()) {
+        } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize() && !isHeldBelowItsBuckets(pool)) {
             return new Diagnosis(
                     Condition.FULL,
                     "Full: all " + pool.effectiveMaxPoolSize() + " connections are in use" + waiting + "."
@@ -84,14 +87,20 @@ public record Diagnosis(Condition condition, String text) {
                 Condition.LENDING, "Lending." + (pool.count(Slot.State.LONG_HELD) == 0 ? "" : longest(pool)));
     }
 
+    private static boolean isHeldBelowItsBuckets(Snapshot pool) {
+        return pool.limitedBy().equals("connectionLimit") || pool.shared().holdsBack();
+    }
+
     private static boolean isOutOfNodes(Snapshot pool) {
         return !pool.nodes().isEmpty() && pool.nodes().stream().noneMatch(Node::serving);
     }
 
-    /** A pool may keep part of its limit for recovery or for control connections, and so stop short of it. */
+    /** Connections that are closing or in reclaimed buckets count toward the limit, so it can be reached below the ceiling. */
     private static boolean isAtLimit(Snapshot pool, long limit) {
         boolean stalled = pool.waiting() > 0 && pool.count(Slot.State.CONNECTING) == 0;
-        return limit > 0 && pool.idle() == 0 && (pool.open() >= limit || stalled);
+        return limit > 0
+                && pool.idle() == 0
+                && (pool.open() >= limit || activeInUse(pool) >= pool.effectiveMaxPoolSize() || stalled);
     }
 
     private static int activeInUse(Snapshot pool) {
@@ -112,7 +121,7 @@ public record Diagnosis(Condition condition, String text) {
                 .formatted(
                         heldLong == 0 ? "None" : heldLong,
                         Shown.message(slot.holder()),
-                        slot.connectionId(),
+                        slot.name(),
                         Times.words(slot.heldMillis()));
     }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.console.remote;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import io.bucketpool.internal.text.BorrowId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,7 +23,16 @@ public final class Pool {
     private static final List<String> COMPOSITES = List.of("Snapshot", "ConfiguredSettings", "RecentEvents");
 
     /** A pool of an earlier release lacks these. */
-    private static final List<String> LATER = List.of("SavedSettings", "TuningProblem", "ReturnFailure", "SlowQueries");
+    private static final List<String> LATER = List.of(
+            "SavedSettings",
+            "TuningProblem",
+            "ReturnFailure",
+            "SlowQueries",
+            "ChangedSettings",
+            "BucketSizeGiven",
+            "SessionResetCauses",
+            "SessionProblem",
+            "LiveCredentials");
 
     private final Server server;
     private final ObjectName objectName;
@@ -56,9 +66,8 @@ public final class Pool {
                 name -> values.computeIfAbsent(name, absent -> server.call(jmx -> jmx.getAttribute(objectName, name)));
 
         CompositeData configured = (CompositeData) value.apply("ConfiguredSettings");
-        Map<String, String> saved = Arrays.stream((String[]) values.getOrDefault("SavedSettings", new String[0]))
-                .map(pair -> pair.split("=", 2))
-                .collect(toMap(pair -> pair[0], pair -> pair[1]));
+        Map<String, String> saved = pairs(values.get("SavedSettings"));
+        Map<String, String> changed = pairs(values.get("ChangedSettings"));
         List<Setting> settings = attributes.stream()
                 .filter(MBeanAttributeInfo::isWritable)
                 .map(info -> new Setting(
@@ -66,7 +75,9 @@ public final class Pool {
                         info.getDescription(),
                         value.apply(info.getName()),
                         configured.get(key(info)),
-                        typed(saved.get(key(info)), info)))
+                        typed(saved.get(key(info)), info),
+                        changed.containsKey(key(info))
+                                || !value.apply(info.getName()).equals(configured.get(key(info)))))
                 .toList();
         Map<String, Long> statistics = new LinkedHashMap<>();
         attributes.stream()
@@ -79,7 +90,20 @@ public final class Pool {
                 statistics,
                 Items.each(value.apply("RecentEvents"), Event::of),
                 (String) values.getOrDefault("ReturnFailure", ""),
-                Items.each(values.getOrDefault("SlowQueries", new Object[0]), SlowQuery::of));
+                Items.each(values.getOrDefault("SlowQueries", new Object[0]), SlowQuery::of),
+                new Resets(
+                        statistics.getOrDefault("sessionResets", 0L),
+                        Items.each(values.getOrDefault("SessionResetCauses", new Object[0]), Resets.Cause::of),
+                        (String) values.getOrDefault("SessionProblem", "")),
+                (Boolean) values.getOrDefault("LiveCredentials", false),
+                (Boolean) values.getOrDefault("BucketSizeGiven", true));
+    }
+
+    private static Map<String, String> pairs(@Nullable Object namesAndValues) {
+        return Stream.ofNullable((String[]) namesAndValues)
+                .flatMap(Arrays::stream)
+                .map(pair -> pair.split("=", 2))
+                .collect(toMap(pair -> pair[0], pair -> pair[1]));
     }
 
     private List<MBeanAttributeInfo> plainAttributes() {
@@ -190,14 +214,22 @@ public final class Pool {
                                         : nodes.stream().map(Node::name).collect(joining(", "))) + "."));
     }
 
-    public String abort(long connectionId) {
-        invoke(objectName, "abort", connectionId);
-        return "Aborted connection " + connectionId + ".";
+    public String abort(BorrowId id) {
+        end("abort", id);
+        return "Aborted connection " + id + ".";
     }
 
-    public String cancel(long connectionId) {
-        invoke(objectName, "cancel", connectionId);
-        return "Cancelled the statement on connection " + connectionId + ".";
+    public String cancel(BorrowId id) {
+        end("cancel", id);
+        return "Cancelled the statement on connection " + id + ".";
+    }
+
+    private void end(String operation, BorrowId id) {
+        if (id.isBare()) {
+            invoke(objectName, operation, id.connection());
+        } else {
+            invoke(objectName, operation + "Borrow", id.toString());
+        }
     }
 
     /** Where the thread that runs a connection's statement is now, or why that is not known. */
@@ -210,30 +242,6 @@ public final class Pool {
         }
     }
 
-    /** Aborts a connection unless it has gone to another borrower while the operator was making up their mind. */
-    public String abort(Slot seen) {
-        requireSameLease(seen, "aborted");
-        return abort(seen.connectionId());
-    }
-
-    /** As {@link #abort(Slot)}. */
-    public String cancel(Slot seen) {
-        requireSameLease(seen, "cancelled");
-        return cancel(seen.connectionId());
-    }
-
-    private void requireSameLease(Slot seen, String done) {
-        boolean sameLease = read().snapshot().holdings().stream()
-                .map(Holding::slot)
-                .anyMatch(slot -> slot.connectionId() == seen.connectionId() && slot.uses() == seen.uses());
-        if (!sameLease) {
-            throw new Failure(
-                    Failure.Kind.REFUSED,
-                    "Nothing was " + done + ": " + seen.holder() + " has returned connection " + seen.connectionId()
-                            + ".");
-        }
-    }
-
     public String testConnection() {
         String report = invoke(objectName, "testConnection");
         if (report.startsWith("Failed")) {
@@ -243,7 +251,7 @@ public final class Pool {
     }
 
     public String rotateCredentials(String user, String password) {
-        invoke(objectName, "rotateCredentials", user, password);
+        invoke(objectName, "rotateCredentialsUnlogged", user, new char[][] {password.toCharArray()});
         return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
     }
 
@@ -290,7 +298,8 @@ public final class Pool {
 
     private String invoke(ObjectName target, String operation, Object... arguments) {
         String[] signature = Arrays.stream(arguments)
-                .map(argument -> argument instanceof Long ? "long" : String.class.getName())
+                .map(argument ->
+                        argument instanceof Long ? "long" : argument.getClass().getName())
                 .toArray(String[]::new);
         return server.call(jmx -> String.valueOf(jmx.invoke(target, operation, arguments, signature)));
     }

@@ -11,6 +11,8 @@ import java.util.Map;
  * @param events oldest first
  * @param returnFailure why connections keep being closed on return, or empty
  * @param slowQueries the worst first
+ * @param liveCredentials whether the pool logs in with credentials that a restart would lose
+ * @param bucketSizeGiven whether {@code bucketSize} was given, and so rounds the maximum up
  */
 public record Reading(
         Snapshot snapshot,
@@ -19,7 +21,13 @@ public record Reading(
         Map<String, Long> statistics,
         List<Event> events,
         String returnFailure,
-        List<SlowQuery> slowQueries) {
+        List<SlowQuery> slowQueries,
+        Resets sessionResets,
+        boolean liveCredentials,
+        boolean bucketSizeGiven) {
+    /** What is said while {@link #liveCredentials} holds. */
+    public static final String LIVE_CREDENTIALS =
+            "The credentials are only live: a restart loses them, unless you put them in the configuration.";
 
     public long statistic(String name) {
         return statistics.getOrDefault(name, 0L);
@@ -32,7 +40,10 @@ public record Reading(
                                 snapshot.inUse(),
                                 snapshot.idle(),
                                 snapshot.open(),
-                                snapshot.effectiveMaxPoolSize(),
+                                snapshot.effectiveMaxPoolSize()
+                                        + (snapshot.limitedBy().equals("maxPoolSize")
+                                                ? ""
+                                                : " (by " + snapshot.limitedBy() + ")"),
                                 snapshot.waiting())
                 + (snapshot.shared().limit() == 0
                         ? ""

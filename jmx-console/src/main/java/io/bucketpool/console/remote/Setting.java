@@ -8,20 +8,19 @@ import org.jspecify.annotations.Nullable;
  * @param value an {@code Integer}, {@code Long} or {@code Boolean}
  * @param configured what the pool's configuration gives
  * @param saved what the next start will use in place of that, if anything
+ * @param changed whether it is not as configured; a {@code bucketSize} that was given differs from the same size by default
  */
 public record Setting(
         String name,
         String description,
         Object value,
         Object configured,
-        @Nullable Object saved) {
-    public boolean changed() {
-        return !value.equals(configured);
-    }
+        @Nullable Object saved,
+        boolean changed) {
 
     /** Whether a restart would lose the present value. */
     public boolean onlyLive() {
-        return !value.equals(saved == null ? configured : saved);
+        return saved == null ? changed : !value.equals(saved);
     }
 
     /** Where the present value comes from. */

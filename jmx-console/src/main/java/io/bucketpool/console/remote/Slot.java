@@ -20,7 +20,8 @@ public record Slot(
         String borrowedAt,
         String activity,
         long activityMillis,
-        String sql) {
+        String sql,
+        String borrowId) {
 
     private static final Pattern POOL_FRAME = Pattern.compile("io\\.bucketpool\\.(jdbc|rar)\\.");
 
@@ -74,7 +75,8 @@ public record Slot(
                 items.text("borrowedAt"),
                 seesWork ? items.text("activity") : "NONE",
                 seesWork ? items.number("activityMillis") : 0,
-                seesWork ? items.text("sql") : "");
+                seesWork ? items.text("sql") : "",
+                items.has("borrowId") ? items.text("borrowId") : String.valueOf(items.number("connectionId")));
     }
 
     /** Where a held connection was borrowed, or how to find that out. */
@@ -83,6 +85,11 @@ public record Slot(
             return "Set leakThresholdMillis to see where later borrows are made.";
         }
         return borrowedAt.lines().dropWhile(POOL_FRAME.asPredicate()).collect(joining("\n"));
+    }
+
+    /** Such as {@code 17.4032}. A connection that is just being handed to a borrower has no borrow to name yet. */
+    public String name() {
+        return borrowId.isEmpty() ? "-" : borrowId;
     }
 
     public boolean held() {

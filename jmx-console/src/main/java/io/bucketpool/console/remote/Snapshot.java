@@ -13,6 +13,7 @@ public record Snapshot(
         String name,
         boolean suspended,
         int effectiveMaxPoolSize,
+        String limitedBy,
         int inUse,
         int idle,
         int open,
@@ -29,6 +30,7 @@ public record Snapshot(
                 items.text("name"),
                 items.flag("suspended"),
                 items.count("effectiveMaxPoolSize"),
+                items.has("limitedBy") ? items.text("limitedBy") : "maxPoolSize",
                 items.count("inUse"),
                 items.count("idle"),
                 items.count("open"),
@@ -53,8 +55,9 @@ public record Snapshot(
     public List<HolderGroup> groups() {
         return HolderGroup.of(holdings().stream()
                 .map(Holding::slot)
-                .map(slot -> new HolderGroup.Holder(
-                        slot.connectionId(), slot.activity(), slot.activityMillis(), slot.sql())));
+                .filter(slot -> !slot.borrowId().isEmpty())
+                .map(slot ->
+                        new HolderGroup.Holder(slot.borrowId(), slot.activity(), slot.activityMillis(), slot.sql())));
     }
 
     long count(Slot.State state) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.console.remote.Event;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.SlowQuery;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.internal.text.Shown;
@@ -23,7 +24,7 @@ import javax.swing.JScrollPane;
 import javax.swing.JTabbedPane;
 import javax.swing.JTextArea;
 
-/** The recent events, the borrowed connections, and the SQL that holds them or has been slow. */
+/** The recent events, the borrowed connections, and the SQL that holds them, has been slow or has changed a session. */
 final class Activity {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
 
@@ -73,8 +74,8 @@ final class Activity {
         holdings = reading.snapshot().holdings();
         holders.setListData(holdings.stream()
                 .map(Holding::slot)
-                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + slot.connectionId() + ", "
-                        + slot.holder() + (slot.doing().isEmpty() ? "" : ", " + slot.doing()))
+                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + slot.name() + ", " + slot.holder()
+                        + (slot.doing().isEmpty() ? "" : ", " + slot.doing()))
                 .toArray(String[]::new));
         holders.setSelectedIndex(holdings.stream()
                 .map(holding -> selection.is(holding.slot()))
@@ -95,6 +96,12 @@ final class Activity {
                 .map(group -> group.describe(pool.inUse()))
                 .collect(joining("\n"));
         String slow = reading.slowQueries().stream().map(SlowQuery::describe).collect(joining("\n"));
-        return (held + (slow.isEmpty() ? "" : "\n\nThe slowest statements:\n" + slow)).strip();
+        Resets resets = reading.sessionResets();
+        String causes = resets.causes().stream().map(Resets.Cause::describe).collect(joining("\n"));
+        return (held + section("The slowest statements:", slow) + section(resets.heading(), causes)).strip();
+    }
+
+    private static String section(String heading, String lines) {
+        return lines.isEmpty() ? "" : "\n\n" + heading + "\n" + lines;
     }
 }

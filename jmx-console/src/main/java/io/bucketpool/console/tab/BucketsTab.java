@@ -132,9 +132,11 @@ final class BucketsTab implements Link.Listener {
         Diagnosis diagnosis = Diagnosis.of(latest);
         announce(
                 diagnosis.text(),
-                latest.gauges() + ".  " + latest.service() + ".",
+                latest.gauges() + ".  " + latest.service() + "."
+                        + (latest.liveCredentials() ? "\n" + Reading.LIVE_CREDENTIALS : ""),
                 diagnosis.condition() == Diagnosis.Condition.LENDING
                                 && latest.returnFailure().isEmpty()
+                                && latest.sessionResets().problem().isEmpty()
                                 && latest.snapshot().shared().problem().isEmpty()
                                 && latest.snapshot().nodes().stream().noneMatch(Node::failing)
                         ? CALM

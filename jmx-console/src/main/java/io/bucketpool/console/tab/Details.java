@@ -7,6 +7,7 @@ import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
 import java.util.function.Consumer;
@@ -61,7 +62,10 @@ final class Details {
                 Widgets.label("  Connection:"),
                 controls.button("Stack", this::isRunning, this::showStack),
                 controls.button("Cancel…", this::isRunning, this::cancel),
-                controls.button("Abort…", () -> slot != null && slot.held(), this::abort));
+                controls.button(
+                        "Abort…",
+                        () -> slot != null && slot.held() && !slot.borrowId().isEmpty(),
+                        this::abort));
         text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
         text.setName("details");
         text.setOpaque(true);
@@ -189,7 +193,7 @@ final class Details {
     }
 
     private boolean isRunning() {
-        return slot != null && slot.running();
+        return slot != null && slot.running() && !slot.borrowId().isEmpty();
     }
 
     private void showStack() {
@@ -211,9 +215,9 @@ final class Details {
         if (seen != null) {
             controls.confirmAndRun(
                     "Cancel",
-                    "Cancel the statement on connection " + seen.connectionId() + "? " + seen.holder()
+                    "Cancel the statement on connection " + seen.name() + "? " + seen.holder()
                             + " gets an error, and keeps the connection.",
-                    pool -> pool.cancel(seen));
+                    pool -> pool.cancel(BorrowId.parse(seen.borrowId())));
         }
     }
 
@@ -222,10 +226,10 @@ final class Details {
         if (seen != null) {
             controls.confirmAndRun(
                     "Abort",
-                    "Abort connection " + seen.connectionId() + ", which " + seen.holder() + " has held for "
+                    "Abort connection " + seen.name() + ", which " + seen.holder() + " has held for "
                             + Times.words(seen.heldMillis())
                             + "? Its uncommitted work is rolled back, and its borrower gets errors.",
-                    pool -> pool.abort(seen));
+                    pool -> pool.abort(BorrowId.parse(seen.borrowId())));
         }
     }
 }

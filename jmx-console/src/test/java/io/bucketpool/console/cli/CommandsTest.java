@@ -300,6 +300,7 @@ class CommandsTest {
         try (Connection connection = orders.dataSource.getConnection()) {
             connection.createStatement().execute("CREATE USER next PASSWORD 'new-MARKER' ADMIN");
         }
+        run("status").succeeds().doesNotContain("credentials");
         Path wrong = Files.writeString(folder.resolve("wrong"), "bad-MARKER");
         Path right = Files.writeString(folder.resolve("right"), "new-MARKER\n");
 
@@ -312,6 +313,8 @@ class CommandsTest {
             assertThat(connection.getMetaData().getUserName()).isEqualTo("NEXT");
         }
         run("events", "orders").succeeds().containsOnlyOnce("the credentials were rotated");
+        run("status").succeeds().contains("The credentials are only live");
+        run("status", "--json").succeeds().containsIgnoringWhitespaces("\"liveCredentials\":true");
     }
 
     @Test

@@ -112,7 +112,7 @@ class ConnectingTest {
             --pid=1 rotate-credentials orders me MARKER  | Too many arguments for rotate-credentials
             --pid=1 stats                                | the nearest is status
             --pid=1                                      | Missing required subcommand
-            --pid=1 abort orders seven                   | 'seven' is not a long
+            --pid=1 abort orders seven                   | 'seven' is refused
             --pid=1 watch --interval=0                   | at least 0.1
             """)
     void wrongArgumentsAreNamedBeforeAnythingIsReached(String typed, String message) {

@@ -66,6 +66,16 @@ class IncidentTest {
         assertThat(orders.get("InUse")).isEqualTo(0);
     }
 
+    @Test
+    void whatStatusNamesIsOneBorrow() throws Exception {
+        run("status").succeeds().containsPattern("Connections \\d\\.1 \\d\\.1");
+
+        run("abort", "orders", "1.2").failsWith(1).contains("1.2 is no longer held");
+        run("abort", "orders", "1.1", "two").failsWith(2).contains("such as 17.4032");
+        assertThat(orders.get("InUse")).isEqualTo(3);
+        run("abort", "orders", "1.1", "1", "2.1", "3.1").succeeds().hasLineCount(3);
+    }
+
     private Outcome run(String... command) {
         return Outcome.of(
                 Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD),

@@ -74,7 +74,8 @@ class DrawingTest {
     }
 
     private static Snapshot gauges(int maximum, int waiting) {
-        return new Snapshot("orders", false, maximum, 0, 0, 0, waiting, 0, 0, "", List.of(), List.of(), Share.NONE);
+        return new Snapshot(
+                "orders", false, maximum, "maxPoolSize", 0, 0, 0, waiting, 0, 0, "", List.of(), List.of(), Share.NONE);
     }
 
     private static BitSet silhouette(Slot.State state, int pitch) {
@@ -101,7 +102,7 @@ class DrawingTest {
                         "",
                         IntStream.rangeClosed(1, size)
                                 .mapToObj(n -> new Slot(
-                                        Slot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", "NONE", 0, ""))
+                                        Slot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", "NONE", 0, "", ""))
                                 .toList(),
                         ""))
                 .toList();

@@ -12,22 +12,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Remembers a pool's recent events, and carries them to the log and to listeners on other threads. */
 public final class Events {
     private static final System.Logger LOG = System.getLogger("io.bucketpool");
     private static final int REMEMBERED = 200;
-    private static final int BACKLOG = 4_096;
+
     private static final long REPEAT_AFTER = TimeUnit.MINUTES.toNanos(1);
 
     public final Flight flight;
 
     private final String poolName;
     private final Scheduler scheduler;
-    private final List<Mailbox> mailboxes = new CopyOnWriteArrayList<>();
+    private final List<Mailbox<PoolEvent>> mailboxes = new CopyOnWriteArrayList<>();
+    private final Mailbox<Runnable> deferredLines;
+    private volatile BooleanSupplier mustNotWait = () -> false;
 
     @GuardedBy("this")
     private final Deque<PoolEvent> recent = new ArrayDeque<>();
@@ -42,11 +44,23 @@ public final class Events {
         this.poolName = poolName;
         this.scheduler = scheduler;
         this.flight = new Flight(poolName);
+        this.deferredLines = new Mailbox<>(scheduler, Runnable::run);
         addListener(this::log);
     }
 
+    /** A thread for which this holds leaves its {@link #log} lines to a worker, since a log handler may stall. */
+    public void deferLogWhile(BooleanSupplier holdsTheLock) {
+        mustNotWait = holdsTheLock;
+    }
+
     public void addListener(Consumer<PoolEvent> listener) {
-        mailboxes.add(new Mailbox(listener));
+        mailboxes.add(new Mailbox<>(scheduler, event -> {
+            try {
+                listener.accept(event);
+            } catch (Throwable failure) {
+                log(Level.WARNING, "A listener failed on " + event.kind() + ": " + failure);
+            }
+        }));
     }
 
     public void publish(PoolEvent.Kind kind, String message) {
@@ -55,18 +69,29 @@ public final class Events {
 
     public synchronized void publish(PoolEvent.Kind kind, String message, Map<String, String> details) {
         PoolEvent event = new PoolEvent(++sequence, System.currentTimeMillis(), kind, Shown.message(message), details);
-        append(recent, event, REMEMBERED);
+        if (recent.size() == REMEMBERED) {
+            recent.removeFirst();
+        }
+        recent.addLast(event);
         mailboxes.forEach(mailbox -> mailbox.post(event));
     }
 
     /** For trouble that repeats: publishes at most one event of the kind a minute, and says whether it did. */
-    public synchronized boolean publishUnlessRecent(PoolEvent.Kind kind, Supplier<String> message) {
+    public boolean publishUnlessRecent(PoolEvent.Kind kind, Supplier<String> message) {
+        boolean due = claimTurn(kind);
+        if (due) {
+            // Not under the monitor, which a round may be waiting for: making the message can call the connector.
+            publish(kind, message.get());
+        }
+        return due;
+    }
+
+    private synchronized boolean claimTurn(PoolEvent.Kind kind) {
         long now = scheduler.nanos();
         if (now < quietUntil.getOrDefault(kind, 0L)) {
             return false;
         }
         quietUntil.put(kind, now + REPEAT_AFTER);
-        publish(kind, message.get());
         return true;
     }
 
@@ -75,7 +100,11 @@ public final class Events {
     }
 
     public void log(Level level, String message) {
-        write(level, Shown.message(message));
+        if (mustNotWait.getAsBoolean()) {
+            deferredLines.post(() -> write(level, Shown.message(message)));
+        } else {
+            write(level, Shown.message(message));
+        }
     }
 
     private void log(PoolEvent event) {
@@ -91,62 +120,5 @@ public final class Events {
 
     private void write(Level level, String text) {
         LOG.log(level, "Pool " + poolName + ": " + text);
-    }
-
-    private static void append(Deque<PoolEvent> events, PoolEvent event, int limit) {
-        if (events.size() == limit) {
-            events.removeFirst();
-        }
-        events.addLast(event);
-    }
-
-    /** One listener's events, in order. A slow listener loses its oldest events and delays nobody. */
-    private final class Mailbox {
-        private final Consumer<PoolEvent> listener;
-
-        @GuardedBy("this")
-        private final Deque<PoolEvent> backlog = new ArrayDeque<>();
-
-        @GuardedBy("this")
-        private boolean delivering;
-
-        Mailbox(Consumer<PoolEvent> listener) {
-            this.listener = listener;
-        }
-
-        synchronized void post(PoolEvent event) {
-            append(backlog, event, BACKLOG);
-            try {
-                if (!delivering) {
-                    scheduler.execute(this::deliver);
-                    delivering = true;
-                }
-            } catch (OutOfMemoryError full) {
-                // The event goes with the next one. Its publisher may be in the middle of a change.
-            }
-        }
-
-        private synchronized @Nullable PoolEvent next() {
-            delivering = !backlog.isEmpty();
-            return backlog.pollFirst();
-        }
-
-        private void deliver() {
-            for (PoolEvent event = next(); event != null; event = next()) {
-                try {
-                    listener.accept(event);
-                } catch (Throwable failure) {
-                    report(event, failure);
-                }
-            }
-        }
-
-        private void report(PoolEvent event, Throwable failure) {
-            try {
-                log(Level.WARNING, "A listener failed on " + event.kind() + ": " + failure);
-            } catch (Throwable another) {
-                // The heap is full, or the log is the listener that failed. Delivery must go on.
-            }
-        }
     }
 }

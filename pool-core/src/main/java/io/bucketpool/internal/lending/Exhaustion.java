@@ -3,6 +3,7 @@ package io.bucketpool.internal.lending;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.Ceiling;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.SharedLimitSnapshot;
@@ -12,8 +13,6 @@ import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Shown;
-import java.util.Arrays;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a borrower that timed out, and the operator, how full the pool was and why. It takes no lock of the pool. */
@@ -22,17 +21,20 @@ final class Exhaustion<C> {
 
     private final PoolContext<C> pool;
     private final long now;
+    private final Ceiling ceiling;
     private int inUse;
     private int connecting;
     private int checking;
-    private int empty;
+
     private long longestHeld;
     private @Nullable Slot<?> longest;
+    private String longestBorrow = "";
 
     private Exhaustion(PoolContext<C> pool, Layout<C> layout) {
         this.pool = pool;
         this.now = pool.scheduler.nanos();
-        slots(layout).forEach(this::count);
+        this.ceiling = Capacity.ceiling(pool, layout.settings.values());
+        layout.slots().forEach(this::count);
     }
 
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
@@ -44,7 +46,7 @@ final class Exhaustion<C> {
                         ? "no connection, and failFast is on: "
                         : "no connection within " + NANOSECONDS.toMillis(waitedNanos) + " ms: ")
                 + seen.why(layout, failure) + " (" + seen.inUse + " of "
-                + layout.settings.values().effectiveMaxPoolSize() + " in use, "
+                + seen.ceiling.connections() + " in use, "
                 + seen.connecting + " connecting, " + waiting + " more waiting)";
         pool.timeouts.increment();
         pool.alarm.ringIfResting();
@@ -54,24 +56,18 @@ final class Exhaustion<C> {
         return NoConnection.timeout("Pool " + pool.shownName + " had " + text, failure);
     }
 
-    private Stream<Slot<C>> slots(Layout<C> layout) {
-        return Arrays.stream(layout.rows)
-                .flatMap(row -> Arrays.stream(row.buckets))
-                .flatMap(bucket -> Arrays.stream(bucket.slots));
-    }
-
     private void count(Slot<C> slot) {
         long word = slot.word();
         switch (SlotWord.state(word)) {
-            case SlotWord.EMPTY -> empty++;
             case SlotWord.CONNECTING -> connecting++;
             case SlotWord.CHECKING -> checking++;
             case SlotWord.LENT, SlotWord.RESETTING -> {
                 inUse++;
                 long held = now - slot.lentAt(word, now);
-                if (held >= longestHeld) {
+                if (held >= longestHeld && slot.isStamped(word)) {
                     longestHeld = held;
                     longest = slot;
+                    longestBorrow = slot.borrowId(word);
                 }
             }
             default -> {}
@@ -79,7 +75,7 @@ final class Exhaustion<C> {
     }
 
     private String holders(Layout<C> layout) {
-        return HolderGroup.of(slots(layout)
+        return HolderGroup.of(layout.slots()
                         .filter(slot -> SlotWord.isBusy(slot.word()))
                         .map(this::holder))
                 .stream()
@@ -89,10 +85,11 @@ final class Exhaustion<C> {
     }
 
     private HolderGroup.Holder holder(Slot<C> slot) {
+        long word = slot.word();
         Work work = pool.work(slot);
-        long lasted = work.lasted(now - slot.lentAt(slot.word(), now), now);
+        long lasted = work.lasted(now - slot.lentAt(word, now), now);
         return new HolderGroup.Holder(
-                slot.connectionId, work.activity().name(), NANOSECONDS.toMillis(lasted), work.sql());
+                slot.borrowId(word), work.activity().name(), NANOSECONDS.toMillis(lasted), work.sql());
     }
 
     private String why(Layout<?> layout, @Nullable Throwable failure) {
@@ -109,8 +106,9 @@ final class Exhaustion<C> {
         } else if (checking > 0) {
             return "idle connections are not answering their checks";
         }
+        // Below the ceiling, what takes up the limit is connections that are closing or in reclaimed buckets.
         boolean capped =
-                limit > 0 && (empty > 0 || inUse < layout.settings.values().effectiveMaxPoolSize());
+                ceiling.limitedBy() == Setting.CONNECTION_LIMIT || (limit > 0 && inUse < ceiling.connections());
         String reason = capped ? "connectionLimit " + limit + " is reached" : "every connection is in use";
         SharedLimitSnapshot shared = pool.shared;
         if (shared.holdsBack()) {
@@ -121,7 +119,7 @@ final class Exhaustion<C> {
         if (longest == null) {
             return reason;
         }
-        return reason + "; " + longest.holder() + " has held connection " + longest.connectionId + " the longest, for "
+        return reason + "; " + longest.holder() + " has held connection " + longestBorrow + " the longest, for "
                 + NANOSECONDS.toMillis(longestHeld) + " ms";
     }
 }

@@ -3,9 +3,11 @@ package io.bucketpool.internal.lending;
 import static io.bucketpool.internal.slot.SlotWord.CLOSING;
 import static io.bucketpool.internal.slot.SlotWord.LENT;
 import static io.bucketpool.internal.slot.SlotWord.RESETTING;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
@@ -29,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A borrower allocates nothing while it owns a slot or a place in the queue, so a full heap loses neither.
  */
 public final class Lender<C> {
+    /** How often a borrower that waits for no return looks whether others have taken all that it was waiting for. */
+    private static final long LOOK_AGAIN = MILLISECONDS.toNanos(10);
+
     private final PoolContext<C> pool;
     private final Scheduler scheduler;
     private final WaitQueue<C> queue;
@@ -194,9 +199,10 @@ public final class Lender<C> {
 
     private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws NoConnection, InterruptedException {
         long start = scheduler.nanos();
-        long deadline = start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
+        LiveSettings settings = pool.layout.settings;
+        long deadline = start + settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
         for (boolean first = true; ; first = false) {
-            Slot<C> offered = first && found != null ? found : await(start, deadline, !first);
+            Slot<C> offered = first && found != null ? found : await(start, waitUntil(settings, deadline), !first);
             Slot<C> slot = offered != null ? vet(offered, start, deadline) : null;
             long now = scheduler.nanos();
             if (Thread.interrupted()) {
@@ -214,12 +220,19 @@ public final class Lender<C> {
             if (pool.isClosed()) {
                 throw NoConnection.closed(pool.shownName);
             }
-            if (now >= deadline || pool.failsFast) {
+            if (now >= deadline || pool.failsFast || (!settings.waitsForReturns && Capacity.isAllLent(pool))) {
                 serveWaiters();
                 pool.waits.record(now - start);
                 throw Exhaustion.report(pool, now - start, waiting());
             }
         }
+    }
+
+    private long waitUntil(LiveSettings settings, long deadline) {
+        if (settings.waitsForReturns) {
+            return deadline;
+        }
+        return Capacity.isAllLent(pool) ? 0 : Math.min(deadline, scheduler.nanos() + LOOK_AGAIN);
     }
 
     private @Nullable Slot<C> await(long start, long deadline, boolean again) {

@@ -31,6 +31,9 @@ public final class LiveSettings {
     public final int queryTimeoutSeconds;
     public final long slowQuery;
 
+    /** False if {@code borrowTimeoutMillis} is 0. Its value here is then how long a borrow waits for a connect or a check. */
+    public final boolean waitsForReturns;
+
     private final PoolSettings values;
     private final Map<Setting, Long> numbers = new EnumMap<>(Setting.class);
 
@@ -39,6 +42,12 @@ public final class LiveSettings {
         for (Setting setting : Setting.values()) {
             Object value = values.get(setting);
             numbers.put(setting, value instanceof Number number ? number.longValue() : value.equals(true) ? 1L : 0L);
+        }
+        waitsForReturns = isOn(Setting.BORROW_TIMEOUT_MILLIS);
+        if (!waitsForReturns) {
+            long connect = number(Setting.CONNECT_TIMEOUT_MILLIS);
+            Object usual = PoolSettings.defaults().get(Setting.BORROW_TIMEOUT_MILLIS);
+            numbers.put(Setting.BORROW_TIMEOUT_MILLIS, connect == 0 ? (Long) usual : connect);
         }
         queryTimeoutSeconds = Times.seconds(Duration.ofMillis(number(Setting.QUERY_TIMEOUT_MILLIS)));
         slowQuery = nanos(Setting.SLOW_QUERY_MILLIS);

@@ -3,9 +3,11 @@ package io.bucketpool.internal.slot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.LiveSettings;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +62,12 @@ public final class Layout<C> {
         for (NodeRow<C> row : rows) {
             row.adoptSlots();
         }
+    }
+
+    public Stream<Slot<C>> slots() {
+        return Arrays.stream(rows)
+                .flatMap(row -> Arrays.stream(row.buckets))
+                .flatMap(bucket -> Arrays.stream(bucket.slots));
     }
 
     /** A node in doubt lends only if all are in doubt, and one that has refused a write does not lend at all. */

@@ -21,6 +21,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.function.Fields;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.Shown;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -167,7 +168,17 @@ public abstract class Slot<C> extends Padding {
 
     /** When the lease in {@code word} began. One that is not yet stamped began just now. */
     public long lentAt(long word, long now) {
-        return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word) ? Math.min(lentAt, now) : now;
+        return isStamped(word) ? Math.min(lentAt, now) : now;
+    }
+
+    /** Whether a borrower has taken over the lease in {@code word}. Until then it can be taken back, and its number used again. */
+    public boolean isStamped(long word) {
+        return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word);
+    }
+
+    /** Names the borrow in {@code word}. Empty if there is none, or if the name could still pass to another borrower. */
+    public String borrowId(long word) {
+        return SlotWord.isBusy(word) && isStamped(word) ? new BorrowId(connectionId, leaseNumber(word)).toString() : "";
     }
 
     public String holder() {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public record HolderGroup(List<Holder> holders) {
     /** One borrower. Its activity is the name of a {@code SlotSnapshot.Activity}. */
-    public record Holder(long connectionId, String activity, long millis, String sql) {}
+    public record Holder(String borrowId, String activity, long millis, String sql) {}
 
     /** The largest group comes first. Holders of whom nothing is known are left out. */
     public static List<HolderGroup> of(Stream<Holder> holders) {

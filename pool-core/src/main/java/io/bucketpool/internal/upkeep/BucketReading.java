@@ -41,13 +41,20 @@ record BucketReading<C>(
             long word,
             long held,
             String holder,
+            String borrowId,
             @Nullable Throwable trace) {
 
         static <C> SlotReading<C> of(BucketSlot<C> slot, long now) {
             long word = slot.word();
             return SlotWord.isBusy(word)
-                    ? new SlotReading<>(slot, word, now - slot.lentAt(word, now), slot.holder(), slot.borrowTrace)
-                    : new SlotReading<>(slot, word, 0, "", null);
+                    ? new SlotReading<>(
+                            slot,
+                            word,
+                            now - slot.lentAt(word, now),
+                            slot.holder(),
+                            slot.borrowId(word),
+                            slot.borrowTrace)
+                    : new SlotReading<>(slot, word, 0, "", "", null);
         }
     }
 
@@ -114,7 +121,7 @@ record BucketReading<C>(
             default -> State.IDLE;
         };
         if (state == State.EMPTY || state == State.CONNECTING) {
-            return new SlotSnapshot(state, 0, "", 0, 0, false, "", 0, "");
+            return new SlotSnapshot(state, 0, "", 0, 0, false, "", 0, "", SlotSnapshot.Activity.NONE, 0, "", "");
         }
         Work work = SlotWord.isBusy(word) ? pool.work(slot) : Work.UNKNOWN;
         return new SlotSnapshot(
@@ -129,7 +136,8 @@ record BucketReading<C>(
                 borrowedAt(reading.trace()),
                 work.activity(),
                 work.activity() == SlotSnapshot.Activity.NONE ? 0 : NANOSECONDS.toMillis(work.lasted(held, now)),
-                work.sql());
+                work.sql(),
+                reading.borrowId());
     }
 
     /** One connection in a bad state must not hide the whole pool from its operator. */

@@ -15,8 +15,7 @@ final class BucketSlot<C> extends Slot<C> {
     boolean seenBusy;
 
     /** The number of the last lease that was reported as a leak. */
-    @GuardedBy(PoolLock.HELD)
-    long leakReportedFor;
+    volatile long leakReportedFor;
 
     /** The close of its connection has been arranged. */
     @GuardedBy(PoolLock.HELD)

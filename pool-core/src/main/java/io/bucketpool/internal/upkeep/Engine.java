@@ -3,19 +3,25 @@ package io.bucketpool.internal.upkeep;
 import static io.bucketpool.PoolEvent.Kind.OPERATION;
 
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.Ceiling;
 import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
 import io.bucketpool.Setting;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.lending.Capacity;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
+import java.lang.invoke.VarHandle;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +49,7 @@ public final class Engine<C> {
         pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
         lender = new Lender<>(pool);
         housekeeper = new Housekeeper<>(pool, lender);
+        pool.events.deferLogWhile(housekeeper.lock::isHeldByThisThread);
         operations = new Operations<>(pool, housekeeper);
         snapshots = new Snapshots<>(pool, lender, housekeeper);
         warnOfSettings(List.of());
@@ -55,14 +62,26 @@ public final class Engine<C> {
     }
 
     public PoolSettings preview(Map<String, String> changes) {
-        return whileOpen(now -> operations.preview(changes));
+        Map<String, String> copy = copyOf(changes);
+        return whileOpen(now -> operations.preview(copy));
     }
 
     public PoolSettings configure(Map<String, String> changes) {
-        List<String> known = pool.overhead.warnings(pool.layout.settings);
-        PoolSettings applied = whileOpen(now -> operations.configure(changes, now));
-        warnOfSettings(known);
+        Map<String, String> copy = copyOf(changes);
+        LiveSettings before = pool.layout.settings;
+        PoolSettings applied = whileOpen(now -> operations.configure(copy, now));
+        warnOfSettings(pool.overhead.warnings(before));
+        Ceiling ceiling = Capacity.ceiling(pool, applied);
+        if (applied.effectiveMaxPoolSize() > before.values().effectiveMaxPoolSize()
+                && !ceiling.advice().isEmpty()) {
+            pool.events.log(Level.WARNING, "The maximum is only " + ceiling.connections() + ". " + ceiling.advice());
+        }
         return applied;
+    }
+
+    /** The caller's map is its own code, which must not run under the lock. */
+    private static Map<String, String> copyOf(Map<String, String> changes) {
+        return new LinkedHashMap<>(changes);
     }
 
     public String sweep() {
@@ -97,21 +116,30 @@ public final class Engine<C> {
         announced(now -> housekeeper.nodes.resume(name));
     }
 
-    public void abort(long connectionId) {
-        logged("Aborted connection " + connectionId, now -> operations.abort(connectionId));
+    public void abort(BorrowId id) {
+        logged("Aborted connection " + id, now -> operations.abort(id));
     }
 
     /** The driver may need the network for this, so it is done outside the lock. */
-    public void cancel(long connectionId) {
-        Slot<C> slot = whileOpen(now -> operations.find(connectionId));
-        if (pool.database == null || pool.work(slot).activity() != SlotSnapshot.Activity.RUNNING) {
-            throw new IllegalStateException("Connection " + connectionId + " is not running a statement");
-        }
-        if (!pool.database.cancel(slot.connection(), () -> true)) {
-            throw new IllegalStateException("The statement on connection " + connectionId
+    public void cancel(BorrowId id) {
+        Slot<C> slot = whileOpen(now -> operations.find(id.connection()));
+        long number = Operations.numberOf(id, slot);
+        BooleanSupplier isSameBorrow = () -> {
+            // The answer vouches for what the caller has read before it.
+            VarHandle.acquireFence();
+            return SlotWord.isLentUnder(slot.word(), number);
+        };
+        boolean running = pool.work(slot).activity() == SlotSnapshot.Activity.RUNNING;
+        if (running && pool.database != null && pool.database.cancel(slot.connection(), isSameBorrow)) {
+            pool.events.publish(OPERATION, "Cancelled the statement on connection " + id);
+        } else if (!isSameBorrow.getAsBoolean() && (running || !id.isBare())) {
+            throw Operations.noLongerHeld(id, "cancelled");
+        } else if (running) {
+            throw new IllegalStateException("The statement on connection " + id
                     + " has not ended, though it was cancelled; abort the connection instead");
+        } else {
+            throw new IllegalStateException("Connection " + id + " is not running a statement");
         }
-        pool.events.publish(OPERATION, "Cancelled the statement on connection " + connectionId);
     }
 
     public String stack(long connectionId) {

@@ -9,24 +9,30 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.text.BorrowId;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
 
 /** The steps of what an operator can do to a pool, and of closing it. */
 final class Operations<C> {
     private final PoolContext<C> pool;
     private final Housekeeper<C> housekeeper;
     private final Buckets<C> buckets;
+    private final Set<String> fixedSettings;
 
     Operations(PoolContext<C> pool, Housekeeper<C> housekeeper) {
         this.pool = pool;
         this.housekeeper = housekeeper;
         this.buckets = housekeeper.buckets;
+        this.fixedSettings = Set.copyOf(pool.connector.fixedSettings());
     }
 
     @GuardedBy(PoolLock.HELD)
     PoolSettings preview(Map<String, String> changes) {
-        PoolSettings after = buckets.settings().values().with(changes, pool.connector.fixedSettings());
+        PoolSettings after = buckets.settings().values().with(changes, fixedSettings);
         pool.overhead.check(after);
         return after;
     }
@@ -64,17 +70,27 @@ final class Operations<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void abort(long connectionId) {
-        BucketSlot<C> slot = find(connectionId);
-        long seen = slot.word();
-        if ((seen & SlotWord.SHIELDED) != 0) {
-            throw new IllegalStateException(
-                    "Connection " + connectionId + " is completing a transaction, and cannot be aborted");
+    void abort(BorrowId id) {
+        BucketSlot<C> slot = find(id.connection());
+        long number = numberOf(id, slot);
+        LongPredicate held = word -> SlotWord.isBusy(word) && SlotWord.leaseNumber(word) == number;
+        // Judged of the word that is replaced, so that neither a new borrower nor a newly shielded lease is hit.
+        if (slot.abortIf(held.and(word -> (word & SlotWord.SHIELDED) == 0), CloseReason.ABORTED)) {
+            return;
         }
-        // The whole word is compared, so that neither a new borrower nor a newly shielded lease is hit.
-        if (!SlotWord.isBusy(seen) || !slot.abortIf(word -> word == seen, CloseReason.ABORTED)) {
-            throw new IllegalArgumentException("Connection " + connectionId + " is no longer held");
+        if (held.test(slot.word())) {
+            throw new IllegalStateException("Connection " + id + " is completing a transaction, and cannot be aborted");
         }
+        throw noLongerHeld(id, "aborted");
+    }
+
+    /** A bare connection stands for the borrow that has it at this moment. */
+    static long numberOf(BorrowId id, Slot<?> slot) {
+        return id.isBare() ? SlotWord.leaseNumber(slot.word()) : id.number();
+    }
+
+    static IllegalArgumentException noLongerHeld(BorrowId id, String done) {
+        return new IllegalArgumentException("Nothing was " + done + ": connection " + id + " is no longer held");
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -10,6 +10,10 @@ import java.util.function.LongFunction;
 /**
  * Guards a pool's buckets and all its upkeep. Borrowers never take it, and it is never held across I/O.
  *
+ * <p>No foreign code runs under it: no log handler, listener or observer, no method of the connector, and none of an
+ * exception that the connector threw. Events and log lines go through a mailbox, and a failure arrives as a {@link Fault}.
+ * {@code ForeignCodeTest} holds that.
+ *
  * <p>What it guards is marked {@code @GuardedBy(PoolLock.HELD)}, and Error Prone lets only marked methods touch that.
  * It cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. It is
  * suppressed only in the few methods that take the real lock, and in marked methods with lambdas, which it cannot follow.
@@ -52,6 +56,10 @@ final class PoolLock {
         } finally {
             watchers.remove(Thread.currentThread());
         }
+    }
+
+    boolean isHeldByThisThread() {
+        return lock.isHeldByCurrentThread();
     }
 
     void signal() {

@@ -2,10 +2,12 @@ package io.bucketpool.internal.upkeep;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.Ceiling;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
 import io.bucketpool.SlotSnapshot.State;
+import io.bucketpool.internal.lending.Capacity;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
@@ -81,7 +83,7 @@ final class Snapshots<C> {
                 buckets.reclaimedCount,
                 buckets.promotionCount,
                 buckets.moveCount,
-                housekeeper.watchdog.leaks.count,
+                housekeeper.watchdog.leaks.count(),
                 waits.getValueAtPercentile(50),
                 waits.getValueAtPercentile(99),
                 waits.getValueAtPercentile(99.9),
@@ -95,10 +97,12 @@ final class Snapshots<C> {
         int inUse = all.stream().mapToInt(BucketSnapshot::inUse).sum();
         int idle = all.stream().mapToInt(BucketSnapshot::idle).sum();
         int active = active(all);
+        Ceiling ceiling = Capacity.ceiling(pool, layout.settings.values());
         return new PoolSnapshot(
                 pool.name,
                 layout.mode == Layout.Mode.SUSPENDED,
-                layout.settings.values().effectiveMaxPoolSize(),
+                ceiling.connections(),
+                ceiling.limitedBy().key(),
                 inUse,
                 idle,
                 open(all),

@@ -10,10 +10,8 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.CloseReason;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolObserver;
-import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
-import io.bucketpool.Setting;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,6 +78,9 @@ public final class PoolMetrics {
         counter(
                 metric("bucketpool.failed_connects", COUNTER, "", "Connects that failed"),
                 PoolStatistics::connectFailures);
+        values.put(
+                metric("bucketpool.session_resets", COUNTER, "", "Returns whose session needed a reset"),
+                () -> pool.sessionResets().count());
         gauge(
                 metric(
                         "bucketpool.longest_unused_hold",
@@ -124,11 +125,9 @@ public final class PoolMetrics {
         }
     }
 
-    /** {@code connectionLimit}, if that is below the maximum of the buckets. */
+    /** The ceiling in force. */
     public static int maximum(BucketPool<?> pool) {
-        PoolSettings settings = pool.settings();
-        int limit = (Integer) settings.get(Setting.CONNECTION_LIMIT);
-        return Math.min(settings.effectiveMaxPoolSize(), limit == 0 ? Integer.MAX_VALUE : limit);
+        return pool.ceiling(pool.settings()).connections();
     }
 
     /** The gauges and the counters. */
