@@ -1,0 +1,39 @@
+package io.bucketpool.jdbc.internal.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers what each text of one pool's SQL shows, so that a statement is read once however often it runs. Threads share
+ * it without a lock: one that misses another's entry only reads the text again.
+ */
+public final class Readings {
+    private static final int SLOTS = 4_096;
+
+    private final Syntax syntax;
+
+    /** A text may be in either of two neighbouring slots, so two busy ones with like hashes do not displace each other. */
+    private final @Nullable Reading[] known = new Reading[SLOTS];
+
+    public Readings(Syntax syntax) {
+        this.syntax = syntax;
+    }
+
+    public Reading of(String sql) {
+        int hash = sql.hashCode();
+        int slot = (hash ^ (hash >>> 16)) & (SLOTS - 1);
+        Reading first = known[slot];
+        if (first != null && sql.equals(first.get())) {
+            return first;
+        }
+        Reading second = known[slot ^ 1];
+        if (second != null && sql.equals(second.get())) {
+            return second;
+        }
+        Reading fresh = new Reading(sql, SqlReader.read(sql, syntax));
+        if (first != null && !first.refersTo(null)) {
+            known[slot ^ 1] = first;
+        }
+        known[slot] = fresh;
+        return fresh;
+    }
+}
