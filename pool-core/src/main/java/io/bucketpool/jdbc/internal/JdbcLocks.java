@@ -1,12 +1,12 @@
 package io.bucketpool.jdbc.internal;
 
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.LockSql;
+import io.bucketpool.jdbc.internal.session.Proxies;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,7 +25,6 @@ final class JdbcLocks implements Locks {
     /** A database takes a longer list badly. */
     private static final int MOST_IN_A_QUERY = 200;
 
-    private static final int PROXY_TRIALS = 3;
     private static final long END_WAIT_MILLIS = 25;
     private static final int END_TRIES = 20;
 
@@ -57,8 +56,9 @@ final class JdbcLocks implements Locks {
         this.sql = dialect.locks()
                 .filter(known -> !id.isEmpty())
                 .orElseThrow(() -> refusal("this database has no session locks"));
-        if (!id.equals(dialect.idAtLogin(connection))) {
-            requireOwnSession(dialect, id, another);
+        if (Proxies.sharesSessions(connection, dialect, another)) {
+            throw refusal(
+                    "a proxy shares the database's sessions among its clients, as PgBouncer does unless its pool_mode is session");
         }
         this.session = sessionByLock();
         if (Long.toString(session).equals(dialect.idAtLogin(connection))) {
@@ -121,19 +121,6 @@ final class JdbcLocks implements Locks {
         List<Long> found = new ArrayList<>();
         query(sql.holders(badge.key(), badge.number(), 1), row -> found.add(row.getLong(2)));
         return found.stream().mapToLong(id -> id).filter(id -> id != 0).findAny();
-    }
-
-    /** A proxy that pools transactions gives two clients the same session in turn, or one client different ones. */
-    private void requireOwnSession(Dialect dialect, String id, Callable<DriverConnection> another) throws Exception {
-        try (DriverConnection second = another.call()) {
-            second.connection().setNetworkTimeout(Runnable::run, (int) Control.PATIENCE.toMillis());
-            for (int trial = 0; trial < PROXY_TRIALS; trial++) {
-                if (id.equals(dialect.remoteId(second.connection())) || !id.equals(dialect.remoteId(connection))) {
-                    throw refusal(
-                            "a proxy shares the database's sessions among its clients, as PgBouncer does unless its pool_mode is session");
-                }
-            }
-        }
     }
 
     /** Returns the numbers for which the query says yes. */

@@ -137,6 +137,30 @@ class OtherDriversTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Oracle JDBC driver                        | auto   | ALTER SESSION SET CURRENT_SCHEMA = a | true
+            Oracle JDBC driver                        | never  | ALTER SESSION SET CURRENT_SCHEMA = a | false
+            Oracle JDBC driver                        | auto   | SELECT total(1) FROM DUAL            | false
+            Microsoft JDBC Driver 13.6 for SQL Server | auto   | USE other                            | true
+            IBM Data Server Driver for JDBC and SQLJ  | auto   | SET SCHEMA other                     | true
+            IBM Data Server Driver for JDBC and SQLJ  | always | VALUES 1                             | true
+            Some other driver                         | auto   | SET ROLE admin                       | false
+            """)
+    void aSessionThatCannotBeResetIsReplacedAfterSqlThatPlainlyChangesIt(
+            String name, String mode, String sql, boolean replaced) throws SQLException {
+        try (FakeDriver driver = new FakeDriver()) {
+            driver.on("DatabaseMetaData.getDriverName", arguments -> name);
+            JdbcPool pool = pools.start(driver.url, "sessionReset", mode);
+            long id;
+            try (Connection handle = pool.getConnection()) {
+                id = Pools.id(handle);
+                Sql.execute(handle, sql);
+            }
+            assertThat(Pools.nextId(pool) != id).isEqualTo(replaced);
+        }
+    }
+
     private static boolean survives(JdbcPool pool, FakeDriver driver, int code) throws SQLException {
         driver.fail("Statement.execute", new SQLException("", "72000", code));
         long id;

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.net.URL;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -73,6 +74,11 @@ final class Db2 extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == -1773 || error.getErrorCode() == -817;
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.DB2;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.dialect;
 
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -128,7 +129,7 @@ public class Dialect {
     }
 
     /** Calls a getter of the driver's own, which the pool is not compiled against. */
-    static String ask(Connection connection, String getter) {
+    public static String ask(Connection connection, String getter) {
         try {
             return String.valueOf(connection.getClass().getMethod(getter).invoke(connection));
         } catch (ReflectiveOperationException notThisDriver) {
@@ -151,6 +152,10 @@ public class Dialect {
     }
 
     // Statements and values
+
+    public Syntax syntax() {
+        return Syntax.UNKNOWN;
+    }
 
     public SqlMask mask() {
         return SqlMask.MYSQL;
@@ -192,11 +197,6 @@ public class Dialect {
     /** Whether a statement could leave a transaction open in spite of autocommit. */
     public boolean mayOpenTransaction(String sql) {
         return true;
-    }
-
-    /** Whether this SQL leaves the session as a new connection would find it. */
-    public boolean wipesSession(String sql) {
-        return false;
     }
 
     /** Whether {@code setTransactionIsolation} would now commit some work. */
@@ -247,6 +247,12 @@ public class Dialect {
 
     static String state(SQLException error) {
         return Objects.toString(error.getSQLState(), "");
+    }
+
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
     }
 
     public static @Nullable String query(Connection connection, String sql) throws SQLException {

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -27,6 +28,11 @@ final class H2 extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 90097;
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.H2;
     }
 
     @Override

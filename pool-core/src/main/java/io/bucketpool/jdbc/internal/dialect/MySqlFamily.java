@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.dialect;
 
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -26,6 +27,11 @@ abstract class MySqlFamily extends Dialect {
     static boolean isReadOnly(Connection connection) throws SQLException {
         String switches = query(connection, "SELECT CONCAT(@@global.read_only, @@global.innodb_read_only)");
         return !String.valueOf(switches).matches("(0|OFF){2}");
+    }
+
+    @Override
+    public final Syntax syntax() {
+        return Syntax.MYSQL;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
@@ -44,6 +45,11 @@ final class Oracle extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 16000;
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.ORACLE;
     }
 
     @Override

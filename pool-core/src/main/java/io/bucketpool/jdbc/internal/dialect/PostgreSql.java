@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.dialect;
 
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -8,7 +9,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
@@ -16,7 +16,6 @@ final class PostgreSql extends Dialect {
     /** The database was dropped, or the session outlasted one of the server's timeouts. */
     private static final Set<String> FATAL = Set.of("57P04", "57P05", "25P03", "25P04");
 
-    private static final Pattern DISCARD_ALL = Pattern.compile("(?i)\\s*DISCARD\\s+ALL\\s*;?\\s*");
     private static final int USUAL_CONNECT_SECONDS = 10;
     private static final int USUAL_CACHE = 256;
 
@@ -63,6 +62,11 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
+    public Syntax syntax() {
+        return Syntax.POSTGRESQL;
+    }
+
+    @Override
     public SqlMask mask() {
         return SqlMask.STANDARD;
     }
@@ -70,11 +74,6 @@ final class PostgreSql extends Dialect {
     @Override
     public boolean hasArraysInMemory() {
         return true;
-    }
-
-    @Override
-    public boolean wipesSession(String sql) {
-        return DISCARD_ALL.matcher(sql).matches();
     }
 
     /**

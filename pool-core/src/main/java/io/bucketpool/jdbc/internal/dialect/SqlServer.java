@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +44,11 @@ final class SqlServer extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 3906;
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.SQL_SERVER;
     }
 
     @Override

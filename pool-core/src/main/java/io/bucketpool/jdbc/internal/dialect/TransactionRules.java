@@ -3,7 +3,6 @@ package io.bucketpool.jdbc.internal.dialect;
 import io.bucketpool.internal.function.Step;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 /** How to learn from one kind of database what became of a transaction. The defaults go by the SQL standard. */
 public enum TransactionRules {
@@ -57,11 +56,11 @@ public enum TransactionRules {
             if (connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")) {
                 return "1".equals(Dialect.query(connection, "SELECT @@in_transaction"));
             }
-            if (fails(() -> execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
+            if (fails(() -> Dialect.execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
                 return true;
             }
             // There is nothing to roll back. This only undoes READ ONLY.
-            execute(connection, "ROLLBACK");
+            Dialect.execute(connection, "ROLLBACK");
             return false;
         }
 
@@ -71,7 +70,7 @@ public enum TransactionRules {
          */
         @Override
         public boolean markBatch(Connection connection) throws SQLException {
-            execute(connection, "SAVEPOINT bucketpool_batch");
+            Dialect.execute(connection, "SAVEPOINT bucketpool_batch");
             return true;
         }
 
@@ -79,12 +78,17 @@ public enum TransactionRules {
         public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
                 throws SQLException {
             if (inMarkedBatch) {
-                return fails(() -> execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
+                return fails(() -> Dialect.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
-            // A wrong name or syntax undoes nothing. If no transaction is open after it, then none had begun, or the
-            // statement was DDL, which commits first. Only a procedure's error handler can have rolled back.
+            // A wrong name, syntax, value or key undoes nothing. If no transaction is open after it, then none had
+            // begun, as on MyISAM tables. Only a procedure's error handler can have rolled back.
             return askAfter(error, connection, hadWork)
-                    && (!hasState(error, "42...") || Dialect.query(connection, HAS_CALLED_A_PROCEDURE) != null);
+                    && (!hasState(error, "(22|23|42)...") || Dialect.query(connection, HAS_CALLED_A_PROCEDURE) != null);
+        }
+
+        @Override
+        public boolean commitsBeforeDdl() {
+            return true;
         }
 
         @Override
@@ -216,6 +220,11 @@ public enum TransactionRules {
         return hasState(error, ROLLBACK_STATES);
     }
 
+    /** Whether a transaction that has ended at failed DDL was committed by it. */
+    public boolean commitsBeforeDdl() {
+        return false;
+    }
+
     /** Whether the transaction is still open, but would answer a commit with a silent rollback. */
     public boolean isAborted(Connection connection) throws SQLException {
         return false;
@@ -286,12 +295,6 @@ public enum TransactionRules {
                 return true;
             }
             throw e;
-        }
-    }
-
-    private static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
         }
     }
 }

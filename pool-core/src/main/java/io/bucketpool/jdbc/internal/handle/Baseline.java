@@ -1,10 +1,15 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
+import io.bucketpool.jdbc.internal.session.Session;
+import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -38,22 +43,39 @@ final class Baseline {
     /** False for a driver that has no transactions and throws at a rollback, as Hive's does. */
     private final boolean canRollBack;
 
-    /** The properties that the settings or the driver's properties chose. A returnSql may undo them. */
-    private final int configured;
+    private final Session session;
+    private final ReadOnlyGuard readOnlyGuard;
+
+    /** Whether returnSql may undo a part of the set-up. */
+    private final boolean returnSqlChanges;
 
     /** Applies the settings to a new connection, and remembers the outcome. */
-    Baseline(Connection connection, Dialect dialect, JdbcSettings.Defaults defaults, Duration silenceLimit)
+    Baseline(
+            Connection connection,
+            Dialect dialect,
+            JdbcSettings.Defaults defaults,
+            Duration silenceLimit,
+            Session session,
+            ReadOnlyGuard readOnlyGuard,
+            Readings readings)
             throws SQLException {
         this.connection = connection;
         this.dialect = dialect;
         this.defaults = defaults;
+        this.session = session;
+        this.readOnlyGuard = readOnlyGuard;
+        returnSqlChanges = defaults.returnSql() != null
+                && (!dialect.syntax().knowsHarmlessSql()
+                        || readings.of(defaults.returnSql()).has(Trait.MAY_CHANGE_SESSION));
         // The pool cannot abort a connection that it has not been given yet.
         silenceMillis = tryToLimitSilence(silenceLimit);
         autoCommit = defaults.autoCommit() == null ? connection.getAutoCommit() : defaults.autoCommit();
         setAutoCommit(true);
         canRollBack = claimsTransactions() || isSupported(() -> dialect.rollBack(connection));
         setAutoCommit(true);
-        configured = apply();
+        applySettings();
+        session.remember(connection);
+        finishSetUp();
         if (defaults.validationSql() != null) {
             execute("validationSql", defaults.validationSql());
         }
@@ -84,8 +106,8 @@ final class Baseline {
         return originals.containsKey(property);
     }
 
-    /** Closes what is open, rolls back, and then restores the properties whose bits are set. */
-    void restore(OpenResources open, int changed, WorkRecorder work) throws SQLException {
+    /** Closes what is open, rolls back, restores the properties whose bits are set, and then resets the session. */
+    void restore(OpenResources open, int changed, WorkRecorder work) throws SQLException, NotReusable {
         boolean limited = limitSilenceIfAbortCanHang();
         open.close(resource -> true, dialect);
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
@@ -95,13 +117,21 @@ final class Baseline {
             rollBack();
         }
         restoreProperties(limited ? changed & ~ConnectionProperty.NETWORK_TIMEOUT.bit() : changed);
-        String returnSql = defaults.returnSql();
-        if (returnSql != null) {
-            execute("returnSql", returnSql);
-            if (defaults.connectSql() != null && dialect.wipesSession(returnSql)) {
-                setUpAgain();
-            }
-            restoreProperties(configured);
+        if (defaults.returnSql() != null) {
+            execute("returnSql", defaults.returnSql());
+        }
+        if (returnSqlChanges && session.canWipe()) {
+            session.noteUnseen("returnSql");
+        }
+        if (session.needsReset()) {
+            setAutoCommit(true);
+            session.reset();
+            finishSetUp();
+        } else if (returnSqlChanges) {
+            setUpAgain();
+        } else if (readOnlyGuard.isLifted()) {
+            setAutoCommit(true);
+            readOnlyGuard.lock();
         }
         finishOwnWork(limited);
     }
@@ -145,8 +175,11 @@ final class Baseline {
     private void setUpAgain() throws SQLException {
         if (Boolean.TRUE.equals(defaults.readOnly())) {
             connection.setReadOnly(false);
+            readOnlyGuard.lift();
         }
-        apply();
+        applySettings();
+        finishSetUp();
+        restoreProperties(ConnectionProperty.CLIENT_INFO.bit());
     }
 
     /** A timeout that the user has configured stands. Returns the timeout in force. */
@@ -176,29 +209,29 @@ final class Baseline {
     }
 
     /** JDBC lets a driver ignore some of these in silence, so they are read back. */
-    private int apply() throws SQLException {
-        int applied = ConnectionProperty.CLIENT_INFO.bit();
+    private void applySettings() throws SQLException {
         String schema = defaults.schema();
         if (schema != null) {
             dialect.chooseSchema(connection, schema);
             refuseUnless(() -> dialect.isInSchema(connection, schema), "schema=" + Shown.value(schema));
-            applied |= ConnectionProperty.SCHEMA.bit() | ConnectionProperty.CATALOG.bit();
         }
         Integer isolation = defaults.isolation();
         if (isolation != null) {
             connection.setTransactionIsolation(isolation);
             // A driver may give a stricter level than was asked for.
             refuseUnless(() -> connection.getTransactionIsolation() >= isolation, "transactionIsolation");
-            applied |= ConnectionProperty.ISOLATION.bit();
         }
+    }
+
+    /** The part of the set-up that a reset undoes. */
+    private void finishSetUp() throws SQLException {
         if (defaults.connectSql() != null) {
             execute("connectSql", defaults.connectSql());
         }
         if (defaults.readOnly() != null) {
             connection.setReadOnly(defaults.readOnly());
-            applied |= ConnectionProperty.READ_ONLY.bit();
+            readOnlyGuard.lock();
         }
-        return applied;
     }
 
     private void refuseUnless(Question tookEffect, String setting) throws SQLException {

@@ -8,11 +8,15 @@ import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -146,11 +150,38 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     /** For a caller that has entered, and must {@link #exitStatement}. */
     final void beginStatement(@Nullable String sql, boolean batch, LiveSettings settings) throws SQLException {
         WorkRecorder recorder = physical.recorder();
-        if (sql != null) {
-            recorder.note(sql);
+        Reading statement = sql == null ? Reading.NOTHING : physical.note(sql);
+        boolean enlisted = isEnlisted();
+        if (statement.endsTransaction() && !enlisted) {
+            beforeOwnEnd(statement.has(Trait.COMMITS));
         }
-        recorder.statementBegins(settings, isEnlisted(), isOwners() ? null : Thread.currentThread());
-        beforeStatement(batch);
+        physical.beforeStatement(enlisted);
+        recorder.statementBegins(statement, settings, enlisted, isOwners() ? null : Thread.currentThread());
+        if (recorder.isInTransaction()) {
+            physical.transaction().beforeStatement(statement, batch);
+        }
+        beforeStatement();
+    }
+
+    final void afterStatement() {
+        if (physical.recorder().isInTransaction()) {
+            physical.transaction().afterStatement();
+        }
+    }
+
+    /** Runs before the application ends a transaction of its own, and refuses a commit if earlier work is gone. */
+    final void beforeOwnEnd(boolean commits) throws SQLException {
+        if (!commits) {
+            physical.transaction().clear();
+            return;
+        }
+        try {
+            physical.transaction().beforeOwnCommit(physical.isExposed());
+        } catch (SQLTransactionRollbackException rolledBack) {
+            physical.recorder().transactionEnded();
+            endOwnTransaction(false);
+            throw rolledBack;
+        }
     }
 
     final void exitStatement() {
@@ -194,13 +225,9 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
         return false;
     }
 
-    // What happens to transactions. Only a lease that a server controls has to follow it.
+    // Only a lease that a server controls has to tell it of the application's own transactions.
 
-    void beforeStatement(boolean batch) throws SQLException {}
-
-    void afterStatement() {}
-
-    void afterError(Throwable error, boolean fatal) {}
+    void beforeStatement() throws SQLException {}
 
     /** The application has committed or rolled back, if it had anything to. */
     void endOwnTransaction(boolean committed) {}
@@ -325,6 +352,24 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     private static SQLException aborted() {
         return new SQLNonTransientConnectionException(
                 "The connection was aborted: by an operator, at leakAbortMillis, or because its pool closed", "08003");
+    }
+
+    private void afterError(Throwable error, boolean fatal) {
+        TransactionWatch transaction = physical.transaction();
+        boolean exposed = physical.isExposed();
+        // An application may carry on after an error that had nothing to undo. A server's branch may be doomed by it.
+        boolean matters = isEnlisted()
+                || (physical.recorder().isInTransaction()
+                        && (transaction.hasWork() || exposed || error instanceof BatchUpdateException));
+        // Once this lease is over, the connection's transaction is the next borrower's.
+        if (!matters || !isOpen()) {
+            return;
+        }
+        if (fatal) {
+            transaction.afterFatalError();
+        } else {
+            transaction.afterError(error, exposed);
+        }
     }
 
     private void returnAfterCalls() {

@@ -75,6 +75,7 @@ public interface Handle extends ConnectionDelegate {
     default void commit() throws SQLException {
         run(entered -> {
             refuseIfEnlisted(entered, "commit()");
+            entered.beforeOwnEnd(true);
             entered.settle(1, Connection::commit);
             entered.endOwnTransaction(true);
         });
@@ -84,6 +85,7 @@ public interface Handle extends ConnectionDelegate {
     default void rollback() throws SQLException {
         run(entered -> {
             refuseIfEnlisted(entered, "rollback()");
+            entered.beforeOwnEnd(false);
             entered.settle(1, Connection::rollback);
             entered.endOwnTransaction(false);
         });
@@ -94,6 +96,9 @@ public interface Handle extends ConnectionDelegate {
         run(entered -> {
             if (autoCommit) {
                 refuseIfEnlisted(entered, "setAutoCommit(true)");
+                if (!entered.driver().getAutoCommit()) {
+                    entered.beforeOwnEnd(true);
+                }
             }
             entered.driver().setAutoCommit(autoCommit);
             if (!entered.isEnlisted()) {

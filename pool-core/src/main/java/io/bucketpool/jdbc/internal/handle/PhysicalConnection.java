@@ -11,13 +11,18 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.ResetLog;
+import io.bucketpool.jdbc.internal.session.Session;
+import io.bucketpool.jdbc.internal.session.Sessions;
+import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,6 +43,9 @@ public final class PhysicalConnection {
     private final Connection connection;
     private final Secrets secrets;
     private final Dialect dialect;
+    private final Readings readings;
+    private final Session session;
+    private final ReadOnlyGuard readOnly;
     private final Baseline baseline;
     private final TransactionWatch transaction;
     private final WorkRecorder recorder;
@@ -67,9 +75,13 @@ public final class PhysicalConnection {
      *
      * @param handsOver see {@link FreeReads}
      */
-    public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver, ResetLog resets) {
+    public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver, Sessions sessions) {
         public Shared(PoolView pool) {
-            this(pool, new SlowQueries(), new AtomicBoolean(), new ResetLog());
+            this(pool, new SlowQueries(), new AtomicBoolean(), new Sessions(pool.events()));
+        }
+
+        public ResetLog resets() {
+            return sessions.log();
         }
     }
 
@@ -90,7 +102,15 @@ public final class PhysicalConnection {
         this.secrets = secrets;
         connection = link.connection();
         dialect = Dialect.of(connection);
-        baseline = new Baseline(connection, dialect, defaults, silenceLimit);
+        Sessions sessions = shared.sessions();
+        readings = sessions.readings(dialect);
+        session = new Session(
+                dialect,
+                defaults.sessionReset(),
+                sessions.log(),
+                () -> sessions.owner(connection, dialect, node, another));
+        readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
+        baseline = new Baseline(connection, dialect, defaults, silenceLimit, session, readOnly, readings);
         meantReadOnly = baseline.isReadOnly();
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
@@ -151,10 +171,7 @@ public final class PhysicalConnection {
      */
     public void requireCommittable() throws SQLException {
         abortIfBlocked();
-        if (!transaction.isWhole(isExposed())) {
-            throw new SQLTransactionRollbackException(
-                    "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
-        }
+        transaction.requireWhole(isExposed());
     }
 
     boolean isInTransaction() throws SQLException {
@@ -225,6 +242,29 @@ public final class PhysicalConnection {
         }
     }
 
+    /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
+    Reading note(String sql) throws SQLException {
+        Reading statement = readings.of(sql);
+        recorder.note(sql);
+        if (meantReadOnly) {
+            readOnly.refuseIfItWrites(statement);
+        }
+        if (statement.has(Trait.MAY_CHANGE_SESSION)) {
+            session.note(sql, statement);
+        }
+        return statement;
+    }
+
+    void beforeStatement(boolean enlisted) throws SQLException {
+        // SQL, or a call on the driver's own connection, may have switched it.
+        if (!enlisted && session.needsReset()) {
+            recorder.setAutoCommit(connection.getAutoCommit());
+        }
+        if (baseline.isReadOnly() && !meantReadOnly && !recorder.isInTransaction()) {
+            readOnly.lift();
+        }
+    }
+
     void changed(ConnectionProperty property) {
         changed.accumulateAndGet(property.bit(), (bits, bit) -> bits | bit);
     }
@@ -232,6 +272,7 @@ public final class PhysicalConnection {
     /** The borrower holds one of the driver's objects, and could change anything unseen. */
     void exposed() {
         changed.set(Baseline.EVERY_PROPERTY);
+        session.noteUnseen("unwrap");
     }
 
     boolean isExposed() {
@@ -295,6 +336,7 @@ public final class PhysicalConnection {
             meantReadOnly = baseline.isReadOnly();
         }
         recorder.clear();
+        transaction.clear();
         USED.setRelease(this, false);
         String reason = spoiled;
         if (reason != null) {

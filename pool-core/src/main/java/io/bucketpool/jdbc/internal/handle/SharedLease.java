@@ -75,8 +75,9 @@ public abstract class SharedLease extends GuardedLease {
     /** While enlisted, handles refuse {@code commit()}, {@code rollback()} and {@code setAutoCommit(true)}. */
     public final void setEnlisted(boolean enlisted) {
         if (enlisted) {
-            physical().transaction().begin();
+            physical().transaction().clear();
         } else if (isOpen()) {
+            physical().transaction().clear();
             physical().recorder().transactionEnded();
         }
         this.enlisted = enlisted;
@@ -130,10 +131,8 @@ public abstract class SharedLease extends GuardedLease {
     }
 
     @Override
-    final void beforeStatement(boolean batch) throws SQLException {
-        if (enlisted && batch) {
-            physical().transaction().beforeBatch();
-        } else if (!enlisted && !inOwnTransaction && !driver().getAutoCommit()) {
+    final void beforeStatement() throws SQLException {
+        if (!enlisted && !inOwnTransaction && !driver().getAutoCommit()) {
             inOwnTransaction = true;
             ownTransactionStarted();
         }
@@ -144,26 +143,6 @@ public abstract class SharedLease extends GuardedLease {
         if (inOwnTransaction) {
             inOwnTransaction = false;
             ownTransactionEnded(committed);
-        }
-    }
-
-    @Override
-    final void afterStatement() {
-        if (enlisted) {
-            physical().transaction().afterStatement();
-        }
-    }
-
-    @Override
-    final void afterError(Throwable error, boolean fatal) {
-        // Once this lease is over, the connection's transaction is the next borrower's.
-        if (!enlisted || !isOpen()) {
-            return;
-        }
-        if (fatal) {
-            physical().transaction().afterFatalError();
-        } else {
-            physical().transaction().afterError(error, physical().isExposed());
         }
     }
 

@@ -53,8 +53,8 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final void addBatch(String added) throws SQLException {
         run(entered -> {
+            entered.physical().note(Objects.toString(added, ""));
             statement.addBatch(added);
-            entered.physical().recorder().note(Objects.toString(added, ""));
             sql = added;
         });
     }

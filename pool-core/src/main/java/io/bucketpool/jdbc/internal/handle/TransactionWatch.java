@@ -1,12 +1,16 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 
 /**
- * Knows whether the transaction that a server began on a connection still holds all of its work.
+ * Knows whether a connection's transaction still holds all of its work.
  *
  * <p>An application may catch an error and carry on. If the database rolled the transaction back at that error, the
  * next statement starts a new one, and a commit would store only the second half. The error's code does not tell,
@@ -17,9 +21,12 @@ final class TransactionWatch {
     private final Connection connection;
     private final TransactionRules rules;
 
-    // Volatile, because the server may end the transaction on another thread than the application's.
-    private volatile boolean hasWork;
-    private volatile boolean batchIsMarked;
+    // Only statements and their errors read these.
+    private boolean hasWork;
+    private boolean batchIsMarked;
+    private boolean commitsFirst;
+
+    // Volatile, because a server may end the transaction on another thread than the application's.
     private volatile boolean hadError;
     private volatile boolean lostWork;
 
@@ -28,23 +35,37 @@ final class TransactionWatch {
         this.rules = rules;
     }
 
-    void begin() {
+    /** Forgets the transaction so far, since it has ended or is about to. */
+    void clear() {
         hasWork = false;
         batchIsMarked = false;
-        hadError = false;
-        lostWork = false;
+        commitsFirst = false;
+        if (hadError) {
+            hadError = false;
+            lostWork = false;
+        }
     }
 
-    void beforeBatch() throws SQLException {
-        batchIsMarked = rules.markBatch(connection);
+    /** For a statement inside a transaction. */
+    void beforeStatement(Reading statement, boolean batch) throws SQLException {
+        commitsFirst = statement.has(Trait.DEFINES) && rules.commitsBeforeDdl();
+        batchIsMarked = batch && !commitsFirst && rules.markBatch(connection);
     }
 
+    /** For a statement that has left a transaction open. */
     void afterStatement() {
-        hasWork = true;
+        hasWork = !commitsFirst;
         batchIsMarked = false;
+        commitsFirst = false;
+    }
+
+    /** Whether an error now could undo anything. */
+    boolean hasWork() {
+        return hasWork || batchIsMarked;
     }
 
     void afterFatalError() {
+        hadError = true;
         lostWork = true;
     }
 
@@ -52,9 +73,11 @@ final class TransactionWatch {
     void afterError(Throwable error, boolean unseenWork) {
         hadError = true;
         boolean inBatch = batchIsMarked;
+        boolean atRisk = (hasWork || unseenWork) && !commitsFirst;
         batchIsMarked = false;
+        commitsFirst = false;
         try {
-            if (!lostWork && rules.wasRolledBackAt(error, connection, hasWork || unseenWork, inBatch)) {
+            if (!lostWork && rules.wasRolledBackAt(error, connection, atRisk, inBatch)) {
                 lostWork = true;
             }
         } catch (SQLException noAnswer) {
@@ -64,8 +87,27 @@ final class TransactionWatch {
         hasWork |= inBatch || error instanceof BatchUpdateException;
     }
 
-    /** Whether a commit now would store everything that the application saw succeed. */
-    boolean isWhole(boolean unseenWork) throws SQLException {
-        return !lostWork && !((hadError || unseenWork) && rules.isAborted(connection));
+    /** Refuses a commit that would not store everything that the application saw succeed. */
+    void requireWhole(boolean unseenWork) throws SQLException {
+        if (lostWork || ((hadError || unseenWork) && rules.isAborted(connection))) {
+            throw new SQLTransactionRollbackException(
+                    "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
+        }
+    }
+
+    /** Runs before the application commits for itself. Like any commit that fails, a refused one has rolled back. */
+    void beforeOwnCommit(boolean unseenWork) throws SQLException {
+        try {
+            requireWhole(unseenWork);
+        } catch (SQLTransactionRollbackException lost) {
+            if (connection.getAutoCommit()) {
+                Dialect.execute(connection, "ROLLBACK");
+            } else {
+                connection.rollback();
+            }
+            throw lost;
+        } finally {
+            clear();
+        }
     }
 }

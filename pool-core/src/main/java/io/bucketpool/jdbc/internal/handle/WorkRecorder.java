@@ -9,8 +9,9 @@ import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.SqlKinds;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -43,7 +44,6 @@ public final class WorkRecorder {
 
     // These outlast the borrow: the next often runs the same string, and storing a reference costs a GC barrier.
     private String sql = "";
-    private SqlKinds.Effect effect = SqlKinds.Effect.NONE;
     private boolean sqlMayOpenTransaction;
 
     /** The thread of the latest statement, unless that is the lease's owner. */
@@ -156,7 +156,6 @@ public final class WorkRecorder {
     @SuppressWarnings("ReferenceEquality") // Only to save work.
     void note(String next) {
         if (next != sql) {
-            effect = SqlKinds.effect(next);
             sqlMayOpenTransaction = dialect.paysForRollback() && dialect.mayOpenTransaction(next);
             sql = next;
         }
@@ -164,10 +163,10 @@ public final class WorkRecorder {
         mayHaveOpenedTransaction |= sqlMayOpenTransaction;
     }
 
-    void statementBegins(LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
+    void statementBegins(Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
         guest = notTheOwner;
-        inTransaction = effect != SqlKinds.Effect.ENDS
-                && (inTransaction || enlisted || !autoCommit || effect == SqlKinds.Effect.BEGINS);
+        inTransaction = !statement.endsTransaction()
+                && (inTransaction || enlisted || !autoCommit || statement.has(Trait.BEGINS));
         slowFrom = settings.slowQuery;
         startedAt = slowFrom == 0 ? clock.coarseNanos() : clock.nanos();
         VarHandle.releaseFence();
@@ -186,6 +185,10 @@ public final class WorkRecorder {
         mayHaveOpenedTransaction |= on && inTransaction;
         inTransaction &= autoCommit || !on;
         autoCommit = on;
+    }
+
+    boolean isInTransaction() {
+        return inTransaction;
     }
 
     void transactionEnded() {

@@ -20,6 +20,11 @@ public final class Inside {
         return child.target(child.lease);
     }
 
+    /** The driver's connection, on which SQL runs unseen. */
+    public static Connection driver(Connection handle) {
+        return ((Handle) handle).lease().driver();
+    }
+
     public static boolean cancelStatements(PhysicalConnection connection, Duration limit) {
         return connection.cancelStatements(limit);
     }

@@ -1,0 +1,84 @@
+package io.bucketpool.jdbc.internal.session;
+
+import io.bucketpool.internal.function.Step;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+
+/**
+ * What a wipe needs of the driver of MariaDB or MySQL. Their public resets will not do: one needs an option and loses the
+ * character set, and the other leaves statements in its cache that the server has dropped.
+ *
+ * @param reset sends the protocol's reset, and has the driver forget the statements that it prepared
+ * @param loginSql the statements that the driver was told to run after each login
+ */
+record MySqlDriver(Step<SQLException> reset, String loginSql) {
+
+    /** Empty if the connection may stand for sessions on several hosts. */
+    static Optional<MySqlDriver> of(Connection connection) throws ReflectiveOperationException, SQLException {
+        return connection.getMetaData().getDriverName().startsWith("MariaDB")
+                ? mariaDb(connection)
+                : connectorJ(connection);
+    }
+
+    private static Optional<MySqlDriver> mariaDb(Connection connection)
+            throws ReflectiveOperationException, SQLException {
+        Object own = connection.unwrap(DriverCalls.type(connection, "org.mariadb.jdbc.Connection"));
+        Object client = DriverCalls.get(own, "getClient");
+        if (client.getClass().getSimpleName().contains("Replica")) {
+            return Optional.empty();
+        }
+        Class<?> message = DriverCalls.type(connection, "org.mariadb.jdbc.message.ClientMessage");
+        Object packet = DriverCalls.type(connection, "org.mariadb.jdbc.message.client.ResetPacket")
+                .getField("INSTANCE")
+                .get(null);
+        Method execute = client.getClass().getMethod("execute", message, boolean.class);
+        Method forgetStatements =
+                DriverCalls.type(connection, "org.mariadb.jdbc.client.Context").getMethod("resetPrepareCache");
+        // A failover replaces the context, so it is asked for each time.
+        Method context = client.getClass().getMethod("getContext");
+        Object configuration = DriverCalls.get(client, "getContext", "getConf");
+        return Optional.of(new MySqlDriver(
+                () -> {
+                    DriverCalls.call(execute, client, packet, false);
+                    DriverCalls.call(forgetStatements, DriverCalls.call(context, client));
+                },
+                "SET " + text(configuration, "sessionVariables") + ";" + text(configuration, "initSql")));
+    }
+
+    private static Optional<MySqlDriver> connectorJ(Connection connection) throws ReflectiveOperationException {
+        Object own = DriverCalls.get(connection, "getMultiHostSafeProxy");
+        if (!own.getClass().getSimpleName().equals("ConnectionImpl")) {
+            return Optional.empty();
+        }
+        Object session = DriverCalls.get(own, "getSession");
+        Method reset = session.getClass().getMethod("resetSessionState");
+        Field field = own.getClass().getDeclaredField("serverSideStatementCache");
+        field.setAccessible(true);
+        Map<?, ?> cache = field.get(own) instanceof Map<?, ?> made ? made : Map.of();
+        Method reopen = DriverCalls.type(connection, "com.mysql.cj.jdbc.ServerPreparedStatement")
+                .getDeclaredMethod("setClosed", boolean.class);
+        reopen.setAccessible(true);
+        Step<SQLException> step = () -> {
+            // A cached statement counts as closed. Opened again and no longer poolable, it closes for good.
+            for (Object cached : List.copyOf(cache.values())) {
+                DriverCalls.call(reopen, cached, false);
+                ((Statement) cached).setPoolable(false);
+                ((Statement) cached).close();
+            }
+            DriverCalls.call(reset, session);
+        };
+        Properties properties = (Properties) DriverCalls.get(own, "getProperties");
+        return Optional.of(new MySqlDriver(step, "SET " + properties.getProperty("sessionVariables", "")));
+    }
+
+    private static String text(Object configuration, String option) throws ReflectiveOperationException {
+        return configuration.getClass().getMethod(option).invoke(configuration) instanceof String text ? text : "";
+    }
+}

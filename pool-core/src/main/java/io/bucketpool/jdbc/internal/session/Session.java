@@ -1,0 +1,171 @@
+package io.bucketpool.jdbc.internal.session;
+
+import io.bucketpool.internal.spi.NotReusable;
+import io.bucketpool.jdbc.internal.connect.SessionReset;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Trait;
+import java.lang.reflect.InaccessibleObjectException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's session in the database: what its borrower may have left there, and the undoing of that. */
+public final class Session {
+    private final Dialect dialect;
+    private final SessionReset mode;
+    private final ResetLog log;
+    private final Supplier<Sessions.Owner> findOwner;
+    private Sessions.Owner owner = Sessions.Owner.UNKNOWN;
+    private Wipe wipe = Wipe.IMPOSSIBLE;
+    private String whyNoWipe = "";
+
+    /** Null while the borrower has changed nothing. A borrower's threads may run statements side by side. */
+    private volatile @Nullable Changes changes;
+
+    /** What one borrow has done. A statement is kept as it was given, and masked only if it is shown. */
+    private static final class Changes {
+        final String cause;
+        final boolean isSql;
+
+        /** The first statement could have taken a lock without showing it. */
+        boolean mayLock;
+
+        boolean outdatesCache;
+
+        @Nullable
+        String lockSql;
+
+        @Nullable
+        String tableLockSql;
+
+        @Nullable
+        String lastingSql;
+
+        Changes(String cause, boolean isSql) {
+            this.cause = cause;
+            this.isSql = isSql;
+        }
+    }
+
+    public Session(Dialect dialect, SessionReset mode, ResetLog log, Supplier<Sessions.Owner> findOwner) {
+        this.dialect = dialect;
+        this.mode = mode;
+        this.log = log;
+        this.findOwner = findOwner;
+    }
+
+    /** Takes the session's present state for the one that each reset returns to. */
+    public void remember(Connection connection) throws SQLException {
+        owner = findOwner.get();
+        if (!isResettable()) {
+            return;
+        }
+        try {
+            wipe = switch (dialect.syntax()) {
+                case POSTGRESQL -> new PostgresWipe(connection);
+                case MYSQL -> MySqlWipe.of(connection);
+                case H2 -> new H2Wipe(connection);
+                default -> Wipe.IMPOSSIBLE;
+            };
+        } catch (SQLException | ReflectiveOperationException | InaccessibleObjectException e) {
+            if (Errors.anyMatch(e, dialect::isFatal)) {
+                throw (SQLException) e;
+            }
+            // Another database speaks this protocol, or the driver is not as we know it. Changed sessions are replaced.
+            whyNoWipe = ", since the pool could not prepare a reset: " + e;
+        }
+    }
+
+    /** Whether SQL of the pool's own that changes the session can be undone in place. */
+    public boolean canWipe() {
+        return !wipe.equals(Wipe.IMPOSSIBLE);
+    }
+
+    /** For a statement that {@linkplain Trait#MAY_CHANGE_SESSION may change the session}. */
+    public void note(String sql, Reading reading) {
+        if (isResettable()) {
+            record(sql, reading);
+        } else if (mode != SessionReset.NEVER
+                && (reading.has(Trait.SETS) || reading.has(Trait.LOCKS))
+                && !log.hasProblem()) {
+            log.setBehindProxy(mask(sql));
+        }
+    }
+
+    /** For something that may have changed the session unseen. It counts where any unknown statement would. */
+    public synchronized void noteUnseen(String what) {
+        if (isResettable() && dialect.syntax().knowsHarmlessSql() && changes == null) {
+            changes = new Changes("(" + what + ")", false);
+        }
+    }
+
+    /** For a connection that has been used. */
+    public boolean needsReset() {
+        return changes != null || (mode == SessionReset.ALWAYS && isResettable());
+    }
+
+    /** Runs under autocommit, once no call is in flight. */
+    public void reset() throws SQLException, NotReusable {
+        Changes done = changes;
+        changes = null;
+        if (done == null) {
+            done = new Changes("(sessionReset=always)", false);
+        }
+        String cause = done.isSql ? mask(done.cause) : done.cause;
+        long times = log.add(cause);
+        if (done.tableLockSql != null) {
+            log.lockEnded(mask(done.tableLockSql));
+        }
+        if (done.lockSql != null) {
+            reportIfLocked(mask(done.lockSql));
+        } else if (done.mayLock && Long.bitCount(times) == 1) {
+            // The question costs a round trip, so a function is asked about ever more rarely.
+            reportIfLocked(cause);
+        }
+        if (done.lastingSql != null || !wipe.run(done.outdatesCache)) {
+            throw new NotReusable("only a new connection gives a new session after "
+                    + (done.lastingSql == null ? cause : mask(done.lastingSql)) + whyNoWipe);
+        }
+    }
+
+    /** Whether no other client can come to have it. */
+    boolean isSurelyOwn() {
+        return owner == Sessions.Owner.POOL;
+    }
+
+    private synchronized void record(String sql, Reading reading) {
+        Changes known = changes;
+        if (known == null) {
+            known = new Changes(sql, true);
+            known.mayLock = !reading.has(Trait.SETS) && !reading.has(Trait.DEFINES);
+        }
+        known.outdatesCache |= reading.has(Trait.OUTDATES_CACHE);
+        if (reading.has(Trait.LOCKS)) {
+            known.lockSql = sql;
+        }
+        if (reading.has(Trait.LOCKS_TABLES) || reading.has(Trait.UNLOCKS_TABLES)) {
+            known.tableLockSql = reading.has(Trait.UNLOCKS_TABLES) ? null : sql;
+        }
+        if (reading.has(Trait.LASTS)) {
+            known.lastingSql = sql;
+        }
+        changes = known;
+    }
+
+    private void reportIfLocked(String shownSql) throws SQLException {
+        if (log.wouldReportLock(shownSql) && wipe.holdsLock()) {
+            log.lockEnded(shownSql);
+        }
+    }
+
+    private boolean isResettable() {
+        return mode != SessionReset.NEVER && owner != Sessions.Owner.PROXY;
+    }
+
+    private String mask(String sql) {
+        return dialect.mask().apply(sql);
+    }
+}

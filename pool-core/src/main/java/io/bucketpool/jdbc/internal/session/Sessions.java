@@ -1,0 +1,58 @@
+package io.bucketpool.jdbc.internal.session;
+
+import io.bucketpool.internal.events.Events;
+import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.Syntax;
+import java.sql.Connection;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the sessions of one pool have in common. */
+public final class Sessions {
+    private final ResetLog log;
+    private final Map<Syntax, Readings> readings = new ConcurrentHashMap<>();
+    private final Map<Integer, Owner> ownerByNode = new ConcurrentHashMap<>();
+
+    /** Whose session a connection reaches. */
+    public enum Owner {
+        POOL,
+        /** A proxy lends it to its clients a transaction at a time. */
+        PROXY,
+        /** A proxy is there, and would not take the second connection that tells. */
+        UNKNOWN
+    }
+
+    public Sessions(Events events) {
+        log = new ResetLog(events);
+    }
+
+    public ResetLog log() {
+        return log;
+    }
+
+    public Readings readings(Dialect dialect) {
+        return readings.computeIfAbsent(dialect.syntax(), Readings::new);
+    }
+
+    /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
+    public Owner owner(Connection connection, Dialect dialect, int node, Callable<DriverConnection> another) {
+        if (dialect.syntax() != Syntax.POSTGRESQL) {
+            return Owner.POOL;
+        }
+        Owner owner = ownerByNode.computeIfAbsent(node, first -> ask(connection, dialect, another));
+        return owner == null ? Owner.UNKNOWN : owner;
+    }
+
+    private static @Nullable Owner ask(Connection connection, Dialect dialect, Callable<DriverConnection> another) {
+        try {
+            return Proxies.sharesSessions(connection, dialect, another) ? Owner.PROXY : Owner.POOL;
+        } catch (Exception noAnswer) {
+            // The next connect asks again. If this connection is at fault, its set-up says so.
+            return null;
+        }
+    }
+}

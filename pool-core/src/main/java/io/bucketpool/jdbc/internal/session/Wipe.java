@@ -1,0 +1,21 @@
+package io.bucketpool.jdbc.internal.session;
+
+import java.sql.SQLException;
+
+/** Returns one session to the state that it had when this was made. It runs under autocommit, with nothing open. */
+interface Wipe {
+    /** For a session that only a new connection can make new. */
+    Wipe IMPOSSIBLE = cacheIsOutdated -> false;
+
+    /**
+     * Returns false if something is left, so that the connection must be replaced.
+     *
+     * @param cacheIsOutdated whether the statements that the driver has cached could now fail
+     */
+    boolean run(boolean cacheIsOutdated) throws SQLException;
+
+    /** Whether the session holds a named lock. Asking may release it. */
+    default boolean holdsLock() throws SQLException {
+        return false;
+    }
+}

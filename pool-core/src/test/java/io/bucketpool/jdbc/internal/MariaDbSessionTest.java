@@ -1,0 +1,21 @@
+package io.bucketpool.jdbc.internal;
+
+import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.MariaDb;
+
+class MariaDbSessionTest extends MySqlFamilySessionContract {
+    @Override
+    DatabaseServer launch(String... options) {
+        return MariaDb.launch(options);
+    }
+
+    @Override
+    String xaDataSourceClass() {
+        return "org.mariadb.jdbc.MariaDbDataSource";
+    }
+
+    @Override
+    String statementCache() {
+        return "useServerPrepStmts=true";
+    }
+}
