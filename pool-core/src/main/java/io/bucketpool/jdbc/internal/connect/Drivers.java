@@ -5,15 +5,12 @@ import io.bucketpool.internal.text.Shown;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.XADataSource;
@@ -44,37 +41,30 @@ final class Drivers {
         return driver;
     }
 
-    /**
-     * The source, with each driver property in the case that the driver lists it in. A driver ignores a name that it does
-     * not know, such as {@code sslMode} for {@code sslmode}, though that is how its own data sources spell it.
-     */
+    /** The source, with each driver property as the driver spells it. A near miss, there or in the URL, is refused. */
     JdbcSettings.Source spelledFor(Driver driver) {
-        List<String> listed = source.driverProperties().isEmpty() ? List.of() : propertiesOf(driver);
-        Map<String, String> properties = new TreeMap<>();
-        source.driverProperties()
-                .forEach((name, value) -> properties.put(
-                        listed.stream()
-                                .filter(known -> name.equalsIgnoreCase(known)
-                                        && !source.driverProperties().containsKey(known))
-                                .findFirst()
-                                .orElse(name),
-                        value));
+        DriverVocabulary vocabulary = DriverVocabulary.of(driver, source.url());
+        vocabulary.refuseNearMissesIn(source.url());
+        Map<String, String> properties = vocabulary.names().spelled(source.driverProperties());
         return new JdbcSettings.Source(
                 source.url(), source.driverPath(), source.driverModule(), source.driverClass(), null, properties);
     }
 
-    private List<String> propertiesOf(Driver driver) {
-        try {
-            return Arrays.stream(driver.getPropertyInfo(source.url(), new Properties()))
-                    .map(info -> info.name)
-                    .toList();
-        } catch (SQLException | RuntimeException listsNone) {
-            return List.of();
-        }
-    }
-
+    /** In its URL, and in what has no setter, a data source may ignore the same slips as its driver. */
     XADataSource xaDataSource(String name) {
-        return instantiate("xaDataSourceClass", name, XADataSource.class, loaders);
+        XADataSource dataSource = instantiate("xaDataSourceClass", name, XADataSource.class, loaders);
+        Driver driver;
+        try {
+            driver = discover();
+        } catch (IllegalArgumentException comesWithoutOne) {
+            return dataSource;
+        }
+        DriverVocabulary vocabulary = DriverVocabulary.of(driver, source.url());
+        vocabulary.refuseNearMissesIn(source.url());
+        source.driverProperties().keySet().stream()
+                .filter(property -> !XaSource.hasSetter(dataSource, property))
+                .forEach(property -> vocabulary.names().refuseNearMiss(property, DriverNames.ENTRY));
+        return dataSource;
     }
 
     /** It may be beside the driver, or beside the pool. */

@@ -44,6 +44,10 @@ final class XaSource {
         }
     }
 
+    static boolean hasSetter(XADataSource dataSource, String property) {
+        return methods(dataSource, "set" + property, 1).findAny().isPresent();
+    }
+
     XAConnection connect(@Nullable String user, @Nullable String password, Map<String, String> loginLimits)
             throws SQLException {
         limit(loginLimits);
@@ -59,7 +63,7 @@ final class XaSource {
     }
 
     private void set(String property, String value, String what) {
-        Optional<Method> setter = methods("set" + property, 1)
+        Optional<Method> setter = methods(dataSource, "set" + property, 1)
                 .filter(method -> PARSERS.containsKey(method.getParameterTypes()[0]))
                 .min(Comparator.comparing((Method method) -> method.getParameterTypes()[0] != String.class)
                         .thenComparing(Method::toString));
@@ -67,7 +71,7 @@ final class XaSource {
             invoke(setter.get(), what, parse(value, setter.get().getParameterTypes()[0], what));
         } else {
             // Oracle's has setters for only a few of its driver's properties, and this for the rest.
-            Method general = methods("setConnectionProperty", 2)
+            Method general = methods(dataSource, "setConnectionProperty", 2)
                     .findAny()
                     .orElseThrow(() -> new IllegalArgumentException(
                             what + " is refused: " + dataSource.getClass().getName() + " has no setter for it"));
@@ -75,7 +79,7 @@ final class XaSource {
         }
     }
 
-    private Stream<Method> methods(String name, int parameters) {
+    private static Stream<Method> methods(XADataSource dataSource, String name, int parameters) {
         return Arrays.stream(dataSource.getClass().getMethods())
                 .filter(method -> method.getName().equalsIgnoreCase(name) && method.getParameterCount() == parameters);
     }
