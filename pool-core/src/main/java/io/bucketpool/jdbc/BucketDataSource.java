@@ -5,7 +5,6 @@ import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,6 +14,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * its MBeans on the platform server until it is closed.
  */
 @SuppressWarnings("exports") // Users need not have the null annotations.
-public final class BucketDataSource extends DataSourceSetters implements DataSource, AutoCloseable {
+public class BucketDataSource extends DataSourceSetters implements DataSource, AutoCloseable {
     private static final Setting TIMEOUT = Setting.BORROW_TIMEOUT_MILLIS;
 
     private final LazyPool pool;
@@ -36,7 +36,17 @@ public final class BucketDataSource extends DataSourceSetters implements DataSou
      * {@code bucketpool} unless it is set. If another pool has the name, a number is added, as in {@code orders-2}.
      */
     public BucketDataSource() {
-        pool = new LazyPool();
+        this(settings -> {});
+    }
+
+    /**
+     * For the Spring Boot starter, whose data source also takes HikariCP's names. The class is not meant to be extended
+     * otherwise.
+     *
+     * @param lastWord may change the settings just before the pool starts
+     */
+    protected BucketDataSource(Consumer<Map<String, String>> lastWord) {
+        pool = new LazyPool(lastWord);
     }
 
     /**
@@ -49,7 +59,7 @@ public final class BucketDataSource extends DataSourceSetters implements DataSou
      */
     public BucketDataSource(Properties settings) {
         Supplier<?> supplier = settings.get("passwordSupplier") instanceof Supplier<?> given ? given : null;
-        pool = new LazyPool(JdbcPool.start(JdbcSettings.parse(asText(settings), supplier)));
+        pool = new LazyPool(asText(settings), supplier);
     }
 
     /**

@@ -65,6 +65,7 @@ public abstract class DataSourceSetters {
         set("driverClass", value);
     }
 
+    /** Any value makes the start fail, since only an application server enlists the pool in XA transactions. */
     public final void setXaDataSourceClass(@Nullable String value) {
         set("xaDataSourceClass", value);
     }

@@ -9,11 +9,14 @@ import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jmx.internal.MBeanNames;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that a JavaBean has been given, until its first use starts a pool from them. */
 final class LazyPool {
     private static final String NAME = "poolName";
+    private static final String XA = "xaDataSourceClass";
 
     /** Held from the choice of a free name until a pool has taken it. */
     private static final Object NAMING = new Object();
@@ -24,12 +27,18 @@ final class LazyPool {
     @GuardedBy("this")
     private boolean closed;
 
+    private final Consumer<Map<String, String>> lastWord;
+
     private volatile @Nullable JdbcPool started;
 
-    LazyPool() {}
+    LazyPool(Consumer<Map<String, String>> lastWord) {
+        this.lastWord = lastWord;
+    }
 
-    LazyPool(JdbcPool started) {
-        this.started = started;
+    /** Starts at once. */
+    LazyPool(Map<String, String> settings, @Nullable Supplier<?> passwordSupplier) {
+        this(unused -> {});
+        started = startWithoutServer(settings, passwordSupplier);
     }
 
     JdbcPool get() {
@@ -111,13 +120,23 @@ final class LazyPool {
             throw new IllegalStateException("Pool " + Shown.value(name()) + " is closed");
         }
         Map<String, String> settings = new TreeMap<>(given);
+        lastWord.accept(settings);
         synchronized (NAMING) {
             settings.put(NAME, firstFree(name()));
-            pool = JdbcPool.start(JdbcSettings.parse(settings));
+            pool = startWithoutServer(settings, null);
         }
         started = pool;
         given.clear();
         return pool;
+    }
+
+    private static JdbcPool startWithoutServer(Map<String, String> settings, @Nullable Supplier<?> passwordSupplier) {
+        if (!settings.getOrDefault(XA, "").isBlank()) {
+            throw new IllegalArgumentException(XA + " is refused: only an application server enlists the pool in XA"
+                    + " transactions, so a transaction manager's rollback would not undo the work of a"
+                    + " BucketDataSource; remove it, and commit on the connection");
+        }
+        return JdbcPool.start(JdbcSettings.parse(settings, passwordSupplier));
     }
 
     private static String firstFree(String wanted) {

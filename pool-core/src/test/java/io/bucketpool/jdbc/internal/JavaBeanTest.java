@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Properties;
 import org.hibernate.SessionFactory;
 import org.hibernate.jpa.HibernatePersistenceConfiguration;
 import org.junit.jupiter.api.AutoClose;
@@ -51,6 +52,21 @@ class JavaBeanTest {
             setter.invoke(bean, setter.getParameterTypes()[0] == String.class ? next.toString() : next);
             assertThat(bean.pool().settings().get(setting)).as(setting.key()).isEqualTo(next);
         }
+    }
+
+    @Test
+    void xaIsRefusedSinceNothingWouldEnlistThePool() {
+        Properties settings = new Properties();
+        settings.putAll(
+                Map.of("poolName", "xa", "url", "jdbc:h2:mem:xa", "xaDataSourceClass", "org.h2.jdbcx.JdbcDataSource"));
+        String reason = "xaDataSourceClass is refused: only an application server enlists";
+        assertThatThrownBy(() -> new BucketDataSource(settings)).hasMessageStartingWith(reason);
+
+        bean.setUrl("jdbc:h2:mem:xa");
+        bean.setXaDataSourceClass("org.h2.jdbcx.JdbcDataSource");
+        assertThatThrownBy(bean::getConnection).isInstanceOf(SQLException.class).hasMessageStartingWith(reason);
+        bean.setXaDataSourceClass(" ");
+        assertThat(bean.pool().name()).startsWith("bucketpool");
     }
 
     @Test
