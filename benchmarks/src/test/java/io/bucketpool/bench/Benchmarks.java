@@ -30,6 +30,7 @@ public final class Benchmarks {
     public static void main(String[] arguments) throws Exception {
         Map<String, Group> groups = new LinkedHashMap<>();
         groups.put("queries", Benchmarks::queries);
+        groups.put("resets", Benchmarks::resets);
         groups.put("borrow", Benchmarks::borrow);
         groups.put("statement", Benchmarks::statement);
         groups.put("waiting", Benchmarks::waiting);
@@ -68,6 +69,16 @@ public final class Benchmarks {
                             threads == 1 ? MORE : atLeast(1));
                 }
             }
+        }
+    }
+
+    private static void resets() throws Exception {
+        Table table = new Table("Database", "`auto`, µs", "`never`, µs", "HikariCP, µs", "`auto` over HikariCP");
+        for (Resets database : Resets.values()) {
+            Rounds<Resets.Pool> rounds = database.measure();
+            Samples auto = rounds.get(Resets.Pool.AUTO, "micros");
+            Samples peer = rounds.get(Resets.Pool.HIKARICP, "micros");
+            table.row(database.title, auto, rounds.get(Resets.Pool.NEVER, "micros"), peer, auto.over(peer));
         }
     }
 

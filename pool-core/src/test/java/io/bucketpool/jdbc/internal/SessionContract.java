@@ -68,13 +68,7 @@ abstract class SessionContract {
     }
 
     static SessionResets resets(JdbcPool pool) {
-        try {
-            var field = JdbcPool.class.getDeclaredField("connector");
-            field.setAccessible(true);
-            return ((JdbcConnector) field.get(pool)).sessionResets();
-        } catch (ReflectiveOperationException e) {
-            throw new AssertionError(e);
-        }
+        return pool.pool().sessionResets();
     }
 
     static void collect(Connection driver, String namesAndValues, Map<String, String> state) throws SQLException {
