@@ -12,6 +12,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jmx.internal.MBeanNames;
+import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     private final BucketPool<?> pool;
     private final CredentialRotation rotation;
     private final Runnable afterChange;
+    private final PasswordKey passwordKey = new PasswordKey();
     private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport();
 
     ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
@@ -226,10 +228,13 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     }
 
     @Override
-    public void rotateCredentialsUnlogged(@Nullable String user, char @Nullable [] @Nullable [] password)
-            throws Exception {
-        char[] only = password == null || password.length != 1 ? null : password[0];
-        rotateCredentials(user, only == null ? null : new String(only));
+    public String passwordKey() throws GeneralSecurityException {
+        return passwordKey.renew();
+    }
+
+    @Override
+    public void rotateCredentialsSealed(@Nullable String user, @Nullable String sealedPassword) throws Exception {
+        rotateCredentials(user, passwordKey.open(requireNonNullElse(sealedPassword, "")));
     }
 
     void emit(PoolEvent event) {

@@ -88,11 +88,13 @@ final class Views {
                 @Description("That user's password") String password)
                 throws Exception;
 
-        @Description(
-                "As rotateCredentials, for programs. No audit log can print the password, even if the server denies the call.")
-        void rotateCredentialsUnlogged(
+        @Description("Makes a public key, with which a program can seal one password.")
+        String passwordKey() throws Exception;
+
+        @Description("As rotateCredentials, with a password that no log and no onlooker can read.")
+        void rotateCredentialsSealed(
                 @Description("The database user") String user,
-                @Description("One element, which holds the password's characters") char[][] password)
+                @Description("The password, encrypted with the latest passwordKey") String sealedPassword)
                 throws Exception;
     }
 

@@ -251,7 +251,8 @@ public final class Pool {
     }
 
     public String rotateCredentials(String user, String password) {
-        invoke(objectName, "rotateCredentialsUnlogged", user, new char[][] {password.toCharArray()});
+        String sealed = SealedPassword.seal(password, invoke(objectName, "passwordKey"));
+        invoke(objectName, "rotateCredentialsSealed", user, sealed);
         return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
     }
 
@@ -298,8 +299,7 @@ public final class Pool {
 
     private String invoke(ObjectName target, String operation, Object... arguments) {
         String[] signature = Arrays.stream(arguments)
-                .map(argument ->
-                        argument instanceof Long ? "long" : argument.getClass().getName())
+                .map(argument -> argument instanceof Long ? "long" : String.class.getName())
                 .toArray(String[]::new);
         return server.call(jmx -> String.valueOf(jmx.invoke(target, operation, arguments, signature)));
     }
