@@ -82,7 +82,9 @@ class SealedPasswordTest {
     }
 
     private static String call(String operation, String... arguments) throws Exception {
-        String[] signature = Arrays.stream(arguments).map(any -> String.class.getName()).toArray(String[]::new);
-        return (String) SERVER.invoke(new ObjectName("io.bucketpool:type=Pool,name=sealed"), operation, arguments, signature);
+        String[] signature =
+                Arrays.stream(arguments).map(any -> String.class.getName()).toArray(String[]::new);
+        return (String)
+                SERVER.invoke(new ObjectName("io.bucketpool:type=Pool,name=sealed"), operation, arguments, signature);
     }
 }

@@ -4,9 +4,11 @@ import static io.bucketpool.console.RunningPool.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.Setting;
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Server;
+import java.awt.Component;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -176,6 +178,20 @@ class BucketsTabTest {
 
         tab.awaitText("details", "It is idle for");
         assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void theSqlThatCausesResetsIsListedAndEverySettingHasAField() throws Exception {
+        try (Connection connection = orders.dataSource.getConnection()) {
+            connection.createStatement().execute("SET @tenant = 'MARKER'");
+        }
+
+        tab.awaitText("sql", "1 return needed a reset", "1 time: SET @tenant = ?");
+        for (Setting setting : Setting.values()) {
+            assertThat(OpenTab.onSwing(() ->
+                            tab.all(Component.class).map(Component::getName).toList()))
+                    .contains(setting.key());
+        }
     }
 
     @Test
