@@ -1,7 +1,8 @@
 package io.bucketpool.spring;
 
-import io.bucketpool.jdbc.BucketDataSource;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.MapPropertySource;
@@ -13,10 +14,21 @@ import org.springframework.core.env.MapPropertySource;
 final class BucketpoolInitializer implements ApplicationContextInitializer<ConfigurableApplicationContext> {
     @Override
     public void initialize(ConfigurableApplicationContext context) {
+        refuseOld(SpringBootVersion.getVersion());
         context.getEnvironment()
                 .getPropertySources()
                 .addLast(new MapPropertySource(
-                        "bucketpool", Map.of("spring.datasource.type", BucketDataSource.class.getName())));
-        context.getBeanFactory().addBeanPostProcessor(new PoolConfigurer(context));
+                        "bucketpool", Map.of("spring.datasource.type", StandInDataSource.class.getName())));
+        context.getBeanFactory().addBeanPostProcessor(new BootsPool(context));
+        OwnBeans ownBeans = new OwnBeans(context);
+        context.getBeanFactory().addBeanPostProcessor(ownBeans);
+        context.addApplicationListener(ownBeans);
+    }
+
+    static void refuseOld(@Nullable String bootVersion) {
+        if (bootVersion != null && bootVersion.matches("(?:[12]|3\\.[0-4])\\..*")) {
+            throw new IllegalStateException("Spring Boot " + bootVersion
+                    + " is refused: bucketpool-spring-boot-starter needs Spring Boot 3.5 or later");
+        }
     }
 }

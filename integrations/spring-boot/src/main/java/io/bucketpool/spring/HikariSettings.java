@@ -1,11 +1,13 @@
 package io.bucketpool.spring;
 
-import io.bucketpool.internal.settings.Sizes;
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -44,9 +46,9 @@ final class HikariSettings {
     /** Without these the pool would reach another database, or log in otherwise. */
     private static final Map<String, String> REFUSED = Map.of(
             "catalog", "name the database in the URL",
-            "dataSourceClassName", "give spring.datasource.url",
+            "dataSourceClassName", "give a JDBC URL",
             "dataSourceJndi", "give spring.datasource.jndi-name",
-            "credentialsProviderClassName", "give spring.datasource.bucketpool.password-supplier");
+            "credentialsProviderClassName", "give password-supplier");
 
     private final Section hikari;
     private final Map<String, String> settings;
@@ -66,22 +68,41 @@ final class HikariSettings {
                         hikari.path(name) + " is refused: Bucketpool has no equal; remove it, and " + instead);
             }
         });
+        refuseLostInitSql();
         TEXTS.forEach((name, ours) -> hikari.get(name, String.class).ifPresent(value -> carry(name, ours, value)));
         TIMES.forEach(time -> hikari.get(time.name(), Long.class).ifPresent(millis -> carryTime(time, millis)));
         for (String name : List.of("autoCommit", "readOnly")) {
             hikari.get(name, Boolean.class).ifPresent(value -> carry(name, name, value));
         }
-        hikari.driverProperties("dataSourceProperties")
-                .ifPresent(text -> carry("dataSourceProperties", "driverProperties", text));
+        Map<String, String> properties = hikari.driverProperties("dataSourceProperties");
+        DriverProperties.addToSettings(settings, properties);
+        if (!properties.isEmpty()) {
+            carried.add(hikari.path("dataSourceProperties"));
+        }
         carrySizes();
-        hikari.unread().forEach(name -> ignored.add(hikari.path(name)));
+        Leftovers.settle(hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
         if (!carried.isEmpty()) {
             LOG.info("Bucketpool carries over " + String.join(", ", carried));
         }
         if (!ignored.isEmpty()) {
-            LOG.warn(
-                    "These have no equal in Bucketpool, are overridden or are below HikariCP's own least, and have no effect: "
-                            + String.join(", ", ignored));
+            LOG.warn("These have no effect, since they are overridden or below HikariCP's own least: "
+                    + String.join(", ", ignored));
+        }
+    }
+
+    /** Unless a size is given, the database gets no more connections than it got from HikariCP. */
+    static void addUsualMaximum(Map<String, String> settings) {
+        if (Stream.of("bucketSize", "bucketCount", "maxPoolSize").noneMatch(settings::containsKey)) {
+            settings.put("maxPoolSize", String.valueOf(HIKARI_MAXIMUM));
+        }
+    }
+
+    /** Other settings override HikariCP's, but SQL that was meant as an addition could take away a role. */
+    private void refuseLostInitSql() {
+        String theirs = hikari.get("connectionInitSql", String.class).orElse("").strip();
+        if (!settings.getOrDefault("connectSql", theirs).contains(theirs)) {
+            throw new IllegalArgumentException(hikari.path("connectionInitSql")
+                    + " is refused: connect-sql is given too, and only that would run; put all of the SQL there");
         }
     }
 
@@ -98,22 +119,34 @@ final class HikariSettings {
         }
     }
 
-    /** Unless our own settings give a size, the database gets no more connections than it got from HikariCP. */
     private void carrySizes() {
-        if (Stream.of("bucketSize", "bucketCount", "maxPoolSize").anyMatch(settings::containsKey)) {
-            return;
-        }
         Optional<Integer> most = hikari.get("maximumPoolSize", Integer.class);
         Optional<Integer> least = hikari.get("minimumIdle", Integer.class);
-        int maximum = most.orElse(HIKARI_MAXIMUM);
-        Sizes sizes = Sizes.of(maximum, least.orElse(0));
-        settings.put("bucketSize", String.valueOf(sizes.bucketSize()));
-        settings.put("maxPoolSize", String.valueOf(maximum));
-        most.ifPresent(given -> carry("maximumPoolSize", "connectionLimit", given));
-        least.ifPresent(given -> carry("minimumIdle", "minBuckets", sizes.minBuckets()));
+        if (settings.containsKey("bucketCount") || settings.containsKey("maxPoolSize")) {
+            most.ifPresent(given -> ignored.add(hikari.path("maximumPoolSize")));
+            least.ifPresent(given -> ignored.add(hikari.path("minimumIdle")));
+            return;
+        }
+        most.ifPresent(given -> {
+            carry("maximumPoolSize", "maxPoolSize", given);
+            // As on HikariCP, the connections that are on their way out count too.
+            settings.putIfAbsent("connectionLimit", given.toString());
+        });
+        least.ifPresent(given -> {
+            int open = Math.min(given, most.orElse(HIKARI_MAXIMUM));
+            int bucket = bucketSize();
+            carry("minimumIdle", "minBuckets", (open + bucket - 1) / bucket);
+        });
+    }
+
+    private int bucketSize() {
+        Map<String, String> given = new TreeMap<>(settings);
+        given.keySet().retainAll(Set.of(Setting.BUCKET_SIZE.key()));
+        return (Integer) PoolSettings.defaults().with(given).get(Setting.BUCKET_SIZE);
     }
 
     private void carry(String name, String ours, Object value) {
-        (settings.putIfAbsent(ours, value.toString()) == null ? carried : ignored).add(hikari.path(name));
+        settings.putIfAbsent(ours, value.toString());
+        (value.toString().equals(settings.get(ours)) ? carried : ignored).add(hikari.path(name));
     }
 }

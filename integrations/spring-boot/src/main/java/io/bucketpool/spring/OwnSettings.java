@@ -7,30 +7,37 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
-/** Reads {@code spring.datasource.bucketpool.*}. */
+/** Reads the properties that have Bucketpool's own names. */
 final class OwnSettings {
+    private static final Set<String> FLAGS = Set.of("autoCommit", "readOnly", "transactional");
+
     private OwnSettings() {}
 
-    static Map<String, String> read(Section section) {
-        Map<String, String> settings = new TreeMap<>();
+    /** Adds to the settings, and leaves alone those that they have. */
+    static void read(Section section, Map<String, String> settings) {
         for (String name : JdbcSettings.FIXED_NAMES) {
-            Optional<String> value = section.get(name, String.class);
-            (name.equals("driverProperties") ? value.or(() -> section.driverProperties(name)) : value)
-                    .ifPresent(text -> settings.put(name, text));
+            if (name.equals("driverProperties")) {
+                DriverProperties.addToSettings(settings, section.driverProperties(name));
+            } else {
+                Class<?> type = FLAGS.contains(name) ? Boolean.class : String.class;
+                section.get(name, type).ifPresent(given -> settings.putIfAbsent(name, given.toString()));
+            }
         }
         for (Setting setting : Setting.values()) {
             Optional<?> value = setting.type() == long.class
                     ? section.get(setting.key(), Duration.class).map(Duration::toMillis)
                     : section.get(setting.key(), setting.type());
-            value.ifPresent(given -> settings.put(setting.key(), given.toString()));
+            value.ifPresent(given -> settings.putIfAbsent(setting.key(), given.toString()));
         }
+    }
+
+    /** For a section that has been read, and in which nothing else belongs. */
+    static void refuseUnknown(Section section) {
         section.unread().stream().findFirst().ifPresent(unknown -> {
             throw new IllegalArgumentException(
                     section.path(unknown) + " is refused: there is no such setting; the nearest name is "
                             + section.path(SettingNames.nearest(unknown, Set.copyOf(JdbcSettings.FIXED_NAMES))));
         });
-        return settings;
     }
 }

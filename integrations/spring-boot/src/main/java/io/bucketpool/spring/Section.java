@@ -1,30 +1,82 @@
 package io.bucketpool.spring;
 
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.Environment;
 
-/** The properties below one prefix, in any of Spring's spellings. It remembers which have been asked for. */
+/**
+ * The properties below one prefix. It remembers which have been asked for.
+ *
+ * <p>Names are compared by their letters alone. An environment variable has an underscore for a dot and may have one for a
+ * dash, and Spring's own binder finds only some of the mixtures.
+ */
 final class Section {
-    private final Binder binder;
-    private final String prefix;
-    private final Set<String> asked = new HashSet<>();
-    private final Set<String> askedWithChildren = new HashSet<>();
+    /** @param rest the parts of the name after the prefix */
+    private record Entry(ConfigurationPropertySource source, ConfigurationPropertyName name, List<String> rest) {}
 
-    Section(Binder binder, String prefix) {
-        this.binder = binder;
+    private final Iterable<ConfigurationPropertySource> sources;
+    private final PlaceholdersResolver placeholders;
+    private final String prefix;
+    /** Those that take precedence come first. */
+    private final List<Entry> entries = new ArrayList<>();
+
+    private final Set<Entry> read = new HashSet<>();
+
+    Section(Environment environment, String prefix) {
+        this(
+                ConfigurationPropertySources.get(environment),
+                new PropertySourcesPlaceholdersResolver(environment),
+                prefix);
+    }
+
+    Section(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders, String prefix) {
+        this.sources = sources;
+        this.placeholders = placeholders;
         this.prefix = prefix;
+        for (ConfigurationPropertySource source : sources) {
+            if (source instanceof IterableConfigurationPropertySource names) {
+                names.forEach(name -> after(prefix, parts(name))
+                        .filter(rest -> !rest.isEmpty())
+                        .ifPresent(rest -> entries.add(new Entry(source, name, rest))));
+            }
+        }
     }
 
     <T> Optional<T> get(String name, Class<T> type) {
-        asked.add(letters(name));
-        return Optional.ofNullable(binder.bind(path(name), type).orElse(null));
+        List<Entry> given = entries.stream()
+                .filter(entry -> after(name, entry.rest()).filter(List::isEmpty).isPresent())
+                .toList();
+        read.addAll(given);
+        ConfigurationPropertyName usual = ConfigurationPropertyName.of(path(name));
+        for (ConfigurationPropertySource source : sources) {
+            // Some sources cannot list their names.
+            ConfigurationPropertyName spelled = given.stream()
+                    .filter(entry -> entry.source().equals(source))
+                    .map(Entry::name)
+                    .findFirst()
+                    .orElse(usual);
+            if (source.getConfigurationProperty(spelled) != null) {
+                return bind(source, spelled, type);
+            }
+        }
+        return Optional.empty();
     }
 
     /** A blank value, as an unset placeholder leaves, counts as none. */
@@ -32,20 +84,37 @@ final class Section {
         return get(name, String.class).filter(text -> !text.isBlank()).isPresent();
     }
 
-    /** A driver's properties, each under its own key, as the text that the pool takes. */
-    Optional<String> driverProperties(String name) {
-        askedWithChildren.add(letters(name));
-        return Optional.of(below(path(name)).entrySet().stream()
-                        .map(entry -> entry.getKey() + "=" + entry.getValue().replace(";", "\\;"))
-                        .collect(Collectors.joining("\n")))
-                .filter(text -> !text.isEmpty());
+    /** A driver's properties. Each may have a key of its own below the name, or be in a text that is the name's value. */
+    Map<String, String> driverProperties(String name) {
+        Map<String, String> text =
+                JdbcSettings.driverProperties(get(name, String.class).orElse(""));
+        Map<String, String> properties = new LinkedHashMap<>();
+        for (Entry entry : entries) {
+            after(name, entry.rest()).ifPresent(key -> {
+                read.add(entry);
+                DriverProperties.addAbsent(
+                        properties, key.isEmpty() ? text : Map.of(String.join(".", key), text(entry)));
+            });
+        }
+        DriverProperties.addAbsent(properties, text);
+        return properties;
+    }
+
+    /** Leaves these names, and all below them, to another reader. */
+    void skip(String... names) {
+        for (String name : names) {
+            entries.stream()
+                    .filter(entry -> after(name, entry.rest()).isPresent())
+                    .forEach(read::add);
+        }
     }
 
     /** The names that are given and were never asked for, as they were written. */
     List<String> unread() {
-        return below(prefix).keySet().stream()
-                .filter(name -> !asked.contains(letters(name))
-                        && askedWithChildren.stream().noneMatch(letters(name)::startsWith))
+        return entries.stream()
+                .filter(entry -> !read.contains(entry))
+                .map(entry -> String.join(".", entry.rest()))
+                .distinct()
                 .sorted()
                 .toList();
     }
@@ -54,11 +123,36 @@ final class Section {
         return prefix + "." + name.replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
     }
 
-    private Map<String, String> below(String path) {
-        return binder.bind(path, Bindable.mapOf(String.class, String.class)).orElseGet(Map::of);
+    static String letters(String name) {
+        return name.replaceAll("[-_.]", "").toLowerCase(Locale.ROOT);
     }
 
-    private static String letters(String name) {
-        return name.replaceAll("[-_.]", "").toLowerCase(Locale.ROOT);
+    private String text(Entry entry) {
+        return bind(entry.source(), entry.name(), String.class).orElse("");
+    }
+
+    private <T> Optional<T> bind(ConfigurationPropertySource source, ConfigurationPropertyName name, Class<T> type) {
+        return Optional.ofNullable(new Binder(List.of(source), placeholders)
+                .bind(name, Bindable.of(type))
+                .orElse(null));
+    }
+
+    private static List<String> parts(ConfigurationPropertyName name) {
+        return IntStream.range(0, name.getNumberOfElements())
+                .mapToObj(i -> name.getElement(i, Form.ORIGINAL))
+                .toList();
+    }
+
+    /** The parts that follow those which spell the start, if some do. */
+    private static Optional<List<String>> after(String start, List<String> parts) {
+        String wanted = letters(start);
+        String spelled = "";
+        for (int i = 0; i < parts.size() && wanted.startsWith(spelled); i++) {
+            spelled += letters(parts.get(i));
+            if (spelled.equals(wanted)) {
+                return Optional.of(parts.subList(i + 1, parts.size()));
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -1,6 +1,8 @@
 package io.bucketpool.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.zaxxer.hikari.HikariDataSource;
@@ -9,8 +11,10 @@ import io.bucketpool.Setting;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.lang.reflect.Proxy;
+import java.net.URL;
 import java.sql.Connection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,15 +27,13 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 
@@ -40,12 +42,10 @@ import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 class StarterTest {
     private static final String OURS = "spring.datasource.bucketpool.";
     private static final String HIKARI = "spring.datasource.hikari.";
+    private static final String TIMEOUT_AND_MODE =
+            "SELECT LOCK_TIMEOUT() || setting_value FROM information_schema.settings WHERE setting_name = 'MODE'";
 
-    private final ApplicationContextRunner application = new ApplicationContextRunner()
-            .withInitializer(new BucketpoolInitializer())
-            .withConfiguration(
-                    AutoConfigurations.of(BucketpoolAutoConfiguration.class, DataSourceAutoConfiguration.class))
-            .withPropertyValues("spring.datasource.url=jdbc:h2:mem:starter");
+    private final ApplicationContextRunner application = Boot.application("jdbc:h2:mem:starter");
 
     @Test
     void readsOurSettingsInSpringsSpellingsAndDurations() {
@@ -58,15 +58,11 @@ class StarterTest {
                         OURS + "fail-fast=on",
                         OURS + "max-pool-size=6",
                         OURS + "driver-properties.MODE=MySQL")
-                .withInitializer(context -> context.getEnvironment()
-                        .getPropertySources()
-                        .addFirst(new SystemEnvironmentPropertySource(
-                                "test-systemEnvironment",
-                                Map.of(
-                                        "SPRING_DATASOURCE_BUCKETPOOL_MAX_POOL_SIZE",
-                                        "9",
-                                        "SPRING_DATASOURCE_BUCKETPOOL_MINBUCKETS",
-                                        "2"))))
+                .withInitializer(Boot.variables(Map.of(
+                        "SPRING_DATASOURCE_BUCKETPOOL_MAX_POOL_SIZE",
+                        "9",
+                        "SPRING_DATASOURCE_BUCKETPOOL_MINBUCKETS",
+                        "2")))
                 .run(context -> {
                     assertThat(values(
                                     context,
@@ -96,6 +92,9 @@ class StarterTest {
             bucketpool.bucket-size=1     | bucketSize=1 is refused
             bucketpool.bucket-size=many  | many
             hikari.catalog=other         | spring.datasource.hikari.catalog is refused
+            bucketpool.xa-data-source-class=org.h2.jdbcx.JdbcDataSource | xaDataSourceClass is refused
+            bucketpool.driver-properties.MODES=hunter2 | the nearest name is MODE
+            hikari.data-source.user=hunter2 | spring.datasource.hikari.data-source.user is refused
             hikari.dataSourceJNDI=other  | spring.datasource.hikari.data-source-jndi is refused
             """)
     void aMistakeStopsTheApplication(String property, String message, CapturedOutput log) {
@@ -121,15 +120,18 @@ class StarterTest {
                 .run(context -> {
                     assertThat(values(
                                     context,
-                                    Setting.BUCKET_SIZE,
+                                    Setting.MAX_POOL_SIZE,
                                     Setting.CONNECTION_LIMIT,
                                     Setting.MIN_BUCKETS,
                                     Setting.MAX_LIFETIME_MILLIS,
                                     Setting.CONNECT_TIMEOUT_MILLIS))
-                            .containsExactly(5, 20, 2, 60_000L, 30_000L);
+                            .containsExactly(20, 20, 1, 60_000L, 30_000L);
                     assertThat(pool(context).name()).isEqualTo("old");
                     assertThat(ask(context, "SELECT @greeting || AUTOCOMMIT()")).isEqualTo("helloFALSE");
-                    assertThat(log).contains("no effect: " + HIKARI + "max-lifetime, " + HIKARI + "register-mbeans\n");
+                    assertThat(log)
+                            .contains(
+                                    "own least: " + HIKARI + "max-lifetime\n",
+                                    "that name: " + HIKARI + "register-mbeans\n");
                 });
     }
 
@@ -143,7 +145,86 @@ class StarterTest {
                                 Setting.BUCKET_SIZE,
                                 Setting.MAX_LIFETIME_MILLIS,
                                 Setting.KEEPALIVE_MILLIS))
-                        .containsExactly(10, 5, 1_800_000L, 120_000L));
+                        .containsExactly(10, 8, 1_800_000L, 120_000L));
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVER_PROPERTIES_LOCK_TIMEOUT,    1234
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVERPROPERTIES_LOCK_TIMEOUT,     1234
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVERPROPERTIES_LOCKTIMEOUT,      1234
+            SPRING_DATA_SOURCE_BUCKET_POOL_DRIVER_PROPERTIES_LOCKTIMEOUT,   1234
+            spring_datasource_bucketpool_driver_properties_lock_timeout,    1234
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVER_PROPERTIES,                 LOCK_TIMEOUT=1234
+            SPRING_DATASOURCE_BUCKETPOOL_CONNECT_SQL,                       SET LOCK_TIMEOUT 1234
+            SPRING_DATASOURCE_HIKARI_CONNECTION_INITSQL,                    SET LOCK_TIMEOUT 1234
+            """)
+    void aVariableInAnySpellingOverridesAFile(String variable, String value) {
+        application
+                .withPropertyValues(OURS + "driver-properties.LOCK_TIMEOUT=1", OURS + "driver-properties.MODE=MySQL")
+                .withInitializer(Boot.variables(Map.of(variable, value)))
+                .run(context -> assertThat(ask(context, TIMEOUT_AND_MODE)).isEqualTo("1234MySQL"));
+    }
+
+    @Test
+    void hikarisDriverPropertiesAreAddedToOursFromAVariableToo() {
+        application
+                .withPropertyValues(
+                        OURS + "driver-properties=MODE=MySQL", HIKARI + "data-source-properties.mode=Oracle")
+                .withInitializer(
+                        Boot.variables(Map.of("SPRING_DATASOURCE_HIKARI_DATA_SOURCE_PROPERTIES_LOCK_TIMEOUT", "1234")))
+                .run(context -> assertThat(ask(context, TIMEOUT_AND_MODE)).isEqualTo("1234MySQL"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVERPROPERTIESMODE,           there is no such setting
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVER_PROPERTY_MODE,           there is no such setting
+            SPRING_DATASOURCE_BUCKETPOOL_DRIVER_PROPERTIES_LOCK_TIMOUT,  the nearest name is LOCK_TIMEOUT
+            """)
+    void aMistakeInAVariableStopsTheApplication(String variable, String message) {
+        application
+                .withInitializer(Boot.variables(Map.of(variable, "1")))
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining(message));
+    }
+
+    @Test
+    void hikarisMaximumHoldsBesideABucketSize() {
+        application
+                .withPropertyValues(HIKARI + "maximum-pool-size=5", HIKARI + "minimum-idle=3", OURS + "bucket-size=2")
+                .run(context -> assertThat(
+                                values(context, Setting.MAX_POOL_SIZE, Setting.CONNECTION_LIMIT, Setting.MIN_BUCKETS))
+                        .containsExactly(5, 5, 2));
+    }
+
+    @Test
+    void hikarisInitSqlIsNotLostToOurs() {
+        application
+                .withPropertyValues(HIKARI + "connection-init-sql=SET @a = 1", OURS + "connect-sql=SET @b = 2")
+                .run(context ->
+                        assertThat(context).getFailure().hasStackTraceContaining("connection-init-sql is refused"));
+    }
+
+    @Test
+    void theSettingsOfAnotherPoolThatWouldHaveServedAreNotDropped(CapturedOutput log) {
+        ApplicationContextRunner withoutHikari = application.withClassLoader(new FilteredClassLoader("com.zaxxer"));
+        withoutHikari
+                .withPropertyValues("spring.datasource.tomcat.init-s-q-l=SET ROLE a")
+                .run(context ->
+                        assertThat(context).getFailure().hasStackTraceContaining("tomcat.init-s-q-l is refused"));
+        withoutHikari
+                .withPropertyValues("spring.datasource.dbcp2.test-on-borrow=true")
+                .run(context -> assertThat(log).contains("now Bucketpool: spring.datasource.dbcp2.test-on-borrow"));
+        application
+                .withPropertyValues("spring.datasource.tomcat.max-active=3")
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void anOlderSpringBootIsRefusedByName() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> BucketpoolInitializer.refuseOld("3.4.9"))
+                .withMessageContainingAll("Spring Boot 3.4.9", "3.5 or later");
     }
 
     @Test
@@ -164,6 +245,7 @@ class StarterTest {
                 .withInitializer(new BucketpoolInitializer())
                 .withConfiguration(AutoConfigurations.of(BucketpoolAutoConfiguration.class))
                 .run(context -> assertThat(context).doesNotHaveBean(DataSource.class));
+        assumeTrue(Boot.IS_FOUR, "Spring Boot 3 has no connection-fetch");
         application
                 .withPropertyValues("spring.datasource.connection-fetch=lazy", OURS + "bucket-size=3")
                 .run(context -> {
@@ -200,25 +282,25 @@ class StarterTest {
 
     @Test
     void aServiceConnectionComesFirst() {
-        JdbcConnectionDetails service = new JdbcConnectionDetails() {
-            @Override
-            public String getJdbcUrl() {
-                return "jdbc:h2:mem:service";
-            }
-
-            @Override
-            public String getUsername() {
-                return "guest";
-            }
-
-            @Override
-            public String getPassword() {
-                return "";
-            }
-        };
+        Class<Object> type = Boot.jdbcClass("JdbcConnectionDetails");
+        Map<String, String> answers = Map.of(
+                "getJdbcUrl",
+                "jdbc:h2:mem:service",
+                "getUsername",
+                "guest",
+                "getPassword",
+                "",
+                "getDriverClassName",
+                "org.h2.Driver");
+        Object service = Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
+                        ? method.invoke(answers, arguments)
+                        : answers.get(method.getName()));
         application
                 .withPropertyValues(HIKARI + "username=other")
-                .withBean(JdbcConnectionDetails.class, () -> service)
+                .withBean(type, () -> service)
                 .run(context ->
                         assertThat(ask(context, "SELECT DATABASE() || USER()")).isEqualTo("SERVICEGUEST"));
     }
@@ -243,7 +325,7 @@ class StarterTest {
     @Test
     void withoutTheStarterSpringMakesAndBindsTheJavaBean() {
         new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withConfiguration(AutoConfigurations.of(Boot.jdbcClass("DataSourceAutoConfiguration")))
                 .withPropertyValues(
                         "spring.datasource.type=" + BucketDataSource.class.getName(),
                         "spring.datasource.url=jdbc:h2:mem:bean",
@@ -258,8 +340,19 @@ class StarterTest {
 
     @Test
     void anIdeIsToldOfEverySetting() throws IOException {
-        Path file = Path.of("target/classes/META-INF/spring-configuration-metadata.json");
-        assertThat((List<Object>) JSON.std.mapFrom(file.toFile()).get("properties"))
+        URL file =
+                Collections.list(
+                                getClass().getClassLoader().getResources("META-INF/spring-configuration-metadata.json"))
+                        .stream()
+                        .filter(found -> found.getPath()
+                                .contains(StandInDataSource.class
+                                        .getProtectionDomain()
+                                        .getCodeSource()
+                                        .getLocation()
+                                        .getPath()))
+                        .findAny()
+                        .orElseThrow();
+        assertThat((List<Object>) JSON.std.mapFrom(file).get("properties"))
                 .hasSameSizeAs(JdbcSettings.names())
                 .contains(Map.of(
                         "name",
