@@ -152,7 +152,8 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
         WorkRecorder recorder = physical.recorder();
         Reading statement = sql == null ? Reading.NOTHING : physical.note(sql);
         boolean enlisted = isEnlisted();
-        if (statement.endsTransaction() && !enlisted) {
+        if (statement.endsTransaction()) {
+            refuseIfEnlisted("A statement that ends the transaction");
             beforeOwnEnd(statement.has(Trait.COMMITS));
         }
         physical.beforeStatement(enlisted);
@@ -166,6 +167,14 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     final void afterStatement() {
         if (physical.recorder().isInTransaction()) {
             physical.transaction().afterStatement();
+        }
+    }
+
+    final void refuseIfEnlisted(String call) throws SQLException {
+        if (isEnlisted()) {
+            throw new SQLException(
+                    call + " is refused: the connection is enlisted in a transaction that the server controls",
+                    "2D000");
         }
     }
 

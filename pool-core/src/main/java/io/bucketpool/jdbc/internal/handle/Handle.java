@@ -74,7 +74,7 @@ public interface Handle extends ConnectionDelegate {
     @Override
     default void commit() throws SQLException {
         run(entered -> {
-            refuseIfEnlisted(entered, "commit()");
+            entered.refuseIfEnlisted("commit()");
             entered.beforeOwnEnd(true);
             entered.settle(1, Connection::commit);
             entered.endOwnTransaction(true);
@@ -84,7 +84,7 @@ public interface Handle extends ConnectionDelegate {
     @Override
     default void rollback() throws SQLException {
         run(entered -> {
-            refuseIfEnlisted(entered, "rollback()");
+            entered.refuseIfEnlisted("rollback()");
             entered.beforeOwnEnd(false);
             entered.settle(1, Connection::rollback);
             entered.endOwnTransaction(false);
@@ -95,7 +95,7 @@ public interface Handle extends ConnectionDelegate {
     default void setAutoCommit(boolean autoCommit) throws SQLException {
         run(entered -> {
             if (autoCommit) {
-                refuseIfEnlisted(entered, "setAutoCommit(true)");
+                entered.refuseIfEnlisted("setAutoCommit(true)");
                 if (!entered.driver().getAutoCommit()) {
                     entered.beforeOwnEnd(true);
                 }
@@ -124,7 +124,7 @@ public interface Handle extends ConnectionDelegate {
             if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
                 entered.driver().setTransactionIsolation(level);
             } else if (level != entered.driver().getTransactionIsolation()) {
-                refuseIfEnlisted(entered, "setTransactionIsolation, which would commit the work so far,");
+                entered.refuseIfEnlisted("setTransactionIsolation, which would commit the work so far,");
             }
         });
     }
@@ -251,14 +251,6 @@ public interface Handle extends ConnectionDelegate {
             throw e;
         } catch (SQLException e) {
             throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
-        }
-    }
-
-    private static void refuseIfEnlisted(GuardedLease entered, String call) throws SQLException {
-        if (entered.isEnlisted()) {
-            throw new SQLException(
-                    call + " is refused: the connection is enlisted in a transaction that the server controls",
-                    "2D000");
         }
     }
 }
