@@ -15,6 +15,7 @@
     <module>pool-core</module>
     <module>integrations/micrometer</module>
     <module>integrations/spring-boot</module>
+    <module>integrations/spring-boot-3-tests</module>
     <module>jmx-console</module>
     <module>rar</module>
     <module>servers</module>

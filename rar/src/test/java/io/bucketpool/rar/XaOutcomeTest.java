@@ -33,11 +33,29 @@ class XaOutcomeTest extends RealDatabases {
     private final Xid xid = new XidImple(new Uid(), true, null);
 
     @Test
-    void aWriteThatAReadOnlyPoolAcceptedIsCommitted() throws Exception {
+    void aReadOnlyPoolRefusesAWriteInABranch() throws Exception {
         Side side = side(Vendor.POSTGRESQL);
         side.factory.setReadOnly("true");
         TRANSACTIONS.begin();
-        side.add(1);
+
+        assertThatThrownBy(() -> side.add(1)).hasMessageContaining("read-only");
+
+        TRANSACTIONS.rollback();
+    }
+
+    /** The driver accepts a write on a connection that only its borrower made read-only, and still votes read-only. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWriteIsCommittedWhicheverWayItsBorrowerSwitchedReadOnly(boolean readOnly) throws Exception {
+        Side side = side(Vendor.POSTGRESQL);
+        side.factory.setReadOnly(String.valueOf(!readOnly));
+        ManagedConnection managed = side.managed();
+        try (Connection connection = (Connection) managed.getConnection(null, null)) {
+            connection.setReadOnly(readOnly);
+            TRANSACTIONS.begin();
+            TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
+            execute(connection, "DO 'BEGIN INSERT INTO item VALUES (1); END'");
+        }
 
         commitAfter(() -> {});
 

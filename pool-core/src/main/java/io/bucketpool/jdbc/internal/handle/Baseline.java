@@ -34,7 +34,6 @@ final class Baseline {
     private final Map<ConnectionProperty, Step<SQLException>> originals = new EnumMap<>(ConnectionProperty.class);
     private final JdbcSettings.Defaults defaults;
     private final boolean autoCommit;
-    private final boolean readOnly;
     private final String remoteId;
 
     /** The network timeout for the pool's own calls, or 0 if the driver has none to set. */
@@ -82,16 +81,11 @@ final class Baseline {
         for (ConnectionProperty property : EnumSet.complementOf(EnumSet.of(ConnectionProperty.NETWORK_TIMEOUT))) {
             capture(property);
         }
-        readOnly = Boolean.TRUE.equals(defaults.readOnly())
-                || (canRestore(ConnectionProperty.READ_ONLY) && connection.isReadOnly());
+        readOnlyGuard.setUsual(canRestore(ConnectionProperty.READ_ONLY) && connection.isReadOnly());
         remoteId = dialect.remoteId(connection);
         setAutoCommit(autoCommit);
         connection.clearWarnings();
         restoreNetworkTimeout();
-    }
-
-    boolean isReadOnly() {
-        return readOnly;
     }
 
     boolean isAutoCommit() {
@@ -133,6 +127,7 @@ final class Baseline {
             setAutoCommit(true);
             readOnlyGuard.lock();
         }
+        readOnlyGuard.forgetBorrower();
         finishOwnWork(limited);
     }
 
@@ -175,7 +170,7 @@ final class Baseline {
     private void setUpAgain() throws SQLException {
         if (Boolean.TRUE.equals(defaults.readOnly())) {
             connection.setReadOnly(false);
-            readOnlyGuard.lift();
+            readOnlyGuard.lift(false);
         }
         applySettings();
         finishSetUp();

@@ -8,15 +8,11 @@ import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
-import io.bucketpool.jdbc.internal.sql.Reading;
-import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -110,12 +106,12 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     final boolean judge(Throwable error) {
         boolean fatal = physical.isFatal(error);
         physical.recorder().callFailed();
-        afterError(error, fatal);
+        physical.statements().afterError(this, error, fatal);
         if (fatal) {
             markBroken();
             return true;
         }
-        if (!physical.isMeantReadOnly() && Errors.anyMatch(error, physical.dialect()::isReadOnlyRefusal)) {
+        if (!physical.readOnly().isMeant() && Errors.anyMatch(error, physical.dialect()::isReadOnlyRefusal)) {
             physical.refusedWrite();
             spoil("the database refused a write as read-only");
         }
@@ -149,25 +145,12 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
 
     /** For a caller that has entered, and must {@link #exitStatement}. */
     final void beginStatement(@Nullable String sql, boolean batch, LiveSettings settings) throws SQLException {
-        WorkRecorder recorder = physical.recorder();
-        Reading statement = sql == null ? Reading.NOTHING : physical.note(sql);
-        boolean enlisted = isEnlisted();
-        if (statement.endsTransaction()) {
-            refuseIfEnlisted("A statement that ends the transaction");
-            beforeOwnEnd(statement.has(Trait.COMMITS));
-        }
-        physical.beforeStatement(enlisted);
-        recorder.statementBegins(statement, settings, enlisted, isOwners() ? null : Thread.currentThread());
-        if (recorder.isInTransaction()) {
-            physical.transaction().beforeStatement(statement, batch);
-        }
+        physical.statements().before(this, sql, batch, settings);
         beforeStatement();
     }
 
     final void afterStatement() {
-        if (physical.recorder().isInTransaction()) {
-            physical.transaction().afterStatement();
-        }
+        physical.statements().after();
     }
 
     final void refuseIfEnlisted(String call) throws SQLException {
@@ -175,21 +158,6 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
             throw new SQLException(
                     call + " is refused: the connection is enlisted in a transaction that the server controls",
                     "2D000");
-        }
-    }
-
-    /** Runs before the application ends a transaction of its own, and refuses a commit if earlier work is gone. */
-    final void beforeOwnEnd(boolean commits) throws SQLException {
-        if (!commits) {
-            physical.transaction().clear();
-            return;
-        }
-        try {
-            physical.transaction().beforeOwnCommit(physical.isExposed());
-        } catch (SQLTransactionRollbackException rolledBack) {
-            physical.recorder().transactionEnded();
-            endOwnTransaction(false);
-            throw rolledBack;
         }
     }
 
@@ -361,24 +329,6 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     private static SQLException aborted() {
         return new SQLNonTransientConnectionException(
                 "The connection was aborted: by an operator, at leakAbortMillis, or because its pool closed", "08003");
-    }
-
-    private void afterError(Throwable error, boolean fatal) {
-        TransactionWatch transaction = physical.transaction();
-        boolean exposed = physical.isExposed();
-        // An application may carry on after an error that had nothing to undo. A server's branch may be doomed by it.
-        boolean matters = isEnlisted()
-                || (physical.recorder().isInTransaction()
-                        && (transaction.hasWork() || exposed || error instanceof BatchUpdateException));
-        // Once this lease is over, the connection's transaction is the next borrower's.
-        if (!matters || !isOpen()) {
-            return;
-        }
-        if (fatal) {
-            transaction.afterFatalError();
-        } else {
-            transaction.afterError(error, exposed);
-        }
     }
 
     private void returnAfterCalls() {

@@ -75,7 +75,7 @@ public interface Handle extends ConnectionDelegate {
     default void commit() throws SQLException {
         run(entered -> {
             entered.refuseIfEnlisted("commit()");
-            entered.beforeOwnEnd(true);
+            entered.physical().statements().beforeOwnEnd(entered, true);
             entered.settle(1, Connection::commit);
             entered.endOwnTransaction(true);
         });
@@ -85,7 +85,7 @@ public interface Handle extends ConnectionDelegate {
     default void rollback() throws SQLException {
         run(entered -> {
             entered.refuseIfEnlisted("rollback()");
-            entered.beforeOwnEnd(false);
+            entered.physical().statements().beforeOwnEnd(entered, false);
             entered.settle(1, Connection::rollback);
             entered.endOwnTransaction(false);
         });
@@ -97,7 +97,7 @@ public interface Handle extends ConnectionDelegate {
             if (autoCommit) {
                 entered.refuseIfEnlisted("setAutoCommit(true)");
                 if (!entered.driver().getAutoCommit()) {
-                    entered.beforeOwnEnd(true);
+                    entered.physical().statements().beforeOwnEnd(entered, true);
                 }
             }
             entered.driver().setAutoCommit(autoCommit);
@@ -114,7 +114,7 @@ public interface Handle extends ConnectionDelegate {
     default void setReadOnly(boolean readOnly) throws SQLException {
         change(ConnectionProperty.READ_ONLY, entered -> {
             entered.driver().setReadOnly(readOnly);
-            entered.physical().setMeantReadOnly(readOnly);
+            entered.physical().readOnly().setMeant(readOnly);
         });
     }
 

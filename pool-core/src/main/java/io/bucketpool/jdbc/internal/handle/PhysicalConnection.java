@@ -15,9 +15,7 @@ import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
-import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Readings;
-import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
@@ -43,12 +41,12 @@ public final class PhysicalConnection {
     private final Connection connection;
     private final Secrets secrets;
     private final Dialect dialect;
-    private final Readings readings;
     private final Session session;
     private final ReadOnlyGuard readOnly;
     private final Baseline baseline;
     private final TransactionWatch transaction;
     private final WorkRecorder recorder;
+    private final StatementWatch statements;
     private final OpenResources resources;
     private final FreeReads freeReads;
     private final AtomicInteger changed = new AtomicInteger();
@@ -63,7 +61,6 @@ public final class PhysicalConnection {
     @SuppressWarnings("UnusedVariable") // Used through USED.
     private boolean used;
 
-    private volatile boolean meantReadOnly;
     private volatile boolean prepared;
     private volatile boolean silent;
 
@@ -103,7 +100,7 @@ public final class PhysicalConnection {
         connection = link.connection();
         dialect = Dialect.of(connection);
         Sessions sessions = shared.sessions();
-        readings = sessions.readings(dialect);
+        Readings readings = sessions.readings(dialect);
         session = new Session(
                 dialect,
                 defaults.sessionReset(),
@@ -111,9 +108,9 @@ public final class PhysicalConnection {
                 () -> sessions.owner(connection, dialect, node, another));
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
         baseline = new Baseline(connection, dialect, defaults, silenceLimit, session, readOnly, readings);
-        meantReadOnly = baseline.isReadOnly();
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
+        statements = new StatementWatch(readings, session, readOnly, recorder, transaction);
         resources = new OpenResources(recorder);
         freeReads = new FreeReads(shared.handsOver());
     }
@@ -242,29 +239,6 @@ public final class PhysicalConnection {
         }
     }
 
-    /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
-    Reading note(String sql) throws SQLException {
-        Reading statement = readings.of(sql);
-        recorder.note(sql);
-        if (meantReadOnly) {
-            readOnly.refuseIfItWrites(statement);
-        }
-        if (statement.has(Trait.MAY_CHANGE_SESSION)) {
-            session.note(sql, statement);
-        }
-        return statement;
-    }
-
-    void beforeStatement(boolean enlisted) throws SQLException {
-        // SQL, or a call on the driver's own connection, may have switched it.
-        if (!enlisted && session.needsReset()) {
-            recorder.setAutoCommit(connection.getAutoCommit());
-        }
-        if (baseline.isReadOnly() && !meantReadOnly && !recorder.isInTransaction()) {
-            readOnly.lift();
-        }
-    }
-
     void changed(ConnectionProperty property) {
         changed.accumulateAndGet(property.bit(), (bits, bit) -> bits | bit);
     }
@@ -283,12 +257,12 @@ public final class PhysicalConnection {
         return baseline.canRestore(property);
     }
 
-    boolean isMeantReadOnly() {
-        return meantReadOnly;
+    ReadOnlyGuard readOnly() {
+        return readOnly;
     }
 
-    void setMeantReadOnly(boolean readOnly) {
-        meantReadOnly = readOnly;
+    StatementWatch statements() {
+        return statements;
     }
 
     public boolean isAlive(Duration timeout) throws SQLException {
@@ -331,9 +305,6 @@ public final class PhysicalConnection {
         connection.endRequest();
         if (properties != 0) {
             changed.set(0);
-        }
-        if (meantReadOnly != baseline.isReadOnly()) {
-            meantReadOnly = baseline.isReadOnly();
         }
         recorder.clear();
         transaction.clear();

@@ -53,7 +53,7 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final void addBatch(String added) throws SQLException {
         run(entered -> {
-            entered.physical().note(Objects.toString(added, ""));
+            entered.physical().statements().note(Objects.toString(added, ""));
             statement.addBatch(added);
             sql = added;
         });

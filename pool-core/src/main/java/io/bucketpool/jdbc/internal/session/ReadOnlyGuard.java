@@ -17,6 +17,11 @@ public final class ReadOnlyGuard {
     private final boolean configured;
     private final Session session;
 
+    /** Whether each borrower finds the connection read-only, and whether the present one wants it so. */
+    private boolean usual;
+
+    private volatile boolean meant;
+
     /** The borrower has called {@code setReadOnly(false)} and then run a statement. */
     private volatile boolean lifted;
 
@@ -27,6 +32,26 @@ public final class ReadOnlyGuard {
         this.syntax = dialect.syntax();
         this.configured = configured;
         this.session = session;
+    }
+
+    /** For a new connection, which the driver may have made read-only by a property of its own. */
+    public void setUsual(boolean byDriver) {
+        usual = configured || byDriver;
+        meant = usual;
+    }
+
+    public boolean isMeant() {
+        return meant;
+    }
+
+    public void setMeant(boolean readOnly) {
+        meant = readOnly;
+    }
+
+    public void forgetBorrower() {
+        if (meant != usual) {
+            meant = usual;
+        }
     }
 
     /** The last step of a set-up. */
@@ -43,22 +68,28 @@ public final class ReadOnlyGuard {
     }
 
     /**
-     * For a statement outside a transaction, or the first of one, after {@code setReadOnly(false)}. Frameworks call that
-     * after each read-only transaction, so the session follows only when a statement does.
+     * For a statement outside a transaction, or the first of one. Frameworks call {@code setReadOnly(false)} after each
+     * read-only transaction, so the session follows only when a statement does.
      */
-    public void lift() throws SQLException {
+    public void follow(boolean enlisted) throws SQLException {
+        if (configured && !meant) {
+            lift(enlisted || !connection.getAutoCommit());
+        }
+    }
+
+    public void lift(boolean inTransaction) throws SQLException {
         if (locksSession() && !staysLifted) {
             // On PostgreSQL, a switch inside a transaction comes too late for it, and a rollback undoes it.
-            boolean undoable = syntax == Syntax.POSTGRESQL && !connection.getAutoCommit();
+            boolean undoable = syntax == Syntax.POSTGRESQL && inTransaction;
             lifted = true;
             Dialect.execute(connection, setting("WRITE") + (undoable ? "; SET TRANSACTION READ WRITE" : ""));
             staysLifted = !undoable;
         }
     }
 
-    /** For a statement on a connection that is meant to be read-only. */
-    public void refuseIfItWrites(Reading statement) throws SQLException {
-        if (statement.has(Trait.WRITES) && (configured ? !locksSession() || lifted : isHintDropped())) {
+    /** Refuses a write that the database would let through. */
+    public void check(Reading statement) throws SQLException {
+        if (meant && statement.has(Trait.WRITES) && (configured ? !locksSession() || lifted : isHintDropped())) {
             throw new SQLException("The statement is refused: it writes, and the connection is read-only", "25006");
         }
     }
