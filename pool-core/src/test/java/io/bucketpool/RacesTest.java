@@ -64,6 +64,7 @@ class RacesTest {
         Stream.of(
                         "events.Events",
                         "events.Flight",
+                        "events.Mailbox",
                         "events.Observers",
                         "lending.Exhaustion",
                         "lending.WaitTimes",
