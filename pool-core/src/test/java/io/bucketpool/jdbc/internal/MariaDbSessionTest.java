@@ -15,6 +15,11 @@ class MariaDbSessionTest extends MySqlFamilySessionContract {
     }
 
     @Override
+    String ownOption() {
+        return "returnMultiValuesGeneratedIds=true";
+    }
+
+    @Override
     String statementCache() {
         return "useServerPrepStmts=true";
     }

@@ -52,6 +52,9 @@ abstract class MySqlFamilySessionContract extends SessionContract {
     /** The driver's properties that have the server prepare statements, and keep them. */
     abstract String statementCache();
 
+    /** A property of the driver's that makes it depend on the session. */
+    abstract String ownOption();
+
     @BeforeAll
     void createDatabases() throws SQLException {
         // A character set that no driver asks for shows whether a reset keeps theirs.
@@ -231,7 +234,38 @@ abstract class MySqlFamilySessionContract extends SessionContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"CREATE DATABASE other", "INSERT INTO plain VALUES (1), (1)"})
+    @ValueSource(strings = {"COMMIT AND CHAIN", "SET autocommit = 1", "CREATE TABLE half (a INT)", "START TRANSACTION"})
+    void noSqlCommitsTheSecondHalfOfALostTransaction(String sql) throws SQLException {
+        try (Connection handle = start().getConnection()) {
+            execute(handle, "SET autocommit = 0");
+            execute(handle, "DROP TABLE IF EXISTS half; INSERT INTO item VALUES (1)");
+            loseTransaction(handle);
+            assertThatThrownBy(() -> execute(handle, sql)).isInstanceOf(SQLTransactionRollbackException.class);
+        }
+        assertThat(query(outside, "SELECT COUNT(*) FROM item")).isEqualTo("0");
+    }
+
+    @Test
+    void theDriverStillKnowsItsKeysAndItsCharacterSetAfterAReset() throws SQLException {
+        JdbcPool pool = start("driverProperties", ownOption());
+        execute(outside, "CREATE TABLE keyed (id INT AUTO_INCREMENT PRIMARY KEY)");
+        String characterSet;
+        try (Connection handle = pool.getConnection()) {
+            characterSet = query(handle, "SELECT @@character_set_results");
+            execute(handle, "SET auto_increment_increment = 5");
+        }
+        try (Connection handle = pool.getConnection();
+                Statement insert = handle.createStatement()) {
+            assertThat(query(handle, "SELECT @@character_set_results")).isEqualTo(characterSet);
+            insert.executeUpdate("INSERT INTO keyed VALUES (), ()", Statement.RETURN_GENERATED_KEYS);
+            var keys = insert.getGeneratedKeys();
+            assertThat(keys.next() && keys.next() ? keys.getInt(1) : 0).isEqualTo(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"CREATE DATABASE other", "INSERT INTO plain VALUES (1), (1)", "INSERT INTO plain VALUES (1, 2)"})
     void aCommitStandsWhenNoTransactionIsOpenBecauseNoneWasNeeded(String failing) throws SQLException {
         try (Connection handle = start("autoCommit", "false").getConnection()) {
             execute(handle, failing.startsWith("CREATE") ? "INSERT INTO item VALUES (1)" : "DELETE FROM plain");

@@ -15,6 +15,11 @@ class MySqlSessionTest extends MySqlFamilySessionContract {
     }
 
     @Override
+    String ownOption() {
+        return "maxRows=2";
+    }
+
+    @Override
     String statementCache() {
         return "useServerPrepStmts=true;cachePrepStmts=true";
     }

@@ -15,6 +15,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -81,7 +82,7 @@ class PostgresSessionTest extends SessionContract {
                         "transactionIsolation",
                         "REPEATABLE_READ",
                         "connectSql",
-                        "SET ROLE restricted; SET lock_timeout = 7000; CREATE TEMP TABLE mine (a INT); LISTEN mine"),
+                        "SET ROLE restricted; SET lock_timeout = 7000; PREPARE own AS SELECT 1; LISTEN mine"),
                 List.of("xaDataSourceClass", "org.postgresql.xa.PGXADataSource", "connectionLimit", "2"));
     }
 
@@ -100,6 +101,7 @@ class PostgresSessionTest extends SessionContract {
                         "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE",
                         "SET default_transaction_read_only = on",
                         "SET standard_conforming_strings = off",
+                        "EXPLAIN ANALYZE CREATE TEMP TABLE scratch AS SELECT 1",
                         "RESET ALL",
                         "DISCARD ALL",
                         "DEALLOCATE ALL",
@@ -186,8 +188,10 @@ class PostgresSessionTest extends SessionContract {
     @Test
     void aTransactionThatSqlBeganCannotBeCommittedOnceItIsLost() throws SQLException {
         try (Connection handle = start().getConnection()) {
-            execute(handle, "BEGIN");
-            execute(handle, "INSERT INTO item VALUES (1)");
+            Statement batch = handle.createStatement();
+            batch.addBatch("BEGIN");
+            batch.addBatch("INSERT INTO item VALUES (1)");
+            batch.executeBatch();
             loseTransaction(handle);
             assertThatThrownBy(() -> execute(handle, "END")).hasFieldOrPropertyWithValue("SQLState", "40000");
             execute(handle, "INSERT INTO item VALUES (2)");
@@ -213,16 +217,20 @@ class PostgresSessionTest extends SessionContract {
     }
 
     @Test
-    void aCachedStatementOutlivesATemporaryTableThatHidItsOwn() throws SQLException {
+    void aCachedStatementOutlivesATableThatHidItsOwn() throws SQLException {
         JdbcPool pool = start("driverProperties", "prepareThreshold=1", "autoCommit", "false");
-        for (String first : List.of("CREATE TEMP TABLE item (a TEXT, b TEXT)", "SELECT 1")) {
+        for (String first : List.of("CREATE TEMP TABLE item (a TEXT, b TEXT)", "SELECT 1", "other", "SELECT 1")) {
             try (Connection handle = pool.getConnection()) {
-                execute(handle, first);
+                if (first.equals("other")) {
+                    handle.setSchema(first);
+                } else {
+                    execute(handle, first);
+                }
                 int columns = handle.prepareStatement("SELECT * FROM item")
                         .executeQuery()
                         .getMetaData()
                         .getColumnCount();
-                assertThat(columns).isEqualTo(first.startsWith("CREATE") ? 2 : 1);
+                assertThat(columns).isEqualTo(first.equals("SELECT 1") ? 1 : 2);
                 handle.commit();
             }
         }
@@ -290,6 +298,8 @@ class PostgresSessionTest extends SessionContract {
                 Connection byDriver = start("driverProperties", "readOnly=true").getConnection();
                 Connection asked = start().getConnection()) {
             asked.setReadOnly(true);
+            configured.setReadOnly(false);
+            configured.setReadOnly(true);
             assertThatThrownBy(() -> execute(configured, "SELECT store()")).hasMessageContaining("read-only");
             for (Connection handle : List.of(byDriver, asked)) {
                 assertThatThrownBy(() -> execute(handle, "INSERT INTO item VALUES (1)"))

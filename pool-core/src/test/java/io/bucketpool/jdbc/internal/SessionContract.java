@@ -169,6 +169,23 @@ abstract class SessionContract {
         assertThat(pool.pool().statistics().connects()).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"false", "true"})
+    void rowsInATemporaryTableThatConnectSqlMadeDoNotReachTheNextBorrower(String readOnly) throws SQLException {
+        String local = outside.getMetaData().getDatabaseProductName().equals("H2") ? "LOCAL " : "";
+        JdbcPool pool =
+                start("connectSql", "CREATE " + local + "TEMPORARY TABLE context (id INT)", "readOnly", readOnly);
+        for (int i = 0; i < 2; i++) {
+            try (Connection handle = pool.getConnection()) {
+                assertThat(query(handle, "SELECT COUNT(*) FROM context")).isEqualTo("0");
+                handle.setReadOnly(false);
+                execute(handle, "INSERT INTO context VALUES (1)");
+            }
+        }
+        // H2 needs a new connection for each.
+        assertThat(pool.pool().statistics().connects()).isLessThanOrEqualTo(local.isEmpty() ? 1 : 3);
+    }
+
     @Test
     void handlesThatShareALeaseShareItsSessionWhichIsResetOnce() throws SQLException {
         JdbcPool pool = start("connectSql", setTenantSql("none"));
@@ -183,7 +200,7 @@ abstract class SessionContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"commit()", "setAutoCommit(true)", "COMMIT"})
+    @ValueSource(strings = {"commit()", "setAutoCommit(true)", "/* mine */ COMMIT", "COMMIT; SELECT 1"})
     void aCommitIsRefusedWhenEarlierWorkIsGoneAndTheNextTransactionIsWhole(String how) throws Exception {
         try (Connection handle = start("autoCommit", "false").getConnection()) {
             execute(handle, "INSERT INTO item VALUES (1)");
@@ -192,11 +209,13 @@ abstract class SessionContract {
             assertThatThrownBy(() -> {
                         switch (how) {
                             case "commit()" -> handle.commit();
-                            case "COMMIT" -> execute(handle, "/* mine */ COMMIT");
-                            default -> handle.setAutoCommit(true);
+                            case "setAutoCommit(true)" -> handle.setAutoCommit(true);
+                            default -> execute(handle, how);
                         }
                     })
                     .isInstanceOf(SQLTransactionRollbackException.class);
+            assertThat(handle.getAutoCommit()).isEqualTo(how.equals("setAutoCommit(true)"));
+            handle.setAutoCommit(false);
             execute(handle, "INSERT INTO item VALUES (3)");
             handle.commit();
         }
@@ -228,6 +247,7 @@ abstract class SessionContract {
     @Test
     void aCommitStandsAfterAnErrorThatUndidNothingElse() throws SQLException {
         try (Connection handle = start("autoCommit", "false").getConnection()) {
+            execute(handle, "SELECT * FROM item");
             assertThatThrownBy(() -> execute(handle, "DELETE FROM missing")).isInstanceOf(SQLException.class);
             handle.commit();
 
@@ -250,6 +270,7 @@ abstract class SessionContract {
                 if (before.equals("write")) {
                     handle.setReadOnly(false);
                     handle.setAutoCommit(false);
+                    handle.getSchema();
                     execute(handle, "INSERT INTO item VALUES (1)");
                     handle.rollback();
                     handle.setAutoCommit(true);

@@ -101,9 +101,11 @@ final class PostgreSql extends Dialect {
         return query(connection, "SHOW search_path");
     }
 
+    /** Only at a SET does the driver drop the statements that it has cached for the other schema's tables. */
     @Override
     public void writeSchema(Connection connection, @Nullable String path) throws SQLException {
-        try (PreparedStatement set = connection.prepareStatement("SELECT set_config('search_path', ?, false)")) {
+        try (PreparedStatement set =
+                connection.prepareStatement("SET search_path TO DEFAULT; SELECT set_config('search_path', ?, false)")) {
             set.setString(1, path);
             set.execute();
         }

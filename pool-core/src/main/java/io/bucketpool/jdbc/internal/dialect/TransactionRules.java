@@ -17,7 +17,7 @@ public enum TransactionRules {
 
         /** Never: an error leaves the transaction open, and {@linkplain #isAborted aborted}. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch) {
+        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) {
             return false;
         }
 
@@ -75,15 +75,14 @@ public enum TransactionRules {
         }
 
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
-                throws SQLException {
-            if (inMarkedBatch) {
+        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
+            if (attempt.inMarkedBatch()) {
                 return fails(() -> Dialect.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
-            // A wrong name, syntax, value or key undoes nothing. If no transaction is open after it, then none had
-            // begun, as on MyISAM tables. Only a procedure's error handler can have rolled back.
-            return askAfter(error, connection, hadWork)
-                    && (!hasState(error, "(22|23|42)...") || Dialect.query(connection, HAS_CALLED_A_PROCEDURE) != null);
+            // A wrong name, syntax, value or key, or a trigger's signal, undoes nothing, though no transaction may be
+            // open after it, as on MyISAM tables. Only a procedure can have rolled back before such an error.
+            return (attempt.mayCall() || !hasState(error, "(21|22|23|42|45)..."))
+                    && askAfter(error, connection, attempt.hadWork());
         }
 
         @Override
@@ -136,9 +135,8 @@ public enum TransactionRules {
 
         /** An update conflict (3960) has no state of class 40, and under XACT_ABORT any error rolls everything back. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
-                throws SQLException {
-            return askAfter(error, connection, hadWork);
+        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
+            return askAfter(error, connection, attempt.hadWork());
         }
 
         @Override
@@ -195,10 +193,16 @@ public enum TransactionRules {
     private static final String ACTIVE_TRANSACTION = "25001";
     private static final String COMPLETION_UNKNOWN = "40003";
     private static final String ROLLBACK_STATES = "40...";
-    private static final String HAS_CALLED_A_PROCEDURE =
-            "SHOW SESSION STATUS WHERE Variable_name = 'Com_call_procedure' AND Value > 0";
     private static final int RELEASE_POLLS = 10;
     private static final long RELEASE_PAUSE_MILLIS = 100;
+
+    /**
+     * What is known of a statement that has failed.
+     *
+     * @param hadWork whether an earlier statement of the transaction left something to lose
+     * @param mayCall whether it may have run a procedure
+     */
+    public record Attempt(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
 
     /** Whether the database says that a transaction is open. False if it has no way to say. */
     public boolean isOpen(Connection connection) throws SQLException {
@@ -210,13 +214,8 @@ public enum TransactionRules {
         return false;
     }
 
-    /**
-     * Whether the error that has just been thrown undid more than its own statement.
-     *
-     * @param hadWork whether an earlier statement of the transaction succeeded
-     */
-    public boolean wasRolledBackAt(Throwable error, Connection connection, boolean hadWork, boolean inMarkedBatch)
-            throws SQLException {
+    /** Whether the error that has just been thrown undid more than its own statement. */
+    public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
         return hasState(error, ROLLBACK_STATES);
     }
 

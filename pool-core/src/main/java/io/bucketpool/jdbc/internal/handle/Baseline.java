@@ -73,7 +73,10 @@ final class Baseline {
         canRollBack = claimsTransactions() || isSupported(() -> dialect.rollBack(connection));
         setAutoCommit(true);
         applySettings();
-        session.remember(connection);
+        session.remember(
+                connection,
+                defaults.connectSql() != null
+                        && readings.of(defaults.connectSql()).has(Trait.MAKES_TEMPORARY));
         finishSetUp();
         if (defaults.validationSql() != null) {
             execute("validationSql", defaults.validationSql());
@@ -111,6 +114,7 @@ final class Baseline {
             rollBack();
         }
         restoreProperties(limited ? changed & ~ConnectionProperty.NETWORK_TIMEOUT.bit() : changed);
+        readOnlyGuard.forgetBorrower();
         if (defaults.returnSql() != null) {
             execute("returnSql", defaults.returnSql());
         }
@@ -120,14 +124,11 @@ final class Baseline {
         if (session.needsReset()) {
             setAutoCommit(true);
             session.reset();
+            allowWrites();
             finishSetUp();
         } else if (returnSqlChanges) {
             setUpAgain();
-        } else if (readOnlyGuard.isLifted()) {
-            setAutoCommit(true);
-            readOnlyGuard.lock();
         }
-        readOnlyGuard.forgetBorrower();
         finishOwnWork(limited);
     }
 
@@ -167,11 +168,16 @@ final class Baseline {
         return metadata == null || !isRefuted(metadata::supportsTransactions);
     }
 
-    private void setUpAgain() throws SQLException {
-        if (Boolean.TRUE.equals(defaults.readOnly())) {
+    /** As on a new connection, connectSql runs before readOnly applies. */
+    private void allowWrites() throws SQLException {
+        if (Boolean.TRUE.equals(defaults.readOnly()) && defaults.connectSql() != null) {
             connection.setReadOnly(false);
-            readOnlyGuard.lift(false);
+            readOnlyGuard.setSession(false);
         }
+    }
+
+    private void setUpAgain() throws SQLException {
+        allowWrites();
         applySettings();
         finishSetUp();
         restoreProperties(ConnectionProperty.CLIENT_INFO.bit());
@@ -225,7 +231,7 @@ final class Baseline {
         }
         if (defaults.readOnly() != null) {
             connection.setReadOnly(defaults.readOnly());
-            readOnlyGuard.lock();
+            readOnlyGuard.setSession(true);
         }
     }
 

@@ -8,6 +8,7 @@ import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import io.bucketpool.jdbc.internal.sql.Reading;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
@@ -144,8 +145,8 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     }
 
     /** For a caller that has entered, and must {@link #exitStatement}. */
-    final void beginStatement(@Nullable String sql, boolean batch, LiveSettings settings) throws SQLException {
-        physical.statements().before(this, sql, batch, settings);
+    final void beginStatement(Reading statement, boolean batch, LiveSettings settings) throws SQLException {
+        physical.statements().before(this, statement, batch, settings);
         beforeStatement();
     }
 

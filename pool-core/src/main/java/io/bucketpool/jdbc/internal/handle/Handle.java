@@ -5,6 +5,7 @@ import io.bucketpool.internal.function.Call;
 import java.sql.Connection;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.sql.ShardingKey;
 import java.util.Map;
 import java.util.Properties;
@@ -96,14 +97,17 @@ public interface Handle extends ConnectionDelegate {
         run(entered -> {
             if (autoCommit) {
                 entered.refuseIfEnlisted("setAutoCommit(true)");
-                if (!entered.driver().getAutoCommit()) {
+            }
+            if (autoCommit && !entered.driver().getAutoCommit()) {
+                try {
                     entered.physical().statements().beforeOwnEnd(entered, true);
+                } catch (SQLTransactionRollbackException rolledBack) {
+                    // Cleanup code may swallow this, and what it writes next must not wait for a commit.
+                    switchAutoCommit(entered, true);
+                    throw rolledBack;
                 }
             }
-            entered.driver().setAutoCommit(autoCommit);
-            if (!entered.isEnlisted()) {
-                entered.physical().recorder().setAutoCommit(autoCommit);
-            }
+            switchAutoCommit(entered, autoCommit);
             if (autoCommit) {
                 entered.endOwnTransaction(true);
             }
@@ -222,6 +226,13 @@ public interface Handle extends ConnectionDelegate {
     @Override
     default Object target(GuardedLease entered) {
         return entered.driver();
+    }
+
+    private static void switchAutoCommit(GuardedLease entered, boolean on) throws SQLException {
+        entered.driver().setAutoCommit(on);
+        if (!entered.isEnlisted()) {
+            entered.physical().recorder().setAutoCommit(on);
+        }
     }
 
     private void change(ConnectionProperty property, Action<GuardedLease, SQLException> setter) throws SQLException {

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.sql.Reading;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ abstract class Resource extends ChildWrapper {
 
     /** Runs inside each call that runs a statement, with the SQL that the call was given, if any. */
     void beginStatement(@Nullable String sql, boolean batch) throws SQLException {
-        lease.beginStatement(sql, batch, lease.physical().recorder().settings());
+        lease.beginStatement(
+                Reading.ROW_CHANGE, batch, lease.physical().recorder().settings());
     }
 
     final boolean readsFreely() {

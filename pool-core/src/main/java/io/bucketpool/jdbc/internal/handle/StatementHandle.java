@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.jdbc.internal.sql.Reading;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,6 +14,9 @@ class StatementHandle extends StatementDelegate {
 
     /** What was prepared, or last added to the batch. */
     private @Nullable String sql;
+
+    /** What all the texts in the batch show together. */
+    private @Nullable Reading batched;
 
     /** The application's, or -1 while it has set none. */
     private int ownTimeout = -1;
@@ -53,8 +57,9 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final void addBatch(String added) throws SQLException {
         run(entered -> {
-            entered.physical().statements().note(Objects.toString(added, ""));
+            Reading entry = entered.physical().statements().note(Objects.toString(added, ""));
             statement.addBatch(added);
+            batched = batched == null ? entry : batched.then(entry);
             sql = added;
         });
     }
@@ -65,7 +70,18 @@ class StatementHandle extends StatementDelegate {
         if (settings.queryTimeoutSeconds != 0 || timeoutInForce != 0) {
             applyTimeout(settings.queryTimeoutSeconds);
         }
-        lease.beginStatement(given == null ? sql : given, batch, settings);
+        Reading reading = lease.physical().statements().note(Objects.toString(given == null ? sql : given, ""));
+        if (batch && batched != null) {
+            reading = batched;
+            batched = null;
+        }
+        lease.beginStatement(reading, batch, settings);
+    }
+
+    @Override
+    public final void clearBatch() throws SQLException {
+        super.clearBatch();
+        batched = null;
     }
 
     final void preparedWith(String text) {

@@ -9,7 +9,6 @@ import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
-import org.jspecify.annotations.Nullable;
 
 /** Every statement of one connection passes here, and whoever follows its session or its transaction is told. */
 record StatementWatch(
@@ -24,25 +23,17 @@ record StatementWatch(
         Reading statement = readings.of(sql);
         recorder.note(sql);
         readOnly.check(statement);
-        if (statement.has(Trait.MAY_CHANGE_SESSION)) {
-            session.note(sql, statement);
-        }
+        session.note(sql, statement);
         return statement;
     }
 
-    void before(GuardedLease lease, @Nullable String sql, boolean batch, LiveSettings settings) throws SQLException {
-        Reading statement = sql == null ? Reading.NOTHING : note(sql);
+    void before(GuardedLease lease, Reading statement, boolean batch, LiveSettings settings) throws SQLException {
         boolean enlisted = lease.isEnlisted();
         if (statement.endsTransaction()) {
             lease.refuseIfEnlisted("A statement that ends the transaction");
             beforeOwnEnd(lease, statement.has(Trait.COMMITS));
-        }
-        // SQL, or a call on the driver's own connection, may have switched it.
-        if (!enlisted && session.needsReset()) {
-            recorder.setAutoCommit(lease.driver().getAutoCommit());
-        }
-        if (!recorder.isInTransaction()) {
-            readOnly.follow(enlisted);
+        } else if (!enlisted && transaction.wouldCommitHalf(statement)) {
+            beforeOwnEnd(lease, true);
         }
         recorder.statementBegins(statement, settings, enlisted, lease.isOwners() ? null : Thread.currentThread());
         if (recorder.isInTransaction()) {

@@ -24,7 +24,10 @@ final class TransactionWatch {
     // Only statements and their errors read these.
     private boolean hasWork;
     private boolean batchIsMarked;
+
+    private boolean works;
     private boolean commitsFirst;
+    private boolean mayCall;
 
     // Volatile, because a server may end the transaction on another thread than the application's.
     private volatile boolean hadError;
@@ -38,8 +41,7 @@ final class TransactionWatch {
     /** Forgets the transaction so far, since it has ended or is about to. */
     void clear() {
         hasWork = false;
-        batchIsMarked = false;
-        commitsFirst = false;
+        forgetStatement();
         if (hadError) {
             hadError = false;
             lostWork = false;
@@ -48,15 +50,28 @@ final class TransactionWatch {
 
     /** For a statement inside a transaction. */
     void beforeStatement(Reading statement, boolean batch) throws SQLException {
+        works = statement.has(Trait.WORKS);
+        mayCall = statement.has(Trait.MAY_CHANGE_SESSION);
         commitsFirst = statement.has(Trait.DEFINES) && rules.commitsBeforeDdl();
         batchIsMarked = batch && !commitsFirst && rules.markBatch(connection);
     }
 
     /** For a statement that has left a transaction open. */
     void afterStatement() {
-        hasWork = !commitsFirst;
-        batchIsMarked = false;
-        commitsFirst = false;
+        hasWork = !commitsFirst && (hasWork || works);
+        forgetStatement();
+    }
+
+    /** Whether a statement that may commit by the way would store what followed a loss, without what came before. */
+    boolean wouldCommitHalf(Reading statement) {
+        if (!lostWork || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
+            return false;
+        }
+        if (!hasWork && statement.has(Trait.BEGINS)) {
+            // The application is starting over.
+            clear();
+        }
+        return hasWork;
     }
 
     /** Whether an error now could undo anything. */
@@ -73,12 +88,12 @@ final class TransactionWatch {
     void afterError(Throwable error, boolean unseenWork) {
         hadError = true;
         boolean inBatch = batchIsMarked;
-        boolean atRisk = (hasWork || unseenWork) && !commitsFirst;
-        batchIsMarked = false;
-        commitsFirst = false;
+        var attempt = new TransactionRules.Attempt((hasWork || unseenWork) && !commitsFirst, inBatch, mayCall);
+        forgetStatement();
         try {
-            if (!lostWork && rules.wasRolledBackAt(error, connection, atRisk, inBatch)) {
+            if (!lostWork && rules.wasRolledBackAt(error, connection, attempt)) {
                 lostWork = true;
+                hasWork = false;
             }
         } catch (SQLException noAnswer) {
             lostWork = true;
@@ -109,5 +124,12 @@ final class TransactionWatch {
         } finally {
             clear();
         }
+    }
+
+    private void forgetStatement() {
+        batchIsMarked = false;
+        works = false;
+        commitsFirst = false;
+        mayCall = false;
     }
 }

@@ -165,8 +165,13 @@ public final class WorkRecorder {
 
     void statementBegins(Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
         guest = notTheOwner;
-        inTransaction = !statement.endsTransaction()
-                && (inTransaction || enlisted || !autoCommit || statement.has(Trait.BEGINS));
+        if (statement.has(Trait.TURNS_AUTOCOMMIT_OFF) || statement.has(Trait.TURNS_AUTOCOMMIT_ON)) {
+            autoCommit = statement.has(Trait.TURNS_AUTOCOMMIT_ON);
+        }
+        inTransaction = statement.has(Trait.BEGINS)
+                || (statement.endsTransaction()
+                        ? !autoCommit && statement.has(Trait.WORKS)
+                        : inTransaction || enlisted || !autoCommit);
         slowFrom = settings.slowQuery;
         startedAt = slowFrom == 0 ? clock.coarseNanos() : clock.nanos();
         VarHandle.releaseFence();

@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class MySqlWipe implements Wipe {
     /** What the drivers, the handshake, an account's limits or the pool's settings can set. */
     private static final List<String> OF_ANY_LOGIN = List.of(
+            "auto_increment_increment",
             "autocommit",
             "character_set_client",
             "character_set_results",
@@ -123,10 +125,13 @@ final class MySqlWipe implements Wipe {
                         OF_ANY_LOGIN.stream(),
                         ASSIGNED.matcher(loginSql).results().map(found -> found.group(1)))
                 .collect(joining("', '", "('", "')"));
-        // In this order a collation follows its character set, which would otherwise replace it.
-        Map<String, String> values = new TreeMap<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery("SHOW SESSION VARIABLES WHERE Variable_name IN " + names)) {
+        // Tracking goes first, so that the driver hears of the rest. A collation follows its character set, or is lost.
+        Map<String, String> values =
+                new TreeMap<>(Comparator.comparing((String name) -> !name.startsWith("session_track"))
+                        .thenComparing(Comparator.naturalOrder()));
+        try (Statement statement = connection.createStatement()) {
+            statement.setMaxRows(0);
+            ResultSet rows = statement.executeQuery("SHOW SESSION VARIABLES WHERE Variable_name IN " + names);
             while (rows.next()) {
                 values.put(rows.getString(1), Objects.toString(rows.getString(2), ""));
             }

@@ -17,21 +17,18 @@ public final class ReadOnlyGuard {
     private final boolean configured;
     private final Session session;
 
-    /** Whether each borrower finds the connection read-only, and whether the present one wants it so. */
+    /** Whether each borrower finds the connection read-only. */
     private boolean usual;
 
+    /** Whether the present borrower wants it so. */
     private volatile boolean meant;
-
-    /** The borrower has called {@code setReadOnly(false)} and then run a statement. */
-    private volatile boolean lifted;
-
-    private volatile boolean staysLifted;
 
     public ReadOnlyGuard(Connection connection, Dialect dialect, boolean configured, Session session) {
         this.connection = connection;
         this.syntax = dialect.syntax();
         this.configured = configured;
         this.session = session;
+        meant = configured;
     }
 
     /** For a new connection, which the driver may have made read-only by a property of its own. */
@@ -44,57 +41,43 @@ public final class ReadOnlyGuard {
         return meant;
     }
 
-    public void setMeant(boolean readOnly) {
-        meant = readOnly;
-    }
-
-    public void forgetBorrower() {
-        if (meant != usual) {
-            meant = usual;
+    /** For a borrower's {@code setReadOnly}, once the driver has accepted it. */
+    public void setMeant(boolean readOnly) throws SQLException {
+        if (meant != readOnly) {
+            setSession(readOnly);
+            meant = readOnly;
         }
     }
 
-    /** The last step of a set-up. */
-    public void lock() throws SQLException {
-        if (locksSession()) {
-            Dialect.execute(connection, setting("ONLY"));
-            lifted = false;
-            staysLifted = false;
-        }
+    public void forgetBorrower() throws SQLException {
+        setMeant(usual);
     }
 
-    public boolean isLifted() {
-        return lifted;
-    }
-
-    /**
-     * For a statement outside a transaction, or the first of one. Frameworks call {@code setReadOnly(false)} after each
-     * read-only transaction, so the session follows only when a statement does.
-     */
-    public void follow(boolean enlisted) throws SQLException {
-        if (configured && !meant) {
-            lift(enlisted || !connection.getAutoCommit());
+    /** Does nothing unless the pool keeps this session read-only. */
+    public void setSession(boolean readOnly) throws SQLException {
+        if (!holdsSession()) {
+            return;
         }
-    }
-
-    public void lift(boolean inTransaction) throws SQLException {
-        if (locksSession() && !staysLifted) {
-            // On PostgreSQL, a switch inside a transaction comes too late for it, and a rollback undoes it.
-            boolean undoable = syntax == Syntax.POSTGRESQL && inTransaction;
-            lifted = true;
-            Dialect.execute(connection, setting("WRITE") + (undoable ? "; SET TRANSACTION READ WRITE" : ""));
-            staysLifted = !undoable;
+        String access = readOnly ? "ONLY" : "WRITE";
+        if (syntax == Syntax.MYSQL) {
+            Dialect.execute(connection, "SET SESSION TRANSACTION READ " + access);
+            return;
         }
+        // A rollback would undo it. No transaction is open, or the driver would have refused setReadOnly.
+        boolean autoCommit = connection.getAutoCommit();
+        connection.setAutoCommit(true);
+        Dialect.execute(connection, "SET SESSION CHARACTERISTICS AS TRANSACTION READ " + access);
+        connection.setAutoCommit(autoCommit);
     }
 
     /** Refuses a write that the database would let through. */
     public void check(Reading statement) throws SQLException {
-        if (meant && statement.has(Trait.WRITES) && (configured ? !locksSession() || lifted : isHintDropped())) {
+        if (meant && statement.has(Trait.WRITES) && (configured ? !holdsSession() : isHintDropped())) {
             throw new SQLException("The statement is refused: it writes, and the connection is read-only", "25006");
         }
     }
 
-    private boolean locksSession() {
+    private boolean holdsSession() {
         return configured && session.isSurelyOwn() && (syntax == Syntax.POSTGRESQL || syntax == Syntax.MYSQL);
     }
 
@@ -103,10 +86,5 @@ public final class ReadOnlyGuard {
         return syntax == Syntax.POSTGRESQL
                 && connection.getAutoCommit()
                 && !Dialect.ask(connection, "hintReadOnly").equals("false");
-    }
-
-    private String setting(String access) {
-        return (syntax == Syntax.POSTGRESQL ? "SET SESSION CHARACTERISTICS AS" : "SET SESSION") + " TRANSACTION READ "
-                + access;
     }
 }

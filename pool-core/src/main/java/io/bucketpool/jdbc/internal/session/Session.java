@@ -21,6 +21,7 @@ public final class Session {
     private Sessions.Owner owner = Sessions.Owner.UNKNOWN;
     private Wipe wipe = Wipe.IMPOSSIBLE;
     private String whyNoWipe = "";
+    private boolean hasOwnTables;
 
     /** Null while the borrower has changed nothing. A borrower's threads may run statements side by side. */
     private volatile @Nullable Changes changes;
@@ -57,10 +58,16 @@ public final class Session {
         this.findOwner = findOwner;
     }
 
-    /** Takes the session's present state for the one that each reset returns to. */
-    public void remember(Connection connection) throws SQLException {
+    /**
+     * Takes the session's present state for the one that each reset returns to.
+     *
+     * @param hasOwnTables whether the set-up that follows makes temporary tables, in which any write may leave rows
+     */
+    public void remember(Connection connection, boolean hasOwnTables) throws SQLException {
+        this.hasOwnTables = hasOwnTables;
         owner = findOwner.get();
-        if (!isResettable()) {
+        // A session that may be a proxy's is never reset in place.
+        if (!isResettable() || !isSurelyOwn()) {
             return;
         }
         try {
@@ -84,12 +91,15 @@ public final class Session {
         return !wipe.equals(Wipe.IMPOSSIBLE);
     }
 
-    /** For a statement that {@linkplain Trait#MAY_CHANGE_SESSION may change the session}. */
+    /** For each statement that a borrower runs. */
     public void note(String sql, Reading reading) {
+        if (!reading.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && reading.has(Trait.WRITES))) {
+            return;
+        }
         if (isResettable()) {
             record(sql, reading);
         } else if (mode != SessionReset.NEVER
-                && (reading.has(Trait.SETS) || reading.has(Trait.LOCKS))
+                && (reading.has(Trait.SETS) || reading.has(Trait.MAKES_TEMPORARY) || reading.has(Trait.LOCKS))
                 && !log.hasProblem()) {
             log.setBehindProxy(mask(sql));
         }
@@ -140,9 +150,9 @@ public final class Session {
         Changes known = changes;
         if (known == null) {
             known = new Changes(sql, true);
-            known.mayLock = !reading.has(Trait.SETS) && !reading.has(Trait.DEFINES);
+            known.mayLock = !reading.has(Trait.SETS) && !reading.has(Trait.WRITES);
         }
-        known.outdatesCache |= reading.has(Trait.OUTDATES_CACHE);
+        known.outdatesCache |= reading.has(Trait.OUTDATES_CACHE) || reading.has(Trait.MAKES_TEMPORARY);
         if (reading.has(Trait.LOCKS)) {
             known.lockSql = sql;
         }

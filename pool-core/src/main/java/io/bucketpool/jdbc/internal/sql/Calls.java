@@ -15,10 +15,12 @@ final class Calls {
             Set.of("insert", "merge", "replace", "ignore", "low_priority", "high_priority", "delayed");
 
     /** After these comes a table, an alias or a type. */
-    private static final Set<String> BEFORE_NO_CALL = Set.of("into", "insert", "as", "ordinality");
+    private static final Set<String> BEFORE_NO_CALL = Set.of("into", "insert", "ignore", "as", "ordinality");
 
     /** An expression may follow the parentheses of these. After any others, a name is an alias. */
     private static final Set<String> LEAD_TO_EXPRESSION = Set.of("on", "operator", "top", "limit", "explain");
+
+    private static final Set<String> OF_SEQUENCES = Set.of("nextval", "lastval", "setval");
 
     private static final Set<String> START_A_QUERY =
             Set.of("select", "values", "insert", "update", "delete", "merge", "with", "table", "(");
@@ -85,6 +87,11 @@ final class Calls {
         if (syntax == Syntax.H2 && (is(name, "rand") || is(name, "random"))) {
             // An argument seeds the session's generator.
             return close == name + 2;
+        }
+        if (syntax == Syntax.MYSQL && OF_SEQUENCES.contains(token(name))) {
+            // MariaDB's take the name of a sequence. MySQL has none, so there people write their own, which take a
+            // string.
+            return Lexer.isName(token(name + 2));
         }
         return syntax.harmlessNames.contains(token(name));
     }

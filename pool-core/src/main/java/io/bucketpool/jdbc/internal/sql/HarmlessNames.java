@@ -8,9 +8,9 @@ import java.util.Set;
  */
 final class HarmlessNames {
     private static final String KEYWORDS = """
-            all and any array as asc between by case columns cube distinct else escape except exists filter first for from
-            group having in insert intersect is join key lateral like limit next not offset on only or over overlaps
-            partition range returning rollup row rows select set sets some table then to union unique using values when
+            all and any array as asc between both by case columns cube distinct else escape except exists filter first for from
+            group having in insert intersect is join key lateral leading like limit next not offset on only or over overlaps
+            partition range returning rollup row rows select set sets some table then to trailing union unique using values when
             where with
             """;
 
@@ -65,7 +65,7 @@ final class HarmlessNames {
             """);
 
     static final Set<String> MYSQL = with("""
-            against datetime div double index match of regexp rlike value xor
+            against datetime div double index int match of regexp rlike straight_join value xor
 
             adddate addtime aes_decrypt aes_encrypt bin bin_to_uuid connection_id conv convert_tz crc32 curdate
             current_role curtime database date_add date_format date_sub datediff day dayname dayofmonth dayofweek
@@ -90,7 +90,7 @@ final class HarmlessNames {
             bool_and bool_or btrim cardinality casewhen corr cosh covar_pop covar_samp curdate currval curtime database
             date_trunc dateadd datediff day day_of_month day_of_week day_of_year dayname dayofmonth dayofweek dayofyear
             decode every formatdatetime group_concat hash hextoraw hour ifnull instr iso_week last_day listagg
-            lock_timeout lshift median minute mode month monthname nvl nvl2 parsedatetime quarter random_uuid
+            lock_timeout lshift median microsecond minute mode month monthname nvl nvl2 parsedatetime quarter random_uuid
             ratio_to_report rawtohex regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy
             regr_syy rownum rshift schema session_id sinh soundex space string_agg system_range tanh transaction_id
             translate trim_array trunc unnest user uuid week year

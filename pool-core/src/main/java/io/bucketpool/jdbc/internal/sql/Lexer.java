@@ -18,15 +18,20 @@ final class Lexer {
     /** Opens a comment that MariaDB or MySQL runs. The tokens inside it follow. */
     static final String RUN_COMMENT = "/*!";
 
+    /** How far statements inside strings are followed. */
+    private static final int DEEPEST = 4;
+
     private static final List<String> SIGNS =
             IntStream.range(0, 128).mapToObj(Character::toString).toList();
 
     private final String sql;
     private final Syntax syntax;
     private final boolean backslashes;
+    private final int depth;
     private final List<String> tokens = new ArrayList<>();
 
-    private Lexer(String sql, Syntax syntax, boolean backslashes) {
+    private Lexer(String sql, Syntax syntax, boolean backslashes, int depth) {
+        this.depth = depth;
         this.sql = sql;
         this.syntax = syntax;
         this.backslashes = backslashes;
@@ -34,12 +39,15 @@ final class Lexer {
 
     /** @param backslashes whether a backslash in a plain string takes the next character with it */
     static List<String> tokens(String sql, Syntax syntax, boolean backslashes) {
-        Lexer lexer = new Lexer(sql, syntax, backslashes);
+        return new Lexer(sql, syntax, backslashes, 0).split();
+    }
+
+    private List<String> split() {
         int at = 0;
         while (at < sql.length()) {
-            at = lexer.take(at);
+            at = take(at);
         }
-        return lexer.tokens;
+        return tokens;
     }
 
     static boolean isName(String token) {
@@ -110,11 +118,12 @@ final class Lexer {
 
     /** The string after EXECUTE IMMEDIATE is a statement. */
     private void addString(int from, int to) {
-        boolean runs = !tokens.isEmpty() && tokens.get(tokens.size() - 1).equals("immediate");
+        boolean runs = !tokens.isEmpty() && tokens.get(tokens.size() - 1).equals("immediate") && depth < DEEPEST;
         tokens.add(STRING);
         if (runs) {
             tokens.add(";");
-            tokens.addAll(tokens(sql.substring(from, to).replace("''", "'"), syntax, backslashes));
+            tokens.addAll(
+                    new Lexer(sql.substring(from, to).replace("''", "'"), syntax, backslashes, depth + 1).split());
         }
     }
 

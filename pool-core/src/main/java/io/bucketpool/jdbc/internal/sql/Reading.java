@@ -1,19 +1,30 @@
 package io.bucketpool.jdbc.internal.sql;
 
-import java.lang.ref.WeakReference;
-import java.util.EnumSet;
-import java.util.Set;
+import static io.bucketpool.jdbc.internal.sql.Trait.BEGINS;
+import static io.bucketpool.jdbc.internal.sql.Trait.COMMITS;
+import static io.bucketpool.jdbc.internal.sql.Trait.DEFINES;
+import static io.bucketpool.jdbc.internal.sql.Trait.ROLLS_BACK;
+import static io.bucketpool.jdbc.internal.sql.Trait.TURNS_AUTOCOMMIT_OFF;
+import static io.bucketpool.jdbc.internal.sql.Trait.TURNS_AUTOCOMMIT_ON;
+import static io.bucketpool.jdbc.internal.sql.Trait.WORKS;
 
-/** What one text of SQL shows. It refers to that text weakly, so a pool keeps no SQL that the application has dropped. */
-public final class Reading extends WeakReference<String> {
+import java.util.Collection;
+import java.util.List;
+
+/** The {@linkplain Trait traits} of some SQL, as bits. */
+public record Reading(int traits) {
     /** For a call that runs no text of the application's, such as {@code updateRow}. */
-    public static final Reading NOTHING = new Reading("", EnumSet.noneOf(Trait.class));
+    public static final Reading ROW_CHANGE = of(List.of(WORKS));
 
-    private final int traits;
+    private static final int ENDS = bit(COMMITS) | bit(ROLLS_BACK);
+    private static final int SWITCHES = bit(TURNS_AUTOCOMMIT_OFF) | bit(TURNS_AUTOCOMMIT_ON);
 
-    Reading(String sql, Set<Trait> traits) {
-        super(sql);
-        this.traits = traits.stream().mapToInt(Reading::bit).sum();
+    static Reading of(Collection<Trait> traits) {
+        int bits = 0;
+        for (Trait trait : traits) {
+            bits |= bit(trait);
+        }
+        return new Reading(bits);
     }
 
     public boolean has(Trait trait) {
@@ -21,7 +32,18 @@ public final class Reading extends WeakReference<String> {
     }
 
     public boolean endsTransaction() {
-        return has(Trait.COMMITS) || has(Trait.ROLLS_BACK);
+        return (traits & ENDS) != 0;
+    }
+
+    /**
+     * This SQL followed by more, in one text or one batch. The first end decides the transaction that was open, and only what
+     * follows the last end is left in one.
+     */
+    public Reading then(Reading next) {
+        int overtaken = (next.endsTransaction() ? bit(BEGINS) | bit(WORKS) : 0)
+                | ((next.traits & SWITCHES) != 0 ? SWITCHES : 0);
+        int joined = (traits & ~overtaken) | (next.traits & ~(endsTransaction() ? ENDS : 0));
+        return new Reading(has(DEFINES) && next.has(DEFINES) ? joined : joined & ~bit(DEFINES));
     }
 
     @SuppressWarnings("EnumOrdinal") // The bits never leave the process.

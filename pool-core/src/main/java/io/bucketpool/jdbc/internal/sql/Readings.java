@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.sql;
 
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,17 @@ public final class Readings {
     private final Syntax syntax;
 
     /** A text may be in either of two neighbouring slots, so two busy ones with like hashes do not displace each other. */
-    private final @Nullable Reading[] known = new Reading[SLOTS];
+    private final @Nullable Known[] known = new Known[SLOTS];
+
+    /** It refers to its text weakly, so a pool keeps no SQL that the application has dropped. */
+    private static final class Known extends WeakReference<String> {
+        final Reading reading;
+
+        Known(String sql, Reading reading) {
+            super(sql);
+            this.reading = reading;
+        }
+    }
 
     public Readings(Syntax syntax) {
         this.syntax = syntax;
@@ -21,19 +32,19 @@ public final class Readings {
     public Reading of(String sql) {
         int hash = sql.hashCode();
         int slot = (hash ^ (hash >>> 16)) & (SLOTS - 1);
-        Reading first = known[slot];
+        Known first = known[slot];
         if (first != null && sql.equals(first.get())) {
-            return first;
+            return first.reading;
         }
-        Reading second = known[slot ^ 1];
+        Known second = known[slot ^ 1];
         if (second != null && sql.equals(second.get())) {
-            return second;
+            return second.reading;
         }
-        Reading fresh = new Reading(sql, SqlReader.read(sql, syntax));
+        Reading fresh = TextReader.read(sql, syntax);
         if (first != null && !first.refersTo(null)) {
             known[slot ^ 1] = first;
         }
-        known[slot] = fresh;
+        known[slot] = new Known(sql, fresh);
         return fresh;
     }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal.sql;
 import static io.bucketpool.jdbc.internal.sql.Trait.LASTS;
 import static io.bucketpool.jdbc.internal.sql.Trait.LOCKS;
 import static io.bucketpool.jdbc.internal.sql.Trait.LOCKS_TABLES;
+import static io.bucketpool.jdbc.internal.sql.Trait.MAKES_TEMPORARY;
 import static io.bucketpool.jdbc.internal.sql.Trait.OUTDATES_CACHE;
 import static io.bucketpool.jdbc.internal.sql.Trait.SETS;
 import static io.bucketpool.jdbc.internal.sql.Trait.UNLOCKS_TABLES;
@@ -22,13 +23,14 @@ import java.util.stream.Collectors;
 public enum Syntax {
     POSTGRESQL(
             HarmlessNames.POSTGRESQL,
-            "set (local|transaction|constraints)|lock|notify|truncate",
+            "set (local|transaction|constraints)(?! \\.)|lock|notify|truncate|declare(?!.* with hold )|fetch|move",
             Map.of(
                     SETS,
-                    "^ (set|reset|discard|listen|prepare(?! transaction)|declare .* with hold) "
-                            + "| (create( or replace)?|into) (global |local )?temp(orary)? | set_config .* , false \\) ",
+                    "^ (set|reset|discard|listen|prepare(?! transaction)) |^(?=.* set_config )(?=.* , false \\) )",
+                    MAKES_TEMPORARY,
+                    " (create( or replace)?|into) (global |local )?temp(orary)? | \"?pg_temp \\. ",
                     OUTDATES_CACHE,
-                    "^ (deallocate|set (session )?(schema|\"?search_path)) | (temp|temporary|\"?pg_temp) ",
+                    "^ (deallocate|set (session )?(schema|\"?search_path)) ",
                     LOCKS,
                     " \"?pg_(try_)?advisory_lock(_shared)? \\( ",
                     LASTS,
@@ -40,6 +42,7 @@ public enum Syntax {
             "truncate",
             Map.of(
                     SETS, "^ (set|use) ",
+                    MAKES_TEMPORARY, "^ create (or replace )?temporary ",
                     LOCKS, " get_lock \\( ",
                     LOCKS_TABLES, "^ (/\\*! )?(lock tables?|flush .* (read lock|for export)) ",
                     UNLOCKS_TABLES, "^ (/\\*! )?unlock tables? ",
@@ -51,6 +54,8 @@ public enum Syntax {
             Map.of(
                     SETS,
                     "^ (set|use) ",
+                    MAKES_TEMPORARY,
+                    "^ create (cached |memory )?local temp(orary)? ",
                     LASTS,
                     "^ (prepare(?! commit)|runscript|set (throttle|lazy_query_execution|exclusive)) ")),
 

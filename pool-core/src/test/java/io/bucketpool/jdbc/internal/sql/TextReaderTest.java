@@ -1,17 +1,21 @@
 package io.bucketpool.jdbc.internal.sql;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.Random;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-class SqlReaderTest {
+class TextReaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '¦', quoteCharacter = '¬', textBlock = """
@@ -42,7 +46,7 @@ class SqlReaderTest {
             UNKNOWN    ¦ set role admin
             """)
     void ordinarySqlNeedsNoReset(Syntax syntax, String sql) {
-        assertThat(SqlReader.read(sql, syntax)).doesNotContain(Trait.MAY_CHANGE_SESSION);
+        assertThat(traits(sql, syntax)).doesNotContain(Trait.MAY_CHANGE_SESSION);
     }
 
     @ParameterizedTest
@@ -57,14 +61,18 @@ class SqlReaderTest {
             POSTGRESQL ¦ select set_config(?, ?, ?)                                  ¦
             POSTGRESQL ¦ select '\\', enter_tenant(1), '\\'                          ¦
             POSTGRESQL ¦ select '\\'', enter_tenant(1), '\\''                        ¦
-            POSTGRESQL ¦ update pg_settings set setting = '1' where name = ?         ¦ WRITES
+            POSTGRESQL ¦ update pg_settings set setting = '1' where name = ?         ¦
             POSTGRESQL ¦ {? = call enter_tenant}                                     ¦
             POSTGRESQL ¦ select set_config('app.tenant', ?, false)                   ¦ SETS
             POSTGRESQL ¦ select 1; SET ROLE admin                                    ¦ SETS
-            POSTGRESQL ¦ select * into temp copy from t                              ¦ SETS OUTDATES_CACHE
+            POSTGRESQL ¦ select * into temp copy from t                              ¦ MAKES_TEMPORARY
             POSTGRESQL ¦ select pg_try_advisory_lock(?)                              ¦ LOCKS
+            POSTGRESQL ¦ set local.tenant = 'a'                                      ¦ SETS
+            POSTGRESQL ¦ explain analyze create temp table a as select 1             ¦ MAKES_TEMPORARY
+            POSTGRESQL ¦ set search_path = other                                     ¦ SETS OUTDATES_CACHE
             POSTGRESQL ¦ load 'auto_explain'                                         ¦ LASTS
             MYSQL      ¦ select 1 --1, @a := 1                                       ¦
+            MYSQL      ¦ select nextval('orders')                                    ¦
             MYSQL      ¦ select 1 into @a                                            ¦
             MYSQL      ¦ select 1 /*!50000 , enter_tenant(1) */                      ¦
             MYSQL      ¦ select /* /* */ enter_tenant(1) /* */                       ¦
@@ -87,27 +95,34 @@ class SqlReaderTest {
             DB2        ¦ set current schema = a                                      ¦ LASTS
             """)
     void sqlThatMayChangeTheSessionIsFound(Syntax syntax, String sql, String others) {
-        Stream<String> names = Arrays.stream(("MAY_CHANGE_SESSION " + Objects.toString(others, "")).split(" "));
-
-        assertThat(SqlReader.read(sql, syntax))
-                .containsExactlyInAnyOrderElementsOf(names.map(Trait::valueOf).toList());
+        assertThat(traits(sql, syntax))
+                .filteredOn(trait -> trait.compareTo(Trait.LASTS) <= 0)
+                .containsExactlyElementsOf(named("MAY_CHANGE_SESSION " + Objects.toString(others, "")));
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '¦', quoteCharacter = '¬', textBlock = """
-            /* mine */ START TRANSACTION READ ONLY                 ¦ BEGINS
-            begin; select 1                                        ¦ BEGINS
-            begin; select 1; commit                                ¦
-            commit work;                                           ¦ COMMITS
-            abort                                                  ¦ ROLLS_BACK
-            rollback to a                                          ¦
-            with gone as (delete from t returning a) table gone    ¦ WRITES
-            with a as (select 1) insert into t select * from a     ¦ WRITES
-            select (replace(a, 'b', 'c')) from t for update        ¦
+            /* mine */ START TRANSACTION READ ONLY              ¦ BEGINS
+            begin; insert into t values (1)                     ¦ WRITES WORKS BEGINS
+            begin; insert into t values (1); commit             ¦ WRITES COMMITS
+            rollback; delete from t; commit                     ¦ WRITES ROLLS_BACK
+            commit work; delete from t                          ¦ WRITES WORKS COMMITS
+            commit and chain                                    ¦ BEGINS COMMITS
+            abort                                               ¦ ROLLS_BACK
+            rollback to a                                       ¦
+            set local role tenant; select 1                     ¦
+            drop table t                                        ¦ WRITES WORKS DEFINES
+            drop table t; delete from u                         ¦ WRITES WORKS
+            create function f() begin atomic select 1; end      ¦ WRITES WORKS
+            with gone as (delete from t returning a) table gone ¦ WRITES WORKS
+            with a as (select 1) insert into t select * from a  ¦ WRITES WORKS
+            explain analyze delete from t                       ¦ WRITES WORKS
+            select (replace(a, 'b', 'c')) from t for update     ¦ WORKS
             """)
-    void whatAStatementDoesToRowsAndTransactionsIsFound(String sql, Trait trait) {
-        assertThat(SqlReader.read(sql, Syntax.POSTGRESQL))
-                .containsExactlyElementsOf(Stream.ofNullable(trait).toList());
+    void whatATextDoesToRowsAndTransactionsIsFound(String sql, String names) {
+        assertThat(traits(sql, Syntax.POSTGRESQL))
+                .filteredOn(trait -> trait.compareTo(Trait.LASTS) > 0)
+                .containsExactlyElementsOf(named(names));
     }
 
     @ParameterizedTest
@@ -121,7 +136,7 @@ class SqlReaderTest {
             String sql = String.join(
                     "",
                     random.ints(8, 0, pieces.length).mapToObj(i -> pieces[i]).toList());
-            assertThat(readings.of(sql).get()).isEqualTo(sql);
+            assertThat(readings.of(sql)).isEqualTo(TextReader.read(sql, syntax));
         }
     }
 
@@ -134,5 +149,28 @@ class SqlReaderTest {
         assertThat(readings.of(new StringBuilder("select ").append("Aa").toString()))
                 .isSameAs(harmless);
         assertThat(readings.of("select BB")).isSameAs(other).isNotSameAs(harmless);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"set_config(?, ?, ?), ", "immediate $a%d$ ", "(", "a.", "declare ; "})
+    @Timeout(60)
+    void aHugeTextNeitherHangsTheReaderNorOverflowsItsStack(String piece) {
+        String sql =
+                "do " + IntStream.range(0, 100_000).mapToObj(piece::formatted).collect(joining());
+
+        assertThat(traits(sql, Syntax.POSTGRESQL)).contains(Trait.MAY_CHANGE_SESSION);
+    }
+
+    private static List<Trait> traits(String sql, Syntax syntax) {
+        return Arrays.stream(Trait.values())
+                .filter(TextReader.read(sql, syntax)::has)
+                .toList();
+    }
+
+    private static List<Trait> named(String names) {
+        return Arrays.stream(Objects.toString(names, "").split(" "))
+                .filter(name -> !name.isEmpty())
+                .map(Trait::valueOf)
+                .toList();
     }
 }
