@@ -1,9 +1,11 @@
 package io.bucketpool;
 
 import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.spi.Work;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** A database's connector that knows nothing of logins and statements. */
@@ -26,6 +28,17 @@ interface BlindConnector<C> extends DatabaseConnector<C> {
     @Override
     default boolean hasNewCredentials() {
         return false;
+    }
+
+    @Override
+    default void allowLogin(int node) {}
+
+    @Override
+    default void drained() {}
+
+    @Override
+    default Optional<Lookout<C>> lookout() {
+        return Optional.empty();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.FakeConnector.Link;
 import java.io.IOException;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -231,6 +232,27 @@ class OutageTest extends SimulatedPool {
 
         assertThat(picture()).isEqualTo("........");
         assertThat(pool.snapshot().connectFailure()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16})
+    void noFailureOutlastsABurstThatMetAFullDatabase(int seed) throws Exception {
+        Random random = new Random(seed);
+        database.capacity = 8 + random.nextInt(20);
+        database.connectMillis = random.nextInt(3) * 700L;
+        start("borrowTimeoutMillis=1000 minBuckets=" + random.nextInt(2) + " failFast=" + random.nextBoolean()
+                + " autoDefragment=" + random.nextBoolean() + " reclaimDelayMillis=" + (100 + random.nextInt(20_000)));
+        time.sleep(2_000);
+        borrowers(40, 10_000);
+        for (int second = 0; second < 6; second++) {
+            time.sleep(1_000);
+            borrowers(8, 10_000);
+        }
+        assertThat(pool.snapshot().connectFailure()).isNotEmpty();
+
+        time.sleep(2 * DELAY);
+
+        assertThat(pool.snapshot().connectFailure()).as(picture()).isEmpty();
     }
 
     @Test

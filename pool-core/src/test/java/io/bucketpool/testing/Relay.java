@@ -64,6 +64,11 @@ public final class Relay implements AutoCloseable {
         wires.forEach(wire -> wire.dead = true);
     }
 
+    /** New connections get no answer, as in the queue of a proxy that is full. Those that are open carry on. */
+    public synchronized void ignoreNew() {
+        mode = Mode.SILENT;
+    }
+
     /** Ends refusal, delay and silence. Dead connections stay dead. */
     public synchronized void heal() {
         mode = Mode.PASSING;

@@ -6,6 +6,7 @@ import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.settings.Cluster;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -33,6 +34,15 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** Whether the credentials differ from those of the last connect that failed. It may block. */
     boolean hasNewCredentials() throws Exception;
 
+    /** Says that an operator has asked for a login, so that even a password which was refused is to be sent. */
+    void allowLogin(int node);
+
+    /** Says that a pool which is not running has closed all of its connections. */
+    void drained();
+
+    /** None if there is no network to go silent. It is asked for once. */
+    Optional<Lookout<C>> lookout();
+
     /** What the borrower of a connection is doing. Must not block. */
     Work work(C connection);
 
@@ -44,7 +54,7 @@ public interface DatabaseConnector<C> extends Connector<C> {
      */
     boolean cancel(C connection, BooleanSupplier isSameBorrow);
 
-    /** Whether the pool logs in with credentials that an operator gave it, which a restart would lose. */
+    /** Whether the pool logs in with credentials that an operator gave it, which a restart would lose. It may block for a moment. */
     boolean hasLiveCredentials();
 
     SessionResets sessionResets();

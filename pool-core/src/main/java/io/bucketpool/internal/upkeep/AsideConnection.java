@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Connector;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.PoolContext;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -62,6 +63,7 @@ public final class AsideConnection<C> {
             long deadline = pool.scheduler.nanos() + pool.layout.settings.bypassAfter();
             if (!housekeeper.lock.await(() -> claim.ended, deadline)) {
                 end(() -> connector.abort(connection()));
+                pool.events.log(Level.INFO, "A connection outside the buckets is aborted, since it is slow to close");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -25,6 +25,14 @@ final class BucketSlot<C> extends Slot<C> {
     @GuardedBy(PoolLock.HELD)
     boolean finished;
 
+    /** Why upkeep has aborted its connection, for the log. Empty if someone else did. */
+    @GuardedBy(PoolLock.HELD)
+    String abortedSince = "";
+
+    /** Its connection was aborted because a call on it will never be answered. */
+    @GuardedBy(PoolLock.HELD)
+    boolean unanswered;
+
     BucketSlot(Node node) {
         super(node);
     }

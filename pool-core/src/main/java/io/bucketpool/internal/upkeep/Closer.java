@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.time.Scheduler;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -28,6 +31,7 @@ final class Closer<C> {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final CloseWorkers workers;
+    private final @Nullable Lookout<C> lookout;
 
     @GuardedBy(PoolLock.HELD)
     private final List<Closing> underWay = new ArrayList<>();
@@ -36,6 +40,10 @@ final class Closer<C> {
     private final Map<CloseReason, AtomicLong> counts = new EnumMap<>(CloseReason.class);
 
     private volatile boolean abortsOnly;
+
+    /** The connector has been told that the pool is drained, and no connection has closed since. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean toldDrained = true;
 
     /** One connection on its way out. */
     private final class Closing {
@@ -54,12 +62,14 @@ final class Closer<C> {
         boolean queued;
         boolean refunded;
 
-        Closing(C connection, TendedNode node, @Nullable BucketSlot<C> slot, boolean forced) {
+        Closing(C connection, TendedNode node, @Nullable BucketSlot<C> slot, boolean forced, boolean unanswered) {
             this.connection = connection;
             this.node = node;
             this.slot = slot;
             this.close = ConnectorCall.of(() -> {
-                if (forced || abortsOnly) {
+                if (unanswered) {
+                    requireNonNull(lookout).abandon(connection);
+                } else if (forced || abortsOnly) {
                     pool.connector.abort(connection);
                 } else {
                     pool.connector.close(connection);
@@ -70,6 +80,7 @@ final class Closer<C> {
 
         void abort() {
             abort = ConnectorCall.run(pool, () -> pool.connector.abort(connection));
+            logAbort(slot, "it will not close");
         }
 
         boolean isOver() {
@@ -85,7 +96,8 @@ final class Closer<C> {
         }
     }
 
-    Closer(PoolContext<C> pool, Buckets<C> buckets) {
+    Closer(PoolContext<C> pool, Buckets<C> buckets, @Nullable Lookout<C> lookout) {
+        this.lookout = lookout;
         this.pool = pool;
         this.buckets = buckets;
         this.workers = new CloseWorkers(pool);
@@ -106,8 +118,14 @@ final class Closer<C> {
             if (SlotWord.state(word) == SlotWord.CLOSING && !slot.closeBegun) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
                 TendedNode node = buckets.nodes.get(slot.node.index);
-                add(new Closing(slot.connection(), node, slot, abortsOnly || (word & SlotWord.ABORTED) != 0), reason);
+                boolean aborted = (word & SlotWord.ABORTED) != 0;
+                add(new Closing(slot.connection(), node, slot, abortsOnly || aborted, slot.unanswered), reason);
                 slot.closeBegun = true;
+                if (aborted) {
+                    logAbort(
+                            slot,
+                            slot.abortedSince.isEmpty() && pool.isClosed() ? "the pool is closing" : slot.abortedSince);
+                }
             }
         }
         long due = Scheduler.NEVER;
@@ -123,13 +141,14 @@ final class Closer<C> {
         }
         workers.giveUpIfBusySince(now - pool.layout.settings.bypassAfter());
         workers.start();
+        tellIfDrained();
         return due;
     }
 
     /** Closes a new connection that has no slot. */
     @GuardedBy(PoolLock.HELD)
     void closeUnwanted(C connection, TendedNode node, CloseReason reason) {
-        add(new Closing(connection, node, null, abortsOnly), reason);
+        add(new Closing(connection, node, null, abortsOnly, false), reason);
     }
 
     /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */
@@ -169,8 +188,31 @@ final class Closer<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    private void tellIfDrained() {
+        if (!toldDrained
+                && pool.database != null
+                && buckets.mode() == Layout.Mode.SUSPENDED
+                && buckets.all().isEmpty()
+                && isIdle()) {
+            ConnectorCall.run(pool, pool.database::drained);
+            toldDrained = true;
+        }
+    }
+
+    /** @param reason empty if an operator, a borrower or a server asked for it, or if it has been reported as a leak */
+    private void logAbort(@Nullable BucketSlot<C> slot, String reason) {
+        String which = slot == null ? "A new connection" : "Connection " + slot.connectionId;
+        boolean used = slot != null && SlotWord.leaseNumber(slot.word()) > 0;
+        pool.events.log(
+                reason.isEmpty() ? Level.INFO : Level.WARNING,
+                which + (used ? ", last borrowed by " + requireNonNull(slot).holder() + "," : "") + " is aborted"
+                        + (reason.isEmpty() ? "" : ", since " + reason));
+    }
+
+    @GuardedBy(PoolLock.HELD)
     private void add(Closing closing, CloseReason reason) {
         underWay.add(closing);
+        toldDrained = false;
         requireNonNull(counts.get(reason)).incrementAndGet();
     }
 }

@@ -9,7 +9,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
-import io.bucketpool.internal.text.Shown;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Knows whether connects to one node are failing, and how many may be tried. */
@@ -20,6 +20,9 @@ final class ConnectGate {
     private final PoolContext<?> pool;
     private final Node node;
     private final LoginGuard logins;
+
+    /** An operator has asked for a login, and the connector has yet to hear of it. */
+    private final AtomicBoolean loginAllowed = new AtomicBoolean();
 
     @GuardedBy(PoolLock.HELD)
     private long delay;
@@ -86,24 +89,24 @@ final class ConnectGate {
 
     /** Only a failed probe lengthens the delay: a whole bucket that fails together is one piece of news. */
     @GuardedBy(PoolLock.HELD)
-    void failed(Throwable cause, boolean probe, long from) {
+    void failed(Fault cause, boolean probe, long from) {
         // Short enough that a borrower who is waiting when the outage ends is still served.
         long halfTimeout = pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
         delay = Math.max(FIRST_DELAY, Math.min(probe ? delay * 2 : delay, Math.min(LONGEST_DELAY, halfTimeout)));
         retryAt = from + pool.jitter.forRetry(delay);
         failedAt = pool.scheduler.nanos();
         failing = true;
-        failure = cause;
+        failure = cause.thrown();
         logins.failed(cause, probe, from);
-        lastError = Shown.message(cause.toString());
+        lastError = cause.text();
         announced |=
                 pool.events.publishUnlessRecent(PoolEvent.Kind.OUTAGE, () -> connects() + " are failing: " + cause);
     }
 
     /** For a connect that was given up already. Some databases answer a wrong password late on purpose. */
     @GuardedBy(PoolLock.HELD)
-    void failedLate(Throwable cause, boolean probe, long now) {
-        if (pool.database != null && pool.database.isRefusal(cause)) {
+    void failedLate(Fault cause, boolean probe, long now) {
+        if (cause.refusal()) {
             logins.failed(cause, probe, now);
         }
     }
@@ -124,6 +127,14 @@ final class ConnectGate {
     @GuardedBy(PoolLock.HELD)
     void allowLogin() {
         logins.allowRetry();
+        loginAllowed.set(true);
+    }
+
+    /** Runs on a worker. */
+    void beforeLogin() {
+        if (loginAllowed.getAndSet(false) && pool.database != null) {
+            pool.database.allowLogin(node.index);
+        }
     }
 
     private String connects() {

@@ -84,11 +84,6 @@ final class ConnectorCall<T> {
     }
 
     /** For a call that is done and has no result. */
-    Throwable failure() {
-        return failure != null ? failure : new IllegalStateException("The connector returned null");
-    }
-
-    /** For a call that is done and has no result. */
     Fault fault() {
         if (fault != null) {
             return fault;

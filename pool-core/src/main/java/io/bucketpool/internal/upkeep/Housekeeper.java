@@ -6,6 +6,7 @@ import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.time.Alarm;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
@@ -55,9 +56,11 @@ final class Housekeeper<C> {
         this.nodes = new Nodes<>(pool, buckets, shared);
         this.budget = new ConnectionBudget<>(pool, buckets, shared);
         this.sweeper = new Sweeper<>(pool, buckets, lender);
-        this.closer = new Closer<>(pool, buckets);
+        Lookout<C> lookout =
+                pool.database == null ? null : pool.database.lookout().orElse(null);
+        this.closer = new Closer<>(pool, buckets, lookout);
         this.opener = new Opener<>(pool, buckets, budget, closer);
-        this.watchdog = new SlotWatchdog<>(pool, buckets, lender.validator);
+        this.watchdog = new SlotWatchdog<>(pool, buckets, lender.validator, lookout);
         this.growth = new Growth<>(pool, buckets, budget, opener, lender);
         this.rest = new Rest<>(pool, buckets);
         this.lastSweep = pool.scheduler.nanos();

@@ -12,7 +12,7 @@ import io.bucketpool.internal.time.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a wrong password from locking the database's account, which may be shared with others.
+ * Keeps a wrong password from causing a storm of logins. Where it could lock the account, the connector is stricter still.
  *
  * <p>A pool's first connect goes alone. After a refused login, the same credentials are tried again only for a
  * borrower, and seldom. The connector is asked more often whether they have changed, which costs no login.
@@ -73,8 +73,8 @@ final class LoginGuard {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void failed(Throwable failure, boolean probe, long now) {
-        refused = pool.database != null && pool.database.isRefusal(failure);
+    void failed(Fault failure, boolean probe, long now) {
+        refused = failure.refusal();
         if (refused) {
             delay = Math.max(FIRST_DELAY, Math.min(LONGEST_DELAY, probe ? 2 * delay : delay));
             retryAt = now + delay;

@@ -13,10 +13,6 @@ import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class NodeWatch {
     private static final long SILENT_AFTER = SECONDS.toNanos(1);
     private static final long PATIENCE = Control.PATIENCE.toNanos();
-
-    private static final int DEEPEST_CAUSE = 20;
 
     /** The least time between visits, however many doubts there are. */
     private static final long BREATH = MILLISECONDS.toNanos(20);
@@ -134,16 +128,16 @@ final class NodeWatch {
             hear(ended, answer.role(), now);
         } else if (ended.connects()) {
             found = Health.DOWN;
-            boolean metSilence = now - ended.startedAt() >= PATIENCE
-                    || isSilence(ended.call().failure());
+            boolean metSilence =
+                    now - ended.startedAt() >= PATIENCE || ended.call().fault().silence();
             silentSince = metSilence ? silentSince : Scheduler.NEVER;
-            gate.failed(ended.call().failure(), gate.isFailing(), now);
+            gate.failed(ended.call().fault(), gate.isFailing(), now);
         } else {
             node.suspect();
             pool.events.log(
                     Level.INFO,
                     "A control connection was lost, and is opened again: "
-                            + ended.call().failure());
+                            + ended.call().fault());
         }
         visit = null;
     }
@@ -172,7 +166,12 @@ final class NodeWatch {
             if (connects && gate.atOnce(othersServe, now) == 0) {
                 return gate.due(now);
             }
-            visit = new Visit(now, connects, node.doubts(), ConnectorCall.call(pool, () -> line.ask(connects, need)));
+            visit = new Visit(now, connects, node.doubts(), ConnectorCall.call(pool, () -> {
+                if (connects) {
+                    gate.beforeLogin();
+                }
+                return line.ask(connects, need);
+            }));
             asked = need;
             grant = connects ? null : grant;
             visitedAt = now;
@@ -216,12 +215,5 @@ final class NodeWatch {
             connectedAt = now;
             gate.succeeded();
         }
-    }
-
-    /** A host that has lost its power, or a timeout that the user has set, can end a connect sooner than ours. */
-    private static boolean isSilence(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(DEEPEST_CAUSE)
-                .anyMatch(cause -> cause instanceof NoRouteToHostException || cause instanceof SocketTimeoutException);
     }
 }

@@ -182,12 +182,13 @@ final class Nodes<C> {
         }
     }
 
-    /** Nothing else would end a call on a network that has gone silent. A transaction's last step is spared. */
+    /** Its borrowers can try another node, so they need not wait for the silence timeout. A transaction's last step is spared. */
     @GuardedBy(PoolLock.HELD)
     private void abortWorkOn(TendedNode node) {
         for (BucketSlot<C> slot : buckets.slots()) {
-            if (slot.node.equals(node.node)) {
-                slot.abortIf(word -> (word & SlotWord.SHIELDED) == 0, CloseReason.BROKEN);
+            if (slot.node.equals(node.node)
+                    && slot.abortIf(word -> (word & SlotWord.SHIELDED) == 0, CloseReason.BROKEN)) {
+                slot.abortedSince = "its node has been out of reach for connectTimeoutMillis";
             }
         }
     }

@@ -9,7 +9,6 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.policy.NodeView;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
 import java.time.Duration;
@@ -69,7 +68,7 @@ final class Opener<C> {
             this.node = node;
             this.probe = probe;
             this.fatalErrorsBefore = slot.node.fatalErrors();
-            this.call = ConnectorCall.call(pool, () -> open(slot.node, timeout));
+            this.call = ConnectorCall.call(pool, () -> open(node, timeout));
         }
 
         void giveUpSlot() {
@@ -105,7 +104,7 @@ final class Opener<C> {
                 attempt.overdue = true;
                 attempt.giveUpSlot();
                 String message = "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms";
-                fail(attempt, new TimeoutException(message), attempt.startedAt);
+                fail(attempt, Fault.ofOurs(new TimeoutException(message)), attempt.startedAt);
             }
         }
     }
@@ -167,12 +166,13 @@ final class Opener<C> {
     }
 
     /** Runs on a worker. */
-    private C open(Node node, Duration timeout) throws Exception {
+    private C open(TendedNode node, Duration timeout) throws Exception {
+        node.gate.beforeLogin();
         long start = pool.scheduler.nanos();
         boolean opened = false;
         try {
             C connection =
-                    pool.database == null ? pool.connector.open(timeout) : pool.database.open(node.index, timeout);
+                    pool.database == null ? pool.connector.open(timeout) : pool.database.open(node.node.index, timeout);
             opened = true;
             pool.observers.connected(pool.scheduler.nanos() - start);
             return connection;
@@ -241,9 +241,9 @@ final class Opener<C> {
             lastConnectTook = now - attempt.startedAt;
             attempt.node.gate.succeeded();
         } else if (!attempt.overdue) {
-            fail(attempt, attempt.call.failure(), now);
+            fail(attempt, attempt.call.fault(), now);
         } else {
-            attempt.node.gate.failedLate(attempt.call.failure(), attempt.probe, now);
+            attempt.node.gate.failedLate(attempt.call.fault(), attempt.probe, now);
         }
     }
 
@@ -268,7 +268,7 @@ final class Opener<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void fail(Attempt attempt, Throwable failure, long retryFrom) {
+    private void fail(Attempt attempt, Fault failure, long retryFrom) {
         failures++;
         if (!pool.isClosed()) {
             attempt.node.gate.failed(failure, attempt.probe, retryFrom);

@@ -6,10 +6,12 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Looks at each connection for age, silence, a stuck check or reset, and a leak. */
+/** Looks at each connection for age, idleness, a stuck check or reset, a leak, and a call that has no answer. */
 final class SlotWatchdog<C> {
     private static final int CHECKS_AT_ONCE = 64;
 
@@ -17,12 +19,19 @@ final class SlotWatchdog<C> {
     private final Buckets<C> buckets;
     private final Validator<C> validator;
 
+    private final List<SilenceWatch<C>> silences;
+
     final Leaks<C> leaks;
 
-    SlotWatchdog(PoolContext<C> pool, Buckets<C> buckets, Validator<C> validator) {
+    SlotWatchdog(PoolContext<C> pool, Buckets<C> buckets, Validator<C> validator, @Nullable Lookout<C> lookout) {
         this.pool = pool;
         this.buckets = buckets;
         this.validator = validator;
+        this.silences = lookout == null
+                ? List.of()
+                : pool.nodes.stream()
+                        .map(node -> new SilenceWatch<>(pool, node, lookout))
+                        .toList();
         this.leaks = new Leaks<>(pool);
     }
 
@@ -35,6 +44,9 @@ final class SlotWatchdog<C> {
             if (slot.hasLiveConnection() && layout.isExpired(slot, now)) {
                 slot.retireIfIdle(CloseReason.EXPIRED);
             }
+        }
+        for (SilenceWatch<C> silence : silences) {
+            silence.inspect(slots, now);
         }
         startChecks(slots, now);
         long due = Scheduler.NEVER;
@@ -73,6 +85,9 @@ final class SlotWatchdog<C> {
             return deadline;
         }
         if (slot.abortIf(present -> present == word, CloseReason.BROKEN)) {
+            slot.abortedSince = SlotWord.state(word) == SlotWord.CHECKING
+                    ? "its check has had no answer"
+                    : "its reset on return has had no answer";
             validator.suspectAllLike(slot);
         }
         return Scheduler.NEVER;

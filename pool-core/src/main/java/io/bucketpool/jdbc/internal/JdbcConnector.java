@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.SessionResets;
+import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
@@ -11,10 +12,13 @@ import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.Credentials;
+import io.bucketpool.jdbc.internal.connect.CurrentCredentials;
 import io.bucketpool.jdbc.internal.connect.Database;
 import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
@@ -23,26 +27,26 @@ import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.LockSql;
-import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.silence.JdbcLookout;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
@@ -59,28 +63,49 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final AtomicBoolean examined = new AtomicBoolean();
     private volatile PhysicalConnection.@Nullable Shared shared;
     private volatile @Nullable DatabaseIdentity identity;
-    private volatile Credentials credentials;
+    private final CurrentCredentials credentials;
+    private final JdbcLookout lookout;
+
+    /** What the user lacked for XA recovery at the latest connect, or an empty string. */
+    private final AtomicReference<String> missingRights;
 
     /** Those of the last connect that failed, with the password that it read. Null if it could read none. */
     private volatile @Nullable Credentials lastFailed;
 
-    JdbcConnector(JdbcSettings settings, Database database, Secrets secrets, Credentials credentials) {
-        this(settings, database, secrets, credentials, ANY_NODE);
+    JdbcConnector(JdbcSettings settings, Database database, Secrets secrets) {
+        this(
+                settings,
+                database,
+                secrets,
+                new CurrentCredentials(database.credentials()),
+                new AtomicReference<>(""),
+                ANY_NODE);
     }
 
     private JdbcConnector(
-            JdbcSettings settings, Database database, Secrets secrets, Credentials credentials, int onlyNode) {
+            JdbcSettings settings,
+            Database database,
+            Secrets secrets,
+            CurrentCredentials credentials,
+            AtomicReference<String> missingRights,
+            int onlyNode) {
         this.onlyNode = onlyNode;
         this.badge = JdbcLocks.Badge.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
         this.settings = settings;
         this.database = database;
         this.secrets = secrets;
         this.credentials = credentials;
+        this.missingRights = missingRights;
         this.dialect = Dialect.ofUrl(settings.source().url());
+        this.lookout = new JdbcLookout(this, settings.source(), this::logIn);
     }
 
-    Credentials credentials() {
+    CurrentCredentials credentials() {
         return credentials;
+    }
+
+    String missingRights() {
+        return requireNonNull(missingRights.get());
     }
 
     /** What the latest connect reached, or null if none has within {@code waitNanos}. */
@@ -89,29 +114,42 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return connected.await(waitNanos, NANOSECONDS) ? identity : null;
     }
 
-    void adopt(Credentials tested) {
-        credentials = tested;
-    }
-
     /** A connector to the same database, as someone else. */
     JdbcConnector as(Credentials other) {
-        return twin(other, ANY_NODE);
+        return twin(new CurrentCredentials(other), new AtomicReference<>(""), ANY_NODE);
     }
 
-    /** A connector to one of the nodes. */
+    /** A connector to one of the nodes, for the pool's own business. */
     JdbcConnector at(int node) {
-        return twin(credentials, node);
+        return twin(credentials, missingRights, node);
     }
 
-    private JdbcConnector twin(Credentials who, int node) {
-        JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, node);
+    private JdbcConnector twin(CurrentCredentials who, AtomicReference<String> lacks, int node) {
+        JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, lacks, node);
         twin.shared = shared;
+        twin.examined.set(true);
         return twin;
     }
 
     @Override
     public void serve(PoolView pool) {
         shared = new PhysicalConnection.Shared(pool);
+        database.keepTimeBy(pool.scheduler()::coarseNanos);
+    }
+
+    @Override
+    public Optional<Lookout<PhysicalConnection>> lookout() {
+        return database.isEmbedded() ? Optional.empty() : Optional.of(lookout);
+    }
+
+    @Override
+    public void allowLogin(int node) {
+        database.allowLogin(node);
+    }
+
+    @Override
+    public void drained() {
+        database.freeFiles();
     }
 
     @Override
@@ -119,7 +157,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return settings.cluster();
     }
 
-    /** For a connection aside: tries each node in turn, and first those that lend. */
+    /** For a connection aside: tries each node in turn, and first those that lend. An operator's is worth a login. */
     @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
         PoolView pool = requireNonNull(shared).pool();
@@ -132,8 +170,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
                 .flatMap(lending -> requireNonNull(byLending.get(lending)).stream())
                 .iterator();
         while (true) {
+            int node = nodes.next();
+            if (onlyNode == ANY_NODE) {
+                allowLogin(node);
+            }
             try {
-                return open(nodes.next(), timeout);
+                return open(node, timeout);
             } catch (Exception e) {
                 if (!nodes.hasNext() || isRefusal(e)) {
                     throw e;
@@ -166,12 +208,14 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public boolean hasNewCredentials() throws SQLException {
-        return !credentials.asOfNow().equals(lastFailed);
+        return !credentials.read().equals(lastFailed);
     }
 
     @Override
     public Work work(PhysicalConnection connection) {
-        return connection.recorder().read();
+        Work work = connection.recorder().read();
+        DriverConnection.DirectCall direct = connection.link().directCall();
+        return direct == null ? work : new Work(Activity.RUNNING, direct.since(), work.sql(), direct.thread(), false);
     }
 
     @Override
@@ -181,7 +225,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public boolean hasLiveCredentials() {
-        return credentials.rotated();
+        return credentials.areOnlyLive();
     }
 
     @Override
@@ -250,7 +294,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private DriverConnection logIn(int node, Duration timeout) throws SQLException {
         Credentials current = null;
         try {
-            current = credentials.asOfNow();
+            current = credentials.read();
             secrets.addPassing(current.password());
             return database.connect(node, current, timeout);
         } catch (SQLException e) {
@@ -261,41 +305,37 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     private PhysicalConnection setUp(DriverConnection link, int node, Duration silenceLimit) throws SQLException {
         PhysicalConnection.Shared served = requireNonNull(shared);
+        lookout.loggedIn(link);
+        link.locate(silenceLimit);
         PhysicalConnection opened = new PhysicalConnection(
                 link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
-        identity = DatabaseIdentity.of(link.connection(), credentials.user());
-        if (!examined.getAndSet(true)) {
-            warnings(link, opened.transactionRules())
-                    .forEach(warning -> served.pool().events().log(Level.WARNING, warning));
+        identity = DatabaseIdentity.of(link.connection(), link.user());
+        if (settings.isXa()) {
+            examineRights(link, served.pool());
+        }
+        if (!examined.getAndSet(true)
+                && Boolean.TRUE.equals(settings.defaults().readOnly())
+                && !link.connection().isReadOnly()) {
+            served.pool()
+                    .events()
+                    .log(
+                            Level.WARNING,
+                            "The driver ignores readOnly=true. The pool refuses SQL that plainly writes,"
+                                    + " but only the user's rights can stop a function or a procedure that does");
         }
         connected.countDown();
         return opened;
     }
 
-    /** What does not stop the pool from working, but would be a surprise later. */
-    private List<String> warnings(DriverConnection link, TransactionRules rules) throws SQLException {
-        List<String> warnings = new ArrayList<>();
-        if (Boolean.TRUE.equals(settings.defaults().readOnly())
-                && !link.connection().isReadOnly()) {
-            warnings.add("The driver ignores readOnly=true, so only the user's rights can prevent a write");
-        }
-        if (settings.isXa() && !rules.recoveryGrant().isEmpty() && !mayListBranches(link, rules)) {
-            warnings.add("Recovery cannot list XA branches, so a crash would leave them in doubt. Grant the user "
-                    + rules.recoveryGrant());
-        }
-        return warnings;
-    }
-
-    private static boolean mayListBranches(DriverConnection link, TransactionRules rules) throws SQLException {
-        try {
-            link.xaResource().recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
-            return true;
-        } catch (XAException e) {
-            return !rules.isListingDenied(e);
-        } finally {
-            if (!link.connection().getAutoCommit()) {
-                link.connection().rollback();
-            }
+    private void examineRights(DriverConnection link, PoolView pool) throws SQLException {
+        String missing = RecoveryRights.missing(link.connection(), link.xaResource());
+        if (!missingRights.getAndSet(missing).equals(missing) && !missing.isEmpty()) {
+            pool.events()
+                    .log(
+                            Level.WARNING,
+                            "User " + Shown.value(String.valueOf(link.user()))
+                                    + " cannot recover XA branches, so a commit in two phases is refused. Grant it "
+                                    + missing);
         }
     }
 

@@ -10,7 +10,6 @@ import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 
 /** A control connection. None of the pool's settings for borrowers applies to it, so none can change an answer. */
 final class JdbcControl implements Control {
@@ -26,13 +25,9 @@ final class JdbcControl implements Control {
         this.joinFleet = joinFleet;
         this.secrets = secrets;
         this.connection = link.connection();
-        try {
-            connection.setNetworkTimeout(Runnable::run, (int) PATIENCE.toMillis());
-        } catch (SQLFeatureNotSupportedException optional) {
-            // Then only the timeout of isValid applies.
-        }
+        link.limitSilence(PATIENCE);
         connection.setAutoCommit(true);
-        this.dialect = Dialect.of(connection);
+        this.dialect = link.dialect();
     }
 
     @Override

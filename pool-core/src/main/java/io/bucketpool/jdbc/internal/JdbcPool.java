@@ -14,6 +14,7 @@ import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.connect.Surroundings;
+import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.handle.GuardedLease;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.PlainHandle;
@@ -55,7 +56,7 @@ public final class JdbcPool implements AutoCloseable {
         this.settings = settings;
         this.secrets = secrets;
         this.database = database;
-        connector = new JdbcConnector(settings, database, secrets, database.credentials());
+        connector = new JdbcConnector(settings, database, secrets);
         pool = BucketPool.start(
                 settings.poolName(),
                 settings.live(),
@@ -128,7 +129,7 @@ public final class JdbcPool implements AutoCloseable {
      */
     public Aside<PhysicalConnection> connectAside(int node) throws Exception {
         if (settings.cluster().nodes().isEmpty()) {
-            return pool.connectAside();
+            return pool.connectAside(connector.at(node));
         }
         NodeSnapshot known = pool.snapshot().nodes().get(node);
         if (known.state() == NodeSnapshot.State.DOWN) {
@@ -136,6 +137,24 @@ public final class JdbcPool implements AutoCloseable {
                     "Node " + known.name() + " is down: " + known.lastError(), "08001");
         }
         return pool.connectAside(connector.at(node));
+    }
+
+    /** Refuses to let a branch on this connection be prepared, if recovery could not finish it after a crash. */
+    public void requireRecoverable(PhysicalConnection connection) throws Exception {
+        String missing = RecoveryRights.missingNow(
+                connection.connection(), connection.link().dialect());
+        if (missing.isEmpty() && !connector.missingRights().isEmpty()) {
+            // The grant may have been given since. A new session shows what recovery's would find.
+            connectAside(connection.node()).close();
+            missing = connector.missingRights();
+        }
+        if (!missing.isEmpty()) {
+            throw new SQLException(
+                    "Pool " + Shown.value(pool.name())
+                            + " prepares no XA branch, since it could not recover one after a"
+                            + " crash. Grant its user " + missing,
+                    "42501");
+        }
     }
 
     /** What the latest connect reached. It never borrows, and waits only while a new pool opens its first bucket. */
@@ -147,7 +166,7 @@ public final class JdbcPool implements AutoCloseable {
 
     /** Refuses any credentials but those that the pool connects with. */
     public void requireOwnCredentials(@Nullable String user, @Nullable String password) throws SQLException {
-        if (!connector.credentials().matches(user, password)) {
+        if (!connector.credentials().read().matches(user, password)) {
             throw new SQLInvalidAuthorizationSpecException(
                     "Pool " + Shown.value(pool.name()) + " lends connections only under its own user and password;"
                             + " call getConnection() without any, or define a pool for each user",
@@ -188,8 +207,13 @@ public final class JdbcPool implements AutoCloseable {
                     "Credentials that are part of the url cannot be rotated; give them as user and password");
         }
         Credentials candidate = new Credentials(user.strip(), password, null, true);
-        pool.connectAside(connector.as(candidate)).close();
-        connector.adopt(candidate);
+        JdbcConnector trial = connector.as(candidate);
+        pool.connectAside(trial).close();
+        if (!trial.missingRights().isEmpty() && connector.missingRights().isEmpty()) {
+            throw new IllegalStateException("The credentials are refused: to recover XA branches, user "
+                    + Shown.value(user) + " needs " + trial.missingRights());
+        }
+        connector.credentials().rotate(candidate);
         pool.flush("the credentials were rotated");
     }
 }

@@ -60,7 +60,7 @@ public record Credentials(
         try {
             return store == null ? password : store.call();
         } catch (Exception e) {
-            throw new SQLException(e.getMessage(), "28000", e);
+            throw new LoginNotTried(e.getMessage(), "28000", e);
         }
     }
 

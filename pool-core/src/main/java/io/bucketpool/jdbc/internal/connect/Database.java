@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.connect;
 
+import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.LongSupplier;
 import javax.sql.XAConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -26,21 +29,32 @@ public final class Database implements AutoCloseable {
 
     private final @Nullable DriverLoader loader;
     private final Credentials configured;
-    /** One for each node. */
-    private final List<Dialer> dialers = new ArrayList<>();
-
+    private final List<Server> servers = new ArrayList<>();
     private final LoginLimit loginLimit;
+    private final boolean embedded;
+    private volatile LongSupplier clock = System::nanoTime;
+
+    /** One for each node. */
+    private record Server(Dialer dialer, Account account, Anchor anchor) {}
+
+    /** What a driver has opened. */
+    private record Dialled(Connection connection, @Nullable XAConnection xaConnection) {}
 
     /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
     public Database(JdbcSettings settings, Surroundings server, Secrets secrets) {
         JdbcSettings.Source source = settings.source();
         loginLimit = new LoginLimit(source);
+        embedded = Anchor.isEmbedded(source.url());
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
             ClassLoader named = source.driverModule() == null ? loader : server.module(source.driverModule());
             configured = settings.login().credentials(server, new Drivers(source, secrets, named));
             for (String node : settings.cluster().orOneUnnamed()) {
-                dialers.add(dialer(source.at(node), new Drivers(source.at(node), secrets, named), configured));
+                JdbcSettings.Source own = source.at(node);
+                servers.add(new Server(
+                        dialer(own, new Drivers(own, secrets, named), configured),
+                        new Account(Dialect.ofUrl(own.url()), System::nanoTime),
+                        new Anchor(own.url())));
             }
         } catch (RuntimeException | LinkageError e) {
             releaseLoader();
@@ -60,25 +74,54 @@ public final class Database implements AutoCloseable {
         return configured;
     }
 
+    /** Whether it runs in this process, with no network between. */
+    public boolean isEmbedded() {
+        return embedded;
+    }
+
+    /** Gives the clock by which later connections time their {@linkplain DriverConnection#callDirectly direct calls}. */
+    public void keepTimeBy(LongSupplier poolsClock) {
+        clock = poolsClock;
+    }
+
+    /** Lets a password that was refused be sent once more without delay. */
+    public void allowLogin(int node) {
+        servers.get(node).account().allowRetry();
+    }
+
+    /** Lets an embedded database in a file shut down, if the pool has no connection to it. */
+    public void freeFiles() {
+        servers.forEach(server -> server.anchor().freeFiles());
+    }
+
     /** Where the driver can be told so, it gives up on a silent database. */
     public DriverConnection connect(int node, Credentials who, Duration timeout) throws SQLException {
+        Server server = servers.get(node);
         Map<String, String> limits = loginLimit.properties(timeout);
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
-        DriverConnection link;
+        Dialled dialled;
         try {
-            link = dialers.get(node).dial(who, limits);
+            dialled = server.account()
+                    .logIn(who, silenceLimit(timeout), same -> server.dialer().dial(who, limits));
         } catch (Throwable e) {
             loginLimit.failed();
             releaseLoader();
             throw e;
         }
+        server.anchor().opened();
+        Step<SQLException> close = () -> server.anchor().close(dialled.connection(), () -> hangUp(dialled));
         try {
-            LoginLimit.lift(link.connection(), limits);
+            LoginLimit.lift(dialled.connection(), limits);
+            DriverConnection link = new DriverConnection(
+                    dialled.connection(),
+                    dialled.xaConnection(),
+                    new DriverConnection.Origin(server.account(), who, clock, close));
+            server.account().reached(link.dialect());
             return link;
         } catch (Throwable e) {
-            Errors.closeAfter(e, link);
+            Errors.closeAfter(e, close::run);
             throw e;
         }
     }
@@ -86,7 +129,20 @@ public final class Database implements AutoCloseable {
     /** Call once. The driver is unloaded when its last link, of any pool, has closed too. */
     @Override
     public void close() {
+        servers.forEach(server -> server.anchor().lift());
         releaseLoader();
+    }
+
+    private void hangUp(Dialled dialled) throws SQLException {
+        try {
+            if (dialled.xaConnection() == null) {
+                dialled.connection().close();
+            } else {
+                dialled.xaConnection().close();
+            }
+        } finally {
+            releaseLoader();
+        }
     }
 
     private void releaseLoader() {
@@ -108,7 +164,7 @@ public final class Database implements AutoCloseable {
         return (who, extra) -> link((who.rotated() ? rotated : usual).connect(who.user(), who.password(), extra));
     }
 
-    private DriverConnection dial(Driver driver, JdbcSettings.Source source, Credentials who, Map<String, String> extra)
+    private Dialled dial(Driver driver, JdbcSettings.Source source, Credentials who, Map<String, String> extra)
             throws SQLException {
         Properties properties = new Properties();
         properties.putAll(source.driverProperties());
@@ -125,12 +181,12 @@ public final class Database implements AutoCloseable {
             throw new SQLNonTransientConnectionException(
                     driver.getClass().getName() + " does not accept the url", "08001");
         }
-        return new DriverConnection(connection, null, this::releaseLoader);
+        return new Dialled(connection, null);
     }
 
-    private DriverConnection link(XAConnection connection) throws SQLException {
+    private Dialled link(XAConnection connection) throws SQLException {
         try {
-            return new DriverConnection(connection.getConnection(), connection, this::releaseLoader);
+            return new Dialled(connection.getConnection(), connection);
         } catch (Throwable e) {
             Errors.closeAfter(e, connection::close);
             throw e;
@@ -138,6 +194,6 @@ public final class Database implements AutoCloseable {
     }
 
     private interface Dialer {
-        DriverConnection dial(Credentials who, Map<String, String> extra) throws SQLException;
+        Dialled dial(Credentials who, Map<String, String> extra) throws SQLException;
     }
 }

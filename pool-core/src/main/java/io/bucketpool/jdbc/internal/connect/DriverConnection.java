@@ -1,28 +1,74 @@
 package io.bucketpool.jdbc.internal.connect;
 
+import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.dialect.Protocol;
+import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import java.net.Socket;
+import java.net.SocketException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** What one connect produced. It keeps the driver's classes loadable until it is closed, even after its pool. */
 public final class DriverConnection implements AutoCloseable {
+    /** How long the driver has to abort before its sockets are closed under it. MariaDB's needs the network for that. */
+    private static final Duration ABORT_WAIT = Duration.ofSeconds(2);
+
+    private static final Duration ABORT_WAIT_IN_SILENCE = Duration.ofMillis(200);
+
     private final Connection connection;
     private final @Nullable XAConnection xaConnection;
-    private final Runnable afterClose;
+    private final Origin origin;
+    private final Dialect dialect;
+    private final Protocol protocol;
+    private final Sockets sockets;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile @Nullable Whereabouts whereabouts;
+    private volatile @Nullable DirectCall directCall;
 
-    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Runnable afterClose) {
+    /** How a connection came about, and what its end is owed. */
+    record Origin(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
+
+    /**
+     * A session, as its server knows it.
+     *
+     * @param socket a driver that has reconnected by itself has another, and then another session
+     */
+    public record Whereabouts(String server, long session, Socket socket) {}
+
+    /** A call to the driver that passes no handle, as a server's commit does. The time is the pool's. */
+    public record DirectCall(Thread thread, long since) {}
+
+    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Origin origin) throws SQLException {
         this.connection = connection;
         this.xaConnection = xaConnection;
-        this.afterClose = afterClose;
+        this.origin = origin;
+        this.dialect = Dialect.of(connection);
+        this.protocol = Protocol.of(dialect);
+        this.sockets = new Sockets(connection, protocol);
     }
 
     public Connection connection() {
         return connection;
+    }
+
+    /** Null if it is only in the URL. */
+    public @Nullable String user() {
+        return origin.who().user();
+    }
+
+    public Dialect dialect() {
+        return dialect;
     }
 
     public XAResource xaResource() throws SQLException {
@@ -32,19 +78,117 @@ public final class DriverConnection implements AutoCloseable {
         return xaConnection.getXAResource();
     }
 
-    @Override
-    public void close() throws SQLException {
-        if (closed.getAndSet(true)) {
+    /** Null unless it is known to have exactly one. Never blocks. */
+    public @Nullable Socket socket() {
+        List<Socket> found = sockets.find();
+        return found.size() == 1 ? found.get(0) : null;
+    }
+
+    /** For a connection of the pool's own: makes each call give up after this much silence. */
+    public void limitSilence(Duration limit) throws SQLException {
+        int millis = (int) Math.min(limit.toMillis(), Integer.MAX_VALUE);
+        try {
+            connection.setNetworkTimeout(Runnable::run, millis);
+            // H2 ignores that.
+            for (Socket socket : protocol == Protocol.H2 ? sockets.find() : List.<Socket>of()) {
+                socket.setSoTimeout(millis);
+            }
+        } catch (SQLFeatureNotSupportedException optional) {
+            // Then only the driver's own timeouts apply.
+        } catch (SocketException e) {
+            throw new SQLException("The connection is lost", "08006", e);
+        }
+    }
+
+    /** Asks the server which session this is, so that another connection can later ask after it. */
+    public void locate(Duration limit) throws SQLException {
+        Socket socket = socket();
+        if (socket == null) {
             return;
         }
+        int usersTimeout = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, (int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
         try {
-            if (xaConnection == null) {
-                connection.close();
-            } else {
-                xaConnection.close();
+            String[] answer = String.valueOf(protocol.whereabouts(connection)).split(" ", 2);
+            // A proxy makes up the id that it gives at the login, and may pass the session on to another client.
+            boolean direct = protocol == Protocol.H2 || answer[0].equals(dialect.idAtLogin(connection));
+            if (direct && answer.length == 2 && answer[0].matches("[0-9]{1,18}")) {
+                whereabouts = new Whereabouts(answer[1], Long.parseLong(answer[0]), socket);
             }
+        } catch (SQLException e) {
+            // Other databases speak these drivers' protocols without having the functions.
+            if (Errors.anyMatch(e, dialect::isFatal)) {
+                throw e;
+            }
+        }
+        connection.setNetworkTimeout(Runnable::run, usersTimeout);
+    }
+
+    /** Null if {@link #locate} could not be sure, or if that is out of date. Never blocks. */
+    public @Nullable Whereabouts whereabouts() {
+        Whereabouts known = whereabouts;
+        return known != null && known.socket().equals(socket()) ? known : null;
+    }
+
+    /** Runs a step that calls the driver past the handles, so that the pool knows that a thread is waiting here. */
+    public <E extends Exception> void callDirectly(Step<E> step) throws E {
+        DirectCall outer = directCall;
+        directCall = new DirectCall(Thread.currentThread(), origin.clock().getAsLong());
+        try {
+            step.run();
         } finally {
-            afterClose.run();
+            directCall = outer;
+        }
+    }
+
+    public @Nullable DirectCall directCall() {
+        return directCall;
+    }
+
+    /** Some drivers log in anew to cancel, with the password that this connection was opened with. */
+    public void cancel(Statement statement) throws SQLException {
+        if (protocol.isMySqlFamily()) {
+            origin.account().cancel(origin.who(), statement::cancel);
+        } else {
+            statement.cancel();
+        }
+    }
+
+    /**
+     * Aborts the connection, and lets go a thread that is waiting on it, which MariaDB's and H2's drivers do not.
+     *
+     * @param silent whether the database is known to be out of reach
+     */
+    public void abort(boolean silent) throws SQLException {
+        List<Socket> open = sockets.find();
+        if (open.isEmpty()) {
+            connection.abort(Runnable::run);
+            return;
+        }
+        // MariaDB's abort logs in, and its close is the same without that.
+        boolean byClosing = protocol == Protocol.MARIADB
+                && xaConnection == null
+                && (silent || origin.account().hasRefused(origin.who()));
+        try {
+            // The driver goes first, since one with several hosts would take the loss of its socket as a reason to
+            // reconnect.
+            TimedCall.succeeds(silent ? ABORT_WAIT_IN_SILENCE : ABORT_WAIT, () -> {
+                if (byClosing) {
+                    connection.close();
+                } else {
+                    connection.abort(Runnable::run);
+                }
+                return true;
+            });
+        } finally {
+            open.forEach(Sockets::cut);
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (!closed.getAndSet(true)) {
+            origin.close().run();
         }
     }
 }

@@ -34,7 +34,7 @@ final class LoginLimit {
         dialect = Dialect.ofUrl(source.url());
         url = source.url();
         xa = source.xaDataSourceClass() != null;
-        given = (source.url() + source.driverProperties().keySet()).toLowerCase(Locale.ROOT);
+        given = plain(source.url() + source.driverProperties().keySet());
         Matcher listed = HOSTS.matcher(source.url().replaceAll("\\([^)]*\\)", ""));
         // Oracle's one limit covers all of its hosts.
         hosts = listed.find() && !given.startsWith("jdbc:oracle:")
@@ -47,8 +47,13 @@ final class LoginLimit {
         Duration share = hosts == 1 ? connectTimeout : connectTimeout.dividedBy(2 * hosts);
         Duration each = hosts == 1 || patient ? Database.silenceLimit(share) : share;
         Map<String, String> limits = new HashMap<>(dialect.loginLimits(Math.max(1, Times.seconds(each)), url, xa));
-        limits.keySet().removeIf(name -> given.contains(name.toLowerCase(Locale.ROOT)));
+        limits.keySet().removeIf(name -> given.contains(plain(name)));
         return limits;
+    }
+
+    /** A property may be spelled in any case, and with dots or underscores. */
+    private static String plain(String names) {
+        return names.toLowerCase(Locale.ROOT).replaceAll("[._]", "");
     }
 
     void failed() {

@@ -1,0 +1,210 @@
+package io.bucketpool.jdbc.internal.silence;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.bucketpool.SlotSnapshot.Activity;
+import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.Lookout;
+import io.bucketpool.internal.spi.Work;
+import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.LoginNotTried;
+import io.bucketpool.jdbc.internal.dialect.Protocol;
+import io.bucketpool.jdbc.internal.dialect.TimedCall;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look is a {@link Visit} over a new connection. Where that says nothing of a call's own server, a {@link Knock} decides.
+ * So a login that is slow, or that a proxy has queued, is not taken for silence.
+ */
+public final class JdbcLookout implements Lookout<PhysicalConnection> {
+    /** MariaDB and MySQL block a host after 100 connects in a row with no login, and it may have several pools. */
+    private static final int MOST_KNOCKS = 20;
+
+    private final DatabaseConnector<PhysicalConnection> connector;
+    private final Door door;
+
+    /** False if the user's socket factory may know a way to the database that a plain socket does not. */
+    private final boolean plainSockets;
+
+    private final Map<PhysicalConnection, Keepalive> keepalives = new ConcurrentHashMap<>();
+    private final Map<InetSocketAddress, Integer> knocksSinceLogin = new ConcurrentHashMap<>();
+
+    /** By node, the visit that the last look gave up waiting for. */
+    private final Map<Integer, Late> late = new ConcurrentHashMap<>();
+
+    /** Logs in to a node. */
+    public interface Door {
+        DriverConnection open(int node, Duration timeout) throws SQLException;
+    }
+
+    private record Late(FutureTask<Visit> visit, long giveUpAt) {}
+
+    /** What came of the login. */
+    private enum Reply {
+        /** From a database, if only to refuse. */
+        ANSWERED,
+        NONE,
+        /** It was not tried, or failed for a reason that is neither the database's nor silence. */
+        UNCLEAR
+    }
+
+    private record Outcome(Reply reply, @Nullable Visit visit) {}
+
+    public JdbcLookout(DatabaseConnector<PhysicalConnection> connector, JdbcSettings.Source source, Door door) {
+        this.connector = connector;
+        this.door = door;
+        String given = (source.url() + source.driverProperties().keySet())
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[._]", "");
+        this.plainSockets = !given.contains("socketfactory") && !given.contains("socksproxy");
+    }
+
+    /** Call this for each new connection. */
+    public void loggedIn(DriverConnection link) {
+        InetSocketAddress address = knocksSinceLogin.isEmpty() ? null : Visit.addressOf(link);
+        if (address != null) {
+            knocksSinceLogin.remove(address);
+        }
+    }
+
+    @Override
+    public List<Sighting> look(
+            int node, List<PhysicalConnection> waiting, List<PhysicalConnection> sound, Duration patience) {
+        for (PhysicalConnection connection : waiting) {
+            Socket socket = connection.link().socket();
+            if (socket != null) {
+                keepalives.computeIfAbsent(connection, same -> new Keepalive(socket, patience));
+            }
+        }
+        Duration half = patience.dividedBy(2);
+        Outcome outcome =
+                visit(node, waiting.stream().map(PhysicalConnection::link).toList(), half);
+        Map<@Nullable InetSocketAddress, Boolean> silent = new HashMap<>();
+        sound.forEach(connection -> silent.put(Visit.addressOf(connection.link()), false));
+        return waiting.stream()
+                .map(connection -> {
+                    Protocol.Session session = outcome.visit() == null
+                            ? null
+                            : outcome.visit().sessions().get(connection.link());
+                    if (session != null) {
+                        return isLost(connection, session) ? Sighting.LOST : Sighting.FINE;
+                    }
+                    Protocol protocol = Protocol.of(connection.link().dialect());
+                    boolean unheard = silent.computeIfAbsent(
+                            Visit.addressOf(connection.link()), address -> isSilent(address, protocol, outcome, half));
+                    return unheard ? Sighting.SILENT : Sighting.FINE;
+                })
+                .toList();
+    }
+
+    @Override
+    public void forget(PhysicalConnection connection) {
+        Keepalive keepalive = keepalives.remove(connection);
+        if (keepalive != null) {
+            keepalive.end();
+        }
+    }
+
+    @Override
+    public void abandon(PhysicalConnection connection) throws Exception {
+        connection.markSilent();
+        connector.abort(connection);
+    }
+
+    /** An idle session is no fault while the call is busy at our end, or waits for a notification through {@code unwrap}. */
+    private boolean isLost(PhysicalConnection connection, Protocol.Session session) {
+        Work work = connector.work(connection);
+        return session == Protocol.Session.GONE
+                || (session == Protocol.Session.IDLE
+                        && work.activity() == Activity.RUNNING
+                        && work.thread() != null
+                        && Protocol.isAwaitingReply(work.thread()));
+    }
+
+    private boolean isSilent(
+            @Nullable InetSocketAddress address, Protocol protocol, Outcome outcome, Duration patience) {
+        if (address == null) {
+            return outcome.reply() == Reply.NONE;
+        }
+        if (outcome.reply() == Reply.NONE) {
+            return !Knock.isAnswered(address, protocol, patience);
+        }
+        boolean elsewhere =
+                outcome.visit() != null && !address.equals(outcome.visit().address());
+        if (!plainSockets
+                || (outcome.reply() == Reply.ANSWERED && !elsewhere)
+                || knocksSinceLogin.getOrDefault(address, 0) >= MOST_KNOCKS) {
+            return false;
+        }
+        boolean answered = Knock.isAnswered(address, protocol, patience);
+        if (answered && protocol.isMySqlFamily()) {
+            knocksSinceLogin.merge(address, 1, Integer::sum);
+        }
+        return !answered;
+    }
+
+    /** One visit to a node runs at a time, unless the driver has outstayed its limit. */
+    private Outcome visit(int node, List<DriverConnection> waiting, Duration patience) {
+        Late earlier = late.get(node);
+        long now = System.nanoTime();
+        if (earlier != null && !earlier.visit().isDone() && earlier.giveUpAt() - now > 0) {
+            return new Outcome(Reply.NONE, null);
+        }
+        late.remove(node);
+        // A database that answers late is slow, and not silent. What it said is stale, though.
+        boolean slow = earlier != null
+                && earlier.giveUpAt() + 2 * patience.toNanos() - now > 0
+                && await(earlier.visit(), Duration.ZERO).reply() == Reply.ANSWERED;
+        Duration limit = Database.silenceLimit(patience);
+        FutureTask<Visit> visit = new FutureTask<>(() -> {
+            try (DriverConnection second = door.open(node, limit)) {
+                loggedIn(second);
+                return Visit.over(second, waiting, patience);
+            }
+        });
+        TimedCall.start(visit);
+        Outcome outcome = await(visit, patience);
+        if (outcome.reply() != Reply.NONE) {
+            return outcome;
+        }
+        late.put(node, new Late(visit, now + limit.toNanos()));
+        return slow ? new Outcome(Reply.UNCLEAR, null) : outcome;
+    }
+
+    private static Outcome await(FutureTask<Visit> visit, Duration patience) {
+        try {
+            return new Outcome(Reply.ANSWERED, visit.get(patience.toNanos(), NANOSECONDS));
+        } catch (TimeoutException e) {
+            return new Outcome(Reply.NONE, null);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return new Outcome(Reply.UNCLEAR, null);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof LoginNotTried) {
+                return new Outcome(Reply.UNCLEAR, null);
+            }
+            if (Knock.isSilence(e)) {
+                return new Outcome(Reply.NONE, null);
+            }
+            boolean ownWords =
+                    e.getCause() instanceof SQLException && Knock.causes(e).noneMatch(IOException.class::isInstance);
+            return new Outcome(ownWords ? Reply.ANSWERED : Reply.UNCLEAR, null);
+        }
+    }
+}
