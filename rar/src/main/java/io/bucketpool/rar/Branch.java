@@ -101,7 +101,7 @@ final class Branch extends Enlistment {
 
     /** Leaves the branch {@linkplain #isInDoubt in doubt} unless it had nothing to commit. */
     void prepare() throws XAException {
-        TransactionalLease work = endWork();
+        TransactionalLease work = endWork(true);
         if (work == null) {
             return;
         }
@@ -116,7 +116,7 @@ final class Branch extends Enlistment {
     }
 
     void commitInOnePhase() throws XAException {
-        TransactionalLease work = endWork();
+        TransactionalLease work = endWork(false);
         if (work != null) {
             decide(work, "committed", driver -> driver.commit(xid, true));
         }
@@ -213,19 +213,27 @@ final class Branch extends Enlistment {
     }
 
     /** Returns the lease, or null if there was no work. A failure is a certain rollback, as no commit was sent. */
-    private @Nullable TransactionalLease endWork() throws XAException {
+    private @Nullable TransactionalLease endWork(boolean toPrepare) throws XAException {
         TransactionalLease work = lease;
         try {
             if (failed) {
                 throw new SQLException("The branch was ended as failed");
             }
             if (work != null) {
-                work.readyToCommit();
+                work.physical().link().callDirectly(() -> {
+                    work.readyToCommit();
+                    if (toPrepare) {
+                        pool.requireRecoverable(work.physical());
+                    }
+                });
                 call(work, driver -> driver.end(xid, XAResource.TMSUCCESS));
                 ended = true;
             }
             return work;
-        } catch (SQLException | XAException e) {
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             rollback();
             throw XaErrors.of(XA_RBROLLBACK, "The branch has been rolled back", pool.scrub(e));
         }
@@ -234,8 +242,8 @@ final class Branch extends Enlistment {
     /** Sends a prepare or a one-phase commit. A failure is a rollback only if that is certain. */
     private void decide(TransactionalLease work, String step, Action<XAResource, XAException> call) throws XAException {
         try {
-            call.on(work.physical().xaResource());
-        } catch (XAException | SQLException | RuntimeException e) {
+            callDriver(work, call::on);
+        } catch (Exception e) {
             int code = work.physical().wasRolledBackAtCommit(e) ? XA_RBROLLBACK : XAER_RMFAIL;
             discardAfter(work, e);
             throw XaErrors.of(
@@ -252,11 +260,15 @@ final class Branch extends Enlistment {
 
     private void call(TransactionalLease work, Action<XAResource, Exception> call) throws XAException {
         try {
-            call.on(work.physical().xaResource());
+            callDriver(work, call);
         } catch (Exception e) {
             discardAfter(work, e);
             throw e instanceof XAException own ? own : XaErrors.of(XAER_RMFAIL, "The driver failed", e);
         }
+    }
+
+    private static void callDriver(TransactionalLease work, Action<XAResource, Exception> call) throws Exception {
+        work.physical().link().callDirectly(() -> call.on(work.physical().xaResource()));
     }
 
     /** After any failure the driver's idea of the branch is unknown, so the connection is not lent again. */

@@ -9,11 +9,11 @@ import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.lang.System.Logger.Level;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import javax.transaction.xa.XAException;
@@ -45,8 +45,8 @@ final class Recovery {
 
     /**
      * Where the server would never ask again, this waits for the database. It waits on after the pool has closed, or a
-     * shutdown would make the server forget what it had decided. It does not wait for a missing grant, which would stop all
-     * XA transactions of a user who can do everything but recover.
+     * shutdown would make the server forget what it had decided. It does not wait for a missing grant, since the pool prepares
+     * no branch without it, and waiting would stop the server's other XA transactions.
      */
     List<Xid> scan() throws XAException {
         for (boolean first = true; ; first = false) {
@@ -60,7 +60,8 @@ final class Recovery {
                     LOG.log(
                             Level.ERROR,
                             e.getMessage()
-                                    + ". The server will now forget its decisions, so finish any branch in doubt by hand before you give the grant");
+                                    + ". The pool prepares no branch without that. If one is in doubt from earlier, finish it"
+                                    + " by hand before you give the grant, since the server will now forget its decision");
                     throw e;
                 }
                 if (first) {
@@ -159,6 +160,7 @@ final class Recovery {
                         XAER_RMFAIL, "The branch's own session still holds it, or is still preparing it", null);
             }
             tour.requireOwner(listed, sessionId != null);
+            RecoveryRights.actAsOwner(connection.connection(), xid);
             try {
                 outcome.on(connection);
                 return true;
@@ -174,7 +176,7 @@ final class Recovery {
 
     private <T> T connected(int node, Call<PhysicalConnection, T, Exception> work) throws XAException {
         try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
-            ready(aside.connection().connection());
+            ready(aside.connection());
             return work.on(aside.connection());
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
@@ -197,14 +199,10 @@ final class Recovery {
     }
 
     /** One thread recovers for the whole server, and a silent database must not keep it. */
-    private void ready(Connection connection) throws SQLException {
-        connection.setAutoCommit(true);
+    private void ready(PhysicalConnection connection) throws SQLException {
         long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
-        try {
-            connection.setNetworkTimeout(Runnable::run, (int) Math.min(Math.max(timeout, 10_000), Integer.MAX_VALUE));
-        } catch (SQLFeatureNotSupportedException optional) {
-            // Then only the driver's own timeouts apply.
-        }
+        connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
+        connection.connection().setAutoCommit(true);
     }
 
     /** A user who may not list the branches may still finish one. */

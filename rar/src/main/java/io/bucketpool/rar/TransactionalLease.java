@@ -97,7 +97,7 @@ final class TransactionalLease extends SharedLease {
     /** A failed step leaves the connection in an unknown state, so it goes back to the pool to be reset or closed. */
     void attempt(Step<?> step) throws SQLException {
         try {
-            step.run();
+            physical().link().callDirectly(step::run);
         } catch (Exception e) {
             SQLException failure = failed(e instanceof SQLException own ? own : new SQLException(e));
             close();

@@ -263,29 +263,6 @@ class XaOutcomeTest extends RealDatabases {
     }
 
     @Test
-    void aMySqlUserWhoMayNotListBranchesStillCommitsOverANewConnectionAndIsNotWaitedFor() throws Exception {
-        Side side = side(Vendor.MYSQL);
-        side.run("CREATE USER " + side.database + " IDENTIFIED BY 'pw-1'");
-        side.run("GRANT ALL ON " + side.database + ".* TO " + side.database);
-        side.factory.setUser(side.database);
-        side.factory.setPassword("pw-1");
-        XAResource branch = prepare(side, "INSERT INTO item VALUES (1)");
-        side.killConnections();
-
-        branch.commit(xid, false);
-
-        assertThat(side.stored()).containsExactly(1);
-        Recovery asInPayara =
-                new Recovery(side.factory.pools().find(side.database).pool(), new ServerQuirks() {
-                    @Override
-                    public boolean trustsFailedScan() {
-                        return true;
-                    }
-                });
-        assertThatThrownBy(asInPayara::scan).hasMessageContaining("XA_RECOVER_ADMIN");
-    }
-
-    @Test
     void theTransactionsTimeoutReachesTheDriverBeforeTheBranchStarts() throws Exception {
         Side side = side(Vendor.POSTGRESQL);
         side.factory.setXaDataSourceClass(MisbehavingXaDataSource.class.getName());
