@@ -3,6 +3,7 @@ package io.bucketpool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.testing.LogCapture;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -253,6 +254,37 @@ class OutageTest extends SimulatedPool {
         time.sleep(2 * DELAY);
 
         assertThat(pool.snapshot().connectFailure()).as(picture()).isEmpty();
+    }
+
+    @Test
+    void theLogSaysWhyThePoolAbortedAConnection() {
+        start("bucketSize=4 closeGraceMillis=0");
+        List<Lease<Link>> leases = borrow(4);
+        try (LogCapture log = new LogCapture()) {
+            database.resetMillis = FakeConnector.HANG;
+            leases.get(0).connection().dirty = true;
+            time.execute(leases.get(0)::close);
+            time.sleep(DELAY);
+            leases.get(1).connection().silent = true;
+            leases.get(1).retire();
+            leases.get(1).close();
+            time.sleep(DELAY);
+            leases.get(2).connection().silent = true;
+            leases.get(2).close();
+            leases.get(3).markBroken();
+            time.sleep(DELAY);
+            pool.close();
+            time.settle();
+
+            assertThat(log.warnings())
+                    .filteredOn(line -> line.contains(" is aborted"))
+                    .map(line -> line.replaceFirst(".*, since ", ""))
+                    .containsExactly(
+                            "its reset on return has had no answer",
+                            "it will not close",
+                            "its check has had no answer",
+                            "the pool is closing");
+        }
     }
 
     @Test

@@ -141,7 +141,6 @@ final class Closer<C> {
         }
         workers.giveUpIfBusySince(now - pool.layout.settings.bypassAfter());
         workers.start();
-        tellIfDrained();
         return due;
     }
 
@@ -187,8 +186,13 @@ final class Closer<C> {
         underWay.removeIf(closing -> closing.refunded);
     }
 
+    /** @param anyAside whether a connection outside the buckets is open */
     @GuardedBy(PoolLock.HELD)
-    private void tellIfDrained() {
+    void tellIfDrained(boolean anyAside) {
+        if (anyAside) {
+            toldDrained = false;
+            return;
+        }
         if (!toldDrained
                 && pool.database != null
                 && buckets.mode() == Layout.Mode.SUSPENDED

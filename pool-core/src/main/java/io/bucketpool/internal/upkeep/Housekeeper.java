@@ -127,6 +127,7 @@ final class Housekeeper<C> {
             due = Math.min(due, watchdog.inspect(now));
             budget.enforce(now);
             due = Math.min(due, closer.work(now));
+            closer.tellIfDrained(budget.asides() > 0);
             budget.admitAsides(now);
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));

@@ -119,19 +119,15 @@ final class SilenceWatch<C> {
     private List<Ending<C>> survey(List<Borrow<C>> held, List<BucketSlot<C>> all, long period) {
         note(held);
         long now = pool.scheduler.nanos();
-        List<Borrow<C>> waiting = new ArrayList<>();
-        calls.forEach((borrow, call) -> {
-            long lentAt = borrow.slot().lentAt(borrow.slot().word(), now);
-            if (call.seenBefore && now - Math.max(call.since, lentAt) >= period) {
-                waiting.add(borrow);
-            }
-        });
-        if (waiting.isEmpty()) {
+        if (lasting(period, now).isEmpty()) {
             doubtedAt = null;
-        }
-        if (waiting.isEmpty() || now < lookedAt + period) {
             return List.of();
         }
+        if (now < lookedAt + period) {
+            return List.of();
+        }
+        // One that is nearly due joins this look, or it would have to wait a whole period for the next.
+        List<Borrow<C>> waiting = lasting(period / 2, now);
         lookedAt = now;
         List<Sighting> sightings = lookout.look(
                 node.index,
@@ -146,6 +142,17 @@ final class SilenceWatch<C> {
         }
         note(held);
         return strike(waiting, sightings);
+    }
+
+    private List<Borrow<C>> lasting(long least, long now) {
+        List<Borrow<C>> found = new ArrayList<>();
+        calls.forEach((borrow, call) -> {
+            long lentAt = borrow.slot().lentAt(borrow.slot().word(), now);
+            if (call.seenBefore && now - Math.max(call.since, lentAt) >= least) {
+                found.add(borrow);
+            }
+        });
+        return found;
     }
 
     /** Brings {@link #calls} up to date. A borrower with one of the driver's own objects may be in a call at any time. */

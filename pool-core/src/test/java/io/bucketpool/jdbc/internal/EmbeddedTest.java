@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A database that ends with its last connection outlives whatever the pool does to its connections. */
 @Timeout(60)
@@ -73,7 +74,7 @@ class EmbeddedTest {
     }
 
     @Test
-    void aDatabaseInAFileStaysOpenThroughAFlushAndIsFreedByADrain(@TempDir Path folder) throws SQLException {
+    void aDatabaseInAFileStaysOpenThroughAFlushAndIsFreedByADrain(@TempDir Path folder) throws Exception {
         JdbcPool pool = pools.start("jdbc:h2:" + folder.resolve("shop") + ";FILE_LOCK=FILE", "user", "sa");
         try (Connection handle = pool.getConnection()) {
             execute(handle, "CREATE MEMORY TABLE item (id INT) NOT PERSISTENT; INSERT INTO item VALUES (7)");
@@ -87,6 +88,22 @@ class EmbeddedTest {
         pool.pool().drain();
 
         await().untilAsserted(() -> assertThat(folder.resolve("shop.lock.db")).doesNotExist());
+        pool.pool().connectAside().close();
+        await().untilAsserted(() -> assertThat(folder.resolve("shop.lock.db")).doesNotExist());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jdbc:h2:mem:", "jdbc:h2:mem:;MODE=MySQL"})
+    void anUnnamedDatabaseIsOneForItsPoolAndAnotherForTheNext(String unnamed) throws SQLException {
+        JdbcPool pool = pools.startAsShipped(unnamed);
+        store(pool);
+        store(pools.startAsShipped(unnamed));
+        pool.pool().flush();
+        try (Connection one = pool.getConnection();
+                Connection other = pool.getConnection()) {
+            assertThat(query(one, "SELECT SUM(id) FROM item")).isEqualTo("7");
+            assertThat(query(other, "SELECT SUM(id) FROM item")).isEqualTo("7");
+        }
     }
 
     private static long store(JdbcPool pool) throws SQLException {

@@ -78,7 +78,7 @@ final class Account {
         return canLock ? inTurn(who, limit, true, login) : login.on(who);
     }
 
-    /** For a driver's cancel, which logs in only if there is something to cancel. So its success proves nothing. */
+    /** For a driver's cancel, which logs in only if there is something to cancel. So its success clears no refusal. */
     void cancel(Credentials who, Step<SQLException> cancel) throws SQLException {
         inTurn(who, CANCEL_WAIT, false, same -> {
             cancel.run();
@@ -101,9 +101,7 @@ final class Account {
         Long startedAt = awaitTurn(who, limit);
         try {
             T result = login.on(who);
-            if (proves) {
-                accepted(who, startedAt);
-            }
+            succeeded(who, startedAt, proves);
             return result;
         } catch (SQLException e) {
             if (Errors.anyMatch(e, dialect::isLoginRefusal)) {
@@ -156,10 +154,14 @@ final class Account {
         return underWay.get(underWay.size() - 1) + patience - now;
     }
 
-    private synchronized void accepted(Credentials who, long startedAt) {
-        refusals.remove(who);
-        lastTook = clock.getAsLong() - startedAt;
-        if (waiting * lastTook > LONGEST_QUEUE) {
+    /** A cancel that did not log in takes no time, and so lets no queue go. */
+    private synchronized void succeeded(Credentials who, long startedAt, boolean surelyLoggedIn) {
+        long took = clock.getAsLong() - startedAt;
+        if (surelyLoggedIn) {
+            refusals.remove(who);
+            lastTook = took;
+        }
+        if (waiting * took > LONGEST_QUEUE) {
             releases++;
         }
     }

@@ -5,6 +5,7 @@ import io.bucketpool.internal.function.Step;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,16 @@ final class Anchor {
 
     static boolean isEmbedded(String url) {
         return EMBEDDED.matcher(url).find();
+    }
+
+    /**
+     * H2 gives each connection to an unnamed database a database of its own, so a borrower would not find what the last one
+     * stored. This names it for the pool. A URL with {@code INIT} fills each such database, and could not fill one twice.
+     */
+    static String named(String url) {
+        return url.matches("(?is).*;INIT=.*")
+                ? url
+                : url.replaceFirst("(?<=:h2:mem:)(?=;|$)", "bucketpool-" + UUID.randomUUID());
     }
 
     /** Call this as soon as a connection has logged in. */

@@ -50,7 +50,8 @@ public final class Database implements AutoCloseable {
             ClassLoader named = source.driverModule() == null ? loader : server.module(source.driverModule());
             configured = settings.login().credentials(server, new Drivers(source, secrets, named));
             for (String node : settings.cluster().orOneUnnamed()) {
-                JdbcSettings.Source own = source.at(node);
+                JdbcSettings.Source own =
+                        source.withUrl(Anchor.named(source.at(node).url()));
                 servers.add(new Server(
                         dialer(own, new Drivers(own, secrets, named), configured),
                         new Account(Dialect.ofUrl(own.url()), System::nanoTime),

@@ -165,21 +165,18 @@ public final class DriverConnection implements AutoCloseable {
             connection.abort(Runnable::run);
             return;
         }
-        // MariaDB's abort logs in, and its close is the same without that.
-        boolean byClosing = protocol == Protocol.MARIADB
-                && xaConnection == null
-                && (silent || origin.account().hasRefused(origin.who()));
+        // H2 has no abort. If it still answers, the close that follows ends the session in good order.
+        if (protocol == Protocol.H2 && !silent && TimedCall.succeeds(ABORT_WAIT, () -> connection.isValid(0))) {
+            return;
+        }
         try {
-            // The driver goes first, since one with several hosts would take the loss of its socket as a reason to
-            // reconnect.
-            TimedCall.succeeds(silent ? ABORT_WAIT_IN_SILENCE : ABORT_WAIT, () -> {
-                if (byClosing) {
-                    connection.close();
-                } else {
+            // MariaDB's abort logs in to kill the session.
+            if (protocol != Protocol.MARIADB || !(silent || origin.account().hasRefused(origin.who()))) {
+                TimedCall.succeeds(silent ? ABORT_WAIT_IN_SILENCE : ABORT_WAIT, () -> {
                     connection.abort(Runnable::run);
-                }
-                return true;
-            });
+                    return true;
+                });
+            }
         } finally {
             open.forEach(Sockets::cut);
         }

@@ -65,13 +65,11 @@ public final class JdbcSettings {
             Map<String, String> driverProperties) {
         /** With a node's name in the place that the URL keeps for it. */
         Source at(String node) {
-            return new Source(
-                    url.replace(NodeList.PLACEHOLDER, node),
-                    driverPath,
-                    driverModule,
-                    driverClass,
-                    xaDataSourceClass,
-                    driverProperties);
+            return withUrl(url.replace(NodeList.PLACEHOLDER, node));
+        }
+
+        Source withUrl(String other) {
+            return new Source(other, driverPath, driverModule, driverClass, xaDataSourceClass, driverProperties);
         }
 
         public String urlWithoutCredentials() {

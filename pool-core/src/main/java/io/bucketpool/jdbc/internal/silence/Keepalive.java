@@ -29,6 +29,9 @@ final class Keepalive {
         Map<String, Integer> wanted =
                 Map.of("TCP_KEEPIDLE", seconds, "TCP_KEEPINTERVAL", seconds, "TCP_KEEPCOUNT", PROBES);
         try {
+            // First, since Linux then counts the idle time from the last packet, and not from now.
+            wasOn = socket.getKeepAlive();
+            socket.setKeepAlive(true);
             for (SocketOption<?> supported : socket.supportedOptions()) {
                 Integer value = wanted.get(supported.name());
                 SocketOption<Integer> option = (SocketOption<Integer>) supported;
@@ -37,8 +40,6 @@ final class Keepalive {
                     socket.setOption(option, value);
                 }
             }
-            wasOn = socket.getKeepAlive();
-            socket.setKeepAlive(true);
         } catch (IOException | RuntimeException unsupported) {
             // It is closed, or is not TCP.
         }
