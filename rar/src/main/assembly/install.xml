@@ -12,6 +12,7 @@
       <outputDirectory/>
       <includes>
         <include>io/bucketpool/rar/install/**</include>
+        <include>io/bucketpool/rar/internal/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -218,7 +218,12 @@
           <config-property-name>lendingOrder</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
-        <!-- Not a setting. The adopt scripts give it, in place of poolName, to try a pool out. -->
+        <!-- Not a setting. On WildFly, the scripts give it to say which definition holds the pool's secrets. -->
+        <config-property>
+          <config-property-name>protectedSettings</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <!-- Not a setting. The adopt scripts give it to try a pool out. -->
         <config-property>
           <config-property-name>preflight</config-property-name>
           <config-property-type>java.lang.String</config-property-type>

@@ -20,11 +20,11 @@ class AdoptionIT extends Outside {
         Result adopted = server.adopt("ownXa").requireSuccess();
 
         assertThat(adopted.output())
-                .contains("url=" + stage.postgres().url("own"), "connectionLimit=32", "31 can be lent", "Adopted")
+                .contains("url=" + stage.postgres().url("own"), "maxPoolSize=32", "connectionLimit=33", "Adopted")
                 .doesNotContain(stage.postgres().password());
         assertThat(call("write/ownXa/adopted")).isEmpty();
         assertThat(number("own", "SELECT count(*) FROM note")).isOne();
         assertThat(pool("ownXa").count("Borrows")).isPositive();
-        assertThat(pool("ownXa").count("ConnectionLimit")).isEqualTo(32);
+        assertThat(pool("ownXa").count("EffectiveMaxPoolSize")).isEqualTo(32);
     }
 }

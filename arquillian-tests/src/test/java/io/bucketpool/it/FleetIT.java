@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.postgresql.xa.PGXADataSource;
 
 /** One install for two instances, and one console command for both. */
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
@@ -38,7 +39,7 @@ class FleetIT {
             startDomain(site, servers);
 
             assertThat(controller.install(site.pool(Map.of())).output()).contains("give --profile");
-            controller.install(site.pool(Map.of()), "--profile=default").requireSuccess();
+            installXaOnceEachServerHasAName(site);
             controller
                     .administer("deploy " + site.shop("jdbc/shop") + " --server-groups=shop")
                     .requireSuccess();
@@ -101,6 +102,20 @@ class FleetIT {
             eventually().until(() -> site.stage.postgres().sessions(site.database) == 0);
             assertThat(administration.commandLine("get", "*").output()).doesNotContain("jdbc/shop");
         }
+    }
+
+    private static void installXaOnceEachServerHasAName(Site site) {
+        Server controller = site.server;
+        List<Path> xa = site.pool(Map.of("xaDataSourceClass", PGXADataSource.class.getName()));
+        String name = "/profile=default/subsystem=transactions:write-attribute(name=node-identifier, value=\"${%s}\")";
+        String restart = "/server-group=shop:restart-servers(blocking=true)";
+        assertThat(controller.install(xa, "--profile=default").output()).contains("XA is refused", "jboss.tx.node.id");
+        controller.administer(name.formatted("file.separator"), restart).requireSuccess();
+        assertThat(controller.install(xa, "--profile=default").output()).contains("XA is refused", "[/, /]");
+        controller.administer(name.formatted("jboss.node.name")).requireSuccess();
+        assertThat(controller.install(xa, "--profile=default").output()).contains("waiting for a restart");
+        controller.administer(restart).requireSuccess();
+        controller.install(xa, "--profile=default").requireSuccess();
     }
 
     private static void tuneBoth(Site site, List<Ports> servers, List<String> console) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.postgresql.xa.PGXADataSource;
 
 /** Installs that are made with no server running, and learn the URL and the password from the environment. */
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
@@ -39,7 +40,12 @@ class ImageIT {
             assertThat(twin.server.folder.resolve(configuration))
                     .hasSameBinaryContentAs(site.server.folder.resolve(configuration));
 
+            assertThat(site.server.folder.resolve(configuration))
+                    .content()
+                    .contains("node-identifier=\"${jboss.tx.node.id}\"");
+
             site.server.environment.putAll(site.environment());
+            site.server.environment.put("JBOSS_TX_NODE_ID", "offline-1");
             site.server.start();
             site.server.deploy(site.shop("jdbc/shop"));
             assertThat(Site.buy(site.server.ports.http())).isEqualTo("ours");
@@ -173,11 +179,10 @@ class ImageIT {
     }
 
     private String installOffline(Site site) {
+        Map<String, String> settings = new HashMap<>(Site.FROM_ENVIRONMENT.get(brand));
+        settings.put("xaDataSourceClass", PGXADataSource.class.getName());
         return site.server
-                .install(
-                        site.pool(Site.FROM_ENVIRONMENT.get(brand)),
-                        "--offline",
-                        "-Djboss.server.base.dir=" + site.server.folder)
+                .install(site.pool(settings), "--offline", "-Djboss.server.base.dir=" + site.server.folder)
                 .requireSuccess()
                 .output();
     }

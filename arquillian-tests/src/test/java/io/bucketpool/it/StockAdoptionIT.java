@@ -83,7 +83,7 @@ class StockAdoptionIT {
         server.start();
         Site.awaitShop(server.ports.http(), "ours");
         assertThat(console("status", "Shop"))
-                .containsPattern("bucketSize +4 +5 +4 +saved")
+                .containsPattern("bucketSize +4 +8 +4 +saved")
                 .containsPattern("borrowTimeoutMillis +45000 +7000");
         console("forget", "Shop");
 
@@ -124,7 +124,7 @@ class StockAdoptionIT {
         assertRefusedWhileInDoubt("Ledger");
         Result adopted = server.adopt("Ledger").requireSuccess();
         if (server.brand == Brand.WILDFLY) {
-            assertThat(adopted.output()).contains("[batch-jberet, elytron]", "connectionLimit=18");
+            assertThat(adopted.output()).contains("[batch-jberet, elytron]", "maxPoolSize=18");
             assertThat(server.administer("/subsystem=elytron/security-domain=staff:read-identity(name=anyone)")
                             .output())
                     .contains("\"success\"");

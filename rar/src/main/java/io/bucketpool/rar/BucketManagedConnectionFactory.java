@@ -2,6 +2,7 @@ package io.bucketpool.rar;
 
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.rar.internal.ProtectedSettings;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -12,6 +13,7 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
 import jakarta.resource.spi.TransactionSupport;
 import java.io.PrintWriter;
+import java.util.Map;
 import java.util.Set;
 import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +29,19 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
 
     private transient volatile @Nullable BucketResourceAdapter adapter;
     private transient volatile @Nullable PrintWriter logWriter;
+    private transient volatile @Nullable Map<String, String> protectedValues;
 
     /** Called by the server. */
     public BucketManagedConnectionFactory() {}
 
     @Override
     public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
+        if (getTransactionSupport() == TransactionSupportLevel.XATransaction
+                && !ServerQuirks.ofThisServer().recoversThisDefinition()) {
+            throw new InvalidPropertyException(
+                    "xaDataSourceClass is refused: this server never recovers the transactions"
+                            + " of a pool that an application defines. Install the pool with the script");
+        }
         DefinedPool pool = define();
         ManagedDataSource source = new ManagedDataSource(this, server);
         pool.dataSource = source;
@@ -140,11 +149,26 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         return owner.pools();
     }
 
+    /** The server may have dropped the definition by a later call, while a change waits for its reload. */
+    private Map<String, String> withProtected() {
+        Map<String, String> settings = given();
+        String definition = settings.remove(ProtectedSettings.POINTER);
+        if (definition != null) {
+            Map<String, String> known = protectedValues;
+            if (known == null) {
+                known = ProtectedSettings.resolved(ServerQuirks.ofThisServer().recoveryPassword(definition));
+                protectedValues = known;
+            }
+            known.forEach(settings::putIfAbsent);
+        }
+        return settings;
+    }
+
     /** Makes sure that the pool of this name is this factory's. */
     private DefinedPool define() throws ResourceException {
         JdbcSettings settings;
         try {
-            settings = JdbcSettings.parse(Preflight.settings(given()));
+            settings = JdbcSettings.parse(Preflight.settings(withProtected()));
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
         }

@@ -329,6 +329,15 @@ abstract class ConfigProperties implements Serializable {
         set("tuningFile", value);
     }
 
+    /** For the scripts: see {@link io.bucketpool.rar.internal.ProtectedSettings}. */
+    public @Nullable String getProtectedSettings() {
+        return values.get("protectedSettings");
+    }
+
+    public void setProtectedSettings(@Nullable String value) {
+        set("protectedSettings", value);
+    }
+
     /** For the scripts: see {@link Preflight}. */
     public @Nullable String getPreflight() {
         return values.get("preflight");

@@ -37,11 +37,13 @@ final class DefinedPool {
     synchronized boolean start(PoolRegistry.Host host) throws ResourceAdapterInternalException {
         if (!closed && running == null) {
             try {
-                boolean trial = factory instanceof ConfigProperties properties && properties.getPreflight() != null;
-                JdbcPool pool =
-                        trial ? Preflight.start(settings, host.quirks()) : JdbcPool.start(settings, host.quirks());
+                ConfigProperties trial =
+                        factory instanceof ConfigProperties given && given.getPreflight() != null ? given : null;
+                JdbcPool pool = trial == null
+                        ? JdbcPool.start(settings, host.quirks())
+                        : Preflight.start(settings, host.quirks(), trial.getPoolName());
                 running = new PoolRegistry.Running(pool, host);
-                if (!trial) {
+                if (trial == null) {
                     metrics = new PublishedMetrics(pool.pool());
                     metrics.addTo(host.quirks());
                 }

@@ -51,12 +51,17 @@ final class PoolRegistry {
     /** Null unless the adapter is started. A start sets it and then reads the pools; a definition does the reverse. */
     private volatile @Nullable Host host;
 
-    /** The data source of the running pool of this name, in any adapter. */
-    static DataSource dataSourceOf(String poolName) throws ResourceException {
+    /** The running pool of this name, in any adapter. */
+    static Optional<DefinedPool> named(String poolName) {
         return STARTED.stream()
                 .flatMap(registry -> Stream.ofNullable(registry.pools.get(poolName)))
-                .flatMap(pool -> Stream.ofNullable(pool.running().isPresent() ? pool.dataSource : null))
-                .findAny()
+                .filter(pool -> pool.running().isPresent())
+                .findAny();
+    }
+
+    static DataSource dataSourceOf(String poolName) throws ResourceException {
+        return named(poolName)
+                .flatMap(pool -> Optional.ofNullable(pool.dataSource))
                 .orElseThrow(() ->
                         new ResourceException("Pool " + Shown.value(poolName) + " is not running in this server"));
     }

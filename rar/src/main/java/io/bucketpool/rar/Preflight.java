@@ -1,21 +1,25 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.BucketPool;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a trial pool must show before a script puts a pool in another's place: that it can connect, and that its database
  * holds no XA branch in doubt. A server gives a script no way to ask that, except by starting a pool that may refuse.
  *
- * <p>Such a definition has its name in the property {@code preflight}, and no {@code poolName}. So an adapter that is too
- * old to make these checks refuses it too.
+ * <p>Such a definition has its name in the property {@code preflight}. If it also has a {@code poolName}, that names a running
+ * pool, and the trial fails with a list of whatever operators have changed in that one.
  */
 final class Preflight {
     /** A branch that is only passing through its two phases is gone by the second look. */
@@ -34,16 +38,47 @@ final class Preflight {
     }
 
     /** Starts the pool, and throws unless it passes. */
-    static JdbcPool start(JdbcSettings settings, ServerQuirks server) {
+    static JdbcPool start(JdbcSettings settings, ServerQuirks server, @Nullable String beside) {
+        String changes = Optional.ofNullable(beside)
+                .flatMap(PoolRegistry::named)
+                .flatMap(DefinedPool::running)
+                .map(running -> changesOf(running.pool().pool()))
+                .orElse("");
+        JdbcPool pool;
         try {
-            return checked(JdbcPool.start(settings, server));
+            pool = checked(JdbcPool.start(settings, server));
         } catch (IllegalArgumentException | IllegalStateException e) {
-            String verdict =
-                    "Preflight of " + settings.poolName() + " failed: " + Shown.message(String.valueOf(e.getMessage()));
-            // WildFly tells its command line only that the adapter did not start.
-            System.setProperty("bucketpool.preflight", verdict);
-            throw new IllegalStateException(verdict, e);
+            throw failure(settings, changes + Shown.message(String.valueOf(e.getMessage())), e);
         }
+        if (!changes.isEmpty()) {
+            pool.close();
+            throw failure(settings, changes, null);
+        }
+        return pool;
+    }
+
+    private static IllegalStateException failure(JdbcSettings settings, String reason, @Nullable Exception cause) {
+        String verdict = "Preflight of " + settings.poolName() + " failed: " + reason;
+        // WildFly tells its command line only that the adapter did not start.
+        System.setProperty("bucketpool.preflight", verdict);
+        return new IllegalStateException(verdict, cause);
+    }
+
+    /** What is live or saved, and so not in the configuration that a script can read. */
+    private static String changesOf(BucketPool<?> pool) {
+        Map<String, String> configured = pool.configuredSettings().toMap();
+        Map<String, String> changed = new TreeMap<>(pool.savedSettings());
+        pool.settings().toMap().forEach((name, value) -> {
+            if (!value.equals(configured.get(name))) {
+                changed.put(name, value);
+            }
+        });
+        List<String> changes = new ArrayList<>();
+        changed.forEach((name, value) -> changes.add(name + "=" + value));
+        if (pool.hasLiveCredentials()) {
+            changes.add("the user and password from rotateCredentials");
+        }
+        return changes.isEmpty() ? "" : "changed while running <" + String.join(", ", changes) + "> ";
     }
 
     private static JdbcPool checked(JdbcPool pool) {
@@ -69,7 +104,7 @@ final class Preflight {
     /** A list of URLs may lead only to replicas, which a connect does not show. */
     private static void requireServingNode(JdbcPool pool) throws SQLException {
         if (!pool.settings().cluster().nodes().isEmpty()) {
-            pool.pool().configure(Map.of("borrowTimeoutMillis", "10s"));
+            pool.pool().configure(Map.of("borrowTimeoutMillis", "10s", "failFast", "false"));
             pool.getConnection().close();
         }
     }

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.jdbc.internal.connect.Surroundings;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.util.Optional;
@@ -34,6 +35,16 @@ interface ServerQuirks extends Surroundings {
     /** Whether a recovery scan that failed on this thread would be taken to have found nothing, for good. */
     default boolean trustsFailedScan() {
         return false;
+    }
+
+    /** Whether the server will ever look for branches in doubt of the pool that it is defining on this thread. */
+    default boolean recoversThisDefinition() {
+        return true;
+    }
+
+    /** That attribute of the connection definition {@code ENTRY/DEFINITION}, with its expressions resolved. */
+    default String recoveryPassword(String definition) {
+        throw Refusal.of("protectedSettings", definition, "only WildFly keeps settings there");
     }
 
     /** Called when a pool has started, and when one begins to close. */

@@ -7,6 +7,7 @@ import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Shown;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -17,6 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 final class WildFlyQuirks implements ServerQuirks {
     private static final String MODULE = "org.jboss.modules.Module";
     private static final String STORES = "org.wildfly.security.credential-store.";
+    private static final String DEFINITIONS = "jboss.resourceadapters.ra";
     private static final String PASSWORD = "org.wildfly.security.credential.PasswordCredential";
 
     /** A boot deploys everything at once, so a driver's jar may become a module a little after the adapter has. */
@@ -72,6 +74,32 @@ final class WildFlyQuirks implements ServerQuirks {
         };
     }
 
+    /** A pool from {@code @ConnectionFactoryDefinition} has no recovery login, and only its deployer tells it apart. */
+    @Override
+    public boolean recoversThisDefinition() {
+        return StackWalker.getInstance()
+                .walk(frames ->
+                        frames.noneMatch(frame -> frame.getClassName().contains("ResourceAdapterActivatorService")));
+    }
+
+    @Override
+    public String recoveryPassword(String definition) {
+        try {
+            Object found = service(DEFINITIONS, definition.split("/", 2)).orElse(null);
+            for (String getter : List.of("getRecovery", "getCredential", "getPassword")) {
+                found = found == null
+                        ? null
+                        : found.getClass().getMethod(getter).invoke(found);
+            }
+            if (found instanceof String password) {
+                return password;
+            }
+            throw Refusal.of("protectedSettings", definition, "no definition of that name has a recovery-password");
+        } catch (ReflectiveOperationException e) {
+            throw Refusal.of("protectedSettings", definition, "the server does not give them (" + cause(e) + ")");
+        }
+    }
+
     @Override
     public Optional<MetricsEndpoint> metricsEndpoint() throws ReflectiveOperationException {
         return service(WildFlyMetrics.SERVICE).map(WildFlyMetrics::new);
@@ -89,15 +117,19 @@ final class WildFlyQuirks implements ServerQuirks {
         return (ClassLoader) modules.getMethod("getClassLoader").invoke(module);
     }
 
-    private static Optional<Object> service(String name) throws ReflectiveOperationException {
+    private static Optional<Object> service(String name, String... children) throws ReflectiveOperationException {
         ClassLoader server = load("org.jboss.as.server");
         Class<?> names = server.loadClass("org.jboss.msc.service.ServiceName");
         Object services = server.loadClass("org.jboss.as.server.CurrentServiceContainer")
                 .getMethod("getServiceContainer")
                 .invoke(null);
+        Object parent = names.getMethod("parse", String.class).invoke(null, name);
+        Object whole = children.length == 0
+                ? parent
+                : names.getMethod("append", String[].class).invoke(parent, (Object) children);
         Object service = server.loadClass("org.jboss.msc.service.ServiceRegistry")
                 .getMethod("getService", names)
-                .invoke(services, names.getMethod("parse", String.class).invoke(null, name));
+                .invoke(services, whole);
         Method awaitValue = server.loadClass("org.jboss.msc.service.ServiceController")
                 .getMethod("awaitValue", long.class, TimeUnit.class);
         return service == null

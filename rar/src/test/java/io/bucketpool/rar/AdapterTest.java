@@ -34,8 +34,9 @@ import org.w3c.dom.Document;
 import org.w3c.dom.NodeList;
 
 class AdapterTest {
-    private static final List<String> PROPERTIES =
-            Stream.concat(JdbcSettings.names().stream(), Stream.of("preflight")).toList();
+    private static final List<String> PROPERTIES = Stream.concat(
+                    JdbcSettings.names().stream(), Stream.of("preflight", "protectedSettings"))
+            .toList();
 
     private final FakeServer server = new FakeServer();
 

@@ -47,6 +47,14 @@
     <thread-pool name="http-thread-pool" min-thread-pool-size="32" max-thread-pool-size="32"/>
   </xsl:template>
 
+  <!-- Domains on one host would have the same name in XA. This one's is made from its port. -->
+  <xsl:template match="config[@name='server-config']/transaction-service">
+    <xsl:copy>
+      <xsl:apply-templates select="@*|node()"/>
+      <property name="xa-servername" value="domain-{$admin}"/>
+    </xsl:copy>
+  </xsl:template>
+
   <xsl:template match="jms-service"/>
 
   <xsl:template match="availability-service">

@@ -108,8 +108,13 @@ public final class Site implements AutoCloseable {
 
     /** Makes one purchase, and returns whose pool served it: {@code ours} or {@code own}. */
     public static String buy(int port) throws IOException, InterruptedException {
+        return get(port, "shop/");
+    }
+
+    /** A page, which must be there. */
+    public static String get(int port, String path) throws IOException, InterruptedException {
         HttpResponse<String> response = Application.HTTP.send(
-                HttpRequest.newBuilder(URI.create("http://" + Server.HOST + ":" + port + "/shop/"))
+                HttpRequest.newBuilder(URI.create("http://" + Server.HOST + ":" + port + "/" + path))
                         .timeout(Duration.ofMinutes(2))
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

@@ -1,6 +1,7 @@
 package io.bucketpool.rar.install;
 
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * Puts a pool in the place of one of the server's own datasources. The original stays in the server's configuration, out
@@ -12,6 +13,12 @@ interface Adoption {
 
     /** Tries the planned pool out, and then makes the change. If any step fails, the original works as before. */
     void replace(PoolFile pool) throws IOException, InterruptedException;
+
+    /** Also true while a script that was cut short has left something to put back. */
+    boolean isAdopted();
+
+    /** Empty if a script was cut short, and no pool is serving that going back could make worse. */
+    Optional<Reversal> reversal() throws IOException, InterruptedException;
 
     void undo() throws IOException, InterruptedException;
 }

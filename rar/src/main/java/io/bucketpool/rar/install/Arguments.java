@@ -10,7 +10,7 @@ import java.util.TreeMap;
 
 /** What follows a script's name: operands, the scripts' own flags, and options for the server's command line. */
 final class Arguments {
-    private static final Set<String> SWITCHES = Set.of("--dry-run", "--undo", "--offline");
+    private static final Set<String> SWITCHES = Set.of("--dry-run", "--undo", "--force", "--restart", "--offline");
     private static final Set<String> WITH_VALUE = Set.of("--server-config", "--profile", "--target", "--boot-commands");
 
     final List<String> operands = new ArrayList<>();

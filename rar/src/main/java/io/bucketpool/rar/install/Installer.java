@@ -17,12 +17,12 @@ import java.util.stream.Stream;
 final class Installer {
     private static final String USAGE = """
             Usage, with the server running and JBOSS_HOME or PAYARA_HOME set to its folder:
-              adopt-wildfly.sh   DATASOURCE [--dry-run | --undo]
-              adopt-payara.sh    JDBC_POOL  [--dry-run | --undo]
-              install-wildfly.sh POOL.properties... [--profile=NAME, in a managed domain]
+              adopt-wildfly.sh   DATASOURCE [--undo [--force]] [--dry-run]
+              adopt-payara.sh    JDBC_POOL  [--undo [--force]] [--dry-run] [--restart]
+              install-wildfly.sh POOL.properties... [--restart | --profile=NAME, in a managed domain]
               install-payara.sh  POOL.properties... [--target=DEPLOYMENT_GROUP]
-              remove-wildfly.sh  POOL_NAME...       [--profile=NAME]
-              remove-payara.sh   POOL_NAME...
+              remove-wildfly.sh  POOL_NAME...       [--force | --profile=NAME]
+              remove-payara.sh   POOL_NAME...       [--force]
             Other options go to jboss-cli or asadmin, such as --controller=HOST:PORT or --port=4848.
             For an image, with no server running:
               install-wildfly.sh POOL.properties... --offline [--server-config=standalone-full.xml]
@@ -85,13 +85,16 @@ final class Installer {
         switch (command) {
             case "install wildfly" -> {
                 List<PoolFile> pools = poolsToInstall();
-                wildFly().install(rar, pools);
+                wildFly("--restart").install(rar, pools);
             }
-            case "remove wildfly" -> wildFly().remove(arguments.operands);
+            case "remove wildfly" -> wildFly("--force").remove(rar, arguments.operands);
             case "install payara" -> installInPayara(poolsToInstall());
-            case "remove payara" -> new PayaraInstaller(new Asadmin(arguments.allowing())).remove(arguments.operands);
+            case "remove payara" ->
+                new PayaraInstaller(new Asadmin(arguments.allowing("--force")))
+                        .remove(arguments.operands, arguments.has("--force"));
             case "adopt wildfly" -> adopt(new WildFlyAdoption(new JbossCli(arguments), rar, adopted()));
-            case "adopt payara" -> adopt(new PayaraAdoption(new Asadmin(arguments), rar, adopted()));
+            case "adopt payara" ->
+                adopt(new PayaraAdoption(new Asadmin(arguments), rar, adopted(), arguments.has("--restart")));
             case "script wildfly" -> {
                 arguments.allowing();
                 System.out.print(WildFlyScript.STANDALONE.install(rar, pools()));
@@ -100,18 +103,20 @@ final class Installer {
         }
     }
 
-    private WildFlyInstaller wildFly() {
+    private WildFlyInstaller wildFly(String... whenRunning) {
         return new WildFlyInstaller(
                 arguments.has("--offline")
                         ? arguments.allowing("--offline", "--server-config")
-                        : arguments.allowing("--profile"));
+                        : arguments.has("--profile")
+                                ? arguments.allowing("--profile")
+                                : arguments.allowing(whenRunning));
     }
 
     private void installInPayara(List<PoolFile> pools) throws IOException, InterruptedException {
         Optional<String> file = arguments.value("--boot-commands");
         if (file.isPresent()) {
             arguments.allowing("--boot-commands");
-            PayaraBoot.write(Path.of(file.get()), rar, pools);
+            PayaraBoot.write(Path.of(file.get()), rar, pools, files());
         } else {
             new PayaraInstaller(new Asadmin(arguments.allowing("--target")))
                     .install(rar, pools, arguments.value("--target").orElse(PayaraDomain.OWN_SERVER));
@@ -120,16 +125,32 @@ final class Installer {
 
     private void adopt(Adoption adoption) throws IOException, InterruptedException {
         if (arguments.has("--undo")) {
-            arguments.allowing("--undo");
-            adoption.undo();
+            arguments.allowing("--undo", "--force", "--dry-run", "--restart");
+            undo(adoption);
             return;
         }
-        arguments.allowing("--dry-run");
+        arguments.allowing("--dry-run", "--restart");
         Takeover takeover = adoption.plan();
         System.out.print(takeover.describe());
         PoolFile pool = takeover.pool();
         if (!arguments.has("--dry-run")) {
             adoption.replace(pool);
+        }
+    }
+
+    private void undo(Adoption adoption) throws IOException, InterruptedException {
+        if (!adoption.isAdopted()) {
+            System.out.println(Shown.value(adopted()) + " is not adopted, so there is nothing to undo.");
+            return;
+        }
+        Optional<Reversal> reversal = adoption.reversal();
+        if (reversal.isPresent()) {
+            reversal.get().check(arguments.has("--force"));
+        }
+        if (arguments.has("--dry-run")) {
+            System.out.println("Nothing was changed. Without --dry-run, the original would be put back.");
+        } else {
+            adoption.undo();
         }
     }
 
@@ -149,6 +170,10 @@ final class Installer {
     }
 
     private List<PoolFile> pools() {
-        return PoolFile.readAll(arguments.operands.stream().map(Path::of).toList());
+        return PoolFile.readAll(files());
+    }
+
+    private List<Path> files() {
+        return arguments.operands.stream().map(Path::of).toList();
     }
 }

@@ -27,7 +27,8 @@ final class JbossCli {
                             .start()
                             .waitFor()
                     != 0) {
-                throw new IOException("The script stopped. If a pool failed to start, the server's log says why.");
+                throw new IOException("The script stopped. If a pool failed to start, the server's log says why."
+                        + " If the server's Bucketpool adapter is older than this script, upgrade that first.");
             }
         }
     }
@@ -56,7 +57,8 @@ final class JbossCli {
         }
         List<ModelNode> results = new ArrayList<>();
         // The JVM may print lines of its own between the answers.
-        Matcher answers = Pattern.compile("(?ms)^\\{$.*?^}$").matcher(output);
+        Matcher answers =
+                Pattern.compile("(?m)^\\{\"outcome\".*}$|(?s:^\\{$.*?^}$)").matcher(output);
         while (answers.find()) {
             results.add(new ModelNode(JSON.std.anyFrom(answers.group())).get("result"));
         }

@@ -19,6 +19,14 @@ record ModelNode(@Nullable Object json) {
         return new ModelNode(found);
     }
 
+    /** With these members in place of its own. An empty value undefines one. */
+    ModelNode with(Map<String, String> members) {
+        Map<String, @Nullable Object> changed = new LinkedHashMap<>();
+        names().forEach(name -> changed.put(name, get(name).json));
+        members.forEach((name, value) -> changed.put(name, value.isEmpty() ? null : value));
+        return new ModelNode(changed);
+    }
+
     boolean isDefined() {
         return json != null;
     }

@@ -8,7 +8,8 @@ import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Adoption in a Payara domain's own server. The new pool needs the original's name, so the original and its resources are
@@ -29,8 +30,12 @@ final class PayaraAdoption implements Adoption {
     private final String name;
     private final String kept;
     private final String entry;
+    private final boolean mayRestart;
+    /** The settings of the server's services that would go on using the old data source. */
+    private final List<String> holders;
 
-    PayaraAdoption(Asadmin asadmin, Path rar, String nameOrJndiName) throws IOException, InterruptedException {
+    PayaraAdoption(Asadmin asadmin, Path rar, String nameOrJndiName, boolean mayRestart)
+            throws IOException, InterruptedException {
         this.asadmin = asadmin;
         this.installer = new PayaraInstaller(asadmin);
         this.copier = new PayaraCopier(asadmin);
@@ -40,6 +45,10 @@ final class PayaraAdoption implements Adoption {
         name = poolName(domain, nameOrJndiName);
         kept = name + KEPT_POOL;
         entry = PoolNames.inPayara(name);
+        this.mayRestart = mayRestart;
+        holders = PayaraServices.of(domain)
+                .holding(Stream.concat(domain.jdbcNamesOf(name).stream(), domain.boundTo(entry).stream())
+                        .toList());
     }
 
     private static String poolName(PayaraDomain domain, String given) {
@@ -78,10 +87,11 @@ final class PayaraAdoption implements Adoption {
                         + ", and adoption is only for the domain's own server");
             } else if (!domain.isEnabled(jndiName)) {
                 takeover.refuse(jndiName + " is disabled");
-            } else if (isUsedByTheServer(jndiName)) {
-                takeover.refuse(
-                        "the server's timers or its transaction log use it, and cannot be stopped for the change");
             }
+            PayaraServices.of(domain).judge(jndiName, takeover);
+        }
+        if (!holders.isEmpty() && !mayRestart) {
+            takeover.refuse(needOfRestart());
         }
         if (!domain.under(PayaraJdbcPool.POOLS + name + ".security-map.").isEmpty()) {
             takeover.refuse("it has a security map, and a pool has one user");
@@ -95,8 +105,11 @@ final class PayaraAdoption implements Adoption {
     @Override
     @SuppressWarnings("UnusedException") // Its message may hold secrets.
     public void replace(PoolFile pool) throws IOException, InterruptedException {
+        if (pool.isXa()) {
+            XaServerName.requireUnique(domain);
+        }
         installer.deploy(domain, rar, OWN_SERVER);
-        preflight(pool).requirePassed();
+        installer.of(pool, "").requirePassed();
         List<String> jndiNames = domain.jdbcNamesOf(name);
         System.out.println("The new pool can connect. Restarting the applications.");
         try {
@@ -108,7 +121,7 @@ final class PayaraAdoption implements Adoption {
             applications.stop();
             asadmin.run("delete-jdbc-connection-pool", "--cascade=true", name);
             installer.add(List.of(new PayaraPool(entry, jndiNames, pool.settings())), List.of(OWN_SERVER));
-            applications.start();
+            resume();
         } catch (IOException e) {
             throw new IOException(pool.scrub(String.valueOf(e.getMessage())) + "\n" + goBack());
         }
@@ -117,27 +130,33 @@ final class PayaraAdoption implements Adoption {
     }
 
     @Override
-    public void undo() throws IOException, InterruptedException {
-        if (!hasJdbcPool(domain, kept) && !PayaraApplications.areStopped(domain)) {
-            System.out.println(Shown.value(name) + " is not adopted, so there is nothing to undo.");
-            return;
-        }
-        PoolFile pool = new PoolFile(name, name, "", domain.properties(PayaraDomain.POOLS + entry + "."));
-        if (pool.isXa()) {
-            preflight(pool).requireNoneInDoubt();
-        }
-        restore(domain);
-        System.out.println("Put back: " + Shown.value(name) + " is the server's own pool again.");
+    public boolean isAdopted() {
+        return hasJdbcPool(domain, kept) || PayaraApplications.areStopped(domain);
     }
 
-    private Verdict preflight(PoolFile pool) throws InterruptedException {
-        String trial = Verdict.newTrialName();
-        try {
-            installer.tryOut(pool.preflightSettings(trial));
-            return Verdict.PASSED;
-        } catch (IOException e) {
-            return Verdict.failed(trial, pool.scrub(String.valueOf(e.getMessage())));
+    @Override
+    public Optional<Reversal> reversal() {
+        if (!domain.hasPool(entry, name) || !hasJdbcPool(domain, kept)) {
+            return Optional.empty();
         }
+        if (!holders.isEmpty() && !mayRestart) {
+            throw new IllegalArgumentException("Nothing was changed, because " + needOfRestart() + ".");
+        }
+        PayaraJdbcPool copy = PayaraJdbcPool.in(domain, kept);
+        List<String> keptNames = domain.jdbcNamesOf(kept);
+        return Optional.of(new Reversal(
+                installer,
+                domain.pool(entry),
+                new PayaraJdbcPool(name, copy.attributes(), copy.properties()).takeover(""),
+                domain.boundTo(entry).stream()
+                        .filter(jndiName -> !keptNames.contains(KEPT_RESOURCE + jndiName))
+                        .toList()));
+    }
+
+    @Override
+    public void undo() throws IOException, InterruptedException {
+        restore(domain);
+        System.out.println("Put back: " + Shown.value(name) + " is the server's own pool again.");
     }
 
     private String goBack() throws InterruptedException {
@@ -165,15 +184,20 @@ final class PayaraAdoption implements Adoption {
         if (hasJdbcPool(now, kept)) {
             asadmin.run("delete-jdbc-connection-pool", "--cascade=true", kept);
         }
+        resume();
+    }
+
+    private void resume() throws IOException, InterruptedException {
+        if (!holders.isEmpty() && mayRestart) {
+            System.out.println("Restarting the domain.");
+            asadmin.run("restart-domain");
+        }
         applications.start();
     }
 
-    /** The timer service and a transaction log in a database run for as long as the server does. */
-    private boolean isUsedByTheServer(String jndiName) {
-        Map<String, String> config = domain.under("configs.config.server-config.");
-        return jndiName.equals(
-                        config.getOrDefault("ejb-container.ejb-timer-service.timer-datasource", "jdbc/__TimerPool"))
-                || jndiName.equals(config.get("transaction-service.property.db-logging-resource"));
+    private String needOfRestart() {
+        return "the server keeps the data source for " + holders + " until it stops."
+                + " Add --restart, and the script will run restart-domain";
     }
 
     private static boolean hasJdbcPool(PayaraDomain domain, String pool) {

@@ -3,7 +3,10 @@ package io.bucketpool.rar.install;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Writes post-boot commands, which install the pools as Payara Server or Payara Micro starts.
@@ -21,7 +24,8 @@ final class PayaraBoot {
 
     private PayaraBoot() {}
 
-    static void write(Path file, Path rar, List<PoolFile> files) throws IOException {
+    /** @param sources the pools' files. Nobody may read the settings who could not read those */
+    static void write(Path file, Path rar, List<PoolFile> files, List<Path> sources) throws IOException {
         List<PayaraPool> pools = PayaraPool.allOf(files);
         Path commands = file.toAbsolutePath().normalize();
         Path resources = Path.of(commands + ".xml");
@@ -34,6 +38,12 @@ final class PayaraBoot {
                 word(resources)));
         pools.forEach(pool -> text.append("ping-connection-pool " + pool.entry() + "\n"));
         try {
+            Set<PosixFilePermission> permissions = PosixFilePermissions.fromString("rw-r--r--");
+            for (Path source : sources) {
+                permissions.retainAll(Files.getPosixFilePermissions(source));
+            }
+            permissions.addAll(PosixFilePermissions.fromString("rw-------"));
+            Files.setPosixFilePermissions(Files.writeString(resources, ""), permissions);
             Files.writeString(resources, PayaraXml.document(PayaraPool.xml(pools)));
             Files.writeString(commands, text);
         } catch (IOException e) {

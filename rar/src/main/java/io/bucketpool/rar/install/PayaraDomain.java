@@ -53,6 +53,13 @@ final class PayaraDomain {
                 && get(POOLS + entry + ".property.poolName").map(String::strip).equals(Optional.of(poolName));
     }
 
+    /** The Bucketpool pool in this entry, with its settings as they are written. */
+    PoolFile pool(String entry) {
+        Map<String, String> settings = properties(POOLS + entry + ".");
+        String name = settings.getOrDefault("poolName", entry).strip();
+        return new PoolFile(name, name, "", settings);
+    }
+
     boolean hasEntry(String entry) {
         return values.containsKey("resources.jdbc-connection-pool." + entry + ".name")
                 || values.containsKey(POOLS + entry + ".name");

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Installs and removes pools in a running domain. Only the domain's own server can be made to start a pool, so only there
  * is a pool tried out.
  */
-final class PayaraInstaller {
+final class PayaraInstaller implements Trial {
     /** Without it nothing is recovered. It also starts every pool at boot, and not only at its first use. */
     static final String RECOVERY = "automatic-recovery";
     /** Without it, a commit that the server gave up retrying stays in doubt until the next boot. */
@@ -38,6 +38,9 @@ final class PayaraInstaller {
         PayaraPool.allOf(files);
         PayaraDomain domain = asadmin.read();
         files.forEach(file -> requireFreeNames(domain, file));
+        if (target.equals(OWN_SERVER) && files.stream().anyMatch(PoolFile::isXa)) {
+            XaServerName.requireUnique(domain);
+        }
         deploy(domain, rar, target);
         enableRecovery(domain, target);
         List<PayaraPool> changed = new ArrayList<>();
@@ -49,6 +52,9 @@ final class PayaraInstaller {
             } else if (domain.matches(pool)) {
                 offer(pool, domain.targetsOf(file.jndiName()), List.of(target));
             } else {
+                if (!domain.pool(pool.entry()).recoversAs(file)) {
+                    requireNoneLeftBehind(domain, pool.entry());
+                }
                 if (target.equals(OWN_SERVER)) {
                     tryOut(file.trialSettings());
                 }
@@ -69,8 +75,11 @@ final class PayaraInstaller {
                         : "Installed. Each instance starts a pool at its first use, and at every boot.");
     }
 
-    void remove(List<String> poolNames) throws IOException, InterruptedException {
+    void remove(List<String> poolNames, boolean force) throws IOException, InterruptedException {
         PayaraDomain domain = asadmin.read();
+        for (String poolName : force ? List.<String>of() : poolNames) {
+            requireNoneLeftBehind(domain, PoolNames.inPayara(poolName));
+        }
         for (String poolName : poolNames) {
             String entry = PoolNames.inPayara(poolName);
             if (domain.hasPool(entry, poolName)) {
@@ -108,8 +117,26 @@ final class PayaraInstaller {
         }
     }
 
+    @Override
+    public Verdict of(PoolFile pool, String beside) throws InterruptedException {
+        String trial = Verdict.newTrialName();
+        try {
+            tryOut(pool.preflightSettings(trial, beside));
+            return Verdict.PASSED;
+        } catch (IOException e) {
+            return Verdict.failed(trial, pool.scrub(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private void requireNoneLeftBehind(PayaraDomain domain, String entry) throws IOException, InterruptedException {
+        if (domain.boundTo(entry).stream()
+                .anyMatch(name -> domain.targetsOf(name).contains(OWN_SERVER))) {
+            requireNoneLeftBehind(domain.pool(entry));
+        }
+    }
+
     /** Starts a pool with these settings and deletes it again, or throws. */
-    void tryOut(Map<String, String> settings) throws IOException, InterruptedException {
+    private void tryOut(Map<String, String> settings) throws IOException, InterruptedException {
         PayaraPool trial = PayaraPool.trial(settings);
         PayaraDomain domain = asadmin.read();
         if (domain.hasEntry(trial.entry())) {

@@ -20,6 +20,18 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
                     + "|connection-creation-retry-.*|match-connections|pooling|wrap-jdbc-objects|allow-non-component-callers"
                     + "|non-transactional-connections|statement-(timeout-in-seconds|cache-size)|connection-leak-reclaim|slow-query-threshold-in-seconds");
 
+    /** An expression may hide a short wait, which must not cut connects short. */
+    private static final long UNKNOWN_WAIT_MILLIS = 1_000;
+
+    /** What these do, the pool cannot. Each counts unless it is off. */
+    private static final Map<String, String> REFUSED = Map.of(
+            "lazy-connection-enlistment",
+            "a connection that was taken before a transaction would no longer join it",
+            "lazy-connection-association",
+            "a connection that was taken before a transaction would no longer join it",
+            "sql-trace-listeners",
+            "the pool would not tell them of any statement");
+
     private static final Set<String> OFF =
             Set.of("", "false", "0", "-1", "0.0", "-1.0", "fish.payara.jdbc.SilentSqlTraceListener");
 
@@ -37,8 +49,8 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
         Takeover pool = new Takeover(name, jndiName);
         connect(pool);
         pool.size(text("max-pool-size"), number("max-pool-size"), number("steady-pool-size"));
-        pool.borrowTimeout(text("max-wait-time-in-millis"));
-        pool.setLimit("reclaimDelayMillis", text("idle-timeout-in-seconds"), "s");
+        limitWaiting(pool);
+        pool.idleTimeout(text("idle-timeout-in-seconds"), isZero(pool, "idle-timeout-in-seconds"), "s");
         pool.set("connectSql", text("init-sql"));
         pool.set("transactionIsolation", text("transaction-isolation-level"));
         carryTime(pool, "leakThresholdMillis", "connection-leak-timeout-in-seconds");
@@ -55,6 +67,27 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
         }
         judgeTheRest(pool);
         return pool;
+    }
+
+    private void limitWaiting(Takeover pool) {
+        String wait = text("max-wait-time-in-millis");
+        if (isZero(pool, "max-wait-time-in-millis")) {
+            pool.waitForEver();
+        } else if (!wait.isEmpty()) {
+            pool.borrowTimeout(wait, wait.contains("${") ? UNKNOWN_WAIT_MILLIS : Long.parseLong(wait));
+        }
+    }
+
+    /** For a time of which 0 means no limit to Payara, and no wait to the pool. An expression cannot carry that over. */
+    private boolean isZero(Takeover pool, String attribute) {
+        String value = text(attribute);
+        if (value.matches("\\$\\{.*:0}")) {
+            pool.refuse("its " + attribute + " is an expression that may be 0, which is for ever to Payara and no time"
+                    + " at all to the pool. Write the number out");
+        } else if (value.contains("${")) {
+            pool.note("Keep " + value + " above 0, which is for ever to Payara and no time at all to the pool.");
+        }
+        return value.matches("0+|-[0-9]+");
     }
 
     private void carryTime(Takeover pool, String setting, String attribute) {
@@ -90,7 +123,7 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
         if (text("res-type").equals("javax.sql.XADataSource") && !isOn("non-transactional-connections")) {
             pool.set("xaDataSourceClass", className);
         } else if (!byDriver) {
-            pool.bypasses(className);
+            pool.bypasses(className, "datasource-classname");
         }
     }
 
@@ -104,10 +137,13 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
         if (!isOn("pooling")) {
             pool.refuse("it has pooling=false, so applications may count on a new session each time");
         }
-        attributes.keySet().stream()
-                .filter(attribute ->
-                        isOn(attribute) && !COVERED.matcher(attribute).matches())
-                .forEach(pool::lacks);
+        for (String attribute : attributes.keySet()) {
+            if (isOn(attribute) && REFUSED.containsKey(attribute)) {
+                pool.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
+            } else if (isOn(attribute) && !COVERED.matcher(attribute).matches()) {
+                pool.lacks(attribute);
+            }
+        }
     }
 
     private String text(String attribute) {

@@ -14,10 +14,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,13 +128,37 @@ record PoolFile(String origin, String poolName, String jndiName, Map<String, Str
         return trial;
     }
 
-    /** For a trial that must also connect, and find no branch in doubt. Its name tells its verdict from earlier ones. */
-    Map<String, String> preflightSettings(String name) {
+    /**
+     * For a {@link Trial}.
+     *
+     * @param name tells its verdict from earlier ones
+     */
+    Map<String, String> preflightSettings(String name, String beside) {
         Map<String, String> trial = trialSettings();
-        trial.remove("poolName");
+        trial.compute("poolName", (key, own) -> beside.isEmpty() ? null : beside);
         trial.put("preflight", name);
         trial.put("connectTimeoutMillis", "30s");
         return trial;
+    }
+
+    /** Without the sizes, the times and whatever else has no part in reaching the database. */
+    PoolFile connectionOnly() {
+        Map<String, String> fixed = new TreeMap<>(settings);
+        fixed.keySet().retainAll(JdbcSettings.FIXED_NAMES);
+        return new PoolFile(origin, poolName, jndiName, fixed);
+    }
+
+    PoolFile with(String setting, String value) {
+        Map<String, String> changed = new TreeMap<>(settings);
+        changed.put(setting, value);
+        return new PoolFile(origin, poolName, jndiName, changed);
+    }
+
+    /** Whether another pool would find the same branches in doubt. */
+    boolean recoversAs(PoolFile other) {
+        return isXa() == other.isXa()
+                && Stream.of("url", "nodes", "user")
+                        .allMatch(name -> Objects.equals(settings.get(name), other.settings.get(name)));
     }
 
     boolean isXa() {

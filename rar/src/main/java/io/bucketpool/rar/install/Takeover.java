@@ -2,6 +2,8 @@ package io.bucketpool.rar.install;
 
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Sizes;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.NodeList;
@@ -22,16 +24,26 @@ import java.util.stream.Stream;
 
 /** The pool that would stand in for a server's own datasource, what it would lack, and what forbids the change. */
 final class Takeover {
-    /** The longest time that a setting takes. The servers write "no limit" as 0. */
-    static final String FOR_EVER = "87600h";
+    /** The longest time that a setting takes. */
+    private static final String FOR_EVER = "87600h";
+
+    /** A shorter wait is a way to say "fail at once", and leaves no time to open a connection. */
+    private static final long SHORTEST_WAIT_MILLIS = 100;
+
+    private static final long CONNECT_MILLIS = 30_000;
+
+    /** The packages of the drivers' own data source classes, where the URL does not tell. */
+    private static final Pattern DRIVERS_OWN =
+            Pattern.compile("(org\\.(postgresql|mariadb|h2)|com\\.(mysql|microsoft|ibm|informix|sybase)|oracle)\\..*");
 
     private static final Pattern DEFAULT_IN_EXPRESSION = Pattern.compile(":.*(?=}$)");
+
+    final String jndiName;
 
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
     private final Set<String> refusals = new LinkedHashSet<>();
     private final String name;
-    private final String jndiName;
     private final Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     private int nodes;
@@ -54,19 +66,32 @@ final class Takeover {
         set(setting, number.isEmpty() ? "" : number + unit);
     }
 
-    /** For a time of which 0 means no limit to the server. */
-    void setLimit(String setting, String number, String unit) {
-        if (number.equals("0")) {
-            set(setting, FOR_EVER);
-        } else {
-            setTime(setting, number, unit);
+    /** @param never whether the number is 0 now, with which both servers keep idle connections for ever */
+    void idleTimeout(String number, boolean never, String unit) {
+        setTime("reclaimDelayMillis", never ? FOR_EVER : number, never ? "" : unit);
+    }
+
+    /**
+     * Sets how long a borrower waits. A server's pool counts only the wait for another borrower, and never cuts a connect short.
+     *
+     * @param written which may be an expression, or empty for our default
+     * @param millis its present value
+     */
+    void borrowTimeout(String written, long millis) {
+        boolean atOnce = millis < SHORTEST_WAIT_MILLIS;
+        set("borrowTimeoutMillis", atOnce && !written.contains("${") ? "0" : written);
+        set("connectTimeoutMillis", millis < CONNECT_MILLIS ? "30s" : "");
+        set("failFast", atOnce && nodes == 0 ? "true" : "");
+        if (atOnce && millis > 0) {
+            note("The wait of " + millis + " ms becomes none: a borrow fails at once if every connection is lent.");
         }
     }
 
-    void borrowTimeout(String millis) {
-        setLimit("borrowTimeoutMillis", millis, "");
-        // It would follow the borrow timeout, and a silent database would then hold a connect for ever.
-        set("connectTimeoutMillis", millis.equals("0") ? "30s" : "");
+    /** The wait is for other borrowers. A database that is down or silent must not hold a thread for ever. */
+    void waitForEver() {
+        set("borrowTimeoutMillis", FOR_EVER);
+        set("connectTimeoutMillis", "30s");
+        set("failFast", "true");
     }
 
     void note(String text) {
@@ -141,10 +166,18 @@ final class Takeover {
         set("driverProperties", driverProperties(properties));
     }
 
-    /** For a datasource that is not XA, and takes its connections from a class that the pool will not use. */
-    void bypasses(String dataSourceClass) {
-        if (!dataSourceClass.isEmpty()) {
+    /**
+     * For a datasource that is not XA, and takes its connections from a class that the pool will not use. One that is not the
+     * driver's own may choose the database, the login or the session. Call it after {@link #connect}.
+     */
+    void bypasses(String dataSourceClass, String attribute) {
+        String[] url = settings.getOrDefault("url", "").split(":", 3);
+        if (DRIVERS_OWN.matcher(dataSourceClass).matches()
+                || (url.length > 1 && List.of(dataSourceClass.split("\\.", -1)).contains(url[1]))) {
             note("Connections come from the JDBC driver, in place of " + dataSourceClass + ".");
+        } else if (!dataSourceClass.isEmpty()) {
+            refuse("its " + attribute + " " + dataSourceClass + " is not known as the driver's own, and the pool would"
+                    + " connect without it. If the driver alone will do, name its java.sql.Driver instead");
         }
     }
 
@@ -155,32 +188,36 @@ final class Takeover {
     }
 
     /**
-     * Sets the sizes, with the old maximum as a hard limit. Call it after any {@code xaDataSourceClass} is set.
+     * Sets the sizes, so that as many can be lent as before, with a hard limit. Call it after any {@code xaDataSourceClass} is
+     * set.
      *
      * @param maximum as it is written, which may be an expression
      * @param most its present value
      */
     void size(String maximum, int most, int least) {
-        Sizes sizes = Sizes.of(most, least);
-        int bucket = sizes.bucketSize();
-        int minBuckets = sizes.minBuckets();
-        set("bucketSize", String.valueOf(bucket));
-        set("maxPoolSize", maximum);
-        set("connectionLimit", maximum);
-        set("minBuckets", String.valueOf(minBuckets));
-        if (least > 0 && least != minBuckets * bucket && least < most) {
-            note("The minimum of " + least + " becomes " + Math.min(most, minBuckets * bucket) + ", in whole buckets.");
+        int minBuckets = Sizes.minBucketsFor(most, least);
+        int open = Math.min(most, minBuckets * (int) PoolSettings.defaults().get(Setting.BUCKET_SIZE));
+        if (open > least) {
+            note("The minimum of " + least + " becomes " + open + ", in whole buckets.");
         }
         boolean xa = settings.containsKey("xaDataSourceClass");
         int kept = nodes + (xa ? 1 : 0);
-        String uses = nodes == 0 ? "recovery" : xa ? "recovery and watching the nodes" : "watching the nodes";
-        if (most <= kept) {
-            refuse("its maximum leaves no connection to lend"
-                    + (kept == 0 ? "" : ", since the pool keeps " + kept + " for " + uses));
+        // Nothing can be added to an expression, and a number would no longer follow it.
+        String limit = !maximum.contains("${") ? String.valueOf(most + kept) : kept == 0 ? maximum : "";
+        set("maxPoolSize", maximum);
+        set("connectionLimit", limit);
+        set("minBuckets", String.valueOf(minBuckets));
+        if (most < 1) {
+            refuse("its maximum leaves no connection to lend");
         } else if (kept > 0) {
-            note((kept == 1 ? "One" : kept) + " of the " + most + " connections " + (kept == 1 ? "is" : "are")
-                    + " kept for " + uses + ", so " + (most - kept) + " can be lent.");
+            note("Beside the " + most + " that it can lend, the pool may open " + kept + " for "
+                    + (nodes == 0 ? "recovery" : xa ? "recovery and watching the nodes" : "watching the nodes") + ".");
         }
+    }
+
+    /** Whether or not the change is refused. */
+    Map<String, String> settings() {
+        return new TreeMap<>(settings);
     }
 
     /** The pool's file, with the notes as comments and without its secrets. */

@@ -1,13 +1,19 @@
 package io.bucketpool.rar.install;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What became of a trial pool that had to connect and look for branches in doubt, read from the server's answer. */
-record Verdict(boolean passed, String reason) {
-    static final Verdict PASSED = new Verdict(true, "");
+/**
+ * What became of a {@link Trial}, read from the server's answer.
+ *
+ * @param reason why it failed, or empty
+ * @param changes what operators have changed in the running pool that it stood beside
+ */
+record Verdict(String reason, List<String> changes) {
+    static final Verdict PASSED = new Verdict("", List.of());
 
     static String newTrialName() {
         return "trial-" + UUID.randomUUID();
@@ -15,25 +21,31 @@ record Verdict(boolean passed, String reason) {
 
     /** @param answer what the server said, which has the adapter's own words if the trial of that name got so far */
     static Verdict failed(String trialName, String answer) {
-        Matcher ours = Pattern.compile(
-                        "Preflight of " + Pattern.quote(trialName) + " failed: (.*?)(?: Please check|\\R|$)")
+        Matcher ours = Pattern.compile("Preflight of " + Pattern.quote(trialName)
+                        + " failed: (?:changed while running <([^>]*)> ?)?(.*?)(?: ?Please check|\\R|$)")
                 .matcher(answer);
+        if (!ours.find()) {
+            return new Verdict(
+                    "the server's log says why. If its Bucketpool adapter is older than this script, upgrade that first.\n"
+                            + answer,
+                    List.of());
+        }
         return new Verdict(
-                false,
-                ours.find()
-                        ? ours.group(1)
-                        : "the server's log says why. If its Bucketpool adapter is older than this script, upgrade that first.\n"
-                                + answer);
+                ours.group(2),
+                ours.group(1) == null ? List.of() : List.of(ours.group(1).split(", ", -1)));
+    }
+
+    boolean passed() {
+        return reason.isEmpty();
     }
 
     void requirePassed() throws IOException {
         requireNoneInDoubt();
-        if (!passed) {
+        if (!passed()) {
             throw new IOException("The original is untouched, because a trial of the new pool failed: " + reason);
         }
     }
 
-    /** Enough for going back, which must also work while the pool cannot connect. */
     void requireNoneInDoubt() throws IOException {
         if (reason.contains("branches in doubt")) {
             throw new IOException("Nothing was changed. " + reason + ". Let recovery finish them, and try again.");

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -26,8 +27,11 @@ import java.util.stream.Stream;
  */
 final class WildFlyAdoption implements Adoption {
     private static final String BOOT_ERRORS = "/core-service=management:read-boot-errors";
-    private static final String SYSTEM_PROPERTIES =
-            "/core-service=platform-mbean/type=runtime:read-attribute(name=system-properties)";
+
+    /** A transaction that had one branch will have two, and PostgreSQL prepares none unless it is told to. */
+    private static final String REQUIRE_TWO_PHASES =
+            "DO 'BEGIN IF current_setting(''max_prepared_transactions'') = ''0''"
+                    + " THEN RAISE ''a batch job will need two-phase commit, and max_prepared_transactions is 0''; END IF; END'";
 
     /** The suspension lets requests finish, and the reload ends it. */
     private static final String SWITCH = """
@@ -56,35 +60,28 @@ final class WildFlyAdoption implements Adoption {
 
     private final JbossCli cli;
     private final Path rar;
-    private final ModelNode server;
+    private final WildFlyModel model;
     private final Set<String> failingBefore;
     private final WildFlyDataSource original;
 
     WildFlyAdoption(JbossCli cli, Path rar, String name) throws IOException, InterruptedException {
         this.cli = cli;
         this.rar = rar;
-        List<ModelNode> answers = read(cli);
-        server = answers.get(0);
-        original = new WildFlyDataSource(name, server, answers.get(1));
-        failingBefore = failing(answers.get(2));
+        try {
+            model = WildFlyModel.read(cli);
+        } catch (IOException e) {
+            throw new IOException("Adoption needs a running standalone server: " + e.getMessage(), e);
+        }
+        original = new WildFlyDataSource(name, model);
+        List<ModelNode> answers =
+                cli.read(BOOT_ERRORS, ":read-children-resources(child-type=deployment, include-runtime=true)");
+        failingBefore = failing(answers.get(0));
         // One that failed at the last boot may have been deployed again since.
-        ModelNode deployments = answers.get(3);
+        ModelNode deployments = answers.get(1);
         deployments.names().stream()
                 .filter(deployment -> deployments.get(deployment).text("status").equals("OK"))
                 .forEach(
                         running -> failingBefore.removeIf(address -> address.contains("{deployment=" + running + "}")));
-    }
-
-    private static List<ModelNode> read(JbossCli cli) throws IOException, InterruptedException {
-        try {
-            return cli.read(
-                    ":read-resource(recursive=true, include-defaults=false)",
-                    "/subsystem=datasources:read-resource(recursive=true, include-defaults=false, resolve-expressions=true)",
-                    BOOT_ERRORS,
-                    ":read-children-resources(child-type=deployment, include-runtime=true)");
-        } catch (IOException e) {
-            throw new IOException("Adoption needs a running standalone server with datasources: " + e.getMessage(), e);
-        }
     }
 
     @Override
@@ -102,7 +99,16 @@ final class WildFlyAdoption implements Adoption {
     @Override
     @SuppressWarnings("UnusedException") // Its message may hold secrets.
     public void replace(PoolFile pool) throws IOException, InterruptedException {
-        preflight(pool).requirePassed();
+        boolean twoPhases = original.sharesTransactions()
+                && pool.settings().getOrDefault("xaDataSourceClass", "").startsWith("org.postgresql.");
+        Trial trial = new WildFlyTrial(cli, rar, STANDALONE);
+        trial.of(pool, "").requirePassed();
+        if (twoPhases) {
+            trial.of(pool.with("validationSql", REQUIRE_TWO_PHASES), "").requirePassed();
+        }
+        if (pool.isXa()) {
+            new NodeIdentifier(cli, rar).makeUnique(model, true);
+        }
         Map<String, String> retirement = original.retirement();
         Map<String, String> before = new TreeMap<>();
         retirement.keySet().forEach(attribute -> before.put(attribute, original.written.text(attribute)));
@@ -123,36 +129,41 @@ final class WildFlyAdoption implements Adoption {
     }
 
     @Override
+    public boolean isAdopted() {
+        return record().isDefined();
+    }
+
+    @Override
+    public Optional<Reversal> reversal() throws IOException, InterruptedException {
+        Optional<PoolFile> pool = model.pool(original.name);
+        if (pool.isEmpty()) {
+            return Optional.empty();
+        }
+        Map<String, String> written = decode(record().text("value"));
+        Map<String, String> resolved = new TreeMap<>();
+        for (Map.Entry<String, String> attribute : written.entrySet()) {
+            String value = attribute.getValue();
+            resolved.put(attribute.getKey(), value.contains("${") ? resolve(value) : value);
+        }
+        Takeover before = original.with(written, resolved).takeover();
+        String jndiName = pool.get().jndiName();
+        return Optional.of(new Reversal(
+                new WildFlyTrial(cli, rar, model.scriptBeside(original.name)),
+                pool.get(),
+                before,
+                jndiName.equals(WildFlyScript.bound(before.jndiName)) ? List.of() : List.of(jndiName)));
+    }
+
+    @Override
     public void undo() throws IOException, InterruptedException {
-        if (!record().isDefined()) {
-            System.out.println(Shown.value(original.name) + " is not adopted, so there is nothing to undo.");
-            return;
-        }
-        ModelNode definitions = entry().get("connection-definitions");
-        for (String definition : definitions.names()) {
-            PoolFile pool = new PoolFile(
-                    original.name,
-                    original.name,
-                    "",
-                    definitions.get(definition).values("config-properties"));
-            if (pool.isXa()) {
-                preflight(pool).requireNoneInDoubt();
-            }
-        }
         restore();
         System.out.println("Put back: " + Shown.value(original.name) + " is the server's own datasource again.");
     }
 
-    private Verdict preflight(PoolFile pool) throws IOException, InterruptedException {
-        String trial = Verdict.newTrialName();
-        try {
-            cli.run(STANDALONE.adapter(rar) + STANDALONE.trial(pool.preflightSettings(trial)));
-            return Verdict.PASSED;
-        } catch (IOException e) {
-            String verdict = cli.read(SYSTEM_PROPERTIES).get(0).text("bucketpool.preflight");
-            return Verdict.failed(
-                    trial, verdict.contains(trial) ? verdict : pool.scrub(String.valueOf(e.getMessage())));
-        }
+    private String resolve(String expression) throws IOException, InterruptedException {
+        return String.valueOf(cli.read(":resolve-expression(expression=" + quote(expression) + ")")
+                .get(0)
+                .json());
     }
 
     private void requireWorking() throws IOException, InterruptedException {
@@ -203,11 +214,11 @@ final class WildFlyAdoption implements Adoption {
     }
 
     private ModelNode entry() {
-        return server.get("subsystem", "resource-adapters", "resource-adapter", PoolNames.inWildFly(original.name));
+        return model.entry(original.name);
     }
 
     private ModelNode record() {
-        return server.get("system-property", recordName());
+        return model.server().get("system-property", recordName());
     }
 
     private String recordAddress() {

@@ -16,6 +16,12 @@ import java.util.stream.Stream;
 /** One of WildFly's own datasources, plain or XA, and the pool that equals it. */
 final class WildFlyDataSource {
     private static final int DEFAULT_MAXIMUM = 20;
+    private static final int DEFAULT_WAIT_MILLIS = 30_000;
+    private static final int DEFAULT_RETRY_MILLIS = 5_000;
+    private static final String DEFAULT_IDLE_MINUTES = "30";
+
+    /** A realm only reads, and a message journal commits on threads of its own. */
+    private static final Set<String> OUTSIDE_TRANSACTIONS = Set.of("elytron", "messaging-activemq");
 
     /** What these do, the pool cannot. Each counts unless it is false or 0. */
     private static final Map<String, String> REFUSED = Map.ofEntries(
@@ -25,6 +31,8 @@ final class WildFlyDataSource {
             Map.entry("allow-multiple-users", "a pool has one user"),
             Map.entry("reauth-plugin-class-name", "a pool has one user"),
             Map.entry("url-selector-strategy-class-name", "the pool chooses among the URLs by itself"),
+            Map.entry(
+                    "connection-listener-class", "the pool would not call it when it lends or takes back a connection"),
             Map.entry("connectable", "the pool cannot be a commit markable resource"),
             Map.entry("recovery-security-domain", "recovery would log in as another user"),
             Map.entry("recovery-elytron-enabled", "recovery would log in as another user"),
@@ -35,7 +43,7 @@ final class WildFlyDataSource {
             Pattern.compile("jndi-name|use-java-context|enabled|jta|use-ccm|statistics-enabled"
                     + "|driver-(name|class)|(xa-)?datasource-class|connection-url|url-(delimiter|property)|(connection|xa-datasource)-properties"
                     + "|user-name|password|credential-reference|recovery-(username|password|credential-reference)"
-                    + "|(min|max)-pool-size|pool-(prefill|use-strict-min|fair)|blocking-timeout-wait-millis|idle-timeout-minutes"
+                    + "|(min|max)-pool-size|pool-(prefill|use-strict-min|fair)|blocking-timeout-wait-millis|idle-timeout-minutes|allocation-retry(-wait-millis)?"
                     + "|background-validation(-millis)?|validate-on-match|check-valid-connection-sql|valid-connection-checker-.*"
                     + "|new-connection-sql|transaction-isolation|flush-strategy|statistics"
                     + "|(set-tx-)?query-timeout|prepared-statements-cache-size|share-prepared-statements");
@@ -49,21 +57,20 @@ final class WildFlyDataSource {
 
     private final String kind;
     private final ModelNode server;
+    /** The subsystems that can use only a datasource of the server's own. */
+    private final Set<String> dependents;
     /** With the present values of its expressions. */
     private final ModelNode resolved;
 
-    /** @param resolvedSubsystem the datasources subsystem, with its expressions resolved */
-    WildFlyDataSource(String nameOrJndiName, ModelNode server, ModelNode resolvedSubsystem) {
+    WildFlyDataSource(String nameOrJndiName, WildFlyModel model) {
+        ModelNode resolvedSubsystem = model.datasources();
         List<String> known = new ArrayList<>();
         String[] found = null;
         for (String each : List.of("data-source", "xa-data-source")) {
             for (String candidate : resolvedSubsystem.get(each).names()) {
                 known.add(candidate);
-                String entry = PoolNames.inWildFly(candidate);
                 // Once it is adopted, the JNDI name may be only the pool's.
-                boolean byJndiName = Stream.of(
-                                resolvedSubsystem.get(each, candidate),
-                                server.get("subsystem", "resource-adapters", "resource-adapter", entry))
+                boolean byJndiName = Stream.of(resolvedSubsystem.get(each, candidate), model.entry(candidate))
                         .anyMatch(resource -> resource.holds(Set.of("jndi-name"), nameOrJndiName));
                 if (candidate.equals(nameOrJndiName) || (byJndiName && found == null)) {
                     found = new String[] {each, candidate};
@@ -76,9 +83,30 @@ final class WildFlyDataSource {
         }
         this.kind = found[0];
         this.name = found[1];
-        this.server = server;
+        this.server = model.server();
+        this.dependents = model.usersOf(name);
         this.written = server.get("subsystem", "datasources", kind, name);
         this.resolved = resolvedSubsystem.get(kind, name);
+    }
+
+    private WildFlyDataSource(WildFlyDataSource same, ModelNode written, ModelNode resolved) {
+        this.kind = same.kind;
+        this.name = same.name;
+        this.server = same.server;
+        this.dependents = same.dependents;
+        this.written = written;
+        this.resolved = resolved;
+    }
+
+    /** As it would be with these attributes, such as those that it had before its {@link #retirement}. */
+    WildFlyDataSource with(Map<String, String> asWritten, Map<String, String> asResolved) {
+        return new WildFlyDataSource(this, written.with(asWritten), resolved.with(asResolved));
+    }
+
+    /** Whether a subsystem does its work in the applications' transactions, as a batch job stores its checkpoint. */
+    boolean sharesTransactions() {
+        return !OUTSIDE_TRANSACTIONS.containsAll(dependents)
+                && !resolved.text("jta").equals("false");
     }
 
     String address() {
@@ -90,20 +118,24 @@ final class WildFlyDataSource {
         connect(pool);
         logIn(pool);
         size(pool);
-        pool.borrowTimeout(written.text("blocking-timeout-wait-millis"));
-        pool.setLimit("reclaimDelayMillis", written.text("idle-timeout-minutes"), "m");
+        limitWaiting(pool);
+        pool.idleTimeout(
+                either(written.text("idle-timeout-minutes"), DEFAULT_IDLE_MINUTES),
+                resolved.text("idle-timeout-minutes").equals("0"),
+                "m");
         pool.set("connectSql", written.text("new-connection-sql"));
         pool.set("transactionIsolation", written.text("transaction-isolation"));
         pool.set("transactional", written.text("jta").equals("true") ? "" : written.text("jta"));
         limitStatements(pool);
         validate(pool);
+        judgeOtherUsers(pool);
         judgeTheRest(pool);
         return pool;
     }
 
     /** The attributes that take the original out of the applications' way, with their new values. */
     Map<String, String> retirement() {
-        if (dependents().isEmpty()) {
+        if (dependents.isEmpty()) {
             return Map.of("enabled", "false");
         }
         Map<String, String> small = new TreeMap<>(Map.of(
@@ -116,7 +148,7 @@ final class WildFlyDataSource {
                 "max-pool-size",
                 String.valueOf(keptConnections())));
         if (!isXa()) {
-            // A transaction takes only one resource that is not XA, and the application's will be the pool.
+            // A transaction takes only one resource that is not XA, and that will be the pool. No dependent shares it.
             small.put("jta", "false");
         }
         return small;
@@ -145,7 +177,7 @@ final class WildFlyDataSource {
         if (isXa()) {
             pool.set("xaDataSourceClass", className);
         } else {
-            pool.bypasses(written.text(classAttribute));
+            pool.bypasses(written.text(classAttribute), "datasource-class");
             pool.set("driverClass", either(written.text("driver-class"), driver.text("driver-class-name")));
         }
         if (driver.isDefined()) {
@@ -206,12 +238,11 @@ final class WildFlyDataSource {
     private void size(Takeover pool) {
         int most = number("max-pool-size", DEFAULT_MAXIMUM);
         String maximum = either(written.text("max-pool-size"), String.valueOf(most));
-        if (!dependents().isEmpty()) {
+        if (!dependents.isEmpty()) {
             most -= keptConnections();
             maximum = String.valueOf(most);
-            pool.note("The subsystems " + dependents() + " can use only a datasource of the server's own. So " + name
-                    + " stays for them, with " + keptConnections() + " of its connections"
-                    + (isXa() ? "." : ", and commits their work apart from the application's transactions."));
+            pool.note("The subsystems " + dependents + " can use only a datasource of the server's own. So " + name
+                    + " stays for them, with " + keptConnections() + " of its connections and its own password.");
         }
         pool.size(maximum, most, number("min-pool-size", 0));
     }
@@ -220,22 +251,33 @@ final class WildFlyDataSource {
         return Math.max(2, number("max-pool-size", DEFAULT_MAXIMUM) / 10);
     }
 
-    /** The subsystems that name it, as a batch job repository and a JDBC realm do. */
-    private List<String> dependents() {
-        ModelNode subsystems = server.get("subsystem");
-        return subsystems.names().stream()
-                .filter(subsystem -> subsystems
-                        .get(subsystem)
-                        .holds(Set.of("data-source", "datasource", "journal-datasource"), name))
-                .toList();
+    private void judgeOtherUsers(Takeover pool) {
+        if (sharesTransactions() && !isXa()) {
+            pool.refuse("the subsystems " + dependents + " can use only a datasource of the server's own, and without"
+                    + " XA their work, such as a batch job's checkpoint, would no longer be committed together with the"
+                    + " application's. Replace it with an xa-data-source, and adopt that");
+        }
+        ModelNode transactions = server.get("subsystem", "transactions");
+        if (transactions.text("use-jdbc-store").equals("true")
+                && transactions.text("jdbc-store-datasource").equals(written.text("jndi-name"))) {
+            pool.refuse("the server keeps its transaction log there, and needs that before any adapter can start."
+                    + " Give the log a datasource of its own");
+        }
+    }
+
+    /** Each retry waits for the whole timeout again. */
+    private void limitWaiting(Takeover pool) {
+        long wait = number("blocking-timeout-wait-millis", DEFAULT_WAIT_MILLIS);
+        int retries = number("allocation-retry", 0);
+        long total = wait + retries * (wait + number("allocation-retry-wait-millis", DEFAULT_RETRY_MILLIS));
+        pool.borrowTimeout(retries == 0 ? written.text("blocking-timeout-wait-millis") : String.valueOf(total), total);
     }
 
     private void validate(Takeover pool) {
         if (isOn("validate-on-match")) {
             pool.set("validateAfterIdleMillis", "0");
         }
-        if (isOn("background-validation-millis")
-                && !resolved.text("background-validation").equals("false")) {
+        if (isOn("background-validation-millis") && isOn("background-validation")) {
             pool.set("keepaliveMillis", written.text("background-validation-millis"));
         }
         pool.set("validationSql", written.text("check-valid-connection-sql"));

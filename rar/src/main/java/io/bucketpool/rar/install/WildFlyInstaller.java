@@ -18,11 +18,63 @@ final class WildFlyInstaller {
 
     void install(Path rar, List<PoolFile> pools) throws IOException, InterruptedException {
         Optional<String> profile = arguments.value("--profile");
-        run(profile.isEmpty() ? script().install(rar, pools) : script().install(rar, pools, groupsOf(profile.get())));
+        boolean xa = pools.stream().anyMatch(PoolFile::isXa);
+        NodeIdentifier identifier = new NodeIdentifier(cli, rar);
+        if (profile.isPresent()) {
+            List<String> groups = groupsOf(profile.get());
+            if (xa) {
+                identifier.requireUniqueIn(profile.get(), groups);
+            }
+            run(script().install(rar, pools, groups));
+        } else {
+            String script = script().install(rar, pools);
+            Optional<WildFlyModel> model = runningServer();
+            if (model.isPresent()) {
+                for (PoolFile pool : pools) {
+                    if (model.get()
+                            .pool(pool.poolName())
+                            .filter(old -> !old.recoversAs(pool))
+                            .isPresent()) {
+                        requireNoneLeftBehind(model.get(), rar, pool.poolName());
+                    }
+                }
+                if (xa) {
+                    identifier.makeUnique(model.get(), arguments.has("--restart"));
+                }
+            }
+            run(script);
+        }
     }
 
-    void remove(List<String> poolNames) throws IOException, InterruptedException {
+    void remove(Path rar, List<String> poolNames) throws IOException, InterruptedException {
+        Optional<WildFlyModel> model = arguments.has("--force") ? Optional.empty() : runningServer();
+        if (model.isPresent()) {
+            for (String poolName : poolNames) {
+                requireNoneLeftBehind(model.get(), rar, poolName);
+            }
+        }
         run(script().remove(poolNames));
+    }
+
+    /** Empty too if the command line must ask for a login, which it can do only for the script itself. */
+    private Optional<WildFlyModel> runningServer() throws InterruptedException {
+        if (arguments.has("--offline") || arguments.has("--profile")) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(WildFlyModel.read(cli));
+        } catch (IOException e) {
+            System.out.println("The server could not be read first, so no database is asked for XA branches in doubt.");
+            return Optional.empty();
+        }
+    }
+
+    private void requireNoneLeftBehind(WildFlyModel model, Path rar, String poolName)
+            throws IOException, InterruptedException {
+        Optional<PoolFile> pool = model.pool(poolName);
+        if (pool.isPresent()) {
+            new WildFlyTrial(cli, rar, model.scriptBeside(poolName)).requireNoneLeftBehind(pool.get());
+        }
     }
 
     private WildFlyScript script() {

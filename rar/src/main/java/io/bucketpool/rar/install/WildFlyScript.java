@@ -3,18 +3,26 @@ package io.bucketpool.rar.install;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.text.PoolNames;
+import io.bucketpool.rar.internal.ProtectedSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The jboss-cli commands that install the adapter, and add and remove pools. Each pool has a resource-adapter entry of
  * its own.
  */
 final class WildFlyScript {
-    static final WildFlyScript STANDALONE = new WildFlyScript("");
+    static final WildFlyScript STANDALONE = new WildFlyScript("", true);
+
+    /** For a trial beside a pool whose secrets are config properties, where the adapter may know no other place. */
+    static final WildFlyScript UNPROTECTED = new WildFlyScript("", false);
+
+    static final String FACTORY = "io.bucketpool.rar.BucketManagedConnectionFactory";
 
     private static final String ENTRIES = "/subsystem=resource-adapters/resource-adapter=";
+    private static final String TRIAL_ENTRY = "bucketpool.trial";
 
     /**
      * A removed definition keeps its name until the next reload, so each run needs a new one. A server that is only
@@ -87,17 +95,16 @@ final class WildFlyScript {
      * The server's own pool holds only managed connections, so its maximum is set beyond any of ours. Tracking is off,
      * or the server would kill a handle that is open when a transaction ends.
      *
-     * <p>WildFly recovers nothing unless it has a user and a password, so it is given dummies, and recovery connects
-     * with the pool's own. WildFly first asks for a connection under the dummies. That is refused at once, so recovery
-     * never waits for an exhausted pool.
+     * <p>WildFly recovers nothing unless it has a user and a password, and recovery connects with the pool's own. So the user
+     * is a dummy, and the password holds the {@link ProtectedSettings}. WildFly first asks for a connection as that user. That
+     * is refused at once, so recovery never waits for an exhausted pool.
      */
-    private static final String DEFINITION = "%s:add(class-name=io.bucketpool.rar.BucketManagedConnectionFactory,"
-            + " jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false, %s)";
-
-    private static final String RECOVERY = "recovery-username=bucketpool-recovery, recovery-password=unused";
+    private static final String DEFINITION = "%s:add(class-name=" + FACTORY
+            + ", jndi-name=%s, min-pool-size=0, max-pool-size=100000, tracking=false,"
+            + " recovery-username=bucketpool-recovery, recovery-password=%s%s)";
 
     /** For a trial. WildFly would go on scanning one that failed to start, until the next reload. */
-    private static final String NO_RECOVERY = "no-recovery=true";
+    private static final String NO_RECOVERY = ", no-recovery=true";
 
     private static final String SETTING = "\n%s/config-properties=%s:add(value=%s)";
 
@@ -126,18 +133,23 @@ final class WildFlyScript {
             """;
 
     private final String entries;
+    private final boolean protects;
 
-    private WildFlyScript(String prefix) {
+    private WildFlyScript(String prefix, boolean protects) {
+        this.protects = protects;
         entries = prefix + ENTRIES;
     }
 
     /** For a profile of a managed domain. */
     static WildFlyScript ofProfile(String profile) {
-        return new WildFlyScript("/profile=" + quote(profile));
+        return new WildFlyScript("/profile=" + quote(profile), true);
     }
 
     String install(Path rar, List<PoolFile> pools) {
-        return adapter(rar) + pools(pools) + OUTCOME;
+        return (pools.stream().anyMatch(PoolFile::isXa) ? NodeIdentifier.GUARD : "")
+                + adapter(rar)
+                + pools(pools)
+                + OUTCOME;
     }
 
     /** @param groups the server groups that use this profile */
@@ -164,10 +176,8 @@ final class WildFlyScript {
 
     /** Starts a pool with these settings and removes it again, or stops the script. */
     String trial(Map<String, String> settings) {
-        String trial = trialEntry();
         return TRIAL.formatted(
-                trial,
-                define(trial + "/connection-definitions=trial", "java:/bucketpool.trial", NO_RECOVERY, settings));
+                trialEntry(), define(TRIAL_ENTRY, "trial", "java:/bucketpool.trial", NO_RECOVERY, settings));
     }
 
     /** Steps for a batch, which add a pool that starts at the next reload. */
@@ -181,7 +191,7 @@ final class WildFlyScript {
     }
 
     private String trialEntry() {
-        return entries + "bucketpool.trial";
+        return entries + TRIAL_ENTRY;
     }
 
     private String pools(List<PoolFile> pools) {
@@ -192,18 +202,25 @@ final class WildFlyScript {
     }
 
     private String definition(PoolFile pool) {
-        String address =
-                entry(pool.poolName()) + "/connection-definitions=" + PoolNames.inWildFly(pool.poolName()) + "-$run";
-        return define(address, jndiName(pool), RECOVERY, pool.settings());
+        String entry = PoolNames.inWildFly(pool.poolName());
+        return define(entry, entry + "-$run", jndiName(pool), "", pool.settings());
     }
 
     private static String jndiName(PoolFile pool) {
-        return pool.jndiName().startsWith("java:") ? pool.jndiName() : "java:/" + pool.jndiName();
+        return bound(pool.jndiName());
     }
 
-    private static String define(String address, String jndiName, String recovery, Map<String, String> settings) {
-        return DEFINITION.formatted(address, quote(jndiName), recovery)
-                + settings.entrySet().stream()
+    static String bound(String jndiName) {
+        return jndiName.startsWith("java:") ? jndiName : "java:/" + jndiName;
+    }
+
+    private String define(String entry, String name, String jndiName, String more, Map<String, String> settings) {
+        String address = entries + entry + "/connection-definitions=" + name;
+        Map<String, String> open = new TreeMap<>(settings);
+        String secrets = protects ? ProtectedSettings.takeFrom(open) : "";
+        return DEFINITION.formatted(address, quote(jndiName), quote(secrets.isEmpty() ? "unused" : secrets), more)
+                + (secrets.isEmpty() ? "" : SETTING.formatted(address, ProtectedSettings.POINTER, entry + "/" + name))
+                + open.entrySet().stream()
                         .map(setting -> SETTING.formatted(address, setting.getKey(), quote(setting.getValue())))
                         .collect(joining());
     }

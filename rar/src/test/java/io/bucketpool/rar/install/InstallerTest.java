@@ -2,12 +2,14 @@ package io.bucketpool.rar.install;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bucketpool.internal.text.PoolNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -50,7 +52,47 @@ class InstallerTest {
     @Test
     void expressionsAreLeftToTheServer() throws IOException {
         assertThat(script("poolName=orders\nurl=${env.URL}\nbucketCount=${env.BUCKETS}\nminBuckets=8"))
-                .contains("url:add(value=\"\\${env.URL}\")", "bucketCount:add(value=\"\\${env.BUCKETS}\")");
+                .contains("|url=\\${env.URL:", "bucketCount:add(value=\"\\${env.BUCKETS}\")");
+    }
+
+    @Test
+    void onWildFlyNoConfigPropertyHoldsASecret() throws IOException {
+        String script =
+                script("poolName=a\nurl=jdbc:x:MARKER\nuser=MARKER\npassword=MARKER\ndriverProperties=a=MARKER");
+
+        assertThat(script.lines().filter(line -> line.contains("MARKER")))
+                .isNotEmpty()
+                .allMatch(line -> line.contains("recovery-password=") && !line.contains("config-properties"));
+    }
+
+    @Test
+    void payarasBootSettingsAreNoMoreReadableThanThePoolsFile() throws IOException {
+        List<PoolFile> pools = read(ORDERS);
+        Path source = folder.resolve("0.properties");
+        for (String permissions : List.of("rw-r--r--", "rw-------")) {
+            Files.setPosixFilePermissions(source, PosixFilePermissions.fromString(permissions));
+
+            PayaraBoot.write(folder.resolve("boot"), Path.of("bucketpool.rar"), pools, List.of(source));
+
+            assertThat(Files.getPosixFilePermissions(folder.resolve("boot.xml")))
+                    .isEqualTo(PosixFilePermissions.fromString(permissions));
+        }
+    }
+
+    @Test
+    void payaraDomainsThatWouldShareTheirNameInXaAreRefused() throws IOException {
+        List<Path> running = List.of(domain("one", "<domain/>"));
+        domain("named", "<property name='xa-servername'/>");
+        XaServerName.requireUnique("app1", running);
+        assertThatIOException()
+                .isThrownBy(() -> XaServerName.requireUnique("localhost.localdomain", running))
+                .withMessageContainingAll("is called localhost", "xa-servername=");
+
+        domain("two", "<domain/>");
+
+        assertThatIOException()
+                .isThrownBy(() -> XaServerName.requireUnique("app1", running))
+                .withMessageContainingAll("one", "two", "xa-servername=");
     }
 
     @Test
@@ -111,6 +153,13 @@ class InstallerTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> arguments.allowing("--target"))
                 .withMessageStartingWith("--dry-run is refused");
+    }
+
+    private Path domain(String name, String configuration) throws IOException {
+        Path domain =
+                Files.createDirectories(folder.resolve(name + "/generated")).getParent();
+        Files.writeString(Files.createDirectory(domain.resolve("config")).resolve("domain.xml"), configuration);
+        return domain;
     }
 
     private String script(String... files) throws IOException {

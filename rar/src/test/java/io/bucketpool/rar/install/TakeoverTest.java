@@ -39,16 +39,14 @@ class TakeoverTest {
         assertThat(JdbcSettings.parse(settings).source().driverProperties()).isEqualTo(Map.of("a", "x;y\\", "b", "1"));
         assertThat(JdbcSettings.parse(settings).live().toMap())
                 .containsAllEntriesOf(Map.of(
-                        "bucketSize",
-                        "6",
                         "minBuckets",
-                        "2",
+                        "1",
                         "connectionLimit",
                         "30",
                         "reclaimDelayMillis",
                         "300000",
                         "borrowTimeoutMillis",
-                        "315360000000",
+                        "0",
                         "connectTimeoutMillis",
                         "30000",
                         "validateAfterIdleMillis",
@@ -56,7 +54,7 @@ class TakeoverTest {
                         "keepaliveMillis",
                         "9000"));
         assertThat(takeover.describe())
-                .contains("# spy has no equal", "minimum of 7 becomes 12")
+                .contains("# spy has no equal", "minimum of 7 becomes 8")
                 .doesNotContain("MARKER", "use-fast-fail");
         assertThat(settings.remove("password")).isEqualTo("MARKER");
         PoolFile printed = PoolFile.readAll(List.of(Files.writeString(folder.resolve("pool"), takeover.describe())))
@@ -102,10 +100,98 @@ class TakeoverTest {
         for (int maximum = 1; maximum <= 200; maximum++) {
             PoolFile pool = wildFly(ORDINARY + ", 'min-pool-size': " + maximum + ", 'max-pool-size': " + maximum)
                     .pool();
-            assertThat(pool.settings())
-                    .containsEntry("connectionLimit", "" + maximum)
-                    .containsEntry("maxPoolSize", "" + maximum);
+            assertThat(pool.settings()).containsEntry("connectionLimit", "" + maximum);
+            assertThat(JdbcSettings.parse(pool.settings()).live().effectiveMaxPoolSize())
+                    .isEqualTo(maximum);
         }
+    }
+
+    @Test
+    void anXaPoolOfOneLendsOneAndRecoversBesideIt() {
+        assertThat(payara("x.Source", "url=jdbc:x:", "res-type=javax.sql.XADataSource", "max-pool-size=1")
+                        .pool()
+                        .settings())
+                .containsEntry("maxPoolSize", "1")
+                .containsEntry("connectionLimit", "2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'spy': false                                                 | reclaimDelayMillis   | 30m
+            'idle-timeout-minutes': 0                                    | reclaimDelayMillis   | 87600h
+            'spy': false                                                 | borrowTimeoutMillis  |
+            'blocking-timeout-wait-millis': 0                            | borrowTimeoutMillis  | 0
+            'blocking-timeout-wait-millis': 0                            | failFast             | true
+            'blocking-timeout-wait-millis': 500                          | connectTimeoutMillis | 30s
+            'blocking-timeout-wait-millis': 0, 'allocation-retry': 2     | borrowTimeoutMillis  | 10000
+            'allocation-retry': 1, 'allocation-retry-wait-millis': 0     | borrowTimeoutMillis  | 60000
+            'allocation-retry': 0, 'allocation-retry-wait-millis': 9     | borrowTimeoutMillis  |
+            'query-timeout': 0                                           | queryTimeoutMillis   |
+            'prepared-statements-cache-size': 0                          | driverProperties     |
+            'background-validation-millis': 9000                         | keepaliveMillis      |
+            'spy': false                                                 | maxPoolSize          | 20
+            'min-pool-size': 0                                           | minBuckets           | 0
+            """)
+    void wildFlysZerosAndDefaultsKeepTheirMeaning(String attributes, String setting, String value) throws IOException {
+        assertThat(wildFly(ORDINARY + ", " + attributes).pool().settings().get(setting))
+                .isEqualTo(value);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            max-wait-time-in-millis=0          | borrowTimeoutMillis  | 87600h
+            max-wait-time-in-millis=0          | connectTimeoutMillis | 30s
+            max-wait-time-in-millis=0          | failFast             | true
+            max-wait-time-in-millis=1          | borrowTimeoutMillis  | 0
+            max-wait-time-in-millis=60000      | borrowTimeoutMillis  | 60000
+            max-wait-time-in-millis=${ENV=W:9} | borrowTimeoutMillis  | ${ENV=W:9}
+            idle-timeout-in-seconds=0          | reclaimDelayMillis   | 87600h
+            idle-timeout-in-seconds=300        | reclaimDelayMillis   | 300s
+            statement-timeout-in-seconds=0     | queryTimeoutMillis   |
+            statement-timeout-in-seconds=-1    | queryTimeoutMillis   |
+            slow-query-threshold-in-seconds=0  | slowQueryMillis      |
+            connection-leak-reclaim=true       | leakAbortMillis      |
+            """)
+    void payarasZerosAndDefaultsKeepTheirMeaning(String attribute, String setting, String value) {
+        assertThat(payara("x.Source", "url=jdbc:x:", attribute)
+                        .pool()
+                        .settings()
+                        .get(setting))
+                .isEqualTo(value);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'batch-jberet': {'jdbc-job-repository': {'a': {'data-source': 'Shop'}}}              | xa-data-source
+            'infinispan': {'store': {'jdbc': {'data-source': 'Shop'}}}                           | xa-data-source
+            'transactions': {'use-jdbc-store': true, 'jdbc-store-datasource': 'java:/jdbc/shop'} | transaction log
+            """)
+    void aSubsystemThatWouldSufferStopsAdoption(String subsystem, String reason) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> wildFly(ORDINARY, subsystem + ",").pool())
+                .withMessageContaining(reason);
+    }
+
+    @Test
+    void aPayaraRealmNeedsNoRestartButMustUseThePoolsLogin() {
+        String realm = "security-service.auth-realm.staff.property.";
+        PayaraServices services =
+                new PayaraServices(Map.of(realm + "datasource-jndi", "jdbc/shop", realm + "db-user", "root"));
+        Takeover takeover = payara("x.Source", "url=jdbc:x:");
+
+        services.judge("jdbc/shop", takeover);
+
+        assertThat(services.holding(List.of("jdbc/shop"))).isEmpty();
+        assertThatIllegalArgumentException().isThrownBy(takeover::pool).withMessageContaining("db-user");
+    }
+
+    @Test
+    void aSubsystemThatSharesNoTransactionKeepsTheOriginal() throws IOException {
+        String realm = "'elytron': {'principal-query': [{'data-source': 'Shop'}]},";
+        String jobs = "'batch-jberet': {'a': {'data-source': 'Shop'}},";
+
+        assertThat(wildFly(ORDINARY, realm).pool().settings()).containsEntry("maxPoolSize", "18");
+        assertThat(wildFly(ORDINARY + ", 'jta': false", jobs).pool().settings()).containsEntry("maxPoolSize", "18");
     }
 
     @Test
@@ -124,6 +210,8 @@ class TakeoverTest {
             'enabled': false              | disabled
             'security-domain': 'x'        | one user
             'url-selector-strategy-class-name': 'x' | by itself
+            'connection-listener-class': 'x.Tenants' | connection-listener-class
+            'datasource-class': 'x.Routing' | x.Routing
             'recovery-username': 'root'   | recovery-username
             """)
     void whatWouldChangeOnWildFlyIsRefused(String attribute, String reason) {
@@ -154,6 +242,10 @@ class TakeoverTest {
             URL=jdbc:x:a Url=jdbc:x:b      | ping=false                          | twice
             url=jdbc:x: networkProtocol=tcps | ping=false                        | only its data source class
             serverName=db                  | ping=false                          | not known
+            url=jdbc:y:                    | ping=false                          | not known as the driver's own
+            url=jdbc:x:                    | lazy-connection-enlistment=true     | no longer join
+            url=jdbc:x:                    | sql-trace-listeners=x.Audit         | sql-trace-listeners
+            url=jdbc:x:                    | max-wait-time-in-millis=${ENV=W:0}  | may be 0
             url=jdbc:x:                    | non-transactional-connections=${T}  | an expression
             """)
     void whatWouldChangeOnPayaraIsRefused(String properties, String attribute, String reason) {
@@ -179,7 +271,7 @@ class TakeoverTest {
     @Test
     void payarasStatementSettingsAreCarriedOver() {
         Takeover takeover = payara(
-                "x.Source",
+                "com.microsoft.sqlserver.X",
                 "url=jdbc:sqlserver://db statementPoolingCacheSize=7",
                 "res-type=javax.sql.XADataSource",
                 "non-transactional-connections=true",
@@ -219,13 +311,18 @@ class TakeoverTest {
     }
 
     private static Takeover wildFly(String attributes) throws IOException {
-        ModelNode server =
-                new ModelNode(JSON.std.anyFrom("""
-                {'subsystem': {'datasources': {
+        return wildFly(attributes, "");
+    }
+
+    private static Takeover wildFly(String attributes, String subsystems) throws IOException {
+        ModelNode server = new ModelNode(
+                JSON.std.anyFrom("""
+                {'subsystem': {%s 'datasources': {
                   'jdbc-driver': {'h2': {'driver-module-name': 'com.h2database.h2'}},
                   'data-source': {'Shop': {'jndi-name': 'java:/jdbc/shop', 'driver-name': 'h2', %s}}}}}
-                """.formatted(attributes).replace('\'', '"')));
-        return new WildFlyDataSource("Shop", server, server.get("subsystem", "datasources")).takeover();
+                """.formatted(subsystems, attributes).replace('\'', '"')));
+        return new WildFlyDataSource("Shop", new WildFlyModel(server, server.get("subsystem", "datasources"), ""))
+                .takeover();
     }
 
     private static Takeover payara(String className, String properties, String... attributes) {
