@@ -68,7 +68,7 @@ final class OpenResources {
         for (Resource resource : list()) {
             try {
                 if (resource instanceof StatementHandle handle && !(accepted && oneCancelsAll)) {
-                    handle.statement.cancel();
+                    handle.lease.physical().link().cancel(handle.statement);
                     accepted = true;
                 }
             } catch (SQLException e) {

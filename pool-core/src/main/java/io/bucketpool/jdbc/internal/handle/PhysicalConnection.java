@@ -336,8 +336,10 @@ public final class PhysicalConnection {
     public void abort() throws SQLException {
         try {
             // A database that merely loses its client runs the statement to its end, and holds its locks until then.
-            cancelStatements(CANCEL_WAIT);
-            connection.abort(Runnable::run);
+            if (!silent) {
+                cancelStatements(CANCEL_WAIT);
+            }
+            link.abort(silent);
         } finally {
             // H2's abort does nothing, and other drivers have none.
             close(true);

@@ -35,7 +35,7 @@ class StatementHandle extends StatementDelegate {
         if (!isReachable()) {
             throw GuardedLease.closed();
         }
-        release(statement::cancel);
+        release(() -> lease.physical().link().cancel(statement));
     }
 
     @Override
