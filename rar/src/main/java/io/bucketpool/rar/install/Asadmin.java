@@ -1,6 +1,8 @@
 package io.bucketpool.rar.install;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Payara's own command line, one command at a time: its scripts have no conditions, and run on past errors. */
@@ -19,6 +21,22 @@ final class Asadmin {
 
     PayaraDomain read() throws IOException, InterruptedException {
         return new PayaraDomain(run("get", "*"));
+    }
+
+    /** The running domain's folder, which must be on this machine. */
+    Path folder() throws IOException, InterruptedException {
+        return run("__locations")
+                .lines()
+                .filter(line -> line.startsWith("/"))
+                .map(Path::of)
+                .filter(folder -> Files.isRegularFile(folder.resolve("config/domain.xml")))
+                .findFirst()
+                .orElseThrow(() -> new IOException("--restart is refused: the domain's folder is not on this machine"));
+    }
+
+    /** Without a folder, the command would start the installation's default domain, whatever port it was given. */
+    void restart(Path folder) throws IOException, InterruptedException {
+        run("restart-domain", "--domaindir=" + folder.getParent(), String.valueOf(folder.getFileName()));
     }
 
     /** This succeeds whatever it failed to create, so read the domain afterwards. Returns its report. */

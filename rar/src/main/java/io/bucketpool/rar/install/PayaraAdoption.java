@@ -30,7 +30,8 @@ final class PayaraAdoption implements Adoption {
     private final String name;
     private final String kept;
     private final String entry;
-    private final boolean mayRestart;
+    /** The domain's folder, if it is to be restarted. */
+    private final Optional<Path> restarted;
     /** The settings of the server's services that would go on using the old data source. */
     private final List<String> holders;
 
@@ -45,10 +46,10 @@ final class PayaraAdoption implements Adoption {
         name = poolName(domain, nameOrJndiName);
         kept = name + KEPT_POOL;
         entry = PoolNames.inPayara(name);
-        this.mayRestart = mayRestart;
         holders = PayaraServices.of(domain)
                 .holding(Stream.concat(domain.jdbcNamesOf(name).stream(), domain.boundTo(entry).stream())
                         .toList());
+        restarted = mayRestart && !holders.isEmpty() ? Optional.of(asadmin.folder()) : Optional.empty();
     }
 
     private static String poolName(PayaraDomain domain, String given) {
@@ -90,7 +91,7 @@ final class PayaraAdoption implements Adoption {
             }
             PayaraServices.of(domain).judge(jndiName, takeover);
         }
-        if (!holders.isEmpty() && !mayRestart) {
+        if (!holders.isEmpty() && restarted.isEmpty()) {
             takeover.refuse(needOfRestart());
         }
         if (!domain.under(PayaraJdbcPool.POOLS + name + ".security-map.").isEmpty()) {
@@ -139,7 +140,7 @@ final class PayaraAdoption implements Adoption {
         if (!domain.hasPool(entry, name) || !hasJdbcPool(domain, kept)) {
             return Optional.empty();
         }
-        if (!holders.isEmpty() && !mayRestart) {
+        if (!holders.isEmpty() && restarted.isEmpty()) {
             throw new IllegalArgumentException("Nothing was changed, because " + needOfRestart() + ".");
         }
         PayaraJdbcPool copy = PayaraJdbcPool.in(domain, kept);
@@ -188,9 +189,9 @@ final class PayaraAdoption implements Adoption {
     }
 
     private void resume() throws IOException, InterruptedException {
-        if (!holders.isEmpty() && mayRestart) {
+        if (restarted.isPresent()) {
             System.out.println("Restarting the domain.");
-            asadmin.run("restart-domain");
+            asadmin.restart(restarted.get());
         }
         applications.start();
     }

@@ -1,15 +1,17 @@
 package io.bucketpool.rar.install;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +23,6 @@ import java.util.stream.Stream;
  */
 final class XaServerName {
     private static final String PROPERTY = PayaraInstaller.transactionsOf("server-config") + "property.xa-servername";
-    private static final Pattern OWN_SERVER = Pattern.compile("-instancename server .*-domaindir (.*?)(?: -|$)");
 
     private XaServerName() {}
 
@@ -40,7 +41,7 @@ final class XaServerName {
                 for (Path each : neighbours.toList()) {
                     Path configuration = each.resolve("config/domain.xml");
                     if (Files.isReadable(configuration)
-                            && Files.isDirectory(each.resolve("generated"))
+                            && Files.isDirectory(each.resolve("osgi-cache"))
                             && !Files.readString(configuration).contains("xa-servername")) {
                         unnamed.add(each.toRealPath());
                     }
@@ -61,11 +62,21 @@ final class XaServerName {
 
     private static List<Path> runningDomains() {
         return ProcessHandle.allProcesses()
-                .flatMap(process -> process.info().commandLine().stream())
-                .flatMap(command -> OWN_SERVER.matcher(command).results())
-                .map(found -> Path.of(found.group(1)))
+                .map(XaServerName::wordsOf)
+                .filter(words -> Collections.indexOfSubList(words, List.of("-instancename", "server")) >= 0)
+                .flatMap(words -> words.stream().dropWhile(word -> !word.equals("-domaindir")).skip(1).limit(1))
+                .map(Path::of)
                 .filter(folder -> Files.isReadable(folder.resolve("..")))
                 .toList();
+    }
+
+    /** On Linux, Java gives only the start of a command line as long as Payara's. */
+    private static List<String> wordsOf(ProcessHandle process) {
+        try {
+            return List.of(new String(Files.readAllBytes(Path.of("/proc/" + process.pid() + "/cmdline")), UTF_8).split("\0", -1));
+        } catch (IOException notLinux) {
+            return process.info().arguments().map(List::of).orElse(List.of());
+        }
     }
 
     private static String hostName() {

@@ -157,7 +157,7 @@ class InstallerTest {
 
     private Path domain(String name, String configuration) throws IOException {
         Path domain =
-                Files.createDirectories(folder.resolve(name + "/generated")).getParent();
+                Files.createDirectories(folder.resolve(name + "/osgi-cache")).getParent();
         Files.writeString(Files.createDirectory(domain.resolve("config")).resolve("domain.xml"), configuration);
         return domain;
     }
