@@ -82,6 +82,25 @@ abstract class TransactionContract extends InServer {
     }
 
     @Test
+    void handlesThatAreOpenTogetherShareTheTransactionInWhicheverOrderTheyClose() throws Exception {
+        transaction.begin();
+        Connection first = source.getConnection();
+        String shared = Notes.transaction(first);
+        try (Connection inner = source.getConnection()) {
+            assertThat(Notes.transaction(inner)).isEqualTo(shared);
+        }
+        try (Connection last = source.getConnection()) {
+            first.close();
+            assertThat(Notes.transaction(last)).isEqualTo(shared);
+            Notes.add(last, "together");
+        }
+        transaction.commit();
+
+        assertThat(Notes.count(source, "together")).isOne();
+        assertThat(pool.count("InUse")).isZero();
+    }
+
+    @Test
     void anInnerTransactionOutlivesTheRollbackOfTheOuter() throws Exception {
         transaction.begin();
         Notes.add(source, "outer");

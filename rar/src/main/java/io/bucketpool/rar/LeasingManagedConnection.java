@@ -70,6 +70,10 @@ final class LeasingManagedConnection implements ManagedConnection {
 
     @Override
     public void associateConnection(Object connection) throws ResourceException {
+        // Payara moves a transaction's second handle back to its own managed connection just after it is closed.
+        if (connection instanceof MovableHandle closed && closed.lease() == null) {
+            return;
+        }
         if (!(connection instanceof MovableHandle handle
                 && handle.lease() instanceof TransactionalLease previous
                 && previous.managed().running.equals(running))) {

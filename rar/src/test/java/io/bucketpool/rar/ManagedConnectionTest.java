@@ -243,6 +243,17 @@ class ManagedConnectionTest {
     }
 
     @Test
+    void aClosedHandleMovesWithoutALease() throws Exception {
+        Connection connection = handle(managed);
+        connection.close();
+
+        factory.createManagedConnection(null, null).associateConnection(connection);
+
+        assertThat(connection.isClosed()).isTrue();
+        assertThat(inUse()).isZero();
+    }
+
+    @Test
     void anotherPoolsHandleCannotBeAssociated() throws Exception {
         try (Connection foreign = FakeServer.bind(server.factory("other")).getConnection()) {
             assertThatThrownBy(() -> managed.associateConnection(foreign)).isInstanceOf(ResourceException.class);
