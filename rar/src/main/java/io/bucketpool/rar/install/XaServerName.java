@@ -64,7 +64,10 @@ final class XaServerName {
         return ProcessHandle.allProcesses()
                 .map(XaServerName::wordsOf)
                 .filter(words -> Collections.indexOfSubList(words, List.of("-instancename", "server")) >= 0)
-                .flatMap(words -> words.stream().dropWhile(word -> !word.equals("-domaindir")).skip(1).limit(1))
+                .flatMap(words -> words.stream()
+                        .dropWhile(word -> !word.equals("-domaindir"))
+                        .skip(1)
+                        .limit(1))
                 .map(Path::of)
                 .filter(folder -> Files.isReadable(folder.resolve("..")))
                 .toList();
@@ -73,7 +76,8 @@ final class XaServerName {
     /** On Linux, Java gives only the start of a command line as long as Payara's. */
     private static List<String> wordsOf(ProcessHandle process) {
         try {
-            return List.of(new String(Files.readAllBytes(Path.of("/proc/" + process.pid() + "/cmdline")), UTF_8).split("\0", -1));
+            return List.of(new String(Files.readAllBytes(Path.of("/proc/" + process.pid() + "/cmdline")), UTF_8)
+                    .split("\0", -1));
         } catch (IOException notLinux) {
             return process.info().arguments().map(List::of).orElse(List.of());
         }
