@@ -43,7 +43,8 @@ final class FullHeap implements Connector<Object> {
             threads.add(keepDoing(this::borrowBriefly));
         }
         threads.add(keepDoing(this::operate));
-        Thread.sleep(500);
+        // Soon, while rare paths have yet to run: their first run allocates.
+        Thread.sleep(100);
         for (int i = 0; i < times; i++) {
             fillHeap();
             Thread.sleep(100);

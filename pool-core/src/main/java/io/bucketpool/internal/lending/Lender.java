@@ -112,6 +112,14 @@ public final class Lender<C> {
         } while (found);
     }
 
+    /** For a borrower that has just joined the queue. */
+    void announceWaiter() {
+        serveWaiters();
+        if (!queue.isEmpty()) {
+            pool.alarm.ringForDemand();
+        }
+    }
+
     /** False if no slot is free. */
     boolean serveOldest() {
         Slot<C> slot = lendAny();
@@ -242,10 +250,6 @@ public final class Lender<C> {
             return free;
         }
         Waiter<C> waiter = queue.join(start, again);
-        serveWaiters();
-        if (!queue.isEmpty()) {
-            pool.alarm.ringForDemand();
-        }
         Slot<C> slot = null;
         try {
             slot = waiter.await(deadline, this);
@@ -284,14 +288,18 @@ public final class Lender<C> {
 
     /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
     private boolean handOff(Slot<C> slot) {
-        if (queue.handOff(slot)) {
-            return true;
+        boolean given = false;
+        try {
+            given = queue.handOff(slot);
+            return given;
+        } finally {
+            if (!given) {
+                slot.unlend();
+                if (slot.state() == CLOSING) {
+                    pool.alarm.ring();
+                }
+            }
         }
-        slot.unlend();
-        if (slot.state() == CLOSING) {
-            pool.alarm.ring();
-        }
-        return false;
     }
 
     /** If the connector cannot tell, the reset is tried, and it decides whether the connection stays. */

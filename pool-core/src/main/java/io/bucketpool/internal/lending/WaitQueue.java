@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A waiter is <i>owed</i> the next connection once it has waited 8 ms. Until then a newcomer may pass it. A
  * connection handed to a parked thread is useless until that thread runs, so strict order would make every borrow in a
  * brief queue cost a switch of threads, and the queue would never clear.
+ *
+ * <p>On a full heap, any call of the deque can fail halfway, since the JVM allocates when it first runs one of its atomic
+ * steps. A waiter that is dropped then times out, and leaves the count for itself.
  */
 final class WaitQueue<C> {
     private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(8);
@@ -42,15 +45,20 @@ final class WaitQueue<C> {
                 waiters.addLast(waiter);
             }
         } catch (OutOfMemoryError full) {
-            count.decrementAndGet();
-            throw full;
+            // It may be in the queue all the same, and may even have been served.
+            if (waiter.dismiss()) {
+                uncount(waiter);
+                throw full;
+            }
         }
         return waiter;
     }
 
     void leave(Waiter<C> waiter) {
-        if (waiters.remove(waiter)) {
-            count.decrementAndGet();
+        try {
+            waiters.remove(waiter);
+        } finally {
+            uncount(waiter);
         }
     }
 
@@ -98,8 +106,14 @@ final class WaitQueue<C> {
     private @Nullable Waiter<C> poll() {
         Waiter<C> waiter = waiters.poll();
         if (waiter != null) {
-            count.decrementAndGet();
+            uncount(waiter);
         }
         return waiter;
+    }
+
+    private void uncount(Waiter<C> waiter) {
+        if (waiter.counted.getAndSet(false)) {
+            count.decrementAndGet();
+        }
     }
 }

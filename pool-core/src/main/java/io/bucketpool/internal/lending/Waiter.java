@@ -1,5 +1,6 @@
 package io.bucketpool.internal.lending;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.internal.slot.Slot;
@@ -19,6 +20,9 @@ final class Waiter<C> {
 
     /** From this time on, no newcomer may pass it. */
     final long owedFrom;
+
+    /** Until it has been taken off the queue's count. */
+    final AtomicBoolean counted = new AtomicBoolean(true);
 
     /** A slot was freed and not handed over. While this is set, the waiter has promised to look for such slots. */
     private volatile boolean alerted;
@@ -53,6 +57,7 @@ final class Waiter<C> {
     @Nullable
     Slot<C> await(long deadline, Lender<C> lender) {
         try {
+            lender.announceWaiter();
             while (outcome.get() == null
                     && !thread.isInterrupted()
                     && pool.scheduler.nanos() < deadline
@@ -63,14 +68,15 @@ final class Waiter<C> {
                     pool.scheduler.parkUntil(deadline);
                 }
             }
-        } catch (Error cannotPark) {
-            if (dismiss()) {
-                throw cannotPark;
+            dismiss();
+            if (alerted) {
+                lender.serveWaiters();
             }
-        }
-        dismiss();
-        if (alerted) {
-            lender.serveWaiters();
+        } catch (Error failure) {
+            dismiss();
+            if (!(outcome.get() instanceof Slot)) {
+                throw failure;
+            }
         }
         return outcome.get() instanceof Slot<?> slot ? (Slot<C>) slot : null;
     }

@@ -69,7 +69,7 @@ class JdbcSettingsTest {
 
     @Test
     void settingsThatMeanTheSameAreEqual() {
-        assertThat(parse("readOnly", " TRUE ", "schema", "", "bucketSize", "8"))
+        assertThat(parse("readOnly", " TRUE ", "schema", "", "minBuckets", "1"))
                 .isEqualTo(parse("readOnly", "true"))
                 .hasSameHashCodeAs(parse("readOnly", "true"));
         assertThat(parse("password", "a")).isNotEqualTo(parse("password", "a "));
