@@ -141,6 +141,8 @@ public final class Benchmarks {
         table.compare("The same: connections open afterwards", spike, "open", LESS);
         Rounds<Contender> surge = Rounds.ofEachPool(pool -> Fork.run(Fork.THIS_JAVA, Rush.SURGE, pool));
         table.compare("Surge, 48 requests of 1 s: all served, ms", surge, "served", atMost(2));
+        Rounds<Contender> wary = Rounds.ofEachPool(pool -> Fork.run(Fork.THIS_JAVA, Rush.WARY_SURGE, pool));
+        table.compare("The same, where a wrong password can lock the account", wary, "served", atMost(2));
     }
 
     private static void idle() throws Exception {

@@ -26,7 +26,9 @@ import net.bytebuddy.implementation.StubMethod;
 public final class NullDriver implements Driver {
     static final AtomicInteger OPEN = new AtomicInteger();
 
-    private static final String PREFIX = "jdbc:null:";
+    /** By a URL like PostgreSQL's, Bucketpool knows that a wrong password cannot lock the account. */
+    static volatile boolean likePostgres;
+
     private static final MethodHandle NEW_CONNECTION = completed(NullConnection.class);
     private static final MethodHandle NEW_STATEMENT = completed(NullStatement.class);
 
@@ -95,13 +97,13 @@ public final class NullDriver implements Driver {
     }
 
     static String url(long connectMillis) {
-        return PREFIX + connectMillis;
+        return (likePostgres ? "jdbc:postgresql:null:" : "jdbc:null:") + connectMillis;
     }
 
     @Override
     public Connection connect(String url, Properties properties) throws SQLException {
         try {
-            Thread.sleep(Long.parseLong(url.substring(PREFIX.length())));
+            Thread.sleep(Long.parseLong(url.substring(url.lastIndexOf(':') + 1)));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException(e);
@@ -112,7 +114,7 @@ public final class NullDriver implements Driver {
 
     @Override
     public boolean acceptsURL(String url) {
-        return url.startsWith(PREFIX);
+        return url.contains(":null:");
     }
 
     @Override

@@ -18,7 +18,9 @@ import javax.sql.DataSource;
  */
 enum Rush implements Fork.Trial {
     SPIKE(50, 2),
-    SURGE(48, 1_000);
+    SURGE(48, 1_000),
+    /** On a database that can lock an account. */
+    WARY_SURGE(48, 1_000);
 
     private static final int LEAST = 5;
     private static final int MOST = 50;
@@ -35,6 +37,7 @@ enum Rush implements Fork.Trial {
 
     @Override
     public Map<String, Double> run(Contender contender) throws Exception {
+        NullDriver.likePostgres = this != WARY_SURGE;
         ExecutorService threads = Executors.newCachedThreadPool();
         // On other pools, so that loading classes is not what gets measured.
         for (int i = 0; i < REHEARSALS; i++) {
