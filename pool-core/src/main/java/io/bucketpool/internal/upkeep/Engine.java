@@ -170,6 +170,14 @@ public final class Engine<C> {
             // It shows just as well as a bucket's connect that the other end is back.
             if (connector == pool.connector && pool.cluster.nodes().isEmpty()) {
                 change(now -> housekeeper.buckets.nodes.get(0).gate.succeeded());
+            } else if (connector == pool.connector) {
+                // It does not say which node answered, so each is tried again at once.
+                change(now -> {
+                    for (TendedNode node : housekeeper.buckets.nodes) {
+                        node.gate.allowLogin();
+                        node.gate.hurry(0);
+                    }
+                });
             }
         });
         return aside;

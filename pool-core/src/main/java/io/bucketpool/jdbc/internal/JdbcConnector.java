@@ -292,10 +292,15 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     private DriverConnection logIn(int node, Duration timeout) throws SQLException {
+        return logIn(node, timeout, () -> {});
+    }
+
+    private DriverConnection logIn(int node, Duration timeout, Runnable dialling) throws SQLException {
         Credentials current = null;
         try {
             current = credentials.read();
             secrets.addPassing(current.password());
+            dialling.run();
             return database.connect(node, current, timeout);
         } catch (SQLException e) {
             lastFailed = current;
@@ -307,6 +312,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         PhysicalConnection.Shared served = requireNonNull(shared);
         lookout.loggedIn(link);
         link.locate(silenceLimit);
+        link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
         PhysicalConnection opened = new PhysicalConnection(
                 link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
         identity = DatabaseIdentity.of(link.connection(), link.user());

@@ -96,6 +96,11 @@ class DriverNamesTest {
     }
 
     @Test
+    void thePasswordOfASecondFactorPasses() {
+        assertThatNoException().isThrownBy(() -> check(url("mariadb", "password2=a"), "password3=b", ""));
+    }
+
+    @Test
     void aValueIsNotTakenForAName() {
         assertThatNoException().isThrownBy(() -> check(url("sqlserver", "password={a}};encrpyt=b}"), "", ""));
         assertThatNoException().isThrownBy(() -> check(url("h2", "INIT=SET @a=1\\;MODES=2"), "", ""));

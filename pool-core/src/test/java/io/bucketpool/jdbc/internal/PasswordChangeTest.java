@@ -125,6 +125,66 @@ class PasswordChangeTest {
         assertThat(refusals()).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"mariadb", "mysql"})
+    void anAbortStillStopsAStatementOnAConnectionWithTheOldPassword(String driver) throws Exception {
+        execute(admin, "CREATE TABLE " + user + ".item AS SELECT 0 AS id");
+        JdbcPool pool = start(driver);
+        Connection handle = pool.getConnection();
+        try (Connection rival = server.connect(user)) {
+            rival.setAutoCommit(false);
+            query(rival, "SELECT id FROM item FOR UPDATE");
+            Pools.inBackground(() -> handle.createStatement().execute("UPDATE item SET id = 42"));
+            String updates = "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'UPDATE item%'";
+            await().until(() -> query(admin, updates).equals("1"));
+            changePassword();
+            Files.writeString(file, "new-password");
+
+            pool.pool().abort(Pools.id(handle));
+
+            await().until(() -> query(admin, updates).equals("0"));
+        }
+        assertThat(query(admin, "SELECT id FROM " + user + ".item")).isEqualTo("0");
+    }
+
+    @Test
+    void aPasswordThatCameTooEarlyIsTriedAtOnceWhenItsTimeHasCome() throws Exception {
+        JdbcPool pool = start("mariadb", "bucketSize", "8");
+        hold(pool, 8);
+        pool.pool().configure(Map.of("borrowTimeoutMillis", "4s"));
+        Files.writeString(file, "new-password");
+        assertThatThrownBy(pool::getConnection).hasMessageContaining("Access denied");
+        Files.writeString(file, "old-password");
+        hold(pool, 8);
+
+        changePassword();
+        Files.writeString(file, "new-password");
+
+        assertThat(hold(pool, 1)).hasSize(1);
+    }
+
+    @Test
+    void aTestOfTheConnectionEndsThePauseOfEachNode() throws Exception {
+        execute(admin, "ALTER USER " + user + " ACCOUNT LOCK");
+        JdbcPool pool = pools.startAsShipped(
+                "jdbc:mariadb://{node}/" + user,
+                "nodes",
+                "127.0.0.1:" + server.port(),
+                "user",
+                user,
+                "passwordFile",
+                file.toString(),
+                "borrowTimeoutMillis",
+                "4s");
+        assertThatThrownBy(pool::getConnection).hasMessageContaining("locked");
+        execute(admin, "ALTER USER " + user + " ACCOUNT UNLOCK");
+
+        pool.pool().connectAside().close();
+
+        pool.getConnection().close();
+        assertThat(pool.pool().snapshot().connectFailure()).isEmpty();
+    }
+
     @Test
     void aFlushTriesAtOnceSoARepairedAccountServesAgain() throws Exception {
         JdbcPool pool = start("mariadb");

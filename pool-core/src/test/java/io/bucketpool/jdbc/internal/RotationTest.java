@@ -3,13 +3,19 @@ package io.bucketpool.jdbc.internal;
 import static io.bucketpool.jdbc.internal.Sql.execute;
 import static io.bucketpool.jdbc.internal.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.jdbc.internal.connect.Credentials;
+import io.bucketpool.jdbc.internal.connect.CurrentCredentials;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,6 +53,25 @@ class RotationTest {
 
         change("blue", "first");
         assertLogsInAs("BLUE", false);
+    }
+
+    @Test
+    void aStoreThatIsTooSlowToWaitForStillTakesOver() throws Exception {
+        Semaphore answers = new Semaphore(1);
+        AtomicReference<String> stored = new AtomicReference<>("first");
+        Callable<String> store = () -> {
+            answers.acquire();
+            return stored.get();
+        };
+        CurrentCredentials credentials = new CurrentCredentials(new Credentials("blue", null, store, false));
+        credentials.rotate(new Credentials("blue", "second", null, true));
+        stored.set("third");
+        assertThat(credentials.areOnlyLive()).isTrue();
+
+        answers.release();
+        await().until(() -> !answers.hasQueuedThreads());
+
+        assertThat(credentials.areOnlyLive()).isFalse();
     }
 
     @Test

@@ -140,6 +140,15 @@ abstract class SilenceContract {
     }
 
     @Test
+    void aResultThatIsStillArrivingOverASlowLinkIsNotEnded() throws Exception {
+        Connection handle = start().getConnection();
+        // The relay carries at most 8 kB at a time, so this takes about six seconds.
+        relay.delay(Duration.ofMillis(20));
+
+        assertThat(query(handle, "SELECT REPEAT('x', 2400000)")).hasSize(2_400_000);
+    }
+
+    @Test
     void anOperatorsAbortLetsTheBorrowerGo() throws Exception {
         JdbcPool pool = start("silenceTimeoutMillis", "0");
         Connection handle = pool.getConnection();

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /**
@@ -159,6 +160,10 @@ final class Account {
         long took = clock.getAsLong() - startedAt;
         if (surelyLoggedIn) {
             refusals.remove(who);
+            // The database counts from nothing again, and a password that came too early may yet become the right one.
+            long now = startedAt + took;
+            refusals.replaceAll((other, last) ->
+                    Objects.equals(other.user(), who.user()) ? new Refusal(last.error(), last.delay(), now) : last);
             lastTook = took;
         }
         if (waiting * took > LONGEST_QUEUE) {

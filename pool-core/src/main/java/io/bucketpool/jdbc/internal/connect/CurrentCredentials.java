@@ -68,6 +68,7 @@ public final class CurrentCredentials {
 
     /** Puts credentials in force that have been tested. */
     public void rotate(Credentials tested) {
+        dropFinishedReading();
         String stored = configured.store() == null ? null : askStore(WAIT_FOR_A_LOGIN);
         String outdated = stored == null ? lastStored : stored;
         state.updateAndGet(before -> {
@@ -97,18 +98,28 @@ public final class CurrentCredentials {
     private @Nullable String askStore(Duration wait) {
         try {
             String stored = startReading().get(wait.toNanos(), NANOSECONDS);
+            dropFinishedReading();
             return stored == null || stored.isEmpty() ? null : stored;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
-        } catch (ExecutionException | TimeoutException unreadable) {
+        } catch (ExecutionException unreadable) {
+            dropFinishedReading();
+            return null;
+        } catch (TimeoutException late) {
             return null;
         }
     }
 
-    /** A store that hangs keeps only one thread. */
+    private synchronized void dropFinishedReading() {
+        if (reading != null && reading.isDone()) {
+            reading = null;
+        }
+    }
+
+    /** A store that hangs keeps only one thread, and what a slow one gives late is used by whoever asks next. */
     private synchronized FutureTask<String> startReading() {
-        if (reading == null || reading.isDone()) {
+        if (reading == null) {
             Callable<String> store = Objects.requireNonNull(configured.store());
             FutureTask<String> next = new FutureTask<>(store);
             TimedCall.start(next);

@@ -13,6 +13,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import javax.sql.XAConnection;
@@ -35,6 +36,7 @@ public final class DriverConnection implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Whereabouts whereabouts;
     private volatile @Nullable DirectCall directCall;
+    private volatile @Nullable Callable<DriverConnection> another;
 
     /** How a connection came about, and what its end is owed. */
     record Origin(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
@@ -145,12 +147,49 @@ public final class DriverConnection implements AutoCloseable {
         return directCall;
     }
 
+    /** Gives a way to log in with the pool's credentials of the moment, for a cancel that this connection's own no longer allow. */
+    public void cancelIfRefusedBy(Callable<DriverConnection> logIn) {
+        another = logIn;
+    }
+
     /** Some drivers log in anew to cancel, with the password that this connection was opened with. */
     public void cancel(Statement statement) throws SQLException {
-        if (protocol.isMySqlFamily()) {
-            origin.account().cancel(origin.who(), statement::cancel);
-        } else {
+        if (!protocol.isMySqlFamily()) {
             statement.cancel();
+            return;
+        }
+        Account account = origin.account();
+        try {
+            if (!account.hasRefused(origin.who())) {
+                account.cancel(origin.who(), statement::cancel);
+                return;
+            }
+        } catch (SQLException e) {
+            if (!account.hasRefused(origin.who())) {
+                throw e;
+            }
+        }
+        cancelFromAnother();
+    }
+
+    /** Without this, a statement that was aborted would run on, and under autocommit be stored. */
+    private void cancelFromAnother() throws SQLException {
+        Callable<DriverConnection> logIn = another;
+        Whereabouts there = whereabouts();
+        String refusal = "The statement cannot be cancelled, since the password of its connection is now refused";
+        if (logIn == null || there == null) {
+            throw new SQLException(refusal, "28000");
+        }
+        try (DriverConnection second = logIn.call()) {
+            second.limitSilence(ABORT_WAIT);
+            second.locate(ABORT_WAIT);
+            Whereabouts here = second.whereabouts();
+            if (here == null || !here.server().equals(there.server())) {
+                throw new SQLException("A new connection leads to another server");
+            }
+            Dialect.execute(second.connection(), "KILL QUERY " + there.session());
+        } catch (Exception e) {
+            throw new SQLException(refusal, "28000", e);
         }
     }
 

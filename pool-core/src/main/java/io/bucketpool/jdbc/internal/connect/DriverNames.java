@@ -65,7 +65,10 @@ record DriverNames(List<String> exact, List<String> anyCase) {
     }
 
     private boolean takes(String name) {
-        return exact.contains(name) || anyCase.stream().anyMatch(name::equalsIgnoreCase);
+        // Drivers read the passwords of further factors without listing them.
+        return exact.contains(name)
+                || name.matches("password[0-9]+")
+                || anyCase.stream().anyMatch(name::equalsIgnoreCase);
     }
 
     private Stream<String> all() {

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     private final boolean plainSockets;
 
     private final Map<PhysicalConnection, Keepalive> keepalives = new ConcurrentHashMap<>();
+    private final Progress progress = new Progress();
     private final Map<InetSocketAddress, Integer> knocksSinceLogin = new ConcurrentHashMap<>();
 
     /** By node, the visit that the last look gave up waiting for. */
@@ -50,10 +52,11 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
 
     /** Logs in to a node. */
     public interface Door {
-        DriverConnection open(int node, Duration timeout) throws SQLException;
+        /** Runs {@code dialling} once it has the password, since a store that hangs says nothing of the database. */
+        DriverConnection open(int node, Duration timeout, Runnable dialling) throws SQLException;
     }
 
-    private record Late(FutureTask<Visit> visit, long giveUpAt) {}
+    private record Late(FutureTask<Visit> visit, AtomicBoolean dialled, long giveUpAt) {}
 
     /** What came of the login. */
     private enum Reply {
@@ -99,11 +102,16 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         sound.forEach(connection -> silent.put(Visit.addressOf(connection.link()), false));
         return waiting.stream()
                 .map(connection -> {
+                    Work work = connector.work(connection);
+                    Progress.Since moved = progress.lastLook(connection, work.thread());
+                    if (moved == Progress.Since.MOVED) {
+                        return Sighting.FINE;
+                    }
                     Protocol.Session session = outcome.visit() == null
                             ? null
                             : outcome.visit().sessions().get(connection.link());
                     if (session != null) {
-                        return isLost(connection, session) ? Sighting.LOST : Sighting.FINE;
+                        return isLost(session, work, moved) ? Sighting.LOST : Sighting.FINE;
                     }
                     Protocol protocol = Protocol.of(connection.link().dialect());
                     boolean unheard = silent.computeIfAbsent(
@@ -115,6 +123,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
 
     @Override
     public void forget(PhysicalConnection connection) {
+        progress.forget(connection);
         Keepalive keepalive = keepalives.remove(connection);
         if (keepalive != null) {
             keepalive.end();
@@ -128,10 +137,10 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     }
 
     /** An idle session is no fault while the call is busy at our end, or waits for a notification through {@code unwrap}. */
-    private boolean isLost(PhysicalConnection connection, Protocol.Session session) {
-        Work work = connector.work(connection);
+    private static boolean isLost(Protocol.Session session, Work work, Progress.Since moved) {
         return session == Protocol.Session.GONE
                 || (session == Protocol.Session.IDLE
+                        && moved == Progress.Since.STOOD_STILL
                         && work.activity() == Activity.RUNNING
                         && work.thread() != null
                         && Protocol.isAwaitingReply(work.thread()));
@@ -163,6 +172,9 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     private Outcome visit(int node, List<DriverConnection> waiting, Duration patience) {
         Late earlier = late.get(node);
         long now = System.nanoTime();
+        if (earlier != null && !earlier.visit().isDone() && !earlier.dialled().get()) {
+            return new Outcome(Reply.UNCLEAR, null);
+        }
         if (earlier != null && !earlier.visit().isDone() && earlier.giveUpAt() - now > 0) {
             return new Outcome(Reply.NONE, null);
         }
@@ -172,19 +184,19 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                 && earlier.giveUpAt() + 2 * patience.toNanos() - now > 0
                 && await(earlier.visit(), Duration.ZERO).reply() == Reply.ANSWERED;
         Duration limit = Database.silenceLimit(patience);
+        AtomicBoolean dialled = new AtomicBoolean();
         FutureTask<Visit> visit = new FutureTask<>(() -> {
-            try (DriverConnection second = door.open(node, limit)) {
+            try (DriverConnection second = door.open(node, limit, () -> dialled.set(true))) {
                 loggedIn(second);
                 return Visit.over(second, waiting, patience);
             }
         });
         TimedCall.start(visit);
         Outcome outcome = await(visit, patience);
-        if (outcome.reply() != Reply.NONE) {
-            return outcome;
+        if (outcome.reply() == Reply.NONE) {
+            late.put(node, new Late(visit, dialled, now + limit.toNanos()));
         }
-        late.put(node, new Late(visit, now + limit.toNanos()));
-        return slow ? new Outcome(Reply.UNCLEAR, null) : outcome;
+        return !dialled.get() || (slow && outcome.reply() == Reply.NONE) ? new Outcome(Reply.UNCLEAR, null) : outcome;
     }
 
     private static Outcome await(FutureTask<Visit> visit, Duration patience) {

@@ -44,7 +44,9 @@ class AccountTest {
     @Test
     void anotherPasswordOrAnOperatorIsNotKeptWaiting() {
         assertThat(logIn("old")).isNotNull();
+        assertThat(logIn("old")).isInstanceOf(LoginNotTried.class);
         assertThat(logIn("new")).isNull();
+        assertThat(logIn("old")).as("once more, after a login that worked").isNotInstanceOf(LoginNotTried.class);
         assertThat(logIn("old")).isInstanceOf(LoginNotTried.class);
         account.allowRetry();
         assertThat(logIn("old")).isNotInstanceOf(LoginNotTried.class);
