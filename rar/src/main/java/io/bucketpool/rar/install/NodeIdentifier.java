@@ -35,7 +35,8 @@ final class NodeIdentifier {
             end-if
             """;
 
-    private static final String READ = "/subsystem=transactions:read-attribute(name=node-identifier";
+    private static final String READ =
+            "/subsystem=transactions:read-attribute(name=node-identifier, resolve-expressions=true)";
     private static final String WRITE = "/subsystem=transactions:write-attribute(name=node-identifier, value=%s)";
     private static final String LOG = "/subsystem=transactions/log-store=log-store";
     private static final String RESTART = "shutdown --restart=true --suspend-timeout=30";
@@ -59,8 +60,7 @@ final class NodeIdentifier {
         String address = "/profile=" + quote(profile);
         List<ModelNode> answers = cli.read(
                 address + "/subsystem=transactions:read-resource",
-                "/host=*/server=*:read-resource(attributes-only=true, include-runtime=true)",
-                "/host=*/server=*" + READ + ", resolve-expressions=true)");
+                "/host=*/server=*:read-resource(attributes-only=true, include-runtime=true)");
         String written = answers.get(0).text("node-identifier");
         if (!written.contains("${") || written.matches("\\$\\{[^{}]*:[^{}]*}")) {
             throw new IOException(
@@ -70,16 +70,17 @@ final class NodeIdentifier {
                             + "  /host=HOST/server-config=SERVER/system-property=jboss.tx.node.id:add(value=NAME)\n"
                             + "Then restart the servers, and run this again.");
         }
-        List<String> servers = new ArrayList<>();
-        for (ModelNode server : answers.get(1).elements()) {
-            if (groups.contains(server.get("result").text("server-group"))) {
-                requireRestarted(server.get("result").text("server-state"));
-                servers.add(server.text("address").replaceFirst("]$", ""));
+        List<String> reads = new ArrayList<>();
+        for (ModelNode each : answers.get(1).elements()) {
+            ModelNode server = each.get("result");
+            if (groups.contains(server.text("server-group"))
+                    && !server.text("server-state").equalsIgnoreCase("stopped")) {
+                requireRestarted(server.text("server-state"));
+                reads.add("/host=" + quote(server.text("host")) + "/server=" + quote(server.text("name")) + READ);
             }
         }
-        List<String> names = answers.get(2).elements().stream()
-                .filter(each -> servers.stream().anyMatch(each.text("address")::startsWith))
-                .map(each -> each.text("result"))
+        List<String> names = cli.read(reads.toArray(String[]::new)).stream()
+                .map(name -> String.valueOf(name.json()))
                 .toList();
         if (names.contains("1") || Set.copyOf(names).size() < names.size()) {
             throw new IOException(WHY + "this profile's servers have " + names + ". Give each its own.");
@@ -93,7 +94,7 @@ final class NodeIdentifier {
      */
     void makeUnique(WildFlyModel model, boolean mayInterrupt) throws IOException, InterruptedException {
         List<ModelNode> answers = cli.read(
-                READ + ", resolve-expressions=true)",
+                READ,
                 "/core-service=platform-mbean/type=runtime:read-attribute(name=name)",
                 ":read-resource(attributes-only=true, include-runtime=true)");
         if (!answers.get(2).text("running-mode").equals("NORMAL")) {
