@@ -161,6 +161,7 @@ class SafeAdoptionIT {
             assertRefused(server.adopt("Mill"), "batch-runtime-configuration", "--restart");
         }
         server.adopt("Mill", "--restart").requireSuccess();
+        awaitMill(first);
         sql("DELETE FROM sack");
 
         String halted = call("start/halt");
@@ -172,7 +173,7 @@ class SafeAdoptionIT {
                     + "UPDATE stepexecutioninstancedata SET batchstatus = 'FAILED' WHERE batchstatus = 'STARTED'");
         }
         server.start();
-        eventually().atMost(Duration.ofMinutes(2)).ignoreExceptions().untilAsserted(() -> call("status/" + first));
+        awaitMill(first);
         awaitCompleted(call("restart/" + halted));
 
         assertThat(sacks()).isEqualTo("30 of 30");
@@ -180,6 +181,7 @@ class SafeAdoptionIT {
             assertRefused(server.adopt("Mill", "--undo"), "--restart");
         }
         server.adopt("Mill", "--undo", "--restart").requireSuccess();
+        awaitMill(first);
         awaitCompleted(call("start/none"));
     }
 
@@ -283,6 +285,14 @@ class SafeAdoptionIT {
                         "/core-service=management:read-boot-errors{roles=" + role + "}")
                 .requireSuccess()
                 .output();
+    }
+
+    /** A server answers before its applications are up. */
+    private static void awaitMill(String knownExecution) {
+        eventually()
+                .atMost(Duration.ofMinutes(2))
+                .ignoreExceptions()
+                .untilAsserted(() -> call("status/" + knownExecution));
     }
 
     private static void awaitCompleted(String execution) {

@@ -188,12 +188,13 @@ final class PayaraAdoption implements Adoption {
         resume();
     }
 
+    /** A restart returns while the server is still loading applications, and one that is enabled then is loaded twice and fails. */
     private void resume() throws IOException, InterruptedException {
+        applications.start();
         if (restarted.isPresent()) {
             System.out.println("Restarting the domain.");
             asadmin.restart(restarted.get());
         }
-        applications.start();
     }
 
     private String needOfRestart() {
