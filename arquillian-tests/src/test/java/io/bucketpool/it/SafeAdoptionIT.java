@@ -246,6 +246,7 @@ class SafeAdoptionIT {
 
         assertRefused(stale, "password authentication failed", "rotateCredentials", "slowQueryMillis=750");
         assertThat(stale.output()).doesNotContain("MARKER");
+        assertThat(server.log()).doesNotContain("Pool Plain: Connects are failing");
         assertThat(call("count/plain")).isEqualTo("13");
 
         server.administer(

@@ -208,12 +208,15 @@ public final class JdbcPool implements AutoCloseable {
         }
         Credentials candidate = new Credentials(user.strip(), password, null, true);
         JdbcConnector trial = connector.as(candidate);
-        pool.connectAside(trial).close();
-        if (!trial.missingRights().isEmpty() && connector.missingRights().isEmpty()) {
-            throw new IllegalStateException("The credentials are refused: to recover XA branches, user "
-                    + Shown.value(user) + " needs " + trial.missingRights());
+        // At its limit, the pool gives up a connection for the test, and opens it again as soon as that has closed.
+        Aside<PhysicalConnection> tested = pool.connectAside(trial);
+        try (tested) {
+            if (!trial.missingRights().isEmpty() && connector.missingRights().isEmpty()) {
+                throw new IllegalStateException("The credentials are refused: to recover XA branches, user "
+                        + Shown.value(user) + " needs " + trial.missingRights());
+            }
+            connector.credentials().rotate(candidate);
         }
-        connector.credentials().rotate(candidate);
         pool.flush("the credentials were rotated");
     }
 }
