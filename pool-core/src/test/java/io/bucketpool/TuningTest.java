@@ -95,7 +95,7 @@ class TuningTest {
             bucketSize=10   | bucketSize=MARKER     | bucketSize must be a whole number
             bucketSize=10   | bucketSise=10         | does not know
             bucketSize=10   | bucketSize=\\u12      | damaged
-            Millis=5000     | Millis=0              | borrowTimeoutMillis must be
+            Millis=5000     | Millis=-1             | borrowTimeoutMillis must be
             """)
     void aFileThatCannotBeUsedSaysWhy(String good, String bad, String reason) throws Exception {
         assertLeftAlone(sample().replace(good, bad).getBytes(UTF_8), reason);
