@@ -49,6 +49,8 @@ final class PoolModel {
         this.database = database;
         this.time = time;
         this.settings = pool.settings();
+        // The first connects are over, and a limit that the first step sets cannot have applied to them.
+        database.mostAtOnce = 0;
     }
 
     /** Borrows on this thread, and judges the outcome at the instant that it comes. */

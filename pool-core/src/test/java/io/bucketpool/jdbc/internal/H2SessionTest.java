@@ -14,9 +14,13 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
+import org.h2.tools.Server;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 public class H2SessionTest extends SessionContract {
     private final String url = "jdbc:h2:mem:" + UUID.randomUUID();
@@ -139,6 +143,25 @@ public class H2SessionTest extends SessionContract {
     /** H2 rolls the whole transaction back at this code, wherever it comes from. */
     public static void deadlock() throws SQLException {
         throw DbException.get(ErrorCode.DEADLOCK_1, "staged").getSQLException();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatH2DoesNotListIsGoneThoughThePoolNeverSawItsSql(boolean overTcp) throws SQLException {
+        assertThat(System.getProperty("h2.bindAddress")).isEqualTo("127.0.0.1");
+        Server server = Server.createTcpServer("-tcpPort", "0").start();
+        String remote = url.replace(":mem:", ":tcp://127.0.0.1:" + server.getPort() + "/mem:");
+        try (pools) {
+            JdbcPool pool = start("url", overTcp ? remote : url);
+            try (Connection handle = pool.getConnection()) {
+                execute(handle.unwrap(JdbcConnection.class), "PREPARE mine AS SELECT 1");
+            }
+            try (Connection next = pool.getConnection()) {
+                assertThatThrownBy(() -> execute(next, "EXECUTE mine")).hasMessageContaining("not found");
+            }
+        } finally {
+            server.stop();
+        }
     }
 
     @Test

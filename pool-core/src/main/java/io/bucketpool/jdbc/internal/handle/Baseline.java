@@ -118,8 +118,8 @@ final class Baseline {
         if (defaults.returnSql() != null) {
             execute("returnSql", defaults.returnSql());
         }
-        if (returnSqlChanges && session.canWipe()) {
-            session.noteUnseen("returnSql");
+        if (returnSqlChanges) {
+            session.noteReturnSql();
         }
         if (session.needsReset()) {
             setAutoCommit(true);

@@ -246,7 +246,7 @@ public final class PhysicalConnection {
     /** The borrower holds one of the driver's objects, and could change anything unseen. */
     void exposed() {
         changed.set(Baseline.EVERY_PROPERTY);
-        session.noteUnseen("unwrap");
+        session.noteUnwrap();
     }
 
     boolean isExposed() {

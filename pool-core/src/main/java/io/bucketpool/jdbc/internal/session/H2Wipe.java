@@ -1,11 +1,14 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -21,12 +24,24 @@ final class H2Wipe implements Wipe {
     private static final Set<String> SETTINGS =
             Set.of("QUERY_TIMEOUT", "NON_KEYWORDS", "VARIABLE_BINARY", "TRUNCATE_LARGE_LENGTH");
 
+    /** The fields of an embedded session that no query shows. Only the text of a statement tells of them over TCP. */
+    private static final List<String> UNLISTED = List.of("procedures", "throttleMs", "lazyQueryExecution");
+
     private final Connection connection;
+    private final Object session;
+    private final List<Field> unlisted = new ArrayList<>();
     private final Map<String, String> original;
     private final int isolation;
 
-    H2Wipe(Connection connection) throws SQLException {
+    H2Wipe(Connection connection) throws SQLException, ReflectiveOperationException {
         this.connection = connection;
+        session = DriverCalls.get(
+                connection.unwrap(DriverCalls.type(connection, "org.h2.jdbc.JdbcConnection")), "getSession");
+        for (Field field : session.getClass().getDeclaredFields()) {
+            if (UNLISTED.contains(field.getName()) && field.trySetAccessible()) {
+                unlisted.add(field);
+            }
+        }
         original = state();
         isolation = connection.getTransactionIsolation();
     }
@@ -50,12 +65,17 @@ final class H2Wipe implements Wipe {
         return true;
     }
 
+    @Override
+    public boolean isThorough() {
+        return unlisted.size() == UNLISTED.size();
+    }
+
     /** An empty string if no command will do. */
     private String undo(String key) {
         if (key.startsWith("@") && !original.containsKey(key)) {
             return "SET @\"" + key.substring(1).replace("\"", "\"\"") + "\" = NULL";
         }
-        return key.startsWith("TABLE ") ? "" : original.getOrDefault(key, "");
+        return key.startsWith("TABLE ") || UNLISTED.contains(key) ? "" : original.getOrDefault(key, "");
     }
 
     private Map<String, String> state() throws SQLException {
@@ -74,6 +94,13 @@ final class H2Wipe implements Wipe {
                     commands.put(rows.getString(1), "SET " + rows.getString(1) + " " + rows.getString(2));
                 }
             }
+        }
+        try {
+            for (Field field : unlisted) {
+                commands.put(field.getName(), String.valueOf(field.get(session)));
+            }
+        } catch (IllegalAccessException e) {
+            throw new SQLException(e);
         }
         return commands;
     }

@@ -9,6 +9,7 @@ import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.reflect.InaccessibleObjectException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class Session {
         boolean mayLock;
 
         boolean outdatesCache;
+        boolean unseen;
 
         @Nullable
         String lockSql;
@@ -86,11 +88,6 @@ public final class Session {
         }
     }
 
-    /** Whether SQL of the pool's own that changes the session can be undone in place. */
-    public boolean canWipe() {
-        return !wipe.equals(Wipe.IMPOSSIBLE);
-    }
-
     /** For each statement that a borrower runs. */
     public void note(String sql, Reading reading) {
         if (!reading.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && reading.has(Trait.WRITES))) {
@@ -105,10 +102,17 @@ public final class Session {
         }
     }
 
-    /** For something that may have changed the session unseen. It counts where any unknown statement would. */
-    public synchronized void noteUnseen(String what) {
-        if (isResettable() && dialect.syntax().knowsHarmlessSql() && changes == null) {
-            changes = new Changes("(" + what + ")", false);
+    /** For a borrower that has one of the driver's own objects. That counts where any unknown statement would. */
+    public synchronized void noteUnwrap() {
+        if (isResettable() && dialect.syntax().knowsHarmlessSql()) {
+            noteOther("(unwrap)").unseen = true;
+        }
+    }
+
+    /** Has the session reset after a returnSql that may change it, if that can be done in place. */
+    public synchronized void noteReturnSql() {
+        if (!wipe.equals(Wipe.IMPOSSIBLE)) {
+            noteOther("(returnSql)");
         }
     }
 
@@ -135,7 +139,7 @@ public final class Session {
             // The question costs a round trip, so a function is asked about ever more rarely.
             reportIfLocked(cause);
         }
-        if (done.lastingSql != null || !wipe.run(done.outdatesCache)) {
+        if (done.lastingSql != null || (done.unseen && !wipe.isThorough()) || !wipe.run(done.outdatesCache)) {
             throw new NotReusable("only a new connection gives a new session after "
                     + (done.lastingSql == null ? cause : mask(done.lastingSql)) + whyNoWipe);
         }
@@ -144,6 +148,12 @@ public final class Session {
     /** Whether no other client can come to have it. */
     boolean isSurelyOwn() {
         return owner == Sessions.Owner.POOL;
+    }
+
+    private Changes noteOther(String cause) {
+        Changes known = Objects.requireNonNullElseGet(changes, () -> new Changes(cause, false));
+        changes = known;
+        return known;
     }
 
     private synchronized void record(String sql, Reading reading) {

@@ -14,6 +14,11 @@ interface Wipe {
      */
     boolean run(boolean cacheIsOutdated) throws SQLException;
 
+    /** Whether it finds all that SQL can leave, even where the pool has not seen that SQL. */
+    default boolean isThorough() {
+        return true;
+    }
+
     /** Whether the session holds a named lock. Asking may release it. */
     default boolean holdsLock() throws SQLException {
         return false;
