@@ -82,11 +82,12 @@ class TenantsIT {
             assertNoLeak(server, postgres);
 
             // With fewer connections than clients, one often passes straight from a borrower to a waiter.
+            // A pool of one also stalls at once if a request ever needs two.
             try (JMXConnector jmx = server.connectJmx()) {
                 if (server.brand == Brand.WILDFLY) {
                     new PoolControls(jmx.getMBeanServerConnection(), "plain").set("MaxPoolSize", 4);
                 }
-                new PoolControls(jmx.getMBeanServerConnection(), "xa").set("MaxPoolSize", 4);
+                new PoolControls(jmx.getMBeanServerConnection(), "xa").set("MaxPoolSize", 1);
             }
             assertNoLeak(server, postgres);
         }

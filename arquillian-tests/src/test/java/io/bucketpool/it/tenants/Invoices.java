@@ -115,10 +115,11 @@ public class Invoices extends HttpServlet {
         /** The new invoice is written as the transaction ends, and the database takes it only from its tenant. */
         void onSeveralHandles() throws SQLException {
             way.enter(tenant, entities);
+            // First, since until it has written, Payara's JPA reads on a second connection outside the transaction.
+            readEntities(way != Way.FORGOTTEN);
             try (Connection first = source.getConnection()) {
                 readRows(first);
             }
-            readEntities(way != Way.FORGOTTEN);
             try (Connection second = source.getConnection()) {
                 readRows(second);
             }
