@@ -54,6 +54,12 @@ public interface DatabaseServer extends AutoCloseable {
     /** Ends the server as {@code kill -9} does. */
     void crash();
 
+    /** Freezes the server as {@code kill -STOP} does. Its ports still take connections, and nothing answers. */
+    void stall();
+
+    /** Lets a stalled server go on. */
+    void wake();
+
     /** Stops the server and deletes its files. */
     @Override
     void close();

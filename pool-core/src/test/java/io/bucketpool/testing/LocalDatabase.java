@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What every {@link DatabaseServer} here has: a temporary folder, a port, a superuser, and an end with the JVM. */
@@ -27,36 +28,49 @@ abstract class LocalDatabase implements DatabaseServer {
 
     static final String LOG = "server.log";
 
-    /** One for all, since a replica has the password of its primary. */
-    private static final String PASSWORD = "pw-" + UUID.randomUUID();
+    /** One for all, since a replica has the password of its primary. MySQL replicates with 32 characters at most. */
+    private static final String PASSWORD = ("pw-" + UUID.randomUUID()).substring(0, 32);
 
     final Path folder;
     final String account;
 
     private final int port;
     private final Thread closeAtExit = new Thread(this::destroy);
+    volatile boolean stalled;
 
     LocalDatabase(String account) {
         this.account = account;
         // DriverManager looks for drivers only once, perhaps on a thread of another test that could not see them.
         ServiceLoader.load(Driver.class).forEach(registered -> {});
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
-            port = probe.getLocalPort();
+        port = freePort();
+        try {
             folder = handOver(Files.createTempDirectory("bucketpool-" + account));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    static <D extends LocalDatabase> D launch(D database) {
-        Runtime.getRuntime().addShutdownHook(((LocalDatabase) database).closeAtExit);
-        try {
-            database.initialise();
+    static int freePort() {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+            return probe.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static <D extends LocalDatabase> D launch(D database) {
+        database.create();
         database.start();
         return database;
+    }
+
+    final void create() {
+        Runtime.getRuntime().addShutdownHook(closeAtExit);
+        try {
+            initialise();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Creates the server's files. */
@@ -64,6 +78,29 @@ abstract class LocalDatabase implements DatabaseServer {
 
     /** Stops the server at once, if it is running. */
     abstract void halt();
+
+    /** The running server's first process. */
+    abstract ProcessHandle process();
+
+    @Override
+    public final void stall() {
+        signal("STOP");
+        stalled = true;
+    }
+
+    @Override
+    public final void wake() {
+        signal("CONT");
+        stalled = false;
+    }
+
+    /** The first process comes first, so that it starts no other meanwhile. One of the others may just have ended. */
+    private void signal(String name) {
+        ProcessHandle first = process();
+        run(List.of("sh", "-c", "kill -%s %s".formatted(name, first.pid())));
+        String others = first.descendants().map(other -> " " + other.pid()).collect(Collectors.joining());
+        run(List.of("sh", "-c", "for id in %s; do kill -%s $id || true; done".formatted(others, name)));
+    }
 
     @Override
     public final int port() {

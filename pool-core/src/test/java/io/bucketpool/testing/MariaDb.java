@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** A throwaway MariaDB server. */
 public final class MariaDb extends MySqlFamily {
-    private MariaDb(String... options) {
+    MariaDb(String... options) {
         super("mysql", "mariadb", find("mariadbd"), options);
     }
 

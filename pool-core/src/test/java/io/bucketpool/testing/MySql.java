@@ -5,7 +5,7 @@ import java.util.List;
 
 /** A throwaway MySQL server. It is not looked for on the path, where {@code mysqld} is often MariaDB's. */
 public final class MySql extends MySqlFamily {
-    private MySql(String... options) {
+    MySql(String... options) {
         super(System.getProperty("user.name"), "mysql", find(), options);
     }
 

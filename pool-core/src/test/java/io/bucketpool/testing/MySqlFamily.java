@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,13 +20,40 @@ public abstract class MySqlFamily extends LocalDatabase {
     final Path daemon;
     private final String scheme;
     private final List<String> options;
+    private volatile List<String> laterOptions = List.of();
     private volatile Process process;
+
+    /** What this server's first files are copied from, or null. */
+    private MySqlFamily original;
 
     MySqlFamily(String account, String scheme, Path daemon, String... options) {
         super(account);
         this.scheme = scheme;
         this.daemon = daemon;
         this.options = List.of(options);
+    }
+
+    /** Gives each server a copy of the first one's new files, which is far quicker than making them again. */
+    static void createAll(List<? extends MySqlFamily> servers) {
+        for (MySqlFamily server : servers) {
+            server.original = server == servers.get(0) ? null : servers.get(0);
+            server.create();
+        }
+    }
+
+    static void launchAll(List<? extends MySqlFamily> servers) {
+        createAll(servers);
+        servers.parallelStream().forEach(MySqlFamily::start);
+    }
+
+    /** Sets further options for every later start, in place of those of the last call, as an edit of my.cnf does. */
+    final void startNextWith(String... more) {
+        laterOptions = List.of(more);
+    }
+
+    @Override
+    final ProcessHandle process() {
+        return process.toHandle();
     }
 
     /** Creates the data folder. */
@@ -81,6 +109,7 @@ public abstract class MySqlFamily extends LocalDatabase {
                 "--init-file=" + folder.resolve("users.sql"),
                 "--max-connections=400");
         command.addAll(options);
+        command.addAll(laterOptions);
         try {
             process = new ProcessBuilder(command)
                     .redirectErrorStream(true)
@@ -108,7 +137,13 @@ public abstract class MySqlFamily extends LocalDatabase {
                 CREATE USER IF NOT EXISTS %1$s IDENTIFIED BY '%2$s';
                 GRANT ALL ON *.* TO %1$s WITH GRANT OPTION;
                 """.formatted(user(), password()));
-        install();
+        if (original == null) {
+            install();
+        } else {
+            run(List.of("cp", "-a", original.folder.resolve("data").toString(), "data"));
+            // MySQL keeps the server's UUID here.
+            Files.deleteIfExists(folder.resolve("data/auto.cnf"));
+        }
     }
 
     final List<String> command(Path program, String... arguments) {

@@ -16,11 +16,12 @@ import java.util.stream.Stream;
 public final class Postgres extends LocalDatabase {
 
     private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
+    private static final String PID_FILE = "data/postmaster.pid";
 
     private final Path programs;
 
     /** What this server is copied from, or null. */
-    private final Postgres original;
+    private Postgres original;
 
     private Postgres(Path programs, Postgres original) {
         super("postgres");
@@ -38,17 +39,43 @@ public final class Postgres extends LocalDatabase {
         return launch(new Postgres(programs, this));
     }
 
+    /** Throws the data away, and starts again as a streaming replica. */
+    void becomeReplicaOf(Postgres primary) {
+        halt();
+        original = primary;
+        run(List.of("rm", "-r", "data"));
+        try {
+            initialise();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        start();
+    }
+
+    String connectionString(int port) {
+        return "host=%s port=%s user=%s password=%s".formatted(HOST, port, user(), password());
+    }
+
+    @Override
+    ProcessHandle process() {
+        try {
+            return ProcessHandle.of(Long.parseLong(
+                            Files.readAllLines(folder.resolve(PID_FILE)).get(0)))
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     @Override
     public void crash() {
+        ProcessHandle postmaster = process();
+        List<ProcessHandle> backends = postmaster.descendants().toList();
+        postmaster.destroyForcibly();
+        backends.forEach(ProcessHandle::destroyForcibly);
+        stalled = false;
         try {
-            Path pidFile = folder.resolve("data/postmaster.pid");
-            ProcessHandle postmaster = ProcessHandle.of(
-                            Long.parseLong(Files.readAllLines(pidFile).get(0)))
-                    .orElseThrow();
-            List<ProcessHandle> backends = postmaster.descendants().toList();
-            postmaster.destroyForcibly();
-            backends.forEach(ProcessHandle::destroyForcibly);
-            Files.delete(pidFile);
+            Files.delete(folder.resolve(PID_FILE));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -101,8 +128,7 @@ public final class Postgres extends LocalDatabase {
                     "--write-recovery-conf",
                     "--checkpoint=fast",
                     "--no-sync",
-                    "--dbname=host=%s port=%s user=%s password=%s"
-                            .formatted(HOST, original.port(), user(), password()));
+                    "--dbname=" + connectionString(original.port()));
         }
         configure();
     }
@@ -134,7 +160,10 @@ public final class Postgres extends LocalDatabase {
 
     @Override
     void halt() {
-        if (Files.exists(folder.resolve("data/postmaster.pid"))) {
+        if (stalled) {
+            wake();
+        }
+        if (Files.exists(folder.resolve(PID_FILE))) {
             run("pg_ctl", "stop", "--wait", "--pgdata=data", "--mode=immediate");
         }
     }

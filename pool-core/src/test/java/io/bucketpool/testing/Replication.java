@@ -1,144 +1,120 @@
 package io.bucketpool.testing;
 
-import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
-import java.sql.Connection;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
- * A primary and its replicas on loopback. Their database {@code shop} has the table {@code item (id)}, for a user who is
- * no superuser. Node 0 is the primary at first.
+ * A primary and its replicas, and what an operator does to them. Node 0 is the primary at first. A primary that is
+ * stopped or crashes comes back writable when it is started, whatever has become of the others.
  */
-public abstract class Replication implements AutoCloseable {
-    public static final String DATABASE = "shop";
-    public static final String USER = "clerk";
+public abstract class Replication extends Cluster {
+    private final List<Relay> links = new ArrayList<>();
 
-    final List<LocalDatabase> servers = new ArrayList<>();
+    /**
+     * The database, and how its replicas are set up. A stock replica takes writes, since nobody has set {@code read_only}.
+     * One with no GTIDs follows its primary by file and position.
+     */
+    public enum Setup {
+        POSTGRESQL,
+        MARIADB,
+        MARIADB_STOCK,
+        MARIADB_STOCK_NO_GTIDS,
+        MYSQL,
+        MYSQL_NO_GTIDS,
+        MYSQL_STOCK,
+        MYSQL_STOCK_NO_GTIDS;
+
+        public boolean isMariaDb() {
+            return name().startsWith("MARIADB");
+        }
+
+        public boolean isStock() {
+            return name().contains("STOCK");
+        }
+
+        public boolean hasGtids() {
+            return !name().endsWith("NO_GTIDS");
+        }
+    }
+
+    public static Replication of(Setup setup, int nodes) throws SQLException {
+        return setup == Setup.POSTGRESQL ? new WalReplication(nodes) : new BinlogReplication(setup, nodes);
+    }
 
     public static Replication ofPostgres(int nodes) throws SQLException {
-        return new OfPostgres(nodes);
+        return of(Setup.POSTGRESQL, nodes);
     }
 
     public static Replication ofMariaDb(int nodes) throws SQLException {
-        return new OfMariaDb(nodes);
+        return of(Setup.MARIADB, nodes);
     }
 
-    /** Makes a replica writable, and returns when it is. */
+    /** Makes a replica a primary, also after a restart. On MariaDB and MySQL it still remembers its source. */
     public abstract void promote(int node) throws SQLException;
 
-    /** Makes a primary refuse writes, and leaves its sessions open. */
+    /** As {@link #promote}, with {@code RESET REPLICA ALL} where there is such a thing. */
+    public abstract void promoteAndReset(int node) throws SQLException;
+
+    /** Makes a primary refuse writes, and leaves its sessions open. A restart undoes it, except on PostgreSQL. */
     public abstract void fence(int node) throws SQLException;
 
-    public DatabaseServer server(int node) {
-        return servers.get(node);
+    public abstract void unfence(int node) throws SQLException;
+
+    /** Makes a replica stop applying what it receives. */
+    public abstract void pause(int node) throws SQLException;
+
+    /** Makes a replica stop receiving too, as for a backup. */
+    public abstract void stopReplicating(int node) throws SQLException;
+
+    /** Undoes {@link #pause} and {@link #stopReplicating}. */
+    public abstract void resume(int node) throws SQLException;
+
+    /**
+     * Points a replica at a primary, and keeps its data. On MariaDB and MySQL that is STOP, RESET ALL, CHANGE and START. It
+     * must not be ahead of that primary.
+     */
+    public void follow(int node, int primary) throws SQLException {
+        follow(node, primary, server(primary).port());
     }
 
-    public String name(int node) {
-        return DatabaseServer.HOST + ":" + server(node).port();
+    /** Replaces a running node's data with a copy of the primary's, and makes it a replica of that. */
+    public abstract void rejoin(int node, int primary) throws SQLException;
+
+    /** As {@link #follow}, through a relay with which the replica can be cut from its primary. */
+    public Relay link(int node, int primary) throws SQLException {
+        Relay link = Relay.to(server(primary).port());
+        links.add(link);
+        follow(node, primary, link.port());
+        await().atMost(Duration.ofMinutes(1)).until(() -> link.accepted() > 0);
+        return link;
     }
 
-    public String nodes() {
-        return IntStream.range(0, servers.size()).mapToObj(this::name).collect(joining(","));
+    /** Returns when a replica has every row that the primary has now. */
+    public void awaitCaughtUp(int node, int primary) throws SQLException {
+        List<Integer> rows = rows(primary);
+        await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
+            List<Integer> copy = rows(node);
+            return copy.size() >= rows.size() && copy.containsAll(rows);
+        });
     }
 
-    /** With {@code {node}} in it. */
-    public String url() {
-        return server(0).url(DATABASE).replace(name(0), "{node}");
-    }
-
-    public String password() {
-        return server(0).password();
-    }
-
-    /** The rows of {@code item} on one node. */
-    public int items(int node) throws SQLException {
-        try (Connection connection = server(node).connect(DATABASE)) {
-            return Integer.parseInt(Dialect.query(connection, "SELECT COUNT(*) FROM item"));
-        }
-    }
+    abstract void follow(int node, int primary, int port) throws SQLException;
 
     @Override
     public void close() {
-        servers.forEach(LocalDatabase::close);
-    }
-
-    final void createShop(String... grants) throws SQLException {
-        servers.get(0).createDatabase(DATABASE);
-        try (Connection connection = servers.get(0).connect(DATABASE);
-                Statement statement = connection.createStatement()) {
-            for (String sql : grants) {
-                statement.execute(sql);
+        super.close();
+        try {
+            for (Relay link : links) {
+                link.close();
             }
-        }
-    }
-
-    private static final class OfPostgres extends Replication {
-        OfPostgres(int nodes) throws SQLException {
-            Postgres primary = Postgres.launch();
-            servers.add(primary);
-            createShop(
-                    "CREATE TABLE item (id int)",
-                    "CREATE USER %s PASSWORD '%s'".formatted(USER, password()),
-                    "GRANT ALL ON item TO " + USER);
-            while (servers.size() < nodes) {
-                servers.add(primary.launchReplica());
-            }
-        }
-
-        @Override
-        public void promote(int node) throws SQLException {
-            // Or a replica that has just lost its primary sleeps for five seconds before it looks at the request.
-            servers.get(node).execute("ALTER SYSTEM SET wal_retrieve_retry_interval = '50ms'");
-            servers.get(node).execute("SELECT pg_reload_conf(), pg_promote()");
-        }
-
-        @Override
-        public void fence(int node) throws SQLException {
-            servers.get(node).execute("ALTER SYSTEM SET default_transaction_read_only = on");
-            servers.get(node).execute("SELECT pg_reload_conf()");
-        }
-    }
-
-    private static final class OfMariaDb extends Replication {
-        OfMariaDb(int nodes) throws SQLException {
-            while (servers.size() < nodes) {
-                servers.add(MariaDb.launch("--log-bin=binary", "--server-id=" + (servers.size() + 1), "--read-only"));
-            }
-            promote(0);
-            createShop(
-                    "CREATE USER %s IDENTIFIED BY '%s'".formatted(USER, password()),
-                    "GRANT ALL ON shop.* TO " + USER,
-                    "CREATE TABLE item (id int)");
-            for (int node = 1; node < nodes; node++) {
-                servers.get(node)
-                        .execute(
-                                "CHANGE MASTER TO MASTER_HOST='%s', MASTER_PORT=%s, MASTER_USER='%s', MASTER_PASSWORD='%s'"
-                                        .formatted(
-                                                DatabaseServer.HOST,
-                                                server(0).port(),
-                                                server(0).user(),
-                                                password()));
-                servers.get(node).execute("START SLAVE");
-                int replica = node;
-                await().ignoreExceptions().until(() -> items(replica) == 0);
-            }
-        }
-
-        @Override
-        public void promote(int node) throws SQLException {
-            servers.get(node).execute("STOP SLAVE");
-            servers.get(node).execute("SET GLOBAL read_only = 0");
-        }
-
-        @Override
-        public void fence(int node) throws SQLException {
-            servers.get(node).execute("SET GLOBAL read_only = 1");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }
