@@ -203,6 +203,10 @@
           <config-property-type>java.lang.String</config-property-type>
         </config-property>
         <config-property>
+          <config-property-name>maxReplicaLagMillis</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
           <config-property-name>queryTimeoutMillis</config-property-name>
           <config-property-type>java.lang.String</config-property-type>
         </config-property>

@@ -42,7 +42,7 @@ public final class BucketPool<C> implements AutoCloseable {
     }
 
     private BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
-        this.engine = new Engine<>(name, tuning.atNextStart(), connector, scheduler);
+        this.engine = new Engine<>(name, tuning.atNextStart(), connector, scheduler, tuning.clusterFile());
         this.lender = engine.lender;
         this.tuning = tuning;
         tuning.report(engine.pool.events);
@@ -194,6 +194,17 @@ public final class BucketPool<C> implements AutoCloseable {
      */
     public void drainNode(String name) {
         engine.drainNode(name);
+    }
+
+    /**
+     * Says that a node is the true primary, whatever its history, as after a restore or an upgrade. Writes that only another
+     * node has are out of the application's sight from then on. Returns what it did.
+     *
+     * @throws IllegalArgumentException if the setting {@code nodes} has no such name
+     * @throws IllegalStateException if the node does not answer, or does not take writes
+     */
+    public String acceptPrimary(String name) {
+        return engine.acceptPrimary(name);
     }
 
     /** Undoes {@link #drainNode}. The node serves again once it answers. */

@@ -86,7 +86,12 @@ public enum Setting {
             "silenceTimeoutMillis",
             60_000,
             0,
-            "A call is ended when the database has been out of reach for this long. 0 is never.");
+            "A call is ended when the database has been out of reach for this long. 0 is never."),
+    MAX_REPLICA_LAG_MILLIS(
+            "maxReplicaLagMillis",
+            30_000,
+            0,
+            "A replica that is known to be further behind does not serve. 0 is no limit.");
 
     /** Ten years: as good as for ever, and safe to add to a time in nanoseconds. */
     private static final long MAX_MILLIS = 315_360_000_000L;

@@ -2,6 +2,7 @@ package io.bucketpool;
 
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.Lookout;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.Work;
 import java.time.Duration;
 import java.util.List;
@@ -32,6 +33,11 @@ interface BlindConnector<C> extends DatabaseConnector<C> {
 
     @Override
     default void allowLogin(int node) {}
+
+    @Override
+    default NodeReport reached(C connection) {
+        return NodeReport.NO_ROLE;
+    }
 
     @Override
     default void drained() {}

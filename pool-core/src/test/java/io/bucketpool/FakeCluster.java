@@ -4,7 +4,10 @@ import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.internal.spi.NodeReport;
+import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.internal.spi.PoolView;
 import java.io.IOException;
 import java.net.NoRouteToHostException;
@@ -13,6 +16,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,6 +44,11 @@ final class FakeCluster implements BlindConnector<Link> {
         int sessionsBegun;
         int lockQueries;
         Role role = Role.REPLICA;
+        final String id = UUID.randomUUID().toString();
+
+        /** Takes the place of {@link #role}, for a server that has more to tell. */
+        Supplier<NodeReport> says;
+
         boolean down;
         boolean silent;
         boolean refusesLogins;
@@ -60,6 +70,11 @@ final class FakeCluster implements BlindConnector<Link> {
             lending.links.forEach(link -> link.silent = true);
         }
 
+        NodeReport report() {
+            Source source = role == Role.REPLICA ? Source.CONNECTED : Source.NONE;
+            return says != null ? says.get() : NodeReport.of(id, source, role != Role.PRIMARY, History.UNTOLD);
+        }
+
         int sessions() {
             return lending.open() + controls.size();
         }
@@ -78,9 +93,9 @@ final class FakeCluster implements BlindConnector<Link> {
         }
 
         @Override
-        public Role role() throws IOException {
+        public NodeReport report() throws IOException {
             call();
-            return server.role;
+            return server.report();
         }
 
         @Override
@@ -149,11 +164,15 @@ final class FakeCluster implements BlindConnector<Link> {
 
     /** Another pool's way to some servers. With only one, that pool has no nodes. */
     FakeCluster(FakeScheduler time, List<Server> servers, Cluster.Wanted role) {
+        this(time, servers, role, false);
+    }
+
+    FakeCluster(FakeScheduler time, List<Server> servers, Cluster.Wanted role, boolean readOnly) {
         List<String> names = IntStream.range(0, servers.size())
                 .mapToObj(index -> Character.toString('a' + index))
                 .toList();
         this.time = time;
-        this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, role);
+        this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, role, readOnly);
         this.servers = servers;
     }
 
@@ -180,6 +199,11 @@ final class FakeCluster implements BlindConnector<Link> {
         Link link = server.lending.open(timeout);
         homes.put(link, server);
         return link;
+    }
+
+    @Override
+    public NodeReport reached(Link link) {
+        return servers.size() == 1 ? NodeReport.NO_ROLE : homes.get(link).report();
     }
 
     @Override

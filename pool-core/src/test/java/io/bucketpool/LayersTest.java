@@ -37,9 +37,10 @@ class LayersTest {
             slot     | function text settings
             policy   | settings
             spi      | text time settings events
+            cluster  | settings spi
             lending  | function text time settings events slot spi
             fleet    | time spi
-            upkeep   | function text time settings events slot spi fleet policy lending
+            upkeep   | function text time settings events slot spi fleet policy cluster tuning lending
             """)
     void eachPartOfTheEngineUsesOnlyThoseBelowIt(String part, String below) {
         Stream<String> allowed =

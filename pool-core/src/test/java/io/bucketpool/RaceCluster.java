@@ -1,10 +1,12 @@
 package io.bucketpool;
 
-import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.Race.Wire;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.internal.spi.NodeReport;
+import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.internal.spi.PoolView;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,7 +21,7 @@ final class RaceCluster implements BlindConnector<Wire> {
 
     RaceCluster(Race.Wires wires, Cluster.Wanted role) {
         this.wires = wires;
-        this.cluster = new Cluster(List.of("a", "b"), role);
+        this.cluster = new Cluster(List.of("a", "b"), role, false);
     }
 
     @Override
@@ -33,8 +35,9 @@ final class RaceCluster implements BlindConnector<Wire> {
     public Control openControl(int node) {
         return new Control() {
             @Override
-            public Role role() {
-                return node == primary ? Role.PRIMARY : Role.REPLICA;
+            public NodeReport report() {
+                Source source = node == primary ? Source.NONE : Source.CONNECTED;
+                return NodeReport.of("server " + node, source, node != primary, History.UNTOLD);
             }
 
             @Override

@@ -258,6 +258,14 @@ public abstract class DataSourceSetters {
         set("silenceTimeoutMillis", value);
     }
 
+    public final void setMaxReplicaLagMillis(long value) {
+        set("maxReplicaLagMillis", value);
+    }
+
+    public final void setMaxReplicaLagMillis(@Nullable String value) {
+        set("maxReplicaLagMillis", value);
+    }
+
     public final void setQueryTimeoutMillis(long value) {
         set("queryTimeoutMillis", value);
     }

@@ -419,6 +419,14 @@ abstract class ConfigProperties implements Serializable {
         set("silenceTimeoutMillis", value);
     }
 
+    public @Nullable String getMaxReplicaLagMillis() {
+        return values.get("maxReplicaLagMillis");
+    }
+
+    public void setMaxReplicaLagMillis(@Nullable String value) {
+        set("maxReplicaLagMillis", value);
+    }
+
     public @Nullable String getQueryTimeoutMillis() {
         return values.get("queryTimeoutMillis");
     }

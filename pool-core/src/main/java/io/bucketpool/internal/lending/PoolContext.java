@@ -10,6 +10,7 @@ import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.spi.DatabaseConnector;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
@@ -57,6 +58,9 @@ public final class PoolContext<C> implements PoolView {
 
     /** Written by upkeep: why no node can serve. Empty while one can. */
     public volatile String outOfNodes = "";
+
+    /** Written by upkeep: the last answer of the true primary, while that may be sent writes. */
+    public volatile @Nullable NodeReport truePrimary;
 
     /** Written by upkeep. */
     public volatile SharedLimitSnapshot shared = SharedLimitSnapshot.NONE;
@@ -113,8 +117,14 @@ public final class PoolContext<C> implements PoolView {
     }
 
     @Override
+    public boolean isTruePrimary(NodeReport report) {
+        NodeReport judged = truePrimary;
+        return judged != null && report.standsFor(judged) && report.role() == judged.role() && !report.readOnly();
+    }
+
+    @Override
     public void refusedWrite(int node) {
-        if (cluster.role() == Cluster.Wanted.PRIMARY) {
+        if (cluster.isForWrites()) {
             nodes.get(node).refusedWrite();
             alarm.ring();
         }

@@ -2,17 +2,23 @@ package io.bucketpool.internal.settings;
 
 import java.util.List;
 
-/** The settings {@code nodes} and {@code nodeRole}. */
-public record Cluster(List<String> nodes, Wanted role) {
-    public static final Cluster NONE = new Cluster(List.of(), Wanted.ANY);
+/** The settings {@code nodes}, {@code nodeRole} and {@code readOnly}. */
+public record Cluster(List<String> nodes, Wanted role, boolean readOnly) {
+    public static final Cluster NONE = new Cluster(List.of(), Wanted.AUTO, false);
 
     /** The name of each node. A pool without {@code nodes} has one node, with no name. */
     public List<String> orOneUnnamed() {
         return nodes.isEmpty() ? List.of("") : nodes;
     }
 
+    /** Whether the pool has nodes, and lends from the true primary where there is one. */
+    public boolean isForWrites() {
+        return !nodes.isEmpty() && (role == Wanted.PRIMARY || (role == Wanted.AUTO && !readOnly));
+    }
+
     /** Which nodes are to serve. */
     public enum Wanted {
+        AUTO,
         ANY,
         PRIMARY,
         REPLICA

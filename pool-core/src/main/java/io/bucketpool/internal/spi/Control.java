@@ -1,6 +1,5 @@
 package io.bucketpool.internal.spi;
 
-import io.bucketpool.NodeSnapshot;
 import java.time.Duration;
 
 /**
@@ -12,7 +11,7 @@ public interface Control {
     Duration PATIENCE = Duration.ofSeconds(5);
 
     /** Asks the node what it is. Any answer shows that it works. */
-    NodeSnapshot.Role role() throws Exception;
+    NodeReport report() throws Exception;
 
     /** Call it once. Throws, with the reason, if locks would not stay with this session. */
     Locks locks() throws Exception;

@@ -23,6 +23,9 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** Opens a connection to the node with this index in {@link #cluster}. Without nodes, the index is 0. */
     C open(int node, Duration timeout) throws Exception;
 
+    /** What the server said of itself when this connection was opened. It has no role if it was not asked. Must not block. */
+    NodeReport reached(C connection);
+
     /** Whether the database has {@link Locks}. */
     boolean hasLocks();
 

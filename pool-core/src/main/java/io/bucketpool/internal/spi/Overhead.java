@@ -36,11 +36,11 @@ public record Overhead(int forRecovery, Cluster cluster, boolean hasLocks) {
             throw Refusal.of(
                     Setting.SHARED_LIMIT.key(), shared, "it needs the session locks of PostgreSQL, MariaDB or MySQL");
         }
-        if (shared > 0 && !cluster.nodes().isEmpty() && cluster.role() != Cluster.Wanted.PRIMARY) {
+        if (shared > 0 && !cluster.nodes().isEmpty() && !cluster.isForWrites()) {
             throw Refusal.of(
                     Setting.SHARED_LIMIT.key(),
                     shared,
-                    "one server must keep the count, so with nodes it needs nodeRole=primary");
+                    "one server must keep the count, so with nodes it needs nodeRole=primary, or auto without readOnly");
         }
         int limit = (Integer) settings.get(Setting.CONNECTION_LIMIT);
         int kept = forRecovery + controls(shared > 0);
@@ -60,7 +60,8 @@ public record Overhead(int forRecovery, Cluster cluster, boolean hasLocks) {
         List<String> warnings = new ArrayList<>(settings.warnings());
         int buckets = settings.count(Setting.BUCKET_COUNT);
         int mayServe = cluster.nodes().size() - (cluster.role() == Cluster.Wanted.REPLICA ? 1 : 0);
-        if (cluster.role() != Cluster.Wanted.PRIMARY && buckets < mayServe) {
+        // Only the databases that have locks have known roles.
+        if (!(cluster.isForWrites() && hasLocks) && buckets < mayServe) {
             warnings.add("bucketCount=" + buckets + " leaves some of the " + mayServe
                     + " nodes without work, since a bucket belongs to one node; lower bucketSize");
         }

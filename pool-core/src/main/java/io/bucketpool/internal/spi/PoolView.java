@@ -16,6 +16,9 @@ public interface PoolView {
     /** Whether a node has buckets that lend now. */
     boolean isLending(int node);
 
+    /** Whether a server that has just given this report is the true primary, or one of a set of equals, and takes writes. */
+    boolean isTruePrimary(NodeReport report);
+
     /** Says that a node refused a write as read-only. */
     void refusedWrite(int node);
 }

@@ -39,6 +39,7 @@ public final class Tuning {
     /** Null if there is none, and once the pool has closed. */
     private volatile @Nullable TuningFile file;
 
+    private volatile @Nullable ClusterFile clusterFile;
     private volatile PoolSettings atNextStart;
     private volatile String problem = "";
 
@@ -54,6 +55,11 @@ public final class Tuning {
 
     public PoolSettings atNextStart() {
         return atNextStart;
+    }
+
+    /** Null if the pool has no tuning file of its own. */
+    public @Nullable ClusterFile clusterFile() {
+        return clusterFile;
     }
 
     /** The values that the next start takes from the file, by name. */
@@ -146,10 +152,12 @@ public final class Tuning {
     private void open(Path path, String poolName) {
         try {
             TuningFile given = new TuningFile(path, poolName);
-            if (IN_USE.putIfAbsent(given.target(), this) != null) {
+            Path target = given.target();
+            if (IN_USE.putIfAbsent(target, this) != null) {
                 throw new IOException("another pool is using it");
             }
             file = given;
+            clusterFile = ClusterFile.beside(target, poolName);
             restore(given);
         } catch (IOException | IllegalArgumentException e) {
             problem = "The saved settings in " + path + " are not used: " + why(e) + ".";

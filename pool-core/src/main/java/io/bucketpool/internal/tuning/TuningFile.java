@@ -1,23 +1,15 @@
 package io.bucketpool.internal.tuning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.SYNC;
-import static java.nio.file.StandardOpenOption.WRITE;
-import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.Setting;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URLEncoder;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 
@@ -32,30 +24,21 @@ record TuningFile(Path path, String poolName) {
     /** A saved value, and the configured one that it stood in for. */
     record Entry(Setting setting, String value, String replaced) {}
 
-    /** Where the path leads now. A link is never replaced, since what it leads to may be all that outlasts a restart. */
+    /** Where the path leads now. */
     Path target() throws IOException {
         return RealPath.of(path);
     }
 
-    /** No file means no entries. A failure never repeats the content, since the path may be some other file's. */
+    /** No file means no entries. */
     List<Entry> read() throws IOException {
-        Path file = target();
-        if (Files.notExists(file)) {
-            return List.of();
-        }
-        if (Files.size(file) > LARGEST || !Files.isRegularFile(file)) {
-            throw new IOException("it is not a file of at most " + LARGEST + " bytes");
-        }
+        Optional<String> text = SmallFile.read(path, LARGEST);
         try {
-            return parse(Files.readString(file).replaceFirst("^\uFEFF", ""));
-        } catch (CharacterCodingException e) {
-            throw new IOException("it is not UTF-8 text", e);
+            return text.isEmpty() ? List.of() : parse(text.get());
         } catch (IllegalArgumentException e) {
             throw new IOException("it is damaged: " + e.getMessage(), e);
         }
     }
 
-    /** Readers see the old file or the new one, whenever the process dies. */
     void write(List<Entry> entries) throws IOException {
         List<String> lines = new ArrayList<>(List.of(
                 "# Settings that were changed live and saved. Bucketpool writes this file.",
@@ -66,32 +49,7 @@ record TuningFile(Path path, String poolName) {
             lines.add(entry.setting.key() + REPLACED + "=" + entry.replaced);
         }
         lines.add(END);
-        Path file = target();
-        Path folder = Files.createDirectories(requireNonNull(file.getParent()));
-        Path draft = Files.createTempFile(folder, "saving", ".tmp");
-        try {
-            Files.write(draft, lines, WRITE, SYNC);
-            copyAccess(file, draft);
-            Files.move(draft, file, ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-    }
-
-    /** Whoever could read the old file can read the new one, as far as this process may give a file away. */
-    private static void copyAccess(Path from, Path to) throws IOException {
-        PosixFileAttributeView draft = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-        if (draft == null || Files.notExists(from)) {
-            return;
-        }
-        PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
-        try {
-            draft.setPermissions(old.permissions());
-            draft.setGroup(old.group());
-            draft.setOwner(old.owner());
-        } catch (FileSystemException notPermitted) {
-            // Only root can change an owner, and some volumes have no permissions. The settings matter more.
-        }
+        SmallFile.write(path, lines);
     }
 
     private List<Entry> parse(String text) throws IOException {
@@ -111,12 +69,8 @@ record TuningFile(Path path, String poolName) {
     }
 
     private void checkEnvelope(Properties lines, String text) throws IOException {
-        String format = lines.getProperty("format", "").strip();
-        if (!format.matches("[1-9][0-9]{0,8}")) {
-            throw new IOException("it does not state a format, so it is damaged or is some other file");
-        } else if (Integer.parseInt(format) > FORMAT) {
-            throw new IOException("it has format " + format + ", and this release reads only format " + FORMAT);
-        } else if (!text.strip().endsWith(END)) {
+        SmallFile.checkFormat(lines.getProperty("format", ""), FORMAT);
+        if (!text.strip().endsWith(END)) {
             throw new IOException("it is cut short: its last line is not " + END);
         } else if (!encodedName().equals(lines.getProperty("pool", "").strip())) {
             throw new IOException("it was saved by a pool of another name");

@@ -9,6 +9,8 @@ import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.History;
+import io.bucketpool.internal.spi.NodeReport;
 import org.jspecify.annotations.Nullable;
 
 /** The workers' side of a {@link NodeWatch}: its connection, and the questions that are put over it. One call runs at a time. */
@@ -21,7 +23,7 @@ final class ControlLine {
     private volatile boolean wasPrimary;
     private volatile boolean demoted;
 
-    record Answer(NodeSnapshot.Role role, @Nullable Grant grant) {}
+    record Answer(NodeReport report, @Nullable Grant grant) {}
 
     ControlLine(PoolContext<?> pool, Node node) {
         this.pool = pool;
@@ -45,7 +47,7 @@ final class ControlLine {
         Control open = requireNonNull(control);
         try {
             return new Answer(
-                    node.isInCluster() ? open.role() : roleOfTheOnlyNode(open, connects), coordinate(open, need));
+                    node.isInCluster() ? open.report() : roleOfTheOnlyNode(open, connects), coordinate(open, need));
         } catch (Throwable failure) {
             hangUp();
             throw failure;
@@ -65,15 +67,15 @@ final class ControlLine {
      * The URL may come to lead to another server while this one stays up, and the count must move with it. So a primary
      * that has stepped down is reported as a replica, which makes the watch connect afresh until it finds a primary.
      */
-    private NodeSnapshot.Role roleOfTheOnlyNode(Control open, boolean connects) throws Exception {
+    private NodeReport roleOfTheOnlyNode(Control open, boolean connects) throws Exception {
         long now = pool.scheduler.nanos();
         if (connects || now - roleAskedAt >= Control.PATIENCE.toNanos()) {
             roleAskedAt = now;
-            boolean primary = open.role() == NodeSnapshot.Role.PRIMARY;
+            boolean primary = open.report().role() == NodeSnapshot.Role.PRIMARY;
             demoted = wasPrimary && !primary;
             wasPrimary = wasPrimary || primary;
         }
-        return demoted ? NodeSnapshot.Role.REPLICA : NodeSnapshot.Role.UNKNOWN;
+        return demoted ? NodeReport.of("demoted", NodeReport.Source.LOST, true, History.UNTOLD) : NodeReport.NO_ROLE;
     }
 
     private @Nullable Grant coordinate(Control open, @Nullable Need need) throws Exception {

@@ -19,6 +19,7 @@ import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.time.Scheduler;
+import io.bucketpool.internal.tuning.ClusterFile;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pool's parts, and the only way in for those who need its lock. Each operator's action is checked first, done
@@ -45,10 +47,15 @@ public final class Engine<C> {
     private final Snapshots<C> snapshots;
     private final AtomicBoolean closing = new AtomicBoolean();
 
-    public Engine(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
+    public Engine(
+            String name,
+            PoolSettings settings,
+            Connector<C> connector,
+            Scheduler scheduler,
+            @Nullable ClusterFile clusterFile) {
         pool = new PoolContext<>(name, new LiveSettings(settings), connector, scheduler);
         lender = new Lender<>(pool);
-        housekeeper = new Housekeeper<>(pool, lender);
+        housekeeper = new Housekeeper<>(pool, lender, new NodeMemory(pool, clusterFile));
         pool.events.deferLogWhile(housekeeper.lock::isHeldByThisThread);
         operations = new Operations<>(pool, housekeeper);
         snapshots = new Snapshots<>(pool, lender, housekeeper);
@@ -114,6 +121,10 @@ public final class Engine<C> {
 
     public void resumeNode(String name) {
         announced(now -> housekeeper.nodes.resume(name));
+    }
+
+    public String acceptPrimary(String name) {
+        return announced(now -> housekeeper.nodes.accept(name, now));
     }
 
     public void abort(BorrowId id) {

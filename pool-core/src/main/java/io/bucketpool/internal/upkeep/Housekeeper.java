@@ -47,13 +47,13 @@ final class Housekeeper<C> {
     @GuardedBy(PoolLock.HELD)
     long rounds;
 
-    Housekeeper(PoolContext<C> pool, Lender<C> lender) {
+    Housekeeper(PoolContext<C> pool, Lender<C> lender, NodeMemory memory) {
         this.lock = new PoolLock(pool.scheduler);
         this.pool = pool;
         this.lender = lender;
         this.buckets = new Buckets<>(pool, lender);
         this.shared = new SharedLimit<>(pool, buckets, lender);
-        this.nodes = new Nodes<>(pool, buckets, shared);
+        this.nodes = new Nodes<>(pool, buckets, shared, memory);
         this.budget = new ConnectionBudget<>(pool, buckets, shared);
         this.sweeper = new Sweeper<>(pool, buckets, lender);
         Lookout<C> lookout =

@@ -1,28 +1,41 @@
 package io.bucketpool.internal.upkeep;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.stream.Collectors.joining;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolEvent.Kind;
+import io.bucketpool.internal.cluster.NodeView;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.policy.NodeView;
 import io.bucketpool.internal.settings.Cluster;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Tells operators, and borrowers who time out, what has become of the nodes. */
+@SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
 final class NodeNews {
+    /** A replica whose source is being changed claims to be a primary for a moment, which is no news. */
+    private static final long RIVALRY = SECONDS.toNanos(1);
+
     private final PoolContext<?> pool;
 
-    /** The last node to have served as the primary. */
+    /** The last node to have served as the true primary. */
     @GuardedBy(PoolLock.HELD)
     private @Nullable TendedNode primary;
 
-    /** Those that operators know to be writable beside it. */
+    /** Since when each node that is not believed has claimed to be a primary. */
+    @GuardedBy(PoolLock.HELD)
+    private final Map<TendedNode, Long> claimedAt = new HashMap<>();
+
+    /** Those of them that operators know of. */
     @GuardedBy(PoolLock.HELD)
     private final Set<TendedNode> rivals = new HashSet<>();
 
@@ -33,13 +46,17 @@ final class NodeNews {
     /** What follows "the node is". */
     @GuardedBy(PoolLock.HELD)
     static String describe(TendedNode node) {
-        String as = node.watch.role == Role.UNKNOWN
-                ? ""
-                : node.watch.role == Role.PRIMARY ? " as a primary" : " as a replica";
+        String reason = node.judgement.reason();
+        String as = switch (node.watch.report.role()) {
+            case UNKNOWN -> "";
+            case PRIMARY -> " as a primary";
+            case REPLICA -> " as a replica";
+            case READ_ONLY -> " as read-only";
+        };
         return switch (node.state) {
             case UNKNOWN -> "yet to answer";
             case SERVING -> "serving" + as;
-            case STANDBY -> "standing by" + as;
+            case STANDBY -> "standing by" + as + (reason.isEmpty() ? "" : " (" + reason + ")");
             case SILENT -> "silent";
             case DOWN -> node.gate.failure == null ? "down (no answer)" : "down (" + node.gate.lastError + ")";
             case DRAINING -> "draining";
@@ -62,43 +79,76 @@ final class NodeNews {
         }
     }
 
-    /** Looks at the cluster as a whole, once the nodes have been chosen. */
+    /**
+     * Looks at the cluster as a whole, once the nodes have been chosen.
+     *
+     * @param knewPrimary whether the pool knew of a true primary when it started
+     */
     @GuardedBy(PoolLock.HELD)
-    void review(List<TendedNode> nodes, List<NodeView> views) {
-        boolean wantsPrimary = pool.cluster.role() == Cluster.Wanted.PRIMARY;
-        StringJoiner states =
-                new StringJoiner(", ", wantsPrimary ? "no writable node can serve: " : "no node can serve: ", "");
-        for (TendedNode node : nodes) {
-            if (node.state == State.SERVING) {
-                pool.outOfNodes = "";
-                if (wantsPrimary) {
-                    reviewPrimary(node, nodes, views);
-                }
-                return;
-            }
-            states.add(node.node.name + " is " + describe(node));
+    void review(List<TendedNode> nodes, List<NodeView> views, boolean knewPrimary) {
+        boolean forWrites = pool.cluster.isForWrites();
+        TendedNode serving = nodes.stream()
+                .filter(node -> node.state == State.SERVING)
+                .findFirst()
+                .orElse(null);
+        pool.outOfNodes = serving != null
+                ? ""
+                : nodes.stream()
+                        .map(node -> node.node.name + " is " + describe(node))
+                        .collect(joining(", ", forWrites ? "no writable node can serve: " : "no node can serve: ", ""));
+        if (forWrites && serving != null && isTheOnePrimary(serving) && (primary == null || !primary.serving)) {
+            tookOver(serving, nodes, knewPrimary);
         }
-        pool.outOfNodes = states.toString();
+        if (pool.cluster.role() != Cluster.Wanted.ANY) {
+            nodes.forEach(node -> reviewClaim(node, views, forWrites ? serving : null));
+        }
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void reviewPrimary(TendedNode present, List<TendedNode> nodes, List<NodeView> views) {
-        if (primary != null && !primary.equals(present)) {
+    private boolean isTheOnePrimary(TendedNode node) {
+        return node.judgement.finding() == Finding.TRUE_PRIMARY || pool.cluster.role() == Cluster.Wanted.PRIMARY;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void tookOver(TendedNode present, List<TendedNode> nodes, boolean knewPrimary) {
+        String unheard = nodes.stream()
+                .filter(node -> !node.drained && node.watch.report.server().isEmpty())
+                .map(node -> node.node.name)
+                .collect(joining(", "));
+        if (primary != null) {
             publish(Kind.FAILOVER, present, "is now the primary, in place of " + primary.node.name);
+        } else if (!knewPrimary && !unheard.isEmpty() && present.judgement.finding() == Finding.TRUE_PRIMARY) {
+            pool.events.log(
+                    Level.WARNING,
+                    "Node " + present.node.name + " is taken for the true primary, though the pool has not heard from "
+                            + unheard);
         }
         primary = present;
-        NodeView held = views.get(present.node.index);
-        for (TendedNode other : nodes) {
-            NodeView view = views.get(other.node.index);
-            // Both ways, since either answer may be from before a switchover.
-            if (other.equals(present) || !held.isRivalledBy(view) || !view.isRivalledBy(held)) {
-                rivals.remove(other);
-            } else if (rivals.add(other)) {
-                publish(
-                        Kind.TWO_PRIMARIES,
-                        other,
-                        "also claims to be writable; the pool stays with " + present.node.name);
-            }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void reviewClaim(TendedNode node, List<NodeView> views, @Nullable TendedNode serving) {
+        NodeView view = views.get(node.node.index);
+        Finding finding = node.judgement.finding();
+        if (!view.isWell()
+                || view.role() != Role.PRIMARY
+                || (finding != Finding.DISPUTED && finding != Finding.ABANDONED)) {
+            claimedAt.remove(node);
+            rivals.remove(node);
+            return;
+        }
+        long since = claimedAt.computeIfAbsent(node, first -> view.answeredAt());
+        boolean beside = views.stream()
+                .anyMatch(other -> !other.equals(view)
+                        && other.isWell()
+                        && other.role() == Role.PRIMARY
+                        && other.askedAt() - since >= RIVALRY);
+        if (beside && rivals.add(node)) {
+            publish(
+                    Kind.TWO_PRIMARIES,
+                    node,
+                    "also claims to be writable, but " + node.judgement.reason()
+                            + (serving == null ? "" : "; the pool stays with " + serving.node.name));
         }
     }
 

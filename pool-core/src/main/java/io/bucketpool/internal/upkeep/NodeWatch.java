@@ -4,13 +4,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.cluster.NodeView.Health;
 import io.bucketpool.internal.fleet.Grant;
 import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.policy.NodeView.Health;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
@@ -60,14 +60,19 @@ final class NodeWatch {
     @GuardedBy(PoolLock.HELD)
     private Node.Doubts answered = new Node.Doubts(0, 0);
 
+    /** The next visit is to connect afresh. */
     @GuardedBy(PoolLock.HELD)
-    Role role = Role.UNKNOWN;
+    private boolean stale;
+
+    /** The last answer, when the question for it was put, and when it came. */
+    @GuardedBy(PoolLock.HELD)
+    NodeReport report = NodeReport.NO_ROLE;
 
     @GuardedBy(PoolLock.HELD)
-    long roleSince;
+    long askedAt;
 
     @GuardedBy(PoolLock.HELD)
-    long heardAt;
+    long answeredAt;
 
     /** What the present connection holds of a shared limit. */
     @GuardedBy(PoolLock.HELD)
@@ -125,7 +130,7 @@ final class NodeWatch {
         ControlLine.Answer answer = ended.call().result();
         grant = answer == null ? null : answer.grant();
         if (answer != null) {
-            hear(ended, answer.role(), now);
+            hear(ended, answer.report(), now);
         } else if (ended.connects()) {
             found = Health.DOWN;
             boolean metSilence =
@@ -156,13 +161,13 @@ final class NodeWatch {
     @GuardedBy(PoolLock.HELD)
     long visitIfDue(long period, boolean othersServe, @Nullable Need need, long now) {
         if (!isCalling()) {
-            long due = visitedAt + (!line.isOpen() || node.isInDoubt() ? BREATH : Math.max(BREATH, period));
+            boolean unusable = !line.isOpen() || stale;
+            long due = visitedAt + (unusable || node.isInDoubt() ? BREATH : Math.max(BREATH, period));
             if (now < due) {
                 return due;
             }
             // A session that began while its database was fenced stays read-only when the fence is lifted.
-            boolean connects =
-                    !line.isOpen() || (!othersServe && role == Role.REPLICA && now - connectedAt >= PATIENCE);
+            boolean connects = unusable || (!othersServe && report.readOnly() && now - connectedAt >= PATIENCE);
             if (connects && gate.atOnce(othersServe, now) == 0) {
                 return gate.due(now);
             }
@@ -172,14 +177,26 @@ final class NodeWatch {
                 }
                 return line.ask(connects, need);
             }));
+            stale = false;
             asked = need;
             grant = connects ? null : grant;
             visitedAt = now;
             silentSince = Math.min(silentSince, now);
         }
+        return silentAt(now);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private long silentAt(long now) {
         return silentSince != Scheduler.NEVER && now < silentSince + SILENT_AFTER
                 ? silentSince + SILENT_AFTER
                 : Scheduler.NEVER;
+    }
+
+    /** Has the next visit connect afresh, since the node's name may have come to lead elsewhere. */
+    @GuardedBy(PoolLock.HELD)
+    void renew() {
+        stale = true;
     }
 
     /** Closes the connection, once no visit is using it. The next visit starts afresh. */
@@ -199,16 +216,14 @@ final class NodeWatch {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private void hear(Visit ended, Role answer, long now) {
-        if (answer != role || found != Health.WELL) {
-            role = answer;
-            roleSince = now;
-        }
+    private void hear(Visit ended, NodeReport answer, long now) {
+        report = answer;
+        answeredAt = now;
         if (found == Health.WELL && now - silentSince >= SILENT_AFTER) {
             answeredLateAt = now;
         }
         found = Health.WELL;
-        heardAt = ended.startedAt();
+        askedAt = ended.startedAt();
         silentSince = Scheduler.NEVER;
         answered = ended.doubts();
         if (ended.connects()) {

@@ -4,14 +4,22 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.cluster.Judge;
+import io.bucketpool.internal.cluster.Judgement;
+import io.bucketpool.internal.cluster.NodeChoice;
+import io.bucketpool.internal.cluster.NodeView;
+import io.bucketpool.internal.cluster.NodeView.Health;
 import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.policy.NodeChoice;
-import io.bucketpool.internal.policy.NodeView;
-import io.bucketpool.internal.policy.NodeView.Health;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.NodeReport;
+import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
@@ -29,17 +37,30 @@ final class Nodes<C> {
     private static final long URGENT_PERIOD = MILLISECONDS.toNanos(100);
     private static final long URGENT_RETRY = MILLISECONDS.toNanos(500);
 
+    private static final String ONE_KEEPER =
+            "one server must keep the count, and these nodes are several that all serve; nodeRole=primary picks one";
+
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final List<TendedNode> all;
     private final NodeNews news;
     private final SharedLimit<C> shared;
 
+    private final NodeMemory memory;
+
+    @GuardedBy(PoolLock.HELD)
+    private final Judge judge;
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean needsSeveralServers;
+
     /** The pool has closed, and waits for no connection any more. */
     @GuardedBy(PoolLock.HELD)
     boolean abandoned;
 
-    Nodes(PoolContext<C> pool, Buckets<C> buckets, SharedLimit<C> shared) {
+    Nodes(PoolContext<C> pool, Buckets<C> buckets, SharedLimit<C> shared, NodeMemory memory) {
+        this.memory = memory;
+        this.judge = new Judge(memory.known);
         this.shared = shared;
         this.pool = pool;
         this.buckets = buckets;
@@ -55,24 +76,31 @@ final class Nodes<C> {
             all.get(0).watch.vouch();
             return;
         }
-        List<NodeView> views = new ArrayList<>();
+        boolean anyNews = false;
         for (TendedNode node : all) {
-            node.watch.collect(now);
-            views.add(node.view(now));
+            anyNews |= collect(node, now);
         }
-        List<Integer> chosen = NodeChoice.choose(pool.cluster.role(), views);
+        List<NodeView> views = views(now);
+        NodeChoice choice = judge(views, now);
+        List<Integer> chosen = choice.choose(pool.cluster, shared.isOn());
         for (TendedNode node : all) {
             node.serving = chosen.contains(node.node.index);
             enter(node, stateOf(node, views.get(node.node.index).health()));
             if (!node.serving) {
                 buckets.reclaimAllOn(node, "its node is " + NodeNews.describe(node));
             }
-            node.watch.vouch();
+            if (!judge.isHearing() || !pool.cluster.isForWrites()) {
+                node.watch.vouch();
+            }
             if (node.watch.isUnreachableFor(buckets.settings().connectTimeout(), now)) {
                 abortWorkOn(node);
             }
         }
-        news.review(all, views);
+        news.review(all, views, judge.knewPrimary());
+        if (anyNews) {
+            memory.review();
+        }
+        memory.save(now);
     }
 
     /**
@@ -89,11 +117,13 @@ final class Nodes<C> {
                 node.watch.stop();
                 continue;
             }
-            if (urgent) {
+            boolean awaited = judge.awaits(node.view(now));
+            if (urgent || awaited) {
                 node.gate.hurry(URGENT_RETRY);
             }
             Need need = shared.needOn(node, most, now);
-            long period = Math.min(urgent ? URGENT_PERIOD : PERIOD, need == null ? PERIOD : shared.period(node, need));
+            long period = Math.min(
+                    awaited ? 0 : urgent ? URGENT_PERIOD : PERIOD, need == null ? PERIOD : shared.period(node, need));
             due = Math.min(due, node.watch.visitIfDue(period, node.node.isInCluster() && !urgent, need, now));
         }
         return due;
@@ -106,13 +136,16 @@ final class Nodes<C> {
                 return true;
             }
         }
-        return false;
+        return memory.isWriting();
     }
 
     /** Why connects are failing, unless a node that serves takes them, or one may be about to. */
     @GuardedBy(PoolLock.HELD)
     @Nullable
     Throwable connectFailure() {
+        if (judge.isHearing()) {
+            return null;
+        }
         Throwable failure = null;
         for (TendedNode node : all) {
             if (node.gate.failure == null && (node.serving || node.state == State.UNKNOWN)) {
@@ -139,6 +172,75 @@ final class Nodes<C> {
         node.gate.allowLogin();
         node.gate.hurry(0);
         return "Resumed node " + node.node.name;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    String accept(String name, long now) {
+        TendedNode node = named(name);
+        NodeView view = node.view(now);
+        NodeReport report = view.report();
+        if (!view.isWell() || report.readOnly() || report.role() == NodeSnapshot.Role.UNKNOWN) {
+            String why = !view.isWell() || report.cutOff()
+                    ? "it is " + NodeNews.describe(node)
+                    : report.readOnly() ? "it is read-only" : "its database has no roles that the pool knows";
+            throw new IllegalStateException("Node " + node.node.name + " cannot be the primary: " + why);
+        }
+        judge.accept(node.node.name);
+        memory.review();
+        return "Accepted node " + node.node.name + " as the true primary";
+    }
+
+    /** Refuses to turn on a shared limit that no one server could keep. */
+    @GuardedBy(PoolLock.HELD)
+    void check(PoolSettings settings) {
+        int limit = (Integer) settings.get(Setting.SHARED_LIMIT);
+        if (limit > 0 && !shared.isOn() && needsSeveralServers) {
+            throw Refusal.of(Setting.SHARED_LIMIT.key(), limit, ONE_KEEPER);
+        }
+    }
+
+    /** Whether the node has answered. Connections to a server that its name no longer leads to must take no more writes. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean collect(TendedNode node, long now) {
+        NodeReport before = node.watch.report;
+        long answeredAt = node.watch.answeredAt;
+        node.watch.collect(now);
+        if (node.judgement.writes() && pool.cluster.isForWrites() && !node.watch.report.standsFor(before)) {
+            buckets.activeSlotsOn(node).forEach(slot -> slot.retire(CloseReason.FLUSHED));
+        }
+        return node.watch.answeredAt != answeredAt;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private List<NodeView> views(long now) {
+        List<NodeView> views = new ArrayList<>();
+        for (TendedNode node : all) {
+            views.add(node.view(now));
+        }
+        return views;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private NodeChoice judge(List<NodeView> views, long now) {
+        NodeChoice choice = new NodeChoice(
+                judge, views, judge.judge(views, buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now));
+        needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
+        for (TendedNode node : all) {
+            node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
+        }
+        pool.truePrimary = judge.primary();
+        return choice;
+    }
+
+    /** Adds what only this pool's settings have against a node. */
+    @GuardedBy(PoolLock.HELD)
+    private Judgement explained(Judgement judgement, NodeReport report) {
+        if (needsSeveralServers && shared.isOn()) {
+            return judgement.because("sharedLimit is refused: " + ONE_KEEPER);
+        } else if (pool.cluster.isForWrites() && judgement.finding() == NodeSnapshot.Finding.SOUND) {
+            return judgement.because(report.readOnly() ? "" : "it takes writes, but it replicates from another server");
+        }
+        return judgement;
     }
 
     private TendedNode named(String name) {

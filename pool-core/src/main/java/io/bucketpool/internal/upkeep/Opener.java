@@ -6,11 +6,13 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.cluster.NodeView;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.policy.NodeView;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.time.Scheduler;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -63,12 +65,19 @@ final class Opener<C> {
         boolean overdue;
         boolean flushed;
 
+        /** Written by the worker before its call ends. */
+        volatile NodeReport reached = NodeReport.NO_ROLE;
+
         Attempt(BucketSlot<C> slot, TendedNode node, boolean probe, Duration timeout) {
             this.slot = slot;
             this.node = node;
             this.probe = probe;
             this.fatalErrorsBefore = slot.node.fatalErrors();
-            this.call = ConnectorCall.call(pool, () -> open(node, timeout));
+            this.call = ConnectorCall.call(pool, () -> {
+                C connection = open(node, timeout);
+                reached = pool.database == null ? NodeReport.NO_ROLE : pool.database.reached(connection);
+                return connection;
+            });
         }
 
         void giveUpSlot() {
@@ -224,7 +233,7 @@ final class Opener<C> {
             attempt.node.connections--;
             return;
         }
-        BucketSlot<C> slot = attempt.flushed ? null : slotFor(attempt);
+        BucketSlot<C> slot = attempt.flushed || !attempt.node.admits(attempt.reached) ? null : slotFor(attempt);
         long id = connects + 1;
         if (slot != null) {
             slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
@@ -236,10 +245,18 @@ final class Opener<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     private void record(Attempt attempt, long now) {
-        if (attempt.call.result() != null) {
+        if (attempt.call.result() != null && !attempt.node.admits(attempt.reached)) {
+            // Names tend to move together.
+            buckets.nodes.forEach(node -> node.watch.renew());
+            fail(attempt, Fault.ofOurs(new IOException("The name now leads to another server, yet to be judged")), now);
+        } else if (attempt.call.result() != null) {
             lastConnectTook = now - attempt.startedAt;
             attempt.node.gate.succeeded();
+            if (!attempt.reached.server().isEmpty() && !attempt.reached.standsFor(attempt.node.watch.report)) {
+                attempt.node.watch.renew();
+            }
         } else if (!attempt.overdue) {
             fail(attempt, attempt.call.fault(), now);
         } else {

@@ -7,10 +7,12 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
 import io.bucketpool.SlotSnapshot.State;
+import io.bucketpool.internal.cluster.Judgement;
 import io.bucketpool.internal.lending.Capacity;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Shown;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,12 +33,29 @@ final class Snapshots<C> {
     private final Standings<C> standings;
 
     private record NodeReading(
-            String name, NodeSnapshot.State state, NodeSnapshot.Role role, long borrows, String lastError) {
+            String name,
+            NodeSnapshot.State state,
+            NodeReport report,
+            Judgement judgement,
+            long borrows,
+            String lastError) {
         NodeSnapshot describe(List<BucketSnapshot> all) {
             List<BucketSnapshot> own =
                     all.stream().filter(bucket -> bucket.node().equals(name)).toList();
             int inUse = own.stream().mapToInt(BucketSnapshot::inUse).sum();
-            return new NodeSnapshot(name, state, role, active(own), open(own), inUse, borrows, lastError);
+            return new NodeSnapshot(
+                    name,
+                    state,
+                    report.role(),
+                    judgement.finding(),
+                    report.history().text(),
+                    judgement.lagMillis(),
+                    judgement.reason(),
+                    active(own),
+                    open(own),
+                    inUse,
+                    borrows,
+                    lastError);
         }
     }
 
@@ -60,7 +79,12 @@ final class Snapshots<C> {
         List<NodeReading> nodes = buckets.nodes.stream()
                 .filter(node -> node.node.isInCluster())
                 .map(node -> new NodeReading(
-                        node.node.name, node.state, node.watch.role, node.usage.borrows(), node.gate.lastError))
+                        node.node.name,
+                        node.state,
+                        node.watch.report,
+                        node.judgement,
+                        node.usage.borrows(),
+                        node.gate.lastError))
                 .toList();
         return () -> describe(readings, nodes, layout, waiting);
     }

@@ -2,10 +2,12 @@ package io.bucketpool.internal.upkeep;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.cluster.Judgement;
+import io.bucketpool.internal.cluster.NodeView;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.policy.NodeView;
 import io.bucketpool.internal.slot.Node;
+import io.bucketpool.internal.spi.NodeReport;
 
 /** A node with upkeep's own notes on it, which borrowers never read. */
 final class TendedNode {
@@ -21,6 +23,10 @@ final class TendedNode {
     /** An operator has taken it out. */
     @GuardedBy(PoolLock.HELD)
     boolean drained;
+
+    /** What the pool makes of its last answer. */
+    @GuardedBy(PoolLock.HELD)
+    Judgement judgement = Judgement.NONE;
 
     /** As operators were last told. */
     @GuardedBy(PoolLock.HELD)
@@ -43,6 +49,22 @@ final class TendedNode {
         return !node.isInCluster() || (state == NodeSnapshot.State.SERVING && !node.isInDoubt());
     }
 
+    /**
+     * Whether a new connection has reached what was judged: a name can move, and a server restart as something else. A name
+     * for replicas may stand for several.
+     */
+    @GuardedBy(PoolLock.HELD)
+    boolean admits(NodeReport reached) {
+        NodeReport judged = watch.report;
+        return reached.server().isEmpty()
+                || reached.standsFor(judged)
+                || (judged.role() == NodeSnapshot.Role.REPLICA
+                        && !judgement.writes()
+                        && (reached.role() == NodeSnapshot.Role.REPLICA
+                                || reached.role() == NodeSnapshot.Role.READ_ONLY)
+                        && reached.history().mayBeOf(judged.history().system()));
+    }
+
     /** Its connections are as good as lost, and must not keep another node from having theirs. */
     @GuardedBy(PoolLock.HELD)
     boolean isWrittenOff() {
@@ -52,11 +74,12 @@ final class TendedNode {
     @GuardedBy(PoolLock.HELD)
     NodeView view(long now) {
         return new NodeView(
+                node.name,
                 drained ? NodeView.Health.DRAINED : watch.health(now),
-                watch.role,
+                watch.report,
+                watch.askedAt,
+                watch.answeredAt,
                 serving,
-                watch.isSteady(now),
-                watch.heardAt,
-                watch.roleSince);
+                watch.isSteady(now));
     }
 }

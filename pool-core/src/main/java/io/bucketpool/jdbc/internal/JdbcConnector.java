@@ -13,10 +13,13 @@ import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.Lookout;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.Times;
+import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.connect.Credentials;
 import io.bucketpool.jdbc.internal.connect.CurrentCredentials;
 import io.bucketpool.jdbc.internal.connect.Database;
@@ -62,6 +65,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final CountDownLatch connected = new CountDownLatch(1);
     private final AtomicBoolean examined = new AtomicBoolean();
     private volatile PhysicalConnection.@Nullable Shared shared;
+    private volatile Inquiry.Factory inquiries = new Inquiry.Factory();
     private volatile @Nullable DatabaseIdentity identity;
     private final CurrentCredentials credentials;
     private final JdbcLookout lookout;
@@ -127,6 +131,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private JdbcConnector twin(CurrentCredentials who, AtomicReference<String> lacks, int node) {
         JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, lacks, node);
         twin.shared = shared;
+        twin.inquiries = inquiries;
         twin.examined.set(true);
         return twin;
     }
@@ -193,7 +198,18 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     public Control openControl(int node) throws Exception {
         Call<Connection, Locks, Exception> joinFleet = connection ->
                 call(() -> new JdbcLocks(connection, badge, secrets, () -> logIn(node, Control.PATIENCE)));
-        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, secrets, joinFleet));
+        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, inquiries, secrets, joinFleet));
+    }
+
+    @Override
+    public NodeReport reached(PhysicalConnection connection) {
+        return connection.link().reached();
+    }
+
+    /** Asks the server anew. The connection must be under autocommit. */
+    boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
+        NodeReport report = call(() -> inquire(connection.link(), true, Control.PATIENCE));
+        return requireNonNull(shared).pool().isTruePrimary(report);
     }
 
     @Override
@@ -312,6 +328,9 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         PhysicalConnection.Shared served = requireNonNull(shared);
         lookout.loggedIn(link);
         link.locate(silenceLimit);
+        if (!cluster().nodes().isEmpty() && cluster().role() != Cluster.Wanted.ANY) {
+            inquire(link, false, silenceLimit);
+        }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
         PhysicalConnection opened = new PhysicalConnection(
                 link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
@@ -331,6 +350,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         }
         connected.countDown();
         return opened;
+    }
+
+    private NodeReport inquire(DriverConnection link, boolean thorough, Duration limit) throws SQLException {
+        return link.dialect().knowsRoles()
+                ? link.inquire(inquiries.over(link.connection(), link.dialect(), thorough, Times.seconds(limit)), limit)
+                : NodeReport.NO_ROLE;
     }
 
     private void examineRights(DriverConnection link, PoolView pool) throws SQLException {

@@ -1,13 +1,13 @@
 package io.bucketpool.jdbc.internal;
 
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.Secrets;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -15,11 +15,15 @@ import java.sql.SQLException;
 final class JdbcControl implements Control {
     private final DriverConnection link;
     private final Connection connection;
-    private final Dialect dialect;
+    private final Inquiry inquiry;
     private final Secrets secrets;
     private final Call<Connection, Locks, Exception> joinFleet;
 
-    JdbcControl(DriverConnection link, Secrets secrets, Call<Connection, Locks, Exception> joinFleet)
+    JdbcControl(
+            DriverConnection link,
+            Inquiry.Factory inquiries,
+            Secrets secrets,
+            Call<Connection, Locks, Exception> joinFleet)
             throws SQLException {
         this.link = link;
         this.joinFleet = joinFleet;
@@ -27,13 +31,13 @@ final class JdbcControl implements Control {
         this.connection = link.connection();
         link.limitSilence(PATIENCE);
         connection.setAutoCommit(true);
-        this.dialect = link.dialect();
+        this.inquiry = inquiries.over(connection, link.dialect(), true, Times.seconds(PATIENCE));
     }
 
     @Override
-    public NodeSnapshot.Role role() throws Exception {
+    public NodeReport report() throws Exception {
         try {
-            return dialect.role(connection, Times.seconds(PATIENCE));
+            return inquiry.ask();
         } catch (Throwable e) {
             throw secrets.scrubAny(e);
         }

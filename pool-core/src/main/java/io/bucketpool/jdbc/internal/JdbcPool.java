@@ -139,6 +139,14 @@ public final class JdbcPool implements AutoCloseable {
         return pool.connectAside(connector.at(node));
     }
 
+    /**
+     * Asks a connection aside what it has reached, and says whether that is the true primary or one of a set of equals, and
+     * takes writes. False for a pool without nodes, and for a database with no known roles.
+     */
+    public boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
+        return connector.isOnTruePrimary(connection);
+    }
+
     /** Refuses to let a branch on this connection be prepared, if recovery could not finish it after a crash. */
     public void requireRecoverable(PhysicalConnection connection) throws Exception {
         String missing = RecoveryRights.missingNow(

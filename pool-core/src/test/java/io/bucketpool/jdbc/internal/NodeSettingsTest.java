@@ -22,7 +22,7 @@ class NodeSettingsTest {
         Cluster cluster =
                 parse("jdbc:postgresql://{node}/a", nodes, " Primary ").cluster();
 
-        assertThat(cluster).isEqualTo(new Cluster(List.of("db1:5432", "[::1]:5433"), Cluster.Wanted.PRIMARY));
+        assertThat(cluster).isEqualTo(new Cluster(List.of("db1:5432", "[::1]:5433"), Cluster.Wanted.PRIMARY, false));
     }
 
     @ParameterizedTest
@@ -30,7 +30,7 @@ class NodeSettingsTest {
             jdbc:postgresql://db/a     | a, b                  | ''      | nodes is refused: url must have {node}
             jdbc:postgresql://{node}/a | ' , '                 | ''      | nodes is required
             jdbc:postgresql://db/a     | ''                    | primary | nodeRole=primary is refused
-            jdbc:postgresql://{node}/a | a, b                  | master  | any, primary or replica
+            jdbc:postgresql://{node}/a | a, b                  | master  | auto, primary, replica or any
             jdbc:postgresql://{node}/a | a, b, a               | ''      | lists a twice
             jdbc:postgresql://{node}/a | a, me:MARKER@b        | ''      | entry 2 is not a host
             jdbc:postgresql://{node}/a | a;b                   | ''      | entry 1 is not a host

@@ -1,6 +1,8 @@
 package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.spi.NodeReport;
+import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
@@ -35,6 +37,7 @@ public final class DriverConnection implements AutoCloseable {
     private final Sockets sockets;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile @Nullable Whereabouts whereabouts;
+    private volatile NodeReport reached = NodeReport.NO_ROLE;
     private volatile @Nullable DirectCall directCall;
     private volatile @Nullable Callable<DriverConnection> another;
 
@@ -124,6 +127,21 @@ public final class DriverConnection implements AutoCloseable {
             }
         }
         connection.setNetworkTimeout(Runnable::run, usersTimeout);
+    }
+
+    /** Asks the server what it is, and keeps the answer. */
+    public NodeReport inquire(Inquiry inquiry, Duration limit) throws SQLException {
+        int usersTimeout = connection.getNetworkTimeout();
+        limitSilence(limit);
+        NodeReport answer = inquiry.ask();
+        connection.setNetworkTimeout(Runnable::run, usersTimeout);
+        reached = answer;
+        return answer;
+    }
+
+    /** The last answer to {@link #inquire}. */
+    public NodeReport reached() {
+        return reached;
     }
 
     /** Null if {@link #locate} could not be sure, or if that is out of date. Never blocks. */

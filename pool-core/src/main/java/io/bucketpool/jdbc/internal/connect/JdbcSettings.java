@@ -128,7 +128,11 @@ public final class JdbcSettings {
                 text(given, "driverClass"),
                 text(given, "xaDataSourceClass"),
                 Collections.unmodifiableMap(properties));
-        cluster = NodeList.parse(text(given, "nodes"), text(given, "nodeRole"), source.url());
+        cluster = NodeList.parse(
+                text(given, "nodes"),
+                text(given, "nodeRole"),
+                Boolean.TRUE.equals(flag(given, "readOnly")),
+                source.url());
         defaults = new Defaults(
                 flag(given, "autoCommit"),
                 isolation(text(given, "transactionIsolation")),

@@ -28,13 +28,14 @@ public final class NodeList {
         return NAME.matcher(text).matches();
     }
 
-    static Cluster parse(@Nullable String nodes, @Nullable String role, String url) {
-        Cluster.Wanted wanted = role == null ? Cluster.Wanted.ANY : wanted(role);
+    static Cluster parse(@Nullable String nodes, @Nullable String role, boolean readOnly, String url) {
+        Cluster.Wanted wanted = role == null ? Cluster.Wanted.AUTO : wanted(role);
+        boolean needsRoles = wanted == Cluster.Wanted.PRIMARY || wanted == Cluster.Wanted.REPLICA;
         List<String> names = names(requireNonNullElse(nodes, ""));
         if (names.isEmpty() && url.contains(PLACEHOLDER)) {
             throw new IllegalArgumentException("nodes is required, since url has " + PLACEHOLDER);
         }
-        if (names.isEmpty() && wanted != Cluster.Wanted.ANY) {
+        if (names.isEmpty() && needsRoles) {
             throw Refusal.of("nodeRole", String.valueOf(role), "it chooses among nodes, which is not set");
         }
         if (!names.isEmpty() && !url.contains(PLACEHOLDER)) {
@@ -45,11 +46,11 @@ public final class NodeList {
             throw new IllegalArgumentException(
                     "nodes is refused: url has targetServerType, which hides nodes from the pool; use nodeRole");
         }
-        if (wanted != Cluster.Wanted.ANY && !Dialect.ofUrl(url).knowsRoles()) {
+        if (needsRoles && !Dialect.ofUrl(url).knowsRoles()) {
             throw Refusal.of(
                     "nodeRole", String.valueOf(role), "only PostgreSQL, MariaDB and MySQL can be asked for their role");
         }
-        return new Cluster(names, wanted);
+        return new Cluster(names, wanted, readOnly);
     }
 
     private static List<String> names(String text) {
@@ -77,6 +78,6 @@ public final class NodeList {
         return Arrays.stream(Cluster.Wanted.values())
                 .filter(known -> known.name().equalsIgnoreCase(role))
                 .findAny()
-                .orElseThrow(() -> Refusal.of("nodeRole", role, "it must be any, primary or replica"));
+                .orElseThrow(() -> Refusal.of("nodeRole", role, "it must be auto, primary, replica or any"));
     }
 }

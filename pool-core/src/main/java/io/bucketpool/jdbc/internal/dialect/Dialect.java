@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -104,17 +103,9 @@ public class Dialect {
 
     // Clusters
 
-    /** Whether {@link #role} can tell a primary from a replica. */
+    /** Whether a primary can be told from a replica. */
     public boolean knowsRoles() {
         return false;
-    }
-
-    /** Asks a server what it is, and throws if it does not answer. The session must be as the login left it. */
-    public NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
-        if (!connection.isValid(seconds)) {
-            throw new SQLTransientConnectionException("The connection does not answer", "08006");
-        }
-        return NodeSnapshot.Role.UNKNOWN;
     }
 
     // Fleets

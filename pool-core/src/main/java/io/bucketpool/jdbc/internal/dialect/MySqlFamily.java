@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -39,16 +38,13 @@ abstract class MySqlFamily extends Dialect {
         return true;
     }
 
-    @Override
-    public final NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
-        return isReadOnly(connection) ? NodeSnapshot.Role.REPLICA : NodeSnapshot.Role.PRIMARY;
-    }
-
-    /** Code 1290 stands for any server option that forbids a statement, and the message names the option. */
+    /** Code 1290 stands for any server option that forbids a statement, and 1047 also for a Galera node that is cut off. */
     @Override
     public final boolean isReadOnlyRefusal(SQLException error) {
         return super.isReadOnlyRefusal(error)
                 || error.getErrorCode() == 1836
+                || (error.getErrorCode() == 1047
+                        && String.valueOf(error.getMessage()).contains("WSREP"))
                 || (error.getErrorCode() == 1290
                         && String.valueOf(error.getMessage()).contains("read-only"));
     }

@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -46,14 +45,6 @@ final class PostgreSql extends Dialect {
     @Override
     public boolean knowsRoles() {
         return true;
-    }
-
-    /** A standby says "on", and so does a primary that has been fenced with {@code default_transaction_read_only}. */
-    @Override
-    public NodeSnapshot.Role role(Connection connection, int seconds) throws SQLException {
-        return "off".equals(query(connection, "SHOW transaction_read_only"))
-                ? NodeSnapshot.Role.PRIMARY
-                : NodeSnapshot.Role.REPLICA;
     }
 
     @Override

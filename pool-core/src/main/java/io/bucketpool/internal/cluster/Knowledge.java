@@ -1,0 +1,164 @@
+package io.bucketpool.internal.cluster;
+
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.spi.History;
+import io.bucketpool.internal.spi.NodeReport;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pool knows of its cluster: the servers that it has met, which of them each node leads to, and the true primary.
+ * It is kept by server and not by node, since names can swap.
+ */
+public final class Knowledge {
+    private static final int MOST_SERVERS = 128;
+
+    /** Oldest first. */
+    final List<KnownServer> servers = new ArrayList<>();
+
+    /** The server that each node last led to. */
+    final Map<String, KnownServer> byNode = new LinkedHashMap<>();
+
+    @Nullable
+    KnownServer primary;
+
+    /** An operator has said that the primary is one, though it replicates. */
+    boolean mayReplicate;
+
+    /** The highest timeline that was known when the primary took over. Only a higher one is news. */
+    long topTimeline;
+
+    /** What the primary writes under, and the fewest such writes that it has been seen with. */
+    String writer = "";
+
+    long firstWrites;
+
+    /** The most of those that any server had when it took over. One that has more has replicated since. */
+    long sharedWrites;
+
+    /** How many true primaries the pool has known since it started. */
+    int primaries;
+
+    /** Takes in the nodes' last answers. */
+    void hear(List<NodeView> nodes, boolean vacant) {
+        servers.forEach(server -> server.node = null);
+        for (NodeView node : nodes) {
+            if (node.role() != Role.UNKNOWN) {
+                KnownServer server = identify(node, nodes);
+                NodeView other = server.node;
+                if (other == null
+                        || (node.isWell() == other.isWell() ? node.askedAt() > other.askedAt() : node.isWell())) {
+                    server.node = node;
+                }
+                server.hear(node, vacant);
+            }
+        }
+        if (primary != null && primary.claims && primary.history().isTold()) {
+            topTimeline = Math.max(topTimeline, primary.timeline);
+            firstWrites = Math.min(firstWrites, primary.history().writesOf(writer));
+        }
+    }
+
+    /** Makes a server the true primary. Any other that is not plainly something else has to replicate before it can be. */
+    void install(KnownServer next) {
+        if (primary != null && !primary.equals(next)) {
+            depose();
+        }
+        writer = next.history().writer();
+        firstWrites = next.history().writesOf(writer);
+        sharedWrites = firstWrites;
+        topTimeline = next.timeline;
+        for (KnownServer other : servers) {
+            if (!other.equals(next) && (other.claims || !other.isWell())) {
+                other.followed &= other.isWell();
+                other.passOver();
+            }
+            sharedWrites = Math.max(sharedWrites, other.history().writesOf(writer));
+            topTimeline = Math.max(topTimeline, other.system.equals(next.system) ? other.timeline : 0);
+        }
+        next.passedOver = false;
+        next.followed = false;
+        next.fenced = false;
+        mayReplicate = next.report.role() == Role.REPLICA;
+        primary = next;
+        primaries++;
+    }
+
+    /** Says that the primary has been succeeded. */
+    void depose() {
+        if (primary != null && !hasPrimaryBecomeAReplica()) {
+            primary.followed = false;
+            primary.passOver();
+        }
+        primary = null;
+        mayReplicate = false;
+    }
+
+    boolean hasPrimaryBecomeAReplica() {
+        return primary != null && primary.report.role() == Role.REPLICA && !mayReplicate;
+    }
+
+    /** Whether a server is on an older timeline than another, or else has been passed over. */
+    boolean isOutdated(KnownServer server) {
+        boolean lower = byNode.values().stream()
+                .anyMatch(other -> other.system.equals(server.system) && other.timeline > server.timeline);
+        return lower || (server.passedOver && server.timeline <= topTimeline);
+    }
+
+    /** Whether a history has lost some of what the primary was known to have, as one does that is restored from a backup. */
+    boolean isShortOfPrimary(History history) {
+        return primary != null
+                && history.isTold()
+                && (!history.mayBeOf(primary.system)
+                        || history.timeline() < primary.timeline
+                        || history.writesOf(writer) < firstWrites);
+    }
+
+    /** A server that is new under a node's name is taken for the old one after a restart, unless that is seen elsewhere. */
+    private KnownServer identify(NodeView node, List<NodeView> nodes) {
+        NodeReport report = node.report();
+        KnownServer last = byNode.get(node.name());
+        if (last != null && !node.isWell() && last.report.role() != Role.UNKNOWN) {
+            return last;
+        }
+        KnownServer server = servers.stream()
+                .filter(known -> known.id.equals(report.identity()))
+                .findFirst()
+                .orElse(last == null || isAtAny(last, nodes) ? null : last);
+        boolean restored = server != null
+                && server.equals(primary)
+                && !report.isFrom(server.id, server.startedAt)
+                && report.role() != Role.REPLICA
+                && isShortOfPrimary(report.history());
+        if (server == null || restored) {
+            KnownServer fresh = add();
+            if (server != null) {
+                server.id = "";
+                fresh.passOver();
+            }
+            server = fresh;
+        }
+        byNode.put(node.name(), server);
+        return server;
+    }
+
+    private static boolean isAtAny(KnownServer server, List<NodeView> nodes) {
+        return nodes.stream()
+                .anyMatch(node -> node.isWell() && node.report().identity().equals(server.id));
+    }
+
+    private KnownServer add() {
+        if (servers.size() >= MOST_SERVERS) {
+            servers.stream()
+                    .filter(server -> !server.equals(primary) && !byNode.containsValue(server))
+                    .findFirst()
+                    .ifPresent(servers::remove);
+        }
+        KnownServer server = new KnownServer();
+        servers.add(server);
+        return server;
+    }
+}

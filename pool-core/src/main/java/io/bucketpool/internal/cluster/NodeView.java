@@ -1,0 +1,37 @@
+package io.bucketpool.internal.cluster;
+
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.spi.History;
+import io.bucketpool.internal.spi.NodeReport;
+
+/**
+ * A node as the {@link Judge} sees it.
+ *
+ * @param report its last answer, which has no role until it has given one
+ * @param askedAt when the question for that was put
+ * @param steady none of its recent answers was late
+ */
+public record NodeView(
+        String name, Health health, NodeReport report, long askedAt, long answeredAt, boolean serving, boolean steady) {
+
+    public enum Health {
+        /** Its first answer is awaited, and is not late yet. */
+        UNHEARD,
+        WELL,
+        SILENT,
+        DOWN,
+        DRAINED
+    }
+
+    public boolean isWell() {
+        return health == Health.WELL;
+    }
+
+    public Role role() {
+        return report.role();
+    }
+
+    History history() {
+        return report.history();
+    }
+}
