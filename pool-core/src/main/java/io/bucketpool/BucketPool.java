@@ -41,7 +41,7 @@ public final class BucketPool<C> implements AutoCloseable {
         this(name, new Tuning(name, settings, Overhead.of(connector)::check, null), connector, scheduler);
     }
 
-    private BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
+    BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
         this.engine = new Engine<>(name, tuning.atNextStart(), connector, scheduler, tuning.clusterFile());
         this.lender = engine.lender;
         this.tuning = tuning;

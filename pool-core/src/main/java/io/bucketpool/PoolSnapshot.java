@@ -14,6 +14,7 @@ import java.util.List;
  * @param connectFailure why connects are failing, or empty while they work
  * @param buckets the active buckets in position order, then the reclaimed ones
  * @param nodes in the order of the setting {@code nodes}; none without it
+ * @param needsPrimary whether it has nodes, and only one that takes writes may serve
  */
 public record PoolSnapshot(
         String name,
@@ -29,4 +30,5 @@ public record PoolSnapshot(
         String connectFailure,
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
-        SharedLimitSnapshot shared) {}
+        SharedLimitSnapshot shared,
+        boolean needsPrimary) {}

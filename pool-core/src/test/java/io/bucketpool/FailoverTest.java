@@ -117,17 +117,18 @@ class FailoverTest extends SimulatedCluster {
 
     @Test
     void withTwoPrimariesThePoolStaysThroughAnErrorAndAStallAndWarnsOnce() {
-        prepare(PRIMARY);
-        a.role = Role.REPLICA;
+        start(PRIMARY, "");
+        a.role = Role.READ_ONLY;
         b.role = Role.PRIMARY;
-        start("");
+        time.sleep(1_000);
         a.role = Role.PRIMARY;
         time.sleep(2_000);
 
         borrow().markBroken();
         time.sleep(2_000);
         assertThat(events(Kind.TWO_PRIMARIES))
-                .containsExactly("Node a also claims to be writable; the pool stays with b");
+                .containsExactly("Node a also claims to be writable, but the writes have gone to another primary,"
+                        + " and it has not replicated them; the pool stays with b");
         b.silent = true;
         time.sleep(3_000);
 

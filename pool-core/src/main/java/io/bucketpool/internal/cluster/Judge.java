@@ -16,9 +16,6 @@ public final class Judge {
     private final boolean knewPrimary;
     private boolean judged;
 
-    /** Every node was a replica before any primary was known, so the pool is not meant for writes. */
-    private boolean onlyReplicas;
-
     public Judge(Knowledge known) {
         this.known = known;
         this.succession = new Succession(known);
@@ -37,13 +34,13 @@ public final class Judge {
         if (!hearing.isOpened) {
             return nodes.stream().map(this::beforeTheHearingEnds).toList();
         }
-        onlyReplicas |= known.primaries == 0
+        known.onlyReplicas |= known.primaries == 0
                 && nodes.stream()
                         .allMatch(node -> node.isWell()
                                 && node.role() == Role.REPLICA
                                 && (!judged || node.report().source() == Source.CONNECTED));
         judged = true;
-        succession.review(nodes, onlyReplicas, now);
+        succession.review(nodes, now);
         hearing.follow(known.primary == null ? null : known.primary.node, nodes, now);
         return nodes.stream().map(node -> judge(node, nodes, maxLag)).toList();
     }
@@ -60,6 +57,11 @@ public final class Judge {
     /** Whether the pool knew of a true primary when it started. */
     public boolean knewPrimary() {
         return knewPrimary;
+    }
+
+    /** Whether every node has been seen as a replica, and none as a primary. */
+    public boolean listsOnlyReplicas() {
+        return known.onlyReplicas && known.primaries == 0;
     }
 
     /** Makes a node the true primary. It must have been judged with a writable answer. */
@@ -87,7 +89,7 @@ public final class Judge {
         KnownServer primary = known.primary;
         if (primary != null && !known.hasPrimaryBecomeAReplica()) {
             return false;
-        } else if (onlyReplicas) {
+        } else if (known.onlyReplicas) {
             return true;
         }
         boolean anyReplica = nodes.stream().anyMatch(node -> node.role() == Role.REPLICA);
@@ -167,7 +169,10 @@ public final class Judge {
     }
 
     private static Judgement asReplica(Judgement judgement, NodeReport report, long maxLag) {
-        return judgement.finding() == Finding.SOUND && judgement.lagMillis() < 0 && maxLag > 0
+        return judgement.finding() == Finding.SOUND
+                        && judgement.lagMillis() < 0
+                        && maxLag > 0
+                        && !report.missingGrant().isEmpty()
                 ? withGrant(judgement.because("its lag is not known"), report)
                 : judgement;
     }

@@ -39,6 +39,9 @@ public final class Knowledge {
     /** The most of those that any server had when it took over. One that has more has replicated since. */
     long sharedWrites;
 
+    /** Every node was a replica before any primary was known, so the pool is not meant for writes. */
+    boolean onlyReplicas;
+
     /** How many true primaries the pool has known since it started. */
     int primaries;
 

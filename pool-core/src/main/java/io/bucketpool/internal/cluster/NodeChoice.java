@@ -45,8 +45,20 @@ public record NodeChoice(Judge judge, List<NodeView> nodes, List<Judgement> judg
                         .isEmpty();
     }
 
+    /** Whether only a node that takes writes may serve. */
+    public boolean needsPrimary(Cluster cluster) {
+        return cluster.role() == Cluster.Wanted.PRIMARY
+                || (cluster.isForWrites()
+                        && !judge.listsOnlyReplicas()
+                        && where(node -> standsIn(node)
+                                        || (hasNoRoles(node) && nodes.get(node).answeredAt() > 0))
+                                .isEmpty());
+    }
+
     private List<Integer> replicasOrPrimary() {
-        boolean replicaIsDue = !where(node -> nodes.get(node).health() == Health.UNHEARD
+        boolean replicaIsDue = !where(node -> (nodes.get(node).health() == Health.UNHEARD
+                                && nodes.get(node).serving()
+                                && isSound(node))
                         || (nodes.get(node).isWell() && (isSound(node) || isPending(node))))
                 .isEmpty();
         if (replicaIsDue

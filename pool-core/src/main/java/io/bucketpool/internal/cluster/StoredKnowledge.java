@@ -27,6 +27,7 @@ public final class StoredKnowledge {
             facts.put(prefix + "passedOver", Boolean.toString(server.passedOver));
         }
         known.byNode.forEach((node, server) -> facts.put(NODE + node, Integer.toString(known.servers.indexOf(server))));
+        facts.put("onlyReplicas", Boolean.toString(known.onlyReplicas && known.primaries == 0));
         if (known.primary != null) {
             facts.put("primary", Integer.toString(known.servers.indexOf(known.primary)));
             facts.put("primary.mayReplicate", Boolean.toString(known.mayReplicate));
@@ -57,6 +58,7 @@ public final class StoredKnowledge {
                 unlisted.add(numbered(facts, key, known));
             }
         }
+        known.onlyReplicas = !facts.isEmpty() && flag(facts, "onlyReplicas") && known.byNode.size() == nodes.size();
         if (facts.containsKey("primary")) {
             known.primary = numbered(facts, "primary", known);
             known.primaries = 1;

@@ -65,7 +65,7 @@ final class Succession {
     }
 
     /** Decides on what has been heard. */
-    void review(List<NodeView> nodes, boolean onlyReplicas, long now) {
+    void review(List<NodeView> nodes, long now) {
         heir = null;
         KnownServer primary = known.primary;
         if (primary != null && isOvertaken(primary)) {
@@ -74,7 +74,7 @@ final class Succession {
             reviewClaimsAgainst(primary, now);
         }
         if (known.primary == null) {
-            chooseAmongClaimants(nodes, onlyReplicas, now);
+            chooseAmongClaimants(nodes, now);
         }
     }
 
@@ -209,7 +209,7 @@ final class Succession {
     }
 
     /** A claimant that is away still counts, or a cut would settle a dispute. */
-    private void chooseAmongClaimants(List<NodeView> nodes, boolean onlyReplicas, long now) {
+    private void chooseAmongClaimants(List<NodeView> nodes, long now) {
         List<KnownServer> claimants = known.byNode.values().stream()
                 .distinct()
                 .filter(server -> server.claims && !known.isOutdated(server) && !isStoppedCopy(server, nodes))
@@ -217,7 +217,7 @@ final class Succession {
         boolean allAnswer = nodes.stream().allMatch(NodeView::isWell);
         for (KnownServer one : claimants) {
             if (one.isWell()
-                    && isCredible(one, claimants.size() == 1 && (onlyReplicas || allAnswer), now)
+                    && isCredible(one, claimants.size() == 1 && (known.onlyReplicas || allAnswer), now)
                     && claimants.stream()
                             .allMatch(other -> other.equals(one) || Lineage.outranks(one.report, other.report))) {
                 install(one);

@@ -62,6 +62,9 @@ public final class PoolContext<C> implements PoolView {
     /** Written by upkeep: the last answer of the true primary, while that may be sent writes. */
     public volatile @Nullable NodeReport truePrimary;
 
+    /** Written by upkeep: every node has been seen as a replica, and none as a primary. */
+    public volatile boolean onlyReplicas;
+
     /** Written by upkeep. */
     public volatile SharedLimitSnapshot shared = SharedLimitSnapshot.NONE;
 

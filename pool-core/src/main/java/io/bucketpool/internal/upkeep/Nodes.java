@@ -54,6 +54,10 @@ final class Nodes<C> {
     @GuardedBy(PoolLock.HELD)
     private boolean needsSeveralServers;
 
+    /** Whether only a node that takes writes may serve. */
+    @GuardedBy(PoolLock.HELD)
+    boolean needsPrimary;
+
     /** The pool has closed, and waits for no connection any more. */
     @GuardedBy(PoolLock.HELD)
     boolean abandoned;
@@ -225,10 +229,12 @@ final class Nodes<C> {
         NodeChoice choice = new NodeChoice(
                 judge, views, judge.judge(views, buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now));
         needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
+        needsPrimary = choice.needsPrimary(pool.cluster);
         for (TendedNode node : all) {
             node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
         }
         pool.truePrimary = judge.primary();
+        pool.onlyReplicas = judge.listsOnlyReplicas();
         return choice;
     }
 
@@ -237,8 +243,11 @@ final class Nodes<C> {
     private Judgement explained(Judgement judgement, NodeReport report) {
         if (needsSeveralServers && shared.isOn()) {
             return judgement.because("sharedLimit is refused: " + ONE_KEEPER);
-        } else if (pool.cluster.isForWrites() && judgement.finding() == NodeSnapshot.Finding.SOUND) {
-            return judgement.because(report.readOnly() ? "" : "it takes writes, but it replicates from another server");
+        } else if (needsPrimary && judgement.finding() == NodeSnapshot.Finding.SOUND) {
+            return judgement.because(
+                    report.readOnly() || judge.primary() != null
+                            ? ""
+                            : "it takes writes, but it replicates from another server");
         }
         return judgement;
     }

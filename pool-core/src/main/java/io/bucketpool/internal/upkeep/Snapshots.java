@@ -86,7 +86,8 @@ final class Snapshots<C> {
                         node.usage.borrows(),
                         node.gate.lastError))
                 .toList();
-        return () -> describe(readings, nodes, layout, waiting);
+        boolean needsPrimary = housekeeper.nodes.needsPrimary;
+        return () -> describe(readings, nodes, layout, waiting, needsPrimary);
     }
 
     @GuardedBy(PoolLock.HELD)
@@ -115,7 +116,11 @@ final class Snapshots<C> {
     }
 
     private PoolSnapshot describe(
-            List<BucketReading<C>> readings, List<NodeReading> nodes, Layout<C> layout, int waiting) {
+            List<BucketReading<C>> readings,
+            List<NodeReading> nodes,
+            Layout<C> layout,
+            int waiting,
+            boolean needsPrimary) {
         List<BucketSnapshot> all =
                 readings.stream().map(reading -> reading.describe(pool)).toList();
         int inUse = all.stream().mapToInt(BucketSnapshot::inUse).sum();
@@ -136,7 +141,8 @@ final class Snapshots<C> {
                 Shown.message(Objects.toString(pool.connectFailure, "")),
                 all,
                 nodes.stream().map(node -> node.describe(all)).toList(),
-                pool.shared);
+                pool.shared,
+                needsPrimary);
     }
 
     private static int active(List<BucketSnapshot> buckets) {

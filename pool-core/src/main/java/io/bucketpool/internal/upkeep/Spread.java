@@ -39,6 +39,9 @@ final class Spread<C> {
     @GuardedBy(PoolLock.HELD)
     private long borrowsSeen;
 
+    @GuardedBy(PoolLock.HELD)
+    private long firstTakerAt = Long.MAX_VALUE;
+
     Spread(Buckets<C> buckets, ConnectionBudget<C> budget) {
         this.buckets = buckets;
         this.budget = budget;
@@ -65,7 +68,10 @@ final class Spread<C> {
     void keepUp(List<TendedNode> takers, long now) {
         boolean cluster = takers.get(0).node.isInCluster();
         // The first node to answer is not to get everything.
-        if (cluster && buckets.nodes.stream().anyMatch(node -> node.state == NodeSnapshot.State.UNKNOWN)) {
+        firstTakerAt = Math.min(firstTakerAt, now);
+        if (now - firstTakerAt < STEP
+                && cluster
+                && buckets.nodes.stream().anyMatch(node -> node.state == NodeSnapshot.State.UNKNOWN)) {
             return;
         }
         if (cluster) {
