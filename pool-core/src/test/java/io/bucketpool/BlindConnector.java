@@ -17,6 +17,11 @@ interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
+    default String fleetName() {
+        return "fleet";
+    }
+
+    @Override
     default boolean hasLocks() {
         return false;
     }

@@ -43,6 +43,7 @@ final class FakeCluster implements BlindConnector<Link> {
         final Map<Integer, Session> locks = new HashMap<>();
         int sessionsBegun;
         int lockQueries;
+        int censuses;
         Role role = Role.REPLICA;
         final String id = UUID.randomUUID().toString();
 
@@ -111,6 +112,7 @@ final class FakeCluster implements BlindConnector<Link> {
         @Override
         public long[] holders(int count) throws IOException {
             query();
+            server.censuses++;
             long[] holders = new long[count];
             server.locks.forEach((number, holder) -> {
                 if (number < count) {
@@ -118,6 +120,22 @@ final class FakeCluster implements BlindConnector<Link> {
                 }
             });
             return holders;
+        }
+
+        @Override
+        public List<Integer> heldByOthers(List<Integer> numbers) throws IOException {
+            query();
+            return numbers.stream()
+                    .filter(number -> server.locks.getOrDefault(number, this) != this)
+                    .toList();
+        }
+
+        @Override
+        public void supersede() {}
+
+        @Override
+        public void giveWay() throws IOException {
+            query();
         }
 
         @Override

@@ -10,80 +10,15 @@ import io.bucketpool.internal.settings.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** Fleets in simulated time. After each test, the most that the database ever had open is held against the limit. */
-class SharedLimitTest {
-    private final FakeScheduler time = new FakeScheduler();
-    private final Server database = new Server(time);
-    private final List<Member> members = new ArrayList<>();
-    private List<Server> servers = List.of(database);
-    private int allowed = 40;
-
-    /** A pool, and its load. */
-    final class Member {
-        final FakeCluster connector = new FakeCluster(time, servers, Cluster.Wanted.PRIMARY);
-        final BucketPool<Link> pool;
-        int failed;
-        long firstServedAfter = -1;
-        private int load;
-
-        Member(String settings) {
-            pool = new BucketPool<>(
-                    "member", Changes.settings("bucketSize=4 maxPoolSize=64 " + settings), connector, time);
-            members.add(this);
-        }
-
-        Member() {
-            this("sharedLimit=40");
-        }
-
-        /** Replaces the load with this many threads, each making requests of about 200 ms. */
-        Member load(int threads) {
-            int mine = ++load;
-            long start = time.millis();
-            firstServedAfter = -1;
-            for (int thread = 0; thread < threads; thread++) {
-                time.execute(() -> {
-                    while (load == mine) {
-                        try (Lease<Link> lease = pool.borrow()) {
-                            firstServedAfter = firstServedAfter < 0 ? time.millis() - start : firstServedAfter;
-                            time.sleep(100 + (long) (200 * time.random()));
-                            assertThat(lease.isOpen()).isTrue();
-                        } catch (BorrowException | InterruptedException e) {
-                            failed++;
-                        }
-                    }
-                });
-            }
-            return this;
-        }
-
-        int open() {
-            return pool.snapshot().open();
-        }
-
-        SharedLimitSnapshot shared() {
-            return pool.snapshot().shared();
-        }
-    }
-
-    @AfterEach
-    void theLimitHeldAndNoRequestFailed() {
-        assertThat(servers)
-                .allSatisfy(server -> assertThat(server.lending.mostAtOnce).isLessThanOrEqualTo(allowed));
-        assertThat(members).allMatch(member -> member.failed == 0);
-        assertThat(time.escaped).isEmpty();
-        members.forEach(member -> member.load(0));
-        time.sleep(3_000);
-    }
-
+/** Who gets the connections of a shared limit, and what failures do to it. */
+class SharedLimitTest extends SimulatedFleet {
     @Test
     void oneBusyMemberGetsAllThatTheOthersDoNotNeed() {
-        IntStream.range(0, 8).forEach(idle -> new Member());
-        Member light = new Member().load(2);
+        IntStream.range(0, 8).forEach(idle -> new Member("sharedLimit=40 minBuckets=0"));
+        Member light = new Member("sharedLimit=40 minBuckets=0").load(2);
         time.sleep(1_000);
 
         Member busy = new Member().load(60);
@@ -91,14 +26,14 @@ class SharedLimitTest {
 
         assertThat(busy.open()).isEqualTo(38);
         assertThat(light.open()).isEqualTo(2);
-        assertThat(busy.shared()).isEqualTo(new SharedLimitSnapshot(40, 38, 40, 2, true, ""));
+        assertThat(busy.shared()).isEqualTo(new SharedLimitSnapshot("fleet", 40, 4, 38, 40, 2, true, ""));
         assertThat(database.controls).hasSize(10);
     }
 
     @Test
     void theBucketsFollowTheLoadAheadOfTheirDelay() {
-        Member first = new Member().load(40);
-        Member second = new Member();
+        Member first = new Member("sharedLimit=40 minBuckets=0").load(40);
+        Member second = new Member("sharedLimit=40 minBuckets=0");
         time.sleep(3_000);
         assertThat(first.open()).isEqualTo(40);
 
@@ -112,7 +47,7 @@ class SharedLimitTest {
         assertThat(List.of(
                         first.pool.snapshot().activeBuckets(),
                         second.pool.snapshot().activeBuckets()))
-                .containsExactly(1, 10);
+                .containsExactly(0, 10);
     }
 
     @Test
@@ -138,7 +73,7 @@ class SharedLimitTest {
         time.sleep(4_000);
         int connects = database.lending.links.size();
 
-        new Member().load(3);
+        new Member("sharedLimit=40 minBuckets=0").load(3);
         time.sleep(6_000);
 
         assertThat(members).map(Member::open).containsExactly(29, 8, 3);
@@ -157,7 +92,7 @@ class SharedLimitTest {
         first.load(10);
         time.sleep(2_000);
 
-        Member second = new Member("sharedLimit=8").load(2);
+        Member second = new Member("sharedLimit=8 minBuckets=0").load(2);
         time.sleep(2_000);
 
         assertThat(second.open()).isEqualTo(2);
@@ -231,7 +166,7 @@ class SharedLimitTest {
     }
 
     @Test
-    void theShareOfAKilledMemberIsFreeAtOnce() throws Exception {
+    void theShareOfAKilledMemberIsFreeAtOnceAndItsFloorWhenItHasNotComeBack() throws Exception {
         Member doomed = new Member();
         Member survivor = new Member().load(40);
         for (int held = 0; held < 20; held++) {
@@ -242,7 +177,9 @@ class SharedLimitTest {
 
         doomed.connector.kill();
         time.sleep(300);
+        assertThat(survivor.open()).isEqualTo(36);
 
+        time.sleep(10_500);
         assertThat(survivor.open()).isEqualTo(40);
     }
 
@@ -376,7 +313,9 @@ class SharedLimitTest {
         staying.load(40);
         leaving.pool.close();
         time.sleep(1_000);
+        assertThat(staying.open()).isEqualTo(36);
 
+        time.sleep(10_000);
         assertThat(staying.open()).isEqualTo(40);
         assertThat(database.controls).hasSize(1);
     }
@@ -393,10 +332,10 @@ class SharedLimitTest {
 
     @Test
     @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-    void aFleetOf200FollowsItsLoadAtTwoQueriesASecondForEachMember() {
+    void aFleetOf200FollowsItsLoadAtTwoCensusesASecondForEachMember() {
         int size = 200;
         allowed = 3 * size;
-        IntStream.range(0, size).forEach(index -> new Member("sharedLimit=" + allowed).load(1));
+        IntStream.range(0, size).forEach(index -> new Member("minBuckets=0 sharedLimit=" + allowed).load(1));
         List<Member> early = members.subList(0, size / 10);
         List<Member> late = members.subList(size - size / 10, size);
         early.forEach(member -> member.load(30));
@@ -408,8 +347,8 @@ class SharedLimitTest {
         time.sleep(9_000);
         assertThat(late).map(Member::open).containsOnly(21);
 
-        int before = database.lockQueries;
+        int before = database.censuses;
         time.sleep(3_000);
-        assertThat((database.lockQueries - before) / 3.0 / size).isBetween(1.9, 2.1);
+        assertThat((database.censuses - before) / 3.0 / size).isBetween(1.9, 2.1);
     }
 }

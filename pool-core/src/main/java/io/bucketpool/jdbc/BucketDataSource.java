@@ -34,6 +34,7 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
     /**
      * Makes a JavaBean, which takes its settings from the setters and starts at its first use. Its {@code poolName} is
      * {@code bucketpool} unless it is set. If another pool has the name, a number is added, as in {@code orders-2}.
+     * Its {@code sharedLimitName} gets no such number.
      */
     public BucketDataSource() {
         this(settings -> {});

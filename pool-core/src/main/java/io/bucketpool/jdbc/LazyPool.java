@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The settings that a JavaBean has been given, until its first use starts a pool from them. */
 final class LazyPool {
     private static final String NAME = "poolName";
+    private static final String FLEET = "sharedLimitName";
     private static final String XA = "xaDataSourceClass";
 
     /** Held from the choice of a free name until a pool has taken it. */
@@ -121,6 +122,10 @@ final class LazyPool {
         }
         Map<String, String> settings = new TreeMap<>(given);
         lastWord.accept(settings);
+        // Pools that were given one name are one fleet, whichever of them keeps that name.
+        if (settings.getOrDefault(FLEET, "").isBlank()) {
+            settings.put(FLEET, name());
+        }
         synchronized (NAMING) {
             settings.put(NAME, firstFree(name()));
             pool = startWithoutServer(settings, null);

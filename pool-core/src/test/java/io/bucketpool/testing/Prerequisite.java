@@ -2,9 +2,11 @@ package io.bucketpool.testing;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Something that a test needs of the machine. Without it the test is skipped, or fails when CI=true. */
 public final class Prerequisite {
@@ -12,11 +14,23 @@ public final class Prerequisite {
 
     /** The first candidate that is a program. */
     public static Path program(List<Path> candidates, String whenMissing) {
-        return candidates.stream().filter(Files::isExecutable).findFirst().orElseGet(() -> {
-            if ("true".equals(System.getenv("CI"))) {
-                throw new IllegalStateException(whenMissing);
-            }
-            return abort(whenMissing);
-        });
+        return candidates.stream().filter(Files::isExecutable).findFirst().orElseGet(() -> missing(whenMissing));
+    }
+
+    /** The program of this name on the path, or in the folder that Debian keeps off a user's path. */
+    public static Path onThePath(String name, String whenMissing) {
+        return program(
+                Stream.concat(Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of("/usr/sbin"))
+                        .map(folder -> Path.of(folder, name))
+                        .toList(),
+                whenMissing);
+    }
+
+    /** Never returns. */
+    public static <T> T missing(String what) {
+        if ("true".equals(System.getenv("CI"))) {
+            throw new IllegalStateException(what);
+        }
+        return abort(what);
     }
 }

@@ -2,15 +2,13 @@ package io.bucketpool.internal.fleet;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bucketpool.internal.fleet.FairShare.Claim;
 import io.bucketpool.internal.spi.Locks;
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
-import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One pool's place in a fleet, for the life of one control connection.
+ * One pool's place in a fleet. One call runs at a time, and after an exception its sessions must be ended.
  *
  * <p>The limit holds because there are only so many {@linkplain Bank permits}, and a pool has a permit for each connection.
  * All else only decides who gets them, so a stale or a wrong decision can be unfair but never unsafe. A member that lacks
@@ -20,63 +18,109 @@ public final class Member {
     /** One member holds a mark for all that have its limit, so it is gone for a moment when that member leaves. */
     private static final long MARK_LASTS = SECONDS.toNanos(1);
 
-    private final Locks locks;
-    private final BitSet held = new BitSet();
-    private final Target target;
+    /** One member holds the bell for all, too. The others try for it this often, in case that one has left. */
+    private static final long BELL_RETRY = SECONDS.toNanos(1);
+
+    private HeldLocks held;
+    private Target target;
+    private Pace pace;
+    private @Nullable Settled settled;
     private int markedLimit;
     private long markedUntil;
+    private long nextTryForBell;
 
-    public Member(Locks locks) {
-        this.locks = locks;
-        this.target = new Target(locks.session());
+    /** What the last census led to. */
+    private record Settled(Need need, Grant grant) {
+        boolean covers(Need next) {
+            return next.limit() == need.limit()
+                    && next.floor() == need.floor()
+                    && Math.min(next.busy(), grant.limit()) <= grant.ceiling()
+                    && next.wish() >= grant.ceiling()
+                    && next.wish() <= Math.max(grant.ceiling(), need.wish())
+                    && next.open() <= grant.permits();
+        }
     }
 
-    /** Takes and releases locks to suit a need. After an exception, the session must be ended. */
-    public Grant reconcile(Need need, long now) throws Exception {
-        Census census = census(need.limit());
-        int limit = limitInForce(census.lowestLimit(need.limit(), locks.session()), need.limit(), now);
-        List<FairShare.Claim> others = census.others(locks.session(), limit);
-        int othersHold = others.stream().mapToInt(FairShare.Claim::held).sum();
-        int othersWant = others.stream().mapToInt(FairShare.Claim::demand).sum() - othersHold;
+    public Member(Locks locks) throws Exception {
+        held = HeldLocks.none(locks);
+        target = new Target(locks.session());
+        pace = new Pace(locks.session());
+    }
 
-        int have = count(Bank.PERMITS, limit);
+    /** Goes on in another session, with the same permits. The present one may still be open, or be lost. */
+    public void moveTo(Locks next) throws Exception {
+        settled = null;
+        held = held.moveTo(next);
+        target = new Target(next.session());
+        pace = new Pace(next.session());
+        nextTryForBell = 0;
+    }
+
+    /** Takes and releases locks to suit a need. */
+    public Grant reconcile(Need need, long now) throws Exception {
+        Settled before = settled;
+        if (before != null && !pace.isAttentive() && before.covers(need) && !hasNews(need.limit(), now)) {
+            return before.grant();
+        }
+        Census census = held.census(need.limit());
+        int limit = limitInForce(census.lowestLimit(need.limit(), held.session()), need.limit(), now);
+        List<Claim> others = census.others(held.session(), limit);
+        int othersHold = others.stream().mapToInt(Claim::held).sum();
+        int othersWant = others.stream().mapToInt(Claim::demand).sum() - othersHold;
+
+        int have = held.count(Bank.PERMITS, limit);
+        int floor = Target.floor(need, have, others, limit);
         int aim = target.of(need, have, others, limit, now);
         // After a lost session, connections can be open that no permit covers.
-        take(
-                census.free(Bank.PERMITS, limit),
-                Math.max(aim - have, need.open() - own(Bank.PERMITS).size()));
-        int ceiling = Math.min(aim, count(Bank.PERMITS, limit));
-        keepOnly(Bank.PERMITS, Math.max(ceiling, need.open()));
+        int uncovered = need.open() - held.of(Bank.PERMITS).size();
+        held.takePermits(census.free(Bank.PERMITS, limit), Math.max(aim - have, uncovered));
+        int ceiling = Math.min(aim, held.count(Bank.PERMITS, limit));
+        held.keepOnly(Bank.PERMITS, Math.max(ceiling, need.open()));
 
+        int lacks = Math.max(0, Math.min(Math.max(need.busy(), floor), limit) - ceiling);
         // Half of what the others leave, so that there is always a ticket for a newcomer.
-        int tickets =
-                Math.min(Math.max(0, Math.min(need.busy(), limit) - ceiling), Math.max(1, (limit - othersWant) / 2));
-        take(census.free(Bank.TICKETS, limit), tickets - count(Bank.TICKETS, limit));
-        keepOnly(Bank.TICKETS, tickets);
+        int tickets = Math.min(lacks, Math.max(1, (limit - othersWant) / 2));
+        held.takeTickets(census.free(Bank.TICKETS, limit), tickets - held.count(Bank.TICKETS, limit));
+        held.keepOnly(Bank.TICKETS, tickets);
 
         boolean disputed = mark(census, need.limit(), limit);
-        int permits = own(Bank.PERMITS).size();
-        return new Grant(
-                ceiling,
-                permits,
-                limit,
-                othersHold + permits,
-                others.size() + (permits + tickets > 0 ? 1 : 0),
-                disputed);
+        boolean ringing = disputed || tickets + othersWant > 0;
+        ring(ringing, now);
+
+        int permits = held.of(Bank.PERMITS).size();
+        int members = others.size() + (permits + tickets > 0 ? 1 : 0);
+        boolean mayHaveToGive =
+                othersWant > 0 && (permits > floor || others.stream().anyMatch(other -> other.held() == 0));
+        boolean attends = disputed || tickets > 0 || permits > ceiling || held.hasBell() || mayHaveToGive;
+        pace.counted(attends, ringing, permits, othersHold + permits, now);
+        long period = pace.period(members, permits > floor);
+        Grant grant = new Grant(ceiling, permits, floor, limit, othersHold + permits, members, disputed, period);
+        settled = new Settled(need, grant);
+        return grant;
     }
 
     /** Releases everything, and keeps the session. */
     public void leave() throws Exception {
-        release(held.stream().boxed().toList());
+        settled = null;
+        held.releaseAll();
     }
 
-    private Census census(int limit) throws Exception {
-        Census census = new Census(locks.holders(Bank.locksUpTo(limit)));
-        if (!census.heldBy(locks.session()).equals(held.get(0, Bank.locksUpTo(limit)))) {
-            throw new IllegalStateException("sharedLimit is refused: the database does not show this session's locks as"
-                    + " they were taken, so it has no session locks, or a proxy shares its sessions");
+    /** One cheap question: whether the bell rings, and whether the mark of this member's limit still stands. */
+    private boolean hasNews(int limit, long now) throws Exception {
+        int mark = Bank.MARKS.lock(limit);
+        List<Integer> found = held.heldByOthers(List.of(Bank.BELL, mark));
+        return pace.heard(found.contains(Bank.BELL), now) || !(held.has(mark) || found.contains(mark));
+    }
+
+    /** It rings for others as well, since they may be of a release that has no bell. */
+    private void ring(boolean ringing, long now) throws Exception {
+        if (!ringing) {
+            held.dropBell();
+            nextTryForBell = now;
+        } else if (now >= nextTryForBell) {
+            held.takeBell();
+            nextTryForBell = now + BELL_RETRY;
         }
-        return census;
     }
 
     private int limitInForce(int lowest, int own, long now) {
@@ -91,38 +135,11 @@ public final class Member {
     private boolean mark(Census census, int own, int inForce) throws Exception {
         int dispute = Bank.MARKS.lock(0);
         List<Integer> wanted = inForce < own ? List.of(dispute, Bank.MARKS.lock(own)) : List.of(Bank.MARKS.lock(own));
-        boolean othersDispute = census.isHeld(dispute) && !held.get(dispute);
-        release(own(Bank.MARKS).stream().filter(lock -> !wanted.contains(lock)).toList());
-        take(wanted.stream().filter(lock -> !census.isHeld(lock)).toList(), wanted.size());
+        boolean othersDispute = census.isHeld(dispute) && !held.has(dispute);
+        held.release(held.of(Bank.MARKS).stream()
+                .filter(lock -> !wanted.contains(lock))
+                .toList());
+        held.take(wanted.stream().filter(lock -> !census.isHeld(lock)).toList());
         return inForce < own || othersDispute;
-    }
-
-    /** Each session starts at a place of its own, so that members who take at once seldom go for the same lock. */
-    private void take(List<Integer> free, int most) throws Exception {
-        if (most > 0 && !free.isEmpty()) {
-            List<Integer> order = new ArrayList<>(free);
-            Collections.rotate(order, new SplittableRandom(locks.session()).nextInt(free.size()));
-            locks.take(order.subList(0, Math.min(most, order.size()))).forEach(held::set);
-        }
-    }
-
-    /** The highest go first, which are the ones that a lowered limit no longer has. */
-    private void keepOnly(Bank bank, int count) throws Exception {
-        release(own(bank).stream().skip(count).toList());
-    }
-
-    private void release(List<Integer> numbers) throws Exception {
-        if (!numbers.isEmpty()) {
-            locks.release(numbers);
-            numbers.forEach(held::clear);
-        }
-    }
-
-    private List<Integer> own(Bank bank) {
-        return held.stream().filter(bank::has).boxed().toList();
-    }
-
-    private int count(Bank bank, int below) {
-        return (int) own(bank).stream().filter(lock -> lock < bank.lock(below)).count();
     }
 }

@@ -33,10 +33,34 @@ final class Target {
         this.chance = new SplittableRandom(session);
     }
 
+    /** What a member claims even with no borrower. With more members than permits, it keeps one until another starves. */
+    static int floor(Need need, int have, List<Claim> others, int limit) {
+        return Math.min(need.floor(), Math.max(evenShare(need, others, limit), Math.min(have, 1)));
+    }
+
+    /**
+     * A member that has lost its session, as all do when the database restarts, must not find its floor leaked by one that
+     * was back sooner. So none grows into the floors of those that are missing, which it takes to be like its own.
+     */
     int of(Need need, int have, List<Claim> others, int limit, long now) {
+        int aim = amongThosePresent(need, have, others, limit, now);
+        int missing = need.members() - others.size() - 1;
+        if (missing <= 0) {
+            return aim;
+        }
+        int even = evenShare(need, others, limit);
+        int theirs = others.stream().mapToInt(Claim::held).sum() + missing * Math.min(Math.max(1, need.floor()), even);
+        return Math.min(aim, Math.max(Math.max(have, need.open()), Math.max(even, limit - theirs)));
+    }
+
+    private static int evenShare(Need need, List<Claim> others, int limit) {
+        return limit / Math.max(need.members(), others.size() + 1);
+    }
+
+    private int amongThosePresent(Need need, int have, List<Claim> others, int limit, long now) {
         int starving =
                 lasting(others, other -> other.held() == 0, withoutSince, now).size();
-        Claim own = new Claim(session, have, need.busy());
+        Claim own = new Claim(session, have, Math.max(need.busy(), floor(need, have, others, limit)));
         int share = FairShare.ofTheLargestHolder(own, others, limit);
         // Long queries or a pause can keep a member over its share. The rest then share what it leaves.
         List<Claim> stuck = lasting(others, other -> other.held() > share + 1, stuckSince, now);
@@ -51,7 +75,7 @@ final class Target {
                 own,
                 others.stream().filter(other -> !stuck.contains(other)).toList(),
                 limit - stuck.stream().mapToInt(Claim::held).sum());
-        if (fair <= 1 && need.busy() > 0 && have <= 1) {
+        if (fair <= 1 && own.demand() > 0 && have <= 1) {
             // A member with several permits can spare one, so nobody need give up their last.
             boolean tooFew = others.stream().allMatch(other -> other.held() <= 1);
             return takeTurns(tooFew ? starving - free : 0, limit, now);

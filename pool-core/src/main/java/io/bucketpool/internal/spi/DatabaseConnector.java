@@ -29,6 +29,9 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** Whether the database has {@link Locks}. */
     boolean hasLocks();
 
+    /** The {@code sharedLimitName}. */
+    String fleetName();
+
     Control openControl(int node) throws Exception;
 
     /** Whether a failure of {@link #open} was the database's refusal of the credentials. Must not block. */

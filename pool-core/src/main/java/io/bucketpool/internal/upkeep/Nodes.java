@@ -126,8 +126,9 @@ final class Nodes<C> {
                 node.gate.hurry(URGENT_RETRY);
             }
             Need need = shared.needOn(node, most, now);
-            long period = Math.min(
-                    awaited ? 0 : urgent ? URGENT_PERIOD : PERIOD, need == null ? PERIOD : shared.period(node, need));
+            long forRole = awaited ? 0 : urgent ? URGENT_PERIOD : PERIOD;
+            long forPermits = need == null ? PERIOD : shared.period(node, need);
+            long period = node.node.isInCluster() ? Math.min(forRole, forPermits) : forPermits;
             due = Math.min(due, node.watch.visitIfDue(period, node.node.isInCluster() && !urgent, need, now));
         }
         return due;

@@ -22,10 +22,6 @@ import org.jspecify.annotations.Nullable;
  * {@link ConnectionBudget}. The pool's connections are closed before their permits go, and opened only after they have come.
  */
 final class SharedLimit<C> {
-    private static final long PERIOD = MILLISECONDS.toNanos(250);
-    private static final long LARGE_FLEETS_PERIOD = MILLISECONDS.toNanos(500);
-    private static final int LARGE_FLEET = 32;
-
     /** A database ends a session a moment after its client has closed it. The permit is kept for that moment. */
     private static final long LINGER = MILLISECONDS.toNanos(100);
 
@@ -35,11 +31,19 @@ final class SharedLimit<C> {
     /** Within the buckets that are in use, a peak is remembered for this long, so that ragged load trades nothing. */
     private static final long PEAK_LASTS = SECONDS.toNanos(5);
 
+    /** How long a member that has vanished is expected back. Only time in which this pool sees the fleet counts. */
+    private static final long ABSENCE = SECONDS.toNanos(10);
+
     private final PoolContext<C> pool;
+    private final String name;
     private final Buckets<C> buckets;
     private final Lender<C> lender;
     private final Peak demand = new Peak();
     private final Peak open = new Peak();
+    private final Peak members = new Peak();
+
+    @GuardedBy(PoolLock.HELD)
+    private int membersLastSeen;
 
     /** The connections aside that are open or asked for. They need permits like any other. */
     @GuardedBy(PoolLock.HELD)
@@ -47,6 +51,7 @@ final class SharedLimit<C> {
 
     SharedLimit(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
         this.pool = pool;
+        this.name = pool.database == null ? "" : pool.database.fleetName();
         this.buckets = buckets;
         this.lender = lender;
     }
@@ -76,6 +81,11 @@ final class SharedLimit<C> {
             open.record(keeper.connections + Math.max(asides, claimedAside), now);
             demand.record(buckets.inUseOn(keeper) + lender.waiting(), now);
         }
+        if (isOn()) {
+            Grant grant = keeper == null ? null : keeper.watch.grant;
+            membersLastSeen = grant == null ? membersLastSeen : grant.members();
+            members.record(membersLastSeen, now);
+        }
         asides = claimedAside;
     }
 
@@ -97,21 +107,27 @@ final class SharedLimit<C> {
             return null;
         }
         if (!node.serving) {
-            return new Need(limit, 0, 0, node.connections);
+            return new Need(limit, 0, 0, 0, node.connections, 0);
         }
-        int busy = buckets.mode() == Layout.Mode.RUNNING ? busy(node, now) : 0;
+        boolean running = buckets.mode() == Layout.Mode.RUNNING;
+        int largest = buckets.settings().values().effectiveMaxPoolSize();
+        int least = buckets.settings().count(Setting.MIN_BUCKETS)
+                * buckets.settings().count(Setting.BUCKET_SIZE);
+        int floor = running ? Math.min(most, Math.min(largest, least)) : 0;
         int leaving = (int) buckets.reclaimedSlots().stream()
                 .filter(slot -> slot.node.equals(node.node) && slot.hasLiveConnection())
                 .count();
-        int active = Math.min(buckets.settings().values().effectiveMaxPoolSize(), busy);
+        int active = running ? Math.min(largest, busy(node, now)) : 0;
         int slots = buckets.activeSlotsOn(node).size();
         return new Need(
                 limit,
+                floor,
                 Math.min(most, active + leaving) + asides,
-                Math.min(most, Math.max(active, slots) + leaving) + asides,
+                Math.min(most, Math.max(floor, Math.max(active, slots) + leaving)) + asides,
                 Math.max(
                         Math.max(node.connections + asides, open.after(now - LINGER)),
-                        grant == null ? 0 : grant.ceiling()));
+                        grant == null ? 0 : grant.ceiling()),
+                members.after(now - ABSENCE));
     }
 
     /** The time between visits: none if the pool needs more than it did, and little if it has permits to give back. */
@@ -119,7 +135,7 @@ final class SharedLimit<C> {
     long period(TendedNode node, Need need) {
         Grant grant = node.watch.grant;
         Need before = node.watch.asked;
-        if (grant == null || before == null || before.limit() != need.limit()) {
+        if (grant == null || before == null || before.limit() != need.limit() || before.floor() != need.floor()) {
             return 0;
         }
         if ((need.wish() > before.wish() && need.wish() > grant.ceiling())
@@ -129,7 +145,7 @@ final class SharedLimit<C> {
         if (grant.permits() > Math.max(grant.ceiling(), node.connections + asides)) {
             return LINGER;
         }
-        return grant.members() > LARGE_FLEET ? LARGE_FLEETS_PERIOD : PERIOD;
+        return grant.period();
     }
 
     /** Tells operators, and borrowers who time out. */
@@ -153,7 +169,7 @@ final class SharedLimit<C> {
         int own = buckets.settings().count(Setting.SHARED_LIMIT);
         Need need = keeper == null ? null : needOn(keeper, most, now);
         if (keeper == null || need == null) {
-            return new SharedLimitSnapshot(own, 0, 0, 0, false, "");
+            return new SharedLimitSnapshot(name, own, 0, 0, 0, 0, false, "");
         }
         Grant grant = keeper.watch.grant;
         boolean answers = ceiling(now).isPresent();
@@ -161,7 +177,9 @@ final class SharedLimit<C> {
             NodeView.Health health = keeper.watch.health(now);
             boolean lost = health == NodeView.Health.SILENT || health == NodeView.Health.DOWN;
             return new SharedLimitSnapshot(
+                    name,
                     own,
+                    0,
                     0,
                     0,
                     0,
@@ -172,7 +190,9 @@ final class SharedLimit<C> {
                 ? "this member has " + own + " and another has " + grant.limit() + ", and the lowest holds"
                 : "another member has more than this one's " + own + ", and the lowest holds";
         return new SharedLimitSnapshot(
+                name,
                 grant.limit(),
+                grant.floor(),
                 grant.ceiling(),
                 grant.fleetUse(),
                 grant.members(),

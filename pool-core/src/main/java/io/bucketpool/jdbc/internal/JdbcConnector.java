@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.SessionResets;
+import io.bucketpool.Setting;
 import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.function.Call;
@@ -197,7 +198,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     @Override
     public Control openControl(int node) throws Exception {
         Call<Connection, Locks, Exception> joinFleet = connection ->
-                call(() -> new JdbcLocks(connection, badge, secrets, () -> logIn(node, Control.PATIENCE)));
+                call(() -> new JdbcLocks(connection, badge.at(node), secrets, () -> logIn(node, Control.PATIENCE)));
         return connect(node, Control.PATIENCE, link -> new JdbcControl(link, inquiries, secrets, joinFleet));
     }
 
@@ -215,6 +216,11 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     @Override
     public boolean hasLocks() {
         return dialect.locks().isPresent();
+    }
+
+    @Override
+    public String fleetName() {
+        return settings.sharedLimitName();
     }
 
     @Override
@@ -330,6 +336,9 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         link.locate(silenceLimit);
         if (!cluster().nodes().isEmpty() && cluster().role() != Cluster.Wanted.ANY) {
             inquire(link, false, silenceLimit);
+        }
+        if (served.pool().settings().isOn(Setting.SHARED_LIMIT)) {
+            DeadHosts.endLentSession(link.connection(), link.dialect());
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
         PhysicalConnection opened = new PhysicalConnection(

@@ -33,6 +33,10 @@ final class JdbcLocks implements Locks {
     private final LockSql sql;
     private final int key;
     private final long session;
+    private final Badge badge;
+
+    /** Whether the connection has the id that the database knows it by, which through a proxy it has not. */
+    private final boolean direct;
 
     /**
      * A pool's fleet, and a lock that no other pool would choose. By that the pool knows a control session of its own that
@@ -42,6 +46,11 @@ final class JdbcLocks implements Locks {
         static Badge ofFleet(int fleet) {
             Random random = ThreadLocalRandom.current();
             return new Badge(fleet, random.nextInt(Integer.MAX_VALUE), random.nextInt(Integer.MAX_VALUE));
+        }
+
+        /** Two nodes may be one server, where the session for one must not end that for the other. */
+        Badge at(int node) {
+            return new Badge(fleet, key, number ^ node);
         }
     }
 
@@ -61,9 +70,9 @@ final class JdbcLocks implements Locks {
                     "a proxy shares the database's sessions among its clients, as PgBouncer does unless its pool_mode is session");
         }
         this.session = sessionByLock();
-        if (Long.toString(session).equals(dialect.idAtLogin(connection))) {
-            takeBadge(badge);
-        }
+        this.badge = badge;
+        this.direct = Long.toString(session).equals(dialect.idAtLogin(connection));
+        DeadHosts.endControlSession(connection, dialect, direct);
     }
 
     @Override
@@ -79,6 +88,20 @@ final class JdbcLocks implements Locks {
     }
 
     @Override
+    public List<Integer> heldByOthers(List<Integer> numbers) throws SQLException {
+        List<Integer> held = new ArrayList<>();
+        inBatches(numbers, batch -> sql.heldByOthers(key, batch), row -> {
+            if (row.getLong(3) != session) {
+                throw new SQLException("The driver or a proxy has replaced the session that held the permits");
+            }
+            if (row.getBoolean(2)) {
+                held.add(row.getInt(1));
+            }
+        });
+        return held;
+    }
+
+    @Override
     public List<Integer> take(List<Integer> numbers) throws SQLException {
         return inBatches(numbers, batch -> sql.take(key, batch));
     }
@@ -88,17 +111,12 @@ final class JdbcLocks implements Locks {
         inBatches(numbers, batch -> sql.release(key, batch));
     }
 
-    /** Some proxies answer a query for the session's id by themselves, and some databases only pretend to lock. */
-    private long sessionByLock() throws SQLException {
-        Badge trial = Badge.ofFleet(key);
-        take(trial);
-        OptionalLong holder = holder(trial);
-        inBatches(List.of(trial.number()), batch -> sql.release(trial.key(), batch));
-        return holder.orElseThrow(() -> refusal("the database does not show the locks that it grants"));
-    }
-
-    /** Ends any earlier session that has it. Never through a proxy, where an id may stand for someone else's session. */
-    private void takeBadge(Badge badge) throws SQLException, InterruptedException {
+    /** Never through a proxy, where an id may stand for someone else's session. */
+    @Override
+    public void supersede() throws SQLException, InterruptedException {
+        if (!direct || take(badge)) {
+            return;
+        }
         OptionalLong stale = holder(badge);
         if (stale.isPresent()) {
             try (Statement statement = connection.createStatement()) {
@@ -110,6 +128,26 @@ final class JdbcLocks implements Locks {
         for (int tries = 1; !take(badge) && tries < END_TRIES; tries++) {
             Thread.sleep(END_WAIT_MILLIS);
         }
+    }
+
+    @Override
+    public void giveWay() throws SQLException {
+        if (direct) {
+            release(badge);
+        }
+    }
+
+    /** Some proxies answer a query for the session's id by themselves, and some databases only pretend to lock. */
+    private long sessionByLock() throws SQLException {
+        Badge trial = Badge.ofFleet(key);
+        take(trial);
+        OptionalLong holder = holder(trial);
+        release(trial);
+        return holder.orElseThrow(() -> refusal("the database does not show the locks that it grants"));
+    }
+
+    private void release(Badge badge) throws SQLException {
+        inBatches(List.of(badge.number()), batch -> sql.release(badge.key(), batch));
     }
 
     private boolean take(Badge badge) throws SQLException {
@@ -126,14 +164,20 @@ final class JdbcLocks implements Locks {
     /** Returns the numbers for which the query says yes. */
     private List<Integer> inBatches(List<Integer> numbers, Function<List<Integer>, String> query) throws SQLException {
         List<Integer> done = new ArrayList<>();
-        for (int first = 0; first < numbers.size(); first += MOST_IN_A_QUERY) {
-            query(query.apply(numbers.subList(first, Math.min(first + MOST_IN_A_QUERY, numbers.size()))), row -> {
-                if (row.getBoolean(2)) {
-                    done.add(row.getInt(1));
-                }
-            });
-        }
+        inBatches(numbers, query, row -> {
+            if (row.getBoolean(2)) {
+                done.add(row.getInt(1));
+            }
+        });
         return done;
+    }
+
+    private void inBatches(
+            List<Integer> numbers, Function<List<Integer>, String> query, Action<ResultSet, SQLException> eachRow)
+            throws SQLException {
+        for (int first = 0; first < numbers.size(); first += MOST_IN_A_QUERY) {
+            query(query.apply(numbers.subList(first, Math.min(first + MOST_IN_A_QUERY, numbers.size()))), eachRow);
+        }
     }
 
     private void query(String text, Action<ResultSet, SQLException> eachRow) throws SQLException {

@@ -22,15 +22,18 @@ final class FleetMember implements AutoCloseable {
 
     record Report(int open, long served, long failed) {}
 
-    /** @param settings each as {@code name=value} */
-    FleetMember(List<String> settings) throws IOException {
+    /**
+     * @param classPath this release's, or that of another with its own copy of this class
+     * @param settings each as {@code name=value}
+     */
+    FleetMember(String classPath, List<String> settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx96m",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath,
                 FleetMember.class.getName()));
         command.addAll(settings);
         process = new ProcessBuilder(command)
@@ -70,6 +73,10 @@ final class FleetMember implements AutoCloseable {
 
     Report report() throws IOException {
         return ask("");
+    }
+
+    long pid() {
+        return process.pid();
     }
 
     /** Sends a signal, such as STOP. */

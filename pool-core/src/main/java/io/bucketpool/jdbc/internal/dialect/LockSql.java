@@ -22,6 +22,12 @@ public enum LockSql {
                     + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
         }
 
+        /** Those who ask at once share the lock, and only until the statement ends. */
+        @Override
+        String isAnothersAndSession(int key) {
+            return "NOT pg_try_advisory_xact_lock_shared(" + key + ", n), pg_backend_pid()";
+        }
+
         @Override
         String take(int key) {
             return "pg_try_advisory_lock(" + key + ", n)";
@@ -48,6 +54,11 @@ public enum LockSql {
             String holder = "IS_USED_LOCK(" + name(key) + ")";
             return "SELECT n, " + holder + " FROM (SELECT " + first + " + a.n * " + base + " + b.n AS n FROM " + digits
                     + " a, " + digits + " b) t WHERE n < " + ((long) first + count) + " AND " + holder + " IS NOT NULL";
+        }
+
+        @Override
+        String isAnothersAndSession(int key) {
+            return "IS_USED_LOCK(" + name(key) + ") <> CONNECTION_ID(), CONNECTION_ID()";
         }
 
         @Override
@@ -80,6 +91,11 @@ public enum LockSql {
     /** Gives the number and the session of each lock in a range that is held. */
     public abstract String holders(int key, int first, int count);
 
+    /** Gives each number, whether another session holds it, and this session's id. */
+    public final String heldByOthers(int key, List<Integer> numbers) {
+        return "SELECT n, " + isAnothersAndSession(key) + " FROM " + table(numbers) + " t";
+    }
+
     /** Gives each number, and whether it was taken. */
     public final String take(int key, List<Integer> numbers) {
         return "SELECT n, " + take(key) + " FROM " + table(numbers) + " t";
@@ -91,6 +107,8 @@ public enum LockSql {
 
     /** Ends another session of the same user. */
     public abstract String end(long session);
+
+    abstract String isAnothersAndSession(int key);
 
     abstract String take(int key);
 
