@@ -24,6 +24,11 @@ public final class Race {
         void run() throws Exception;
     }
 
+    /** Sets up one race. */
+    public interface Script {
+        void setUp(Race race) throws Exception;
+    }
+
     /** One connection. */
     static final class Wire {
         int node;
@@ -55,7 +60,11 @@ public final class Race {
 
     /** Starts a pool before two nodes, which are ready to be asked again at once. */
     RaceCluster startCluster(Cluster.Wanted role, String settings) {
-        RaceCluster cluster = new RaceCluster(new Wires(), role);
+        return start(new Cluster(List.of("a", "b"), role, false), settings);
+    }
+
+    RaceCluster start(Cluster nodes, String settings) {
+        RaceCluster cluster = new RaceCluster(new Wires(), nodes);
         pool = new BucketPool<>("race", Changes.settings("bucketSize=2 " + settings), cluster, time);
         time.settle();
         time.pass(100);
@@ -107,7 +116,7 @@ public final class Race {
                 .collect(toSet());
     }
 
-    public void prepare(Races which) {
+    public void prepare(Script which) throws Exception {
         setUp(which);
     }
 
@@ -126,7 +135,7 @@ public final class Race {
         checkTheEnd();
     }
 
-    private void setUp(Races which) {
+    private void setUp(Script which) throws Exception {
         which.setUp(this);
         time.sides = sides.size();
     }

@@ -12,27 +12,30 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** The nodes a and b, for a {@link Race}. Both answer at once. */
+/** The database servers of a {@link Race}, which answer at once. */
 final class RaceCluster implements BlindConnector<Wire> {
     private final Race.Wires wires;
     private final Cluster cluster;
+    final RaceLocks locks = new RaceLocks();
     PoolView pool;
     int primary;
 
-    RaceCluster(Race.Wires wires, Cluster.Wanted role) {
+    RaceCluster(Race.Wires wires, Cluster cluster) {
         this.wires = wires;
-        this.cluster = new Cluster(List.of("a", "b"), role, false);
+        this.cluster = cluster;
     }
 
     @Override
     public Wire open(int node, Duration timeout) throws IOException {
         Wire wire = wires.open(timeout);
         wire.node = node;
+        locks.audit.run();
         return wire;
     }
 
     @Override
     public Control openControl(int node) {
+        RaceLocks.Session session = locks.begin();
         return new Control() {
             @Override
             public NodeReport report() {
@@ -42,12 +45,19 @@ final class RaceCluster implements BlindConnector<Wire> {
 
             @Override
             public Locks locks() {
-                throw new UnsupportedOperationException();
+                return session;
             }
 
             @Override
-            public void close() {}
+            public void close() {
+session.end();
+}
         };
+    }
+
+    @Override
+    public boolean hasLocks() {
+        return true;
     }
 
     @Override

@@ -16,8 +16,7 @@ import java.util.function.BooleanSupplier;
 /**
  * Time and threads for a {@link Race}. A parked thread wakes only for a cause, so a lost wake-up is a deadlock.
  *
- * <p>The model checker runs one thread at a time and switches inside no method here but {@link #await} and {@link
- * #signal}, so plain fields do.
+ * <p>The model checker runs one thread at a time, so plain fields do.
  */
 final class RaceScheduler implements Scheduler, Timer {
     /** Enough for a retry, and too little for the routine round, which would hide a lost wake-up. */
@@ -51,6 +50,32 @@ final class RaceScheduler implements Scheduler, Timer {
         for (Runnable task = nextTask(); task != null; task = nextTask()) {
             task.run();
         }
+    }
+
+    void runOneTask() {
+        Runnable task = nextTask();
+        if (task != null) {
+            task.run();
+        }
+    }
+
+    /** Runs a round now, as the timer would. */
+    void fireTimer() {
+        timed.run();
+    }
+
+    boolean isTimerWithin(long millis) {
+        return timerAt <= now + MILLISECONDS.toNanos(millis);
+    }
+
+    /** Lets time pass with all that falls due in it, as one step. No other side may be holding the pool's lock. */
+    void elapse(long millis) {
+        long end = now + MILLISECONDS.toNanos(millis);
+        for (settle(); timerAt <= end; settle()) {
+            now = Math.max(now, timerAt);
+            fireTimer();
+        }
+        now = end;
     }
 
     void pass(long millis) {

@@ -11,10 +11,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** The races that {@link RacesTest} checks. Each also has to end as every {@link Race} must. */
-public enum Races {
+public enum Races implements Race.Script {
     TWO_BORROWERS_NEVER_GET_THE_SAME_CONNECTION {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=1");
             race.between(race::borrow, race::borrow);
         }
@@ -22,7 +22,7 @@ public enum Races {
 
     A_LEASE_CLOSED_TWICE_AT_ONCE_LEAVES_THE_NEXT_BORROWER_ALONE {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=1");
             Lease<Wire> lease = race.borrow(2).get(0);
             race.between(() -> race.giveBack(lease), () -> {
@@ -34,7 +34,7 @@ public enum Races {
 
     A_CONNECTION_RETURNED_AS_ITS_BUCKET_IS_FOUND_FULL_IS_NOT_OVERLOOKED {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=2 minBuckets=2");
             Lease<Wire> lease = race.borrow(2).get(0);
             race.between(race::borrow, () -> race.giveBack(lease));
@@ -47,7 +47,7 @@ public enum Races {
 
     A_RECLAIMED_BUCKET_LENDS_NOTHING {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=2 minBuckets=2");
             race.between(race::borrow, () -> reclaimTheLowestBucket(race));
         }
@@ -55,7 +55,7 @@ public enum Races {
 
     A_BUCKET_RECLAIMED_DURING_A_CHECK_LENDS_NOTHING {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=2 minBuckets=2 validateAfterIdleMillis=0");
             race.between(race::borrow, () -> {
                 reclaimTheLowestBucket(race);
@@ -66,7 +66,7 @@ public enum Races {
 
     A_RETURN_AGAINST_A_RECLAIM_CLOSES_THE_CONNECTION_ONCE {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("minBuckets=0");
             Lease<Wire> lease = race.borrow();
             Wire wire = lease.connection();
@@ -77,7 +77,7 @@ public enum Races {
 
     A_RETURN_AGAINST_A_MOVE_CLOSES_THE_CONNECTION_OR_ITS_STAND_IN {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = holdInAReclaimedBucket(race);
             race.between(() -> race.giveBack(lease), () -> race.pool.defragment());
             race.then(
@@ -87,7 +87,7 @@ public enum Races {
 
     A_BORROW_AGAINST_A_MOVE_GETS_NOTHING_FROM_THE_RECLAIMED_BUCKET {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = holdInAReclaimedBucket(race);
             race.between(race::borrow, () -> race.pool.defragment());
             race.then(() -> require(
@@ -98,7 +98,7 @@ public enum Races {
 
     A_CONNECT_THAT_ENDS_AS_ITS_BUCKET_IS_RECLAIMED_IS_ADOPTED_OR_CLOSED {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.startConnecting("");
             race.between(race.time::settle, () -> {
                 race.pool.reclaimBucket(0);
@@ -109,7 +109,7 @@ public enum Races {
 
     A_CONNECT_THAT_ENDS_AS_THE_POOL_CLOSES_IS_CLOSED {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.startConnecting("");
             race.between(race.time::work, () -> race.pool.close());
             race.then(() -> require(
@@ -120,7 +120,7 @@ public enum Races {
 
     A_RETURN_WAKES_A_WAITER_WITH_NO_HELP_FROM_HOUSEKEEPING {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = exhaust(race).get(0);
             race.between(race::borrow, () -> race.giveBack(lease));
         }
@@ -128,7 +128,7 @@ public enum Races {
 
     A_RETURN_IS_HANDED_TO_A_WAITER_THAT_HAS_JUST_BECOME_OWED {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = exhaust(race).get(0);
             race.time.whenParked(1, () -> race.time.pass(OWED_AFTER_MILLIS));
             race.between(race::borrow, () -> race.giveBack(lease));
@@ -137,7 +137,7 @@ public enum Races {
 
     A_WAITER_THAT_A_NEWCOMER_PASSES_GETS_THE_NEXT_RETURN {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = exhaust(race).get(0);
             race.between(() -> race.giveBack(race.borrow()), () -> {
                 race.giveBack(lease);
@@ -148,7 +148,7 @@ public enum Races {
 
     A_CONNECTION_THAT_IS_NOT_NEEDED_FOR_ONE_WAITER_GOES_TO_THE_NEXT {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             List<Lease<Wire>> leases = exhaust(race);
             race.between(() -> race.borrow(2), () -> race.giveBack(leases.get(0)), () -> race.giveBack(leases.get(1)));
         }
@@ -156,7 +156,7 @@ public enum Races {
 
     A_WAITER_IS_SERVED_AFTER_A_BROKEN_RETURN {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=1 borrowTimeoutMillis=100");
             Lease<Wire> lease = race.borrow(2).get(0);
             lease.markBroken();
@@ -170,7 +170,7 @@ public enum Races {
 
     A_WAITER_IS_SERVED_AFTER_A_FAILED_CONNECT {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.connectsToFail = 2;
             race.startConnecting("bucketCount=1");
             race.between(race::borrow, race.time::work);
@@ -179,7 +179,7 @@ public enum Races {
 
     A_HIGHER_MAXIMUM_WAKES_A_WAITER {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=1 borrowTimeoutMillis=100");
             race.borrow(2);
             turnABorrowerAway(race);
@@ -192,7 +192,7 @@ public enum Races {
 
     A_RESUME_WAKES_A_WAITER {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("");
             race.pool.suspend();
             race.between(race::borrow, () -> race.pool.resume());
@@ -201,7 +201,7 @@ public enum Races {
 
     A_NEW_BUCKET_SIZE_DISTURBS_NO_BORROW_OR_RETURN {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("bucketCount=2 minBuckets=0");
             Lease<Wire> lease = race.borrow(4).get(3);
             Race.Side swap = () -> {
@@ -215,7 +215,7 @@ public enum Races {
 
     CLOSING_RELEASES_A_WAITER {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.start("minBuckets=0");
             race.pool.suspend();
             race.between(() -> require(tryBorrow(race) == null, "a closed pool lent"), () -> race.pool.close());
@@ -224,7 +224,7 @@ public enum Races {
 
     A_CONNECTION_THAT_COMES_AS_THE_ONLY_WAITER_TIMES_OUT_IS_NOT_LOST {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             Lease<Wire> lease = exhaust(race).get(0);
             race.time.whenParked(1, () -> race.time.pass(30_000));
             race.between(() -> tryBorrow(race), () -> race.giveBack(lease));
@@ -233,21 +233,35 @@ public enum Races {
 
     A_CONNECTION_THAT_COMES_AS_A_WAITER_TIMES_OUT_GOES_TO_THE_NEXT {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             firstWaiterGivesUp(race, thread -> race.time.pass(30_000 - OWED_AFTER_MILLIS));
         }
     },
 
     A_CONNECTION_THAT_COMES_AS_A_WAITER_IS_INTERRUPTED_GOES_TO_THE_NEXT {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             firstWaiterGivesUp(race, Thread::interrupt);
+        }
+    },
+
+    A_BORROW_AS_THE_POOL_GOES_TO_REST_KEEPS_IT_AWAKE {
+        @Override
+        public void setUp(Race race) {
+            raceARest(race, race::borrow);
+        }
+    },
+
+    A_BORROW_THAT_IS_OVER_AS_THE_POOL_GOES_TO_REST_IS_NOT_OVERLOOKED {
+        @Override
+        public void setUp(Race race) {
+            raceARest(race, () -> race.giveBack(race.borrow()));
         }
     },
 
     A_DRAINED_NODE_LENDS_NOTHING {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.startCluster(Cluster.Wanted.ANY, "bucketCount=2");
             race.between(race::borrow, () -> {
                 race.pool.drainNode("a");
@@ -259,7 +273,7 @@ public enum Races {
 
     A_BORROWER_THAT_WAITS_FOR_A_NODE_IN_DOUBT_IS_WOKEN_WHEN_IT_IS_CLEARED {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1").pool.refusedWrite(0);
             race.between(race::borrow, race.time::settle);
         }
@@ -267,7 +281,7 @@ public enum Races {
 
     A_CONNECTION_RETURNED_AFTER_A_REFUSED_WRITE_IS_NOT_HANDED_TO_A_WAITER {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
             Lease<Wire> lease = race.borrow(2).get(0);
             cluster.primary = 1;
@@ -281,7 +295,7 @@ public enum Races {
 
     A_WRITE_REFUSED_DURING_A_QUESTION_OUTLASTS_THE_ANSWER {
         @Override
-        void setUp(Race race) {
+        public void setUp(Race race) {
             RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
             cluster.pool.refusedWrite(0);
             race.between(race.time::settle, () -> {
@@ -294,7 +308,16 @@ public enum Races {
 
     private static final long OWED_AFTER_MILLIS = 8;
 
-    abstract void setUp(Race race);
+    /** The round that races is the second to find the pool unused. */
+    private static void raceARest(Race race, Race.Side borrower) {
+        race.start("bucketCount=1");
+        race.time.fireTimer();
+        require(!race.time.isTimerWithin(1_000), "an unused pool does not rest");
+        race.giveBack(race.borrow());
+        race.time.fireTimer();
+        race.between(race.time::fireTimer, borrower);
+        race.then(() -> require(race.time.isTimerWithin(1_000), "the pool rests, and has missed a borrow"));
+    }
 
     /** Two borrowers park in turn. Then the first is made to give up, just as a connection comes back. */
     private static void firstWaiterGivesUp(Race race, Consumer<Thread> cause) {

@@ -15,7 +15,7 @@ import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
 
 /**
- * Model-checks the {@link Races} with Lincheck, which tries the interleavings with the fewest thread switches first.
+ * Model-checks the {@link Races} and {@link FleetRaces} with Lincheck, which tries the interleavings with the fewest thread switches first.
  * A borrower that is never woken shows as an execution that hangs. {@code -Draces=REGEX} picks some by name.
  */
 class RacesTest {
@@ -36,8 +36,8 @@ class RacesTest {
     void everyRaceEndsWellInEachInterleaving() throws Exception {
         // It warns of every lambda and record that it meets.
         System.setProperty("lincheck.logLevel", "OFF");
-        for (Races race : Races.values()) {
-            if (race.name().matches(System.getProperty("races", ".*"))) {
+        for (Race.Script race : Stream.<Race.Script>concat(Stream.of(Races.values()), Stream.of(FleetRaces.values())).toList()) {
+            if (race.toString().matches(System.getProperty("races", ".*"))) {
                 options.addCustomScenario(scenario(race));
             }
         }
@@ -47,7 +47,7 @@ class RacesTest {
         options.check(Race.class);
     }
 
-    private static ExecutionScenario scenario(Races which) throws NoSuchMethodException {
+    private static ExecutionScenario scenario(Race.Script which) throws Exception {
         Race sample = new Race();
         sample.prepare(which);
         Race.SAMPLES.add(sample);
@@ -55,7 +55,7 @@ class RacesTest {
         for (int side = 0; side < sample.time.sides; side++) {
             threads.add(List.of(new Actor(Race.class.getMethod("run", int.class), List.of(side))));
         }
-        Actor prepare = new Actor(Race.class.getMethod("prepare", Races.class), List.of(which));
+        Actor prepare = new Actor(Race.class.getMethod("prepare", Race.Script.class), List.of(which));
         return new ExecutionScenario(List.of(prepare), threads, List.of(), null);
     }
 
@@ -66,6 +66,9 @@ class RacesTest {
                         "events.Flight",
                         "events.Mailbox",
                         "events.Observers",
+                        "fleet.Census",
+                        "fleet.Pace",
+                        "fleet.Target",
                         "lending.Exhaustion",
                         "lending.WaitTimes",
                         "policy.Defragmentation",
@@ -126,7 +129,8 @@ class RacesTest {
         inOneStepExcept(Changes.class);
         inOneStepExcept(Race.Wires.class);
         inOneStep(Race.class, "setUp", "keep", "then", "finish", "checkTheEnd", "busyInReclaimedBuckets");
-        inOneStepExcept(RaceScheduler.class, "work", "runNext", "settle", "await", "signal", "parkUntil", "unpark");
+        inOneStepExcept(RaceScheduler.class, "work", "runNext", "settle", "await", "signal", "parkUntil", "unpark", "runOneTask", "fireTimer", "setFor");
+        options.addGuarantee(forClasses(RaceLocks.Session.class.getCanonicalName()).allMethods().treatAsAtomic());
     }
 
     private void inOneStep(Class<?> type, String... methods) {
