@@ -18,7 +18,8 @@ public enum FleetRaces implements Race.Script {
             Member second = new Member(locks.begin());
             Grant[] grants = new Grant[2];
             race.between(() -> grants[0] = first.reconcile(HUNGRY, 0), () -> grants[1] = second.reconcile(HUNGRY, 0));
-            race.then(() -> require(grants[0].ceiling() + grants[1].ceiling() == LIMIT, "not just the limit was granted"));
+            race.then(() ->
+                    require(grants[0].ceiling() + grants[1].ceiling() == LIMIT, "not just the limit was granted"));
         }
     },
 
@@ -30,7 +31,9 @@ public enum FleetRaces implements Race.Script {
             Member hungry = new Member(locks.begin());
             RaceLocks.Session next = locks.begin();
             moving.reconcile(HUNGRY, 0);
-            race.between(() -> moving.moveTo(next), () -> require(hungry.reconcile(HUNGRY, 0).permits() == 0, "a permit was taken"));
+            race.between(
+                    () -> moving.moveTo(next),
+                    () -> require(hungry.reconcile(HUNGRY, 0).permits() == 0, "a permit was taken"));
             race.then(() -> require(locks.permits() == LIMIT, "a permit was dropped"));
         }
     },

@@ -10,7 +10,6 @@ import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.internal.spi.PoolView;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 
 /** The database servers of a {@link Race}, which answer at once. */
 final class RaceCluster implements BlindConnector<Wire> {
@@ -50,8 +49,8 @@ final class RaceCluster implements BlindConnector<Wire> {
 
             @Override
             public void close() {
-session.end();
-}
+                session.end();
+            }
         };
     }
 

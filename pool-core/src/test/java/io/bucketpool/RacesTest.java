@@ -36,7 +36,8 @@ class RacesTest {
     void everyRaceEndsWellInEachInterleaving() throws Exception {
         // It warns of every lambda and record that it meets.
         System.setProperty("lincheck.logLevel", "OFF");
-        for (Race.Script race : Stream.<Race.Script>concat(Stream.of(Races.values()), Stream.of(FleetRaces.values())).toList()) {
+        for (Race.Script race : Stream.<Race.Script>concat(Stream.of(Races.values()), Stream.of(FleetRaces.values()))
+                .toList()) {
             if (race.toString().matches(System.getProperty("races", ".*"))) {
                 options.addCustomScenario(scenario(race));
             }
@@ -129,8 +130,21 @@ class RacesTest {
         inOneStepExcept(Changes.class);
         inOneStepExcept(Race.Wires.class);
         inOneStep(Race.class, "setUp", "keep", "then", "finish", "checkTheEnd", "busyInReclaimedBuckets");
-        inOneStepExcept(RaceScheduler.class, "work", "runNext", "settle", "await", "signal", "parkUntil", "unpark", "runOneTask", "fireTimer", "setFor");
-        options.addGuarantee(forClasses(RaceLocks.Session.class.getCanonicalName()).allMethods().treatAsAtomic());
+        inOneStepExcept(
+                RaceScheduler.class,
+                "work",
+                "runNext",
+                "settle",
+                "await",
+                "signal",
+                "parkUntil",
+                "unpark",
+                "runOneTask",
+                "fireTimer",
+                "setFor");
+        options.addGuarantee(forClasses(RaceLocks.Session.class.getCanonicalName())
+                .allMethods()
+                .treatAsAtomic());
     }
 
     private void inOneStep(Class<?> type, String... methods) {

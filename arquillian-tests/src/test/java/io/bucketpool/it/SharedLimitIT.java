@@ -2,7 +2,6 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.stage.Application;
 import io.bucketpool.it.stage.Site;
@@ -22,15 +21,22 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
 class SharedLimitIT extends Outside {
     private static final int LIMIT = 40;
+    private static final int FLOOR = 8;
+
+    /** Each holds one connection while it asks for a second, so they must be fewer than the smallest share. */
+    private static final int CLIENTS = 24;
+
+    private static final int PAYARAS_STOCK_THREADS = 5;
 
     private int mostSessions;
 
     @Test
     void theBucketsFollowTheLoadFromOneServerToTheOtherWithNoFailedRequest() throws Exception {
-        assumeTrue(server.brand == Brand.WILDFLY, "A stock Payara has too few request threads to fill the limit");
         try (Site site = new Site("fleet")) {
             Server second = site.server;
             second.start();
+            allowRequests(server, CLIENTS + 8);
+            allowRequests(second, CLIENTS + 8);
             server.install(List.of(poolFile("first"))).requireSuccess();
             // The application needs the other two to deploy.
             second.install(List.of(
@@ -39,22 +45,23 @@ class SharedLimitIT extends Outside {
             deployApplication();
             second.deploy(Stage.export(Application.plain(), second.folder));
 
+            awaitShares(FLOOR, FLOOR);
             Crowd onFirst = crowd(server);
             try (onFirst) {
-                awaitShares(LIMIT, 0);
+                awaitShares(LIMIT - FLOOR, FLOOR);
                 assertThat(status(server))
-                        .contains("Held back by sharedLimit", "this member has 40, and the fleet of 1 has 40 of 40");
+                        .contains("Held back by sharedLimit", "this member has 32", "of 2 has 40 of 40");
                 assertThat(metricsPage()).containsPattern("bucketpool_shared_holds_back\\{.*\"fleet\".*} 1");
             }
             Crowd onSecond = crowd(second);
             try (onSecond) {
-                awaitShares(0, LIMIT);
-                assertThat(status(second)).contains("this member has 40");
+                awaitShares(FLOOR, LIMIT - FLOOR);
+                assertThat(status(second)).contains("this member has 32");
                 assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets"))
                         .isEqualTo(1);
 
                 pool("fleet").set("SharedLimit", 36);
-                awaitShares(0, 36);
+                awaitShares(FLOOR, 36 - FLOOR);
                 assertThat(status(second)).contains("this member has 40 and another has 36");
             }
 
@@ -62,6 +69,15 @@ class SharedLimitIT extends Outside {
             assertThat(mostSessions).isEqualTo(LIMIT + 2);
         } finally {
             server.remove("fleet").requireSuccess();
+            allowRequests(server, PAYARAS_STOCK_THREADS);
+        }
+    }
+
+    /** A stock Payara serves too few at once to fill the limit. */
+    private static void allowRequests(Server target, int atOnce) {
+        if (target.brand == Brand.PAYARA) {
+            target.administer("set server.thread-pools.thread-pool.http-thread-pool.max-thread-pool-size=" + atOnce)
+                    .requireSuccess();
         }
     }
 
@@ -78,7 +94,7 @@ class SharedLimitIT extends Outside {
     }
 
     private static Crowd crowd(Server target) {
-        return new Crowd(target, List.of("churn"), Collections.nCopies(28, "sleep/fleet/400"), 0);
+        return new Crowd(target, List.of("churn"), Collections.nCopies(CLIENTS, "sleep/fleet/400"), 0);
     }
 
     /** By the database's own count. */

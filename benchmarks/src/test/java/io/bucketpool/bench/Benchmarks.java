@@ -40,6 +40,7 @@ public final class Benchmarks {
         groups.put("day", Benchmarks::day);
         groups.put("cluster", Benchmarks::cluster);
         groups.put("fleet", Benchmarks::fleet);
+        groups.put("quiet", QuietFleet::report);
         String asked = String.join(",", arguments).strip();
         List<String> chosen = asked.equals("all") ? List.copyOf(groups.keySet()) : List.of(asked.split("\\s*,\\s*"));
         if (!groups.keySet().containsAll(chosen) || Rounds.COUNT < 1) {

@@ -16,7 +16,8 @@ import javax.sql.DataSource;
 /** Four pools on one PostgreSQL, with 40 connections among them. Each of HikariCP's gets ten. */
 enum Fleets {
     SKEWED("One member has 40 clients, and the others 2 each", 40, 2, false),
-    MOVING("The same, and the load moves on every 5 s", 40, 2, true),
+    NO_FLOOR("The same, with `minBuckets=0`", 40, 2, false),
+    MOVING("As the first, and the load moves on every 5 s", 40, 2, true),
     EVEN("Each member has 12 clients", 12, 12, false);
 
     private static final int MEMBERS = 4;
@@ -72,7 +73,7 @@ enum Fleets {
                 waits[waits.length - 1]);
     }
 
-    /** How long a member's one regular query takes, in milliseconds, while every permit and ticket is held. */
+    /** How long a member's census takes, in milliseconds, while every permit and ticket is held. */
     static double census(Connection holder, Connection reader, int limit) throws SQLException {
         LockSql sql = Dialect.of(holder).locks().orElseThrow();
         for (int index = 0; index < limit; index++) {
@@ -86,13 +87,16 @@ enum Fleets {
         return (System.nanoTime() - start) / 1e6 / runs;
     }
 
-    private static DataSource start(Contender contender, String name, String url) throws SQLException {
+    private DataSource start(Contender contender, String name, String url) throws SQLException {
         Contender.Source source = new Contender.Source(url, org.postgresql.Driver.class);
         if (contender != Contender.BUCKETPOOL) {
             return contender.start(name, source, LIMIT / MEMBERS, LIMIT / MEMBERS);
         }
         Properties settings = Contender.settings(name, source, LIMIT, LIMIT);
         settings.putAll(Map.of("sharedLimit", LIMIT, "sharedLimitName", "fleet"));
+        if (this == NO_FLOOR) {
+            settings.put("minBuckets", 0);
+        }
         return new BucketDataSource(settings);
     }
 }
