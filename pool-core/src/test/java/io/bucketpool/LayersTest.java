@@ -39,7 +39,7 @@ class LayersTest {
             spi      | text time settings events
             cluster  | settings spi
             lending  | function text time settings events slot spi
-            fleet    | time spi
+            fleet    | function time spi
             upkeep   | function text time settings events slot spi fleet policy cluster tuning lending
             """)
     void eachPartOfTheEngineUsesOnlyThoseBelowIt(String part, String below) {

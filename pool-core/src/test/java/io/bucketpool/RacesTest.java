@@ -85,7 +85,8 @@ class RacesTest {
                         "upkeep.SharedLimit",
                         "upkeep.ConnectGate",
                         "upkeep.TendedNode",
-                        "policy.NodeChoice",
+                        "cluster.NodeChoice",
+                        "cluster.Judge",
                         "slot.NodeRow",
                         "upkeep.SlotWatchdog")
                 .forEach(name -> inOneStepExcept(internal(name)));

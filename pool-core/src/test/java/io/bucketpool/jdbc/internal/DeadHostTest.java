@@ -26,7 +26,8 @@ import org.opentest4j.TestAbortedException;
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
 class DeadHostTest extends RealFleet {
     private static final int SKIPPED = 3;
-    private static final int FLOOR = 4;
+    private static final int FLOOR = 2;
+    private static final int SHARE = LIMIT - 2 * FLOOR;
 
     @ParameterizedTest
     @CsvSource({"POSTGRESQL, false", "POSTGRESQL, true", "MARIADB, false", "MYSQL, false"})
@@ -91,13 +92,13 @@ class DeadHostTest extends RealFleet {
                 ? keep(new PgBouncer((Postgres) server, "session")).port()
                 : server.port();
         String url = server.url(port, DATABASE);
-        FleetMember doomed = member(url, "minBuckets=2");
-        FleetMember paused = member(url, "minBuckets=2");
+        FleetMember doomed = member(url);
+        FleetMember paused = member(url);
         FleetMember survivor = member(url, "minBuckets=0");
         awaitOpen(doomed, FLOOR);
         awaitOpen(paused, FLOOR);
         survivor.load(20);
-        awaitOpen(survivor, LIMIT - 2 * FLOOR);
+        awaitOpen(survivor, SHARE);
         paused.signal("STOP");
 
         // The replies go first, so that the control session dies with one that is never acknowledged.
@@ -113,8 +114,8 @@ class DeadHostTest extends RealFleet {
 
         await().during(Duration.ofSeconds(45))
                 .atMost(Duration.ofSeconds(50))
-                .until(() -> survivor.report().open() == FLOOR);
-        await().atMost(Duration.ofSeconds(25)).until(() -> survivor.report().open() > FLOOR);
+                .until(() -> survivor.report().open() == SHARE);
+        await().atMost(Duration.ofSeconds(25)).until(() -> survivor.report().open() > SHARE);
         System.out.printf(
                 "%s: free after %s s%n",
                 kind, Duration.ofNanos(System.nanoTime() - diedAt).toSeconds());
