@@ -133,7 +133,7 @@ class FailoverTest extends SimulatedCluster {
         time.sleep(3_000);
 
         assertThat(states()).isEqualTo("STANDBY SILENT STANDBY");
-        assertThat(a.lending.links).isEmpty();
+        assertThat(a.lending.links).hasSize(4).allMatch(Link::isClosed);
     }
 
     @Test

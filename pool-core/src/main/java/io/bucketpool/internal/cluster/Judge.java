@@ -29,7 +29,7 @@ public final class Judge {
      * @param maxLag in nanoseconds, or 0
      */
     public List<Judgement> judge(List<NodeView> nodes, long maxLag, long now) {
-        succession.hear(nodes);
+        succession.hear(nodes, !hearing.isOpened);
         hearing.open(nodes, now);
         if (!hearing.isOpened) {
             return nodes.stream().map(this::beforeTheHearingEnds).toList();
@@ -123,7 +123,7 @@ public final class Judge {
             return cutOff();
         } else if (server == null) {
             return Judgement.NONE;
-        } else if (server.equals(known.primary) && (report.role() != Role.REPLICA || known.mayReplicate)) {
+        } else if (known.leadsToPrimary(node) && (report.role() != Role.REPLICA || known.mayReplicate)) {
             return asPrimary(report);
         }
         return switch (report.role()) {

@@ -45,8 +45,8 @@ public final class Knowledge {
     /** How many true primaries the pool has known since it started. */
     int primaries;
 
-    /** Takes in the nodes' last answers. */
-    void hear(List<NodeView> nodes, boolean vacant) {
+    /** Takes in the nodes' last answers. The primary was last away at {@code awayAt}. */
+    void hear(List<NodeView> nodes, long awayAt) {
         servers.forEach(server -> server.node = null);
         for (NodeView node : nodes) {
             if (node.role() != Role.UNKNOWN) {
@@ -56,7 +56,7 @@ public final class Knowledge {
                         || (node.isWell() == other.isWell() ? node.askedAt() > other.askedAt() : node.isWell())) {
                     server.node = node;
                 }
-                server.hear(node, vacant);
+                server.hear(node, awayAt);
             }
         }
         if (primary != null && primary.claims && primary.history().isTold()) {
@@ -98,6 +98,10 @@ public final class Knowledge {
         }
         primary = null;
         mayReplicate = false;
+    }
+
+    boolean leadsToPrimary(NodeView node) {
+        return primary != null && primary.equals(byNode.get(node.name()));
     }
 
     boolean hasPrimaryBecomeAReplica() {

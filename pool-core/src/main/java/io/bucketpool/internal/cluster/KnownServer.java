@@ -57,7 +57,7 @@ final class KnownServer {
      * @param witnessed it was a replica before, and no restart explains the change
      * @param deliberate more was done than to stop its replication, as a backup does too
      * @param unwatched it may have begun a while before {@code at}
-     * @param vacant no true primary was taking writes then
+     * @param vacant the true primary was away at some time since this server was last heard
      */
     record Claim(long at, boolean witnessed, boolean deliberate, boolean unwatched, boolean vacant) {}
 
@@ -69,8 +69,8 @@ final class KnownServer {
         return node != null && node.isWell();
     }
 
-    /** Takes in a node's answer, unless that is old news. */
-    void hear(NodeView from, boolean vacant) {
+    /** Takes in a node's answer, unless that is old news. The true primary was last away at {@code awayAt}. */
+    void hear(NodeView from, long awayAt) {
         if (from.askedAt() <= askedAt) {
             return;
         }
@@ -85,10 +85,17 @@ final class KnownServer {
         } else if (!claims || (claim == null && !passedOver) || (followed && reset)) {
             boolean deliberate = reset || fenced || next.source() == Source.NONE;
             boolean unwatched = from.askedAt() - askedAt > UNWATCHED;
+            boolean vacant = askedAt != LONG_AGO && awayAt >= askedAt;
             claim = new Claim(from.answeredAt(), followed && !restarted, deliberate, unwatched, vacant);
             passedOver &= !followed;
         }
         remember(next, from.askedAt());
+    }
+
+    void noteVacancy() {
+        if (claim != null) {
+            claim = new Claim(claim.at(), claim.witnessed(), claim.deliberate(), claim.unwatched(), true);
+        }
     }
 
     void passOver() {

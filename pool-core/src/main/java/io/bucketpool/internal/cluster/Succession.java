@@ -38,6 +38,9 @@ final class Succession {
     /** Since when the primary has not been heard to take writes. */
     private long awaySince = PRESENT;
 
+    /** The last time at which it was away. */
+    private long awayAt = Long.MIN_VALUE;
+
     /** A server that is about to succeed the primary, unless its sign passes. No write is sent meanwhile. */
     @Nullable
     KnownServer heir;
@@ -53,15 +56,11 @@ final class Succession {
     }
 
     /** Takes in the nodes' last answers, and decides nothing yet. */
-    void hear(List<NodeView> nodes) {
-        KnownServer primary = known.primary;
-        known.hear(
-                nodes,
-                primary == null
-                        || nodes.stream()
-                                .noneMatch(node -> primary.equals(known.byNode.get(node.name()))
-                                        && node.isWell()
-                                        && takesWrites(node.report())));
+    void hear(List<NodeView> nodes, boolean starting) {
+        known.hear(nodes, awayAt);
+        if (starting && nodes.stream().anyMatch(node -> node.health() == Health.DOWN && known.leadsToPrimary(node))) {
+            known.servers.forEach(KnownServer::noteVacancy);
+        }
     }
 
     /** Decides on what has been heard. */
@@ -86,6 +85,7 @@ final class Succession {
     private void install(KnownServer server) {
         known.install(server);
         awaySince = PRESENT;
+        awayAt = Long.MIN_VALUE;
     }
 
     /** Even a replica on a higher timeline shows that there has been a promotion. */
@@ -99,8 +99,7 @@ final class Succession {
     private void reviewClaimsAgainst(KnownServer primary, long now) {
         NodeView node = primary.node;
         boolean present = node != null && node.isWell() && takesWrites(node.report());
-        boolean silent = node != null && node.health() == Health.SILENT;
-        awaySince = present ? PRESENT : Math.min(awaySince, silent ? now - SETTLE : now);
+        noteAbsence(present, node != null && node.health() == Health.SILENT, now);
         List<KnownServer> rivals = known.servers.stream()
                 .filter(other -> !other.equals(primary) && other.claims && other.isWell())
                 .toList();
@@ -115,6 +114,12 @@ final class Succession {
         } else if (node != null && present) {
             rivals.forEach(rival -> weigh(rival, signed.contains(rival), primary, node.askedAt()));
         }
+    }
+
+    /** A node is called silent only when it has been so for a while. */
+    private void noteAbsence(boolean present, boolean silent, long now) {
+        awaySince = present ? PRESENT : Math.min(awaySince, silent ? now - SETTLE : now);
+        awayAt = present ? awayAt : now;
     }
 
     /** A server with writes that the primary made after it took over has replicated from it, though unseen. */
@@ -196,13 +201,15 @@ final class Succession {
     /** The primary takes writes, and was last asked at this time. */
     private void weigh(KnownServer rival, boolean signed, KnownServer primary, long askedAt) {
         Claim claim = rival.claim;
-        if (claim == null || askedAt < claim.at()) {
+        if (claim == null) {
             return;
         }
         boolean mayHaveWritten =
                 rival.history().isTold() ? !Lineage.outranks(primary.report, rival.report) : claim.deliberate();
         if (signed && claim.unwatched() && mayHaveWritten) {
-            known.primary = null;
+            // If the primary has gone since it was last asked, this is an ordinary succession.
+            heir = askedAt < claim.at() ? rival : null;
+            known.primary = heir == null ? null : known.primary;
         } else if (askedAt - claim.at() > (claim.deliberate() ? KnownServer.PROMOTION : SETTLE)) {
             rival.passOver();
         }

@@ -14,8 +14,7 @@ final class Gtids {
     private static final Pattern MARIADB = Pattern.compile("(\\d+)-(\\d+)-(\\d{1,18})");
 
     /** A writer, and the ranges of its transactions that have no tag. */
-    private static final Pattern MYSQL =
-            Pattern.compile("([0-9a-f-]{36}):(?:[0-9-]+:)*?(?:\\d+-)?(\\d{1,18})(?![0-9-]|:\\d)");
+    private static final Pattern MYSQL = Pattern.compile("([0-9a-f-]{36})(:[0-9][0-9:-]*)");
 
     private Gtids() {}
 
@@ -48,14 +47,18 @@ final class Gtids {
         Map<String, Long> writes = new HashMap<>();
         MYSQL.matcher(executed.toLowerCase(Locale.ROOT))
                 .results()
-                .forEach(ids -> writes.put(ids.group(1), Long.parseLong(ids.group(2))));
+                .forEach(ids -> writes.put(ids.group(1), lastOf(ids.group(2).split("[:-]"))));
         if (replica) {
             writes.remove(writer);
         }
         return new History("", 0, writes, writes, writes, writer, writes.containsKey(writer), shown(executed));
     }
 
+    private static long lastOf(String[] numbers) {
+        return Long.parseLong(numbers[numbers.length - 1]);
+    }
+
     private static String shown(String ids) {
-        return Shown.message(ids.replaceAll("\\s|^,|,$", ""));
+        return Shown.value(ids.replaceAll("\\s|^,|,$", ""));
     }
 }
