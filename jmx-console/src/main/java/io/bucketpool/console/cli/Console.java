@@ -1,25 +1,18 @@
 package io.bucketpool.console.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
-import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.remote.Slot;
-import io.bucketpool.internal.text.BorrowId;
-import io.bucketpool.internal.text.Shown;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -67,10 +60,12 @@ final class Console {
     boolean version;
 
     private final PrintWriter out;
+    private final Dispatch dispatch;
 
     Console(Target target, PrintWriter out) {
         this.target = target;
         this.out = out;
+        this.dispatch = new Dispatch(target, out);
     }
 
     @Command(name = "status", description = "Show how full each pool is and why, its buckets, and its live changes.")
@@ -78,21 +73,10 @@ final class Console {
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(names = "--json", description = "Print everything, as JSON.") boolean json)
             throws IOException {
-        if (!json) {
-            print(pool, Reports::status);
-        } else if (target.isSeveral()) {
-            List<Map<String, Object>> servers = new ArrayList<>();
-            try {
-                target.forEach(
-                        (url, server) -> servers.add(Map.of("url", url, "pools", Json.pools(server.read(pool)))),
-                        (url, failure) -> servers.add(Map.of("url", url, "error", failure.getMessage())));
-            } finally {
-                if (!servers.isEmpty()) {
-                    out.println(Json.print(Map.of("servers", servers)));
-                }
-            }
+        if (json) {
+            dispatch.printJson(pool, Json::status);
         } else {
-            out.println(Json.print(Map.of("pools", Json.pools(target.server().read(pool)))));
+            dispatch.print(pool, Reports::status);
         }
     }
 
@@ -123,12 +107,12 @@ final class Console {
                             description =
                                     "Show where each running one is now, and where each was borrowed if leakThresholdMillis was set.")
                     boolean stacks) {
-        print(pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
+        dispatch.print(pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
     }
 
     @Command(name = "events", description = "List the recent events, oldest first.")
     void events(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
-        print(pool, Reports::events);
+        dispatch.print(pool, Reports::events);
     }
 
     @Command(name = "set", description = "Change live settings: all of them, or none.")
@@ -140,20 +124,20 @@ final class Console {
                     boolean save) {
         String typed = String.join(" ", changes);
         if (dryRun) {
-            operate(pool, found -> found.preview(typed));
+            dispatch.operate(pool, found -> found.preview(typed));
         } else {
-            operate(pool, found -> save ? found.configureAndSave(typed) : found.configure(typed));
+            dispatch.operate(pool, found -> save ? found.configureAndSave(typed) : found.configure(typed));
         }
     }
 
     @Command(name = "save", description = "Keep the live settings over a restart.")
     void save(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::save);
+        dispatch.operate(pool, Pool::save);
     }
 
     @Command(name = "forget", description = "Drop the saved settings. The live ones stay until a restart.")
     void forget(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::forget);
+        dispatch.operate(pool, Pool::forget);
     }
 
     @Command(name = "export", description = "Print the lines that store the present settings in the server.")
@@ -177,30 +161,30 @@ final class Console {
             @Parameters(paramLabel = "BUCKET", arity = "0..1", description = "Only this bucket. " + BUCKET) @Nullable
                     Long bucket) {
         if (bucket == null) {
-            operate(pool, Pool::defragment);
+            dispatch.operate(pool, Pool::defragment);
         } else {
-            operateOnOne(pool, found -> found.defragmentBucket(bucket));
+            dispatch.operateOnOne(pool, found -> found.defragmentBucket(bucket));
         }
     }
 
     @Command(name = "sweep", description = "Run one ordinary sweep now.")
     void sweep(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::sweep);
+        dispatch.operate(pool, Pool::sweep);
     }
 
     @Command(name = "flush", description = "Replace idle connections now, and busy ones on return.")
     void flush(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::flush);
+        dispatch.operate(pool, Pool::flush);
     }
 
     @Command(name = "suspend", description = "Make new borrows wait until resume, or their timeout.")
     void suspend(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::suspend);
+        dispatch.operate(pool, Pool::suspend);
     }
 
     @Command(name = "nodes", description = "List the nodes of a cluster, with their states and their load.")
     void nodes(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
-        print(pool, Reports::nodes);
+        dispatch.print(pool, Reports::nodes);
     }
 
     @Command(name = "drain", description = "Suspend, and close every connection as it comes back. Or empty one node.")
@@ -217,14 +201,14 @@ final class Console {
         if (seconds != null && (node == null || !(seconds >= 0))) {
             throw target.mistake("--wait needs --node, and must be 0 or more");
         }
-        operate(pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
+        dispatch.operate(pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
     }
 
     @Command(name = "resume", description = "Lend again after suspend or drain. Or take one node back.")
     void resume(
             @Parameters(paramLabel = POOL) String pool,
             @Option(names = "--node", paramLabel = "NODE", description = NODE) @Nullable String node) {
-        operate(pool, node == null ? Pool::resume : found -> found.resumeNode(node.strip()));
+        dispatch.operate(pool, node == null ? Pool::resume : found -> found.resumeNode(node.strip()));
     }
 
     @Command(name = "abort", description = "Take connections from their borrowers, and roll their work back.")
@@ -232,7 +216,7 @@ final class Console {
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
                     List<String> connections) {
-        operateOnEach(pool, connections, Pool::abort);
+        dispatch.operateOnEach(pool, connections, Pool::abort);
     }
 
     @Command(name = "cancel", description = "Cancel running statements. Their borrowers keep the connections.")
@@ -240,12 +224,12 @@ final class Console {
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
                     List<String> connections) {
-        operateOnEach(pool, connections, Pool::cancel);
+        dispatch.operateOnEach(pool, connections, Pool::cancel);
     }
 
     @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")
     void testConnection(@Parameters(paramLabel = POOL) String pool) {
-        operate(pool, Pool::testConnection);
+        dispatch.operate(pool, Pool::testConnection);
     }
 
     @Command(name = "rotate-credentials", description = "Test new database credentials, adopt them and flush.")
@@ -261,7 +245,7 @@ final class Console {
                     Path file) {
         // Asked for once, and only when a pool has been found.
         Map<String, String> password = new HashMap<>();
-        operate(
+        dispatch.operate(
                 pool,
                 found -> found.rotateCredentials(
                         user,
@@ -279,80 +263,28 @@ final class Console {
     void reclaim(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operateOnOne(pool, found -> found.reclaimBucket(bucket));
+        dispatch.operateOnOne(pool, found -> found.reclaimBucket(bucket));
     }
 
     @Command(name = "promote", description = "Move a bucket down past unused ones.")
     void promote(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operateOnOne(pool, found -> found.promoteBucket(bucket));
+        dispatch.operateOnOne(pool, found -> found.promoteBucket(bucket));
     }
 
     @Command(name = "pin", description = "Make sweeps leave a bucket alone.")
     void pin(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operateOnOne(pool, found -> found.pinBucket(bucket, true));
+        dispatch.operateOnOne(pool, found -> found.pinBucket(bucket, true));
     }
 
     @Command(name = "unpin", description = "Give a pinned bucket back to the sweeps.")
     void unpin(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        operateOnOne(pool, found -> found.pinBucket(bucket, false));
-    }
-
-    private void operate(String pool, Function<Pool, String> operation) {
-        if (target.isSeveral()) {
-            target.forEach(
-                    (url, server) -> say(url + ": " + operation.apply(server.pool(pool))),
-                    (url, failure) -> say(url + ": FAILED. " + failure.getMessage()));
-        } else {
-            operateOnOne(pool, operation);
-        }
-    }
-
-    /** An id means something else on another server. */
-    private void operateOnOne(String pool, Function<Pool, String> operation) {
-        say(operation.apply(target.server().pool(pool)));
-    }
-
-    /** Ending one statement may let others finish, so a connection that goes to a new borrower meanwhile is spared. */
-    private void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
-        List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
-        Pool found = target.server().pool(pool);
-        Map<BorrowId, BorrowId> held = found.read().snapshot().holdings().stream()
-                .map(holding -> holding.slot().borrowId())
-                .filter(id -> !id.isEmpty())
-                .map(BorrowId::parse)
-                .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
-        List<String> refusals = new ArrayList<>();
-        for (BorrowId id : ids.stream()
-                .map(given -> held.getOrDefault(given, given))
-                .distinct()
-                .toList()) {
-            try {
-                say(operation.apply(found, id));
-            } catch (Failure failure) {
-                if (failure.kind() != Failure.Kind.REFUSED) {
-                    throw failure;
-                }
-                refusals.add(failure.getMessage());
-            }
-        }
-        if (!refusals.isEmpty()) {
-            throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals));
-        }
-    }
-
-    @SuppressWarnings("UnusedException") // Its message says it all.
-    private BorrowId borrowId(String typed) {
-        try {
-            return BorrowId.parse(typed);
-        } catch (IllegalArgumentException e) {
-            throw target.mistake(String.valueOf(e.getMessage()));
-        }
+        dispatch.operateOnOne(pool, found -> found.pinBucket(bucket, false));
     }
 
     private Stream<String> stacks(Reading reading, Slot slot) {
@@ -362,26 +294,6 @@ final class Console {
         String now = target.server().pool(reading.snapshot().name()).stack(slot.connectionId());
         return ("It is now:\n" + now + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + slot.stack()))
                 .lines();
-    }
-
-    private void print(@Nullable String pool, Function<Reading, List<String>> report) {
-        if (target.isSeveral()) {
-            target.forEach(
-                    (url, server) -> section(url, Reports.each(server.read(pool), report)),
-                    (url, failure) -> section(url, List.of("FAILED. " + failure.getMessage())));
-        } else {
-            Reports.each(target.server().read(pool), report).forEach(this::say);
-        }
-    }
-
-    private void section(String url, List<String> lines) {
-        say("== " + url);
-        lines.forEach(this::say);
-        out.println();
-    }
-
-    private void say(String line) {
-        out.println(Shown.message(line));
     }
 
     static final class Version implements IVersionProvider {

@@ -20,11 +20,7 @@ final class Json {
         return JSON.std.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(document);
     }
 
-    static List<Map<String, Object>> pools(List<Reading> readings) {
-        return readings.stream().map(Json::pool).toList();
-    }
-
-    private static Map<String, Object> pool(Reading reading) {
+    static Map<String, Object> status(Reading reading) {
         Diagnosis diagnosis = Diagnosis.of(reading);
         Map<String, Object> pool = new LinkedHashMap<>();
         pool.put("name", reading.snapshot().name());

@@ -1,0 +1,119 @@
+package io.bucketpool.console.cli;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.Pool;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.Server;
+import io.bucketpool.internal.text.BorrowId;
+import io.bucketpool.internal.text.Shown;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Carries a command to one server or to several, and prints what each answers. */
+final class Dispatch {
+    private final Target target;
+    private final PrintWriter out;
+
+    Dispatch(Target target, PrintWriter out) {
+        this.target = target;
+        this.out = out;
+    }
+
+    void operate(String pool, Function<Pool, String> operation) {
+        if (target.isSeveral()) {
+            target.forEach(
+                    (url, server) -> say(url + ": " + operation.apply(server.pool(pool))),
+                    (url, failure) -> say(url + ": FAILED. " + failure.getMessage()));
+        } else {
+            operateOnOne(pool, operation);
+        }
+    }
+
+    /** An id means something else on another server. */
+    void operateOnOne(String pool, Function<Pool, String> operation) {
+        say(operation.apply(target.server().pool(pool)));
+    }
+
+    /** Ending one statement may let others finish, so a connection that goes to a new borrower meanwhile is spared. */
+    void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
+        List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
+        Pool found = target.server().pool(pool);
+        Map<BorrowId, BorrowId> held = found.read().snapshot().holdings().stream()
+                .map(holding -> holding.slot().borrowId())
+                .filter(id -> !id.isEmpty())
+                .map(BorrowId::parse)
+                .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
+        List<String> refusals = new ArrayList<>();
+        for (BorrowId id : ids.stream()
+                .map(given -> held.getOrDefault(given, given))
+                .distinct()
+                .toList()) {
+            try {
+                say(operation.apply(found, id));
+            } catch (Failure failure) {
+                if (failure.kind() != Failure.Kind.REFUSED) {
+                    throw failure;
+                }
+                refusals.add(failure.getMessage());
+            }
+        }
+        if (!refusals.isEmpty()) {
+            throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals));
+        }
+    }
+
+    @SuppressWarnings("UnusedException") // Its message says it all.
+    private BorrowId borrowId(String typed) {
+        try {
+            return BorrowId.parse(typed);
+        } catch (IllegalArgumentException e) {
+            throw target.mistake(String.valueOf(e.getMessage()));
+        }
+    }
+
+    void print(@Nullable String pool, Function<Reading, List<String>> report) {
+        if (target.isSeveral()) {
+            target.forEach(
+                    (url, server) -> section(url, Reports.each(server.read(pool), report)),
+                    (url, failure) -> section(url, List.of("FAILED. " + failure.getMessage())));
+        } else {
+            Reports.each(target.server().read(pool), report).forEach(this::say);
+        }
+    }
+
+    void printJson(@Nullable String pool, Function<Reading, Map<String, Object>> report) throws IOException {
+        Function<Server, Object> pools = server -> server.read(pool).stream().map(report).toList();
+        if (!target.isSeveral()) {
+            out.println(Json.print(Map.of("pools", pools.apply(target.server()))));
+            return;
+        }
+        List<Map<String, Object>> servers = new ArrayList<>();
+        try {
+            target.forEach(
+                    (url, server) -> servers.add(Map.of("url", url, "pools", pools.apply(server))),
+                    (url, failure) -> servers.add(Map.of("url", url, "error", failure.getMessage())));
+        } finally {
+            if (!servers.isEmpty()) {
+                out.println(Json.print(Map.of("servers", servers)));
+            }
+        }
+    }
+
+    private void section(String url, List<String> lines) {
+        say("== " + url);
+        lines.forEach(this::say);
+        out.println();
+    }
+
+    void say(String line) {
+        out.println(Shown.message(line));
+    }
+}
