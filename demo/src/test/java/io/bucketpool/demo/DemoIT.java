@@ -106,6 +106,7 @@ class DemoIT {
         assertThat(status).as(output()).isZero();
         assertThat(output())
                 .containsSubsequence("DRAINING", "drained", "RESTARTING", "RESUMING", "succeeded, 0 failed")
+                .containsPattern("(serving +\\d+\\[.*){3}")
                 .containsPattern("(?s)RESUMING.* s   serving +\\d+\\[#");
     }
 

@@ -2,11 +2,13 @@ package io.bucketpool.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.zaxxer.hikari.HikariDataSource;
 import io.bucketpool.BucketPool;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
@@ -335,6 +337,19 @@ class StarterTest {
                             .bind("own", Bindable.ofInstance(context.getBean(BucketDataSource.class)));
                     assertThat(ask(context, "SELECT DATABASE() || USER()")).isEqualTo("BEANCLERK");
                     assertThat(values(context, Setting.KEEPALIVE_MILLIS)).containsExactly(30_000L);
+                });
+    }
+
+    @Test
+    void nodesWithNoKnownRolesAllServeWithNoNodeRole() {
+        Boot.application("jdbc:h2:mem:{node}")
+                .withPropertyValues(OURS + "nodes=east,west", OURS + "max-replica-lag-millis=5s")
+                .run(context -> {
+                    assertThat(values(context, Setting.MAX_REPLICA_LAG_MILLIS)).containsExactly(5_000L);
+                    await().untilAsserted(
+                                    () -> assertThat(pool(context).snapshot().nodes())
+                                            .extracting(NodeSnapshot::state)
+                                            .containsExactly(NodeSnapshot.State.SERVING, NodeSnapshot.State.SERVING));
                 });
     }
 
