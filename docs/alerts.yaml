@@ -24,3 +24,35 @@ groups:
         annotations:
           summary: A connection of pool {{ $labels.db_client_connection_pool_name }} has been held unused for five minutes.
           description: The console's list of holders shows its thread and its last SQL.
+      - alert: BucketpoolNoWritableNode
+        expr: bucketpool_no_writable_node > 0
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: Pool {{ $labels.db_client_connection_pool_name }} has no node that it can write to.
+          description: The console's status says what each node claims, and why it is not believed.
+      - alert: BucketpoolTwoWritableNodes
+        expr: bucketpool_node_rival > 0
+        for: 30s
+        labels:
+          severity: critical
+        annotations:
+          summary: Node {{ $labels.node }} claims to be writable, but pool {{ $labels.db_client_connection_pool_name }} does not take it for the true primary.
+          description: Fence it before another client writes there, or name the true primary with the console's accept-primary.
+      - alert: BucketpoolReplicaLagging
+        expr: bucketpool_node_finding{finding="lagging"} > 0 and ignoring (finding) bucketpool_node_lag_seconds >= 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: Replica {{ $labels.node }} of pool {{ $labels.db_client_connection_pool_name }} is further behind than maxReplicaLagMillis.
+          description: It does not serve until it has caught up. The console's list of nodes shows its lag.
+      - alert: BucketpoolHeldBackBySharedLimit
+        expr: avg_over_time(bucketpool_shared_holds_back[5m]) > 0.5
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: Pool {{ $labels.db_client_connection_pool_name }} needs more connections than its share of sharedLimit.
+          description: The console's status on each member shows who holds the fleet's connections.

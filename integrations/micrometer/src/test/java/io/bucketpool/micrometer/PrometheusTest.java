@@ -8,7 +8,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.net.httpserver.HttpServer;
 import io.bucketpool.jdbc.BucketDataSource;
+import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.Prerequisite;
+import io.bucketpool.testing.Replication;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.File;
@@ -26,15 +28,19 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real Prometheus scrapes a real pool, and is asked every query of the dashboard and of the alert rules. */
+/** A real Prometheus scrapes real pools, and is asked every query of the dashboard and of the alert rules. */
 class PrometheusTest {
     private static final Path DOCS = Path.of("../../docs").toAbsolutePath();
+    private static final String POOL = "db_client_connection_pool_name";
 
     private final BucketDataSource pool = new BucketDataSource();
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -63,7 +69,7 @@ class PrometheusTest {
             address = "127.0.0.1:" + free.getLocalPort();
         }
         Files.writeString(folder.resolve("prometheus.yml"), """
-                global: {scrape_interval: 1s, evaluation_interval: 1s}
+                global: {scrape_interval: 500ms, evaluation_interval: 500ms}
                 rule_files: ["%s"]
                 scrape_configs: [{job_name: pool, static_configs: [{targets: ["127.0.0.1:%s"]}]}]
                 """.formatted(
@@ -89,7 +95,7 @@ class PrometheusTest {
     }
 
     @Test
-    void everyQueryFindsItsSeriesAndAnExhaustedPoolRaisesItsAlert() throws Exception {
+    void anExhaustedPoolRaisesItsAlertAndNoOther() throws Exception {
         // A rate needs two scrapes.
         awaitSeries("rate(db_client_connection_timeouts_total[1m])");
         try (Connection first = pool.getConnection();
@@ -101,13 +107,76 @@ class PrometheusTest {
             awaitSeries("ALERTS{alertname='BucketpoolExhausted', alertstate='firing'}");
             awaitSeries("bucketpool_longest_unused_hold_seconds > 0.5");
         }
+        assertThat(series("ALERTS")).hasSize(1);
+    }
 
-        assertThat(dashboardQueries())
-                .hasSizeGreaterThan(10)
-                .allSatisfy(query -> assertThat(series(query)).as(query).isNotEmpty());
-        assertThat(alertQueries())
-                .hasSize(3)
-                .allSatisfy(query -> assertThat(series(query)).as(query).isNotEmpty());
+    /** {@link AlertRulesTest} sees to how long the trouble must last. */
+    @Test
+    void everyQueryFindsItsSeriesAndEachTroubleOfAClusterBeginsItsAlert() throws Exception {
+        try (Replication cluster = Replication.ofPostgres(3);
+                BucketDataSource writes = scraped(cluster, "writes", cluster.nodes(), "sharedLimit", "1");
+                BucketDataSource reads = scraped(cluster, "reads", cluster.nodes(), "nodeRole", "replica");
+                BucketDataSource replicas = scraped(cluster, "replicas", cluster.name(2), "maxPoolSize", "2");
+                BucketDataSource twice = scraped(cluster, "twice", twoAddresses(cluster.name(0)), "maxPoolSize", "2")) {
+            FutureTask<Connection> waiter = new FutureTask<>(writes::getConnection);
+            try (Connection whole = writes.getConnection()) {
+                new Thread(waiter).start();
+                awaitAlerts("HeldBackBySharedLimit", "writes");
+            }
+            waiter.get().close();
+
+            awaitSeries("count(bucketpool_node_state{state='serving'} > 0) == 6");
+            awaitSeries("rate(db_client_connection_timeouts_total{%s='twice'}[1m])".formatted(POOL));
+            assertThat(Stream.concat(dashboardQueries().stream(), alertQueries().stream()))
+                    .hasSizeGreaterThan(25)
+                    .allSatisfy(this::awaitSeries);
+            awaitAlerts("NoWritableNode|TwoWritableNodes|ReplicaLagging");
+
+            reads.setMaxReplicaLagMillis(1_000);
+            cluster.pause(2);
+            cluster.execute(0, "CREATE TABLE unseen (id int)");
+            awaitSeries("ALERTS{alertname='BucketpoolReplicaLagging', %s='reads', node='%s'}"
+                    .formatted(POOL, cluster.name(2)));
+            awaitSeries("bucketpool_node_lag_seconds{node='%s'} > 1 < 100".formatted(cluster.name(2)));
+            cluster.resume(2);
+
+            cluster.promote(1);
+            awaitAlerts("TwoWritableNodes", "writes " + cluster.name(0), "reads " + cluster.name(0));
+
+            cluster.server(1).stop();
+            awaitAlerts("NoWritableNode", "writes");
+
+            cluster.server(0).stop();
+            awaitAlerts("TwoWritableNodes");
+            cluster.server(2).stop();
+            awaitSeries("count(bucketpool_node_state{state='down'} > 0) == 9");
+            awaitAlerts("NoWritableNode", "writes", "twice");
+        }
+    }
+
+    private BucketDataSource scraped(Replication cluster, String name, String nodes, String setting, String value) {
+        Properties settings = new Properties();
+        settings.putAll(Map.of("poolName", name, "url", cluster.url(), "nodes", nodes, setting, value));
+        settings.putAll(Map.of("user", Replication.USER, "password", cluster.password(), "bucketSize", "2"));
+        settings.put("borrowTimeoutMillis", "2m");
+        BucketDataSource dataSource = new BucketDataSource(settings);
+        new BucketpoolMetrics(dataSource).bindTo(registry);
+        return dataSource;
+    }
+
+    private static String twoAddresses(String node) {
+        return node + "," + node.replace(DatabaseServer.HOST, "localhost");
+    }
+
+    /** @param subjects each a pool, and its node if the alert is about one */
+    private void awaitAlerts(String names, String... subjects) {
+        await(names)
+                .atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(series("ALERTS{alertname=~'Bucketpool(" + names + ")'}"))
+                        .map(found -> ((Map<String, Map<String, String>>) found).get("metric"))
+                        .map(labels -> (labels.get(POOL) + " " + labels.getOrDefault("node", "")).strip())
+                        .containsExactlyInAnyOrder(subjects));
     }
 
     private static List<String> dashboardQueries() throws IOException {
@@ -115,7 +184,8 @@ class PrometheusTest {
                 JSON.std.mapFrom(DOCS.resolve("grafana.json").toFile()).get("panels");
         return panels.stream()
                 .flatMap(panel -> panel.get("targets").stream())
-                .map(target -> target.get("expr").replace("$pool", "bucketpool").replace("$__rate_interval", "1m"))
+                .map(target ->
+                        target.get("expr").replace("$pool", "bucketpool|writes").replace("$__rate_interval", "1m"))
                 .toList();
     }
 

@@ -49,7 +49,9 @@ final class Snapshots<C> {
                     report.role(),
                     judgement.finding(),
                     report.history().text(),
-                    judgement.lagMillis(),
+                    state == NodeSnapshot.State.SERVING || state == NodeSnapshot.State.STANDBY
+                            ? judgement.lagMillis()
+                            : -1,
                     judgement.reason(),
                     active(own),
                     open(own),

@@ -9,6 +9,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bucketpool.BucketPool;
 import io.bucketpool.CloseReason;
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
@@ -72,7 +74,7 @@ public final class PoolMetrics {
         Metric closes = metric("bucketpool.closes", COUNTER, "", "Connections closed, by reason");
         for (CloseReason reason : CloseReason.values()) {
             counter(
-                    closes.with("reason", reason.name().toLowerCase(Locale.ROOT)),
+                    closes.with("reason", label(reason)),
                     totals -> totals.closes().getOrDefault(reason, 0L));
         }
         counter(
@@ -100,6 +102,13 @@ public final class PoolMetrics {
         gauge(
                 metric("bucketpool.shared.holds_back", GAUGE, "", "1 while borrowers need more than the share"),
                 now -> now.shared().holdsBack() ? 1 : 0);
+        gauge(
+                metric(
+                        "bucketpool.no_writable_node",
+                        GAUGE,
+                        "",
+                        "1 while the pool needs a writable node, and none serves"),
+                now -> lacksPrimary(now) ? 1 : 0);
         List<NodeSnapshot> nodes = pool.snapshot().nodes();
         for (int index = 0; index < nodes.size(); index++) {
             addNode(index, nodes.get(index).name());
@@ -120,9 +129,37 @@ public final class PoolMetrics {
                 metric("bucketpool.node.primary", GAUGE, "", "1 if a node last said that it takes writes"),
                 node -> node.role() == NodeSnapshot.Role.PRIMARY ? 1 : 0);
         Metric state = metric("bucketpool.node.state", GAUGE, "", "1 for the state that a node is in");
-        for (NodeSnapshot.State each : NodeSnapshot.State.values()) {
-            add.accept(state.with("state", each.name().toLowerCase(Locale.ROOT)), node -> node.state() == each ? 1 : 0);
+        for (State each : State.values()) {
+            add.accept(state.with("state", label(each)), node -> node.state() == each ? 1 : 0);
         }
+        Metric finding = metric("bucketpool.node.finding", GAUGE, "", "1 for what the pool makes of a node");
+        for (Finding each : Finding.values()) {
+            add.accept(finding.with("finding", label(each)), node -> node.finding() == each ? 1 : 0);
+        }
+        add.accept(
+                metric("bucketpool.node.rival", GAUGE, "", "1 while a node claims to be writable, and is not believed"),
+                node -> isRival(node) ? 1 : 0);
+        add.accept(
+                metric("bucketpool.node.lag", GAUGE, SECONDS, "How far a node is behind the primary, or -1 if unknown"),
+                node -> node.lagMillis() < 0 ? -1 : node.lagMillis() / 1e3);
+    }
+
+    /** A suspended pool may have stopped asking its nodes. */
+    private static boolean lacksPrimary(PoolSnapshot now) {
+        return now.needsPrimary()
+                && !now.suspended()
+                && now.nodes().stream().noneMatch(node -> node.state() == State.SERVING);
+    }
+
+    /** A dead primary keeps its last role, and with nodeRole=any all serve as equals. */
+    private static boolean isRival(NodeSnapshot node) {
+        return node.state() == State.STANDBY
+                && node.role() == NodeSnapshot.Role.PRIMARY
+                && (node.finding() == Finding.ABANDONED || node.finding() == Finding.DISPUTED);
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** The ceiling in force. */
