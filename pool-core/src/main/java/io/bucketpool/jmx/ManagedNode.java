@@ -21,8 +21,28 @@ final class ManagedNode extends DescribedMBean<NodeSnapshot> implements Views.No
             readOnly(
                     "Role",
                     STRING,
-                    "PRIMARY or REPLICA, as it last said, or else UNKNOWN.",
+                    "What it last claimed: PRIMARY takes writes, REPLICA replicates, READ_ONLY does neither. Or UNKNOWN.",
                     node -> node.role().name()),
+            readOnly(
+                    "Finding",
+                    STRING,
+                    "What the pool makes of it: TRUE_PRIMARY, EQUAL, SOUND, LAGGING, ABANDONED, DISPUTED, CUT_OFF or UNKNOWN.",
+                    node -> node.finding().name()),
+            readOnly(
+                    "Timeline",
+                    STRING,
+                    "The line of writes that it is on. Empty if that is not known.",
+                    NodeSnapshot::timeline),
+            readOnly(
+                    "LagMillis",
+                    LONG,
+                    "How far it is behind the primary. -1 if that is not known.",
+                    NodeSnapshot::lagMillis),
+            readOnly(
+                    "Reason",
+                    STRING,
+                    "Why it is not believed or does not serve, with any grant that is missing. Empty if all is well.",
+                    NodeSnapshot::reason),
             readOnly("Buckets", INTEGER, "Its active buckets.", NodeSnapshot::buckets),
             readOnly("Open", INTEGER, "Its connections in use, idle or being closed.", NodeSnapshot::open),
             readOnly("InUse", INTEGER, "Its connections that borrowers hold.", NodeSnapshot::inUse),
@@ -58,5 +78,10 @@ final class ManagedNode extends DescribedMBean<NodeSnapshot> implements Views.No
     @Override
     public void resume() {
         pool.resumeNode(node);
+    }
+
+    @Override
+    public String acceptPrimary() {
+        return pool.acceptPrimary(node);
     }
 }

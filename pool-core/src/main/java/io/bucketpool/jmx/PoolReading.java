@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A pool as one JMX request sees it, and the attributes that come from that. Costly parts are read on first use. */
 final class PoolReading {
     static final List<DerivedAttribute<PoolReading>> ATTRIBUTES = Stream.of(
-                    settings(), tuning(), sessions(), state(), counters(), closes())
+                    settings(), tuning(), sessions(), state(), fleet(), counters(), closes())
             .flatMap(Function.identity())
             .toList();
 
@@ -124,6 +124,34 @@ final class PoolReading {
                         "ReclaimedBuckets",
                         "Buckets that no longer lend, and go with their last connection.",
                         PoolSnapshot::reclaimedBuckets),
+                readOnly(
+                        "Suspended",
+                        BOOLEAN,
+                        "Whether new borrows wait for resume.",
+                        reading -> reading.snapshot().suspended()),
+                readOnly(
+                        "ConnectFailure",
+                        STRING,
+                        "Why connects are failing. Empty once one works, and while none is needed.",
+                        reading -> reading.snapshot().connectFailure()),
+                readOnly(
+                        "ReturnFailure",
+                        STRING,
+                        "Why connections keep being closed on return. Empty while they are kept.",
+                        reading -> reading.pool.returnFailure()));
+    }
+
+    private static Stream<DerivedAttribute<PoolReading>> fleet() {
+        return Stream.of(
+                readOnly(
+                        "SharedName",
+                        STRING,
+                        "The name of the fleet that shares SharedLimit. Empty without one.",
+                        reading -> reading.snapshot().shared().name()),
+                gauge(
+                        "SharedFloor",
+                        "The connections that this member keeps, however busy the others are.",
+                        now -> now.shared().floor()),
                 gauge(
                         "SharedGranted",
                         "The connections that this member may have under SharedLimit.",
@@ -141,22 +169,7 @@ final class PoolReading {
                         "SharedProblem",
                         STRING,
                         "Why the pool cannot coordinate, or how its members disagree. Empty if all is well.",
-                        reading -> reading.snapshot().shared().problem()),
-                readOnly(
-                        "Suspended",
-                        BOOLEAN,
-                        "Whether new borrows wait for resume.",
-                        reading -> reading.snapshot().suspended()),
-                readOnly(
-                        "ConnectFailure",
-                        STRING,
-                        "Why connects are failing. Empty once one works, and while none is needed.",
-                        reading -> reading.snapshot().connectFailure()),
-                readOnly(
-                        "ReturnFailure",
-                        STRING,
-                        "Why connections keep being closed on return. Empty while they are kept.",
-                        reading -> reading.pool.returnFailure()));
+                        reading -> reading.snapshot().shared().problem()));
     }
 
     private static Stream<DerivedAttribute<PoolReading>> counters() {

@@ -129,5 +129,9 @@ final class Views {
 
         @Description("Lets this node serve again, once it answers.")
         void resume();
+
+        @Description(
+                "Makes this node the true primary for this pool. Writes that only another node has are left behind.")
+        String acceptPrimary();
     }
 }

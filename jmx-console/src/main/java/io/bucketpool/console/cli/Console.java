@@ -107,7 +107,8 @@ final class Console {
                             description =
                                     "Show where each running one is now, and where each was borrowed if leakThresholdMillis was set.")
                     boolean stacks) {
-        dispatch.print(pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
+        dispatch.print(
+                pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
     }
 
     @Command(name = "events", description = "List the recent events, oldest first.")
@@ -182,9 +183,30 @@ final class Console {
         dispatch.operate(pool, Pool::suspend);
     }
 
-    @Command(name = "nodes", description = "List the nodes of a cluster, with their states and their load.")
-    void nodes(@Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool) {
-        dispatch.print(pool, Reports::nodes);
+    @Command(name = "nodes", description = "List the nodes of a cluster: what each claims, its lag and its load.")
+    void nodes(
+            @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
+            @Option(names = "--json", description = "Print them as JSON.") boolean json)
+            throws IOException {
+        if (json) {
+            dispatch.printJson(pool, Json::nodes);
+        } else {
+            dispatch.print(pool, Reports::nodes);
+        }
+    }
+
+    @Command(
+            name = "accept-primary",
+            description = "Say which node is the true primary. Writes that only another node has are left behind.")
+    void acceptPrimary(
+            @Parameters(paramLabel = POOL) String pool,
+            @Option(
+                            names = "--node",
+                            paramLabel = "NODE",
+                            required = true,
+                            description = "As the command nodes names it.")
+                    String node) {
+        new PrimaryAcceptance(target, dispatch, pool, node.strip()).run();
     }
 
     @Command(name = "drain", description = "Suspend, and close every connection as it comes back. Or empty one node.")
@@ -201,7 +223,8 @@ final class Console {
         if (seconds != null && (node == null || !(seconds >= 0))) {
             throw target.mistake("--wait needs --node, and must be 0 or more");
         }
-        dispatch.operate(pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
+        dispatch.operate(
+                pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
     }
 
     @Command(name = "resume", description = "Lend again after suspend or drain. Or take one node back.")

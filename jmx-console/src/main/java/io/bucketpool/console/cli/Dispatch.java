@@ -90,7 +90,8 @@ final class Dispatch {
     }
 
     void printJson(@Nullable String pool, Function<Reading, Map<String, Object>> report) throws IOException {
-        Function<Server, Object> pools = server -> server.read(pool).stream().map(report).toList();
+        Function<Server, Object> pools =
+                server -> server.read(pool).stream().map(report).toList();
         if (!target.isSeveral()) {
             out.println(Json.print(Map.of("pools", pools.apply(target.server()))));
             return;

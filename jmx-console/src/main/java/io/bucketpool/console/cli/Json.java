@@ -41,6 +41,13 @@ final class Json {
         return pool;
     }
 
+    static Map<String, Object> nodes(Reading reading) {
+        Map<String, Object> pool = new LinkedHashMap<>();
+        pool.put("name", reading.snapshot().name());
+        pool.put("nodes", reading.snapshot().nodes());
+        return pool;
+    }
+
     private static Map<String, Object> settings(Reading reading, Function<Setting, @Nullable Object> which) {
         Map<String, Object> values = new LinkedHashMap<>();
         reading.settings().forEach(setting -> values.computeIfAbsent(setting.name(), name -> which.apply(setting)));

@@ -6,6 +6,7 @@ import io.bucketpool.console.remote.Bucket;
 import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Node;
+import io.bucketpool.console.remote.NodeNotes;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.Setting;
@@ -155,12 +156,24 @@ final class Reports {
         List<String> lines = new ArrayList<>(List.of(
                 pool.name() + ": " + serving + " of " + Words.count(pool.nodes().size(), "node") + " serving"));
         lines.addAll(nodeTable(pool));
+        NodeNotes.of(pool).forEach(note -> lines.add("  " + note));
         return lines;
     }
 
     private static List<String> nodeTable(Snapshot pool) {
         return table(
-                List.of("NODE", "STATE", "ROLE", "BUCKETS", "OPEN", "IN USE", "BORROWS", "LAST ERROR"),
+                List.of(
+                        "NODE",
+                        "STATE",
+                        "ROLE",
+                        "BUCKETS",
+                        "OPEN",
+                        "IN USE",
+                        "BORROWS",
+                        "FINDING",
+                        "LAG",
+                        "TIMELINE",
+                        "LAST ERROR"),
                 pool.nodes().stream()
                         .map(node -> Stream.of(
                                         node.name(),
@@ -170,6 +183,9 @@ final class Reports {
                                         node.open(),
                                         node.inUse(),
                                         node.borrows(),
+                                        node.findingLabel(),
+                                        node.lagLabel(),
+                                        node.timeline().isEmpty() ? "-" : node.timeline(),
                                         node.lastError())
                                 .map(String::valueOf)
                                 .toList())

@@ -36,9 +36,8 @@ public record Diagnosis(Condition condition, String text) {
     }
 
     private static String nodesOut(Snapshot pool) {
-        return pool.nodes().stream()
-                .filter(node -> node.failing() || node.takenOut())
-                .map(node -> " Node " + node.name() + " is " + node.stateLabel() + ".")
+        return NodeNotes.inBrief(pool).stream()
+                .map(note -> " " + Shown.message(note))
                 .collect(joining());
     }
 
@@ -53,11 +52,9 @@ public record Diagnosis(Condition condition, String text) {
                     "Suspended until an operator resumes it" + waiting + ". " + Words.count(pool.open(), "connection")
                             + " still open." + longest(pool));
         } else if (isOutOfNodes(pool)) {
-            boolean replicaAnswers =
-                    pool.nodes().stream().anyMatch(node -> node.state().equals("STANDBY"));
             return new Diagnosis(
                     Condition.NO_NODE,
-                    (replicaAnswers ? "No writable node" : "No node") + " can serve" + waiting + ".");
+                    (pool.needsPrimary() ? "No writable node" : "No node") + " can serve" + waiting + ".");
         } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize() && !isHeldBelowItsBuckets(pool)) {
             return new Diagnosis(
                     Condition.FULL,

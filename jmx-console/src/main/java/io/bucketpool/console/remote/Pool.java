@@ -201,6 +201,21 @@ public final class Pool {
         return "Resumed node " + name + ": it takes its share once it answers.";
     }
 
+    public String acceptPrimary(String name) {
+        return invoke(node(name), "acceptPrimary");
+    }
+
+    /** Refuses, with nothing changed, where it can be told beforehand that {@link #acceptPrimary} would. */
+    public void requireReadyToAccept(String name) {
+        Node node = readNode(name);
+        if (Arrays.stream(server.call(jmx -> jmx.getMBeanInfo(node(name))).getOperations())
+                .noneMatch(operation -> operation.getName().equals("acceptPrimary"))) {
+            throw Failure.of(new NoSuchMethodException("acceptPrimary"));
+        } else if (!node.answers()) {
+            throw new Failure(Failure.Kind.REFUSED, "Node " + name + " is " + node.stateLabel() + " there.");
+        }
+    }
+
     public Node readNode(String name) {
         List<Node> nodes = read().snapshot().nodes();
         return nodes.stream()

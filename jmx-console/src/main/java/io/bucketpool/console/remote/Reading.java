@@ -47,7 +47,8 @@ public record Reading(
                                 snapshot.waiting())
                 + (snapshot.shared().limit() == 0
                         ? ""
-                        : "; sharedLimit: " + snapshot.shared().describe());
+                        : "; sharedLimit: " + snapshot.shared().describe()
+                                + snapshot.shared().membership());
     }
 
     /** How borrowers have fared, in a line. */

@@ -23,7 +23,8 @@ public record Snapshot(
         String connectFailure,
         List<Bucket> buckets,
         List<Node> nodes,
-        Share shared) {
+        Share shared,
+        boolean needsPrimary) {
 
     static Snapshot of(Items items) {
         return new Snapshot(
@@ -40,7 +41,13 @@ public record Snapshot(
                 items.text("connectFailure"),
                 items.list("buckets", Bucket::of),
                 items.has("nodes") ? items.list("nodes", Node::of) : List.of(),
-                items.has("shared") ? Share.of(items.part("shared")) : Share.NONE);
+                items.has("shared") ? Share.of(items.part("shared")) : Share.NONE,
+                items.has("needsPrimary") && items.flag("needsPrimary"));
+    }
+
+    /** Whether borrowers have to wait for a node that takes writes. */
+    boolean lacksPrimary() {
+        return needsPrimary && !suspended && nodes.stream().noneMatch(Node::serving);
     }
 
     /** The borrowed connections, the longest held first. */

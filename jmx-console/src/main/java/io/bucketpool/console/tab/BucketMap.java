@@ -160,7 +160,7 @@ final class BucketMap extends JComponent {
             note = title + ", " + node.inUse() + " in use; " + Words.count(node.borrows(), "borrow");
             title = node.describe();
         }
-        g.setColor(node != null && node.failing() ? FAILING : Widgets.INK);
+        g.setColor(node != null && node.troubled() ? FAILING : Widgets.INK);
         g.setFont(Widgets.BOLD);
         g.drawString(title, MapLayout.MARGIN, top + 16);
         int after = 2 * MapLayout.MARGIN + g.getFontMetrics().stringWidth(title);

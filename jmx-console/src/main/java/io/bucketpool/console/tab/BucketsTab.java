@@ -138,7 +138,7 @@ final class BucketsTab implements Link.Listener {
                                 && latest.returnFailure().isEmpty()
                                 && latest.sessionResets().problem().isEmpty()
                                 && latest.snapshot().shared().problem().isEmpty()
-                                && latest.snapshot().nodes().stream().noneMatch(Node::failing)
+                                && latest.snapshot().nodes().stream().noneMatch(Node::troubled)
                         ? CALM
                         : TROUBLE);
         chart.add(NANOSECONDS.toMillis(System.nanoTime()), latest.snapshot());

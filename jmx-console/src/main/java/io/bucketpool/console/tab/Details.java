@@ -8,6 +8,7 @@ import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
 import io.bucketpool.internal.text.BorrowId;
+import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
 import java.util.function.Consumer;
@@ -46,7 +47,8 @@ final class Details {
         nodeButtons = Widgets.row(
                 Widgets.label(" Node:"),
                 controls.button("Drain node…", () -> node != null && !node.takenOut(), this::drainNode),
-                controls.button("Resume node", () -> node != null && node.takenOut(), this::resumeNode));
+                controls.button("Resume node", () -> node != null && node.takenOut(), this::resumeNode),
+                controls.button("Accept as primary…", this::mayBeAccepted, this::acceptPrimary));
         buttons = Widgets.row(
                 Widgets.label(" Bucket:"),
                 forBucket(
@@ -106,9 +108,11 @@ final class Details {
     }
 
     private static String describe(Node node) {
-        return "Node %s.\n%s open, %s in use; %s.%s"
+        return "Node %s%s.%s\n%s open, %s in use; %s.%s"
                 .formatted(
                         node.describe(),
+                        node.timeline().isEmpty() ? "" : "; timeline " + Shown.message(node.timeline()),
+                        node.reason().isEmpty() ? "" : "\nWhy: " + Shown.message(node.reason()) + ".",
                         node.open(),
                         node.inUse(),
                         Words.count(node.borrows(), "borrow"),
@@ -189,6 +193,27 @@ final class Details {
         Node seen = node;
         if (seen != null) {
             controls.run("Resume", pool -> pool.resumeNode(seen.name()));
+        }
+    }
+
+    /** A node that replicates from elsewhere may take writes too, and only the pool can tell. */
+    private boolean mayBeAccepted() {
+        return node != null && node.answers() && node.role().matches("PRIMARY|REPLICA") && !node.truePrimary();
+    }
+
+    private void acceptPrimary() {
+        Node seen = node;
+        if (seen != null) {
+            controls.confirmAndRun(
+                    "Accept",
+                    "Accept node " + seen.name() + " as the true primary? All writes go to it from now on, and the"
+                            + " application no longer sees those that only another node has."
+                            + (seen.reason().isEmpty()
+                                    ? ""
+                                    : "\n\nThe pool doubts it: " + Shown.message(seen.reason()) + ".")
+                            + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
+                            + " may write to different nodes.",
+                    pool -> pool.acceptPrimary(seen.name()));
         }
     }
 

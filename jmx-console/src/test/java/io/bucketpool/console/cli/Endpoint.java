@@ -20,9 +20,14 @@ final class Endpoint implements AutoCloseable {
     private final JMXConnectorServer server;
 
     Endpoint(Path folder) throws IOException {
+        this(folder, "readwrite");
+    }
+
+    Endpoint(Path folder, String operatorsRights) throws IOException {
         Path passwords =
                 Files.writeString(folder.resolve("jmx.password"), "operator " + PASSWORD + "\nviewer " + PASSWORD);
-        Path access = Files.writeString(folder.resolve("jmx.access"), "operator readwrite\nviewer readonly");
+        Path access =
+                Files.writeString(folder.resolve("jmx.access"), "operator " + operatorsRights + "\nviewer readonly");
         RMIServerSocketFactory loopback = port -> new ServerSocket(port, 50, InetAddress.getLoopbackAddress());
         server = JMXConnectorServerFactory.newJMXConnectorServer(
                 new JMXServiceURL("service:jmx:rmi://127.0.0.1"),

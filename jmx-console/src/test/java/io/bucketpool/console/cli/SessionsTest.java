@@ -30,7 +30,7 @@ class SessionsTest {
         assertThat(Reports.status(read()))
                 .containsSequence(
                         "  2 returns needed a reset of the session, mostly for:", "    2 times: SET @tenant = ?");
-        assertThat(Json.print(Map.of("pools", Json.pools(List.of(read())))))
+        assertThat(Json.print(Map.of("pools", List.of(Json.status(read())))))
                 .containsIgnoringWhitespaces("\"causes\":[{\"count\":2,\"sql\":\"SET @tenant = ?\"}]")
                 .doesNotContain("MARKER");
     }

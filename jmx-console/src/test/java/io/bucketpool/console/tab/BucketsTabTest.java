@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.Setting;
+import io.bucketpool.console.RunningCluster;
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.remote.Holding;
 import io.bucketpool.console.remote.Server;
@@ -68,6 +69,30 @@ class BucketsTabTest {
 
             tab.press("Resume node");
             tab.awaitText("details", "Node west:1: serving");
+        }
+    }
+
+    @Test
+    void anOldPrimaryIsAcceptedOnlyOnceTheOperatorHasHeardWhatIsAtStake() throws Exception {
+        try (RunningCluster cluster = new RunningCluster(2)) {
+            String old = cluster.nodes.name(0);
+            cluster.split();
+            tab.choose("cluster");
+            tab.awaitText("headline", "Node " + old + " claims to be writable, and is not believed");
+            tab.select(cluster.nodes.name(1));
+            assertThat(tab.isEnabled("Accept as primary…")).isFalse();
+            tab.select(old);
+            tab.awaitText("details", "standby, primary, abandoned; timeline 1.", "Why: ");
+
+            tab.answer = () -> false;
+            tab.press("Accept as primary…");
+            assertThat(tab.questions).singleElement().asString().contains(old, "no longer sees", "only this server");
+            cluster.write();
+            assertThat(cluster.nodes.items(1)).isEqualTo(1);
+
+            tab.answer = () -> true;
+            tab.press("Accept as primary…");
+            tab.awaitText("details", "Node " + old + ": serving, true primary");
         }
     }
 

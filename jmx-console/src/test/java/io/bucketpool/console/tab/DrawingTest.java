@@ -75,7 +75,21 @@ class DrawingTest {
 
     private static Snapshot gauges(int maximum, int waiting) {
         return new Snapshot(
-                "orders", false, maximum, "maxPoolSize", 0, 0, 0, waiting, 0, 0, "", List.of(), List.of(), Share.NONE);
+                "orders",
+                false,
+                maximum,
+                "maxPoolSize",
+                0,
+                0,
+                0,
+                waiting,
+                0,
+                0,
+                "",
+                List.of(),
+                List.of(),
+                Share.NONE,
+                false);
     }
 
     private static BitSet silhouette(Slot.State state, int pitch) {

@@ -1,0 +1,125 @@
+package io.bucketpool.console.remote;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.List;
+import javax.management.openmbean.CompositeDataSupport;
+import javax.management.openmbean.CompositeType;
+import javax.management.openmbean.OpenType;
+import javax.management.openmbean.SimpleType;
+import org.junit.jupiter.api.Test;
+
+/** What is said of clusters that {@code TruePrimaryTest} does not build. */
+class NodeNotesTest {
+
+    @Test
+    void equalsAndTwoAddressesOfOneServerAreNoRivals() {
+        assertThat(notes(true, node("a SERVING PRIMARY EQUAL"), node("b SERVING PRIMARY EQUAL")))
+                .isEmpty();
+        assertThat(notes(true, node("a SERVING PRIMARY TRUE_PRIMARY"), node("b STANDBY PRIMARY TRUE_PRIMARY")))
+                .isEmpty();
+        assertThat(notes(true, node("a SERVING PRIMARY EQUAL"), node("b STANDBY PRIMARY CUT_OFF it has no quorum")))
+                .containsExactly("Node b is cut off: it has no quorum.");
+    }
+
+    @Test
+    void nodesThatAllServeAreNoRivals() {
+        assertThat(notes(false, node("a SERVING PRIMARY DISPUTED"), node("b SERVING PRIMARY DISPUTED")))
+                .isEmpty();
+    }
+
+    @Test
+    void aDeadOldPrimaryIsNoRival() {
+        assertThat(notes(true, node("a DOWN PRIMARY ABANDONED"), node("b SERVING PRIMARY TRUE_PRIMARY")))
+                .containsExactly("Node a is down.");
+    }
+
+    @Test
+    void inADisputeEachClaimIsGivenWithItsReason() {
+        assertThat(notes(
+                        true,
+                        node("a STANDBY PRIMARY DISPUTED so does b"),
+                        node("b STANDBY PRIMARY DISPUTED so does a"),
+                        node("c STANDBY READ_ONLY UNKNOWN")))
+                .containsExactly(
+                        "Node a claims to be writable, and is not believed: so does b.",
+                        "Node b claims to be writable, and is not believed: so does a.",
+                        "Node c is read-only.",
+                        "Name the true primary with accept-primary, and fence any other writable node, so that it takes no writes.");
+    }
+
+    @Test
+    void aMissingGrantIsNamedThoughTheNodeServes() {
+        assertThat(notes(false, node("a SERVING REPLICA SOUND its lag needs REPLICATION CLIENT")))
+                .containsExactly("Node a is a replica: its lag needs REPLICATION CLIENT.");
+    }
+
+    @Test
+    void onlyAPoolThatWritesAsksForAPromotion() {
+        Node[] nodes = {node("a DOWN PRIMARY TRUE_PRIMARY"), node("b STANDBY REPLICA LAGGING")};
+
+        assertThat(notes(true, nodes)).last().asString().contains("promote a replica");
+        assertThat(notes(false, nodes)).last().isEqualTo("Node b is a lagging replica.");
+    }
+
+    @Test
+    void theRivalAndTheAdviceAreNotLostAmongManyNodes() {
+        Node[] nodes = new Node[64];
+        Arrays.setAll(nodes, index -> node(index + " DOWN REPLICA SOUND"));
+        nodes[63] = node("last STANDBY PRIMARY DISPUTED");
+
+        assertThat(NodeNotes.inBrief(snapshot(true, nodes)))
+                .hasSize(7)
+                .contains(
+                        "Node last claims to be writable, and is not believed.", "The command nodes tells of 59 more.")
+                .last()
+                .asString()
+                .contains("accept-primary");
+        assertThat(notes(true, nodes)).hasSize(65);
+    }
+
+    @Test
+    void aNodeOfAPoolThatJudgesNoNodesIsStillRead() throws Exception {
+        String[] names = {"name", "state", "role", "lastError", "buckets", "open", "inUse", "borrows"};
+        OpenType<?> text = SimpleType.STRING;
+        OpenType<?> count = SimpleType.INTEGER;
+        OpenType<?>[] types = {text, text, text, text, count, count, count, SimpleType.LONG};
+        Object[] values = {"a", "SERVING", "PRIMARY", "", 1, 2, 0, 5L};
+
+        Node node = Node.of(new Items(
+                new CompositeDataSupport(new CompositeType("node", "node", names, names, types), names, values)));
+
+        assertThat(List.of(node.describe(), node.findingLabel(), node.lagLabel()))
+                .containsExactly("a: serving, primary", "-", "-");
+    }
+
+    /** From its name, state, role, finding and any reason. */
+    private static Node node(String words) {
+        String[] parts = (words + " ").split(" ", 5);
+        return new Node(parts[0], parts[1], parts[2], parts[3], "", -1, parts[4].strip(), 0, 0, 0, 0, "");
+    }
+
+    private static List<String> notes(boolean needsPrimary, Node... nodes) {
+        return NodeNotes.of(snapshot(needsPrimary, nodes));
+    }
+
+    private static Snapshot snapshot(boolean needsPrimary, Node... nodes) {
+        return new Snapshot(
+                "orders",
+                false,
+                8,
+                "maxPoolSize",
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                "",
+                List.of(),
+                List.of(nodes),
+                Share.NONE,
+                needsPrimary);
+    }
+}
