@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +28,10 @@ final class FakeCluster implements BlindConnector<Link> {
     private final Cluster cluster;
     private final Map<Link, Server> homes = new HashMap<>();
     final List<Server> servers;
+
+    /** Where each node's name leads new connections. */
+    final List<Server> routes;
+
     PoolView pool;
 
     /** The latest control connection of this connector's pool. */
@@ -56,6 +61,15 @@ final class FakeCluster implements BlindConnector<Link> {
         boolean poweredOff;
         long answerMillis = 1;
 
+        /** How long a login waits for its first byte. */
+        long loginMillis;
+
+        /** A proxy answers knocks, and keeps logins and questions waiting. */
+        boolean full;
+
+        int loggingIn;
+        int mostSessions;
+
         Server(FakeScheduler time) {
             lending = new FakeConnector(time);
         }
@@ -77,7 +91,7 @@ final class FakeCluster implements BlindConnector<Link> {
         }
 
         int sessions() {
-            return lending.open() + controls.size();
+            return lending.open() + controls.size() + loggingIn;
         }
     }
 
@@ -85,6 +99,7 @@ final class FakeCluster implements BlindConnector<Link> {
     final class Session implements Control, Locks {
         private final Server server;
         private final long id;
+        private boolean isCut;
 
         Session(Server server) {
             this.server = server;
@@ -158,10 +173,30 @@ final class FakeCluster implements BlindConnector<Link> {
         }
 
         private void call() throws IOException {
-            reach(server, PATIENCE);
+            time.sleep(server.answerMillis);
+            if (server.silent || server.full) {
+                boolean lost = server.silent;
+                waitWhile(() -> (lost || server.full) && !isCut, PATIENCE);
+                if (server.full || isCut) {
+                    throw new IOException("timed out");
+                }
+            }
+            failIfUnreachable(server);
             if (!server.controls.contains(this)) {
                 throw new IOException("connection lost");
             }
+        }
+
+        @Override
+        public boolean knock(Duration patience) {
+            boolean unheard = server.silent || server.poweredOff || server.loginMillis > patience.toMillis();
+            time.sleep(unheard ? patience.toMillis() : 1);
+            return !unheard;
+        }
+
+        @Override
+        public void cut() {
+            isCut = true;
         }
 
         @Override
@@ -192,6 +227,7 @@ final class FakeCluster implements BlindConnector<Link> {
         this.time = time;
         this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, role, readOnly);
         this.servers = servers;
+        this.routes = new ArrayList<>(servers);
     }
 
     /** Ends the sessions of this connector's pool, and lets it begin no more, as the end of its process does. */
@@ -207,12 +243,12 @@ final class FakeCluster implements BlindConnector<Link> {
     }
 
     String nodeOf(Link link) {
-        return cluster.nodes().get(servers.indexOf(homes.get(link)));
+        return Character.toString('a' + servers.indexOf(homes.get(link)));
     }
 
     @Override
     public Link open(int node, Duration timeout) throws IOException {
-        Server server = servers.get(node);
+        Server server = routes.get(node);
         logIn(server, timeout);
         Link link = server.lending.open(timeout);
         homes.put(link, server);
@@ -221,21 +257,42 @@ final class FakeCluster implements BlindConnector<Link> {
 
     @Override
     public NodeReport reached(Link link) {
-        return servers.size() == 1 ? NodeReport.NO_ROLE : homes.get(link).report();
+        return homes.get(link).report();
     }
 
     @Override
     public Control openControl(int node) throws IOException {
-        servers.get(node).controlAttempts.add(time.millis());
-        logIn(servers.get(node), Control.PATIENCE);
+        Server server = routes.get(node);
+        server.controlAttempts.add(time.millis());
+        Duration timeout = Duration.ofNanos(
+                Math.max(Control.PATIENCE.toNanos(), pool.settings().connectTimeout()));
+        if (server.silent) {
+            time.sleep(timeout.toMillis());
+            throw new IOException("timed out");
+        }
+        logIn(server, timeout);
         if (refusesControl) {
             throw new IOException("too many clients");
         }
-        return new Session(servers.get(node));
+        return new Session(server);
     }
 
     private void logIn(Server server, Duration timeout) throws IOException {
-        reach(server, timeout);
+        server.loggingIn++;
+        server.mostSessions = Math.max(server.mostSessions, server.sessions());
+        try {
+            long wait = server.loginMillis;
+            if (wait > 0) {
+                time.sleep(Math.min(wait, timeout.toMillis()));
+            }
+            waitWhile(() -> server.full, timeout);
+            if (server.full || wait > timeout.toMillis()) {
+                throw new IOException("timed out");
+            }
+            reach(server, timeout);
+        } finally {
+            server.loggingIn--;
+        }
         if (killed) {
             throw new IOException("the process is gone");
         }
@@ -244,8 +301,18 @@ final class FakeCluster implements BlindConnector<Link> {
         }
     }
 
+    private void waitWhile(BooleanSupplier condition, Duration limit) {
+        for (long end = time.millis() + limit.toMillis(); condition.getAsBoolean() && time.millis() < end; ) {
+            time.sleep(50);
+        }
+    }
+
     private void reach(Server server, Duration timeout) throws IOException {
         time.sleep(server.silent ? timeout.toMillis() : server.answerMillis);
+        failIfUnreachable(server);
+    }
+
+    private static void failIfUnreachable(Server server) throws IOException {
         if (server.poweredOff) {
             throw new IOException(new NoRouteToHostException());
         }

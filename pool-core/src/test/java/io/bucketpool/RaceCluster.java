@@ -48,6 +48,16 @@ final class RaceCluster implements BlindConnector<Wire> {
             }
 
             @Override
+            public boolean knock(Duration patience) {
+                return true;
+            }
+
+            @Override
+            public void cut() {
+                session.end();
+            }
+
+            @Override
             public void close() {
                 session.end();
             }

@@ -15,8 +15,11 @@ public final class PgBouncer implements AutoCloseable {
     private final Process process;
     private final int port;
 
-    /** @param mode its {@code pool_mode} */
-    public PgBouncer(Postgres server, String mode) throws IOException {
+    /**
+     * @param mode its {@code pool_mode}
+     * @param settings further lines of its configuration
+     */
+    public PgBouncer(Postgres server, String mode, String... settings) throws IOException {
         Path program = Prerequisite.program(
                 List.of(Path.of("/usr/sbin/pgbouncer")),
                 "PgBouncer is not installed (on Debian: apt-get install pgbouncer)");
@@ -35,7 +38,9 @@ public final class PgBouncer implements AutoCloseable {
                 auth_file = bouncer.users
                 pool_mode = %4$s
                 ignore_startup_parameters = extra_float_digits
-                """.formatted(DatabaseServer.HOST, server.port(), port, mode));
+                %5$s
+                """.formatted(
+                        DatabaseServer.HOST, server.port(), port, mode, String.join("\n", settings)));
         List<String> command = new ArrayList<>(List.of(program.toString(), "bouncer.ini"));
         command.addAll(LocalDatabase.ROOT ? List.of("--user=" + server.account) : List.of());
         process = new ProcessBuilder(command)

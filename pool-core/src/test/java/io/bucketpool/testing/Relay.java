@@ -25,6 +25,7 @@ public final class Relay implements AutoCloseable {
     // Guarded by this.
     private final Set<Wire> wires = new HashSet<>();
     private Mode mode = Mode.PASSING;
+    private Duration loginDelay = Duration.ZERO;
     private int serverPort;
     private int accepted;
 
@@ -58,6 +59,11 @@ public final class Relay implements AutoCloseable {
         delay = eachWay;
     }
 
+    /** Lets each new connection wait before it reaches the server. Those that are open are as quick as ever. */
+    public synchronized void delayNew(Duration wait) {
+        loginDelay = wait;
+    }
+
     /** Nothing gets through, not even a close. Connections that are open, or opened meanwhile, are dead for good. */
     public synchronized void silence() {
         mode = Mode.SILENT;
@@ -73,6 +79,7 @@ public final class Relay implements AutoCloseable {
     public synchronized void heal() {
         mode = Mode.PASSING;
         delay = Duration.ZERO;
+        loginDelay = Duration.ZERO;
     }
 
     /** Sends new connections to another server, as a failover does. */
@@ -136,7 +143,8 @@ public final class Relay implements AutoCloseable {
         wire.dead = mode == Mode.SILENT;
         wires.add(wire);
         int port = serverPort;
-        spawn(() -> wire.serve(port));
+        Duration wait = loginDelay;
+        spawn(() -> wire.serve(port, wait));
     }
 
     private static void spawn(Runnable work) {
@@ -156,15 +164,16 @@ public final class Relay implements AutoCloseable {
             this.client = client;
         }
 
-        void serve(int port) {
+        void serve(int port, Duration wait) {
             try {
+                Thread.sleep(wait.toMillis());
                 client.setTcpNoDelay(true);
                 server.setTcpNoDelay(true);
                 if (!dead) {
                     server.connect(new InetSocketAddress(DatabaseServer.HOST, port));
                     spawn(() -> carry(server, client));
                 }
-            } catch (IOException serverIsDown) {
+            } catch (IOException | InterruptedException serverIsDown) {
                 reset();
             }
             carry(client, server);

@@ -15,7 +15,7 @@ public record NodeView(
         String name, Health health, NodeReport report, long askedAt, long answeredAt, boolean serving, boolean steady) {
 
     public enum Health {
-        /** Its first answer is awaited, and is not late yet. */
+        /** Its first login is still under way. */
         UNHEARD,
         WELL,
         SILENT,

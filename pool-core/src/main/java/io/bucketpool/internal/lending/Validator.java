@@ -84,6 +84,7 @@ public final class Validator<C> {
                 slot.checkedAt = pool.scheduler.nanos();
                 slot.trustedAt = slot.checkedAt;
                 slot.trustedThrough = errorsBefore;
+                slot.node.checkedAt = slot.checkedAt;
                 return;
             }
         } catch (Throwable failure) {

@@ -12,6 +12,9 @@ public final class Node {
     public final int index;
     public final String name;
 
+    /** When one of its connections last passed a check. */
+    public volatile long checkedAt = Long.MIN_VALUE;
+
     /** A connection that was last checked at a lower count is suspect. */
     private final AtomicInteger fatalErrors = new AtomicInteger();
 

@@ -30,7 +30,8 @@ public final class AsideConnection<C> {
         this.pool = pool;
         this.housekeeper = housekeeper;
         this.connector = connector;
-        this.claim = new ConnectionBudget.Claim(this::closeIfAbandoned, pool.scheduler.nanos());
+        this.claim = new ConnectionBudget.Claim(
+                ConnectionBudget.Permit.WANTED, this::closeIfAbandoned, pool.scheduler.nanos());
     }
 
     void connect(Runnable onSuccess) throws Exception {

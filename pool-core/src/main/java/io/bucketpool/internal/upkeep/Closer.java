@@ -121,7 +121,7 @@ final class Closer<C> {
                 boolean aborted = (word & SlotWord.ABORTED) != 0;
                 add(new Closing(slot.connection(), node, slot, abortsOnly || aborted, slot.unanswered), reason);
                 slot.closeBegun = true;
-                if (aborted) {
+                if (aborted || abortsOnly) {
                     logAbort(
                             slot,
                             slot.abortedSince.isEmpty() && pool.isClosed() ? "the pool is closing" : slot.abortedSince);
@@ -148,6 +148,9 @@ final class Closer<C> {
     @GuardedBy(PoolLock.HELD)
     void closeUnwanted(C connection, TendedNode node, CloseReason reason) {
         add(new Closing(connection, node, null, abortsOnly, false), reason);
+        if (abortsOnly) {
+            logAbort(null, "the pool is closing");
+        }
     }
 
     /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */

@@ -75,6 +75,12 @@ final class ConnectGate {
         return failing ? Math.min(allowed, now >= retryAt ? 1 : 0) : allowed;
     }
 
+    /** Whether the credentials were refused, and are not to be sent again yet. Ask only when a login is wanted. */
+    @GuardedBy(PoolLock.HELD)
+    boolean isRefusing(long now) {
+        return logins.atOnce(false, now) == 0;
+    }
+
     /** When more may be allowed. */
     @GuardedBy(PoolLock.HELD)
     long due(long now) {

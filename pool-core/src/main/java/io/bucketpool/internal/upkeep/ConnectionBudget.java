@@ -37,8 +37,19 @@ final class ConnectionBudget<C> {
 
     private final Queue<Claim> asides = new ConcurrentLinkedQueue<>();
 
+    /** What a connection outside the buckets asks of a shared limit. */
+    enum Permit {
+        /** It goes to a node that does not keep the count. */
+        NONE,
+        /** It goes without one in the end. */
+        WANTED,
+        NEEDED
+    }
+
     /** Room for one connection outside the buckets. A round admits it, and its owner ends it. */
     static final class Claim {
+        final Permit permit;
+
         /** Runs in each round until the claim has ended. */
         final Runnable upkeep;
 
@@ -47,7 +58,8 @@ final class ConnectionBudget<C> {
         volatile boolean admitted;
         volatile boolean ended;
 
-        Claim(Runnable upkeep, long since) {
+        Claim(Permit permit, Runnable upkeep, long since) {
+            this.permit = permit;
             this.since = since;
             this.upkeep = upkeep;
         }
@@ -63,11 +75,36 @@ final class ConnectionBudget<C> {
     /** How many more connects may start. */
     @GuardedBy(PoolLock.HELD)
     int room() {
-        return Math.min(allowance() - spent(), sharedRoom(asides.size()));
+        return Math.min(allowance() - spent(), sharedRoom(permitsAside()));
     }
 
     int asides() {
         return asides.size();
+    }
+
+    /** How many of them count toward a shared limit. */
+    int permitsAside() {
+        return (int) counted().count();
+    }
+
+    /** Whether one more connection would cost the buckets none under {@code connectionLimit}. */
+    @GuardedBy(PoolLock.HELD)
+    boolean hasSpareRoom() {
+        return allowance() > spent();
+    }
+
+    /** Claims room for a second control connection. */
+    Claim ask(boolean forAFleet, long now) {
+        Claim room = new Claim(forAFleet ? Permit.NEEDED : Permit.NONE, () -> {}, now);
+        claim(room);
+        return room;
+    }
+
+    /** As {@link #ask}, for one that does not wait. */
+    Claim occupy(boolean forAFleet, long now) {
+        Claim room = ask(forAFleet, now);
+        room.admitted = true;
+        return room;
     }
 
     /** Makes the buckets give up a connection, if that is what it takes. Any thread may call this. */
@@ -77,14 +114,13 @@ final class ConnectionBudget<C> {
 
     @GuardedBy(PoolLock.HELD)
     void admitAsides(long now) {
-        int admitted = (int) asides.stream().filter(aside -> aside.admitted).count();
-        // The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish.
-        boolean overdue = asides.stream().anyMatch(aside -> now - aside.since >= ASIDE_WAITS);
-        int permitted = Math.max(sharedRoom(admitted), overdue || hasNoControl() ? 1 - admitted : 0);
-        int free = Math.min(limit() - spent() - admitted, permitted);
+        int free = limit()
+                - spent()
+                - (int) asides.stream().filter(aside -> aside.admitted).count();
         for (Claim aside : asides) {
-            if (!aside.admitted && free-- > 0) {
+            if (!aside.admitted && free > 0 && isPermitted(aside, now)) {
                 aside.admitted = true;
+                free--;
             }
         }
     }
@@ -98,7 +134,7 @@ final class ConnectionBudget<C> {
             shed(node -> !node.isWrittenOff(), allowance(), now);
         }
         if (shared.isOn()) {
-            int pressing = (int) asides.stream()
+            int pressing = (int) counted()
                     .filter(aside -> aside.admitted || now - aside.since >= ASIDE_ASKS)
                     .count();
             shared.ceiling(now).ifPresent(ceiling -> keepWithin(Math.max(0, ceiling - pressing), now));
@@ -153,6 +189,10 @@ final class ConnectionBudget<C> {
                 .forEach(slot -> slot.retire(CloseReason.SURPLUS));
     }
 
+    private Stream<Claim> counted() {
+        return asides.stream().filter(aside -> aside.permit != Permit.NONE);
+    }
+
     private static boolean isStaying(BucketSlot<?> slot) {
         return slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word());
     }
@@ -160,6 +200,18 @@ final class ConnectionBudget<C> {
     private static boolean isSlowToReturn(BucketSlot<?> slot, long now) {
         long word = slot.word();
         return SlotWord.isBusy(word) && now - slot.lentAt(word, now) >= SLOW_TO_RETURN;
+    }
+
+    /** The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish. */
+    @GuardedBy(PoolLock.HELD)
+    private boolean isPermitted(Claim aside, long now) {
+        if (aside.permit == Permit.NONE
+                || sharedRoom((int) counted().filter(other -> other.admitted).count()) > 0) {
+            return true;
+        }
+        return aside.permit == Permit.WANTED
+                && (now - aside.since >= ASIDE_WAITS || hasNoControl())
+                && asides.stream().noneMatch(other -> other.admitted && other.permit == Permit.WANTED);
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -119,7 +119,7 @@ final class Housekeeper<C> {
         long due = now + ROUTINE;
         try {
             nodes.follow(now);
-            shared.observe(budget.asides(), now);
+            shared.observe(budget.permitsAside(), now);
             buckets.reclaimOverMaximum();
             buckets.publish();
             due = Math.min(due, sweepIfDue(now));
@@ -132,7 +132,7 @@ final class Housekeeper<C> {
             lender.serveWaiters();
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));
-            due = Math.min(due, nodes.watch(budget.allowance(), now));
+            due = Math.min(due, nodes.watch(budget, now));
             shared.publish(budget.allowance(), now);
             pool.connectFailure = nodes.connectFailure();
             failFastIfDown();

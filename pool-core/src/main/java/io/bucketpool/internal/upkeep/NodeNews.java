@@ -65,12 +65,10 @@ final class NodeNews {
     }
 
     @GuardedBy(PoolLock.HELD)
-    void changed(TendedNode node, State before) {
+    void changed(TendedNode node) {
         Kind kind = switch (node.state) {
             case SERVING, STANDBY -> Kind.NODE_UP;
-            // A first connect may well take a second.
-            case SILENT -> before == State.UNKNOWN ? null : Kind.NODE_DOWN;
-            case DOWN -> Kind.NODE_DOWN;
+            case SILENT, DOWN -> Kind.NODE_DOWN;
             case DRAINED -> Kind.NODE_DRAINED;
             case UNKNOWN, DRAINING -> null;
         };

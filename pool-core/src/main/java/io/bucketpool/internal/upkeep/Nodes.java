@@ -89,7 +89,7 @@ final class Nodes<C> {
         List<Integer> chosen = choice.choose(pool.cluster, shared.isOn());
         for (TendedNode node : all) {
             node.serving = chosen.contains(node.node.index);
-            enter(node, stateOf(node, views.get(node.node.index).health()));
+            enter(node, stateOf(node, views.get(node.node.index).health(), now));
             if (!node.serving) {
                 buckets.reclaimAllOn(node, "its node is " + NodeNews.describe(node));
             }
@@ -107,13 +107,9 @@ final class Nodes<C> {
         memory.save(now);
     }
 
-    /**
-     * Starts the visits that are due, and stops the watches that are not needed. Returns when to look again.
-     *
-     * @param most what {@code connectionLimit} lets the buckets have
-     */
+    /** Starts the visits that are due, and stops the watches that are not needed. Returns when to look again. */
     @GuardedBy(PoolLock.HELD)
-    long watch(int most, long now) {
+    long watch(ConnectionBudget<C> budget, long now) {
         long due = Scheduler.NEVER;
         boolean urgent = !pool.outOfNodes.isEmpty();
         for (TendedNode node : all) {
@@ -125,11 +121,11 @@ final class Nodes<C> {
             if (urgent || awaited) {
                 node.gate.hurry(URGENT_RETRY);
             }
-            Need need = shared.needOn(node, most, now);
+            Need need = shared.needOn(node, budget.allowance(), now);
             long forRole = awaited ? 0 : urgent ? URGENT_PERIOD : PERIOD;
             long forPermits = need == null ? PERIOD : shared.period(node, need);
             long period = node.node.isInCluster() ? Math.min(forRole, forPermits) : forPermits;
-            due = Math.min(due, node.watch.visitIfDue(period, node.node.isInCluster() && !urgent, need, now));
+            due = Math.min(due, node.watch.visitIfDue(period, node.node.isInCluster() && !urgent, need, budget, now));
         }
         return due;
     }
@@ -271,11 +267,15 @@ final class Nodes<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
-    private static State stateOf(TendedNode node, Health health) {
+    private static State stateOf(TendedNode node, Health health, long now) {
         return switch (health) {
             case UNHEARD -> State.UNKNOWN;
             case WELL -> node.serving ? State.SERVING : State.STANDBY;
-            case SILENT -> State.SILENT;
+            // A full proxy is no news, unless the node is left for it.
+            case SILENT ->
+                node.watch.isBusy(now) && node.state == (node.serving ? State.SERVING : State.STANDBY)
+                        ? node.state
+                        : State.SILENT;
             case DOWN -> State.DOWN;
             case DRAINED -> node.connections == 0 && node.watch.isStopped() ? State.DRAINED : State.DRAINING;
         };
@@ -290,7 +290,7 @@ final class Nodes<C> {
                 node.node.suspect();
             }
             node.state = next;
-            news.changed(node, before);
+            news.changed(node);
         }
     }
 

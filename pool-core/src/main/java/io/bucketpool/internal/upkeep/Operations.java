@@ -53,6 +53,9 @@ final class Operations<C> {
     void flush() {
         buckets.slots().forEach(slot -> slot.retire(CloseReason.FLUSHED));
         housekeeper.opener.flush();
+        for (TendedNode node : buckets.nodes) {
+            node.watch.renew();
+        }
     }
 
     @GuardedBy(PoolLock.HELD)

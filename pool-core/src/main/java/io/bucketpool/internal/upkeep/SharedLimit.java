@@ -174,8 +174,8 @@ final class SharedLimit<C> {
         Grant grant = keeper.watch.grant;
         boolean answers = ceiling(now).isPresent();
         if (grant == null || !answers) {
-            NodeView.Health health = keeper.watch.health(now);
-            boolean lost = health == NodeView.Health.SILENT || health == NodeView.Health.DOWN;
+            String trouble = keeper.watch.trouble(now);
+            boolean lost = !trouble.isEmpty();
             return new SharedLimitSnapshot(
                     name,
                     own,
@@ -184,7 +184,7 @@ final class SharedLimit<C> {
                     0,
                     0,
                     lost && need.busy() > keeper.connections,
-                    lost ? "the control connection does not work, so the pool opens no connection" : "");
+                    lost ? "the control connection does not work, so the pool opens no connection: " + trouble : "");
         }
         String dispute = grant.limit() < own
                 ? "this member has " + own + " and another has " + grant.limit() + ", and the lowest holds"

@@ -51,12 +51,13 @@ final class TendedNode {
 
     /**
      * Whether a new connection has reached what was judged: a name can move, and a server restart as something else. A name
-     * for replicas may stand for several.
+     * for replicas may stand for several, and a pool without nodes judges nothing.
      */
     @GuardedBy(PoolLock.HELD)
     boolean admits(NodeReport reached) {
         NodeReport judged = watch.report;
-        return reached.server().isEmpty()
+        return !node.isInCluster()
+                || reached.server().isEmpty()
                 || reached.standsFor(judged)
                 || (judged.role() == NodeSnapshot.Role.REPLICA
                         && !judgement.writes()

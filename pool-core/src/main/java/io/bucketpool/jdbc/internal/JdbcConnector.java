@@ -197,9 +197,11 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public Control openControl(int node) throws Exception {
+        Duration timeout = Database.silenceLimit(
+                Duration.ofNanos(requireNonNull(shared).pool().settings().connectTimeout()));
         Call<Connection, Locks, Exception> joinFleet = connection ->
-                call(() -> new JdbcLocks(connection, badge.at(node), secrets, () -> logIn(node, Control.PATIENCE)));
-        return connect(node, Control.PATIENCE, link -> new JdbcControl(link, inquiries, secrets, joinFleet));
+                call(() -> new JdbcLocks(connection, badge.at(node), secrets, () -> logIn(node, timeout)));
+        return connect(node, timeout, link -> new JdbcControl(link, timeout, inquiries, secrets, joinFleet));
     }
 
     @Override
@@ -334,7 +336,9 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         PhysicalConnection.Shared served = requireNonNull(shared);
         lookout.loggedIn(link);
         link.locate(silenceLimit);
-        if (!cluster().nodes().isEmpty() && cluster().role() != Cluster.Wanted.ANY) {
+        if (cluster().nodes().isEmpty()
+                ? served.pool().settings().isOn(Setting.SHARED_LIMIT)
+                : cluster().role() != Cluster.Wanted.ANY) {
             inquire(link, false, silenceLimit);
         }
         if (served.pool().settings().isOn(Setting.SHARED_LIMIT)) {

@@ -8,19 +8,25 @@ import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.silence.Knocker;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 
 /** A control connection. None of the pool's settings for borrowers applies to it, so none can change an answer. */
 final class JdbcControl implements Control {
     private final DriverConnection link;
     private final Connection connection;
     private final Inquiry inquiry;
+    private final Knocker knocker;
     private final Secrets secrets;
     private final Call<Connection, Locks, Exception> joinFleet;
+    private boolean hasAnswered;
 
+    /** @param firstLimit how long the first answer may take, since a proxy may put it in the queue in place of the login */
     JdbcControl(
             DriverConnection link,
+            Duration firstLimit,
             Inquiry.Factory inquiries,
             Secrets secrets,
             Call<Connection, Locks, Exception> joinFleet)
@@ -29,7 +35,8 @@ final class JdbcControl implements Control {
         this.joinFleet = joinFleet;
         this.secrets = secrets;
         this.connection = link.connection();
-        link.limitSilence(PATIENCE);
+        this.knocker = new Knocker(link);
+        link.limitSilence(firstLimit);
         connection.setAutoCommit(true);
         this.inquiry = inquiries.over(connection, link.dialect(), true, Times.seconds(PATIENCE));
     }
@@ -37,7 +44,12 @@ final class JdbcControl implements Control {
     @Override
     public NodeReport report() throws Exception {
         try {
-            return inquiry.ask();
+            NodeReport report = inquiry.ask();
+            if (!hasAnswered) {
+                link.limitSilence(PATIENCE);
+                hasAnswered = true;
+            }
+            return report;
         } catch (Throwable e) {
             throw secrets.scrubAny(e);
         }
@@ -46,6 +58,16 @@ final class JdbcControl implements Control {
     @Override
     public Locks locks() throws Exception {
         return joinFleet.on(connection);
+    }
+
+    @Override
+    public boolean knock(Duration patience) {
+        return knocker.isAnswered(patience);
+    }
+
+    @Override
+    public void cut() throws SQLException {
+        link.abort(true);
     }
 
     @Override

@@ -186,8 +186,11 @@ class PostgresTest extends DatabaseContract {
     @ValueSource(strings = {"true", "false"})
     void aCopyLeftUnfinishedHoldsUpNobodyAndStoresNothing(String autoCommit) throws Exception {
         JdbcPool pool = start("autoCommit", autoCommit, "borrowTimeoutMillis", "600000");
-        try (Connection handle = pool.getConnection()) {
-            beginCopy(handle);
+        try (LogCapture log = new LogCapture()) {
+            try (Connection handle = pool.getConnection()) {
+                beginCopy(handle);
+            }
+            assertThat(log.warnings()).anyMatch(line -> line.matches(".*session [0-9]+ is aborted, since .*COPY.*"));
         }
         try (Connection next = pool.getConnection()) {
             assertThat(items(next)).isZero();

@@ -16,6 +16,7 @@ import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
 import io.bucketpool.jdbc.internal.sql.Readings;
+import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.sql.Connection;
@@ -348,9 +349,11 @@ public final class PhysicalConnection {
 
     private void abortIfBlocked() throws SQLException {
         if (isBlocked(silenceLimit)) {
+            String reason = "it does not answer, or a COPY on it was left unfinished";
+            pool.events()
+                    .log(Level.WARNING, "The connection of session " + remoteId() + " is aborted, since " + reason);
             connection.abort(Runnable::run);
-            throw new SQLNonTransientConnectionException(
-                    "The connection was aborted: it does not answer, or a COPY on it was left unfinished", "08006");
+            throw new SQLNonTransientConnectionException("The connection was aborted: " + reason, "08006");
         }
     }
 }
