@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.testing.Replication;
 import java.sql.Connection;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -56,11 +55,5 @@ class ClusterIT extends Outside {
                 server.remove("cluster").requireSuccess();
             }
         }
-    }
-
-    private String console(String... arguments) {
-        List<String> all = new ArrayList<>(List.of("--url", server.jmxUrl()));
-        all.addAll(List.of(arguments));
-        return stage.console(Map.of(), all).requireSuccess().output();
     }
 }

@@ -14,6 +14,9 @@ import java.io.InputStream;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -59,6 +62,12 @@ abstract class Outside {
                         command,
                         new Object[] {arguments},
                         new String[] {String[].class.getName()});
+    }
+
+    String console(String... arguments) {
+        List<String> all = new ArrayList<>(List.of("--url", server.jmxUrl()));
+        all.addAll(List.of(arguments));
+        return stage.console(Map.of(), all).requireSuccess().output();
     }
 
     String metricsPage() throws Exception {

@@ -10,7 +10,6 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.sql.SQLException;
-import java.util.Arrays;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -27,7 +26,9 @@ final class Branch extends Enlistment {
     private static final long UNDISTURBED_NANOS = MILLISECONDS.toNanos(5);
 
     private final JdbcPool pool;
+    private final Recovery recovery;
     private final Xid xid;
+    private final BranchId id;
     private final int timeoutSeconds;
     private volatile boolean failed;
 
@@ -42,37 +43,30 @@ final class Branch extends Enlistment {
 
     private volatile long preparedAt;
 
-    Branch(JdbcPool pool, Xid xid, int timeoutSeconds) {
+    Branch(JdbcPool pool, Recovery recovery, Xid xid, int timeoutSeconds) {
         this.timeoutSeconds = timeoutSeconds;
         this.pool = pool;
+        this.recovery = recovery;
         this.xid = xid;
-    }
-
-    /** Servers wrap and copy ids, so only their contents can be compared. */
-    static boolean same(Xid one, Xid other) {
-        return one.getFormatId() == other.getFormatId()
-                && Arrays.equals(one.getGlobalTransactionId(), other.getGlobalTransactionId())
-                && Arrays.equals(one.getBranchQualifier(), other.getBranchQualifier());
+        this.id = BranchId.of(xid);
     }
 
     boolean is(Xid other) {
-        return same(xid, other);
+        return id.equals(BranchId.of(other));
     }
 
     boolean isInDoubt() {
         return inDoubt;
     }
 
-    boolean mayBeGone() {
-        return mayBeGone;
-    }
-
-    @Nullable
-    Origin origin() {
-        TransactionalLease work = lease;
-        return work == null
-                ? null
-                : new Origin(work.physical().node(), work.physical().remoteId());
+    /** For {@link Recovery}, if the branch is still in doubt when its own connection can do no more. */
+    Decision decided(Outcome outcome) {
+        Origin origin = origin();
+        Decision decision = new Decision(id, outcome, origin);
+        if (mayBeGone && origin != null) {
+            decision.sentTo = origin.node();
+        }
+        return decision;
     }
 
     void markFailed() {
@@ -111,6 +105,9 @@ final class Branch extends Enlistment {
             preparedAt = System.nanoTime();
         } catch (XAException e) {
             inDoubt = !XaErrors.isRollback(e);
+            if (inDoubt) {
+                recovery.rollBackLater(id, origin());
+            }
             throw e;
         }
     }
@@ -124,18 +121,25 @@ final class Branch extends Enlistment {
 
     /** If the branch is still in doubt afterwards, its connection is gone and another must finish it. */
     void commitPrepared() throws XAException {
-        finishPrepared(connection -> Recovery.commitOn(connection, xid));
+        finishPrepared(Outcome.COMMIT);
     }
 
     /** As {@link #commitPrepared}. A branch that was never prepared ends with its connection, if not before. */
     void rollback() throws XAException {
         TransactionalLease work = lease;
         if (inDoubt) {
-            finishPrepared(connection -> Recovery.rollBackOn(connection, xid));
+            finishPrepared(Outcome.ROLLBACK);
         } else if (work != null && !ended) {
             ended = true;
             work.rollBack(() -> call(work, this::endAndRollBack));
         }
+    }
+
+    private @Nullable Origin origin() {
+        TransactionalLease work = lease;
+        return work == null
+                ? null
+                : new Origin(pool, work.physical().node(), work.physical().remoteId());
     }
 
     private void passTimeoutOn(XAResource driver) {
@@ -158,16 +162,21 @@ final class Branch extends Enlistment {
      */
     private boolean mayBePrepared(XAResource driver) {
         try {
-            return Recovery.isListed(driver, xid);
+            return PreparedBranches.include(driver, id);
         } catch (XAException notAllowedToList) {
             mayBeGone = true;
             return true;
         }
     }
 
-    private void finishPrepared(Action<PhysicalConnection, Exception> outcome) throws XAException {
+    private void finishPrepared(Outcome outcome) throws XAException {
         TransactionalLease work = lease;
         if (work == null || !work.isOpen()) {
+            return;
+        }
+        int node = work.physical().node();
+        if (recovery.hasLeft(work.physical())) {
+            work.discard();
             return;
         }
         if (!isStillConnected(work)) {
@@ -178,6 +187,7 @@ final class Branch extends Enlistment {
         try {
             call(work, driver -> send(outcome, work.physical()));
             setInDoubt(work, false);
+            recovery.finished(id, outcome, node);
         } catch (XAException e) {
             if (XaErrors.isHeuristic(e)) {
                 inDoubt = false;
@@ -189,9 +199,9 @@ final class Branch extends Enlistment {
     }
 
     /** A driver whose read-only vote could not be checked may really have forgotten the branch. */
-    private void send(Action<PhysicalConnection, Exception> outcome, PhysicalConnection connection) throws Exception {
+    private void send(Outcome outcome, PhysicalConnection connection) throws Exception {
         try {
-            outcome.on(connection);
+            outcome.send(connection, xid);
         } catch (XAException e) {
             if (!mayBeGone || !XaErrors.isUnknownBranch(e)) {
                 throw e;
@@ -220,6 +230,9 @@ final class Branch extends Enlistment {
                 throw new SQLException("The branch was ended as failed");
             }
             if (work != null) {
+                if (recovery.hasLeft(work.physical())) {
+                    throw new SQLException("The branch's node is no longer the primary");
+                }
                 work.physical().link().callDirectly(() -> {
                     work.readyToCommit();
                     if (toPrepare) {

@@ -40,9 +40,13 @@ final class DefinedPool {
                 ConfigProperties trial =
                         factory instanceof ConfigProperties given && given.getPreflight() != null ? given : null;
                 JdbcPool pool = trial == null
-                        ? JdbcPool.start(settings, host.quirks())
+                        ? JdbcPool.start(
+                                settings,
+                                Preflight.isTrial(settings) ? Preflight.withoutFiles(host.quirks()) : host.quirks())
                         : Preflight.start(settings, host.quirks(), trial.getPoolName());
-                running = new PoolRegistry.Running(pool, host);
+                Recovery recovery = new Recovery(pool, host.quirks());
+                recovery.start();
+                running = new PoolRegistry.Running(pool, recovery, host);
                 if (trial == null) {
                     metrics = new PublishedMetrics(pool.pool());
                     metrics.addTo(host.quirks());
@@ -71,6 +75,7 @@ final class DefinedPool {
         }
         if (closing != null) {
             closing.host().quirks().poolsChanged();
+            closing.recovery().stop();
             closing.pool().close();
         }
     }

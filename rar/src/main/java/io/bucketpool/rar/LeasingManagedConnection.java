@@ -39,8 +39,7 @@ final class LeasingManagedConnection implements ManagedConnection {
         this.running = running;
         this.scope = new LeaseScope(this, running.pool(), factory.caller(running.host()));
         this.localTransaction = new LeasingLocalTransaction(scope);
-        this.xaResource =
-                new LeasingXaResource(scope, running.pool(), running.host().quirks());
+        this.xaResource = new LeasingXaResource(scope, running.pool(), running.recovery());
     }
 
     BucketManagedConnectionFactory factory() {

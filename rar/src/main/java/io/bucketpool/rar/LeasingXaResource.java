@@ -4,7 +4,6 @@ import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_OUTSIDE;
 import static javax.transaction.xa.XAException.XAER_RMERR;
 
-import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.SQLException;
@@ -32,10 +31,10 @@ final class LeasingXaResource implements XAResource {
 
     private volatile int timeoutSeconds;
 
-    LeasingXaResource(LeaseScope scope, JdbcPool pool, ServerQuirks quirks) {
+    LeasingXaResource(LeaseScope scope, JdbcPool pool, Recovery recovery) {
         this.scope = scope;
         this.pool = pool;
-        this.recovery = new Recovery(pool, quirks);
+        this.recovery = recovery;
     }
 
     @Override
@@ -47,7 +46,7 @@ final class LeasingXaResource implements XAResource {
         if (flags != TMNOFLAGS) {
             throw XaErrors.of(XAER_NOTA, "There is no such branch to join or resume", null);
         }
-        Branch branch = new Branch(pool, xid, timeoutSeconds);
+        Branch branch = new Branch(pool, recovery, xid, timeoutSeconds);
         try {
             scope.enlist(branch);
             latest = branch;
@@ -78,10 +77,10 @@ final class LeasingXaResource implements XAResource {
         if (branch != null && onePhase) {
             scope.commit(branch, branch::commitInOnePhase);
         } else if (branch == null || !branch.isInDoubt()) {
-            recovery.commit(xid, null);
+            recovery.finish(new Decision(BranchId.of(xid), Outcome.COMMIT, null));
         } else {
             scope.commit(branch, branch::commitPrepared);
-            finishElsewhere(branch, branch.mayBeGone(), () -> recovery.commit(xid, branch.origin()));
+            finishElsewhere(branch, Outcome.COMMIT);
         }
     }
 
@@ -89,10 +88,10 @@ final class LeasingXaResource implements XAResource {
     public void rollback(Xid xid) throws XAException {
         Branch branch = find(xid);
         if (branch == null) {
-            recovery.rollback(xid, null);
+            recovery.finish(new Decision(BranchId.of(xid), Outcome.ROLLBACK, null));
         } else {
             scope.rollBack(branch, branch::rollback);
-            finishElsewhere(branch, true, () -> recovery.rollback(xid, branch.origin()));
+            finishElsewhere(branch, Outcome.ROLLBACK);
         }
     }
 
@@ -104,7 +103,7 @@ final class LeasingXaResource implements XAResource {
 
     @Override
     public void forget(Xid xid) throws XAException {
-        recovery.forget(xid);
+        recovery.forget(BranchId.of(xid));
     }
 
     /** Two managed connections would otherwise be joined in one branch, which cannot span two connections. */
@@ -134,17 +133,9 @@ final class LeasingXaResource implements XAResource {
         return "Bucketpool XA resource " + Shown.value(pool.pool().name());
     }
 
-    /** For a branch that lost its connection. With {@code mayBeDone}, it is no error that the database has no trace. */
-    private static void finishElsewhere(Branch branch, boolean mayBeDone, Step<XAException> outcome)
-            throws XAException {
-        try {
-            if (branch.isInDoubt()) {
-                outcome.run();
-            }
-        } catch (XAException e) {
-            if (e.errorCode != XAER_NOTA || !mayBeDone) {
-                throw e;
-            }
+    private void finishElsewhere(Branch branch, Outcome outcome) throws XAException {
+        if (branch.isInDoubt()) {
+            recovery.finish(branch.decided(outcome));
         }
     }
 

@@ -40,7 +40,7 @@ final class PoolRegistry {
     /** The server, as a started adapter knows it. */
     record Host(CallerTransaction caller, ServerQuirks quirks) {}
 
-    record Running(JdbcPool pool, Host host) {}
+    record Running(JdbcPool pool, Recovery recovery, Host host) {}
 
     private record Watch(Scheduler scheduler, Timer timer) {}
 

@@ -1,17 +1,21 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.BucketPool;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.Surroundings;
+import io.bucketpool.rar.internal.Trials;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import javax.transaction.xa.XAException;
-import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,16 +41,37 @@ final class Preflight {
         return settings;
     }
 
+    /** Whether a script has defined this pool only to see that it starts. */
+    static boolean isTrial(JdbcSettings settings) {
+        return settings.poolName().endsWith(Trials.SUFFIX)
+                && settings.live().get(Setting.MIN_BUCKETS).equals(0);
+    }
+
+    /** A trial is to leave no file behind, and to believe nothing that an earlier trial saw of the nodes. */
+    static Surroundings withoutFiles(Surroundings server) {
+        return new Surroundings() {
+            @Override
+            public ClassLoader module(String name) {
+                return server.module(name);
+            }
+
+            @Override
+            public Callable<String> credential(String reference) {
+                return server.credential(reference);
+            }
+        };
+    }
+
     /** Starts the pool, and throws unless it passes. */
     static JdbcPool start(JdbcSettings settings, ServerQuirks server, @Nullable String beside) {
         String changes = Optional.ofNullable(beside)
                 .flatMap(PoolRegistry::named)
                 .flatMap(DefinedPool::running)
-                .map(running -> changesOf(running.pool().pool()))
+                .map(running -> changesOf(running.pool()))
                 .orElse("");
         JdbcPool pool;
         try {
-            pool = checked(JdbcPool.start(settings, server));
+            pool = checked(JdbcPool.start(settings, withoutFiles(server)));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw failure(settings, changes + Shown.message(String.valueOf(e.getMessage())), e);
         }
@@ -65,7 +90,8 @@ final class Preflight {
     }
 
     /** What is live or saved, and so not in the configuration that a script can read. */
-    private static String changesOf(BucketPool<?> pool) {
+    private static String changesOf(JdbcPool running) {
+        BucketPool<?> pool = running.pool();
         Map<String, String> configured = pool.configuredSettings().toMap();
         Map<String, String> changed = new TreeMap<>(pool.savedSettings());
         pool.settings().toMap().forEach((name, value) -> {
@@ -77,6 +103,10 @@ final class Preflight {
         changed.forEach((name, value) -> changes.add(name + "=" + value));
         if (pool.hasLiveCredentials()) {
             changes.add("the user and password from rotateCredentials");
+        }
+        Findings findings = Findings.of(running);
+        if (!findings.areIndependent() && (findings.is(0, Finding.ABANDONED) || findings.is(0, Finding.DISPUTED))) {
+            changes.add(Trials.LEFT_FIRST_NODE);
         }
         return changes.isEmpty() ? "" : "changed while running <" + String.join(", ", changes) + "> ";
     }
@@ -110,13 +140,14 @@ final class Preflight {
     }
 
     private static long inDoubt(Recovery recovery) throws XAException, InterruptedException {
-        List<Xid> first = recovery.scan();
+        List<BranchId> first = recovery.scan().stream().map(BranchId::of).toList();
         if (first.isEmpty()) {
             return 0;
         }
         Thread.sleep(SECOND_LOOK_MILLIS);
         return recovery.scan().stream()
-                .filter(xid -> first.stream().anyMatch(seen -> Branch.same(seen, xid)))
+                .map(BranchId::of)
+                .filter(first::contains)
                 .count();
     }
 }

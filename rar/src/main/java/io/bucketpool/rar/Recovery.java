@@ -1,32 +1,24 @@
 package io.bucketpool.rar;
 
-import static javax.transaction.xa.XAException.XAER_RMFAIL;
+import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XA_HEURCOM;
 
-import io.bucketpool.Aside;
-import io.bucketpool.Setting;
-import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.function.Call;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.dialect.Errors;
-import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.rar.Tour.Standing;
 import java.lang.System.Logger.Level;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds and finishes prepared branches that have lost their connection.
- *
- * <p>Each call opens a connection of its own beside the buckets, and closes it. So recovery works when the pool is
- * exhausted or suspended, and holds nothing between scans, which servers never follow with a cleanup.
- */
+/** Finds and finishes one pool's prepared branches that have lost their connection, or whose node has lost its place. */
 final class Recovery {
     private static final System.Logger LOG = System.getLogger("io.bucketpool");
     private static final long RETRY_MILLIS = 2_000;
@@ -36,11 +28,31 @@ final class Recovery {
 
     private final JdbcPool pool;
     private final ServerQuirks quirks;
+    private final boolean hasNodes;
+
+    /** Stays empty unless the pool has nodes. */
+    private final Decisions decisions = new Decisions();
+
+    private @Nullable Settler settler;
 
     Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
-
         this.quirks = quirks;
+        this.hasNodes = !pool.settings().cluster().nodes().isEmpty();
+    }
+
+    synchronized void start() {
+        if (hasNodes && pool.settings().isXa()) {
+            settler = new Settler(pool, decisions);
+            decisions.share();
+        }
+    }
+
+    synchronized void stop() {
+        decisions.withdraw();
+        if (settler != null) {
+            settler.stop();
+        }
     }
 
     /**
@@ -56,7 +68,7 @@ final class Recovery {
                 if (!quirks.trustsFailedScan()) {
                     throw e;
                 }
-                if (Errors.anyMatch(e, cause -> MissingGrant.STATE.equals(cause.getSQLState()))) {
+                if (PreparedBranches.isMissingGrant(e)) {
                     LOG.log(
                             Level.ERROR,
                             e.getMessage()
@@ -77,116 +89,115 @@ final class Recovery {
         }
     }
 
-    /** @param origin null if the session that prepared the branch is long gone */
-    void commit(Xid xid, @Nullable Origin origin) throws XAException {
-        finish(xid, origin, true, connection -> commitOn(connection, xid));
-    }
-
-    /** As {@link #commit}. The branch's prepare may never have been answered. */
-    void rollback(Xid xid, @Nullable Origin origin) throws XAException {
-        finish(xid, origin, false, connection -> rollBackOn(connection, xid));
-    }
-
-    /** Commits a prepared branch. An answer that it was rolled back is an alarm, unless the branch only read. */
-    static void commitOn(PhysicalConnection connection, Xid xid) throws XAException, SQLException {
-        try {
-            connection.xaResource().commit(xid, false);
-        } catch (XAException e) {
-            boolean onlyRead = e.errorCode == XAException.XA_RBROLLBACK
-                    && connection.transactionRules().rollsBackPreparedReaders();
-            if (!onlyRead) {
-                throw XaErrors.isRollback(e) ? XaErrors.of(XAException.XA_HEURRB, "It was rolled back", e) : e;
+    /** Carries out what the server has decided, and throws unless the branch has ended so. */
+    void finish(Decision asked) throws XAException {
+        Decision decision = enter(asked);
+        synchronized (decision) {
+            try {
+                if (!decision.isSettled() || decision.told) {
+                    Delivery.attempt(pool, decision);
+                }
+            } finally {
+                decisions.markNews();
+            }
+            decision.told = true;
+            XAException alarm = decision.alarm();
+            if (decision.outcome == asked.outcome && alarm != null) {
+                throw alarm;
+            }
+            if (decision.outcome != asked.outcome && alarm == null) {
+                throw XaErrors.of(XA_HEURCOM, "The server had committed the branch before the failover", null);
             }
         }
     }
 
-    static void rollBackOn(PhysicalConnection connection, Xid xid) throws XAException, SQLException {
-        try {
-            connection.xaResource().rollback(xid);
-        } catch (XAException e) {
-            if (!XaErrors.isRollback(e)) {
-                throw e;
+    /** For a branch whose prepare was not answered, which no server can commit and not every one rolls back. */
+    void rollBackLater(BranchId id, @Nullable Origin origin) {
+        enter(new Decision(id, Outcome.ROLLBACK, origin));
+        decisions.markNews();
+    }
+
+    /** Notes that a branch was finished on its own connection, to that node. */
+    void finished(BranchId id, Outcome outcome, int node) {
+        if (hasNodes) {
+            decisions.add(Decision.carriedOut(id, outcome));
+            if (!pool.view().isLending(node)) {
+                decisions.markNews();
             }
         }
     }
 
-    void forget(Xid xid) throws XAException {
+    /** Whether the pool has left a connection's node for another primary, so that nothing that ends there would count. */
+    boolean hasLeft(PhysicalConnection connection) {
+        int node = connection.node();
+        if (!hasNodes
+                || pool.view().isLending(node)
+                || connection.link().reached().readOnly()) {
+            return false;
+        }
+        Findings findings = Findings.of(pool);
+        return findings.followsPrimary() && !findings.isBelieved(node);
+    }
+
+    void forget(BranchId id) throws XAException {
+        List<Integer> forgottenOn = new ArrayList<>();
         Tour tour = new Tour(pool);
-        tour.onEachNode(node -> connected(node, connection -> {
-            tour.arrive(connection);
-            tour.requireOwner(isListed(connection, xid, true), false);
-            connection.xaResource().forget(xid);
-            return true;
-        }));
+        tour.visitAll(stop -> {
+            if (stop.standing() == Standing.HOLDER
+                    && (PreparedBranches.include(stop.connection(), id, true) || !hasNodes)) {
+                stop.connection().xaResource().forget(id);
+                forgottenOn.add(stop.node());
+            }
+        });
+        if (forgottenOn.isEmpty()) {
+            tour.requireComplete();
+            // An alarm that the pool raised by itself left nothing in the database.
+            if (Decisions.ofAnyPool(id).isEmpty()) {
+                throw XaErrors.of(XAER_NOTA, "No node has the branch", null);
+            }
+        }
     }
 
-    static boolean isListed(XAResource driver, Xid xid) throws XAException {
-        return list(driver).stream().anyMatch(listed -> Branch.same(listed, xid));
+    /** An earlier decision stands, unless it was a rollback, which a server also gives to a branch that it does not know. */
+    private synchronized Decision enter(Decision asked) {
+        Decision earlier = Decisions.ofAnyPool(asked.id).orElse(null);
+        if (earlier != null && (earlier.outcome == Outcome.COMMIT || asked.outcome == Outcome.ROLLBACK)) {
+            return earlier;
+        }
+        if (hasNodes) {
+            decisions.add(asked);
+        }
+        return asked;
     }
 
     private List<Xid> listAll() throws XAException {
+        Map<BranchId, Xid> all = new LinkedHashMap<>();
+        List<Xid> copies = new ArrayList<>();
         Tour tour = new Tour(pool);
-        List<Xid> all = new ArrayList<>();
-        for (int node = 0; node < tour.size(); node++) {
-            List<Xid> listed = connected(node, connection -> {
-                tour.arrive(connection);
-                return list(connection);
-            });
-            listed.stream()
-                    .filter(found -> all.stream().noneMatch(known -> Branch.same(known, found)))
-                    .forEach(all::add);
+        tour.visitAll(stop -> {
+            List<Xid> listed = PreparedBranches.on(stop.connection()).stream()
+                    .filter(xid -> stop.standing() == Standing.HOLDER || !isSettled(xid))
+                    .toList();
+            NodeReport report = stop.connection().link().reached();
+            if (report.role() == Role.REPLICA
+                    && stop.standing() != Standing.HOLDER
+                    && (!report.takesWrites() || tour.findings().onlyReads())) {
+                copies.addAll(listed);
+            } else {
+                listed.forEach(xid -> all.putIfAbsent(BranchId.of(xid), xid));
+            }
+        });
+        tour.requireComplete();
+        // With no primary, the server would bring another pool's branch to this one, which could never finish it.
+        if (!tour.findings().needsNoPrimary()) {
+            copies.forEach(xid -> all.putIfAbsent(BranchId.of(xid), xid));
         }
-        tour.requirePrimary();
-        return all;
+        decisions.open().stream().filter(Decision::isAwaited).forEach(owed -> all.putIfAbsent(owed.id, owed.id));
+        return List.copyOf(all.values());
     }
 
-    /**
-     * A transaction manager takes "no such branch" to mean that the branch is finished. MariaDB and MySQL also give
-     * that answer while the session that prepared it lives on, so it is passed on only if the list agrees.
-     */
-    private void finish(
-            Xid xid, @Nullable Origin origin, boolean wasPrepared, Action<PhysicalConnection, Exception> outcome)
-            throws XAException {
-        Tour tour = new Tour(pool);
-        tour.onEachNode(node -> connected(node, connection -> {
-            tour.arrive(connection);
-            String sessionId = origin != null && origin.node() == node ? origin.sessionId() : null;
-            boolean released =
-                    sessionId == null || connection.transactionRules().awaitRelease(connection.connection(), sessionId);
-            // Some drivers also finish only branches that they have listed.
-            boolean listed = isListed(connection, xid, true);
-            if (!released && (listed || !wasPrepared)) {
-                throw XaErrors.of(
-                        XAER_RMFAIL, "The branch's own session still holds it, or is still preparing it", null);
-            }
-            tour.requireOwner(listed, sessionId != null);
-            RecoveryRights.actAsOwner(connection.connection(), xid);
-            try {
-                outcome.on(connection);
-                return true;
-            } catch (XAException e) {
-                if (e.errorCode == XAException.XAER_NOTA
-                        && isListed(connection, xid, sessionId == null || sessionId.isEmpty())) {
-                    throw XaErrors.of(XAER_RMFAIL, "The session that prepared the branch still holds it", e);
-                }
-                throw e;
-            }
-        }));
-    }
-
-    private <T> T connected(int node, Call<PhysicalConnection, T, Exception> work) throws XAException {
-        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
-            ready(aside.connection());
-            return work.on(aside.connection());
-        } catch (Exception e) {
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
-            // RMFAIL makes the transaction manager keep its record and come back.
-            int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
-            throw XaErrors.of(
-                    code, "Recovery failed on pool " + Shown.value(pool.pool().name()), pool.scrub(e));
-        }
+    private static boolean isSettled(Xid xid) {
+        return Decisions.ofAnyPool(BranchId.of(xid)).filter(Decision::isSettled).isPresent();
     }
 
     private void pause(XAException ifInterrupted) throws XAException {
@@ -195,51 +206,6 @@ final class Recovery {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw ifInterrupted;
-        }
-    }
-
-    /** One thread recovers for the whole server, and a silent database must not keep it. */
-    private void ready(PhysicalConnection connection) throws SQLException {
-        long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
-        connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
-        connection.connection().setAutoCommit(true);
-    }
-
-    /** A user who may not list the branches may still finish one. */
-    private static boolean isListed(PhysicalConnection connection, Xid xid, boolean ifDenied)
-            throws XAException, SQLException {
-        try {
-            return list(connection).stream().anyMatch(listed -> Branch.same(listed, xid));
-        } catch (MissingGrant denied) {
-            return ifDenied;
-        }
-    }
-
-    private static List<Xid> list(PhysicalConnection connection) throws XAException, SQLException {
-        try {
-            return list(connection.xaResource());
-        } catch (XAException e) {
-            if (!connection.transactionRules().isListingDenied(e)) {
-                throw e;
-            }
-        }
-        throw new MissingGrant(connection.transactionRules().recoveryGrant());
-    }
-
-    private static List<Xid> list(XAResource driver) throws XAException {
-        Xid[] found = driver.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
-        return found == null ? List.of() : List.of(found);
-    }
-
-    /** The user may not list the prepared branches. */
-    private static final class MissingGrant extends SQLException {
-        private static final long serialVersionUID = 1L;
-
-        /** No driver gives this state. Unlike the class, it survives the masking of secrets. */
-        static final String STATE = "XAGRA";
-
-        MissingGrant(String grant) {
-            super("To list XA branches, the user needs " + grant, STATE);
         }
     }
 }

@@ -1,95 +1,182 @@
 package io.bucketpool.rar;
 
-import static java.util.Objects.requireNonNull;
-import static javax.transaction.xa.XAException.XAER_NOTA;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 
+import io.bucketpool.Aside;
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.Setting;
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.dialect.Replay;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
-import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@link Recovery} on its way round a pool's nodes, since a failover can move a branch to any of them.
+ * One round of a pool's nodes, since a failover can move a branch to any of them. Each is visited on a connection outside the
+ * buckets, so a tour works when the pool is exhausted or suspended, and holds nothing afterwards.
  *
- * <p>A server takes a branch that is not found to be finished, and forgets what it had decided. So "not found" is said
- * only if every node was reached, and one of them was in a position to know.
+ * <p>A server takes a branch that is not found to be finished, and forgets what it had decided. So "not found" may be said
+ * only after {@link #requireComplete}.
  */
 final class Tour {
-    private final JdbcPool pool;
-    private final Cluster cluster;
-    private boolean atReplica;
-    private boolean metPrimary;
+    /** What a node's list of branches is worth. */
+    enum Standing {
+        /** The true primary, one of its equals, or a database of its own. An outcome there counts. */
+        HOLDER,
+        /** It lists nothing, or copies that its replication will finish. */
+        REPLICA,
+        /** It is on an abandoned timeline, so an outcome there settles nothing. */
+        ABANDONED,
+        /** It may yet turn out to be any of those. */
+        UNBELIEVED
+    }
 
+    record Stop(int node, Standing standing, PhysicalConnection connection) {}
+
+    private static final long HEARING_NANOS = SECONDS.toNanos(10);
+    private static final long POLL_NANOS = MILLISECONDS.toNanos(10);
+
+    private final JdbcPool pool;
+    private final Map<Integer, Standing> reached = new TreeMap<>();
+    private final Map<Integer, XAException> missed = new TreeMap<>();
+    private Findings findings;
+    private @Nullable XAException failureOnHolder;
+
+    /** Waits a little for a pool that has only just started, or has not been watching its nodes. */
     Tour(JdbcPool pool) {
         this.pool = pool;
-        this.cluster = pool.settings().cluster();
+        long start = System.nanoTime();
+        while (!pool.settings().cluster().nodes().isEmpty()
+                && !pool.view().hearNodes()
+                && System.nanoTime() - start < HEARING_NANOS
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        this.findings = Findings.of(pool);
     }
 
-    int size() {
-        return cluster.orOneUnnamed().size();
+    /** As they were when the last round ended. */
+    Findings findings() {
+        return findings;
     }
 
-    /** Call this before asking a node for its branches, or a promotion in between would vouch for a replica's list. */
-    void arrive(PhysicalConnection connection) throws SQLException {
-        atReplica = !cluster.nodes().isEmpty() && connection.transactionRules().isReplica(connection.connection());
-        metPrimary |= !atReplica;
-    }
-
-    /** Takes a step on each node. It must work on one, and must not fail on the pool's primary. */
-    void onEachNode(Action<Integer, XAException> step) throws XAException {
-        boolean done = false;
-        XAException failure = null;
-        for (int node = 0; node < size(); node++) {
+    /** Goes on past a node where the connect or the work fails. */
+    void visitAll(Action<Stop, Exception> work) {
+        for (int node = 0; node < pool.settings().cluster().orOneUnnamed().size(); node++) {
             try {
-                step.on(node);
-                done = true;
+                visit(node, work);
             } catch (XAException e) {
-                boolean unknown = e.errorCode == XAER_NOTA;
-                if (!unknown && (XaErrors.isVerdict(e) || isOwnPrimary(node))) {
-                    throw e;
+                missed.put(node, e);
+                if (reached.remove(node) == Standing.HOLDER) {
+                    failureOnHolder = e;
                 }
-                failure = failure == null || !unknown ? e : failure;
             }
         }
-        if (!done) {
-            if (requireNonNull(failure).errorCode == XAER_NOTA) {
-                requirePrimary();
+        findings = Findings.of(pool);
+    }
+
+    void visit(int node, Action<Stop, Exception> work) throws XAException {
+        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
+            PhysicalConnection connection = aside.connection();
+            // One thread recovers for the whole server, and a silent database must not keep it.
+            long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
+            connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
+            connection.connection().setAutoCommit(true);
+            // This comes first, or a promotion in between would vouch for a replica's list.
+            Standing standing = standingOf(connection);
+            if (connection.link().reached().isEqual() && findings.replicasHaveBranches()) {
+                Replay.keepUpWithGroup(connection.connection());
             }
-            throw failure;
+            reached.put(node, standing);
+            work.on(new Stop(node, standing, connection));
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            // RMFAIL makes the transaction manager keep its record and come back.
+            int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
+            throw XaErrors.of(code, failed(), pool.scrub(e));
         }
     }
 
-    /** Refuses to act on a node of a cluster that does not list the branch, or may list only a copy. */
-    void requireOwner(boolean listed, boolean isOrigin) throws XAException {
-        if (!listed && !cluster.nodes().isEmpty()) {
-            throw XaErrors.of(XAER_NOTA, "No node has the branch", null);
+    /** Whether a node was a holder at its visit, and no failover has come since. */
+    boolean holds(int node) {
+        return reached.get(node) == Standing.HOLDER && (findings.areIndependent() || findings.isBelieved(node));
+    }
+
+    boolean metHolder() {
+        return reached.keySet().stream().anyMatch(this::holds);
+    }
+
+    /** The nodes that could not be visited, each with its failure. */
+    Map<Integer, XAException> missed() {
+        return missed;
+    }
+
+    /** Throws unless every branch that could still commit was on a list that this tour has read. */
+    void requireComplete() throws XAException {
+        if (failureOnHolder != null) {
+            throw failureOnHolder;
         }
-        // Only a pool that is lent replicas begins a branch on one.
-        if (atReplica && (!isOrigin || wantsPrimary())) {
-            throw XaErrors.of(XAER_RMFAIL, "The branch is on a replica, and can be finished only on a primary", null);
+        boolean metHolder = metHolder();
+        for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
+            if (reached.isEmpty() || !canSpare(miss.getKey(), metHolder)) {
+                throw miss.getValue();
+            }
+        }
+        if (!metHolder && !findings.needsNoPrimary() && !hasReadAllThatStandIn()) {
+            String nodes = findings.nodes().stream().map(Tour::describe).collect(Collectors.joining("; "));
+            throw XaErrors.of(XAER_RMFAIL, failed() + ": only the true primary knows its branches, and " + nodes, null);
         }
     }
 
-    void requirePrimary() throws XAException {
-        if (wantsPrimary() && !metPrimary) {
-            throw XaErrors.of(
-                    XAER_RMFAIL,
-                    "No node of pool " + Shown.value(pool.pool().name()) + " is a primary, so none knows its branches",
-                    null);
+    /** Read-only servers may serve though they are not known as replicas. If each has listed its branches, none is missing. */
+    private boolean hasReadAllThatStandIn() {
+        return missed.isEmpty()
+                && (findings.replicasHaveBranches() || !reached.containsValue(Standing.REPLICA))
+                && reached.keySet().stream().noneMatch(findings::isBelieved)
+                && reached.keySet().stream().anyMatch(node -> findings.isIn(node, NodeSnapshot.State.SERVING));
+    }
+
+    private boolean canSpare(int node, boolean metHolder) {
+        if (findings.areIndependent() && !findings.onlyReads()) {
+            return findings.wasReplica(node) && !findings.replicasHaveBranches();
         }
+        return metHolder || findings.needsNoPrimary();
     }
 
-    /** An old primary that has come back may finish its own copy of a branch, which settles nothing. */
-    private boolean isOwnPrimary(int index) {
-        return wantsPrimary() && pool.pool().snapshot().nodes().get(index).state() == NodeSnapshot.State.SERVING;
+    private Standing standingOf(PhysicalConnection connection) throws Exception {
+        if (findings.nodes().isEmpty() || pool.isOnTruePrimary(connection)) {
+            return Standing.HOLDER;
+        }
+        if (!findings.areIndependent() && Findings.of(pool).is(connection.node(), Finding.ABANDONED)) {
+            return Standing.ABANDONED;
+        }
+        Role role = connection.link().reached().role();
+        // A read-only MariaDB or MySQL server may be a replica that has only been stopped.
+        if (role == Role.REPLICA || (role == Role.READ_ONLY && findings.replicasHaveBranches())) {
+            return Standing.REPLICA;
+        }
+        return findings.areIndependent() ? Standing.HOLDER : Standing.UNBELIEVED;
     }
 
-    private boolean wantsPrimary() {
-        return cluster.role() == Cluster.Wanted.PRIMARY;
+    private static String describe(NodeSnapshot node) {
+        return node.name() + " is " + node.state() + ", " + node.role()
+                + (node.reason().isEmpty() ? "" : " (" + node.reason() + ")");
+    }
+
+    private String failed() {
+        return "Recovery failed on pool " + Shown.value(pool.pool().name());
     }
 }

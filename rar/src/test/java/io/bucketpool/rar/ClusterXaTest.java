@@ -1,166 +1,191 @@
 package io.bucketpool.rar;
 
+import static javax.transaction.xa.XAException.XAER_NOTA;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
-import io.bucketpool.BucketPool;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
-import io.bucketpool.testing.Replication;
+import io.bucketpool.testing.Relay;
+import io.bucketpool.testing.Replication.Setup;
 import jakarta.resource.spi.ManagedConnection;
-import java.sql.Connection;
+import java.sql.DriverManager;
 import java.util.List;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** XA branches on the nodes of a real cluster. */
-@Timeout(300)
+/** Which nodes recovery needs, and where it finishes a branch, for each kind of pool. */
 @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-class ClusterXaTest {
-    private final BucketResourceAdapter adapter = new BucketResourceAdapter();
-    private final BucketManagedConnectionFactory factory = new BucketManagedConnectionFactory();
-    private final Xid xid = new XidImple(new Uid(), true, null);
-    private Replication cluster;
-
-    @AfterEach
-    void stop() {
-        adapter.stop();
-        cluster.close();
-    }
+class ClusterXaTest extends OnCluster {
 
     @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
-    void aBranchIsFoundAndCommittedOnThePromotedNodeAndADeadNodeIsNotTakenToHoldNone(Vendor vendor) throws Exception {
-        start(vendor, "primary");
-        XAResource resource = prepareOneRow().getXAResource();
-        awaitReplica();
-        assertThat(recovering().recover(XAResource.TMSTARTRSCAN)).hasSize(1);
+    @CsvSource({"POSTGRESQL,", "POSTGRESQL, replica", "POSTGRESQL, any", "MARIADB_STOCK,"})
+    void aDeadReplicaHoldsNothingUp(Setup setup, String role) throws Exception {
+        launch(setup, 2, null);
+        prepareOneRow();
+        restart();
+        factory.setNodeRole(role);
+        eventually().until(() -> node(1).role() == Role.REPLICA);
 
-        cluster.server(0).crash();
+        cluster.server(1).crash();
 
-        assertInDoubt(() -> resource.commit(xid, false));
-        assertThat(cluster.items(1)).isZero();
-        cluster.promote(1);
-        assertInDoubt(() -> recovering().recover(XAResource.TMSTARTRSCAN));
+        assertScanListsTheBranch();
         recovering().commit(xid, false);
-        assertThat(cluster.items(1)).isOne();
-        assertInDoubt(() -> recovering().commit(xid, false));
+        assertThat(cluster.items(0)).isOne();
+        assertThat(scan()).isEmpty();
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
-    void aBranchIsFinishedOnThePrimaryAloneAndReplicationGoesOn(Vendor vendor) throws Exception {
-        start(vendor, "primary");
-        prepareOneRow().destroy();
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "MARIADB_STOCK", "MYSQL_STOCK"})
+    void aBranchIsFinishedOnThePrimaryAloneAndReplicationGoesOn(Setup setup) throws Exception {
+        launch(setup, 2, null);
+        factory.setNodes(cluster.name(1) + "," + cluster.name(0));
+        prepareOneRow();
         awaitReplica();
-        await().until(() -> pool().snapshot().inUse() == 0);
+        cluster.pause(1);
+        restart();
 
-        await().ignoreExceptions().untilAsserted(() -> recovering().commit(xid, false));
+        recovering().commit(xid, false);
+        if (setup != Setup.POSTGRESQL) {
+            restart();
+            assertInDoubt(() -> recovering().rollback(xid));
+            assertThat(prepared(1)).isOne();
+        }
+        cluster.resume(1);
 
         awaitReplica();
         assertThat(cluster.items(1)).isOne();
-        assertThat(recovering().recover(XAResource.TMSTARTRSCAN)).isEmpty();
-        assertThatThrownBy(() -> recovering().commit(xid, false))
-                .isInstanceOfSatisfying(
-                        XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XAER_NOTA));
+        assertThat(scan()).isEmpty();
+        restart();
+        assertAnswers(XAER_NOTA, () -> recovering().commit(xid, false));
+    }
+
+    /** Pools used to write to such a replica unless they were given a role. */
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB_STOCK", "MARIADB_STOCK_NO_GTIDS", "MYSQL_STOCK"})
+    void aBranchThatBeganOnAWritableReplicaIsRecoveredThere(Setup setup) throws Exception {
+        launch(setup, 2, null);
+        awaitReplica();
+        prepareByHand(cluster, 1);
+
+        assertScanListsTheBranch();
+        recovering().commit(xid, false);
+
+        awaitReplica();
+        assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 1);
     }
 
     @Test
     void standbysAloneAreNotTakenToHoldNoBranch() throws Exception {
-        start(Vendor.POSTGRESQL, "primary");
-        prepareOneRow().destroy();
+        launch(Setup.POSTGRESQL, 2, "primary");
+        prepareOneRow();
         awaitReplica();
-        adapter.stop();
-        adapter.start(Narayana.context());
+        restart();
         factory.setNodes(cluster.name(1));
 
-        assertInDoubt(() -> recovering().recover(XAResource.TMSTARTRSCAN));
+        assertInDoubt(this::scan);
         assertInDoubt(() -> recovering().commit(xid, false));
 
         cluster.promote(1);
-        assertThat(recovering().recover(XAResource.TMSTARTRSCAN)).hasSize(1);
+        awaitFinding(0, Finding.TRUE_PRIMARY);
+        assertScanListsTheBranch();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL,", "MARIADB_STOCK, replica"})
+    void aPoolOfReplicasNeedsNoPrimaryNorAllOfThemAndLeavesTheirCopiesAlone(Setup setup, String role) throws Exception {
+        launch(setup, 3, null);
+        prepareOneRow();
+        awaitReplica();
+        restart();
+        factory.setTuningFile(folder.resolve("reports.properties").toString());
+        factory.setNodes(cluster.name(1) + "," + cluster.name(2));
+        factory.setNodeRole(role);
+
+        assertThat(scan()).isEmpty();
+        cluster.server(2).crash();
+        assertThat(scan()).isEmpty();
+        restart();
+        assertThat(scan()).isEmpty();
     }
 
     @Test
-    void aTransactionStaysOnItsNodeThroughADrainAndIsRecoveredThere() throws Exception {
-        start(Vendor.POSTGRESQL, "any");
-        cluster.promote(1);
-        pool().drainNode(cluster.name(0));
-        ManagedConnection managed = factory.createManagedConnection(null, null);
-        managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
-        insert(managed);
-        pool().resumeNode(cluster.name(0));
-        pool().drainNode(cluster.name(1));
-        insert(managed);
-        managed.getXAResource().prepare(xid);
-        managed.destroy();
-        await().until(() -> pool().snapshot().nodes().get(1).state() == State.DRAINED);
+    void whileThePrimaryIsDisputedNoBranchIsFinished() throws Exception {
+        launch(Setup.MARIADB_STOCK, 2, null);
+        prepareByHand(cluster, 0);
+        awaitReplica();
+        cluster.promoteAndReset(1);
+        cluster.execute(0, "CREATE TABLE here (id int)");
+        cluster.execute(1, "CREATE TABLE there (id int)");
 
-        assertThat(recovering().recover(XAResource.TMSTARTRSCAN)).hasSize(1);
+        assertInDoubt(this::scan);
+        assertInDoubt(() -> recovering().commit(xid, false));
+        assertThat(List.of(prepared(0), prepared(1))).containsExactly(1, 1);
+
+        pool().acceptPrimary(cluster.name(1));
         recovering().commit(xid, false);
-
-        assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 2);
+        assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 1);
     }
 
-    private void start(Vendor vendor, String role) throws Exception {
-        cluster = vendor == Vendor.POSTGRESQL ? Replication.ofPostgres(2) : Replication.ofMariaDb(2);
-        adapter.start(Narayana.context());
-        factory.setResourceAdapter(adapter);
-        factory.setPoolName("cluster");
-        factory.setUrl(cluster.url());
-        factory.setNodes(cluster.nodes());
-        factory.setNodeRole(role);
-        factory.setUser(Replication.USER);
-        factory.setPassword(cluster.password());
-        factory.setXaDataSourceClass(vendor.xaDataSourceClass);
-        factory.setBucketSize("2");
-        factory.setCloseGraceMillis("0");
-    }
+    @Test
+    void oneAddressOfAServerSpeaksForAnother() throws Exception {
+        launch(Setup.POSTGRESQL, 1, null);
+        try (Relay second = Relay.to(cluster.server(0).port())) {
+            factory.setNodes("127.0.0.1:" + second.port() + "," + cluster.name(0));
+            prepareOneRow();
+            restart();
+            assertScanListsTheBranch();
 
-    private ManagedConnection prepareOneRow() throws Exception {
-        ManagedConnection managed = factory.createManagedConnection(null, null);
-        managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
-        insert(managed);
-        managed.getXAResource().prepare(xid);
-        return managed;
-    }
+            second.refuse();
 
-    private static void insert(ManagedConnection managed) throws Exception {
-        try (Connection connection = (Connection) managed.getConnection(null, null)) {
-            Side.insert(connection, 1);
+            assertScanListsTheBranch();
+            recovering().commit(xid, false);
+            assertThat(cluster.items(0)).isOne();
         }
     }
 
-    /** Returns when the replica has replayed all that the primary has done so far. */
-    private void awaitReplica() throws Exception {
-        String marker = "seen" + System.nanoTime();
-        cluster.server(0).createDatabase(marker);
-        await().ignoreExceptions()
-                .untilAsserted(() -> cluster.server(1).connect(marker).close());
+    @Test
+    void underTheRoleAnyATransactionStaysOnItsNodeThroughADrainAndNoOtherSpeaksForThat() throws Exception {
+        launch(Setup.POSTGRESQL, 2, "any");
+        cluster.promote(1);
+        pool().drainNode(cluster.name(1));
+        ManagedConnection managed = writeOneRow();
+        pool().resumeNode(cluster.name(1));
+        pool().drainNode(cluster.name(0));
+        insert(managed);
+        managed.getXAResource().prepare(xid);
+        managed.destroy();
+        awaitState(0, State.DRAINED);
+
+        cluster.server(0).stop();
+        assertInDoubt(this::scan);
+        assertInDoubt(() -> recovering().commit(xid, false));
+        cluster.server(0).start();
+
+        assertScanListsTheBranch();
+        recovering().commit(xid, false);
+        assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(2, 0);
     }
 
-    private XAResource recovering() throws Exception {
-        return factory.createManagedConnection(null, null).getXAResource();
-    }
+    @Test
+    void whereNoRolesAreKnownEveryNodeIsNeeded() throws Exception {
+        adapter.start(Narayana.context());
+        factory.setResourceAdapter(adapter);
+        factory.setPoolName("cluster");
+        factory.setUrl("jdbc:h2:" + folder + "/{node};IFEXISTS=TRUE");
+        factory.setNodes("one, two");
+        factory.setUser("sa");
+        factory.setXaDataSourceClass("org.h2.jdbcx.JdbcDataSource");
+        DriverManager.getConnection("jdbc:h2:" + folder + "/one", "sa", "").close();
 
-    private BucketPool<?> pool() throws Exception {
-        recovering();
-        return factory.pools().find("cluster").pool().pool();
-    }
+        assertInDoubt(this::scan);
+        assertInDoubt(() -> recovering().rollback(xid));
 
-    private static void assertInDoubt(ThrowingCallable step) {
-        assertThatThrownBy(step)
-                .isInstanceOfSatisfying(
-                        XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XAER_RMFAIL));
+        DriverManager.getConnection("jdbc:h2:" + folder + "/two", "sa", "").close();
+        awaitState(1, State.SERVING);
+        assertThat(scan()).isEmpty();
     }
 }

@@ -93,7 +93,7 @@ class XaRecoveryTest extends TwoDatabases {
             for (int scan = 0; scan < 100; scan++) {
                 assertThat(recovering.recover(XAResource.TMSTARTRSCAN))
                         .singleElement()
-                        .matches(found -> Branch.same(found, xid));
+                        .matches(found -> BranchId.of(found).equals(BranchId.of(xid)));
                 assertThat(recovering.recover(XAResource.TMENDRSCAN)).isEmpty();
             }
             recovering.commit(xid, false);

@@ -11,6 +11,7 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
@@ -39,7 +40,8 @@ public class Desk extends HttpServlet {
             case "fill" -> fill(Jndi.pool(words[1]), Integer.parseInt(words[2]));
             case "persist" -> persist(words[1]);
             case "transfer" -> inTransaction(Desk::transfer);
-            case "note-both" -> inTransaction(() -> noteBoth(words[1], words[2]));
+            case "note-both" -> inTransaction(() -> noteBoth(words[1], words[2], "both"));
+            case "note-each" -> inTransaction(() -> noteBoth(words[1], words[2], words[3] + UUID.randomUUID()));
             case "measure" ->
                 new Stopwatch(Jndi.pool(words[1]), Stopwatch.Work.valueOf(words[2]))
                         .perSecond(Integer.parseInt(words[3]), Long.parseLong(words[4]));
@@ -54,9 +56,9 @@ public class Desk extends HttpServlet {
         return Notes.query(Jndi.pool(pool), "SELECT pg_sleep(0.005)");
     }
 
-    private static Object noteBoth(String first, String second) throws SQLException {
-        Notes.add(Jndi.pool(first), "both");
-        Notes.add(Jndi.pool(second), "both");
+    private static Object noteBoth(String first, String second, String text) throws SQLException {
+        Notes.add(Jndi.pool(first), text);
+        Notes.add(Jndi.pool(second), text);
         return "noted";
     }
 

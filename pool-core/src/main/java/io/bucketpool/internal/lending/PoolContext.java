@@ -20,6 +20,7 @@ import io.bucketpool.internal.time.Jitter;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,12 @@ public final class PoolContext<C> implements PoolView {
 
     /** Written by upkeep: every node has been seen as a replica, and none as a primary. */
     public volatile boolean onlyReplicas;
+
+    /** Written by upkeep, for {@link #hearNodes}. */
+    public volatile boolean nodesAreHeard;
+
+    /** Until when every node is to be watched and judged, even if it is out of service. */
+    public volatile long hearNodesUntil;
 
     /** Written by upkeep. */
     public volatile SharedLimitSnapshot shared = SharedLimitSnapshot.NONE;
@@ -117,6 +124,19 @@ public final class PoolContext<C> implements PoolView {
     @Override
     public boolean isLending(int node) {
         return Arrays.stream(layout.rows).anyMatch(row -> row.node.index == node && !row.node.isInDoubt());
+    }
+
+    @Override
+    public boolean hearNodes() {
+        boolean heard = nodesAreHeard;
+        hearNodesUntil = heard ? 0 : scheduler.nanos() + TimeUnit.SECONDS.toNanos(1);
+        alarm.ring();
+        return heard;
+    }
+
+    @Override
+    public boolean listsOnlyReplicas() {
+        return onlyReplicas;
     }
 
     @Override

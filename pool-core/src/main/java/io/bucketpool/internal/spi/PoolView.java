@@ -19,6 +19,15 @@ public interface PoolView {
     /** Whether a server that has just given this report is the true primary, or one of a set of equals, and takes writes. */
     boolean isTruePrimary(NodeReport report);
 
+    /**
+     * Returns whether every node has been heard or has failed to answer, so that the findings are of the present. If not, each
+     * is watched for a moment, even one that is drained or in a suspended pool, and the caller is to ask again.
+     */
+    boolean hearNodes();
+
+    /** Whether every node has been seen as a replica, and none as a primary. */
+    boolean listsOnlyReplicas();
+
     /** Says that a node refused a write as read-only. */
     void refusedWrite(int node);
 }

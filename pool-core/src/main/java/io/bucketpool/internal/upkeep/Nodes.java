@@ -118,7 +118,7 @@ final class Nodes<C> {
                 continue;
             }
             boolean awaited = judge.awaits(node.view(now));
-            if (urgent || awaited) {
+            if (urgent || awaited || now < pool.hearNodesUntil) {
                 node.gate.hurry(URGENT_RETRY);
             }
             Need need = shared.needOn(node, budget.allowance(), now);
@@ -222,9 +222,20 @@ final class Nodes<C> {
     }
 
     @GuardedBy(PoolLock.HELD)
+    private List<NodeView> viewsAsIfNoneWereDrained(long now) {
+        List<NodeView> views = new ArrayList<>();
+        for (TendedNode node : all) {
+            views.add(node.view(node.watch.health(now), now));
+        }
+        return views;
+    }
+
+    @GuardedBy(PoolLock.HELD)
     private NodeChoice judge(List<NodeView> views, long now) {
+        // A drained node serves nobody, but recovery must learn that it has been promoted.
+        List<NodeView> heard = now < pool.hearNodesUntil ? viewsAsIfNoneWereDrained(now) : views;
         NodeChoice choice = new NodeChoice(
-                judge, views, judge.judge(views, buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now));
+                judge, views, judge.judge(heard, buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now));
         needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
         needsPrimary = choice.needsPrimary(pool.cluster);
         for (TendedNode node : all) {
@@ -232,6 +243,8 @@ final class Nodes<C> {
         }
         pool.truePrimary = judge.primary();
         pool.onlyReplicas = judge.listsOnlyReplicas();
+        pool.nodesAreHeard = !judge.isHearing()
+                && heard.stream().noneMatch(view -> view.health() == Health.UNHEARD || view.health() == Health.DRAINED);
         return choice;
     }
 
@@ -262,7 +275,8 @@ final class Nodes<C> {
     /** The control connection is the last to go, since it holds the permits, and a node may fall silent while it drains. */
     @GuardedBy(PoolLock.HELD)
     private boolean needsWatch(TendedNode node) {
-        boolean inService = buckets.mode() == Layout.Mode.RUNNING && !node.drained;
+        boolean inService = (buckets.mode() == Layout.Mode.RUNNING && !node.drained)
+                || (buckets.mode() != Layout.Mode.CLOSED && pool.scheduler.nanos() < pool.hearNodesUntil);
         return (node.node.isInCluster() || shared.isOn()) && !abandoned && (inService || node.connections > 0);
     }
 

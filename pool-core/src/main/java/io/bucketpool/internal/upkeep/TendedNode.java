@@ -74,13 +74,12 @@ final class TendedNode {
 
     @GuardedBy(PoolLock.HELD)
     NodeView view(long now) {
+        return view(drained ? NodeView.Health.DRAINED : watch.health(now), now);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    NodeView view(NodeView.Health health, long now) {
         return new NodeView(
-                node.name,
-                drained ? NodeView.Health.DRAINED : watch.health(now),
-                watch.report,
-                watch.askedAt,
-                watch.answeredAt,
-                serving,
-                watch.isSteady(now));
+                node.name, health, watch.report, watch.askedAt, watch.answeredAt, serving, watch.isSteady(now));
     }
 }

@@ -105,6 +105,10 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         this.lookout = new JdbcLookout(this, settings.source(), this::logIn);
     }
 
+    PoolView view() {
+        return requireNonNull(shared).pool();
+    }
+
     CurrentCredentials credentials() {
         return credentials;
     }

@@ -7,6 +7,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.Credentials;
 import io.bucketpool.jdbc.internal.connect.Database;
@@ -101,6 +102,11 @@ public final class JdbcPool implements AutoCloseable {
 
     public BucketPool<PhysicalConnection> pool() {
         return pool;
+    }
+
+    /** What the pool tells its connections. */
+    public PoolView view() {
+        return connector.view();
     }
 
     /** A handle with a lease of its own, which closing it ends. */

@@ -4,6 +4,7 @@ import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.rar.internal.Trials;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 record PoolFile(String origin, String poolName, String jndiName, Map<String, String> settings) {
     private static final String JNDI_NAME = "jndiName";
-    private static final String TRIAL = " (trial)";
     private static final String BYTE_ORDER_MARK = "^\uFEFF";
 
     private static final Set<String> SIZES = Set.of("bucketSize", "bucketCount", "maxPoolSize", "minBuckets");
@@ -122,7 +122,8 @@ record PoolFile(String origin, String poolName, String jndiName, Map<String, Str
         Map<String, String> trial = new TreeMap<>(settings);
         trial.put(
                 "poolName",
-                poolName.substring(0, Math.min(poolName.length(), Shown.LONGEST_VALUE - TRIAL.length())) + TRIAL);
+                poolName.substring(0, Math.min(poolName.length(), Shown.LONGEST_VALUE - Trials.SUFFIX.length()))
+                        + Trials.SUFFIX);
         trial.put("minBuckets", "0");
         trial.remove("tuningFile");
         return trial;

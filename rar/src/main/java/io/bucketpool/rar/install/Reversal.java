@@ -3,6 +3,7 @@ package io.bucketpool.rar.install;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.internal.ProtectedSettings;
+import io.bucketpool.rar.internal.Trials;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +55,10 @@ record Reversal(Trial trial, PoolFile pool, Takeover original, List<String> lost
             throw new IOException("Nothing was changed, because a trial of the original failed: " + verdict.reason()
                     + "\nIf the password has changed since adoption, give the original the new one and try again. "
                     + FORCE);
+        }
+        if (!force && verdict.changes().contains(Trials.LEFT_FIRST_NODE)) {
+            throw new IOException("Nothing was changed, because the original would use its first URL, which is no"
+                    + " longer the true primary. Put the true primary first among its URLs, and add --force.");
         }
         if (!force && !decisive.isEmpty()) {
             throw new IOException("Nothing was changed, because the pool and the original differ in " + decisive

@@ -3,6 +3,7 @@ package io.bucketpool.rar.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.bucketpool.rar.internal.Trials;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,14 @@ class ReversalTest {
         Reversal reversal = reversal(Map.of("url", MOVED), Map.of());
 
         assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("differ in [url]");
+        reversal.check(true);
+    }
+
+    @Test
+    void anOriginalThatWouldGoBackToAnOldPrimaryDoesSoOnlyByForce() throws Exception {
+        Reversal reversal = reversal(Map.of(), Map.of(OLD, new Verdict("", List.of(Trials.LEFT_FIRST_NODE))));
+
+        assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("true primary");
         reversal.check(true);
     }
 

@@ -34,10 +34,9 @@ public enum TransactionRules {
                     && connection.isValid(ANSWER_SECONDS);
         }
 
-        /** A standby has the prepared branches, but lists none until it is promoted. */
         @Override
-        public boolean isReplica(Connection connection) throws SQLException {
-            return "t".equals(Dialect.query(connection, "SELECT pg_is_in_recovery()"));
+        public void waitForNoReplica(Connection connection) throws SQLException {
+            Dialect.execute(connection, "SET synchronous_commit = local");
         }
 
         /** A session runs a prepare to its end even if the driver has timed out and gone. */
@@ -97,8 +96,8 @@ public enum TransactionRules {
 
         /** Both replicate a prepared branch, and a replica lists it. To finish it there would stop the replication. */
         @Override
-        public boolean isReplica(Connection connection) throws SQLException {
-            return MySqlFamily.isReadOnly(connection);
+        public boolean replicasListBranches() {
+            return true;
         }
 
         /** MariaDB needs none. */
@@ -239,10 +238,13 @@ public enum TransactionRules {
         return false;
     }
 
-    /** Whether this server only replays another's work, so that its list of prepared branches is not to be acted on. */
-    public boolean isReplica(Connection connection) throws SQLException {
+    /** Whether a replica lists prepared branches. A PostgreSQL standby has them, but lists none until it is promoted. */
+    public boolean replicasListBranches() {
         return false;
     }
+
+    /** Lets a session finish branches on a server whose synchronous replicas have left it. */
+    public void waitForNoReplica(Connection connection) throws SQLException {}
 
     /** What a user must be granted to list the prepared branches, or an empty string. */
     public String recoveryGrant() {
