@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -35,6 +36,8 @@ final class Takeover {
     /** The packages of the drivers' own data source classes, where the URL does not tell. */
     private static final Pattern DRIVERS_OWN =
             Pattern.compile("(org\\.(postgresql|mariadb|h2)|com\\.(mysql|microsoft|ibm|informix|sybase)|oracle)\\..*");
+
+    private static final Pattern ASKS_FOR_REPLICA = Pattern.compile("(?i)(prefer)?(secondary|slave)");
 
     private static final Pattern DEFAULT_IN_EXPRESSION = Pattern.compile(":.*(?=}$)");
 
@@ -129,6 +132,9 @@ final class Takeover {
         if (nodes > 0 && !Dialect.ofUrl(settings.getOrDefault("url", "")).knowsRoles()) {
             refuse("it has failover URLs, and the pool can find the primary only of PostgreSQL, MariaDB and MySQL");
         }
+        if (nodes > 0) {
+            chooseRole();
+        }
         for (String credential : List.of("user", "password")) {
             set(credential, Objects.toString(properties.remove(credential), ""));
         }
@@ -149,9 +155,25 @@ final class Takeover {
         }
         nodes = urls.size();
         set("nodes", String.join(", ", list.get().nodes()));
-        set("nodeRole", "primary");
-        note("The pool uses the first of the failover URLs that is writable, and follows a promotion.");
-        return NodeList.CHOOSES_A_SERVER.matcher(list.get().template()).replaceAll("");
+        return list.get().template();
+    }
+
+    /** Under nodes, the pool chooses the server in the driver's place. */
+    private void chooseRole() {
+        Matcher inUrl = NodeList.CHOOSES_A_SERVER.matcher(settings.getOrDefault("url", ""));
+        String property = Objects.toString(properties.remove("targetServerType"), "");
+        String wanted = inUrl.find() ? inUrl.group().replaceAll(".*=|&", "") : property;
+        set("url", inUrl.replaceAll(""));
+        if (wanted.contains("${")) {
+            refuse("an expression gives the targetServerType of its failover URLs. Write the value out");
+        } else if (ASKS_FOR_REPLICA.matcher(wanted).matches()) {
+            set("nodeRole", "replica");
+            note("The pool uses every sound replica among the failover URLs, or the primary while there is none.");
+        } else {
+            set("nodeRole", "primary");
+            note(
+                    "The pool uses the true primary among the failover URLs, whatever their order, and follows a promotion.");
+        }
     }
 
     /** Turns the driver's own cache on, unless the user has configured that. Call it after {@link #connect}. */

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The models here have the shapes that the servers print. StockAdoptionIT reads the real ones. */
 class TakeoverTest {
@@ -79,6 +80,42 @@ class TakeoverTest {
         assertThat(settings).containsEntry("url", url);
         assertThat(settings.get("nodes")).isEqualTo(nodes);
         assertThat(settings.get("nodeRole")).isEqualTo(nodes == null ? null : "primary");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "primary, primary",
+        "preferPrimary, primary",
+        "any, primary",
+        "secondary, replica",
+        "preferSecondary, replica",
+        "slave, replica"
+    })
+    void theKindOfServerThatFailoverUrlsAskForBecomesTheRole(String asked, String role) {
+        for (boolean inUrl : List.of(true, false)) {
+            String option = inUrl ? "?targetServerType=" + asked : "";
+            Takeover takeover = new Takeover("Shop", "jdbc/shop");
+            takeover.connect(
+                    "",
+                    takeover.failOver(List.of("jdbc:postgresql://a/x" + option, "jdbc:postgresql://b/x" + option)),
+                    inUrl ? Map.of() : Map.of("targetServerType", asked));
+
+            assertThat(takeover.pool().settings()).containsEntry("nodeRole", role);
+            assertThat(takeover.describe()).doesNotContain("targetServerType");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbc:postgresql://a:5432,b:5432/x?targetServerType=preferSecondary",
+                "jdbc:mariadb:sequential://a,b/x",
+                "jdbc:mysql:replication://a,b/x"
+            })
+    void aDriversOwnListOfHostsStaysTheDrivers(String url) throws IOException {
+        assertThat(wildFly("'connection-url': '" + url + "'").pool().settings())
+                .containsEntry("url", url)
+                .doesNotContainKeys("nodes", "nodeRole");
     }
 
     @ParameterizedTest
