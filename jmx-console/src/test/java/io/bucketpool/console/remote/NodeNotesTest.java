@@ -10,7 +10,7 @@ import javax.management.openmbean.OpenType;
 import javax.management.openmbean.SimpleType;
 import org.junit.jupiter.api.Test;
 
-/** What is said of clusters that {@code TruePrimaryTest} does not build. */
+/** What is said of clusters that {@code ClusterCommandsTest} does not build. */
 class NodeNotesTest {
 
     @Test

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator sees of a real cluster in trouble, and how they settle it. */
-class TruePrimaryTest {
+class ClusterCommandsTest {
     @TempDir
     Path folder;
 
