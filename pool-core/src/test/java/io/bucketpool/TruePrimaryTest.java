@@ -8,8 +8,10 @@ import static io.bucketpool.FakeReplication.Kind.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.FakeReplication.Kind;
 import io.bucketpool.testing.LogCapture;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -94,6 +96,35 @@ class TruePrimaryTest extends SimulatedReplication {
         startPool();
 
         assertThat(writesOver(15_000)).isEqualTo("a");
+    }
+
+    @Test
+    void aBorrowerWhoHoldsAConnectionToTheOldPrimaryLosesItUnlessItIsCommitting() {
+        running(POSTGRESQL);
+        Lease<Link> held = borrow();
+        Lease<Link> committing = borrow();
+        committing.shield();
+        List<Link> links = List.of(held.connection(), committing.connection());
+        first.fence(true);
+        time.sleep(5_000);
+        assertThat(links).noneMatch(Link::isClosed);
+
+        try (LogCapture log = new LogCapture()) {
+            second.promote();
+            time.sleep(600);
+            assertThat(links).map(Link::isClosed).containsExactly(true, false);
+            assertThat(log.warnings()).anyMatch(line -> line.contains("it does not lead to the true primary"));
+        }
+    }
+
+    @Test
+    void aBorrowerLosesItsConnectionWhenThePrimaryIsMadeAReplicaThatTakesWrites() {
+        running(MARIADB_STOCK);
+        Link held = borrow().connection();
+        first.follow(second);
+        time.sleep(600);
+
+        assertThat(held.isClosed()).isTrue();
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.bucketpool.internal.upkeep;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.spi.NodeReport;
+import org.jspecify.annotations.Nullable;
 
 /** A slot with upkeep's own notes on it, which borrowers never read. */
 final class BucketSlot<C> extends Slot<C> {
@@ -32,6 +34,11 @@ final class BucketSlot<C> extends Slot<C> {
     /** Its connection was aborted because a call on it will never be answered. */
     @GuardedBy(PoolLock.HELD)
     boolean unanswered;
+
+    /** What its connection reached, if that was then a node for writes. */
+    @GuardedBy(PoolLock.HELD)
+    @Nullable
+    NodeReport primaryReached;
 
     BucketSlot(Node node) {
         super(node);

@@ -124,7 +124,7 @@ public final class Engine<C> {
     }
 
     public String acceptPrimary(String name) {
-        return announced(now -> housekeeper.nodes.accept(name, now));
+        return announced(now -> housekeeper.nodes.judging.accept(housekeeper.nodes.named(name), now));
     }
 
     public void abort(BorrowId id) {

@@ -4,25 +4,20 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
-import io.bucketpool.NodeSnapshot;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
-import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.cluster.Judge;
-import io.bucketpool.internal.cluster.Judgement;
 import io.bucketpool.internal.cluster.NodeChoice;
 import io.bucketpool.internal.cluster.NodeView;
 import io.bucketpool.internal.cluster.NodeView.Health;
 import io.bucketpool.internal.fleet.Need;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.time.Scheduler;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,34 +32,20 @@ final class Nodes<C> {
     private static final long URGENT_PERIOD = MILLISECONDS.toNanos(100);
     private static final long URGENT_RETRY = MILLISECONDS.toNanos(500);
 
-    private static final String ONE_KEEPER =
-            "one server must keep the count, and these nodes are several that all serve; nodeRole=primary picks one";
-
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final List<TendedNode> all;
     private final NodeNews news;
     private final SharedLimit<C> shared;
 
-    private final NodeMemory memory;
-
-    @GuardedBy(PoolLock.HELD)
-    private final Judge judge;
-
-    @GuardedBy(PoolLock.HELD)
-    private boolean needsSeveralServers;
-
-    /** Whether only a node that takes writes may serve. */
-    @GuardedBy(PoolLock.HELD)
-    boolean needsPrimary;
+    final NodeJudging judging;
 
     /** The pool has closed, and waits for no connection any more. */
     @GuardedBy(PoolLock.HELD)
     boolean abandoned;
 
     Nodes(PoolContext<C> pool, Buckets<C> buckets, SharedLimit<C> shared, NodeMemory memory) {
-        this.memory = memory;
-        this.judge = new Judge(memory.known);
+        this.judging = new NodeJudging(pool, buckets.nodes, shared, memory);
         this.shared = shared;
         this.pool = pool;
         this.buckets = buckets;
@@ -80,12 +61,11 @@ final class Nodes<C> {
             all.get(0).watch.vouch();
             return;
         }
-        boolean anyNews = false;
         for (TendedNode node : all) {
-            anyNews |= collect(node, now);
+            node.watch.collect(now);
         }
-        List<NodeView> views = views(now);
-        NodeChoice choice = judge(views, now);
+        NodeChoice choice = judging.review(buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now);
+        List<NodeView> views = choice.nodes();
         List<Integer> chosen = choice.choose(pool.cluster, shared.isOn());
         for (TendedNode node : all) {
             node.serving = chosen.contains(node.node.index);
@@ -93,18 +73,17 @@ final class Nodes<C> {
             if (!node.serving) {
                 buckets.reclaimAllOn(node, "its node is " + NodeNews.describe(node));
             }
-            if (!judge.isHearing() || !pool.cluster.isForWrites()) {
+            if (!judging.judge.isHearing() || !pool.cluster.isForWrites()) {
                 node.watch.vouch();
             }
             if (node.watch.isUnreachableFor(buckets.settings().connectTimeout(), now)) {
                 abortWorkOn(node);
             }
         }
-        news.review(all, views, judge.knewPrimary());
-        if (anyNews) {
-            memory.review();
+        news.review(all, views, judging.judge.knewPrimary());
+        if (pool.cluster.isForWrites()) {
+            endWorkOnOldPrimaries();
         }
-        memory.save(now);
     }
 
     /** Starts the visits that are due, and stops the watches that are not needed. Returns when to look again. */
@@ -117,7 +96,7 @@ final class Nodes<C> {
                 node.watch.stop();
                 continue;
             }
-            boolean awaited = judge.awaits(node.view(now));
+            boolean awaited = judging.judge.awaits(node.view(now));
             if (urgent || awaited || now < pool.hearNodesUntil) {
                 node.gate.hurry(URGENT_RETRY);
             }
@@ -137,14 +116,14 @@ final class Nodes<C> {
                 return true;
             }
         }
-        return memory.isWriting();
+        return judging.memory.isWriting();
     }
 
     /** Why connects are failing, unless a node that serves takes them, or one may be about to. */
     @GuardedBy(PoolLock.HELD)
     @Nullable
     Throwable connectFailure() {
-        if (judge.isHearing()) {
+        if (judging.judge.isHearing()) {
             return null;
         }
         Throwable failure = null;
@@ -175,94 +154,7 @@ final class Nodes<C> {
         return "Resumed node " + node.node.name;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    String accept(String name, long now) {
-        TendedNode node = named(name);
-        NodeView view = node.view(now);
-        NodeReport report = view.report();
-        if (!view.isWell() || report.readOnly() || report.role() == NodeSnapshot.Role.UNKNOWN) {
-            String why = !view.isWell() || report.cutOff()
-                    ? "it is " + NodeNews.describe(node)
-                    : report.readOnly() ? "it is read-only" : "its database has no roles that the pool knows";
-            throw new IllegalStateException("Node " + node.node.name + " cannot be the primary: " + why);
-        }
-        judge.accept(node.node.name);
-        memory.review();
-        return "Accepted node " + node.node.name + " as the true primary";
-    }
-
-    /** Refuses to turn on a shared limit that no one server could keep. */
-    @GuardedBy(PoolLock.HELD)
-    void check(PoolSettings settings) {
-        int limit = (Integer) settings.get(Setting.SHARED_LIMIT);
-        if (limit > 0 && !shared.isOn() && needsSeveralServers) {
-            throw Refusal.of(Setting.SHARED_LIMIT.key(), limit, ONE_KEEPER);
-        }
-    }
-
-    /** Whether the node has answered. Connections to a server that its name no longer leads to must take no more writes. */
-    @GuardedBy(PoolLock.HELD)
-    private boolean collect(TendedNode node, long now) {
-        NodeReport before = node.watch.report;
-        long answeredAt = node.watch.answeredAt;
-        node.watch.collect(now);
-        if (node.judgement.writes() && pool.cluster.isForWrites() && !node.watch.report.standsFor(before)) {
-            buckets.activeSlotsOn(node).forEach(slot -> slot.retire(CloseReason.FLUSHED));
-        }
-        return node.watch.answeredAt != answeredAt;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    private List<NodeView> views(long now) {
-        List<NodeView> views = new ArrayList<>();
-        for (TendedNode node : all) {
-            views.add(node.view(now));
-        }
-        return views;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    private List<NodeView> viewsAsIfNoneWereDrained(long now) {
-        List<NodeView> views = new ArrayList<>();
-        for (TendedNode node : all) {
-            views.add(node.view(node.watch.health(now), now));
-        }
-        return views;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    private NodeChoice judge(List<NodeView> views, long now) {
-        // A drained node serves nobody, but recovery must learn that it has been promoted.
-        List<NodeView> heard = now < pool.hearNodesUntil ? viewsAsIfNoneWereDrained(now) : views;
-        NodeChoice choice = new NodeChoice(
-                judge, views, judge.judge(heard, buckets.settings().nanos(Setting.MAX_REPLICA_LAG_MILLIS), now));
-        needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
-        needsPrimary = choice.needsPrimary(pool.cluster);
-        for (TendedNode node : all) {
-            node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
-        }
-        pool.truePrimary = judge.primary();
-        pool.onlyReplicas = judge.listsOnlyReplicas();
-        pool.nodesAreHeard = !judge.isHearing()
-                && heard.stream().noneMatch(view -> view.health() == Health.UNHEARD || view.health() == Health.DRAINED);
-        return choice;
-    }
-
-    /** Adds what only this pool's settings have against a node. */
-    @GuardedBy(PoolLock.HELD)
-    private Judgement explained(Judgement judgement, NodeReport report) {
-        if (needsSeveralServers && shared.isOn()) {
-            return judgement.because("sharedLimit is refused: " + ONE_KEEPER);
-        } else if (needsPrimary && judgement.finding() == NodeSnapshot.Finding.SOUND) {
-            return judgement.because(
-                    report.readOnly() || judge.primary() != null
-                            ? ""
-                            : "it takes writes, but it replicates from another server");
-        }
-        return judgement;
-    }
-
-    private TendedNode named(String name) {
+    TendedNode named(String name) {
         List<String> names = pool.cluster.nodes();
         int index = names.indexOf(name.strip());
         if (index < 0) {
@@ -305,6 +197,28 @@ final class Nodes<C> {
             }
             node.state = next;
             news.changed(node);
+        }
+    }
+
+    /** What a borrower went on to write there would be lost. A commit that is under way is spared, since it cannot be undone. */
+    @GuardedBy(PoolLock.HELD)
+    private void endWorkOnOldPrimaries() {
+        NodeReport primary = pool.truePrimary;
+        for (BucketSlot<C> slot : buckets.slots()) {
+            TendedNode node = all.get(slot.node.index);
+            NodeReport opened = slot.primaryReached;
+            boolean left = opened != null
+                    && (primary == null
+                            ? node.watch.report.role() == Role.REPLICA
+                                    && node.judgement.finding() != Finding.TRUE_PRIMARY
+                            : !opened.standsFor(primary));
+            if (left
+                    && slot.abortIf(
+                            word -> SlotWord.isBusy(word) && (word & SlotWord.SHIELDED) == 0, CloseReason.ABORTED)) {
+                slot.abortedSince = "it does not lead to the true primary";
+            } else if (left) {
+                slot.retire(CloseReason.FLUSHED);
+            }
         }
     }
 

@@ -236,6 +236,8 @@ final class Opener<C> {
         BucketSlot<C> slot = attempt.flushed || !attempt.node.admits(attempt.reached) ? null : slotFor(attempt);
         long id = connects + 1;
         if (slot != null) {
+            slot.primaryReached =
+                    attempt.node.judgement.writes() && !attempt.reached.server().isEmpty() ? attempt.reached : null;
             slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();

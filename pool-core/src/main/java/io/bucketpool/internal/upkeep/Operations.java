@@ -34,7 +34,7 @@ final class Operations<C> {
     PoolSettings preview(Map<String, String> changes) {
         PoolSettings after = buckets.settings().values().with(changes, fixedSettings);
         pool.overhead.check(after);
-        housekeeper.nodes.check(after);
+        housekeeper.nodes.judging.check(after);
         return after;
     }
 

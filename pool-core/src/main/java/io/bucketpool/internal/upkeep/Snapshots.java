@@ -88,7 +88,7 @@ final class Snapshots<C> {
                         node.usage.borrows(),
                         node.gate.lastError))
                 .toList();
-        boolean needsPrimary = housekeeper.nodes.needsPrimary;
+        boolean needsPrimary = housekeeper.nodes.judging.needsPrimary;
         return () -> describe(readings, nodes, layout, waiting, needsPrimary);
     }
 
