@@ -60,7 +60,13 @@ public enum FleetRaces implements Race.Script {
         @Override
         public void setUp(Race race) {
             RaceLocks locks = giveUpTheOnlyBucket(race);
-            race.between(race.time::runOneTask, () -> race.time.elapse(1_500));
+            // The first task writes to the log, and the next one closes.
+            race.time.runOneTask();
+            Race.Side closer = () -> {
+                race.time.runOneTask();
+                require(race.wires.get(0).closes + race.wires.get(1).closes > 0, "the task was no close");
+            };
+            race.between(closer, () -> race.time.elapse(1_500));
             race.then(() -> {
                 race.time.elapse(1_000);
                 require(locks.permits() == 0, "a permit outlasted its connection");

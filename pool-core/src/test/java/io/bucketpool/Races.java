@@ -286,6 +286,8 @@ public enum Races implements Race.Script {
             Lease<Wire> lease = race.borrow(2).get(0);
             cluster.primary = 1;
             cluster.pool.refusedWrite(0);
+            // Only a waiter that is owed a connection is handed one.
+            race.time.whenParked(1, () -> race.time.pass(OWED_AFTER_MILLIS));
             race.between(() -> require(race.borrow().connection().node == 1, "the old primary was lent"), () -> {
                 race.giveBack(lease);
                 race.time.work();
