@@ -64,6 +64,17 @@ final class BinlogReplication extends Replication {
     }
 
     @Override
+    public void grantMonitoring() throws SQLException {
+        execute(
+                0,
+                "GRANT %s ON *.* TO %s".formatted(setup.isMariaDb() ? "SLAVE MONITOR" : "REPLICATION CLIENT", USER),
+                "INSERT INTO item VALUES (0)");
+        for (int node = 1; node < size(); node++) {
+            awaitCaughtUp(node, 0);
+        }
+    }
+
+    @Override
     public void promote(int node) throws SQLException {
         promote(node, "STOP REPLICA");
     }

@@ -147,10 +147,12 @@ abstract class LocalDatabase implements DatabaseServer {
         return Files.exists(folder.resolve(LOG)) ? Files.readString(folder.resolve(LOG)) : "";
     }
 
-    final void execute(String sql) throws SQLException {
+    final void execute(String... statements) throws SQLException {
         try (Connection admin = admin();
                 Statement statement = admin.createStatement()) {
-            statement.execute(sql);
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
         }
     }
 

@@ -11,11 +11,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What the throwaway servers of MariaDB and MySQL have in common. */
 public abstract class MySqlFamily extends LocalDatabase {
 
     private static final int UNKNOWN_THREAD = 1094;
+    private static final Map<String, MySqlFamily> NEVER_STARTED = new ConcurrentHashMap<>();
 
     final Path daemon;
     private final String scheme;
@@ -33,10 +36,14 @@ public abstract class MySqlFamily extends LocalDatabase {
         this.options = List.of(options);
     }
 
-    /** Gives each server a copy of the first one's new files, which is far quicker than making them again. */
+    /** Gives each server a copy of new files that are made once, which is far quicker than making them again. */
     static void createAll(List<? extends MySqlFamily> servers) {
         for (MySqlFamily server : servers) {
-            server.original = server == servers.get(0) ? null : servers.get(0);
+            server.original = NEVER_STARTED.computeIfAbsent(server.scheme, scheme -> {
+                MySqlFamily blank = server instanceof MariaDb ? new MariaDb() : new MySql();
+                blank.create();
+                return blank;
+            });
             server.create();
         }
     }

@@ -12,6 +12,10 @@ import java.util.stream.Stream;
 public final class Prerequisite {
     private Prerequisite() {}
 
+    static Path file(Path file, String whenMissing) {
+        return Files.exists(file) ? file : missing(whenMissing);
+    }
+
     /** The first candidate that is a program. */
     public static Path program(List<Path> candidates, String whenMissing) {
         return candidates.stream().filter(Files::isExecutable).findFirst().orElseGet(() -> missing(whenMissing));

@@ -7,7 +7,9 @@ import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * A primary and its replicas, and what an operator does to them. Node 0 is the primary at first. A primary that is
@@ -55,6 +57,9 @@ public abstract class Replication extends Cluster {
         return of(Setup.MARIADB, nodes);
     }
 
+    /** Gives the shop's user the grant that shows how a node replicates. PostgreSQL needs none. Node 0 must be the primary. */
+    public void grantMonitoring() throws SQLException {}
+
     /** Makes a replica a primary, also after a restart. On MariaDB and MySQL it still remembers its source. */
     public abstract void promote(int node) throws SQLException;
 
@@ -97,11 +102,22 @@ public abstract class Replication extends Cluster {
 
     /** Returns when a replica has every row that the primary has now. */
     public void awaitCaughtUp(int node, int primary) throws SQLException {
+        if (!catchesUp(node, primary, Duration.ofMinutes(1))) {
+            throw new IllegalStateException("Node " + node + " does not catch up with node " + primary);
+        }
+    }
+
+    public boolean catchesUp(int node, int primary, Duration within) throws SQLException {
         List<Integer> rows = rows(primary);
-        await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
-            List<Integer> copy = rows(node);
-            return copy.size() >= rows.size() && copy.containsAll(rows);
-        });
+        try {
+            await().atMost(within).ignoreExceptions().until(() -> {
+                List<Integer> copy = rows(node);
+                return copy.size() >= rows.size() && new HashSet<>(copy).containsAll(rows);
+            });
+            return true;
+        } catch (ConditionTimeoutException e) {
+            return false;
+        }
     }
 
     abstract void follow(int node, int primary, int port) throws SQLException;

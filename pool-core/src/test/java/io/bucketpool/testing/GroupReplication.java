@@ -1,0 +1,135 @@
+package io.bucketpool.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/**
+ * MySQL servers in Group Replication. Where there is a single primary, it is node 0 at first.
+ *
+ * <p>The members talk through their ordinary ports, since the port of the usual way listens on every interface. Each logs in
+ * to the others as a user of its own, so locking users parts the group.
+ */
+public final class GroupReplication extends Cluster {
+    private final List<MySql> servers;
+
+    public GroupReplication(int nodes, boolean singlePrimary) throws SQLException {
+        UUID group = UUID.randomUUID();
+        servers = IntStream.range(0, nodes)
+                .mapToObj(node -> define(node, group, singlePrimary))
+                .toList();
+        MySqlFamily.launchAll(servers);
+        for (int node = 0; node < nodes; node++) {
+            join(node);
+        }
+        createShop(0, "id int PRIMARY KEY");
+        for (int node = 0; node < nodes; node++) {
+            int member = node;
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> items(member) == 0);
+        }
+    }
+
+    private static MySql define(int node, UUID group, boolean singlePrimary) {
+        return new MySql(
+                "--server-id=" + (node + 1),
+                "--log-bin=binary",
+                "--relay-log=relay",
+                "--sync-binlog=0",
+                "--log-replica-updates=ON",
+                "--gtid-mode=ON",
+                "--enforce-gtid-consistency=ON",
+                "--performance-schema=ON",
+                "--report-host=" + DatabaseServer.HOST,
+                "--plugin-load-add=group_replication.so",
+                "--group-replication-group-name=" + group,
+                "--group-replication-start-on-boot=OFF",
+                "--group-replication-communication-stack=MYSQL",
+                "--group-replication-recovery-get-public-key=ON",
+                "--group-replication-member-expel-timeout=0",
+                "--group-replication-single-primary-mode=" + (singlePrimary ? "ON" : "OFF"));
+    }
+
+    private void join(int node) throws SQLException {
+        MySql server = servers.get(node);
+        for (int member = 0; member < size(); member++) {
+            server.execute(
+                    "SET sql_log_bin = 0",
+                    "CREATE USER member%s IDENTIFIED BY '%s'".formatted(member, password()),
+                    "GRANT REPLICATION SLAVE, CONNECTION_ADMIN, GROUP_REPLICATION_STREAM ON *.* TO member" + member);
+        }
+        server.execute(
+                "SET GLOBAL group_replication_local_address = '%s'".formatted(name(node)),
+                "SET GLOBAL group_replication_group_seeds = '%s'".formatted(name(0)),
+                "CHANGE REPLICATION SOURCE TO SOURCE_USER = 'member%s', SOURCE_PASSWORD = '%s'"
+                                .formatted(node, password())
+                        + " FOR CHANNEL 'group_replication_recovery'",
+                "SET GLOBAL group_replication_bootstrap_group = " + (node == 0 ? "ON" : "OFF"),
+                "START GROUP_REPLICATION",
+                "SET GLOBAL group_replication_bootstrap_group = OFF");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> members(node, "ONLINE").size() == node + 1);
+    }
+
+    @Override
+    List<MySql> servers() {
+        return servers;
+    }
+
+    /** Cuts a member from the others. Its clients still reach it. */
+    public void cutOff(int node) throws SQLException {
+        for (int other = 0; other < size(); other++) {
+            if (other != node) {
+                lockOut(node, other);
+                lockOut(other, node);
+            }
+        }
+        for (int other = 0; other < size(); other++) {
+            if (other != node) {
+                disconnect(node, other);
+                disconnect(other, node);
+            }
+        }
+    }
+
+    /** Hands the part of the single primary to this member, as an operator does before work on the present one. */
+    public void makePrimary(int node) throws SQLException {
+        servers.get(node).execute("SELECT group_replication_set_as_primary(@@server_uuid)");
+    }
+
+    /** Makes a member leave in good order. */
+    public void leave(int node) throws SQLException {
+        servers.get(node).execute("STOP GROUP_REPLICATION");
+    }
+
+    /** Which member the others elect when they lose their primary. */
+    public void favour(int node) throws SQLException {
+        servers.get(node).execute("SET GLOBAL group_replication_member_weight = 90");
+    }
+
+    private void lockOut(int member, int from) throws SQLException {
+        servers.get(from)
+                .execute(
+                        "SET sql_log_bin = 0, @was = @@super_read_only",
+                        "SET GLOBAL super_read_only = OFF",
+                        "ALTER USER member%s ACCOUNT LOCK".formatted(member),
+                        "SET GLOBAL super_read_only = @was");
+    }
+
+    private void disconnect(int member, int from) throws SQLException {
+        for (String session : servers.get(from)
+                .ask("SELECT id FROM performance_schema.processlist WHERE user = ?", "member" + member)) {
+            server(from).kill(session);
+        }
+    }
+
+    private List<String> members(int node, String state) throws SQLException {
+        return servers.get(node)
+                .ask(
+                        "SELECT member_port FROM performance_schema.replication_group_members WHERE member_state = ?",
+                        state);
+    }
+}
