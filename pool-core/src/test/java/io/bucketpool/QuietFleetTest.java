@@ -2,6 +2,7 @@ package io.bucketpool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Locks;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -50,7 +51,7 @@ class QuietFleetTest extends SimulatedFleet {
         time.sleep(60_000);
         assertThat(database.lending.open()).isEqualTo(40);
 
-        Locks old = new FakeCluster(time, servers, null).openControl(0).locks();
+        Locks old = new FakeCluster(time, servers, Cluster.Wanted.ANY).new Session(database);
         old.take(List.of(1));
         time.sleep(9_000);
 

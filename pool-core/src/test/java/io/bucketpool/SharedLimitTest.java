@@ -229,7 +229,10 @@ class SharedLimitTest extends SimulatedFleet {
 
         database.role = Role.REPLICA;
         replica.role = Role.PRIMARY;
-        time.sleep(4_000);
+        time.sleep(1_000);
+        assertThat(ended).as("the work on the old primary").isLessThanOrEqualTo(40);
+        ended = 0;
+        time.sleep(3_000);
 
         assertThat(members).map(Member::open).containsExactly(20, 20);
         assertThat(replica.sessions()).isEqualTo(42);

@@ -17,6 +17,9 @@ abstract class SimulatedFleet {
     List<Server> servers = List.of(database);
     int allowed = 40;
 
+    /** The borrows that a pool has ended under their borrowers. */
+    int ended;
+
     /** A pool, and its load. */
     final class Member {
         final FakeCluster connector = new FakeCluster(time, servers, Cluster.Wanted.PRIMARY);
@@ -46,7 +49,7 @@ abstract class SimulatedFleet {
                         try (Lease<Link> lease = pool.borrow()) {
                             firstServedAfter = firstServedAfter < 0 ? time.millis() - start : firstServedAfter;
                             time.sleep(100 + (long) (200 * time.random()));
-                            assertThat(lease.isOpen()).isTrue();
+                            ended += lease.isOpen() ? 0 : 1;
                         } catch (BorrowException | InterruptedException e) {
                             failed++;
                         }
@@ -84,6 +87,7 @@ abstract class SimulatedFleet {
         assertThat(servers)
                 .allSatisfy(server -> assertThat(server.lending.mostAtOnce).isLessThanOrEqualTo(allowed));
         assertThat(members).allMatch(member -> member.failed == 0);
+        assertThat(ended).isZero();
         assertThat(time.escaped).isEmpty();
         members.forEach(member -> member.load(0));
         time.sleep(3_000);

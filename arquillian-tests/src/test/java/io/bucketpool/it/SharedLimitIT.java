@@ -56,7 +56,7 @@ class SharedLimitIT extends Outside {
             Crowd onSecond = crowd(second);
             try (onSecond) {
                 awaitShares(FLOOR, LIMIT - FLOOR);
-                assertThat(status(second)).contains("this member has 32");
+                assertThat(status(second)).contains("this member has 32", "the fleet is named fleet");
                 assertThat(mbeans().getAttribute(new ObjectName("io.bucketpool:type=Pool,name=fleet"), "ActiveBuckets"))
                         .isEqualTo(1);
 

@@ -74,6 +74,31 @@ class FleetLocksTest extends RealFleet {
         assertThat(mostSessions).hasValueLessThanOrEqualTo(12);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aMemberBesideAHungryOneKeepsItsFloorWhileItRenewsItsControlConnection(Kind kind) throws Exception {
+        launch(kind, kind == Kind.POSTGRESQL);
+        BucketDataSource quiet = bean();
+        BucketDataSource leaking = bean();
+        eventually().until(() -> quiet.pool().snapshot().open() == 3);
+        leaking.setBorrowTimeoutMillis(200_000);
+        IntStream.range(0, 10).forEach(thread -> Pools.inBackground(leaking::getConnection));
+        eventually().until(() -> leaking.pool().snapshot().inUse() == 7 && server.sessions(DATABASE) == 12);
+
+        for (int renewal = 0; renewal < 3; renewal++) {
+            List<String> before = server.sessionIds(DATABASE);
+            quiet.pool().flush();
+            eventually()
+                    .untilAsserted(() -> assertThat(server.sessionIds(DATABASE))
+                            .hasSize(12)
+                            .filteredOn(before::contains)
+                            .hasSize(8));
+        }
+
+        assertThat(leaking.pool().snapshot().inUse()).isEqualTo(7);
+        eventually().until(() -> quiet.pool().snapshot().open() == 3);
+    }
+
     @Test
     void aQuietFleetSeldomListsTheLocksOfPostgreSql() throws Exception {
         launch(Kind.POSTGRESQL, true);
