@@ -116,6 +116,30 @@ class ControlTest extends SimulatedCluster {
         assertThat(a.controls).hasSize(1);
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', maxPoolSize=4", "'', connectionLimit=7", "sharedLimit=4, maxPoolSize=4"})
+    void connectsThatASilenceHasSwallowedHoldUpNobodyAfterIt(String fleet, String limit) {
+        prepare(fleet);
+        start(fleet + " " + limit);
+        time.sleep(300);
+        a.lending.connectMillis = 25_000;
+        a.lending.links.forEach(link -> link.dead = true);
+        borrow().markBroken();
+        time.sleep(100);
+        a.fallSilent();
+        time.sleep(3_000);
+
+        a.silent = false;
+        a.lending.connectMillis = 0;
+        Borrower next = borrower();
+        time.sleep(7_500);
+
+        assertThat(a.lending.connecting).isEqualTo(3);
+        assertThat(next.lease).isNotNull();
+        time.sleep(30_000);
+        assertThat(a.lending.open()).isEqualTo(4);
+    }
+
     @Test
     void aNodeThatIsSilentAtTheStartIsNoticedSoonAndHoldsUpNoReader() {
         prepare(REPLICA);

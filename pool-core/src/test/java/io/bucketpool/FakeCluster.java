@@ -83,6 +83,7 @@ final class FakeCluster implements BlindConnector<Link> {
         void fallSilent() {
             silent = true;
             lending.links.forEach(link -> link.silent = true);
+            controls.forEach(session -> session.isDead = true);
         }
 
         NodeReport report() {
@@ -100,6 +101,9 @@ final class FakeCluster implements BlindConnector<Link> {
         private final Server server;
         private final long id;
         private boolean isCut;
+
+        /** It has no answer even after the silence. */
+        private boolean isDead;
 
         Session(Server server) {
             this.server = server;
@@ -174,10 +178,10 @@ final class FakeCluster implements BlindConnector<Link> {
 
         private void call() throws IOException {
             time.sleep(server.answerMillis);
-            if (server.silent || server.full) {
-                boolean lost = server.silent;
+            if (isDead || server.silent || server.full) {
+                boolean lost = isDead || server.silent;
                 waitWhile(() -> (lost || server.full) && !isCut, PATIENCE);
-                if (server.full || isCut) {
+                if (isDead || server.full || isCut) {
                     throw new IOException("timed out");
                 }
             }
@@ -201,6 +205,7 @@ final class FakeCluster implements BlindConnector<Link> {
 
         @Override
         public void close() {
+            cut();
             end();
         }
 

@@ -28,6 +28,9 @@ final class NodeWatch {
     /** The least time between visits, and between logins, however many doubts there are. */
     private static final long BREATH = MILLISECONDS.toNanos(20);
 
+    /** How much longer than a control connection's a borrower's login may take, for the settings that it makes. */
+    private static final long GRACE = MILLISECONDS.toNanos(1_000);
+
     private final PoolContext<?> pool;
     private final Node node;
     private final ConnectGate gate;
@@ -59,6 +62,13 @@ final class NodeWatch {
 
     @GuardedBy(PoolLock.HELD)
     private long answeredLateAt = -PATIENCE;
+
+    /** When the login began that ended the last silence or outage, and when a connect from before it should have ended too. */
+    @GuardedBy(PoolLock.HELD)
+    private long backFrom = Long.MIN_VALUE;
+
+    @GuardedBy(PoolLock.HELD)
+    private long othersBackBy;
 
     /** What the last visit or login to end has shown. */
     @GuardedBy(PoolLock.HELD)
@@ -126,6 +136,12 @@ final class NodeWatch {
     @GuardedBy(PoolLock.HELD)
     boolean isUnreachableFor(long time, long now) {
         return health(now) == Health.DOWN && signs.isUnreachableFor(Math.max(time, 2 * PATIENCE), now);
+    }
+
+    /** Whether a connect that began then must be lost, since a later login has found the node back a while ago. */
+    @GuardedBy(PoolLock.HELD)
+    boolean hasOvertaken(long startedAt, long now) {
+        return startedAt < backFrom && now >= othersBackBy;
     }
 
     /** Whether it has answered promptly for a while. An overloaded node is not to come and go with every answer. */
@@ -225,6 +241,10 @@ final class NodeWatch {
         if (fresh != null) {
             control = requireNonNull(opened).control();
             logins.take(fresh, budget, now);
+            if (isLate(now)) {
+                backFrom = fresh.startedAt;
+                othersBackBy = now + GRACE + logins.usualTime();
+            }
         }
         return Scheduler.NEVER;
     }

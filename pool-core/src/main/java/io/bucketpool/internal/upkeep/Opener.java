@@ -65,6 +65,9 @@ final class Opener<C> {
         boolean overdue;
         boolean flushed;
 
+        /** A silence has swallowed it, so it counts toward no limit unless it ends after all. */
+        boolean lost;
+
         /** Written by the worker before its call ends. */
         volatile NodeReport reached = NodeReport.NO_ROLE;
 
@@ -109,6 +112,11 @@ final class Opener<C> {
                 place(attempt, now);
                 each.remove();
                 record(attempt, now);
+            } else if (!attempt.lost && attempt.node.watch.hasOvertaken(attempt.startedAt, now)) {
+                attempt.lost = true;
+                attempt.overdue = true;
+                attempt.giveUpSlot();
+                attempt.node.connections--;
             } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
                 attempt.overdue = true;
                 attempt.giveUpSlot();
@@ -227,6 +235,10 @@ final class Opener<C> {
     /** Puts the result of a finished connect into a slot, or has it closed. An error leaves it to be placed again. */
     @GuardedBy(PoolLock.HELD)
     private void place(Attempt attempt, long now) {
+        if (attempt.lost) {
+            attempt.lost = false;
+            attempt.node.connections++;
+        }
         C connection = attempt.call.result();
         if (connection == null) {
             attempt.giveUpSlot();

@@ -47,7 +47,8 @@ class MySqlFamilyControlTest {
                 Pools.rotateCredentials(pool, "second", "pw-second");
             }
 
-            String sessions = "SELECT GROUP_CONCAT(DISTINCT user) FROM information_schema.processlist WHERE db = 'shop'";
+            String sessions =
+                    "SELECT GROUP_CONCAT(DISTINCT user) FROM information_schema.processlist WHERE db = 'shop'";
             await().atMost(ofSeconds(20)).until(() -> Sql.query(admin, sessions).equals("second"));
             assertThat(log.warnings()).noneMatch(line -> line.matches(".*(Node|control|failing).*"));
 
