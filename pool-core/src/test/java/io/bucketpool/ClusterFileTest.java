@@ -98,7 +98,7 @@ class ClusterFileTest extends SimulatedReplication {
 
             assertThat(writesOver(4_000)).isEqualTo("a");
             assertThat(log.warnings()).anyMatch(logged -> logged.contains("tuning.nodes") && logged.contains(why));
-            assertThat(file).content().contains("format=1", "\nprimary=0\n", "end=true");
+            assertThat(file).content().contains("format=1", "node.a=1", "\nprimary=1\n", "end=true");
         }
     }
 
@@ -116,7 +116,7 @@ class ClusterFileTest extends SimulatedReplication {
         Files.delete(file);
         time.sleep(6_000);
 
-        assertThat(file).content().contains("\nprimary=0\n");
+        assertThat(file).content().contains("node.a=1", "\nprimary=1\n");
     }
 
     @Test

@@ -154,6 +154,7 @@ final class FakeReplication {
             History history = new History(system, timeline, position, position, Map.of(), "", false, "" + timeline);
             return NodeReport.of(name + startedAt, applying ? state : Source.NONE, readOnly, history);
         }
+        state = applying && kind.name().startsWith("MYSQL") ? Source.APPLYING : state;
         return new NodeReport(name, startedAt, "", false, state, readOnly, !readOnly, resets, gtids(), -1, "MONITOR");
     }
 

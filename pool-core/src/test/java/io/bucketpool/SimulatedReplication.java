@@ -1,13 +1,16 @@
 package io.bucketpool;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.FakeCluster.Server;
 import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.FakeReplication.Kind;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.tuning.Tuning;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -36,11 +39,35 @@ abstract class SimulatedReplication extends SimulatedCluster {
         first = new FakeReplication(a, "a", kind, time);
         second = new FakeReplication(b, "b", kind, time);
         third = new FakeReplication(c, "c", kind, time);
-        servers = List.of(first, second, third);
+        servers = new ArrayList<>(List.of(first, second, third));
+        // So that answers to questions which were put together come in an order of their own.
+        a.answerMillis = 5;
+        b.answerMillis = 3;
         first.write();
         first.write();
         second.rejoin(first);
         third.rejoin(first);
+    }
+
+    /** A server that no node leads to yet. */
+    FakeReplication unlisted(String name, Kind kind) {
+        return new FakeReplication(new Server(time), name, kind, time);
+    }
+
+    /** Has a node's name lead to another server, and ends the connections that it had. */
+    void point(Server node, FakeReplication to) {
+        node.crash();
+        node.down = false;
+        node.says = to.server.says;
+        servers.set(List.of(a, b, c).indexOf(node), to);
+    }
+
+    /** Starts a pool with a tuning file before a sound cluster. */
+    void running(Kind kind) {
+        hasTuningFile = true;
+        replicate(kind);
+        startPool();
+        assertThat(writesOver(1_000)).isEqualTo("a");
     }
 
     /** Starts a pool, after closing the last. */

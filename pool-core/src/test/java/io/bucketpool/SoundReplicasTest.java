@@ -75,9 +75,10 @@ class SoundReplicasTest extends SimulatedReplication {
         assertThat(serving()).isEqualTo("c");
     }
 
-    @Test
-    void thePrimarysDeathDoesNotMakeReplicasThatMissedItsLastWriteLag() {
-        reading(POSTGRESQL, "");
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "NO_GTIDS"})
+    void thePrimarysDeathDoesNotMakeReplicasThatMissedItsLastWriteLag(Kind kind) {
+        reading(kind, "");
         second.pause(true);
         third.pause(true);
         first.write();
@@ -109,6 +110,21 @@ class SoundReplicasTest extends SimulatedReplication {
         third.rejoin(second);
         busyFor(3_000, second);
         assertThat(serving()).isEqualTo("c");
+    }
+
+    @Test
+    void aReplicaWithAWriteThatTheNewPrimaryLacksDoesNotServe() {
+        reading(Kind.MYSQL, "");
+        second.pause(true);
+        first.write();
+        third.catchUp();
+        a.crash();
+        second.promote();
+        third.follow(second);
+        time.sleep(3_000);
+
+        assertThat(pool.snapshot().nodes().get(2).reason()).isEqualTo("it has writes that the true primary lacks");
+        assertThat(serving()).isEqualTo("b");
     }
 
     @Test
@@ -196,9 +212,34 @@ class SoundReplicasTest extends SimulatedReplication {
         assertThat(writesOver(20_000)).isEqualTo(NOWHERE);
     }
 
+    @Test
+    void aListOfReplicasServesAgainAfterOneWasBeingBackedUpAtTheStart() {
+        replicasOfAnUnlistedPrimary(MARIADB_STOCK);
+        second.stopReplicating();
+        startPool();
+        time.sleep(5_000);
+        second.resumeReplicating();
+        time.sleep(2_000);
+
+        assertThat(serving()).isEqualTo("abc");
+    }
+
+    @Test
+    void aListOfReplicasServesAgainWhenOneThatWasPromotedHasDied() {
+        FakeReplication outside = replicasOfAnUnlistedPrimary(Kind.MYSQL);
+        startPool();
+        second.promote();
+        time.sleep(2_000);
+        assertThat(serving()).isEqualTo("b");
+        b.crash();
+        busyFor(3_000, outside);
+
+        assertThat(serving()).isEqualTo("ac");
+    }
+
     private FakeReplication replicasOfAnUnlistedPrimary(Kind kind) {
         replicate(kind);
-        FakeReplication unlisted = new FakeReplication(new FakeCluster.Server(time), "z", kind, time);
+        FakeReplication unlisted = unlisted("z", kind);
         unlisted.write();
         servers.forEach(server -> server.rejoin(unlisted));
         return unlisted;

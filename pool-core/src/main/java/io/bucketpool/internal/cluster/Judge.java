@@ -3,7 +3,6 @@ package io.bucketpool.internal.cluster;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,13 +12,14 @@ public final class Judge {
     private final Succession succession;
     private final Hearing hearing = new Hearing();
     private final Replicas replicas;
+    private final StandIns standIns;
     private final boolean knewPrimary;
-    private boolean judged;
 
     public Judge(Knowledge known) {
         this.known = known;
         this.succession = new Succession(known);
         this.replicas = new Replicas(known);
+        this.standIns = new StandIns(known);
         this.knewPrimary = known.primary != null;
     }
 
@@ -31,17 +31,11 @@ public final class Judge {
     public List<Judgement> judge(List<NodeView> nodes, long maxLag, long now) {
         succession.hear(nodes, !hearing.isOpened);
         hearing.open(nodes, now);
-        if (!hearing.isOpened) {
-            return nodes.stream().map(this::beforeTheHearingEnds).toList();
+        if (hearing.isOpened) {
+            standIns.review(nodes);
+            succession.review(nodes, now);
+            hearing.follow(known.primary == null ? null : known.primary.node, nodes, now);
         }
-        known.onlyReplicas |= known.primaries == 0
-                && nodes.stream()
-                        .allMatch(node -> node.isWell()
-                                && node.role() == Role.REPLICA
-                                && (!judged || node.report().source() == Source.CONNECTED));
-        judged = true;
-        succession.review(nodes, now);
-        hearing.follow(known.primary == null ? null : known.primary.node, nodes, now);
         return nodes.stream().map(node -> judge(node, nodes, maxLag)).toList();
     }
 
@@ -81,47 +75,18 @@ public final class Judge {
                 : null;
     }
 
-    /**
-     * Whether a replica may serve a pool that has not said what it is for. One that would store a write may only if the pool
-     * lists nothing else. The others refuse a write, which is harmless, but borrowers had better wait for a primary that is due.
-     */
-    public boolean mayStandIn(NodeView replica, List<NodeView> nodes) {
-        KnownServer primary = known.primary;
-        if (primary != null && !known.hasPrimaryBecomeAReplica()) {
-            return false;
-        } else if (known.onlyReplicas) {
-            return true;
-        }
-        boolean anyReplica = nodes.stream().anyMatch(node -> node.role() == Role.REPLICA);
-        boolean anyAway = !nodes.stream().allMatch(NodeView::isWell);
-        return known.primaries == (knewPrimary ? 1 : 0)
-                && !replica.report().takesWrites()
-                && (primary == null
-                        || nodes.stream().noneMatch(node -> node.report().takesWrites()))
-                && nodes.stream()
-                        .map(NodeView::report)
-                        .noneMatch(report -> report.role() == Role.PRIMARY
-                                || (anyReplica && report.source() == Source.NONE)
-                                || (anyAway && report.source() == Source.LOST));
-    }
-
-    private Judgement beforeTheHearingEnds(NodeView node) {
-        if (node.report().cutOff()) {
-            return cutOff();
-        }
-        return node.isWell() ? Judgement.NONE.because("the pool is hearing the other nodes first") : Judgement.NONE;
-    }
-
-    private static Judgement cutOff() {
-        return Judgement.of(Finding.CUT_OFF, "it is not in touch with the majority of its group");
+    boolean mayStandIn(NodeView replica, List<NodeView> nodes) {
+        return standIns.mayServe(replica, nodes);
     }
 
     private Judgement judge(NodeView node, List<NodeView> nodes, long maxLag) {
         KnownServer server = known.byNode.get(node.name());
         NodeReport report = node.report();
         if (report.cutOff()) {
-            return cutOff();
-        } else if (server == null) {
+            return Judgement.of(Finding.CUT_OFF, "it is not in touch with the majority of its group");
+        } else if (!hearing.isOpened && node.isWell()) {
+            return Judgement.NONE.because("the pool is hearing the other nodes first");
+        } else if (!hearing.isOpened || server == null) {
             return Judgement.NONE;
         } else if (known.leadsToPrimary(node) && (report.role() != Role.REPLICA || known.mayReplicate)) {
             return asPrimary(report);
@@ -150,10 +115,17 @@ public final class Judge {
         if (primary != null && !server.history().mayBeOf(primary.system)) {
             return Judgement.of(
                     Finding.DISPUTED, "it is of another cluster than the true primary, as after an upgrade");
-        } else if (primary != null && primary.id.isEmpty() && known.isShortOfPrimary(server.history())) {
+        } else if (primary != null
+                && primary.node == null
+                && !server.followed
+                && known.isShortOfPrimary(server.history())) {
             return Judgement.of(Finding.DISPUTED, "it lacks writes that the true primary had, as after a restore");
+        } else if (known.byNode.values().stream()
+                .anyMatch(other -> other.claims && !server.history().mayBeOf(other.system))) {
+            return Judgement.of(
+                    Finding.DISPUTED, "the nodes are of different clusters, which only nodeRole=any serves together");
         } else if (server.followed) {
-            return Judgement.of(Finding.DISPUTED, "it has stopped replicating, which need not mean a promotion");
+            return Judgement.of(Finding.DISPUTED, "it has stopped replicating, which is no sure sign of a promotion");
         } else if (known.isOutdated(server)) {
             return Judgement.of(
                     Finding.ABANDONED,

@@ -39,7 +39,7 @@ public final class Knowledge {
     /** The most of those that any server had when it took over. One that has more has replicated since. */
     long sharedWrites;
 
-    /** Every node was a replica before any primary was known, so the pool is not meant for writes. */
+    /** The pool began with nothing but replicas, so it is not meant for writes. */
     boolean onlyReplicas;
 
     /** How many true primaries the pool has known since it started. */
@@ -59,6 +59,8 @@ public final class Knowledge {
                 server.hear(node, awayAt);
             }
         }
+        // Its source has been taken away, so any that it gets later makes it a replica.
+        mayReplicate &= primary != null && (primary.claim == null || !primary.claim.deliberate());
         if (primary != null && primary.claims && primary.history().isTold()) {
             topTimeline = Math.max(topTimeline, primary.timeline);
             firstWrites = Math.min(firstWrites, primary.history().writesOf(writer));
@@ -85,6 +87,7 @@ public final class Knowledge {
         next.passedOver = false;
         next.followed = false;
         next.fenced = false;
+        next.claim = null;
         mayReplicate = next.report.role() == Role.REPLICA;
         primary = next;
         primaries++;
@@ -124,32 +127,42 @@ public final class Knowledge {
                         || history.writesOf(writer) < firstWrites);
     }
 
-    /** A server that is new under a node's name is taken for the old one after a restart, unless that is seen elsewhere. */
     private KnownServer identify(NodeView node, List<NodeView> nodes) {
         NodeReport report = node.report();
         KnownServer last = byNode.get(node.name());
         if (last != null && !node.isWell() && last.report.role() != Role.UNKNOWN) {
             return last;
         }
+        // One that is new under this name is taken for the last after a restart, unless that is seen elsewhere.
         KnownServer server = servers.stream()
                 .filter(known -> known.id.equals(report.identity()))
                 .findFirst()
-                .orElse(last == null || isAtAny(last, nodes) ? null : last);
-        boolean restored = server != null
-                && server.equals(primary)
-                && !report.isFrom(server.id, server.startedAt)
-                && report.role() != Role.REPLICA
-                && isShortOfPrimary(report.history());
-        if (server == null || restored) {
-            KnownServer fresh = add();
-            if (server != null) {
-                server.id = "";
-                fresh.passOver();
-            }
-            server = fresh;
+                .orElseGet(() -> last == null || isAtAny(last, nodes) ? add() : last);
+        if (server.equals(primary) && !report.isFrom(server.id, server.startedAt)) {
+            server = inPlaceOfPrimary(server, node);
         }
         byNode.put(node.name(), server);
         return server;
+    }
+
+    /** The primary has restarted, or its name leads to a server that the pool has not met. */
+    private KnownServer inPlaceOfPrimary(KnownServer before, NodeView node) {
+        boolean sameId = before.id.equals(node.report().identity());
+        if (node.role() == Role.REPLICA) {
+            return sameId ? before : add();
+        } else if (isShortOfPrimary(node.history())) {
+            before.id = sameId ? "" : before.id;
+            KnownServer restored = add();
+            restored.passOver();
+            return restored;
+        } else if (sameId || before.timeline > 0) {
+            return before;
+        }
+        // With no timeline, only its id would show the one before to be an old primary, should the name go back to it.
+        KnownServer successor = add();
+        successor.hear(node, Long.MIN_VALUE);
+        install(successor);
+        return successor;
     }
 
     private static boolean isAtAny(KnownServer server, List<NodeView> nodes) {

@@ -48,6 +48,9 @@ final class KnownServer {
     @Nullable
     Claim claim;
 
+    /** Its latest history from when it was no replica, and so counted its own writes. */
+    History lastAsPrimary = History.UNTOLD;
+
     private long askedAt = LONG_AGO;
     private long readOnlyAt = LONG_AGO;
 
@@ -123,6 +126,7 @@ final class KnownServer {
             system = next.history().system();
             timeline = next.history().timeline();
         }
+        lastAsPrimary = next.role() == Role.REPLICA ? lastAsPrimary : next.history();
         report = next;
         askedAt = at;
     }

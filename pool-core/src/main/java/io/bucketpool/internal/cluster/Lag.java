@@ -37,6 +37,9 @@ final class Lag {
     private boolean tooFar;
     private NodeView latest;
 
+    /** The answer before that. */
+    private NodeView earlier;
+
     /** Its latest answer that the primary has been asked after, so that it cannot rightly be ahead. */
     private @Nullable NodeView compared;
 
@@ -51,6 +54,7 @@ final class Lag {
     Lag(NodeView replica, int primaries) {
         this.first = replica.report();
         this.latest = replica;
+        this.earlier = replica;
         this.primaries = primaries;
     }
 
@@ -74,9 +78,13 @@ final class Lag {
         if (firstMarkAt == Long.MAX_VALUE && markedAt != before) {
             firstMarkAt = markedAt;
         }
-        wasConnected |= replica.report().source() == Source.CONNECTED;
+        wasConnected |= replica.report().isFed();
+        // A primary's numbers can start afresh, so its latest mark stands for all before it.
+        if (primary != null && !owed.isEmpty() && hasReached(replica.report(), owed.get(owed.size() - 1))) {
+            owed.clear();
+        }
         owed.removeIf(mark -> hasReached(replica.report(), mark));
-        NodeView earlier = latest;
+        earlier = replica.answeredAt() == latest.answeredAt() ? earlier : latest;
         latest = replica;
         if (primary != null) {
             NodeView settled = replica.answeredAt() <= primary.askedAt() ? replica : earlier;
@@ -161,7 +169,7 @@ final class Lag {
     private boolean hasReached(NodeReport replica, Mark mark) {
         Map<String, Long> applied = replica.history().applied();
         if (applied.isEmpty() && !mark.streams().containsKey(mark.required())) {
-            return replica.source() == Source.CONNECTED || (!wasConnected && replica.source() == Source.UNKNOWN);
+            return replica.isFed() || (!wasConnected && replica.source() == Source.UNKNOWN);
         }
         return mark.streams().entrySet().stream()
                 .allMatch(stream -> stream.getValue()

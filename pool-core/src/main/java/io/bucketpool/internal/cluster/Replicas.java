@@ -45,6 +45,7 @@ final class Replicas {
         return nodes.stream()
                 .filter(node -> node.isWell()
                         && node.role() == Role.REPLICA
+                        && (node.report().isFed() || !node.history().offered().isEmpty())
                         && node.history().mayBeOf(replica.history().system())
                         && node.history().timeline() >= replica.history().timeline())
                 .toList();

@@ -27,7 +27,7 @@ public final class StoredKnowledge {
             facts.put(prefix + "passedOver", Boolean.toString(server.passedOver));
         }
         known.byNode.forEach((node, server) -> facts.put(NODE + node, Integer.toString(known.servers.indexOf(server))));
-        facts.put("onlyReplicas", Boolean.toString(known.onlyReplicas && known.primaries == 0));
+        facts.put("onlyReplicas", Boolean.toString(known.onlyReplicas));
         if (known.primary != null) {
             facts.put("primary", Integer.toString(known.servers.indexOf(known.primary)));
             facts.put("primary.mayReplicate", Boolean.toString(known.mayReplicate));

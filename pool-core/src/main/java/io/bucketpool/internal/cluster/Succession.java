@@ -9,6 +9,7 @@ import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,8 @@ final class Succession {
     private static final long SETTLE = SECONDS.toNanos(1);
 
     private static final long PRESENT = Long.MAX_VALUE;
+
+    private static final Set<Health> UNASKED = Set.of(Health.DRAINED, Health.UNHEARD);
 
     private final Knowledge known;
 
@@ -58,7 +61,10 @@ final class Succession {
     /** Takes in the nodes' last answers, and decides nothing yet. */
     void hear(List<NodeView> nodes, boolean starting) {
         known.hear(nodes, awayAt);
-        if (starting && nodes.stream().anyMatch(node -> node.health() == Health.DOWN && known.leadsToPrimary(node))) {
+        if (starting
+                && nodes.stream()
+                        .anyMatch(node -> known.leadsToPrimary(node)
+                                && (node.isWell() ? !takesWrites(node.report()) : node.health() == Health.DOWN))) {
             known.servers.forEach(KnownServer::noteVacancy);
         }
     }
@@ -137,13 +143,25 @@ final class Succession {
         if (!history.mayBeOf(primary.system)) {
             return false;
         } else if (claim != null && claim.witnessed()) {
-            return true;
+            return claim.deliberate() || isOnlyCandidate(rival);
         } else if (!history.isTold() || (primary.timeline == 0 && known.writer.isEmpty())) {
             return claim != null && hasSignWithNoHistory(rival, claim, steppedDown);
-        } else if (steppedDown && hasAllOf(history, primary.history())) {
+        } else if (steppedDown && hasAllOf(history, primary.lastAsPrimary)) {
             return true;
         }
         return claim != null && continuesPrimary(rival, claim);
+    }
+
+    /**
+     * A failover by hand may stop every replica, and in any order. So a stop alone counts only if each other replica is known
+     * to have a source again, and if the primary has been asked and has failed to answer, or is read-only.
+     */
+    private boolean isOnlyCandidate(KnownServer stopped) {
+        return known.byNode.values().stream()
+                .filter(other -> !other.equals(stopped))
+                .noneMatch(other -> other.equals(known.primary)
+                        ? other.node != null && UNASKED.contains(other.node.health())
+                        : other.followed && other.isWell() && other.report.source() != Source.CONNECTED);
     }
 
     private static boolean hasSignWithNoHistory(KnownServer rival, Claim claim, boolean steppedDown) {
@@ -154,7 +172,7 @@ final class Succession {
     }
 
     private static boolean hasAllOf(History history, History other) {
-        return history.writesOf(other.writer()) > 0 && !history.lacksOwnOf(other) && !history.lacksCopiesOf(other);
+        return !other.writer().isEmpty() && !history.lacksOwnOf(other) && !history.lacksCopiesOf(other);
     }
 
     private boolean continuesPrimary(KnownServer rival, Claim claim) {
@@ -210,8 +228,9 @@ final class Succession {
             // If the primary has gone since it was last asked, this is an ordinary succession.
             heir = askedAt < claim.at() ? rival : null;
             known.primary = heir == null ? null : known.primary;
-        } else if (askedAt - claim.at() > (claim.deliberate() ? KnownServer.PROMOTION : SETTLE)) {
+        } else if (askedAt - claim.at() > (claim.deliberate() && !rival.passedOver ? KnownServer.PROMOTION : SETTLE)) {
             rival.passOver();
+            known.sharedWrites = Math.max(known.sharedWrites, rival.history().writesOf(known.writer));
         }
     }
 
@@ -239,15 +258,15 @@ final class Succession {
         return !history.writer().isEmpty()
                 && !history.ownsLatest()
                 && nodes.stream()
-                        .anyMatch(node -> node.report().source() == Source.CONNECTED
-                                && node.history().isAheadOf(history));
+                        .anyMatch(
+                                node -> node.report().isFed() && node.history().isAheadOf(history));
     }
 
-    private static boolean isCredible(KnownServer server, boolean nobodyLeft, long now) {
+    private boolean isCredible(KnownServer server, boolean nobodyLeft, long now) {
         Claim claim = server.claim;
         if (claim == null || !claim.witnessed() || server.fenced) {
             return true;
         }
-        return now - claim.at() >= SETTLE && (claim.deliberate() || !nobodyLeft);
+        return now - claim.at() >= SETTLE && (claim.deliberate() || (!nobodyLeft && isOnlyCandidate(server)));
     }
 }

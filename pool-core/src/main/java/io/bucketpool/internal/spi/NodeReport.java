@@ -41,8 +41,14 @@ public record NodeReport(
         UNKNOWN,
         /** It replicates, and has lost its connection. */
         LOST,
-        /** It replicates, and is connected as far as is known. */
-        CONNECTED
+        /** It replicates, and does not say whether it is connected. */
+        APPLYING,
+        /** It replicates, and is connected. */
+        CONNECTED;
+
+        public boolean replicates() {
+            return this == LOST || this == APPLYING || this == CONNECTED;
+        }
     }
 
     /** For a server whose id changes at each start, and that has no more to tell. */
@@ -53,10 +59,15 @@ public record NodeReport(
     public Role role() {
         if (server.isEmpty() || cutOff) {
             return Role.UNKNOWN;
-        } else if (source == Source.CONNECTED || source == Source.LOST) {
+        } else if (source.replicates()) {
             return Role.REPLICA;
         }
         return readOnly ? Role.READ_ONLY : Role.PRIMARY;
+    }
+
+    /** Whether it replicates, and is not known to have lost its source. */
+    public boolean isFed() {
+        return source.replicates() && source != Source.LOST;
     }
 
     /** Whether it is a healthy member of a group that all take writes. */

@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.cluster;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.text.Shown;
 import java.util.HashMap;
@@ -27,19 +29,20 @@ final class Gtids {
      */
     static History ofMariaDb(String logged, String replicated, String writer, boolean replica) {
         String all = replica ? replicated : logged + "," + replicated;
-        Map<String, Long> domains = new HashMap<>();
+        Map<String, Long> domains = lastInEachDomain(all);
         Map<String, Map<String, Long>> byWriter = new HashMap<>();
         for (MatchResult id : MARIADB.matcher(all).results().toList()) {
-            long number = Long.parseLong(id.group(3));
-            domains.merge("domain " + id.group(1), number, Math::max);
             byWriter.computeIfAbsent(id.group(2), first -> new HashMap<>())
-                    .merge("domain " + id.group(1), number, Math::max);
+                    .merge("domain " + id.group(1), Long.parseLong(id.group(3)), Math::max);
         }
+        // After RESET MASTER, its replicas get lower numbers than those that it has applied.
+        Map<String, Long> offered = new HashMap<>(domains);
+        offered.putAll(lastInEachDomain(replica ? "" : logged));
         Map<String, Long> writes = new HashMap<>();
         byWriter.forEach((some, own) -> writes.put(some, own.values().stream().reduce(0L, Long::sum)));
         boolean ownsLatest =
                 byWriter.getOrDefault(writer, Map.of()).entrySet().stream().anyMatch(domains.entrySet()::contains);
-        return new History("", 0, domains, domains, writes, writer, ownsLatest, shown(all));
+        return new History("", 0, domains, offered, writes, writer, ownsLatest, shown(all));
     }
 
     /** Reads MySQL's, which do not say in what order two writers wrote. */
@@ -52,6 +55,12 @@ final class Gtids {
             writes.remove(writer);
         }
         return new History("", 0, writes, writes, writes, writer, writes.containsKey(writer), shown(executed));
+    }
+
+    private static Map<String, Long> lastInEachDomain(String ids) {
+        return MARIADB.matcher(ids)
+                .results()
+                .collect(toMap(id -> "domain " + id.group(1), id -> Long.parseLong(id.group(3)), Math::max));
     }
 
     private static long lastOf(String[] numbers) {

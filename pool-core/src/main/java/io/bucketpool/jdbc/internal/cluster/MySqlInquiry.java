@@ -12,6 +12,7 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ final class MySqlInquiry implements Inquiry {
     /** A function of the group's plugin will not run. */
     private static final int CANNOT_INITIALISE = 1123;
 
+    /** Before MySQL 8.0.16, its name is taken for a stored function's. */
+    private static final Set<Integer> NO_SUCH_FUNCTION = Set.of(1046, 1305, 1370);
+
     private final Connection connection;
     private final MySqlSource source;
     private @Nullable Boolean privileged;
@@ -55,10 +59,11 @@ final class MySqlInquiry implements Inquiry {
             return member(server, "distributed", false, isOn(facts, "read_only"));
         }
         facts.putAll(Rows.globals(connection, "STATUS", STATUS));
-        if (isOn(facts, "wsrep_on")) {
+        // Percona's build has no global switch.
+        if (isOn(facts, facts.containsKey("wsrep_on") ? "wsrep_on" : "wsrep_cluster_state_uuid")) {
             boolean healthy = isOn(facts, "wsrep_ready")
                     && text(facts, "wsrep_cluster_status").equals("Primary")
-                    && text(facts, "wsrep_reject_queries").equals("NONE");
+                    && text(facts, "wsrep_reject_queries").matches("|NONE");
             return member(server, text(facts, "wsrep_cluster_state_uuid"), !healthy, isOn(facts, "read_only"));
         }
         String group = text(facts, "group_replication_group_name");
@@ -93,7 +98,7 @@ final class MySqlInquiry implements Inquiry {
         Found found = reader || !group.isEmpty()
                 ? new Found(readOnly ? Source.CONNECTED : Source.NONE, -1, "")
                 : source.find(facts);
-        boolean replica = found.source() == Source.CONNECTED || found.source() == Source.LOST;
+        boolean replica = found.source().replicates();
         boolean mariaDb = facts.containsKey("gtid_slave_pos");
         Map<String, String> row = Rows.of(
                         connection,
@@ -134,10 +139,10 @@ final class MySqlInquiry implements Inquiry {
             Dialect.query(connection, "SELECT group_replication_get_communication_protocol()");
             return true;
         } catch (SQLException e) {
-            if (e.getErrorCode() != CANNOT_INITIALISE) {
+            if (e.getErrorCode() != CANNOT_INITIALISE && !NO_SUCH_FUNCTION.contains(e.getErrorCode())) {
                 throw e;
             }
-            return false;
+            return e.getErrorCode() != CANNOT_INITIALISE;
         }
     }
 

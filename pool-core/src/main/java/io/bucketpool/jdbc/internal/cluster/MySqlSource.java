@@ -61,7 +61,7 @@ final class MySqlSource {
             return new Found(number(facts, "slaves_running") > 0 ? running : Source.UNKNOWN, -1, "SLAVE MONITOR");
         }
         boolean applies = isApplying(facts.containsKey("replica_parallel_workers"));
-        return new Found(applies ? Source.CONNECTED : Source.UNKNOWN, -1, "REPLICATION CLIENT");
+        return new Found(applies ? Source.APPLYING : Source.UNKNOWN, -1, "REPLICATION CLIENT");
     }
 
     private static Found listed(List<Map<String, String>> channels) {

@@ -29,6 +29,11 @@ class GtidsTest {
     }
 
     @Test
+    void aMariaDbWhoseLogWasResetAtItsPromotionOffersItsNewNumbers() {
+        assertThat(Gtids.ofMariaDb("0-2-1", "0-1-5000", "2", false).offered()).isEqualTo(Map.of("domain 0", 1L));
+    }
+
+    @Test
     void aReplicasStrayWritesAreLeftOut() {
         assertThat(Gtids.ofMySql(ONE + ":1-9," + TWO + ":1-2", TWO, true).writes())
                 .isEqualTo(Map.of(ONE, 9L));
