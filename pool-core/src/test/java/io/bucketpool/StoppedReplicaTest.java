@@ -101,6 +101,17 @@ class StoppedReplicaTest extends SimulatedReplication {
     }
 
     @Test
+    void aBackupWhileThePrimaryIsBehindAFullProxyIsNoPromotion() {
+        running(MARIADB_STOCK);
+        a.full = true;
+        time.sleep(3_000);
+        second.stopReplicating();
+
+        assertThat(writesOver(20_000)).doesNotContain("b");
+        assertThat(findings()).startsWith("TRUE_PRIMARY DISPUTED");
+    }
+
+    @Test
     void aBackupWhileThePrimaryIsDrainedIsNoPromotion() {
         running(MARIADB_STOCK);
         pool.drainNode("a");

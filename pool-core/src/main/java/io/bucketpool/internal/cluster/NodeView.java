@@ -10,9 +10,17 @@ import io.bucketpool.internal.spi.NodeReport;
  * @param report its last answer, which has no role until it has given one
  * @param askedAt when the question for that was put
  * @param steady none of its recent answers was late
+ * @param busy its answer is late, but it shows signs of life, as behind a full proxy
  */
 public record NodeView(
-        String name, Health health, NodeReport report, long askedAt, long answeredAt, boolean serving, boolean steady) {
+        String name,
+        Health health,
+        NodeReport report,
+        long askedAt,
+        long answeredAt,
+        boolean serving,
+        boolean steady,
+        boolean busy) {
 
     public enum Health {
         /** Its first login is still under way. */

@@ -160,7 +160,7 @@ final class Succession {
         return known.byNode.values().stream()
                 .filter(other -> !other.equals(stopped))
                 .noneMatch(other -> other.equals(known.primary)
-                        ? other.node != null && UNASKED.contains(other.node.health())
+                        ? other.node != null && (other.node.busy() || UNASKED.contains(other.node.health()))
                         : other.followed && other.isWell() && other.report.source() != Source.CONNECTED);
     }
 

@@ -80,6 +80,13 @@ final class TendedNode {
     @GuardedBy(PoolLock.HELD)
     NodeView view(NodeView.Health health, long now) {
         return new NodeView(
-                node.name, health, watch.report, watch.askedAt, watch.answeredAt, serving, watch.isSteady(now));
+                node.name,
+                health,
+                watch.report,
+                watch.askedAt,
+                watch.answeredAt,
+                serving,
+                watch.isSteady(now),
+                watch.isBusy(now));
     }
 }
