@@ -174,7 +174,7 @@ class FailoverIT extends Outside {
         return new Crowd(server, List.of("churn"), Collections.nCopies(clients, request(text)), 0);
     }
 
-    /** With clients of its own, since Payara keeps one whose commit has failed for a minute. */
+    /** Returns when transactions that begin from now on have been committed. */
     private void awaitWork() throws InterruptedException {
         try (Crowd later = crowd("later", 2)) {
             eventually().until(() -> later.served.get() > 50);

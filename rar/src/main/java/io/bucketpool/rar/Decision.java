@@ -28,14 +28,6 @@ final class Decision {
         this.origin = origin;
     }
 
-    /** One that was carried out on the branch's own connection. */
-    static Decision carriedOut(BranchId id, Outcome outcome) {
-        Decision decision = new Decision(id, outcome, null);
-        decision.settled = true;
-        decision.told = true;
-        return decision;
-    }
-
     /** @param alarm what the server is to hear in place of success */
     void settle(@Nullable XAException alarm) {
         this.alarm = alarm;

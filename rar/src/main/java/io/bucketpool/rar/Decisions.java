@@ -10,13 +10,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * What a pool with nodes remembers of its branches' outcomes. A server forgets a branch once it is finished, but a replica
  * that is promoted may have received only the prepare. The server would then roll back what it had committed.
  */
 final class Decisions {
-    /** Of those that are over. This covers a replica that is 30 seconds behind at over 600 transactions a second, in 6 MB. */
+    /** Of each kind that is over. This covers a replica that is 30 seconds behind at over 600 transactions a second. */
     static final int REMEMBERED = 20_000;
 
     /** A server finishes a branch through whichever pool lists it, and several pools may have one database. */
@@ -25,8 +26,12 @@ final class Decisions {
     @GuardedBy("this")
     private final Map<BranchId, Decision> open = new HashMap<>();
 
+    /** Kept apart from the routine ones, which would push them out long before an old primary is back with its copies. */
     @GuardedBy("this")
-    private final Map<BranchId, Decision> over = new LinkedHashMap<>();
+    private final Map<BranchId, Decision> recovered = new LinkedHashMap<>();
+
+    @GuardedBy("this")
+    private final Map<BranchId, Decision> routine = new LinkedHashMap<>();
 
     private final AtomicBoolean news = new AtomicBoolean();
 
@@ -46,29 +51,36 @@ final class Decisions {
     }
 
     synchronized Optional<Decision> find(BranchId id) {
-        return Optional.ofNullable(open.getOrDefault(id, over.get(id)));
+        return Stream.of(open, recovered, routine)
+                .flatMap(kind -> Stream.ofNullable(kind.get(id)))
+                .findFirst();
     }
 
+    /** For a branch that has lost its connection. */
     synchronized void add(Decision decision) {
-        if (!isOver(decision)) {
-            open.put(decision.id, decision);
-            return;
-        }
-        open.remove(decision.id);
-        over.put(decision.id, decision);
-        if (over.size() > REMEMBERED) {
-            over.remove(over.keySet().iterator().next());
-        }
+        open.put(decision.id, decision);
+    }
+
+    /** For a branch that was finished on its own connection. */
+    synchronized void addCarriedOut(BranchId id, Outcome outcome) {
+        Decision decision = new Decision(id, outcome, null);
+        decision.settle(null);
+        decision.told = true;
+        keep(routine, decision);
     }
 
     /** Those that are not yet settled, or whose end the server has yet to hear. */
     synchronized List<Decision> open() {
-        open.values().stream().filter(Decisions::isOver).toList().forEach(this::add);
+        for (Decision decision : List.copyOf(open.values())) {
+            if (decision.isSettled() && !decision.isAwaited()) {
+                keep(recovered, decision);
+            }
+        }
         return List.copyOf(open.values());
     }
 
     synchronized boolean isEmpty() {
-        return open.isEmpty() && over.isEmpty();
+        return open.isEmpty() && recovered.isEmpty() && routine.isEmpty();
     }
 
     /** Says that a node may have a branch whose outcome is known, though no node has changed. */
@@ -80,7 +92,12 @@ final class Decisions {
         return news.getAndSet(false);
     }
 
-    private static boolean isOver(Decision decision) {
-        return decision.isSettled() && !decision.isAwaited();
+    @GuardedBy("this")
+    private void keep(Map<BranchId, Decision> kind, Decision decision) {
+        open.remove(decision.id);
+        kind.put(decision.id, decision);
+        if (kind.size() > REMEMBERED) {
+            kind.remove(kind.keySet().iterator().next());
+        }
     }
 }

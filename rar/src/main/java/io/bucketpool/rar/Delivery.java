@@ -161,7 +161,12 @@ final class Delivery {
                     throw inDoubt("The branch is only on a replica, which is not known to have caught up");
                 }
             }
-            finishOn(stop);
+            if (stop.connection().link().reached().takesWrites()) {
+                finishOn(stop);
+            } else if (PreparedBranches.include(stop.connection(), decision.id, false)) {
+                // No pool began it here. It dates from an earlier primary, whose successor never received it.
+                alsoOn.put(replica, Standing.ABANDONED);
+            }
         });
     }
 

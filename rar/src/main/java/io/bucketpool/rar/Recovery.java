@@ -120,7 +120,7 @@ final class Recovery {
     /** Notes that a branch was finished on its own connection, to that node. */
     void finished(BranchId id, Outcome outcome, int node) {
         if (hasNodes) {
-            decisions.add(Decision.carriedOut(id, outcome));
+            decisions.addCarriedOut(id, outcome);
             if (!pool.view().isLending(node)) {
                 decisions.markNews();
             }

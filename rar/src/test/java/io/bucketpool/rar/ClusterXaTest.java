@@ -1,14 +1,18 @@
 package io.bucketpool.rar;
 
 import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XA_HEURHAZ;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.testing.Cluster;
+import io.bucketpool.testing.GroupReplication;
 import io.bucketpool.testing.Relay;
 import io.bucketpool.testing.Replication.Setup;
 import jakarta.resource.spi.ManagedConnection;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -76,6 +80,55 @@ class ClusterXaTest extends OnCluster {
 
         awaitReplica();
         assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 1);
+    }
+
+    @Test
+    void aBranchThatOnlyAReadOnlyReplicaHasIsAnAlarm() throws Exception {
+        launch(Setup.MARIADB, 2, null);
+        awaitReplica();
+        prepareByHand(cluster, 1);
+
+        assertAnswers(XA_HEURHAZ, () -> recovering().commit(xid, false));
+
+        assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 0);
+    }
+
+    @Test
+    void aMemberOfAGroupSpeaksForADeadOneOnlyWhenItHasCaughtUp() throws Exception {
+        try (GroupReplication group = new GroupReplication(3, false)) {
+            group.execute(0, "GRANT XA_RECOVER_ADMIN ON *.* TO " + Cluster.USER);
+            define(group, Vendor.MYSQL);
+            factory.setNodes(group.name(0) + "," + group.name(1));
+            factory.setBorrowTimeoutMillis("1s");
+            eventually().ignoreExceptions().until(() -> scan().isEmpty());
+            try (Connection holdsUp = group.server(1).connect(Cluster.DATABASE)) {
+                holdsUp.createStatement().execute("LOCK TABLES item READ");
+                prepareByHand(group, 0);
+                group.server(0).crash();
+
+                assertInDoubt(this::scan);
+            }
+
+            eventually().ignoreExceptions().untilAsserted(this::assertScanListsTheBranch);
+            recovering().commit(xid, false);
+            eventually().until(() -> group.items(1) == 1 && group.items(2) == 1);
+        }
+    }
+
+    @Test
+    void aBranchIsFinishedOnOneMemberOfAGroupForAll() throws Exception {
+        try (GroupReplication group = new GroupReplication(2, false)) {
+            group.execute(0, "GRANT XA_RECOVER_ADMIN ON *.* TO " + Cluster.USER);
+            define(group, Vendor.MYSQL);
+            prepareByHand(group, 1);
+            eventually().ignoreExceptions().untilAsserted(this::assertScanListsTheBranch);
+
+            recovering().commit(xid, false);
+
+            group.execute(0, "INSERT INTO item VALUES (2)");
+            eventually().until(() -> group.items(0) == 2 && group.items(1) == 2);
+            assertThat(scan()).isEmpty();
+        }
     }
 
     @Test

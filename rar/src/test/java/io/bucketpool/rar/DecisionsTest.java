@@ -8,17 +8,22 @@ class DecisionsTest {
     private final Decisions decisions = new Decisions();
 
     @Test
-    void onlyThoseThatAreOverAreForgottenAndTheOldestFirst() {
+    void routineOutcomesPushOutOnlyOneAnother() {
         Decision unheard = new Decision(id(-1), Outcome.COMMIT, null);
         unheard.settle(null);
         decisions.add(unheard);
+        Decision recovered = new Decision(id(-2), Outcome.ROLLBACK, null);
+        recovered.settle(null);
+        decisions.add(recovered);
+        assertThat(decisions.open()).containsExactly(unheard);
 
         for (int i = 0; i <= Decisions.REMEMBERED; i++) {
-            decisions.add(Decision.carriedOut(id(i), Outcome.COMMIT));
+            decisions.addCarriedOut(id(i), Outcome.COMMIT);
         }
 
         assertThat(decisions.find(id(0))).isEmpty();
         assertThat(decisions.find(id(1))).isPresent();
+        assertThat(decisions.find(id(-2))).contains(recovered);
         assertThat(decisions.open()).containsExactly(unheard);
         unheard.told = true;
         assertThat(decisions.open()).isEmpty();
