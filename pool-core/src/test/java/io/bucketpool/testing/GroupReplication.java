@@ -79,7 +79,10 @@ public final class GroupReplication extends Cluster {
         return servers;
     }
 
-    /** Cuts a member from the others. Its clients still reach it. */
+    /**
+     * Cuts a member from the others, and returns when they have expelled it. Its clients still reach it. It is stalled
+     * until then, so that the others drop their connections to it: MySQL may crash if those are killed.
+     */
     public void cutOff(int node) throws SQLException {
         for (int other = 0; other < size(); other++) {
             if (other != node) {
@@ -87,12 +90,14 @@ public final class GroupReplication extends Cluster {
                 lockOut(other, node);
             }
         }
-        for (int other = 0; other < size(); other++) {
-            if (other != node) {
-                disconnect(node, other);
-                disconnect(other, node);
-            }
-        }
+        int witness = (node + 1) % size();
+        String port = String.valueOf(server(node).port());
+        server(node).stall();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> servers.get(witness)
+                        .ask("SELECT 1 FROM performance_schema.replication_group_members WHERE member_port = ?", port)
+                        .isEmpty());
+        server(node).wake();
     }
 
     /** Hands the part of the single primary to this member, as an operator does before work on the present one. */
@@ -117,13 +122,6 @@ public final class GroupReplication extends Cluster {
                         "SET GLOBAL super_read_only = OFF",
                         "ALTER USER member%s ACCOUNT LOCK".formatted(member),
                         "SET GLOBAL super_read_only = @was");
-    }
-
-    private void disconnect(int member, int from) throws SQLException {
-        for (String session : servers.get(from)
-                .ask("SELECT id FROM performance_schema.processlist WHERE user = ?", "member" + member)) {
-            server(from).kill(session);
-        }
     }
 
     private List<String> members(int node, String state) throws SQLException {

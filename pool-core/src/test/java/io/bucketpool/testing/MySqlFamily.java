@@ -158,6 +158,8 @@ public abstract class MySqlFamily extends LocalDatabase {
                 program.toString(),
                 "--no-defaults",
                 "--datadir=" + folder.resolve("data"),
+                // A server that starts deletes the temporary tables that it finds there, also those of another.
+                "--tmpdir=" + folder,
                 "--skip-name-resolve",
                 "--innodb-buffer-pool-size=16M",
                 "--innodb-flush-log-at-trx-commit=0"));

@@ -24,6 +24,10 @@ class GroupReplicationTest extends ClusterFixture {
         shop.restart();
         writes.awaitMore();
         writes.assertKeptBy(group);
+
+        group.server(1).crash();
+        awaitFinding(2, Finding.CUT_OFF);
+        writes.assertBorrowersWait(1_000);
     }
 
     @Test
