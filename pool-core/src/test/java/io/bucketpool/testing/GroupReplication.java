@@ -11,8 +11,7 @@ import java.util.stream.IntStream;
 /**
  * MySQL servers in Group Replication. Where there is a single primary, it is node 0 at first.
  *
- * <p>The members talk through their ordinary ports, since the port of the usual way listens on every interface. Each logs in
- * to the others as a user of its own, so locking users parts the group.
+ * <p>The members talk through their ordinary ports, since the port of the usual way listens on every interface.
  */
 public final class GroupReplication extends Cluster {
     private final List<MySql> servers;
@@ -49,23 +48,24 @@ public final class GroupReplication extends Cluster {
                 "--group-replication-start-on-boot=OFF",
                 "--group-replication-communication-stack=MYSQL",
                 "--group-replication-recovery-get-public-key=ON",
+                // With TLS between members, MySQL 9.6 often crashes when one of their connections breaks.
+                "--group-replication-ssl-mode=DISABLED",
+                "--group-replication-recovery-use-ssl=OFF",
+                "--group-replication-autorejoin-tries=0",
                 "--group-replication-member-expel-timeout=0",
                 "--group-replication-single-primary-mode=" + (singlePrimary ? "ON" : "OFF"));
     }
 
     private void join(int node) throws SQLException {
         MySql server = servers.get(node);
-        for (int member = 0; member < size(); member++) {
-            server.execute(
-                    "SET sql_log_bin = 0",
-                    "CREATE USER member%s IDENTIFIED BY '%s'".formatted(member, password()),
-                    "GRANT REPLICATION SLAVE, CONNECTION_ADMIN, GROUP_REPLICATION_STREAM ON *.* TO member" + member);
-        }
+        server.execute(
+                "SET sql_log_bin = 0",
+                "CREATE USER member IDENTIFIED BY '%s'".formatted(password()),
+                "GRANT REPLICATION SLAVE, CONNECTION_ADMIN, GROUP_REPLICATION_STREAM ON *.* TO member");
         server.execute(
                 "SET GLOBAL group_replication_local_address = '%s'".formatted(name(node)),
                 "SET GLOBAL group_replication_group_seeds = '%s'".formatted(name(0)),
-                "CHANGE REPLICATION SOURCE TO SOURCE_USER = 'member%s', SOURCE_PASSWORD = '%s'"
-                                .formatted(node, password())
+                "CHANGE REPLICATION SOURCE TO SOURCE_USER = 'member', SOURCE_PASSWORD = '%s'".formatted(password())
                         + " FOR CHANNEL 'group_replication_recovery'",
                 "SET GLOBAL group_replication_bootstrap_group = " + (node == 0 ? "ON" : "OFF"),
                 "START GROUP_REPLICATION",
@@ -79,17 +79,8 @@ public final class GroupReplication extends Cluster {
         return servers;
     }
 
-    /**
-     * Cuts a member from the others, and returns when they have expelled it. Its clients still reach it. It is stalled
-     * until then, so that the others drop their connections to it: MySQL may crash if those are killed.
-     */
+    /** Stalls a member until the others have expelled it. It then answers its clients again, and stays outside the group. */
     public void cutOff(int node) throws SQLException {
-        for (int other = 0; other < size(); other++) {
-            if (other != node) {
-                lockOut(node, other);
-                lockOut(other, node);
-            }
-        }
         int witness = (node + 1) % size();
         String port = String.valueOf(server(node).port());
         server(node).stall();
@@ -113,15 +104,6 @@ public final class GroupReplication extends Cluster {
     /** Which member the others elect when they lose their primary. */
     public void favour(int node) throws SQLException {
         servers.get(node).execute("SET GLOBAL group_replication_member_weight = 90");
-    }
-
-    private void lockOut(int member, int from) throws SQLException {
-        servers.get(from)
-                .execute(
-                        "SET sql_log_bin = 0, @was = @@super_read_only",
-                        "SET GLOBAL super_read_only = OFF",
-                        "ALTER USER member%s ACCOUNT LOCK".formatted(member),
-                        "SET GLOBAL super_read_only = @was");
     }
 
     private List<String> members(int node, String state) throws SQLException {

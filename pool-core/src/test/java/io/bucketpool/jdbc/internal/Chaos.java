@@ -1,7 +1,11 @@
 package io.bucketpool.jdbc.internal;
 
+import static org.awaitility.Awaitility.await;
+
 import com.google.errorprone.annotations.FormatMethod;
+import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.testing.Replication;
+import io.bucketpool.testing.Replication.Setup;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,12 +23,14 @@ import java.util.stream.IntStream;
  * primary can be reached, and writes must succeed on it.
  *
  * <p>It leaves out what no pool could get right. An old primary stays away until the pool has written to the new one, and a
- * replica is not stopped for a backup at the very moment when its primary goes away, which is how a promotion looks.
+ * replica is not stopped for a backup at the very moment when its primary goes away, which is how a promotion looks. A stock
+ * replica that is merely stopped may be one of several, so its promotion ends with a reset, or with repointing the other.
  */
 final class Chaos {
     private static final List<Outage> OF_ANY_NODE =
             List.of(Outage.CUT, Outage.SILENCE, Outage.STALL, Outage.KILL, Outage.SHUTDOWN);
 
+    private final Setup setup;
     private final Replication cluster;
     private final Shop shop;
     private final NumberedWrites writes;
@@ -38,7 +44,8 @@ final class Chaos {
     /** Old primaries, and replicas that still follow one. */
     private final Set<Integer> stale = new TreeSet<>();
 
-    Chaos(Replication cluster, Shop shop, NumberedWrites writes, long seed) {
+    Chaos(Setup setup, Replication cluster, Shop shop, NumberedWrites writes, long seed) {
+        this.setup = setup;
         this.cluster = cluster;
         this.shop = shop;
         this.writes = writes;
@@ -87,7 +94,7 @@ final class Chaos {
         Outage outage = pick(List.of(Outage.values()));
         takeAway(primary, outage);
         pause(pick(List.of(0, 0, 300, 2_500)));
-        boolean reset = random.nextBoolean();
+        boolean reset = random.nextBoolean() || (setup.isStock() && !setup.isMariaDb());
         note("promote %s%s", heir, reset ? " and reset it" : "");
         writes.expectOn(heir);
         if (reset) {
@@ -97,6 +104,9 @@ final class Chaos {
         }
         primary = heir;
         IntStream.range(0, cluster.size()).filter(node -> node != heir).forEach(stale::add);
+        if (setup.isStock() && !reset) {
+            rejoin(pick(this::isOtherAndHere));
+        }
         if (unseen) {
             restartPool();
         }
@@ -143,6 +153,7 @@ final class Chaos {
         if (stale.contains(node) || !cluster.catchesUp(node, primary, Duration.ofSeconds(5))) {
             rejoin(node);
         }
+        await().atMost(Duration.ofSeconds(30)).until(() -> shop.node(node).state() == State.STANDBY);
         writes.awaitMore(75);
     }
 

@@ -51,7 +51,7 @@ class ClusterChaosTest {
                     "tuningFile",
                     folder.resolve("tuning").toString());
             try (NumberedWrites writes = new NumberedWrites(shop, 0)) {
-                Chaos chaos = new Chaos(cluster, shop, writes, seed);
+                Chaos chaos = new Chaos(setup, cluster, shop, writes, seed);
                 String run = "-Dchaos=%s:%s:%s".formatted(setup, seed, rounds);
                 try {
                     chaos.run(rounds);

@@ -77,7 +77,7 @@ class ClusterLagTest extends ClusterFixture {
         openForReads("1500");
 
         cluster.server(0).crash();
-        cluster.promote(1);
+        cluster.promoteAndReset(1);
         awaitFinding(1, Finding.TRUE_PRIMARY);
         cluster.server(0).start();
         patiently().untilAsserted(() -> {

@@ -41,7 +41,8 @@ class ClusterPromotionTest extends ClusterFixture {
         cluster.server(0).crash();
         writes.assertBorrowersWait(12_000);
 
-        promote(2);
+        writes.expectOn(2);
+        cluster.promoteAndReset(2);
 
         writes.awaitMore();
     }
@@ -50,6 +51,10 @@ class ClusterPromotionTest extends ClusterFixture {
     @EnumSource
     void everyReplicaMayBeStoppedBeforeOneIsChosen(Setup setup) throws Exception {
         launch(setup, 3);
+        if (setup.isStock() && !setup.isMariaDb()) {
+            // Or the pool cannot see that the other replica has found its new source.
+            cluster.grantMonitoring();
+        }
         beginWrites();
         cluster.fence(0);
         cluster.awaitCaughtUp(1, 0);
@@ -101,6 +106,8 @@ class ClusterPromotionTest extends ClusterFixture {
     void aPromotionWithARestartIsFollowedWhereATimelineProvesIt(Setup setup) throws Exception {
         launch(setup, 2);
         beginWrites();
+        // A restart within a second or two of the last start cannot be seen.
+        writes.awaitMore(150);
         cluster.server(0).crash();
 
         shop.cut(1);

@@ -91,7 +91,7 @@ class ClusterReadsTest extends ClusterFixture {
 
         cluster.fence(0);
         cluster.awaitCaughtUp(1, 0);
-        cluster.promote(1);
+        cluster.promoteAndReset(1);
         cluster.rejoin(2, 1);
         cluster.execute(1, "INSERT INTO item VALUES (1)");
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 /** A pool with nothing set, before a real group of MySQL servers. */
 class GroupReplicationTest extends ClusterFixture {
     @Test
-    void aPrimaryInAMinorityIsLeftForTheOneThatTheOthersElect() throws Exception {
+    void aPrimaryIsLeftWhenItIsExpelledOrInAMinority() throws Exception {
         GroupReplication group = use(new GroupReplication(3, true));
         group.favour(2);
         beginWrites("tuningFile", tuningFile());
