@@ -89,6 +89,20 @@ class TruePrimaryTest extends SimulatedReplication {
         assertThat(writesOver(10_000)).isEqualTo(NOWHERE);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = "NO_GTIDS.*", mode = EnumSource.Mode.MATCH_NONE)
+    void aReplicaOfTheOldPrimaryThatIsPromotedBesideTheNewOneIsNotFollowedThroughACut(Kind kind) {
+        running(kind);
+        a.crash();
+        second.promote();
+        assertThat(writesOver(3_000)).isEqualTo("b");
+        third.promote();
+        assertThat(writesOver(1_500)).isEqualTo("b");
+        cut(second);
+
+        assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
+    }
+
     @Test
     void afterACutFromAllTheOldPrimaryIsNotUsedJustBecauseItAnswersFirst() {
         running(POSTGRESQL);

@@ -197,13 +197,22 @@ final class Succession {
         return claim == null || !claim.deliberate() ? 0 : claim.witnessed() && server.fenced ? 2 : 1;
     }
 
-    /** Whether its sign counts even beside a primary that takes writes. A timeline that is no higher speaks against that. */
-    private static boolean isSure(KnownServer server) {
+    /** Whether its sign counts even beside a primary that takes writes. */
+    private boolean isSure(KnownServer server) {
         Claim claim = server.claim;
         return claim != null
                 && claim.witnessed()
                 && claim.deliberate()
-                && (claim.vacant() || (server.fenced && server.timeline == 0));
+                && (claim.vacant() || (server.fenced && !hasMissedThePrimary(server)));
+    }
+
+    /** Whether it never followed the primary. One that did would be on a higher timeline now, or have some of its writes. */
+    private boolean hasMissedThePrimary(KnownServer server) {
+        return server.timeline > 0
+                || (known.primary != null
+                        && known.primary.history().writesOf(known.writer) > 0
+                        && server.history().isTold()
+                        && server.history().writesOf(known.writer) == 0);
     }
 
     private boolean isDue(KnownServer successor, KnownServer primary, long now) {
@@ -228,10 +237,18 @@ final class Succession {
             // If the primary has gone since it was last asked, this is an ordinary succession.
             heir = askedAt < claim.at() ? rival : null;
             known.primary = heir == null ? null : known.primary;
-        } else if (askedAt - claim.at() > (claim.deliberate() && !rival.passedOver ? KnownServer.PROMOTION : SETTLE)) {
+        } else if (askedAt - claim.at() > graceOf(rival, claim)) {
             rival.passOver();
             known.sharedWrites = Math.max(known.sharedWrites, rival.history().writesOf(known.writer));
         }
+    }
+
+    /** For how long the primary may go on after a claim, if that is still to win. */
+    private long graceOf(KnownServer rival, Claim claim) {
+        if (hasMissedThePrimary(rival)) {
+            return 0;
+        }
+        return claim.deliberate() && !rival.passedOver ? KnownServer.PROMOTION : SETTLE;
     }
 
     /** A claimant that is away still counts, or a cut would settle a dispute. */

@@ -15,6 +15,7 @@ import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** The engine's side of the {@link Judge}: it gives that the nodes' answers, and publishes and keeps what comes of them. */
 final class NodeJudging {
@@ -102,12 +103,14 @@ final class NodeJudging {
         for (TendedNode node : all) {
             node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
         }
+        // A promotion can fall due with no new answer.
+        boolean primaryChanged = !Objects.equals(pool.truePrimary, judge.primary());
         pool.truePrimary = judge.primary();
         pool.onlyReplicas = judge.listsOnlyReplicas();
         pool.nodesAreHeard = !judge.isHearing()
                 && heard.stream().noneMatch(view -> view.health() == Health.UNHEARD || view.health() == Health.DRAINED);
         long answers = views.stream().mapToLong(NodeView::answeredAt).sum();
-        if (answers != answersSeen) {
+        if (answers != answersSeen || primaryChanged) {
             memory.review();
             answersSeen = answers;
         }
