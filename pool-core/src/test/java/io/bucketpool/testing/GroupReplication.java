@@ -11,7 +11,8 @@ import java.util.stream.IntStream;
 /**
  * MySQL servers in Group Replication. Where there is a single primary, it is node 0 at first.
  *
- * <p>The members talk through their ordinary ports, since the port of the usual way listens on every interface.
+ * <p>The members talk through their ordinary ports, since the port of the usual way listens on every interface. MySQL 9.6
+ * then often crashes when a member finds that the others have dropped it. So to part a group, stall members and leave them so.
  */
 public final class GroupReplication extends Cluster {
     private final List<MySql> servers;
@@ -48,10 +49,6 @@ public final class GroupReplication extends Cluster {
                 "--group-replication-start-on-boot=OFF",
                 "--group-replication-communication-stack=MYSQL",
                 "--group-replication-recovery-get-public-key=ON",
-                // With TLS between members, MySQL 9.6 often crashes when one of their connections breaks.
-                "--group-replication-ssl-mode=DISABLED",
-                "--group-replication-recovery-use-ssl=OFF",
-                "--group-replication-autorejoin-tries=0",
                 "--group-replication-member-expel-timeout=0",
                 "--group-replication-single-primary-mode=" + (singlePrimary ? "ON" : "OFF"));
     }
@@ -77,18 +74,6 @@ public final class GroupReplication extends Cluster {
     @Override
     List<MySql> servers() {
         return servers;
-    }
-
-    /** Stalls a member until the others have expelled it. It then answers its clients again, and stays outside the group. */
-    public void cutOff(int node) throws SQLException {
-        int witness = (node + 1) % size();
-        String port = String.valueOf(server(node).port());
-        server(node).stall();
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> servers.get(witness)
-                        .ask("SELECT 1 FROM performance_schema.replication_group_members WHERE member_port = ?", port)
-                        .isEmpty());
-        server(node).wake();
     }
 
     /** Hands the part of the single primary to this member, as an operator does before work on the present one. */

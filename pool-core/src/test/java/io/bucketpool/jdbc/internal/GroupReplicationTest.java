@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.testing.GroupReplication;
 import org.junit.jupiter.api.Test;
 
@@ -16,16 +17,15 @@ class GroupReplicationTest extends ClusterFixture {
         beginWrites("tuningFile", tuningFile());
 
         writes.expectOn(2);
-        group.cutOff(0);
+        group.server(0).stall();
 
         writes.awaitMore();
-        awaitFinding(0, Finding.CUT_OFF);
         shop.cutFor(2, 300);
         shop.restart();
         writes.awaitMore();
         writes.assertKeptBy(group);
 
-        group.server(1).crash();
+        group.server(1).stall();
         awaitFinding(2, Finding.CUT_OFF);
         writes.assertBorrowersWait(1_000);
     }
@@ -74,16 +74,19 @@ class GroupReplicationTest extends ClusterFixture {
     }
 
     @Test
-    void ofSeveralPrimariesAllServeButOneThatIsCutOff() throws Exception {
+    void ofSeveralPrimariesAllServeButOneThatHasLeftOrIsInAMinority() throws Exception {
         assumeTrue(FULL, "-Pfull runs this");
         GroupReplication group = use(new GroupReplication(3, false));
         shop.open();
         awaitReadsOn(0, 1, 2);
         assertThat(nodesThatWrite()).containsExactly(0, 1, 2);
 
-        group.cutOff(1);
+        group.leave(1);
 
         awaitFinding(1, Finding.CUT_OFF);
         assertThat(nodesThatWrite()).containsExactly(0, 2);
+        group.server(2).stall();
+        awaitFinding(0, Finding.CUT_OFF);
+        assertThat(shop.node(0).state()).isEqualTo(State.STANDBY);
     }
 }
