@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which replicas serve a pool that reads. */
 class SoundReplicasTest extends SimulatedReplication {
@@ -125,6 +126,34 @@ class SoundReplicasTest extends SimulatedReplication {
 
         assertThat(pool.snapshot().nodes().get(2).reason()).isEqualTo("it has writes that the true primary lacks");
         assertThat(serving()).isEqualTo("b");
+    }
+
+    @Test
+    void aStandbyOfAnOldPrimaryThatIsWrittenToAsMuchAsTheNewOneDoesNotServe() {
+        reading(POSTGRESQL, "");
+        second.promote();
+        time.sleep(600);
+        for (int round = 0; round < 100; round++) {
+            second.write();
+            first.write();
+            time.sleep(100);
+        }
+
+        assertThat(findings()).isEqualTo("ABANDONED TRUE_PRIMARY ABANDONED");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1_000})
+    void aStandbyOfTheNewPrimaryServesBesideAnOldOneThatIsBehindItOrAhead(int lostWrites) {
+        reading(POSTGRESQL, "");
+        failOver();
+        first.restart();
+        for (int write = 0; write < lostWrites; write++) {
+            first.write();
+        }
+        busyFor(5_000, second);
+
+        assertThat(busyFor(10_000, second)).containsOnly("c");
     }
 
     @Test

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
-import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.ArrayList;
@@ -21,12 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lag {
     /** A replica that follows the primary shows it within this time. */
-    private static final long PROMPT = MILLISECONDS.toNanos(1_500);
+    static final long PROMPT = MILLISECONDS.toNanos(1_500);
 
     private static final int MOST_MARKS = 128;
 
     private final NodeReport first;
     private final int primaries;
+    private final Allegiance allegiance;
 
     /** The marks that it has yet to reach, oldest first. */
     private final List<Mark> owed = new ArrayList<>();
@@ -37,24 +37,13 @@ final class Lag {
     private boolean tooFar;
     private NodeView latest;
 
-    /** The answer before that. */
-    private NodeView earlier;
-
-    /** Its latest answer that the primary has been asked after, so that it cannot rightly be ahead. */
-    private @Nullable NodeView compared;
-
-    private boolean diverged;
-
-    /** It has been seen to keep step with the primary. PostgreSQL may give a replica's old timeline for minutes. */
-    private boolean inStep;
-
     /** The streams stood so from {@code since} until {@code until}. A replica needs the {@code required} one even if it has none. */
     private record Mark(Map<String, Long> streams, String required, long since, long until) {}
 
     Lag(NodeView replica, int primaries) {
         this.first = replica.report();
         this.latest = replica;
-        this.earlier = replica;
+        this.allegiance = new Allegiance(replica);
         this.primaries = primaries;
     }
 
@@ -66,7 +55,7 @@ final class Lag {
      * Takes in the latest answers.
      *
      * @param primary null if it is away or not among the nodes
-     * @param others the replicas that stand in for it then
+     * @param others the replicas that stand in for it then, or else the old primaries on the timeline that this one gives
      */
     void update(NodeView replica, @Nullable NodeView primary, List<NodeView> others) {
         long before = markedAt;
@@ -84,13 +73,13 @@ final class Lag {
             owed.clear();
         }
         owed.removeIf(mark -> hasReached(replica.report(), mark));
-        earlier = replica.answeredAt() == latest.answeredAt() ? earlier : latest;
         latest = replica;
         if (primary != null) {
-            NodeView settled = replica.answeredAt() <= primary.askedAt() ? replica : earlier;
-            if (settled.answeredAt() <= primary.askedAt()) {
-                compare(settled, primary.history());
-            }
+            allegiance.update(
+                    replica,
+                    primary,
+                    others.stream().findFirst().orElse(null),
+                    hasReachedTheFirstMark() && lag() < PROMPT);
         }
     }
 
@@ -106,7 +95,7 @@ final class Lag {
         boolean young = latest.askedAt() - Math.min(firstMarkAt, latest.askedAt()) < PROMPT;
         // Half the limit, so that a replica which hovers about it does not come and go.
         tooFar = limit > 0 && lag > (tooFar ? limit / 2 : limit);
-        if (diverged) {
+        if (allegiance.diverged) {
             return Judgement.of(Finding.ABANDONED, "it has writes that the true primary lacks");
         } else if (tooFar) {
             return new Judgement(Finding.LAGGING, false, millis, "it is too far behind for maxReplicaLagMillis");
@@ -129,7 +118,7 @@ final class Lag {
     private boolean isAstray(long timeline) {
         long own = latest.history().timeline();
         if (own > 0 && own < timeline) {
-            return !inStep;
+            return !allegiance.inStep;
         }
         return (primaries > 1 || latest.role() != Role.REPLICA) && !hasReachedTheFirstMark();
     }
@@ -175,16 +164,5 @@ final class Lag {
                 .allMatch(stream -> stream.getValue()
                         <= applied.getOrDefault(
                                 stream.getKey(), stream.getKey().equals(mark.required()) ? 0 : Long.MAX_VALUE));
-    }
-
-    private void compare(NodeView settled, History primary) {
-        History history = settled.history();
-        boolean moved = compared != null && !compared.history().applied().equals(history.applied());
-        // A position in a log shows a divergence only until the primary has passed it.
-        diverged = history.isAheadOf(primary)
-                || !history.mayBeOf(primary.system())
-                || (diverged && history.timeline() > 0);
-        inStep |= history.applied().equals(primary.applied()) || (moved && hasReachedTheFirstMark() && lag() < PROMPT);
-        compared = settled;
     }
 }

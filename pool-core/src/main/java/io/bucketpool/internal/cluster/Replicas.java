@@ -28,7 +28,7 @@ final class Replicas {
         }
         KnownServer primary = known.primary;
         if (primary != null && primary.isWell() && !known.hasPrimaryBecomeAReplica()) {
-            lag.update(node, primary.node, List.of());
+            lag.update(node, primary.node, oldPrimariesOf(node, nodes));
         } else {
             lag.update(node, null, peersOf(node, nodes));
         }
@@ -38,6 +38,15 @@ final class Replicas {
     private boolean isOldPrimary(NodeView node, KnownServer server) {
         return (server.passedOver && !server.followed)
                 || (node.report().source() == Source.NONE && (known.primary != null || known.isOutdated(server)));
+    }
+
+    private List<NodeView> oldPrimariesOf(NodeView replica, List<NodeView> nodes) {
+        return nodes.stream()
+                .filter(node -> node.isWell()
+                        && node.role() != Role.REPLICA
+                        && !known.leadsToPrimary(node)
+                        && node.history().timeline() == replica.history().timeline())
+                .toList();
     }
 
     /** One on an older timeline may be ahead with writes that are lost. */
