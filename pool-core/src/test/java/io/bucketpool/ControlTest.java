@@ -177,6 +177,19 @@ class ControlTest extends SimulatedCluster {
     }
 
     @Test
+    void aPauseOfTheJvmBehindAFullProxyAbortsNothing() {
+        start(PRIMARY, "");
+        List<Lease<Link>> held = borrow(3);
+        a.full = true;
+        time.sleep(8_150);
+
+        time.pause(35_000);
+        time.sleep(5_000);
+
+        assertThat(held).allMatch(Lease::isOpen);
+    }
+
+    @Test
     void aNodeBehindAFullProxyIsLeftForOthersAndItsWorkFinishes() {
         start(ANY, "bucketCount=3");
         List<Lease<Link>> held = borrow(12);

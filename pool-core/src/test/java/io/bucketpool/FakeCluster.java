@@ -100,7 +100,7 @@ final class FakeCluster implements BlindConnector<Link> {
     final class Session implements Control, Locks {
         private final Server server;
         private final long id;
-        private boolean isCut;
+        boolean isCut;
 
         /** It has no answer even after the silence. */
         private boolean isDead;

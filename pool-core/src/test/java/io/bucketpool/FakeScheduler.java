@@ -61,6 +61,11 @@ final class FakeScheduler implements Scheduler {
         } while (now < deadline);
     }
 
+    /** Lets time pass with no task running, as in a pause of the JVM. */
+    void pause(long millis) {
+        now += MILLISECONDS.toNanos(millis);
+    }
+
     /** Runs everything that is due now. */
     void settle() {
         while (step(now)) {

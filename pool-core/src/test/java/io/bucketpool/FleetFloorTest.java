@@ -104,6 +104,31 @@ class FleetFloorTest extends SimulatedFleet {
     }
 
     @Test
+    void aFloorAsHighAsConnectionLimitOutlastsARenewal() {
+        Member quiet = quietBesideALeak(" connectionLimit=5");
+        database.loginMillis = 500;
+
+        quiet.pool.flush();
+        time.sleep(30_000);
+
+        assertThat(members).map(Member::open).containsExactly(4, 16);
+    }
+
+    @Test
+    void aMemberWithNoPermitIsRenewedBesideALeak() {
+        Member empty = new Member("sharedLimit=20 minBuckets=0");
+        new Member(PATIENT).leak(20);
+        time.sleep(10_000);
+        List<FakeCluster.Session> before = List.copyOf(database.controls);
+
+        empty.pool.flush();
+        time.sleep(10_000);
+
+        assertThat(database.controls).hasSize(2).filteredOn(before::contains).hasSize(1);
+        assertThat(empty.shared().holdsBack()).isFalse();
+    }
+
+    @Test
     void theFloorOutlastsALostControlConnection() {
         Member quiet = quietBesideALeak("");
 

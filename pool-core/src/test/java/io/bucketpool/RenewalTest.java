@@ -120,6 +120,24 @@ class RenewalTest extends SimulatedCluster {
     }
 
     @Test
+    void aRenewalWaitsForASlowQuestionThatHoldsPermits() {
+        startAlone("sharedLimit=8");
+        time.sleep(5_000);
+        Session old = cluster.control;
+        a.answerMillis = 3_000;
+        configure("sharedLimit=9");
+        time.sleep(100);
+        a.answerMillis = 1;
+
+        pool.flush();
+        time.sleep(2_500);
+        assertThat(old.isCut).isFalse();
+        time.sleep(1_000);
+
+        assertThat(a.controls).hasSize(1).doesNotContain(old);
+    }
+
+    @Test
     void aRefusedRenewalIsNotTriedAgainUntilALoginHasWorked() {
         start(PRIMARY, "minBuckets=0");
         Session old = a.controls.get(0);
@@ -152,6 +170,23 @@ class RenewalTest extends SimulatedCluster {
         assertThat(attempts).isBetween(9, 12);
         assertThat(next.controls).hasSize(1);
         assertThat(a.sessions()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMemberFollowsANameThatMovesThoughNoNodeCanGrantItAPermit(boolean borrowed) {
+        start(PRIMARY, "sharedLimit=4");
+        borrow(borrowed ? 1 : 0);
+        time.sleep(10_000);
+        Server next = new Server(time);
+        next.role = Role.PRIMARY;
+
+        a.role = Role.REPLICA;
+        cluster.routes.set(0, next);
+        time.sleep(2_000);
+
+        assertThat(next.controls).hasSize(1);
+        assertThat(a.controls).isEmpty();
     }
 
     @Test

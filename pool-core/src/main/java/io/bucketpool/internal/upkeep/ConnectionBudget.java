@@ -141,9 +141,15 @@ final class ConnectionBudget<C> {
         }
     }
 
+    /** As {@link #allowance}, with nothing aside. A permit that was given up for a moment might never come back. */
+    @GuardedBy(PoolLock.HELD)
+    int usualAllowance() {
+        return Math.max(0, limit() - overhead.forRecovery());
+    }
+
     /** What the buckets may have under {@code connectionLimit}. */
     @GuardedBy(PoolLock.HELD)
-    int allowance() {
+    private int allowance() {
         return Math.max(0, limit() - Math.max(overhead.forRecovery(), asides.size()));
     }
 
@@ -209,8 +215,13 @@ final class ConnectionBudget<C> {
                 || sharedRoom((int) counted().filter(other -> other.admitted).count()) > 0) {
             return true;
         }
-        return aside.permit == Permit.WANTED
-                && (now - aside.since >= ASIDE_WAITS || hasNoControl())
+        if (aside.permit == Permit.NEEDED) {
+            // With no keeper, this login may be what finds one. With no connection, the pool has no permit to free for
+            // it.
+            TendedNode keeper = shared.keeper();
+            return keeper == null || (keeper.connections == 0 && now - aside.since >= ASIDE_WAITS);
+        }
+        return (now - aside.since >= ASIDE_WAITS || hasNoControl())
                 && asides.stream().noneMatch(other -> other.admitted && other.permit == Permit.WANTED);
     }
 

@@ -133,7 +133,7 @@ final class Housekeeper<C> {
             due = Math.min(due, growth.grow(now));
             due = Math.min(due, opener.fill(now));
             due = Math.min(due, nodes.watch(budget, now));
-            shared.publish(budget.allowance(), now);
+            shared.publish(budget.usualAllowance(), now);
             pool.connectFailure = nodes.connectFailure();
             failFastIfDown();
             if (pool.waits.isPeriodOver(now)) {

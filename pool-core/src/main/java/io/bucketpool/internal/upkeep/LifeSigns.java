@@ -111,7 +111,10 @@ final class LifeSigns {
     /** Whether an open connection has fallen silent, and nothing at all has answered since logins began this long ago. */
     @GuardedBy(PoolLock.HELD)
     boolean isUnreachableFor(long time, long now) {
-        return askedAt != NEVER && now - Math.max(dialledAt, Math.max(knockAnsweredAt, node.checkedAt)) >= time;
+        // Time alone shows nothing, since this JVM may have been paused.
+        return askedAt != NEVER
+                && knockMissed
+                && now - Math.max(dialledAt, Math.max(knockAnsweredAt, node.checkedAt)) >= time;
     }
 
     @GuardedBy(PoolLock.HELD)

@@ -218,15 +218,21 @@ final class NodeWatch {
         failure = "";
     }
 
+    /** A question that a later login has overtaken is lost. One that holds permits is left, since cutting it would free them. */
+    @GuardedBy(PoolLock.HELD)
+    private void cutIfOvertaken(@Nullable Login fresh, long now) {
+        if (fresh != null && visit != null && !cut && asked == null && isLate(now) && visitedAt < fresh.startedAt) {
+            Control stuck = requireNonNull(control);
+            ConnectorCall.run(pool, stuck::cut);
+            cut = true;
+        }
+    }
+
     @GuardedBy(PoolLock.HELD)
     private long askIfDue(long period, @Nullable Need need, ConnectionBudget<?> budget, long now) {
         Login fresh = logins.ready();
         if (isCalling()) {
-            if (fresh != null && visit != null && !cut && isLate(now) && visitedAt < fresh.startedAt) {
-                Control stuck = requireNonNull(control);
-                ConnectorCall.run(pool, stuck::cut);
-                cut = true;
-            }
+            cutIfOvertaken(fresh, now);
             return Scheduler.NEVER;
         }
         long due = !connected ? Scheduler.NEVER : visitedAt + (node.isInDoubt() ? BREATH : Math.max(BREATH, period));

@@ -100,7 +100,7 @@ final class Nodes<C> {
             if (urgent || awaited || now < pool.hearNodesUntil) {
                 node.gate.hurry(URGENT_RETRY);
             }
-            Need need = shared.needOn(node, budget.allowance(), now);
+            Need need = shared.needOn(node, budget.usualAllowance(), now);
             long forRole = awaited ? 0 : urgent ? URGENT_PERIOD : PERIOD;
             long forPermits = need == null ? PERIOD : shared.period(node, need);
             long period = node.node.isInCluster() ? Math.min(forRole, forPermits) : forPermits;

@@ -346,7 +346,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             inquire(link, false, silenceLimit);
         }
         if (served.pool().settings().isOn(Setting.SHARED_LIMIT)) {
-            DeadHosts.endLentSession(link.connection(), link.dialect());
+            link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link.connection(), link.dialect()));
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
         PhysicalConnection opened = new PhysicalConnection(

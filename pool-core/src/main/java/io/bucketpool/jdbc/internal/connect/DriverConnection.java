@@ -131,12 +131,16 @@ public final class DriverConnection implements AutoCloseable {
 
     /** Asks the server what it is, and keeps the answer. */
     public NodeReport inquire(Inquiry inquiry, Duration limit) throws SQLException {
+        withSilenceLimit(limit, () -> reached = inquiry.ask());
+        return reached;
+    }
+
+    /** For the pool's own SQL on a connection that will be lent. After a failure it must be closed. */
+    public void withSilenceLimit(Duration limit, Step<SQLException> step) throws SQLException {
         int usersTimeout = connection.getNetworkTimeout();
         limitSilence(limit);
-        NodeReport answer = inquiry.ask();
+        step.run();
         connection.setNetworkTimeout(Runnable::run, usersTimeout);
-        reached = answer;
-        return answer;
     }
 
     /** The last answer to {@link #inquire}. */

@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.silence;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
 import java.net.InetSocketAddress;
@@ -12,9 +14,13 @@ public final class Knocker {
     /** MariaDB and MySQL block a host after 100 connects in a row with no login. Looks, and other pools, knock too. */
     private static final int RATION = 10;
 
+    /** After those, one in this time still notices a host that dies. */
+    private static final long REFILL = SECONDS.toNanos(30);
+
     private final @Nullable InetSocketAddress address;
     private final Protocol protocol;
     private final AtomicInteger knocks = new AtomicInteger();
+    private volatile long knockedAt;
     private volatile boolean answered;
 
     /** Takes the address while the connection is open. */
@@ -23,9 +29,12 @@ public final class Knocker {
         this.protocol = Protocol.of(link.dialect());
     }
 
-    /** False if the address is unknown. Once the ration is used up, the last result stands. */
+    /** False if the address is unknown. Between two knocks that the ration allows, the last result stands. */
     public boolean isAnswered(Duration patience) {
-        if (address != null && (!protocol.isMySqlFamily() || knocks.incrementAndGet() <= RATION)) {
+        long now = System.nanoTime();
+        if (address != null
+                && (!protocol.isMySqlFamily() || knocks.incrementAndGet() <= RATION || now - knockedAt >= REFILL)) {
+            knockedAt = now;
             answered = Knock.isAnswered(address, protocol, patience);
         }
         return answered;
