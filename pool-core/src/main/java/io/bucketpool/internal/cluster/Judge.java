@@ -70,7 +70,7 @@ public final class Judge {
     /** What a connection may have reached, to be on the true primary. Null while no write is to be sent anywhere. */
     public @Nullable NodeReport primary() {
         KnownServer primary = known.primary;
-        return primary != null && hearing.isOpened && succession.heir == null && succession.takesWrites(primary.report)
+        return primary != null && hearing.isOpened && succession.heir == null && known.takesWrites(primary.report)
                 ? primary.report
                 : null;
     }
@@ -105,7 +105,7 @@ public final class Judge {
                 : report.readOnly() ? "it is read-only" : "";
         return new Judgement(
                 report.isEqual() ? Finding.EQUAL : Finding.TRUE_PRIMARY,
-                heir == null && succession.takesWrites(report),
+                heir == null && known.takesWrites(report),
                 -1,
                 reason);
     }

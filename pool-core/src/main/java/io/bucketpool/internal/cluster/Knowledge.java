@@ -103,6 +103,11 @@ public final class Knowledge {
         mayReplicate = false;
     }
 
+    /** Whether the true primary may be sent writes, by this answer of its own. */
+    boolean takesWrites(NodeReport report) {
+        return report.role() == Role.PRIMARY || (mayReplicate && report.role() == Role.REPLICA && !report.readOnly());
+    }
+
     boolean leadsToPrimary(NodeView node) {
         return primary != null && primary.equals(byNode.get(node.name()));
     }

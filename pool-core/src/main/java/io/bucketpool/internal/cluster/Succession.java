@@ -2,28 +2,16 @@ package io.bucketpool.internal.cluster;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.cluster.KnownServer.Claim;
 import io.bucketpool.internal.cluster.NodeView.Health;
 import io.bucketpool.internal.spi.History;
-import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which server is the true primary. That a server takes writes never suffices to succeed one: there must be a sign
- * that it was promoted. The signs are these, the surest first.
- *
- * <ol>
- *   <li>Its timeline is higher than any before. That counts at once.
- *   <li>It was a read-only replica, and has been both stopped and made writable. That counts at once unless the primary
- *       still takes writes, and then when it has lasted a second.
- *   <li>It was a writable replica and has been stopped, or its history continues the primary's. A backup or a change of
- *       source looks the same, so that counts only when the primary has gone at about the same time, and no other server
- *       has as good a sign.
- * </ol>
+ * Decides which server is the true primary. That a server takes writes never suffices to succeed one: there must be
+ * {@link Signs} that it was promoted.
  *
  * <p>A claim that has not won by the time that the primary is heard to go on is <i>passed over</i>, as an old primary's is.
  * With no true primary, the claimant wins whose history outranks all the others'.
@@ -34,9 +22,8 @@ final class Succession {
 
     private static final long PRESENT = Long.MAX_VALUE;
 
-    private static final Set<Health> UNASKED = Set.of(Health.DRAINED, Health.UNHEARD);
-
     private final Knowledge known;
+    private final Signs signs;
 
     /** Since when the primary has not been heard to take writes. */
     private long awaySince = PRESENT;
@@ -50,12 +37,7 @@ final class Succession {
 
     Succession(Knowledge known) {
         this.known = known;
-    }
-
-    /** Whether the true primary may be sent writes, by this answer of its own. */
-    boolean takesWrites(NodeReport report) {
-        return report.role() == Role.PRIMARY
-                || (known.mayReplicate && report.role() == Role.REPLICA && !report.readOnly());
+        this.signs = new Signs(known);
     }
 
     /** Takes in the nodes' last answers, and decides nothing yet. */
@@ -64,7 +46,9 @@ final class Succession {
         if (starting
                 && nodes.stream()
                         .anyMatch(node -> known.leadsToPrimary(node)
-                                && (node.isWell() ? !takesWrites(node.report()) : node.health() == Health.DOWN))) {
+                                && (node.isWell()
+                                        ? !known.takesWrites(node.report())
+                                        : node.health() == Health.DOWN))) {
             known.servers.forEach(KnownServer::noteVacancy);
         }
     }
@@ -104,18 +88,18 @@ final class Succession {
 
     private void reviewClaimsAgainst(KnownServer primary, long now) {
         NodeView node = primary.node;
-        boolean present = node != null && node.isWell() && takesWrites(node.report());
+        boolean present = node != null && node.isWell() && known.takesWrites(node.report());
         noteAbsence(present, node != null && node.health() == Health.SILENT, now);
         List<KnownServer> rivals = known.servers.stream()
                 .filter(other -> !other.equals(primary) && other.claims && other.isWell())
                 .toList();
         rivals.forEach(rival -> noticeRejoined(rival, now));
         List<KnownServer> signed =
-                rivals.stream().filter(rival -> hasSign(rival, primary)).toList();
-        KnownServer best = best(signed);
+                rivals.stream().filter(rival -> signs.hasSign(rival, primary)).toList();
+        KnownServer best = Signs.best(signed);
         if (best != null && isDue(best, primary, now)) {
             install(best);
-        } else if (best != null && isSure(best)) {
+        } else if (best != null && signs.isSure(best)) {
             heir = best;
         } else if (node != null && present) {
             rivals.forEach(rival -> weigh(rival, signed.contains(rival), primary, node.askedAt()));
@@ -136,93 +120,14 @@ final class Succession {
         }
     }
 
-    private boolean hasSign(KnownServer rival, KnownServer primary) {
-        History history = rival.history();
-        Claim claim = rival.claim;
-        boolean steppedDown = primary.isWell() && !takesWrites(primary.report);
-        if (!history.mayBeOf(primary.system)) {
-            return false;
-        } else if (claim != null && claim.witnessed()) {
-            return claim.deliberate() || isOnlyCandidate(rival);
-        } else if (!history.isTold() || (primary.timeline == 0 && known.writer.isEmpty())) {
-            return claim != null && hasSignWithNoHistory(rival, claim, steppedDown);
-        } else if (steppedDown && hasAllOf(history, primary.lastAsPrimary)) {
-            return true;
-        }
-        return claim != null && continuesPrimary(rival, claim);
-    }
-
-    /**
-     * A failover by hand may stop every replica, and in any order. So a stop alone counts only if each other replica is known
-     * to have a source again, and if the primary has been asked and has failed to answer, or is read-only.
-     */
-    private boolean isOnlyCandidate(KnownServer stopped) {
-        return known.byNode.values().stream()
-                .filter(other -> !other.equals(stopped))
-                .noneMatch(other -> other.equals(known.primary)
-                        ? other.node != null && (other.node.busy() || UNASKED.contains(other.node.health()))
-                        : other.followed && other.isWell() && other.report.source() != Source.CONNECTED);
-    }
-
-    private static boolean hasSignWithNoHistory(KnownServer rival, Claim claim, boolean steppedDown) {
-        if (rival.passedOver) {
-            return steppedDown && rival.fenced;
-        }
-        return steppedDown || rival.fenced || (rival.followed && claim.deliberate());
-    }
-
-    private static boolean hasAllOf(History history, History other) {
-        return !other.writer().isEmpty() && !history.lacksOwnOf(other) && !history.lacksCopiesOf(other);
-    }
-
-    private boolean continuesPrimary(KnownServer rival, Claim claim) {
-        History history = rival.history();
-        boolean promoted = claim.deliberate() || (!rival.followed && history.ownsLatest());
-        return promoted
-                && !rival.passedOver
-                && !known.isShortOfPrimary(history)
-                && (history.timeline() > 0 || history.writesOf(known.writer) > 0);
-    }
-
-    /** The one with the surest sign, unless two are level. */
-    private static @Nullable KnownServer best(List<KnownServer> signed) {
-        int top = signed.stream().mapToInt(Succession::weight).max().orElse(0);
-        List<KnownServer> best =
-                signed.stream().filter(server -> weight(server) == top).toList();
-        return best.size() == 1 ? best.get(0) : null;
-    }
-
-    private static int weight(KnownServer server) {
-        Claim claim = server.claim;
-        return claim == null || !claim.deliberate() ? 0 : claim.witnessed() && server.fenced ? 2 : 1;
-    }
-
-    /** Whether its sign counts even beside a primary that takes writes. */
-    private boolean isSure(KnownServer server) {
-        Claim claim = server.claim;
-        return claim != null
-                && claim.witnessed()
-                && claim.deliberate()
-                && (claim.vacant() || (server.fenced && !hasMissedThePrimary(server)));
-    }
-
-    /** Whether it never followed the primary. One that did would be on a higher timeline now, or have some of its writes. */
-    private boolean hasMissedThePrimary(KnownServer server) {
-        return server.timeline > 0
-                || (known.primary != null
-                        && known.primary.history().writesOf(known.writer) > 0
-                        && server.history().isTold()
-                        && server.history().writesOf(known.writer) == 0);
-    }
-
     private boolean isDue(KnownServer successor, KnownServer primary, long now) {
         Claim claim = successor.claim;
         boolean lasted = claim == null || now - claim.at() >= SETTLE;
         if (awaySince == PRESENT) {
-            return lasted && isSure(successor);
+            return lasted && signs.isSure(successor);
         }
         boolean gone = primary.isWell() || now - awaySince >= SETTLE;
-        return (lasted || successor.fenced) && (gone || isSure(successor));
+        return (lasted || successor.fenced) && (gone || signs.isSure(successor));
     }
 
     /** The primary takes writes, and was last asked at this time. */
@@ -245,7 +150,7 @@ final class Succession {
 
     /** For how long the primary may go on after a claim, if that is still to win. */
     private long graceOf(KnownServer rival, Claim claim) {
-        if (hasMissedThePrimary(rival)) {
+        if (signs.hasMissedThePrimary(rival)) {
             return 0;
         }
         return claim.deliberate() && !rival.passedOver ? KnownServer.PROMOTION : SETTLE;
@@ -284,6 +189,6 @@ final class Succession {
         if (claim == null || !claim.witnessed() || server.fenced) {
             return true;
         }
-        return now - claim.at() >= SETTLE && (claim.deliberate() || (!nobodyLeft && isOnlyCandidate(server)));
+        return now - claim.at() >= SETTLE && (claim.deliberate() || (!nobodyLeft && signs.isOnlyCandidate(server)));
     }
 }

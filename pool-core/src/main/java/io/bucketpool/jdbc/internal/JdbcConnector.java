@@ -18,7 +18,6 @@ import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
-import io.bucketpool.internal.text.Shown;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.connect.Credentials;
@@ -31,10 +30,8 @@ import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.dialect.LockSql;
-import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.silence.JdbcLookout;
-import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -45,8 +42,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -64,15 +59,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final int onlyNode;
     private final JdbcLocks.Badge badge;
     private final CountDownLatch connected = new CountDownLatch(1);
-    private final AtomicBoolean examined = new AtomicBoolean();
     private volatile PhysicalConnection.@Nullable Shared shared;
     private volatile Inquiry.Factory inquiries = new Inquiry.Factory();
     private volatile @Nullable DatabaseIdentity identity;
     private final CurrentCredentials credentials;
     private final JdbcLookout lookout;
-
-    /** What the user lacked for XA recovery at the latest connect, or an empty string. */
-    private final AtomicReference<String> missingRights;
+    private final LoginChecks checks;
 
     /** Those of the last connect that failed, with the password that it read. Null if it could read none. */
     private volatile @Nullable Credentials lastFailed;
@@ -83,7 +75,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
                 database,
                 secrets,
                 new CurrentCredentials(database.credentials()),
-                new AtomicReference<>(""),
+                new LoginChecks(settings),
                 ANY_NODE);
     }
 
@@ -92,7 +84,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             Database database,
             Secrets secrets,
             CurrentCredentials credentials,
-            AtomicReference<String> missingRights,
+            LoginChecks checks,
             int onlyNode) {
         this.onlyNode = onlyNode;
         this.badge = JdbcLocks.Badge.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
@@ -100,7 +92,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         this.database = database;
         this.secrets = secrets;
         this.credentials = credentials;
-        this.missingRights = missingRights;
+        this.checks = checks;
         this.dialect = Dialect.ofUrl(settings.source().url());
         this.lookout = new JdbcLookout(this, settings.source(), this::logIn);
     }
@@ -114,7 +106,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     String missingRights() {
-        return requireNonNull(missingRights.get());
+        return checks.missingRights();
     }
 
     /** What the latest connect reached, or null if none has within {@code waitNanos}. */
@@ -125,19 +117,18 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     /** A connector to the same database, as someone else. */
     JdbcConnector as(Credentials other) {
-        return twin(new CurrentCredentials(other), new AtomicReference<>(""), ANY_NODE);
+        return twin(new CurrentCredentials(other), checks.forAnotherUser(), ANY_NODE);
     }
 
     /** A connector to one of the nodes, for the pool's own business. */
     JdbcConnector at(int node) {
-        return twin(credentials, missingRights, node);
+        return twin(credentials, checks, node);
     }
 
-    private JdbcConnector twin(CurrentCredentials who, AtomicReference<String> lacks, int node) {
-        JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, lacks, node);
+    private JdbcConnector twin(CurrentCredentials who, LoginChecks whoseChecks, int node) {
+        JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, whoseChecks, node);
         twin.shared = shared;
         twin.inquiries = inquiries;
-        twin.examined.set(true);
         return twin;
     }
 
@@ -352,19 +343,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         PhysicalConnection opened = new PhysicalConnection(
                 link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
         identity = DatabaseIdentity.of(link.connection(), link.user());
-        if (settings.isXa()) {
-            examineRights(link, served.pool());
-        }
-        if (!examined.getAndSet(true)
-                && Boolean.TRUE.equals(settings.defaults().readOnly())
-                && !link.connection().isReadOnly()) {
-            served.pool()
-                    .events()
-                    .log(
-                            Level.WARNING,
-                            "The driver ignores readOnly=true. The pool refuses SQL that plainly writes,"
-                                    + " but only the user's rights can stop a function or a procedure that does");
-        }
+        checks.check(link, served.pool().events());
         connected.countDown();
         return opened;
     }
@@ -373,18 +352,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return link.dialect().knowsRoles()
                 ? link.inquire(inquiries.over(link.connection(), link.dialect(), thorough, Times.seconds(limit)), limit)
                 : NodeReport.NO_ROLE;
-    }
-
-    private void examineRights(DriverConnection link, PoolView pool) throws SQLException {
-        String missing = RecoveryRights.missing(link.connection(), link.xaResource());
-        if (!missingRights.getAndSet(missing).equals(missing) && !missing.isEmpty()) {
-            pool.events()
-                    .log(
-                            Level.WARNING,
-                            "User " + Shown.value(String.valueOf(link.user()))
-                                    + " cannot recover XA branches, so a commit in two phases is refused. Grant it "
-                                    + missing);
-        }
     }
 
     private <T> T call(Callable<T> call) throws Exception {
