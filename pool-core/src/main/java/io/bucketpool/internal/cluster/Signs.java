@@ -79,7 +79,7 @@ final class Signs {
 
     /** The one with the surest sign, unless two are level. */
     static @Nullable KnownServer best(List<KnownServer> signed) {
-        int top = signed.stream().mapToInt(Succession::weight).max().orElse(0);
+        int top = signed.stream().mapToInt(Signs::weight).max().orElse(0);
         List<KnownServer> best =
                 signed.stream().filter(server -> weight(server) == top).toList();
         return best.size() == 1 ? best.get(0) : null;
