@@ -137,9 +137,11 @@ final class Branch extends Enlistment {
 
     private @Nullable Origin origin() {
         TransactionalLease work = lease;
-        return work == null
-                ? null
-                : new Origin(pool, work.physical().node(), work.physical().remoteId());
+        if (work == null) {
+            return null;
+        }
+        PhysicalConnection connection = work.physical();
+        return new Origin(pool, connection.node(), connection.link().reached(), connection.remoteId());
     }
 
     private void passTimeoutOn(XAResource driver) {
@@ -174,8 +176,8 @@ final class Branch extends Enlistment {
         if (work == null || !work.isOpen()) {
             return;
         }
-        int node = work.physical().node();
-        if (recovery.hasLeft(work.physical())) {
+        PhysicalConnection connection = work.physical();
+        if (recovery.hasLeft(connection)) {
             work.discard();
             return;
         }
@@ -185,9 +187,9 @@ final class Branch extends Enlistment {
             return;
         }
         try {
-            call(work, driver -> send(outcome, work.physical()));
+            call(work, driver -> send(outcome, connection));
             setInDoubt(work, false);
-            recovery.finished(id, outcome, node);
+            recovery.finished(id, outcome, connection);
         } catch (XAException e) {
             if (XaErrors.isHeuristic(e)) {
                 inDoubt = false;

@@ -89,7 +89,7 @@ final class Delivery {
     private void finishOn(Stop stop) throws Exception {
         PhysicalConnection connection = stop.connection();
         Origin origin = decision.origin;
-        String sessionId = origin != null && origin.node() == stop.node() ? origin.sessionId() : null;
+        String sessionId = origin != null && origin.isOn(stop) ? origin.sessionId() : null;
         boolean released =
                 sessionId == null || connection.transactionRules().awaitRelease(connection.connection(), sessionId);
         // Some drivers also finish only branches that they have listed.
@@ -181,7 +181,9 @@ final class Delivery {
             requireReached(origin.node(), findings);
         }
         boolean leftBehind = alsoOn.containsValue(Standing.ABANDONED);
-        boolean failedOver = origin != null && findings.followsPrimary() && !tour.holds(origin.node());
+        boolean failedOver = origin != null
+                && findings.followsPrimary()
+                && (!tour.holds(origin.node()) || pool.view().isSuperseded(origin.server()));
         if (decision.outcome == Outcome.ROLLBACK) {
             decision.settle(origin != null || leftBehind ? null : unknown());
         } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != Standing.ABANDONED) {

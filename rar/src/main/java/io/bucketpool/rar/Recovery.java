@@ -117,26 +117,28 @@ final class Recovery {
         decisions.markNews();
     }
 
-    /** Notes that a branch was finished on its own connection, to that node. */
-    void finished(BranchId id, Outcome outcome, int node) {
+    /** Notes that a branch was finished on its own connection. */
+    void finished(BranchId id, Outcome outcome, PhysicalConnection connection) {
         if (hasNodes) {
             decisions.addCarriedOut(id, outcome);
-            if (!pool.view().isLending(node)) {
+            if (isSuperseded(connection) || !pool.view().isLending(connection.node())) {
                 decisions.markNews();
             }
         }
     }
 
-    /** Whether the pool has left a connection's node for another primary, so that nothing that ends there would count. */
+    /** Whether the pool has left a connection's server for another primary, so that nothing that ends there would count. */
     boolean hasLeft(PhysicalConnection connection) {
         int node = connection.node();
-        if (!hasNodes
-                || pool.view().isLending(node)
-                || connection.link().reached().readOnly()) {
+        if (!hasNodes || connection.link().reached().readOnly()) {
+            return false;
+        }
+        boolean superseded = isSuperseded(connection);
+        if (!superseded && pool.view().isLending(node)) {
             return false;
         }
         Findings findings = Findings.of(pool);
-        return findings.followsPrimary() && !findings.isBelieved(node);
+        return findings.followsPrimary() && (superseded || !findings.isBelieved(node));
     }
 
     void forget(BranchId id) throws XAException {
@@ -194,6 +196,11 @@ final class Recovery {
         }
         decisions.open().stream().filter(Decision::isAwaited).forEach(owed -> all.putIfAbsent(owed.id, owed.id));
         return List.copyOf(all.values());
+    }
+
+    /** Its node may still be the true primary, since a name can move. */
+    private boolean isSuperseded(PhysicalConnection connection) {
+        return pool.view().isSuperseded(connection.link().reached());
     }
 
     private static boolean isSettled(Xid xid) {

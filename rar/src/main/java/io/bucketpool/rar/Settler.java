@@ -37,11 +37,13 @@ final class Settler {
     private final Decisions decisions;
     private final Scheduler scheduler = SharedScheduler.acquire();
     private final Timer timer;
+    private volatile boolean stopped;
 
     /** Guards the fields below. The timer repeats even while a look is under way. */
     private final Lock looking = new ReentrantLock();
 
     private List<String> lastSeen = List.of();
+    private String lastPrimary = "";
     private long due = Scheduler.NEVER;
     private long pause;
 
@@ -53,6 +55,7 @@ final class Settler {
     }
 
     void stop() {
+        stopped = true;
         timer.cancel();
         scheduler.release();
     }
@@ -72,15 +75,17 @@ final class Settler {
                 .filter(node -> !NO_NEWS.contains(node.finding()))
                 .map(node -> node.name() + node.finding() + (node.state() == State.DOWN))
                 .toList();
-        if (news || !seen.equals(lastSeen)) {
+        String primary = pool.view().primaryIdentity();
+        if (news || !seen.equals(lastSeen) || !primary.equals(lastPrimary)) {
             lastSeen = seen;
+            lastPrimary = primary;
             due = 0;
             pause = Timer.REPEAT / 2;
         }
         List<Decision> open = decisions.open();
         if (scheduler.nanos() >= due && nodes.stream().anyMatch(node -> node.state() == State.SERVING)) {
             boolean delivered = deliver(open);
-            due = repeatOutcomes() && delivered ? Scheduler.NEVER : scheduler.nanos() + pause;
+            due = !stopped && repeatOutcomes() && delivered ? Scheduler.NEVER : scheduler.nanos() + pause;
             pause = Math.min(2 * pause, LONGEST_PAUSE);
         }
     }
@@ -90,7 +95,7 @@ final class Settler {
         for (Decision decision : open) {
             synchronized (decision) {
                 try {
-                    if (!decision.isSettled()) {
+                    if (!stopped && !decision.isSettled()) {
                         Delivery.attempt(pool, decision);
                     }
                 } catch (XAException e) {

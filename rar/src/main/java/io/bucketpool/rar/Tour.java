@@ -115,7 +115,7 @@ final class Tour {
         return reached.get(node) == Standing.HOLDER && (findings.areIndependent() || findings.isBelieved(node));
     }
 
-    boolean metHolder() {
+    private boolean metHolder() {
         return reached.keySet().stream().anyMatch(this::holds);
     }
 
@@ -132,7 +132,11 @@ final class Tour {
         boolean metHolder = metHolder();
         for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
             if (reached.isEmpty() || !canSpare(miss.getKey(), metHolder)) {
-                throw miss.getValue();
+                // A refused login comes first, since the caller must then wait longer before it tries again.
+                throw missed.values().stream()
+                        .filter(pool::isRefusal)
+                        .findFirst()
+                        .orElse(miss.getValue());
             }
         }
         if (!metHolder && !findings.needsNoPrimary() && !hasReadAllThatStandIn()) {

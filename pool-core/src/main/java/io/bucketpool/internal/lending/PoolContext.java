@@ -146,6 +146,18 @@ public final class PoolContext<C> implements PoolView {
     }
 
     @Override
+    public boolean isSuperseded(NodeReport report) {
+        NodeReport judged = truePrimary;
+        return judged != null && cluster.isForWrites() && !report.standsFor(judged);
+    }
+
+    @Override
+    public String primaryIdentity() {
+        NodeReport judged = truePrimary;
+        return judged == null ? "" : judged.identity();
+    }
+
+    @Override
     public void refusedWrite(int node) {
         if (cluster.isForWrites()) {
             nodes.get(node).refusedWrite();

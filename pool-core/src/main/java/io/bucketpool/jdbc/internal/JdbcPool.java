@@ -130,8 +130,8 @@ public final class JdbcPool implements AutoCloseable {
     }
 
     /**
-     * Opens a connection outside the buckets, to the node with this index. A node that is known to be down is not tried,
-     * since a silent one would hold the caller up.
+     * Opens a connection outside the buckets, to the node with this index. A node that is down, or is a silent old
+     * primary, is not tried, since it could hold the caller up.
      */
     public Aside<PhysicalConnection> connectAside(int node) throws Exception {
         if (settings.cluster().nodes().isEmpty()) {
@@ -141,6 +141,9 @@ public final class JdbcPool implements AutoCloseable {
         if (known.state() == NodeSnapshot.State.DOWN) {
             throw new SQLTransientConnectionException(
                     "Node " + known.name() + " is down: " + known.lastError(), "08001");
+        }
+        if (known.state() == NodeSnapshot.State.SILENT && known.finding() == NodeSnapshot.Finding.ABANDONED) {
+            throw new SQLTransientConnectionException("Node " + known.name() + " is silent", "08001");
         }
         return pool.connectAside(connector.at(node));
     }
