@@ -45,6 +45,8 @@ class FailoverXaTest extends OnCluster {
 
         cluster.server(0).crash();
         assertInDoubt(() -> resource.commit(xid, false));
+        // Or the pool would remember that commit, and make it by itself at the promotion.
+        restart();
         assertInDoubt(this::scan);
         assertThat(cluster.items(1)).isZero();
         cluster.promote(1);
