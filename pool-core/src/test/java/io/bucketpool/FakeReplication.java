@@ -22,6 +22,9 @@ final class FakeReplication {
     /** Null if it is set to replicate from nowhere. */
     private FakeReplication source;
 
+    /** How much of the log came with the copy that it was last built from. */
+    private int copied;
+
     private boolean applying;
     private boolean paused;
     private boolean readOnly;
@@ -68,6 +71,7 @@ final class FakeReplication {
     /** Starts again from a copy of another, and replicates from that. */
     void rejoin(FakeReplication primary) {
         log = new ArrayList<>(primary.log);
+        copied = log.size();
         timeline = primary.timeline;
         follow(primary);
         if (kind == Kind.POSTGRESQL) {
@@ -167,12 +171,20 @@ final class FakeReplication {
         for (int index = 0; index < log.size(); index++) {
             writes.put(log.get(index), ordered ? index + 1 : writes.getOrDefault(log.get(index), 0L) + 1);
         }
+        if (ordered) {
+            // MariaDB keeps no log of what it has copied, and knows only the last of that.
+            String lastCopied =
+                    log.stream().filter(writer -> !writer.equals(name)).reduce("", (earlier, later) -> later);
+            writes.entrySet()
+                    .removeIf(last -> last.getKey().equals(name)
+                            ? last.getValue() <= copied
+                            : !last.getKey().equals(lastCopied));
+        }
         if (applying) {
             writes.remove(name);
         }
         Map<String, Long> position = ordered ? Map.of("domain", (long) log.size()) : writes;
-        boolean ownsLatest =
-                ordered ? !log.isEmpty() && log.get(log.size() - 1).equals(name) : writes.containsKey(name);
+        boolean ownsLatest = writes.containsKey(name) && (!ordered || writes.get(name) == log.size());
         return new History("", 0, position, position, writes, name, ownsLatest, writes.toString());
     }
 }

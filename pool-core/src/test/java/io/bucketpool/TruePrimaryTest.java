@@ -104,6 +104,24 @@ class TruePrimaryTest extends SimulatedReplication {
     }
 
     @Test
+    void anOldPrimarysCopiesFromAnEarlierReignOfTheTrueOneDoNotMakeItItsSuccessor() {
+        running(Kind.MARIADB);
+        failOver();
+        assertThat(writesOver(2_000)).isEqualTo("b");
+        b.crash();
+        first.restart();
+        first.rejoin(third);
+        startPool();
+        time.sleep(4_000);
+        first.promote();
+        assertThat(writesOver(2_000)).isEqualTo("a");
+        second.restart();
+        time.sleep(6_000);
+
+        assertThat(writesOver(3_000)).isEqualTo("a");
+    }
+
+    @Test
     void afterACutFromAllTheOldPrimaryIsNotUsedJustBecauseItAnswersFirst() {
         running(POSTGRESQL);
         servers.forEach(this::cut);

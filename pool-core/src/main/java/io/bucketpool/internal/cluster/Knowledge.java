@@ -74,7 +74,7 @@ public final class Knowledge {
         }
         writer = next.history().writer();
         firstWrites = next.history().writesOf(writer);
-        sharedWrites = firstWrites;
+        sharedWrites = next.history().lastCount();
         topTimeline = next.timeline;
         for (KnownServer other : servers) {
             if (!other.equals(next) && (other.claims || !other.isWell())) {

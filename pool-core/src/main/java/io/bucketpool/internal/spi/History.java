@@ -41,6 +41,18 @@ public record History(
         return writes.getOrDefault(someWriter, 0L);
     }
 
+    /**
+     * What the count of its next own write will exceed. MariaDB numbers all writers in one stream, and a server that was
+     * rebuilt does not remember its own writes from before.
+     */
+    public long lastCount() {
+        long shared = applied.entrySet().stream()
+                .filter(stream -> !writer.isEmpty() && !writes.containsKey(stream.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+        return Math.max(shared, writesOf(writer));
+    }
+
     /** Whether the other has transactions of its own that this lacks. */
     public boolean lacksOwnOf(History other) {
         return writesOf(other.writer) < other.writesOf(other.writer);
