@@ -67,6 +67,18 @@ class SoundReplicasTest extends SimulatedReplication {
     }
 
     @Test
+    void withNoHistoryANodeThatIsNotReplicatingWhenThePoolStartsNeverServes() {
+        role = Cluster.Wanted.REPLICA;
+        replicate(Kind.NO_GTIDS);
+        second.stopReplicating();
+        startPool();
+        time.sleep(3_000);
+
+        assertThat(serving()).isEqualTo("c");
+        assertThat(b.lending.links).isEmpty();
+    }
+
+    @Test
     void withNoHistoryAReplicaFallsBehindWhileItIsStopped() {
         reading(Kind.NO_GTIDS, "maxReplicaLagMillis=5s");
         assertThat(pool.snapshot().nodes().get(1).reason()).contains("its lag is not known; with the grant MONITOR");

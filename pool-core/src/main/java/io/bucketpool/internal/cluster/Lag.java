@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,6 @@ final class Lag {
 
     private long firstMarkAt = Long.MAX_VALUE;
     private long markedAt = Long.MIN_VALUE;
-    private boolean wasConnected;
     private boolean tooFar;
     private NodeView latest;
 
@@ -67,7 +65,6 @@ final class Lag {
         if (firstMarkAt == Long.MAX_VALUE && markedAt != before) {
             firstMarkAt = markedAt;
         }
-        wasConnected |= replica.report().isFed();
         // A primary's numbers can start afresh, so its latest mark stands for all before it.
         if (primary != null && !owed.isEmpty() && hasReached(replica.report(), owed.get(owed.size() - 1))) {
             owed.clear();
@@ -155,10 +152,10 @@ final class Lag {
     }
 
     /** Where a database does not count its writes, a replica falls behind while it is stopped or cut off. */
-    private boolean hasReached(NodeReport replica, Mark mark) {
+    private static boolean hasReached(NodeReport replica, Mark mark) {
         Map<String, Long> applied = replica.history().applied();
         if (applied.isEmpty() && !mark.streams().containsKey(mark.required())) {
-            return replica.isFed() || (!wasConnected && replica.source() == Source.UNKNOWN);
+            return replica.isFed();
         }
         return mark.streams().entrySet().stream()
                 .allMatch(stream -> stream.getValue()

@@ -123,7 +123,7 @@ public record NodeChoice(Judge judge, List<NodeView> nodes, List<Judgement> judg
     private boolean answersSoundly(int node) {
         return switch (finding(node)) {
             case CUT_OFF, LAGGING -> false;
-            case ABANDONED -> nodes.get(node).role() == Role.PRIMARY;
+            case ABANDONED -> nodes.get(node).role() != Role.REPLICA;
             default -> true;
         };
     }
