@@ -193,6 +193,19 @@ class TruePrimaryTest extends SimulatedReplication {
     }
 
     @Test
+    void withNoHistoryAnOldPrimaryThatWasMadeWritableJustBeforeThePresentOneIsFencedIsNotFollowed() {
+        running(NO_GTIDS);
+        first.fence(true);
+        second.promote();
+        assertThat(writesOver(2_000)).isEqualTo("b");
+        first.fence(false);
+        assertThat(writesOver(1_100)).isEqualTo("b");
+        second.fence(true);
+
+        assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
+    }
+
+    @Test
     void withNoHistoryAnOldPrimaryIsFollowedOnlyWhenThePresentOneIsFencedForIt() {
         running(NO_GTIDS);
         first.fence(true);

@@ -150,10 +150,10 @@ final class Succession {
 
     /** For how long the primary may go on after a claim, if that is still to win. */
     private long graceOf(KnownServer rival, Claim claim) {
-        if (signs.hasMissedThePrimary(rival)) {
+        if (rival.passedOver || signs.hasMissedThePrimary(rival)) {
             return 0;
         }
-        return claim.deliberate() && !rival.passedOver ? KnownServer.PROMOTION : SETTLE;
+        return claim.deliberate() ? KnownServer.PROMOTION : SETTLE;
     }
 
     /** A claimant that is away still counts, or a cut would settle a dispute. */
