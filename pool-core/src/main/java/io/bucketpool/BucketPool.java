@@ -3,7 +3,7 @@ package io.bucketpool;
 import io.bucketpool.internal.lending.Capacity;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
-import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
@@ -38,7 +38,7 @@ public final class BucketPool<C> implements AutoCloseable {
     private final Tuning tuning;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        this(name, new Tuning(name, settings, Overhead.of(connector)::check, null), connector, scheduler);
+        this(name, new Tuning(name, settings, ReservedConnections.of(connector)::check, null), connector, scheduler);
     }
 
     BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
@@ -66,8 +66,8 @@ public final class BucketPool<C> implements AutoCloseable {
     public static <C> BucketPool<C> start(
             String name, PoolSettings settings, Connector<C> connector, @Nullable Path tuningFile) {
         PoolNames.check(name);
-        Overhead.of(connector).check(settings);
-        Tuning tuning = new Tuning(name, settings, Overhead.of(connector)::check, tuningFile);
+        ReservedConnections.of(connector).check(settings);
+        Tuning tuning = new Tuning(name, settings, ReservedConnections.of(connector)::check, tuningFile);
         try {
             return new BucketPool<>(name, tuning, connector, SharedScheduler.acquire());
         } catch (RuntimeException | Error e) {

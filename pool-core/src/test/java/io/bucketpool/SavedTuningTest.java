@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.tuning.Tuning;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What is saved comes back whole, from wherever the file's path leads, and never against the configuration. */
 class SavedTuningTest {
-    private static final Overhead PLAIN = new Overhead(0, Cluster.NONE, true);
+    private static final ReservedConnections PLAIN = new ReservedConnections(0, Cluster.NONE, true);
     private static final PoolSettings DEFAULTS = PoolSettings.defaults();
 
     @TempDir
@@ -73,7 +73,10 @@ class SavedTuningTest {
         Path file = folder.resolve("file");
         save(file, DEFAULTS, Changes.settings(saved));
 
-        assertThat(restart(file, Changes.settings(configured), new Overhead(forRecovery, Cluster.NONE, hasLocks)))
+        assertThat(restart(
+                        file,
+                        Changes.settings(configured),
+                        new ReservedConnections(forRecovery, Cluster.NONE, hasLocks)))
                 .isEqualTo(Changes.settings(configured + " " + kept));
         assertThat(restart(file, DEFAULTS, PLAIN)).isEqualTo(Changes.settings(kept));
     }
@@ -155,8 +158,8 @@ class SavedTuningTest {
         tuning.release();
     }
 
-    private static PoolSettings restart(Path file, PoolSettings configured, Overhead overhead) {
-        Tuning tuning = new Tuning("test", configured, overhead::check, file);
+    private static PoolSettings restart(Path file, PoolSettings configured, ReservedConnections reserved) {
+        Tuning tuning = new Tuning("test", configured, reserved::check, file);
         tuning.release();
         assertThat(tuning.problem()).isEmpty();
         return tuning.atNextStart();

@@ -7,7 +7,7 @@ import io.bucketpool.FakeCluster.Server;
 import io.bucketpool.FakeConnector.Link;
 import io.bucketpool.FakeReplication.Kind;
 import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.tuning.Tuning;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ abstract class SimulatedReplication extends SimulatedCluster {
         Tuning tuning = new Tuning(
                 "test",
                 Changes.settings("bucketSize=2 minBuckets=3 borrowTimeoutMillis=100 closeGraceMillis=0 " + settings),
-                Overhead.of(cluster)::check,
+                ReservedConnections.of(cluster)::check,
                 hasTuningFile ? folder.resolve("tuning") : null);
         pool = new BucketPool<>("test", tuning, cluster, time);
         time.sleep(200);

@@ -3,7 +3,7 @@ package io.bucketpool.jdbc;
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -160,7 +160,7 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
 
     @Override
     public String toString() {
-        return "BucketDataSource " + Shown.value(pool.name());
+        return "BucketDataSource " + SafeText.value(pool.name());
     }
 
     @Override
@@ -194,7 +194,7 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
             Object value = properties.getOrDefault(name, properties.getProperty(name));
             if (value == null) {
                 throw new IllegalArgumentException(
-                        Shown.value(name) + " is refused: Properties cannot read a default that is not a String");
+                        SafeText.value(name) + " is refused: Properties cannot read a default that is not a String");
             }
             text.put(name, value instanceof char[] letters ? new String(letters) : value.toString());
         }

@@ -2,7 +2,7 @@ package io.bucketpool.jdbc;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolSettings;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.Secrets;
@@ -118,7 +118,7 @@ final class LazyPool {
             return pool;
         }
         if (closed) {
-            throw new IllegalStateException("Pool " + Shown.value(name()) + " is closed");
+            throw new IllegalStateException("Pool " + SafeText.value(name()) + " is closed");
         }
         Map<String, String> settings = new TreeMap<>(given);
         lastWord.accept(settings);
@@ -153,8 +153,8 @@ final class LazyPool {
             System.getLogger("io.bucketpool")
                     .log(
                             System.Logger.Level.INFO,
-                            "Pool " + Shown.value(name) + " has that name because another pool is "
-                                    + Shown.value(wanted));
+                            "Pool " + SafeText.value(name) + " has that name because another pool is "
+                                    + SafeText.value(wanted));
         }
         return name;
     }

@@ -2,7 +2,7 @@ package io.bucketpool.jmx;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -129,7 +129,7 @@ abstract class DescribedMBean<R> extends StandardMBean {
     }
 
     static String messageOf(Throwable failure) {
-        return Shown.message(
+        return SafeText.message(
                 requireNonNullElse(failure.getMessage(), failure.getClass().getName()));
     }
 

@@ -10,7 +10,7 @@ import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jmx.internal.MBeanNames;
 import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
@@ -97,7 +97,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     }
 
     private static String notWritable(Attribute attribute) {
-        return Shown.value(attribute.getName()) + " is refused: it is not a writable attribute";
+        return SafeText.value(attribute.getName()) + " is refused: it is not a writable attribute";
     }
 
     @Override

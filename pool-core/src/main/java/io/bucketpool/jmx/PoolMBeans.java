@@ -6,7 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.PoolEvent;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public final class PoolMBeans implements AutoCloseable {
      */
     public static PoolMBeans register(BucketPool<?> pool) {
         return register(pool, (user, password) -> {
-            throw new IllegalStateException("Pool " + Shown.value(pool.name()) + " has no credentials to rotate");
+            throw new IllegalStateException("Pool " + SafeText.value(pool.name()) + " has no credentials to rotate");
         });
     }
 
@@ -60,7 +60,8 @@ public final class PoolMBeans implements AutoCloseable {
             mbeans.managedPool.register();
         } catch (InstanceAlreadyExistsException e) {
             throw new IllegalStateException(
-                    "poolName=" + Shown.value(pool.name()) + " is refused: another pool in this JVM has that name", e);
+                    "poolName=" + SafeText.value(pool.name()) + " is refused: another pool in this JVM has that name",
+                    e);
         }
         mbeans.nodes.forEach(PoolMBeans::tryToRegister);
         // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
@@ -121,7 +122,9 @@ public final class PoolMBeans implements AutoCloseable {
             return true;
         } catch (InstanceAlreadyExistsException e) {
             System.getLogger(PoolMBeans.class.getName())
-                    .log(System.Logger.Level.WARNING, "Another MBean already has the name " + Shown.value(part.name()));
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Another MBean already has the name " + SafeText.value(part.name()));
             return false;
         }
     }

@@ -1,7 +1,7 @@
 package io.bucketpool.jmx;
 
 import io.bucketpool.Setting;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -74,7 +74,7 @@ final class TypedChanges {
         }
         String value = matcher.group(1);
         putOnce(changes, setting, value);
-        otherwise = setting.key() + "=" + Shown.value(value)
+        otherwise = setting.key() + "=" + SafeText.value(value)
                 + " is refused: what follows it is not name=value, and its value must be " + setting.allowed();
         skip(VALUE);
         skip(SEPARATORS);

@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.internal.ProtectedSettings;
 import jakarta.resource.ResourceException;
@@ -128,7 +128,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     /** Servers log this. By default it would show a hash of the password. */
     @Override
     public String toString() {
-        return "Bucketpool definition " + Shown.value(getPoolName());
+        return "Bucketpool definition " + SafeText.value(getPoolName());
     }
 
     /** What the calling thread's transaction means to this pool. */

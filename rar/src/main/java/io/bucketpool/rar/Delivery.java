@@ -5,7 +5,7 @@ import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAException.XA_HEURHAZ;
 
 import io.bucketpool.NodeSnapshot.Finding;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
 import io.bucketpool.jdbc.internal.dialect.Replay;
@@ -48,7 +48,7 @@ final class Delivery {
     }
 
     static XAException reportLoss(JdbcPool pool, Decision decision) {
-        String message = "Pool " + Shown.value(pool.pool().name()) + " was to commit XA branch " + decision.id
+        String message = "Pool " + SafeText.value(pool.pool().name()) + " was to commit XA branch " + decision.id
                 + ", which the true primary does not have. Unless it was finished there by someone else, its work"
                 + " was lost in the failover, while the transaction's other branches are committed";
         LOG.log(Level.ERROR, message);

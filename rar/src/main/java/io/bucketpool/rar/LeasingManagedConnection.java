@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
@@ -77,7 +77,7 @@ final class LeasingManagedConnection implements ManagedConnection {
                 && handle.lease() instanceof TransactionalLease previous
                 && previous.managed().running.equals(running))) {
             throw new ResourceException(
-                    "Only an open connection of pool " + Shown.value(factory.getPoolName()) + " can move here");
+                    "Only an open connection of pool " + SafeText.value(factory.getPoolName()) + " can move here");
         }
         try {
             if (previous.managed() != this) {
@@ -118,7 +118,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     @Override
     public void cleanup() throws ResourceException {
         if (!scope.clear()) {
-            throw new ResourceException("A transaction on pool " + Shown.value(factory.getPoolName())
+            throw new ResourceException("A transaction on pool " + SafeText.value(factory.getPoolName())
                     + " was rolled back by another thread than its own, as at a timeout."
                     + " This managed connection must be discarded; no database connection is lost");
         }
@@ -137,7 +137,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     @Override
     public XAResource getXAResource() throws ResourceException {
         if (!running.pool().settings().isXa()) {
-            throw new NotSupportedException("Pool " + Shown.value(factory.getPoolName())
+            throw new NotSupportedException("Pool " + SafeText.value(factory.getPoolName())
                     + " has no xaDataSourceClass, so it takes part in local transactions only");
         }
         return xaResource;
@@ -148,8 +148,8 @@ final class LeasingManagedConnection implements ManagedConnection {
     public ManagedConnectionMetaData getMetaData() throws ResourceException {
         try {
             return new DatabaseDescription(pool().identity()
-                    .orElseThrow(() -> new EISSystemException(
-                            "Pool " + Shown.value(factory.getPoolName()) + " has not connected to its database yet")));
+                    .orElseThrow(() -> new EISSystemException("Pool " + SafeText.value(factory.getPoolName())
+                            + " has not connected to its database yet")));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ResourceException(e);

@@ -4,7 +4,7 @@ import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_OUTSIDE;
 import static javax.transaction.xa.XAException.XAER_RMERR;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -130,7 +130,7 @@ final class LeasingXaResource implements XAResource {
     /** Servers log this. */
     @Override
     public String toString() {
-        return "Bucketpool XA resource " + Shown.value(pool.pool().name());
+        return "Bucketpool XA resource " + SafeText.value(pool.pool().name());
     }
 
     private void finishElsewhere(Branch branch, Outcome outcome) throws XAException {

@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
@@ -88,7 +88,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
     public void setLoginTimeout(int seconds) throws SQLException {
         if (seconds != 0) {
             throw new SQLFeatureNotSupportedException(
-                    "Set borrowTimeoutMillis on pool " + Shown.value(factory.getPoolName()) + " instead");
+                    "Set borrowTimeoutMillis on pool " + SafeText.value(factory.getPoolName()) + " instead");
         }
     }
 
@@ -122,7 +122,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
 
     @Override
     public String toString() {
-        return "Bucketpool data source " + Shown.value(factory.getPoolName());
+        return "Bucketpool data source " + SafeText.value(factory.getPoolName());
     }
 
     private Object writeReplace() {

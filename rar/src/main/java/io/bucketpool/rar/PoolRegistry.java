@@ -2,7 +2,7 @@ package io.bucketpool.rar;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.time.Timer;
@@ -63,7 +63,7 @@ final class PoolRegistry {
         return named(poolName)
                 .flatMap(pool -> Optional.ofNullable(pool.dataSource))
                 .orElseThrow(() ->
-                        new ResourceException("Pool " + Shown.value(poolName) + " is not running in this server"));
+                        new ResourceException("Pool " + SafeText.value(poolName) + " is not running in this server"));
     }
 
     DefinedPool define(ManagedConnectionFactory factory, JdbcSettings settings)
@@ -75,7 +75,7 @@ final class PoolRegistry {
                     return pool;
                 }
             } else if (!isDropped(pool)) {
-                throw new InvalidPropertyException("poolName=" + Shown.value(settings.poolName())
+                throw new InvalidPropertyException("poolName=" + SafeText.value(settings.poolName())
                         + " is refused: another connection definition has that name and different settings");
             }
             close(pool);
@@ -137,7 +137,7 @@ final class PoolRegistry {
         }
         return Optional.ofNullable(pools.get(poolName))
                 .flatMap(DefinedPool::running)
-                .orElseThrow(() -> new ResourceException("Pool " + Shown.value(poolName) + " is not running"));
+                .orElseThrow(() -> new ResourceException("Pool " + SafeText.value(poolName) + " is not running"));
     }
 
     /** False if the pool has been closed. One that cannot start is forgotten. */

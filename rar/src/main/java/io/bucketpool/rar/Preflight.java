@@ -3,7 +3,7 @@ package io.bucketpool.rar;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.Surroundings;
@@ -73,7 +73,7 @@ final class Preflight {
         try {
             pool = checked(JdbcPool.start(settings, withoutFiles(server)));
         } catch (IllegalArgumentException | IllegalStateException e) {
-            throw failure(settings, changes + Shown.message(String.valueOf(e.getMessage())), e);
+            throw failure(settings, changes + SafeText.message(String.valueOf(e.getMessage())), e);
         }
         if (!changes.isEmpty()) {
             pool.close();

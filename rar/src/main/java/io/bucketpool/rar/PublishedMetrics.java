@@ -2,7 +2,7 @@ package io.bucketpool.rar;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolObserver;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.metrics.internal.Metric;
 import io.bucketpool.metrics.internal.PoolMetrics;
 import io.bucketpool.rar.MetricsEndpoint.Series;
@@ -105,7 +105,7 @@ final class PublishedMetrics {
         System.getLogger("io.bucketpool")
                 .log(
                         System.Logger.Level.WARNING,
-                        "Pool " + Shown.value(pool.name()) + " " + what + " the server's metrics",
+                        "Pool " + SafeText.value(pool.name()) + " " + what + " the server's metrics",
                         cause);
     }
 }

@@ -5,7 +5,7 @@ import static javax.transaction.xa.XAException.XA_HEURCOM;
 
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.rar.Tour.Standing;
@@ -80,7 +80,7 @@ final class Recovery {
                     LOG.log(
                             Level.WARNING,
                             "Recovery waits for the database of pool "
-                                    + Shown.value(pool.pool().name())
+                                    + SafeText.value(pool.pool().name())
                                     + ", and the server's XA transactions wait for recovery",
                             e);
                 }

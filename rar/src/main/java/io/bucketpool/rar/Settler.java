@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.State;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.time.Timer;
@@ -148,7 +148,7 @@ final class Settler {
         }
         LOG.log(
                 Level.INFO,
-                "Pool " + Shown.value(pool.pool().name()) + " has repeated the "
+                "Pool " + SafeText.value(pool.pool().name()) + " has repeated the "
                         + decision.outcome.name().toLowerCase(Locale.ROOT) + " of XA branch " + decision.id
                         + " on node " + findings.nodes().get(stop.node()).name() + ", which had missed it");
     }

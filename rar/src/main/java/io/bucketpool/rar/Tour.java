@@ -10,7 +10,7 @@ import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.dialect.Replay;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
@@ -181,6 +181,6 @@ final class Tour {
     }
 
     private String failed() {
-        return "Recovery failed on pool " + Shown.value(pool.pool().name());
+        return "Recovery failed on pool " + SafeText.value(pool.pool().name());
     }
 }

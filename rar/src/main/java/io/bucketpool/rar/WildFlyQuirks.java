@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.List;
@@ -69,7 +69,7 @@ final class WildFlyQuirks implements ServerQuirks {
                         parts[1]);
             } catch (ReflectiveOperationException | RuntimeException e) {
                 throw new IllegalStateException(
-                        "credentialReference=" + Shown.value(reference) + " cannot be read: " + cause(e), e);
+                        "credentialReference=" + SafeText.value(reference) + " cannot be read: " + cause(e), e);
             }
         };
     }

@@ -7,7 +7,7 @@ import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.internal.text.BorrowId;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -115,6 +115,6 @@ final class Dispatch {
     }
 
     void say(String line) {
-        out.println(Shown.message(line));
+        out.println(SafeText.message(line));
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.console.remote.Failure;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -35,7 +35,7 @@ final class Main {
                     .setExpandAtFiles(false)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setParameterExceptionHandler((mistake, typed) -> {
-                        err.println(Shown.message(explain(mistake)) + " (see --help)");
+                        err.println(SafeText.message(explain(mistake)) + " (see --help)");
                         return CommandLine.ExitCode.USAGE;
                     })
                     .setExecutionExceptionHandler((thrown, command, parsed) -> {

@@ -5,7 +5,7 @@ import io.bucketpool.console.remote.Event;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.remote.Snapshot;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.PrintWriter;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -81,7 +81,7 @@ final class Watch {
             out.println(COLUMNS.formatted(
                     "TIME", "IN USE", "IDLE", "OPEN", "MAX", "WAITING", "BUCKETS", "BORROWS", "TIMEOUTS", "POOL"));
         }
-        out.println(Shown.message(line));
+        out.println(SafeText.message(line));
     }
 
     private static String now() {

@@ -2,7 +2,7 @@ package io.bucketpool.console.remote;
 
 import static java.util.stream.Collectors.joining;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.List;
 
@@ -32,12 +32,12 @@ public record Diagnosis(Condition condition, String text) {
                         + nodesOut(reading.snapshot())
                         + (problem.isEmpty() ? "" : " sharedLimit: " + problem + ".")
                         + returns
-                        + (sessions.isEmpty() ? "" : " " + Shown.message(sessions)));
+                        + (sessions.isEmpty() ? "" : " " + SafeText.message(sessions)));
     }
 
     private static String nodesOut(Snapshot pool) {
         return NodeNotes.inBrief(pool).stream()
-                .map(note -> " " + Shown.message(note))
+                .map(note -> " " + SafeText.message(note))
                 .collect(joining());
     }
 
@@ -63,7 +63,7 @@ public record Diagnosis(Condition condition, String text) {
         } else if (!pool.connectFailure().isEmpty()) {
             return new Diagnosis(
                     Condition.CONNECTS_FAILING,
-                    "Connects are failing" + waiting + ": " + Shown.message(pool.connectFailure()));
+                    "Connects are failing" + waiting + ": " + SafeText.message(pool.connectFailure()));
         } else if (pool.shared().holdsBack() && pool.idle() == 0) {
             return new Diagnosis(
                     Condition.FULL,
@@ -117,7 +117,7 @@ public record Diagnosis(Condition condition, String text) {
         return " %s held long; %s has had connection %s for %s."
                 .formatted(
                         heldLong == 0 ? "None" : heldLong,
-                        Shown.message(slot.holder()),
+                        SafeText.message(slot.holder()),
                         slot.name(),
                         Times.words(slot.heldMillis()));
     }

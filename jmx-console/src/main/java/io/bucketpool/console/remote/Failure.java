@@ -2,7 +2,7 @@ package io.bucketpool.console.remote;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class Failure extends RuntimeException {
     }
 
     public Failure(Kind kind, String message, @Nullable Throwable cause) {
-        super(Shown.message(message), cause);
+        super(SafeText.message(message), cause);
         this.kind = kind;
     }
 

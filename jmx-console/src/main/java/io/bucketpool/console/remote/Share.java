@@ -1,6 +1,6 @@
 package io.bucketpool.console.remote;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 
 /** A pool's place under its {@code sharedLimit}, as in its {@code Snapshot}. Without one, the limit is 0. */
 public record Share(
@@ -27,6 +27,6 @@ public record Share(
     String membership() {
         return name.isEmpty()
                 ? ""
-                : "; the fleet is named " + Shown.value(name) + ", and this member's floor is " + floor;
+                : "; the fleet is named " + SafeText.value(name) + ", and this member's floor is " + floor;
     }
 }

@@ -8,7 +8,7 @@ import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.SlowQuery;
 import io.bucketpool.console.remote.Snapshot;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
 import java.awt.event.MouseAdapter;
@@ -68,7 +68,7 @@ final class Activity {
                 events,
                 reading.events().stream()
                         .sorted(Comparator.comparingLong(Event::sequence).reversed())
-                        .map(event -> TIME.format(event.localTime()) + "  " + Shown.message(event.message()))
+                        .map(event -> TIME.format(event.localTime()) + "  " + SafeText.message(event.message()))
                         .collect(joining("\n")));
         Widgets.update(sql, describeSql(reading));
         holdings = reading.snapshot().holdings();

@@ -9,7 +9,7 @@ import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
 import java.awt.Color;
 import java.util.ArrayList;
@@ -60,7 +60,7 @@ final class BucketsTab implements Link.Listener {
         form = new SettingsForm(controls);
         DefaultListCellRenderer plain = Widgets.literal(new DefaultListCellRenderer());
         chooser.setRenderer((list, name, index, selected, focused) -> plain.getListCellRendererComponent(
-                list, name == null ? "" : Shown.value(name), index, selected, focused));
+                list, name == null ? "" : SafeText.value(name), index, selected, focused));
         chooser.setPrototypeDisplayValue("a pool with a long name");
         chooser.addActionListener(event -> choose((String) chooser.getSelectedItem()));
         headline.setName("headline");
@@ -162,7 +162,7 @@ final class BucketsTab implements Link.Listener {
     }
 
     private void announce(String text, String more, Color background) {
-        Widgets.update(headline, Shown.message(text));
+        Widgets.update(headline, SafeText.message(text));
         Widgets.update(figures, more);
         banner.setBackground(background);
     }

@@ -8,7 +8,7 @@ import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
 import io.bucketpool.internal.text.BorrowId;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
 import java.util.function.Consumer;
@@ -111,8 +111,8 @@ final class Details {
         return "Node %s%s.%s\n%s open, %s in use; %s.%s"
                 .formatted(
                         node.describe(),
-                        node.timeline().isEmpty() ? "" : "; timeline " + Shown.message(node.timeline()),
-                        node.reason().isEmpty() ? "" : "\nWhy: " + Shown.message(node.reason()) + ".",
+                        node.timeline().isEmpty() ? "" : "; timeline " + SafeText.message(node.timeline()),
+                        node.reason().isEmpty() ? "" : "\nWhy: " + SafeText.message(node.reason()) + ".",
                         node.open(),
                         node.inUse(),
                         Words.count(node.borrows(), "borrow"),
@@ -210,7 +210,7 @@ final class Details {
                             + " application no longer sees those that only another node has."
                             + (seen.reason().isEmpty()
                                     ? ""
-                                    : "\n\nThe pool doubts it: " + Shown.message(seen.reason()) + ".")
+                                    : "\n\nThe pool doubts it: " + SafeText.message(seen.reason()) + ".")
                             + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
                             + " may write to different nodes.",
                     pool -> pool.acceptPrimary(seen.name()));

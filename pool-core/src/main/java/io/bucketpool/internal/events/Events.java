@@ -2,7 +2,7 @@ package io.bucketpool.internal.events;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
@@ -68,7 +68,8 @@ public final class Events {
     }
 
     public synchronized void publish(PoolEvent.Kind kind, String message, Map<String, String> details) {
-        PoolEvent event = new PoolEvent(++sequence, System.currentTimeMillis(), kind, Shown.message(message), details);
+        PoolEvent event =
+                new PoolEvent(++sequence, System.currentTimeMillis(), kind, SafeText.message(message), details);
         if (recent.size() == REMEMBERED) {
             recent.removeFirst();
         }
@@ -101,9 +102,9 @@ public final class Events {
 
     public void log(Level level, String message) {
         if (mustNotWait.getAsBoolean()) {
-            deferredLines.post(() -> write(level, Shown.message(message)));
+            deferredLines.post(() -> write(level, SafeText.message(message)));
         } else {
-            write(level, Shown.message(message));
+            write(level, SafeText.message(message));
         }
     }
 

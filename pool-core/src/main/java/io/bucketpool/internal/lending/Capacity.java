@@ -22,7 +22,7 @@ public final class Capacity {
         int wanted = (Integer) settings.get(MAX_POOL_SIZE);
         int limit = (Integer) settings.get(CONNECTION_LIMIT);
         int shared = (Integer) settings.get(SHARED_LIMIT);
-        int kept = pool.overhead.forRecovery() + pool.overhead.controls(shared > 0);
+        int kept = pool.reserved.forRecovery() + pool.reserved.controls(shared > 0);
         int underLimit = limit == 0 ? NO_LIMIT : limit - kept;
         int underShared = shared == 0 ? NO_LIMIT : Math.min(shared, lowerLimitOfAnotherMember(pool));
 

@@ -12,7 +12,7 @@ import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.HolderGroup;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a borrower that timed out, and the operator, how full the pool was and why. It takes no lock of the pool. */
@@ -100,7 +100,7 @@ final class Exhaustion<C> {
         } else if (!outOfNodes.isEmpty()) {
             return outOfNodes;
         } else if (failure != null) {
-            return "connects are failing with " + Shown.message(failure.toString());
+            return "connects are failing with " + SafeText.message(failure.toString());
         } else if (connecting > 0) {
             return "connects have not finished";
         } else if (checking > 0) {

@@ -2,7 +2,7 @@ package io.bucketpool.internal.lending;
 
 import io.bucketpool.PoolEvent;
 import io.bucketpool.internal.events.Events;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 
 /**
  * Notices when returns keep costing their connection, so that the pool never stops pooling in silence.
@@ -29,7 +29,7 @@ public final class LostReturns {
 
     void lost(String cause) {
         int raised = Math.min(FULL, score + LOSS);
-        lastCause = Shown.message(cause);
+        lastCause = SafeText.message(cause);
         score = raised;
         if (raised > FULL - LOSS) {
             events.publishUnlessRecent(

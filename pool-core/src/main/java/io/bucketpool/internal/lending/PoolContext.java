@@ -11,10 +11,10 @@ import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.spi.Overhead;
 import io.bucketpool.internal.spi.PoolView;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.spi.Work;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Jitter;
 import io.bucketpool.internal.time.Scheduler;
@@ -36,7 +36,7 @@ public final class PoolContext<C> implements PoolView {
     /** The same connector, if it is a database's. */
     public final @Nullable DatabaseConnector<C> database;
 
-    public final Overhead overhead;
+    public final ReservedConnections reserved;
     public final Cluster cluster;
 
     /** Those of the cluster, or else one with no name. */
@@ -80,11 +80,11 @@ public final class PoolContext<C> implements PoolView {
 
     public PoolContext(String name, LiveSettings settings, Connector<C> connector, Scheduler scheduler) {
         this.name = name;
-        this.shownName = Shown.value(name);
+        this.shownName = SafeText.value(name);
         this.connector = connector;
         this.database = connector instanceof DatabaseConnector<C> extended ? extended : null;
-        this.overhead = Overhead.of(connector);
-        this.cluster = overhead.cluster();
+        this.reserved = ReservedConnections.of(connector);
+        this.cluster = reserved.cluster();
         List<String> names = cluster.orOneUnnamed();
         this.nodes = IntStream.range(0, names.size())
                 .mapToObj(index -> new Node(index, names.get(index)))

@@ -1,7 +1,7 @@
 package io.bucketpool.internal.settings;
 
 import io.bucketpool.Setting;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
@@ -23,12 +23,12 @@ public final class SettingNames {
         if (fixedSettings.contains(name)) {
             throw new IllegalArgumentException(name + " is refused: it is not a live setting");
         }
-        throw new IllegalArgumentException(Shown.value(name)
+        throw new IllegalArgumentException(SafeText.value(name)
                 + " is refused: there is no such setting; the nearest name is " + nearest(name, fixedSettings));
     }
 
     public static String nearest(String name, Set<String> fixedSettings) {
-        String typed = essence(Shown.value(name));
+        String typed = essence(SafeText.value(name));
         return Stream.concat(
                         Arrays.stream(Setting.values()).map(Setting::key),
                         fixedSettings.stream().sorted())

@@ -22,7 +22,7 @@ import static java.util.Objects.requireNonNull;
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.text.BorrowId;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.function.LongPredicate;
@@ -182,7 +182,7 @@ public abstract class Slot<C> extends Padding {
     }
 
     public String holder() {
-        return holderName.isEmpty() ? "thread " + holderId : Shown.value(holderName);
+        return holderName.isEmpty() ? "thread " + holderId : SafeText.value(holderName);
     }
 
     /** Lets go of a slot owned in {@code state} under {@code lease}. False if it was given back or aborted already. */

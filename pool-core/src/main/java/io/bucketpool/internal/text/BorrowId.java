@@ -19,7 +19,7 @@ public record BorrowId(long connection, long number) {
     public static BorrowId parse(String text) {
         Matcher id = FORM.matcher(text.strip());
         if (!id.matches()) {
-            throw new IllegalArgumentException("'" + Shown.value(text)
+            throw new IllegalArgumentException("'" + SafeText.value(text)
                     + "' is refused: give a borrow, such as 17.4032, or a connection, such as 17");
         }
         return new BorrowId(Long.parseLong(id.group(1)), id.group(2) == null ? 0 : Long.parseLong(id.group(2)));

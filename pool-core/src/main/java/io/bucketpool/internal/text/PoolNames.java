@@ -21,8 +21,8 @@ public final class PoolNames {
 
     /** Returns the name, unless it is too long. */
     public static String check(String name) {
-        if (name.length() > Shown.LONGEST_VALUE) {
-            throw Refusal.of("poolName", name, "it must have at most " + Shown.LONGEST_VALUE + " characters");
+        if (name.length() > SafeText.LONGEST_VALUE) {
+            throw Refusal.of("poolName", name, "it must have at most " + SafeText.LONGEST_VALUE + " characters");
         }
         return name;
     }

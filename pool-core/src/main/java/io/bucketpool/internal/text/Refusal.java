@@ -5,6 +5,6 @@ public final class Refusal {
     private Refusal() {}
 
     public static IllegalArgumentException of(String setting, Object value, String reason) {
-        return new IllegalArgumentException(setting + "=" + Shown.value(value) + " is refused: " + reason);
+        return new IllegalArgumentException(setting + "=" + SafeText.value(value) + " is refused: " + reason);
     }
 }

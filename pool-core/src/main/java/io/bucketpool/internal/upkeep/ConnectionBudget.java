@@ -10,7 +10,7 @@ import io.bucketpool.internal.cluster.NodeView;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
-import io.bucketpool.internal.spi.Overhead;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
 import java.util.OptionalInt;
@@ -33,7 +33,7 @@ final class ConnectionBudget<C> {
     private final Scheduler scheduler;
     private final Buckets<C> buckets;
     private final SharedLimit<C> shared;
-    private final Overhead overhead;
+    private final ReservedConnections reserved;
 
     private final Queue<Claim> asides = new ConcurrentLinkedQueue<>();
 
@@ -69,7 +69,7 @@ final class ConnectionBudget<C> {
         this.scheduler = pool.scheduler;
         this.shared = shared;
         this.buckets = buckets;
-        this.overhead = pool.overhead;
+        this.reserved = pool.reserved;
     }
 
     /** How many more connects may start. */
@@ -144,13 +144,13 @@ final class ConnectionBudget<C> {
     /** As {@link #allowance}, with nothing aside. A permit that was given up for a moment might never come back. */
     @GuardedBy(PoolLock.HELD)
     int usualAllowance() {
-        return Math.max(0, limit() - overhead.forRecovery());
+        return Math.max(0, limit() - reserved.forRecovery());
     }
 
     /** What the buckets may have under {@code connectionLimit}. */
     @GuardedBy(PoolLock.HELD)
     private int allowance() {
-        return Math.max(0, limit() - Math.max(overhead.forRecovery(), asides.size()));
+        return Math.max(0, limit() - Math.max(reserved.forRecovery(), asides.size()));
     }
 
     /** Sheds what is over the pool's share, and reclaims the buckets that this leaves empty. */
@@ -248,7 +248,7 @@ final class ConnectionBudget<C> {
     @GuardedBy(PoolLock.HELD)
     private int limit() {
         int limit = buckets.settings().count(Setting.CONNECTION_LIMIT);
-        return limit == 0 ? Integer.MAX_VALUE : limit - overhead.controls(shared.isOn());
+        return limit == 0 ? Integer.MAX_VALUE : limit - reserved.controls(shared.isOn());
     }
 
     @GuardedBy(PoolLock.HELD)

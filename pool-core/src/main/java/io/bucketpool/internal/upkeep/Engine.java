@@ -77,7 +77,7 @@ public final class Engine<C> {
         Map<String, String> copy = copyOf(changes);
         LiveSettings before = pool.layout.settings;
         PoolSettings applied = whileOpen(now -> operations.configure(copy, now));
-        warnOfSettings(pool.overhead.warnings(before));
+        warnOfSettings(pool.reserved.warnings(before));
         Ceiling ceiling = Capacity.ceiling(pool, applied);
         if (applied.effectiveMaxPoolSize() > before.values().effectiveMaxPoolSize()
                 && !ceiling.advice().isEmpty()) {
@@ -236,7 +236,7 @@ public final class Engine<C> {
     }
 
     private void warnOfSettings(List<String> known) {
-        pool.overhead.warnings(pool.layout.settings).stream()
+        pool.reserved.warnings(pool.layout.settings).stream()
                 .filter(warning -> !known.contains(warning))
                 .forEach(warning -> pool.events.log(Level.WARNING, warning));
     }

@@ -1,7 +1,7 @@
 package io.bucketpool.internal.upkeep;
 
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.util.Objects;
@@ -25,7 +25,7 @@ record Fault(Throwable thrown, String text, boolean refusal, boolean silence) {
         boolean silence = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .limit(DEEPEST_CAUSE)
                 .anyMatch(cause -> cause instanceof NoRouteToHostException || cause instanceof SocketTimeoutException);
-        return new Fault(thrown, Shown.message(thrown.toString()), refusal, silence);
+        return new Fault(thrown, SafeText.message(thrown.toString()), refusal, silence);
     }
 
     /** For an exception whose own methods fail. It calls none of them. */

@@ -16,7 +16,7 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -158,7 +158,7 @@ final class Nodes<C> {
         List<String> names = pool.cluster.nodes();
         int index = names.indexOf(name.strip());
         if (index < 0) {
-            throw new IllegalArgumentException("Pool " + pool.shownName + " has no node " + Shown.value(name)
+            throw new IllegalArgumentException("Pool " + pool.shownName + " has no node " + SafeText.value(name)
                     + (names.isEmpty() ? ", since nodes is not set" : "; it has " + String.join(", ", names)));
         }
         return all.get(index);

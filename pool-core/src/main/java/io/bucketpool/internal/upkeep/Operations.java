@@ -33,7 +33,7 @@ final class Operations<C> {
     @GuardedBy(PoolLock.HELD)
     PoolSettings preview(Map<String, String> changes) {
         PoolSettings after = buckets.settings().values().with(changes, fixedSettings);
-        pool.overhead.check(after);
+        pool.reserved.check(after);
         housekeeper.nodes.judging.check(after);
         return after;
     }

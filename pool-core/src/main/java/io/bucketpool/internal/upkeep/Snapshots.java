@@ -13,7 +13,7 @@ import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -140,7 +140,7 @@ final class Snapshots<C> {
                 waiting,
                 active,
                 all.size() - active,
-                Shown.message(Objects.toString(pool.connectFailure, "")),
+                SafeText.message(Objects.toString(pool.connectFailure, "")),
                 all,
                 nodes.stream().map(node -> node.describe(all)).toList(),
                 pool.shared,

@@ -8,7 +8,7 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.spi.PoolView;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.Credentials;
 import io.bucketpool.jdbc.internal.connect.Database;
 import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
@@ -70,7 +70,7 @@ public final class JdbcPool implements AutoCloseable {
             throw e;
         }
         if (settings.source().driverPath() != null) {
-            LOG.log(Level.WARNING, "Pool " + Shown.value(pool.name()) + ": " + Database.DRIVER_PATH_TRAP);
+            LOG.log(Level.WARNING, "Pool " + SafeText.value(pool.name()) + ": " + Database.DRIVER_PATH_TRAP);
         }
     }
 
@@ -125,7 +125,7 @@ public final class JdbcPool implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException(
-                    "Interrupted while waiting for a connection from pool " + Shown.value(pool.name()), "HY008", e);
+                    "Interrupted while waiting for a connection from pool " + SafeText.value(pool.name()), "HY008", e);
         }
     }
 
@@ -167,7 +167,7 @@ public final class JdbcPool implements AutoCloseable {
         }
         if (!missing.isEmpty()) {
             throw new SQLException(
-                    "Pool " + Shown.value(pool.name())
+                    "Pool " + SafeText.value(pool.name())
                             + " prepares no XA branch, since it could not recover one after a"
                             + " crash. Grant its user " + missing,
                     "42501");
@@ -185,7 +185,7 @@ public final class JdbcPool implements AutoCloseable {
     public void requireOwnCredentials(@Nullable String user, @Nullable String password) throws SQLException {
         if (!connector.credentials().read().matches(user, password)) {
             throw new SQLInvalidAuthorizationSpecException(
-                    "Pool " + Shown.value(pool.name()) + " lends connections only under its own user and password;"
+                    "Pool " + SafeText.value(pool.name()) + " lends connections only under its own user and password;"
                             + " call getConnection() without any, or define a pool for each user",
                     "28000");
         }
@@ -230,7 +230,7 @@ public final class JdbcPool implements AutoCloseable {
         try (tested) {
             if (!trial.missingRights().isEmpty() && connector.missingRights().isEmpty()) {
                 throw new IllegalStateException("The credentials are refused: to recover XA branches, user "
-                        + Shown.value(user) + " needs " + trial.missingRights());
+                        + SafeText.value(user) + " needs " + trial.missingRights());
             }
             connector.credentials().rotate(candidate);
         }

@@ -3,7 +3,7 @@ package io.bucketpool.jdbc.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.internal.events.Events;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
@@ -41,7 +41,7 @@ final class LoginChecks {
         if (!missingRights.getAndSet(missing).equals(missing) && !missing.isEmpty()) {
             events.log(
                     Level.WARNING,
-                    "User " + Shown.value(String.valueOf(link.user()))
+                    "User " + SafeText.value(String.valueOf(link.user()))
                             + " cannot recover XA branches, so a commit in two phases is refused. Grant it " + missing);
         }
         if (!driverChecked.getAndSet(true)

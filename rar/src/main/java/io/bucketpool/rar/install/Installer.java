@@ -2,7 +2,7 @@ package io.bucketpool.rar.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.Database;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -78,7 +78,7 @@ final class Installer {
     }
 
     private static void complain(Exception failure) {
-        String.valueOf(failure.getMessage()).lines().map(Shown::message).forEach(System.err::println);
+        String.valueOf(failure.getMessage()).lines().map(SafeText::message).forEach(System.err::println);
     }
 
     private void run(String command) throws IOException, InterruptedException {
@@ -140,7 +140,7 @@ final class Installer {
 
     private void undo(Adoption adoption) throws IOException, InterruptedException {
         if (!adoption.isAdopted()) {
-            System.out.println(Shown.value(adopted()) + " is not adopted, so there is nothing to undo.");
+            System.out.println(SafeText.value(adopted()) + " is not adopted, so there is nothing to undo.");
             return;
         }
         Optional<Reversal> reversal = adoption.reversal();

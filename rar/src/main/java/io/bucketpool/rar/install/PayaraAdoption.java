@@ -4,7 +4,7 @@ import static io.bucketpool.rar.install.PayaraDomain.JDBC_RESOURCES;
 import static io.bucketpool.rar.install.PayaraDomain.OWN_SERVER;
 
 import io.bucketpool.internal.text.PoolNames;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +64,7 @@ final class PayaraAdoption implements Adoption {
                 .or(() -> domain.get(JDBC_RESOURCES + KEPT_RESOURCE + given + ".pool-name"))
                 .map(PayaraAdoption::unkept)
                 .orElseThrow(() -> new IllegalArgumentException("There is no JDBC pool or resource named "
-                        + Shown.value(given) + ". This domain's pools are " + pools + "."));
+                        + SafeText.value(given) + ". This domain's pools are " + pools + "."));
     }
 
     private static String unkept(String pool) {
@@ -126,7 +126,7 @@ final class PayaraAdoption implements Adoption {
         } catch (IOException e) {
             throw new IOException(pool.scrub(String.valueOf(e.getMessage())) + "\n" + goBack());
         }
-        System.out.println("Adopted: " + Shown.value(pool.jndiName())
+        System.out.println("Adopted: " + SafeText.value(pool.jndiName())
                 + " is now a Bucketpool pool. --undo puts the original back.");
     }
 
@@ -157,7 +157,7 @@ final class PayaraAdoption implements Adoption {
     @Override
     public void undo() throws IOException, InterruptedException {
         restore(domain);
-        System.out.println("Put back: " + Shown.value(name) + " is the server's own pool again.");
+        System.out.println("Put back: " + SafeText.value(name) + " is the server's own pool again.");
     }
 
     private String goBack() throws InterruptedException {

@@ -3,7 +3,7 @@ package io.bucketpool.rar.install;
 import static io.bucketpool.rar.install.PayaraDomain.OWN_SERVER;
 
 import io.bucketpool.internal.text.PoolNames;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,9 +84,9 @@ final class PayaraInstaller implements Trial {
             String entry = PoolNames.inPayara(poolName);
             if (domain.hasPool(entry, poolName)) {
                 delete(domain, entry);
-                System.out.println("Removed pool " + Shown.value(poolName) + ".");
+                System.out.println("Removed pool " + SafeText.value(poolName) + ".");
             } else {
-                System.out.println("There is no pool " + Shown.value(poolName) + ".");
+                System.out.println("There is no pool " + SafeText.value(poolName) + ".");
             }
         }
     }

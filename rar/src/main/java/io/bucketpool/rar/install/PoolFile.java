@@ -1,6 +1,6 @@
 package io.bucketpool.rar.install;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.connect.Secrets;
@@ -122,7 +122,7 @@ record PoolFile(String origin, String poolName, String jndiName, Map<String, Str
         Map<String, String> trial = new TreeMap<>(settings);
         trial.put(
                 "poolName",
-                poolName.substring(0, Math.min(poolName.length(), Shown.LONGEST_VALUE - Trials.SUFFIX.length()))
+                poolName.substring(0, Math.min(poolName.length(), SafeText.LONGEST_VALUE - Trials.SUFFIX.length()))
                         + Trials.SUFFIX);
         trial.put("minBuckets", "0");
         trial.remove("tuningFile");

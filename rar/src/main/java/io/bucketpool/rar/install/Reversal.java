@@ -1,6 +1,6 @@
 package io.bucketpool.rar.install;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.internal.ProtectedSettings;
 import io.bucketpool.rar.internal.Trials;
@@ -39,7 +39,7 @@ record Reversal(Trial trial, PoolFile pool, Takeover original, List<String> lost
 
         List<String> dropped = new ArrayList<>();
         differing.forEach(name -> dropped.add(describe(name, before)));
-        lostNames.forEach(name -> dropped.add("the JNDI name " + Shown.value(name)));
+        lostNames.forEach(name -> dropped.add("the JNDI name " + SafeText.value(name)));
         verdict.changes().forEach(change -> dropped.add(change + ", changed in the running pool"));
         if (!dropped.isEmpty()) {
             System.out.println("Going back drops what the pool has and the original does not:");
@@ -82,9 +82,9 @@ record Reversal(Trial trial, PoolFile pool, Takeover original, List<String> lost
         if (ProtectedSettings.NAMES.contains(name)
                 || name.endsWith("Sql")
                 || !JdbcSettings.names().contains(name)) {
-            return Shown.value(name) + ", which is not shown";
+            return SafeText.value(name) + ", which is not shown";
         }
-        return name + "=" + Shown.value(pool.settings().getOrDefault(name, "the default")) + ", in place of "
-                + Shown.value(before.getOrDefault(name, "the default"));
+        return name + "=" + SafeText.value(pool.settings().getOrDefault(name, "the default")) + ", in place of "
+                + SafeText.value(before.getOrDefault(name, "the default"));
     }
 }

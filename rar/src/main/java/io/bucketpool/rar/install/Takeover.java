@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Sizes;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.connect.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
@@ -252,7 +252,7 @@ final class Takeover {
                     case "driverProperties" -> "driverProperties=" + escape(shownProperties());
                     default -> setting + "=" + escape(value);
                 }));
-        notes.forEach(note -> lines.add("# " + Shown.message(note)));
+        notes.forEach(note -> lines.add("# " + SafeText.message(note)));
         return String.join("\n", lines) + "\n";
     }
 

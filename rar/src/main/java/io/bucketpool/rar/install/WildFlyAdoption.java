@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.text.PoolNames;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -124,7 +124,7 @@ final class WildFlyAdoption implements Adoption {
         } catch (IOException e) {
             throw new IOException(pool.scrub(String.valueOf(e.getMessage())) + "\n" + goBack());
         }
-        System.out.println("Adopted: " + Shown.value(pool.jndiName())
+        System.out.println("Adopted: " + SafeText.value(pool.jndiName())
                 + " is now a Bucketpool pool. --undo puts the original back.");
     }
 
@@ -157,7 +157,7 @@ final class WildFlyAdoption implements Adoption {
     @Override
     public void undo() throws IOException, InterruptedException {
         restore();
-        System.out.println("Put back: " + Shown.value(original.name) + " is the server's own datasource again.");
+        System.out.println("Put back: " + SafeText.value(original.name) + " is the server's own datasource again.");
     }
 
     private String resolve(String expression) throws IOException, InterruptedException {

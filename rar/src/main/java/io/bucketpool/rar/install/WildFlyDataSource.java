@@ -2,7 +2,7 @@ package io.bucketpool.rar.install;
 
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,8 +78,8 @@ final class WildFlyDataSource {
             }
         }
         if (found == null) {
-            throw new IllegalArgumentException(
-                    "There is no datasource named " + Shown.value(nameOrJndiName) + ". This server has " + known + ".");
+            throw new IllegalArgumentException("There is no datasource named " + SafeText.value(nameOrJndiName)
+                    + ". This server has " + known + ".");
         }
         this.kind = found[0];
         this.name = found[1];

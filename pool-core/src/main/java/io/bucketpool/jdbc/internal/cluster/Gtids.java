@@ -3,7 +3,7 @@ package io.bucketpool.jdbc.internal.cluster;
 import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.internal.spi.History;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -68,6 +68,6 @@ final class Gtids {
     }
 
     private static String shown(String ids) {
-        return Shown.value(ids.replaceAll("\\s|^,|,$", ""));
+        return SafeText.value(ids.replaceAll("\\s|^,|,$", ""));
     }
 }

@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.connect;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +38,7 @@ record DriverNames(List<String> exact, List<String> anyCase) {
             refuseNearMiss(name, ENTRY);
             if (spelled.put(name, value) != null) {
                 throw new IllegalArgumentException(
-                        "driverProperties is refused: it has " + Shown.value(name) + " in two spellings");
+                        "driverProperties is refused: it has " + SafeText.value(name) + " in two spellings");
             }
         });
         return spelled;
@@ -48,7 +48,7 @@ record DriverNames(List<String> exact, List<String> anyCase) {
     void refuseNearMiss(String name, String place) {
         if (!takes(name)) {
             likely(name).ifPresent(known -> {
-                throw new IllegalArgumentException(place + Shown.value(name)
+                throw new IllegalArgumentException(place + SafeText.value(name)
                         + " is refused: the driver has no such property; the nearest name is " + known);
             });
         }

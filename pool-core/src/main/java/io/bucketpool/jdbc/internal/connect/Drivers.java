@@ -1,7 +1,7 @@
 package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -145,7 +145,7 @@ final class Drivers {
 
     private String place() {
         if (source.driverModule() != null) {
-            return "in module " + Shown.value(source.driverModule());
+            return "in module " + SafeText.value(source.driverModule());
         }
         return source.driverPath() == null ? "on the class path" : "in " + source.driverPath();
     }

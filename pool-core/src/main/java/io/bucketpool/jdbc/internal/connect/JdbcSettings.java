@@ -7,7 +7,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -231,7 +231,7 @@ public final class JdbcSettings {
 
     @Override
     public String toString() {
-        return "poolName=" + Shown.value(poolName) + ", " + newSecrets().scrub(source.toString()) + ", " + live;
+        return "poolName=" + SafeText.value(poolName) + ", " + newSecrets().scrub(source.toString()) + ", " + live;
     }
 
     private List<Object> parts() {
@@ -279,7 +279,7 @@ public final class JdbcSettings {
                                 + " is not name=value; separate entries with ; or line breaks, and write \\; for a ; in a value");
             }
             if (properties.put(pair[0].strip(), pair[1].strip()) != null) {
-                throw new IllegalArgumentException(refusal + " repeats the name " + Shown.value(pair[0].strip()));
+                throw new IllegalArgumentException(refusal + " repeats the name " + SafeText.value(pair[0].strip()));
             }
         }
         return properties;

@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import java.util.regex.Pattern;
 
 /**
@@ -30,7 +30,7 @@ public enum SqlMask {
 
     public String apply(String sql) {
         MaskTokens tokens = new MaskTokens(token, this == STANDARD, sql);
-        String line = Shown.message(new MaskWords(tokens.list()).masked().strip());
+        String line = SafeText.message(new MaskWords(tokens.list()).masked().strip());
         return tokens.isWhole() && line.length() <= LONGEST ? line : cut(line) + REST;
     }
 

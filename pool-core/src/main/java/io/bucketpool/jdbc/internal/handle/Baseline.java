@@ -2,7 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.spi.NotReusable;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Errors;
@@ -214,7 +214,7 @@ final class Baseline {
         String schema = defaults.schema();
         if (schema != null) {
             dialect.chooseSchema(connection, schema);
-            refuseUnless(() -> dialect.isInSchema(connection, schema), "schema=" + Shown.value(schema));
+            refuseUnless(() -> dialect.isInSchema(connection, schema), "schema=" + SafeText.value(schema));
         }
         Integer isolation = defaults.isolation();
         if (isolation != null) {

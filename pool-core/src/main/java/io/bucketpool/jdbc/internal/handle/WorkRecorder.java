@@ -6,7 +6,7 @@ import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.TimedCall;
@@ -236,7 +236,7 @@ public final class WorkRecorder {
                     .log(
                             Level.WARNING,
                             "A statement took " + millis + " ms on thread "
-                                    + Shown.value(Thread.currentThread().getName()) + ": " + shown);
+                                    + SafeText.value(Thread.currentThread().getName()) + ": " + shown);
         } catch (RuntimeException | OutOfMemoryError unreported) {
             // The log has failed, or the heap is full.
         }

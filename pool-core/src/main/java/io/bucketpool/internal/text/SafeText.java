@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Mask any secret first, since what is cut or escaped can no longer be found.
  */
-public final class Shown {
+public final class SafeText {
 
     /** This is also the limit on a pool's name, so that a name is always shown whole. */
     public static final int LONGEST_VALUE = 256;
@@ -25,7 +25,7 @@ public final class Shown {
 
     private static final Pattern LINE_BREAK = Pattern.compile("\\R");
 
-    private Shown() {}
+    private SafeText() {}
 
     /** A name or a value. */
     public static String value(@Nullable Object value) {

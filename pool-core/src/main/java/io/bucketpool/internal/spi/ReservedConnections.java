@@ -17,11 +17,11 @@ import java.util.stream.Stream;
  *
  * @param forRecovery see {@link Connector#reservedConnections}
  */
-public record Overhead(int forRecovery, Cluster cluster, boolean hasLocks) {
-    public static Overhead of(Connector<?> connector) {
+public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasLocks) {
+    public static ReservedConnections of(Connector<?> connector) {
         return connector instanceof DatabaseConnector<?> database
-                ? new Overhead(database.reservedConnections(), database.cluster(), database.hasLocks())
-                : new Overhead(connector.reservedConnections(), Cluster.NONE, false);
+                ? new ReservedConnections(database.reservedConnections(), database.cluster(), database.hasLocks())
+                : new ReservedConnections(connector.reservedConnections(), Cluster.NONE, false);
     }
 
     /** How many {@link Control} connections the pool keeps. In a cluster, the primary's serves a shared limit too. */

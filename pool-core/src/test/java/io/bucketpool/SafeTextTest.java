@@ -3,7 +3,7 @@ package io.bucketpool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bucketpool.internal.text.Shown;
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.BucketDataSource;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +11,7 @@ import java.util.Properties;
 import org.junit.jupiter.api.Test;
 
 /** Text of any length and with any characters, in what the pool shows. */
-class ShownTextTest extends SimulatedPool {
+class SafeTextTest extends SimulatedPool {
 
     private static final String STEERING = "a\u001b[31m\u202Eb\nc";
     private static final String ESCAPED = "a\\u001B[31m\\u202Eb\\u000Ac";
@@ -62,9 +62,9 @@ class ShownTextTest extends SimulatedPool {
     void ordinaryTextInAnyScriptStaysAsItIs() {
         String text = "Заказы 注文 می\u200Cخواهم 👩\u200D💻 C:\\db";
 
-        assertThat(Shown.value(text)).isEqualTo(text);
-        assertThat(Shown.message("  ERROR: no\n  Detail: why")).isEqualTo("ERROR: no Detail: why");
-        assertThat(Shown.value("x".repeat(255) + "😀")).isEqualTo("x".repeat(255) + "... (257 characters)");
+        assertThat(SafeText.value(text)).isEqualTo(text);
+        assertThat(SafeText.message("  ERROR: no\n  Detail: why")).isEqualTo("ERROR: no Detail: why");
+        assertThat(SafeText.value("x".repeat(255) + "😀")).isEqualTo("x".repeat(255) + "... (257 characters)");
     }
 
     @Test
