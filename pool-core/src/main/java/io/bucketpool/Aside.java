@@ -1,6 +1,6 @@
 package io.bucketpool;
 
-import io.bucketpool.internal.upkeep.AsideConnection;
+import io.bucketpool.internal.engine.UnpooledConnection;
 
 /**
  * One connection outside the buckets, from {@link BucketPool#connectAside()}. Closing this closes the connection.
@@ -8,9 +8,9 @@ import io.bucketpool.internal.upkeep.AsideConnection;
  * @param <C> the kind of connection
  */
 public final class Aside<C> implements AutoCloseable {
-    private final AsideConnection<C> opened;
+    private final UnpooledConnection<C> opened;
 
-    Aside(AsideConnection<C> opened) {
+    Aside(UnpooledConnection<C> opened) {
         this.opened = opened;
     }
 

@@ -1,6 +1,7 @@
 package io.bucketpool;
 
-import io.bucketpool.internal.lending.Capacity;
+import io.bucketpool.internal.capacity.Capacity;
+import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.NoConnection;
 import io.bucketpool.internal.spi.ReservedConnections;
@@ -9,7 +10,6 @@ import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.tuning.Tuning;
-import io.bucketpool.internal.upkeep.Engine;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

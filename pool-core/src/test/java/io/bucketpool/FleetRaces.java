@@ -2,9 +2,9 @@ package io.bucketpool;
 
 import static io.bucketpool.Race.require;
 
-import io.bucketpool.internal.fleet.Grant;
-import io.bucketpool.internal.fleet.Member;
-import io.bucketpool.internal.fleet.Need;
+import io.bucketpool.internal.permits.Grant;
+import io.bucketpool.internal.permits.Member;
+import io.bucketpool.internal.permits.Need;
 import io.bucketpool.internal.settings.Cluster;
 import java.util.concurrent.atomic.AtomicBoolean;
 

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * looks at its caller's stack, so a method that is added to any of those interfaces is watched too.
  */
 class ForeignCodeTest extends SimulatedPool {
-    private static final String LOCK = "io.bucketpool.internal.upkeep.PoolLock";
+    private static final String LOCK = "io.bucketpool.internal.buckets.PoolLock";
 
     private static final Work HANGING = new Work(SlotSnapshot.Activity.RUNNING, 0, "", null, false);
 

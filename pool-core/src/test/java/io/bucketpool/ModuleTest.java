@@ -34,7 +34,7 @@ class ModuleTest {
                                         new javax.management.ObjectName("io.bucketpool:type=Pool,name=modular"), "Snapshot");
                         Module module = pool.getClass().getModule();
                         System.out.println(module + " " + rows.getInt(1) + " " + snapshot.get("inUse") + " "
-                                + module.isExported("io.bucketpool.internal.upkeep"));
+                                + module.isExported("io.bucketpool.internal.engine"));
                     }
                 }
             }

@@ -67,33 +67,33 @@ class RacesTest {
                         "events.Flight",
                         "events.Mailbox",
                         "events.Observers",
-                        "fleet.Census",
-                        "fleet.Pace",
-                        "fleet.Target",
+                        "permits.LockCensus",
+                        "permits.Pace",
+                        "permits.PermitTarget",
                         "lending.Exhaustion",
                         "lending.WaitTimes",
                         "policy.Defragmentation",
                         "settings.LiveSettings",
                         "slot.Layout",
                         "slot.SlotWord",
-                        "upkeep.Bucket",
-                        "upkeep.Closer",
-                        "upkeep.ConnectionBudget",
-                        "upkeep.NodeNews",
-                        "upkeep.Opener",
-                        "upkeep.Spread",
-                        "upkeep.SharedLimit",
-                        "upkeep.ConnectGate",
-                        "upkeep.TendedNode",
-                        "cluster.NodeChoice",
-                        "cluster.Judge",
+                        "buckets.Bucket",
+                        "connections.Closer",
+                        "capacity.ConnectionBudget",
+                        "cluster.NodeNews",
+                        "connections.Opener",
+                        "sizing.Spread",
+                        "fleet.SharedLimit",
+                        "calls.ConnectGate",
+                        "buckets.PoolNode",
+                        "judging.NodeChoice",
+                        "judging.Judge",
                         "slot.NodeRow",
-                        "upkeep.SlotWatchdog")
+                        "connections.SlotWatchdog")
                 .forEach(name -> inOneStepExcept(internal(name)));
         inOneStepExcept(PoolSettings.class);
         inOneStepExcept(Setting.class);
         inOneStepExcept(
-                internal("upkeep.Buckets"),
+                internal("buckets.Buckets"),
                 "publish",
                 "setMode",
                 "configure",
@@ -102,9 +102,9 @@ class RacesTest {
                 "reclaimAllOn",
                 "reclaimOverMaximum",
                 "move");
-        inOneStepExcept(internal("upkeep.Sweeper"), "report", "defragment", "move");
-        inOneStepExcept(internal("upkeep.Growth"), "grow");
-        inOneStep(internal("upkeep.Operations"), "announce", "active", "preview");
+        inOneStepExcept(internal("sizing.Sweeper"), "report", "defragment", "move");
+        inOneStepExcept(internal("sizing.Growth"), "grow");
+        inOneStep(internal("engine.Operations"), "announce", "active", "preview");
         inOneStep(internal("time.Alarm"), "setFor");
     }
 

@@ -1,7 +1,4 @@
-/**
- * Judges what a cluster's nodes say of themselves: which is the true primary, which replicas are sound, and so which nodes
- * serve. Nothing here blocks or is safe for two threads. {@link io.bucketpool.internal.cluster.Judge} is the way in.
- */
+/** Puts the nodes of a cluster into service and out of it. A pool without {@code nodes} never comes here. */
 @NullMarked
 package io.bucketpool.internal.cluster;
 

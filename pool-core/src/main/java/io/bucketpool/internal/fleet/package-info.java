@@ -1,7 +1,4 @@
-/**
- * One connection limit for many pools, kept in a database's session locks. {@link io.bucketpool.internal.fleet.Member}
- * describes the scheme. Nothing here knows of buckets, or takes the pool's lock.
- */
+/** A {@code sharedLimit}, as one more limit on the pool's capacity. */
 @NullMarked
 package io.bucketpool.internal.fleet;
 

@@ -7,6 +7,7 @@ import io.bucketpool.Ceiling;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;

@@ -1,0 +1,407 @@
+package io.bucketpool.internal.buckets;
+
+import static io.bucketpool.PoolEvent.Kind.BUCKET_ADDED;
+import static io.bucketpool.PoolEvent.Kind.BUCKET_DESTROYED;
+import static io.bucketpool.PoolEvent.Kind.BUCKET_PROMOTED;
+import static io.bucketpool.PoolEvent.Kind.BUCKET_RECLAIMED;
+import static io.bucketpool.Setting.BUCKET_COUNT;
+import static io.bucketpool.Setting.BUCKET_SIZE;
+import static io.bucketpool.Setting.MIN_BUCKETS;
+import static java.util.Comparator.comparingInt;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.PublishedBucket;
+import io.bucketpool.internal.slot.SlotWord;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.ListIterator;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A pool's buckets and every change to their shape.
+ *
+ * <p>Borrowers see none of this until {@link #publish} copies it into a {@link Layout}. What must hold sooner, such
+ * as that a reclaimed bucket lends nothing, is written into the slots themselves.
+ */
+public final class Buckets<C> {
+    public final List<PoolNode> nodes;
+    private final PoolContext<C> pool;
+
+    /** In position order. Only the order among the buckets of one node has any effect. */
+    @GuardedBy(PoolLock.HELD)
+    public List<Bucket<C>> active = new ArrayList<>();
+
+    @GuardedBy(PoolLock.HELD)
+    public final List<Bucket<C>> reclaimed = new ArrayList<>();
+
+    @GuardedBy(PoolLock.HELD)
+    private LiveSettings settings;
+
+    @GuardedBy(PoolLock.HELD)
+    private Layout.Mode mode = Layout.Mode.RUNNING;
+
+    @GuardedBy(PoolLock.HELD)
+    private boolean changed;
+
+    @GuardedBy(PoolLock.HELD)
+    public long addedCount;
+
+    @GuardedBy(PoolLock.HELD)
+    public long reclaimedCount;
+
+    @GuardedBy(PoolLock.HELD)
+    public long promotionCount;
+
+    @GuardedBy(PoolLock.HELD)
+    public long moveCount;
+
+    public Buckets(PoolContext<C> pool, Lender<C> lender) {
+        this.nodes = pool.nodes.stream()
+                .map(node -> new PoolNode(pool, lender, node))
+                .toList();
+        this.pool = pool;
+        this.settings = pool.layout.settings;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public LiveSettings settings() {
+        return settings;
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public Layout.Mode mode() {
+        return mode;
+    }
+
+    /** The active buckets in order, then the reclaimed ones. */
+    @GuardedBy(PoolLock.HELD)
+    public List<Bucket<C>> all() {
+        return Stream.concat(active.stream(), reclaimed.stream()).toList();
+    }
+
+    /** The slots of {@link #all} buckets. */
+    @GuardedBy(PoolLock.HELD)
+    public List<BucketSlot<C>> slots() {
+        return slotsOf(all());
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    List<BucketSlot<C>> activeSlots() {
+        return slotsOf(active);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public List<BucketSlot<C>> reclaimedSlots() {
+        return slotsOf(reclaimed);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public List<Bucket<C>> activeOn(PoolNode node) {
+        return on(node, active);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public List<Bucket<C>> allOn(PoolNode node) {
+        return on(node, all());
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public List<BucketSlot<C>> activeSlotsOn(PoolNode node) {
+        return slotsOf(activeOn(node));
+    }
+
+    /** In its active buckets. */
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public int inUseOn(PoolNode node) {
+        return activeOn(node).stream().mapToInt(Bucket::inUse).sum();
+    }
+
+    /** What each node that serves has of {@code minBuckets}: at least one bucket, unless that is 0. */
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public int shareOfMinimum() {
+        int minimum = settings.count(MIN_BUCKETS);
+        int serving = (int) nodes.stream().filter(node -> node.serving).count();
+        return Math.max(Math.min(1, minimum), minimum / Math.max(1, serving));
+    }
+
+    /** How many active buckets a node must keep. */
+    @GuardedBy(PoolLock.HELD)
+    public int leastOn(PoolNode node) {
+        int elsewhere = active.size() - activeOn(node).size();
+        return Math.max(shareOfMinimum(), settings.count(MIN_BUCKETS) - elsewhere);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public long borrows() {
+        return nodes.stream().mapToLong(node -> node.usage.borrows()).sum();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public Bucket<C> byId(long id) {
+        return all().stream()
+                .filter(bucket -> bucket.id == id)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.shownName + " has no bucket " + id));
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void observe(long now) {
+        for (PoolNode node : nodes) {
+            node.usage.observe(activeOn(node), on(node, reclaimed), now);
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void publish() {
+        if (changed) {
+            List<PublishedBucket.Source<C>> sources = new ArrayList<>();
+            for (Bucket<C> bucket : active) {
+                sources.add(new PublishedBucket.Source<>(bucket.node.node, bucket.slots, bucket.cursor));
+            }
+            pool.layout = new Layout<>(settings, mode, sources);
+            changed = false;
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void setMode(Layout.Mode next) {
+        mode = next;
+        changed = true;
+        publish();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void configure(LiveSettings next, long now) {
+        if (next.count(BUCKET_SIZE) == settings.count(BUCKET_SIZE)) {
+            settings = next;
+            changed = true;
+        } else {
+            regroup(next, now);
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public void reclaimOverMaximum() {
+        if (mode == Layout.Mode.CLOSED) {
+            reclaimAll("the pool is closing");
+        }
+        while (active.size() > settings.count(BUCKET_COUNT)) {
+            List<Bucket<C>> most =
+                    Collections.max(nodes.stream().map(this::activeOn).toList(), comparingInt(List::size));
+            reclaim(most.get(most.size() - 1), "it is over the maximum");
+        }
+        fitSizes();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void add(PoolNode node, long now) {
+        Bucket<C> bucket = new Bucket<>(addedCount, node, settings.slotsAt(active.size()), List.of(), now);
+        active.add(bucket);
+        addedCount++;
+        changed = true;
+        announceAdded(active.size() - 1);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void reclaim(Bucket<C> bucket, String why) {
+        bucket.slots.forEach(BucketSlot::reclaim);
+        reclaimed.add(bucket);
+        active.remove(bucket);
+        bucket.pinned = false;
+        reclaimedCount++;
+        changed = true;
+        announce(BUCKET_RECLAIMED, bucket, "reclaimed: " + why);
+        fitSizes();
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void reclaimAll(String why) {
+        while (!active.isEmpty()) {
+            reclaim(active.get(active.size() - 1), why);
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    public void reclaimAllOn(PoolNode node, String why) {
+        for (Bucket<C> bucket : activeOn(node)) {
+            reclaim(bucket, why);
+        }
+    }
+
+    /** Puts a bucket just below another. */
+    @GuardedBy(PoolLock.HELD)
+    public void promote(Bucket<C> bucket, Bucket<C> passed) {
+        int from = active.indexOf(bucket);
+        int to = active.indexOf(passed);
+        active.remove(from);
+        active.add(to, bucket);
+        promotionCount++;
+        changed = true;
+        announce(BUCKET_PROMOTED, bucket, "promoted from position " + from + " to " + to);
+        fitSizes();
+    }
+
+    /** Trades a busy slot for an idle or empty one in an active bucket of its node. False if a borrower got there first. */
+    @GuardedBy(PoolLock.HELD)
+    public boolean move(Bucket<C> from, int fromIndex, Bucket<C> to, int toIndex, boolean rescue) {
+        BucketSlot<C> busy = from.slots.get(fromIndex);
+        BucketSlot<C> free = to.slots.get(toIndex);
+        // Reserved first, so that it cannot be lent on its way into a reclaimed bucket.
+        boolean reserved = free.reserve();
+        if (!reserved && free.state() != SlotWord.EMPTY) {
+            return false;
+        }
+        try {
+            // Races the return for the same word: either the return closes the connection, or it stays for good.
+            if (!busy.rescue()) {
+                return false;
+            }
+            to.slots.set(toIndex, busy);
+            from.slots.set(fromIndex, free);
+            moveCount++;
+            changed = true;
+            if (rescue) {
+                free.reclaim();
+            }
+            return true;
+        } finally {
+            if (reserved) {
+                free.endReservation();
+            }
+        }
+    }
+
+    /** Replaces the {@linkplain BucketSlot#finished finished} slots with empty ones, and destroys drained buckets. */
+    @GuardedBy(PoolLock.HELD)
+    public void vacate(long now) {
+        for (Bucket<C> bucket : all()) {
+            for (ListIterator<BucketSlot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
+                BucketSlot<C> slot = slots.next();
+                if (slot.finished) {
+                    bucket.node.usage.credit(bucket, slot, now);
+                    slots.set(new BucketSlot<>(slot.node));
+                    changed = true;
+                }
+            }
+        }
+        for (Bucket<C> bucket : List.copyOf(reclaimed)) {
+            if (bucket.count(SlotWord.EMPTY) == bucket.slots.size()) {
+                reclaimed.remove(bucket);
+                announce(BUCKET_DESTROYED, bucket, "destroyed");
+            }
+        }
+    }
+
+    /**
+     * Gives each active bucket the size of its position, after the maximum or the order has changed. What the top bucket
+     * has too many goes to a short one below it, so that a promotion reconnects nothing. The rest is reclaimed.
+     */
+    @GuardedBy(PoolLock.HELD)
+    private void fitSizes() {
+        if (active.isEmpty() || active.size() > settings.count(BUCKET_COUNT)) {
+            return;
+        }
+        Bucket<C> top = active.get(active.size() - 1);
+        int topSize = settings.slotsAt(active.size() - 1);
+        for (int position = 0; position < active.size(); position++) {
+            Bucket<C> bucket = active.get(position);
+            while (bucket.slots.size() < settings.slotsAt(position)) {
+                changed = true;
+                if (top.slots.size() > topSize && top.node.equals(bucket.node)) {
+                    bucket.slots.add(top.slots.get(topSize));
+                    top.slots.remove(topSize);
+                } else {
+                    bucket.slots.add(new BucketSlot<>(bucket.node.node));
+                }
+            }
+        }
+        if (top.slots.size() > topSize) {
+            shorten(top, topSize);
+        }
+    }
+
+    /** Busy connections stay, as far as they fit. The surplus drains in a reclaimed bucket of its own. */
+    @GuardedBy(PoolLock.HELD)
+    private void shorten(Bucket<C> top, int size) {
+        List<BucketSlot<C>> filled = Packing.order(top.slots);
+        changed = true;
+        if (filled.size() > size) {
+            List<BucketSlot<C>> surplus = filled.subList(size, filled.size());
+            Bucket<C> cut = new Bucket<>(addedCount, top.node, 0, surplus, pool.scheduler.nanos());
+            surplus.forEach(BucketSlot::reclaim);
+            reclaimed.add(cut);
+            top.slots.removeAll(cut.slots);
+            addedCount++;
+            reclaimedCount++;
+            announce(BUCKET_ADDED, cut, "split from bucket " + top.id);
+            announce(BUCKET_RECLAIMED, cut, "reclaimed: it is over the maximum");
+        }
+        for (int index = top.slots.size() - 1; top.slots.size() > size; index--) {
+            if (top.slots.get(index).state() == SlotWord.EMPTY) {
+                top.slots.remove(index);
+            }
+        }
+    }
+
+    /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */
+    @GuardedBy(PoolLock.HELD)
+    private void regroup(LiveSettings next, long now) {
+        int size = next.count(BUCKET_SIZE);
+        List<Bucket<C>> regrouped = new ArrayList<>();
+        for (PoolNode node : nodes) {
+            List<BucketSlot<C>> packed = Packing.order(activeSlotsOn(node));
+            for (int first = 0; first < packed.size(); first += size) {
+                List<BucketSlot<C>> slots = packed.subList(first, Math.min(first + size, packed.size()));
+                regrouped.add(new Bucket<>(addedCount + regrouped.size(), node, size, slots, now));
+            }
+        }
+        List<Bucket<C>> dissolved = active;
+        active = regrouped;
+        addedCount += regrouped.size();
+        settings = next;
+        changed = true;
+        dissolved.forEach(bucket -> announce(BUCKET_DESTROYED, bucket, "dissolved by a change of bucketSize"));
+        for (int position = 0; position < active.size(); position++) {
+            announceAdded(position);
+        }
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private void announceAdded(int position) {
+        announce(BUCKET_ADDED, active.get(position), "added at position " + position);
+    }
+
+    @GuardedBy(PoolLock.HELD)
+    private List<BucketSlot<C>> slotsOf(List<Bucket<C>> buckets) {
+        List<BucketSlot<C>> slots = new ArrayList<>();
+        for (Bucket<C> bucket : buckets) {
+            slots.addAll(bucket.slots);
+        }
+        return slots;
+    }
+
+    private List<Bucket<C>> on(PoolNode node, List<Bucket<C>> some) {
+        return some.stream().filter(bucket -> bucket.node.equals(node)).toList();
+    }
+
+    private void announce(PoolEvent.Kind kind, Bucket<C> bucket, String what) {
+        String id = Long.toString(bucket.id);
+        String node = bucket.node.node.name;
+        if (node.isEmpty()) {
+            pool.events.publish(kind, "Bucket " + id + " " + what, Map.of("bucket", id));
+        } else {
+            pool.events.publish(kind, "Bucket " + id + " on " + node + " " + what, Map.of("bucket", id, "node", node));
+        }
+    }
+}
