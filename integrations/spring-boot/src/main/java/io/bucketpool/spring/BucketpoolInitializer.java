@@ -18,11 +18,11 @@ final class BucketpoolInitializer implements ApplicationContextInitializer<Confi
         context.getEnvironment()
                 .getPropertySources()
                 .addLast(new MapPropertySource(
-                        "bucketpool", Map.of("spring.datasource.type", StandInDataSource.class.getName())));
-        context.getBeanFactory().addBeanPostProcessor(new BootsPool(context));
-        OwnBeans ownBeans = new OwnBeans(context);
-        context.getBeanFactory().addBeanPostProcessor(ownBeans);
-        context.addApplicationListener(ownBeans);
+                        "bucketpool", Map.of("spring.datasource.type", HikariStyleDataSource.class.getName())));
+        context.getBeanFactory().addBeanPostProcessor(new AutoConfiguredPool(context));
+        DeclaredPools declaredPools = new DeclaredPools(context);
+        context.getBeanFactory().addBeanPostProcessor(declaredPools);
+        context.addApplicationListener(declaredPools);
     }
 
     static void refuseOld(@Nullable String bootVersion) {

@@ -50,13 +50,13 @@ final class HikariSettings {
             "dataSourceJndi", "give spring.datasource.jndi-name",
             "credentialsProviderClassName", "give password-supplier");
 
-    private final Section hikari;
+    private final PropertySection hikari;
     private final Map<String, String> settings;
     private final Set<String> carried = new TreeSet<>();
     private final Set<String> ignored = new TreeSet<>();
 
     /** Adds to the settings, and leaves alone those that they have. */
-    HikariSettings(Section hikari, Map<String, String> settings) {
+    HikariSettings(PropertySection hikari, Map<String, String> settings) {
         this.hikari = hikari;
         this.settings = settings;
     }
@@ -80,7 +80,7 @@ final class HikariSettings {
             carried.add(hikari.path("dataSourceProperties"));
         }
         carrySizes();
-        Leftovers.settle(hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
+        UnreadProperties.refuseOrWarn(hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
         if (!carried.isEmpty()) {
             LOG.info("Bucketpool carries over " + String.join(", ", carried));
         }

@@ -10,7 +10,7 @@ import org.springframework.core.env.Environment;
  * BASE.bucketpool} and come first, and HikariCP's are below {@code BASE.hikari}.
  */
 final class PoolProperties {
-    static final String BOOTS_BASE = "spring.datasource";
+    static final String SPRING_BASE = "spring.datasource";
     static final String OURS = ".bucketpool";
     static final String HIKARI = ".hikari";
 
@@ -21,16 +21,16 @@ final class PoolProperties {
     }
 
     /** For the pool that Spring Boot makes, which has been given those of the base itself. */
-    static Map<String, String> ofBoots(Environment environment, boolean hasHikari) {
-        Map<String, String> settings = ours(new Section(environment, BOOTS_BASE + OURS));
-        new HikariSettings(new Section(environment, BOOTS_BASE + HIKARI), settings).carryOver();
+    static Map<String, String> ofAutoConfigured(Environment environment, boolean hasHikari) {
+        Map<String, String> settings = ours(new PropertySection(environment, SPRING_BASE + OURS));
+        new HikariSettings(new PropertySection(environment, SPRING_BASE + HIKARI), settings).carryOver();
         HikariSettings.addUsualMaximum(settings);
         // Spring Boot prefers HikariCP, so beside it these never had an effect.
         for (String other : hasHikari ? List.<String>of() : List.of(".tomcat", ".dbcp2", ".oracleucp")) {
-            Leftovers.settle(
-                    new Section(environment, BOOTS_BASE + other),
+            UnreadProperties.refuseOrWarn(
+                    new PropertySection(environment, SPRING_BASE + other),
                     "the pool is now Bucketpool",
-                    "give its own settings under " + BOOTS_BASE + OURS + " instead");
+                    "give its own settings under " + SPRING_BASE + OURS + " instead");
         }
         return settings;
     }
@@ -38,29 +38,29 @@ final class PoolProperties {
     /** For a bean of the application's, whose prefix may hold our names and HikariCP's side by side. */
     static Map<String, String> boundTo(Environment environment, String prefix) {
         String base = baseOf(prefix);
-        Section ours = new Section(environment, base + OURS);
+        PropertySection ours = new PropertySection(environment, base + OURS);
         if (prefix.endsWith(OURS)) {
             // The pool has setters for these too, so Spring has bound them.
             ours.skip("username", "driverClassName", "loginTimeout");
         }
         Map<String, String> settings = ours(ours);
         if (!prefix.endsWith(OURS)) {
-            Section mixed = new Section(environment, prefix);
+            PropertySection mixed = new PropertySection(environment, prefix);
             // Spring has bound the last to the pool. The others are for a DataSourceProperties with the same prefix.
             mixed.skip("bucketpool", "hikari", "type", "name", "generateUniqueName", "loginTimeout");
-            OwnSettings.read(mixed, settings);
+            BucketpoolSettings.read(mixed, settings);
             new HikariSettings(mixed, settings).carryOver();
         }
         if (!prefix.endsWith(HIKARI)) {
-            new HikariSettings(new Section(environment, base + HIKARI), settings).carryOver();
+            new HikariSettings(new PropertySection(environment, base + HIKARI), settings).carryOver();
         }
         return settings;
     }
 
-    private static Map<String, String> ours(Section section) {
+    private static Map<String, String> ours(PropertySection section) {
         Map<String, String> settings = new TreeMap<>();
-        OwnSettings.read(section, settings);
-        OwnSettings.refuseUnknown(section);
+        BucketpoolSettings.read(section, settings);
+        BucketpoolSettings.refuseUnknown(section);
         return settings;
     }
 }

@@ -360,7 +360,7 @@ class StarterTest {
                                 getClass().getClassLoader().getResources("META-INF/spring-configuration-metadata.json"))
                         .stream()
                         .filter(found -> found.getPath()
-                                .contains(StandInDataSource.class
+                                .contains(HikariStyleDataSource.class
                                         .getProtectionDomain()
                                         .getCodeSource()
                                         .getLocation()

@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads the properties that have Bucketpool's own names. */
-final class OwnSettings {
+final class BucketpoolSettings {
     private static final Set<String> FLAGS = Set.of("autoCommit", "readOnly", "transactional");
 
-    private OwnSettings() {}
+    private BucketpoolSettings() {}
 
     /** Adds to the settings, and leaves alone those that they have. */
-    static void read(Section section, Map<String, String> settings) {
+    static void read(PropertySection section, Map<String, String> settings) {
         for (String name : JdbcSettings.FIXED_NAMES) {
             if (name.equals("driverProperties")) {
                 DriverProperties.addToSettings(settings, section.driverProperties(name));
@@ -33,7 +33,7 @@ final class OwnSettings {
     }
 
     /** For a section that has been read, and in which nothing else belongs. */
-    static void refuseUnknown(Section section) {
+    static void refuseUnknown(PropertySection section) {
         section.unread().stream().findFirst().ifPresent(unknown -> {
             throw new IllegalArgumentException(
                     section.path(unknown) + " is refused: there is no such setting; the nearest name is "

@@ -1,6 +1,6 @@
 package io.bucketpool.spring;
 
-import static io.bucketpool.spring.PoolProperties.BOOTS_BASE;
+import static io.bucketpool.spring.PoolProperties.SPRING_BASE;
 
 import io.bucketpool.jdbc.BucketDataSource;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.springframework.context.event.ContextRefreshedEvent;
  * Completes the pools that the application declares as beans. Spring binds only the properties for which a pool has a
  * setter, and says nothing of the rest.
  */
-final class OwnBeans implements BeanPostProcessor, ApplicationListener<ContextRefreshedEvent> {
+final class DeclaredPools implements BeanPostProcessor, ApplicationListener<ContextRefreshedEvent> {
     private static final Log LOG = LogFactory.getLog("io.bucketpool");
 
     private final ConfigurableApplicationContext context;
@@ -32,24 +32,24 @@ final class OwnBeans implements BeanPostProcessor, ApplicationListener<ContextRe
     private volatile boolean refreshed;
 
     /** Whether some pool has read the properties that are meant for Spring Boot's own. */
-    private volatile boolean bootsTaken;
+    private volatile boolean springBaseRead;
 
-    private volatile boolean hikariMayBeTaken;
+    private volatile boolean hikariMayBeRead;
 
-    OwnBeans(ConfigurableApplicationContext context) {
+    DeclaredPools(ConfigurableApplicationContext context) {
         this.context = context;
     }
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (bean instanceof BucketDataSource pool) {
-            if (BootsPool.isMadeByBoot(context, name)) {
-                bootsTaken = true;
+            if (AutoConfiguredPool.isMadeByBoot(context, name)) {
+                springBaseRead = true;
             } else {
                 unbound.put(name, pool);
             }
-        } else if (bean.getClass().getName().equals(BootsPool.HIKARI_CLASS)) {
-            hikariMayBeTaken = true;
+        } else if (bean.getClass().getName().equals(AutoConfiguredPool.HIKARI_CLASS)) {
+            hikariMayBeRead = true;
             LOG.warn(name + " is still a HikariCP pool, because the application makes it or asks for that type");
         }
         return bean;
@@ -62,8 +62,8 @@ final class OwnBeans implements BeanPostProcessor, ApplicationListener<ContextRe
             ConfigurationPropertiesBean bound = ConfigurationPropertiesBean.get(context, pool, name);
             if (bound != null) {
                 complete(pool, bound.getAnnotation().prefix());
-            } else if (pool instanceof StandInDataSource standIn && standIn.hasHikariSettings()) {
-                hikariMayBeTaken = true;
+            } else if (pool instanceof HikariStyleDataSource hikariStyle && hikariStyle.hasHikariSettings()) {
+                hikariMayBeRead = true;
             }
             if (!refreshed) {
                 toStart.add(pool);
@@ -79,38 +79,38 @@ final class OwnBeans implements BeanPostProcessor, ApplicationListener<ContextRe
             return;
         }
         refreshed = true;
-        if (!toStart.isEmpty() && !bootsTaken) {
-            settleBootsProperties();
+        if (!toStart.isEmpty() && !springBaseRead) {
+            reportUnreadProperties();
         }
         toStart.stream().filter(pool -> pool.getUrl() != null).forEach(BucketDataSource::pool);
         toStart.clear();
     }
 
     private void complete(BucketDataSource pool, String prefix) {
-        if (pool instanceof StandInDataSource standIn) {
-            standIn.forgetHikariSettings();
+        if (pool instanceof HikariStyleDataSource hikariStyle) {
+            hikariStyle.forgetHikariSettings();
         }
         new BeanWrapperImpl(pool).setPropertyValues(PoolProperties.boundTo(context.getEnvironment(), prefix));
-        if (PoolProperties.baseOf(prefix).equals(BOOTS_BASE)) {
-            bootsTaken = true;
+        if (PoolProperties.baseOf(prefix).equals(SPRING_BASE)) {
+            springBaseRead = true;
         }
     }
 
-    /** A stand-in was built from {@code spring.datasource}, so the properties there were surely meant for it. */
-    private void settleBootsProperties() {
-        Section ours = new Section(context.getEnvironment(), BOOTS_BASE + PoolProperties.OURS);
-        Section hikari = new Section(context.getEnvironment(), BOOTS_BASE + PoolProperties.HIKARI);
+    /** A pool in HikariCP's style was built from {@code spring.datasource}, so the properties there were surely meant for it. */
+    private void reportUnreadProperties() {
+        PropertySection ours = new PropertySection(context.getEnvironment(), SPRING_BASE + PoolProperties.OURS);
+        PropertySection hikari = new PropertySection(context.getEnvironment(), SPRING_BASE + PoolProperties.HIKARI);
         String reason = "the application makes its own pools, and has bound none to that prefix";
-        String cure = "remove what is not wanted, or put @ConfigurationProperties(\"" + BOOTS_BASE + "\") on the bean";
-        if (toStart.stream().anyMatch(StandInDataSource.class::isInstance)) {
-            Leftovers.refuse(ours, ours.unread(), reason + "; " + cure);
-            if (!hikariMayBeTaken) {
-                Leftovers.settle(hikari, reason, cure);
+        String cure = "remove what is not wanted, or put @ConfigurationProperties(\"" + SPRING_BASE + "\") on the bean";
+        if (toStart.stream().anyMatch(HikariStyleDataSource.class::isInstance)) {
+            UnreadProperties.refuse(ours, ours.unread(), reason + "; " + cure);
+            if (!hikariMayBeRead) {
+                UnreadProperties.refuseOrWarn(hikari, reason, cure);
             }
         } else {
-            Leftovers.warn(ours, reason);
-            if (!hikariMayBeTaken) {
-                Leftovers.warn(hikari, reason);
+            UnreadProperties.warn(ours, reason);
+            if (!hikariMayBeRead) {
+                UnreadProperties.warn(hikari, reason);
             }
         }
     }

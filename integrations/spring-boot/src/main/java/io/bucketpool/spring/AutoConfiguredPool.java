@@ -12,7 +12,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Gives its settings to the pool that Spring Boot has made, which so far knows only where to connect, and starts it. */
-final class BootsPool implements BeanPostProcessor {
+final class AutoConfiguredPool implements BeanPostProcessor {
     static final String HIKARI_CLASS = "com.zaxxer.hikari.HikariDataSource";
 
     /** Where Spring Boot 4 and Spring Boot 3 configure a data source. */
@@ -21,14 +21,14 @@ final class BootsPool implements BeanPostProcessor {
 
     private final ConfigurableApplicationContext context;
 
-    BootsPool(ConfigurableApplicationContext context) {
+    AutoConfiguredPool(ConfigurableApplicationContext context) {
         this.context = context;
     }
 
     static boolean isMadeByBoot(ConfigurableApplicationContext context, String name) {
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         return beans.containsBeanDefinition(name)
-                && isBoots(String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName()));
+                && isOfSpringBoot(String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName()));
     }
 
     @Override
@@ -40,20 +40,20 @@ final class BootsPool implements BeanPostProcessor {
     }
 
     private void configure(BucketDataSource pool, Environment environment) {
-        Map<String, String> settings = PoolProperties.ofBoots(environment, isPresent(HIKARI_CLASS));
+        Map<String, String> settings = PoolProperties.ofAutoConfigured(environment, isPresent(HIKARI_CLASS));
         settings.computeIfAbsent("poolName", key -> environment.getProperty("spring.datasource.name"));
         if (hasServiceConnection()) {
             settings.keySet().removeAll(List.of("url", "user", "password", "driverClass"));
         }
         new BeanWrapperImpl(pool).setPropertyValues(settings);
-        requireOwnSecrets(new Section(environment, "spring.flyway"), pool);
-        requireOwnSecrets(new Section(environment, "spring.liquibase"), pool);
+        requireOwnSecrets(new PropertySection(environment, "spring.flyway"), pool);
+        requireOwnSecrets(new PropertySection(environment, "spring.liquibase"), pool);
         // Starting now lets a wrong setting stop the application.
         pool.pool();
     }
 
     /** For a tool with a user of its own, Spring Boot asks the pool for the rest, and the pool gives out no secret. */
-    private static void requireOwnSecrets(Section tool, BucketDataSource pool) {
+    private static void requireOwnSecrets(PropertySection tool, BucketDataSource pool) {
         if (!tool.has("user")
                 || tool.has("url")
                 || !tool.get("enabled", Boolean.class).orElse(true)) {
@@ -73,14 +73,14 @@ final class BootsPool implements BeanPostProcessor {
                 .filter(this::isPresent)
                 .flatMap(name ->
                         context.getBeanProvider(ClassUtils.resolveClassName(name, context.getClassLoader())).stream())
-                .anyMatch(details -> !isBoots(details.getClass().getName()));
+                .anyMatch(details -> !isOfSpringBoot(details.getClass().getName()));
     }
 
     private boolean isPresent(String className) {
         return ClassUtils.isPresent(className, context.getClassLoader());
     }
 
-    private static boolean isBoots(String className) {
+    private static boolean isOfSpringBoot(String className) {
         return BOOT.stream().anyMatch(className::startsWith);
     }
 }

@@ -27,7 +27,7 @@ import org.springframework.core.env.Environment;
  * <p>Names are compared by their letters alone. An environment variable has an underscore for a dot and may have one for a
  * dash, and Spring's own binder finds only some of the mixtures.
  */
-final class Section {
+final class PropertySection {
     /** @param rest the parts of the name after the prefix */
     private record Entry(ConfigurationPropertySource source, ConfigurationPropertyName name, List<String> rest) {}
 
@@ -39,14 +39,14 @@ final class Section {
 
     private final Set<Entry> read = new HashSet<>();
 
-    Section(Environment environment, String prefix) {
+    PropertySection(Environment environment, String prefix) {
         this(
                 ConfigurationPropertySources.get(environment),
                 new PropertySourcesPlaceholdersResolver(environment),
                 prefix);
     }
 
-    Section(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders, String prefix) {
+    PropertySection(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders, String prefix) {
         this.sources = sources;
         this.placeholders = placeholders;
         this.prefix = prefix;

@@ -14,20 +14,20 @@ import org.springframework.boot.context.properties.source.MapConfigurationProper
  * <p>An application may bind such a pool with a {@code Binder} of its own, or keep it inside another data source, where
  * the starter never sees it. So the pool itself has HikariCP's setters, and HikariCP's maximum.
  */
-public final class StandInDataSource extends BucketDataSource {
+public final class HikariStyleDataSource extends BucketDataSource {
     private static final String PREFIX = "hikari";
 
     private final Map<String, Object> given;
 
     /** Spring Boot calls this. */
-    public StandInDataSource() {
+    public HikariStyleDataSource() {
         this(new ConcurrentHashMap<>());
     }
 
-    private StandInDataSource(Map<String, Object> given) {
+    private HikariStyleDataSource(Map<String, Object> given) {
         super(settings -> {
-            Section section =
-                    new Section(List.of(new MapConfigurationPropertySource(given)), PlaceholdersResolver.NONE, PREFIX);
+            PropertySection section =
+                    new PropertySection(List.of(new MapConfigurationPropertySource(given)), PlaceholdersResolver.NONE, PREFIX);
             new HikariSettings(section, settings).carryOver();
             HikariSettings.addUsualMaximum(settings);
         });
