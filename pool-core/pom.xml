@@ -145,8 +145,7 @@
             <configuration>
               <includes>
                 <include>io/bucketpool/testing/**</include>
-                <include>io/bucketpool/Changes*</include>
-                <include>io/bucketpool/Fake*</include>
+                <include>io/bucketpool/TestPools*</include>
               </includes>
             </configuration>
           </execution>

@@ -4,7 +4,10 @@ import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.FakeConnector.Link;
+import io.bucketpool.testing.Changes;
+import io.bucketpool.testing.simulation.FakeConnector;
+import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.FakeScheduler;
 import java.util.Arrays;
 import java.util.Random;
 import org.HdrHistogram.Histogram;
@@ -51,7 +54,7 @@ public final class SimulatedDay {
     private SimulatedDay(String settings) {
         database.connectMillis = CONNECT_MILLIS;
         database.checkMillis = CHECK_MILLIS;
-        pool = new BucketPool<>("day", Changes.settings("maxPoolSize=96 " + settings), database, time);
+        pool = TestPools.start("day", Changes.settings("maxPoolSize=96 " + settings), database, time);
     }
 
     /** Takes changes to the defaults, as in {@code "bucketSize=4 minBuckets=0"}. */

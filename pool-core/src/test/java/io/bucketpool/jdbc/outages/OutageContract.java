@@ -1,0 +1,448 @@
+package io.bucketpool.jdbc.outages;
+
+import static io.bucketpool.testing.jdbc.Sql.execute;
+import static io.bucketpool.testing.jdbc.Sql.query;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.bucketpool.CloseReason;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.Relay;
+import io.bucketpool.testing.jdbc.Load;
+import io.bucketpool.testing.jdbc.Pools;
+import io.bucketpool.testing.jdbc.Sql;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What the pool promises when a real database, or the network to it, fails. Settings are the defaults, except that the
+ * sample shortens the borrow timeout wherever a test has to wait it out.
+ */
+@Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class OutageContract {
+    private static final boolean FULL = Boolean.getBoolean("bucketpool.full");
+    private static final Duration TIMEOUT = Duration.ofSeconds(FULL ? 30 : 1);
+
+    /** Three seconds: a tenth of the default timeout, and enough for a busy machine to schedule a thread. */
+    private static final Duration SLACK = Duration.ofSeconds(3);
+
+    private static final String PASSWORD = "first-password";
+    private static final int BUCKET = 8;
+
+    private final AtomicInteger tests = new AtomicInteger();
+    private DatabaseServer server;
+    private Relay relay;
+    private Pools pools;
+
+    /** Of the test's own database, and of a user who may write to it and has no special powers. */
+    private String name;
+
+    abstract DatabaseServer launch();
+
+    abstract String driverPackage();
+
+    abstract String xaDataSourceClass();
+
+    abstract String createUserSql(String user, String password);
+
+    /** A negative number lifts the limit. */
+    abstract String limitConnectionsSql(String user, int most);
+
+    /** Takes effect for later sessions at least. */
+    abstract String makeReadOnlySql(String database);
+
+    /** The driver's properties that keep it from trying a login anew by itself, which would hide a stuck one. */
+    String plainLogin() {
+        return "";
+    }
+
+    /** What a URL must add for a silent host to be left, if the pool cannot see to that. */
+    String forSeveralHosts() {
+        return "";
+    }
+
+    @BeforeAll
+    void launchServer() {
+        server = launch();
+    }
+
+    @AfterAll
+    void closeServer() {
+        if (server != null) {
+            server.close();
+        }
+    }
+
+    @BeforeEach
+    void createDatabase() throws SQLException {
+        name = "test" + tests.incrementAndGet();
+        relay = Relay.to(server.port());
+        pools = new Pools();
+        createDatabase(server);
+    }
+
+    @AfterEach
+    void closeAll() throws IOException {
+        relay.close();
+        pools.close();
+    }
+
+    @Test
+    void onASilentNetworkEveryBorrowEndsOnTimeAndAfterwardsTheDeadSocketsCostNothing() throws Exception {
+        JdbcPool pool = startWarm("driverProperties", plainLogin());
+        shortenTimeout(pool);
+        relay.silence();
+        // Until a connection has been idle for a moment it is lent unchecked, and no borrow waits.
+        await().until(() -> catchThrowable(() -> pool.getConnection().close()) != null);
+        for (Future<Duration> borrow : inParallel(() -> timeToFail(pool))) {
+            assertThat(borrow.get()).isBetween(TIMEOUT, TIMEOUT.plus(SLACK));
+        }
+
+        relay.heal();
+
+        await().atMost(TIMEOUT.multipliedBy(2).plus(FULL ? Duration.ZERO : SLACK))
+                .ignoreException(SQLTransientConnectionException.class)
+                .untilAsserted(() -> assertServes(pool));
+        await().until(() -> relay.deadButHeld() == 0 && threadsInDriver() == 0);
+        relay.resetDead();
+        assertFullCapacityAndEqualCounts(pool);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void connectsThatASilenceSwallowedDoNotUseUpTheConnectionLimit() {
+        relay.silence();
+        JdbcPool pool = start("connectionLimit", "8", "driverProperties", plainLogin());
+        await().until(() -> relay.accepted() >= BUCKET);
+        relay.heal();
+        await().atMost(TIMEOUT.multipliedBy(2))
+                .ignoreException(SQLTransientConnectionException.class)
+                .untilAsserted(() -> assertServes(pool));
+    }
+
+    @Test
+    void aReturnWhoseRollbackGetsNoReplyEndsAndCostsNoSlot() throws Exception {
+        JdbcPool pool = startWarm();
+        Connection handle = pool.getConnection();
+        handle.setAutoCommit(false);
+        execute(handle, "INSERT INTO item VALUES (1)");
+        shortenTimeout(pool);
+        relay.silence();
+        relay.heal();
+
+        handle.close();
+
+        await().until(() -> relay.deadButHeld() == 0 && threadsInDriver() == 0);
+        relay.resetDead();
+        assertFullCapacityAndEqualCounts(pool);
+        assertThat(items(server)).isZero();
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void afterEachRestartUnderLoadThePoolHasItsFullCapacityAndTheDatabasesCount() throws Exception {
+        JdbcPool pool = startWarm();
+        for (int restart = 0; restart < 10; restart++) {
+            try (Load load = new Load(pool, 4, 5, handle -> execute(handle, "SELECT 1"))) {
+                load.awaitMore(20);
+                server.stop();
+                server.start();
+                load.awaitMore(20);
+                assertThat(load.failedBorrows).hasValue(0);
+            }
+            assertFullCapacityAndEqualCounts(pool);
+        }
+    }
+
+    @Test
+    void afterAResetOnlyTheFirstBorrowerMeetsADeadConnection() throws SQLException {
+        JdbcPool pool = startWarm("validateAfterIdleMillis", "600000");
+        relay.reset();
+        assertThatThrownBy(() -> assertServes(pool)).isInstanceOf(SQLException.class);
+        assertFullCapacityAndEqualCounts(pool);
+    }
+
+    @Test
+    void aPoolStartsWhileItsDatabaseIsUnreachableAndProbesQuietlyUntilItIsBack() throws SQLException {
+        relay.refuse();
+        JdbcPool pool = start();
+        assertThat(causeOfTimeout(pool).getSQLState()).startsWith("08");
+        assertThat(pool.pool().statistics().connectFailures()).isBetween(1L, 3L * BUCKET);
+        assertThat(pool.pool().recentEvents())
+                .filteredOn(event -> event.kind() == PoolEvent.Kind.OUTAGE)
+                .hasSize(1);
+
+        relay.heal();
+        assertFullCapacityAndEqualCounts(pool);
+    }
+
+    @Test
+    void aRefusedLoginIsTheCauseOfTheTimeout() {
+        assertThat(causeOfTimeout(start("password", "wrong")).getSQLState()).startsWith("28");
+    }
+
+    @Test
+    void withRoomForHalfABucketThatHalfServesAndTheRestFollowsWhenThereIsRoom() throws SQLException {
+        administer(server, limitConnectionsSql(name, BUCKET / 2));
+        JdbcPool pool = start();
+        List<Connection> held = new ArrayList<>();
+        while (held.size() < BUCKET / 2) {
+            held.add(pool.getConnection());
+        }
+        assertThat(causeOfTimeout(pool).getMessage()).containsPattern("too many connections|max_user_connections");
+        for (Connection handle : held) {
+            execute(handle, "SELECT 1");
+            handle.close();
+        }
+
+        administer(server, limitConnectionsSql(name, -1));
+        assertFullCapacityAndEqualCounts(pool);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void connectionsThatAFailoverLeftOnAReadOnlyServerAreRetiredAndWritesRecover() throws SQLException {
+        try (DatabaseServer demoted = launch()) {
+            createDatabase(demoted);
+            administer(demoted, makeReadOnlySql(name));
+            relay.redirect(demoted.port());
+            JdbcPool pool = startWarm();
+            relay.redirect(server.port());
+
+            AtomicInteger ids = new AtomicInteger();
+            await().pollInterval(Duration.ofMillis(10)).until(() -> {
+                try (Connection handle = pool.getConnection()) {
+                    catchThrowable(() -> execute(handle, "INSERT INTO item VALUES (" + ids.incrementAndGet() + ")"));
+                }
+                return demoted.sessions(name) == 0 && items(server) > 0;
+            });
+            assertThat(ids.get() - items(server))
+                    .as("one refused write for each connection")
+                    .isEqualTo(BUCKET);
+            assertThat(pool.pool().statistics().closes()).containsEntry(CloseReason.BROKEN, 0L);
+        }
+    }
+
+    @Test
+    void credentialsRotateUnderLoadWithNoFailedRequestAndWrongOnesAreRefused() throws Exception {
+        String next = name + "_next";
+        createUser(server, next, "second-password");
+        JdbcPool pool = startWarm();
+        try (Load load = new Load(pool, 4, 5, handle -> execute(handle, "SELECT 1"))) {
+            assertThatThrownBy(() -> Pools.rotateCredentials(pool, next, "wrong-password"))
+                    .hasMessageFindingMatch("authentication failed|Access denied");
+            pool.pool().flush();
+            load.awaitMore(20);
+            assertThat(currentUser(pool)).isEqualTo(name);
+
+            List<String> old = server.sessionIds(name);
+            Pools.rotateCredentials(pool, next, "second-password");
+            assertThat(currentUser(pool)).isEqualTo(next);
+            await().untilAsserted(() -> assertThat(server.sessionIds(name)).doesNotContainAnyElementsOf(old));
+            load.awaitMore(20);
+            assertThat(load.failedBorrows.get() + load.failedWork.get()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rotatedCredentialsReplaceThoseInTheUrl(boolean xa) throws Exception {
+        String next = name + "_next";
+        createUser(server, next, "second-password");
+        JdbcPool pool = pools.startAsShipped(
+                server.url(name) + "?user=" + name + "&tcpKeepAlive=true&password=" + PASSWORD,
+                "xaDataSourceClass",
+                xa ? xaDataSourceClass() : "",
+                "bucketSize",
+                "2");
+        assertThat(currentUser(pool)).isEqualTo(name);
+        assertThatThrownBy(() -> Pools.rotateCredentials(pool, name, "wrong-password"))
+                .hasMessageFindingMatch("authentication failed|Access denied");
+        Pools.rotateCredentials(pool, next, "second-password");
+        assertThat(currentUser(pool)).isEqualTo(next);
+    }
+
+    @Test
+    void withTheNetworkSilentAndBorrowersWaitingSuspendAndCloseReturnAtOnce() throws Exception {
+        relay.silence();
+        JdbcPool pool = start();
+        List<Future<Throwable>> waiters = inParallel(() -> catchThrowable(pool::getConnection));
+        await().until(() -> pool.pool().snapshot().waiting() == waiters.size());
+
+        long start = System.nanoTime();
+        pool.pool().suspend();
+        pool.close();
+        for (Future<Throwable> waiter : waiters) {
+            assertThat(waiter.get()).hasMessageContaining("closed");
+        }
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(SLACK);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    void aNetworkSoSlowThatEveryCheckIsGoneRoundStillServesAndBreaksNothing() throws SQLException {
+        JdbcPool pool = startWarm("validateAfterIdleMillis", "0");
+        relay.delay(Duration.ofMillis(200));
+        for (int i = 0; i < 5; i++) {
+            assertServes(pool);
+        }
+        assertThat(pool.pool().statistics().closes()).containsEntry(CloseReason.BROKEN, 0L);
+    }
+
+    @Test
+    void aSilentFirstHostLeavesTimeForTheSecond() throws SQLException {
+        relay.silence();
+        String second = DatabaseServer.HOST + ":" + server.port();
+        String url = server.url(relay.port(), name).replace("/" + name, "," + second + "/" + name);
+
+        assertServes(pools.startAsShipped(
+                url + forSeveralHosts(),
+                "user",
+                name,
+                "password",
+                PASSWORD,
+                "borrowTimeoutMillis",
+                FULL ? "30s" : "4s"));
+        assertThat(relay.accepted()).isPositive();
+    }
+
+    @Test
+    void withFailFastABorrowFailsAtOnceWhileTheDatabaseIsDownAndServiceReturnsByItself() {
+        relay.refuse();
+        JdbcPool pool = start("failFast", "true", "borrowTimeoutMillis", "1h");
+
+        assertThatThrownBy(pool::getConnection)
+                .isInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageContaining("failFast")
+                .hasCauseInstanceOf(SQLException.class);
+
+        relay.heal();
+        await().ignoreException(SQLTransientConnectionException.class).untilAsserted(() -> assertServes(pool));
+    }
+
+    Relay relay() {
+        return relay;
+    }
+
+    JdbcPool start(String... settings) {
+        return pools.startAsShipped(
+                server.url(relay.port(), name),
+                Stream.concat(Stream.of("user", name, "password", PASSWORD), Stream.of(settings))
+                        .toArray(String[]::new));
+    }
+
+    /** Drivers take their limits at the connect, so the sample starts with a short one. */
+    JdbcPool startWarm(String... settings) {
+        JdbcPool pool = start(Stream.concat(Stream.of("connectTimeoutMillis", FULL ? "0" : "5000"), Stream.of(settings))
+                .toArray(String[]::new));
+        await().until(() -> pool.pool().snapshot().idle() == BUCKET);
+        return pool;
+    }
+
+    static ConditionFactory await() {
+        return Awaitility.await().atMost(Duration.ofMinutes(2));
+    }
+
+    long threadsInDriver() {
+        return Thread.getAllStackTraces().entrySet().stream()
+                .filter(thread -> thread.getKey().getName().startsWith("bucketpool-"))
+                .filter(thread -> Arrays.toString(thread.getValue()).contains(driverPackage()))
+                .count();
+    }
+
+    private static void shortenTimeout(JdbcPool pool) {
+        pool.pool()
+                .configure(
+                        Map.of("borrowTimeoutMillis", Long.toString(TIMEOUT.toMillis()), "connectTimeoutMillis", "0"));
+    }
+
+    private static void assertServes(JdbcPool pool) throws SQLException {
+        try (Connection handle = pool.getConnection()) {
+            assertThat(query(handle, "SELECT 1")).isEqualTo("1");
+        }
+    }
+
+    private void assertFullCapacityAndEqualCounts(JdbcPool pool) throws SQLException {
+        pool.pool().configure(Map.of("borrowTimeoutMillis", "30000"));
+        Pools.useFullCapacity(pool);
+        await().untilAsserted(() -> assertThat(server.sessions(name))
+                .isEqualTo(pool.pool().snapshot().open())
+                .isEqualTo(pool.pool().settings().effectiveMaxPoolSize()));
+    }
+
+    private static SQLException causeOfTimeout(JdbcPool pool) {
+        await().until(() -> !pool.pool().snapshot().connectFailure().isEmpty());
+        pool.pool()
+                .configure(Map.of(
+                        "borrowTimeoutMillis", Long.toString(TIMEOUT.toMillis()), "connectTimeoutMillis", "30000"));
+        Throwable timeout = catchThrowable(pool::getConnection);
+        assertThat(timeout).isInstanceOf(SQLTransientConnectionException.class);
+        return (SQLException) timeout.getCause();
+    }
+
+    private static Duration timeToFail(JdbcPool pool) {
+        long start = System.nanoTime();
+        assertThatThrownBy(pool::getConnection).isInstanceOf(SQLTransientConnectionException.class);
+        return Duration.ofNanos(System.nanoTime() - start);
+    }
+
+    private static <T> List<Future<T>> inParallel(Callable<T> work) {
+        return Stream.generate(() -> Pools.inBackground(work)).limit(12).toList();
+    }
+
+    private static String currentUser(JdbcPool pool) throws SQLException {
+        try (Connection handle = pool.getConnection()) {
+            return query(handle, "SELECT CURRENT_USER").replaceFirst("@.*", "");
+        }
+    }
+
+    private int items(DatabaseServer where) throws SQLException {
+        try (Connection outside = where.connect(name)) {
+            return Sql.items(outside);
+        }
+    }
+
+    private void createDatabase(DatabaseServer where) throws SQLException {
+        where.createDatabase(name);
+        administer(where, "CREATE TABLE item (id INT PRIMARY KEY)");
+        createUser(where, name, PASSWORD);
+    }
+
+    private void createUser(DatabaseServer where, String user, String password) throws SQLException {
+        administer(where, createUserSql(user, password));
+        administer(where, "GRANT SELECT, INSERT ON item TO " + user);
+    }
+
+    private void administer(DatabaseServer where, String sql) throws SQLException {
+        try (Connection owner = where.connect(name)) {
+            execute(owner, sql);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package io.bucketpool.testing;
+
+import io.bucketpool.PoolSettings;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Settings as tests write them: {@code "bucketSize=4 minBuckets=0"}. */
+public final class Changes {
+    private Changes() {}
+
+    public static Map<String, String> of(String pairs) {
+        Map<String, String> changes = new LinkedHashMap<>();
+        for (String pair : pairs.split(" ")) {
+            if (!pair.isEmpty()) {
+                changes.put(pair.split("=")[0], pair.split("=")[1]);
+            }
+        }
+        return changes;
+    }
+
+    public static PoolSettings settings(String pairs) {
+        return PoolSettings.defaults().with(of(pairs));
+    }
+}

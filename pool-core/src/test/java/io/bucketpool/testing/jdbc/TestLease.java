@@ -1,0 +1,44 @@
+package io.bucketpool.testing.jdbc;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.BucketPool;
+import io.bucketpool.jdbc.internal.ConnectionHandle;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.handle.SharedLease;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A shared lease as the adapter would write one, with hooks that a test can see and set. */
+public final class TestLease extends SharedLease {
+    public final List<MovableHandle> closedHandles = new CopyOnWriteArrayList<>();
+    public volatile Hook hook = handle -> {};
+
+    public interface Hook {
+        void run(MovableHandle handle) throws SQLException;
+    }
+
+    private TestLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
+        super(pool);
+    }
+
+    public static TestLease on(JdbcPool pool) throws SQLException {
+        return pool.borrow(TestLease::new);
+    }
+
+    public MovableHandle newHandle() {
+        return new ConnectionHandle(this);
+    }
+
+    @Override
+    protected void beforeCall(MovableHandle handle) throws SQLException {
+        hook.run(handle);
+    }
+
+    @Override
+    protected void handleClosed(MovableHandle handle) {
+        closedHandles.add(handle);
+    }
+}
