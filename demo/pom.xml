@@ -45,12 +45,6 @@
       <version>6.0.0</version>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>io.bucketpool</groupId>
-      <artifactId>pool-core</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -47,7 +47,8 @@ class SavedTuningTest {
 
     @Test
     void aFileThatTheFirstReleaseSavedWithAWordInItOpensWhole() throws Exception {
-        Path file = Files.copy(Path.of("src/test/released/tuning-format-1-warm.properties"), folder.resolve("file"));
+        Path file = Files.copy(
+                Path.of("src/test/resources/stored/tuning-format-1-warm.properties"), folder.resolve("file"));
 
         assertThat(restart(file, DEFAULTS, PLAIN)).isEqualTo(Changes.settings("maxPoolSize=64 lendingOrder=warm"));
     }

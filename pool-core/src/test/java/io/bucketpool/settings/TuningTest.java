@@ -213,6 +213,6 @@ class TuningTest {
     }
 
     private static String sample() throws IOException {
-        return Files.readString(Path.of("src/test/released/tuning-format-1.properties"));
+        return Files.readString(Path.of("src/test/resources/stored/tuning-format-1.properties"));
     }
 }
