@@ -3,14 +3,10 @@ package io.bucketpool.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-<<<<<<<< HEAD:pool-core/src/test/java/io/bucketpool/SafeTextTest.java
-import io.bucketpool.internal.text.SafeText;
-========
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.TestPools;
-import io.bucketpool.internal.text.Shown;
->>>>>>>> 0bf044d (Sort pool-core's tests into packages by subject):pool-core/src/test/java/io/bucketpool/rules/ShownTextTest.java
+import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.SimulatedPool;
