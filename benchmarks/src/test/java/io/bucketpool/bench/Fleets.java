@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.LockSql;
+import io.bucketpool.jdbc.internal.fleet.LockSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

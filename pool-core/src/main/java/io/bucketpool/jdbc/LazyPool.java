@@ -5,7 +5,7 @@ import io.bucketpool.PoolSettings;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jmx.internal.MBeanNames;
 import java.util.Map;
 import java.util.TreeMap;

@@ -3,9 +3,9 @@ package io.bucketpool.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
+import io.bucketpool.jdbc.internal.opening.Database;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +81,7 @@ class JdbcSettingsTest {
     void aPasswordFileLosesItsLineBreakAndNothingElse(String end, @TempDir Path folder) throws Exception {
         Path file = Files.writeString(folder.resolve("password"), "\uFEFF pässword " + end);
         JdbcSettings settings = parse("passwordFile", file.toString(), "url", "jdbc:h2:mem:");
-        try (Database database = new Database(settings, Surroundings.NO_SERVER, settings.newSecrets())) {
+        try (Database database = new Database(settings, ApplicationServer.NO_SERVER, settings.newSecrets())) {
             assertThat(database.credentials().asOfNow().password()).isEqualTo(" pässword ");
         }
     }

@@ -7,8 +7,8 @@ import static javax.transaction.xa.XAResource.XA_OK;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.dialect.TransactionRules;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;

@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
+import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import jakarta.resource.spi.ManagedConnectionMetaData;
 
 /** A pool's database, as the server asks about it. */

@@ -7,9 +7,9 @@ import static javax.transaction.xa.XAException.XA_HEURHAZ;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
-import io.bucketpool.jdbc.internal.dialect.Replay;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
+import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
 import io.bucketpool.rar.Tour.Standing;
 import io.bucketpool.rar.Tour.Stop;
 import java.lang.System.Logger.Level;
@@ -147,7 +147,8 @@ final class Delivery {
             if (tour.holds(node)) {
                 tour.visit(
                         node,
-                        stop -> positions.add(Replay.position(stop.connection().connection())));
+                        stop -> positions.add(
+                                ReplicaCatchUp.position(stop.connection().connection())));
             }
         }
         if (positions.isEmpty()) {
@@ -157,7 +158,7 @@ final class Delivery {
         }
         tour.visit(replica, stop -> {
             for (String position : positions) {
-                if (!Replay.awaitReplayed(stop.connection().connection(), position)) {
+                if (!ReplicaCatchUp.awaitReplayed(stop.connection().connection(), position)) {
                     throw inDoubt("The branch is only on a replica, which is not known to have caught up");
                 }
             }

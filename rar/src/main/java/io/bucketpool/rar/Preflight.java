@@ -5,8 +5,8 @@ import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
 import io.bucketpool.rar.internal.Trials;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -48,8 +48,8 @@ final class Preflight {
     }
 
     /** A trial is to leave no file behind, and to believe nothing that an earlier trial saw of the nodes. */
-    static Surroundings withoutFiles(Surroundings server) {
-        return new Surroundings() {
+    static ApplicationServer withoutFiles(ApplicationServer server) {
+        return new ApplicationServer() {
             @Override
             public ClassLoader module(String name) {
                 return server.module(name);

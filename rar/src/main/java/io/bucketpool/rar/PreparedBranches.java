@@ -1,6 +1,6 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.jdbc.internal.dialect.Errors;
+import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.util.Optional;
 
 /** Where servers differ in ways that the specification gives an adapter no means to ask about. */
-interface ServerQuirks extends Surroundings {
+interface ServerQuirks extends ApplicationServer {
     /** What is assumed of any server that is not known to differ. */
     ServerQuirks STANDARD = new ServerQuirks() {};
 

@@ -10,7 +10,7 @@ import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.time.Timer;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
+import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import io.bucketpool.rar.Tour.Standing;
 import io.bucketpool.rar.Tour.Stop;
 import java.lang.System.Logger.Level;

@@ -12,8 +12,8 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.dialect.Replay;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -96,7 +96,7 @@ final class Tour {
             // This comes first, or a promotion in between would vouch for a replica's list.
             Standing standing = standingOf(connection);
             if (connection.link().reached().isEqual() && findings.replicasHaveBranches()) {
-                Replay.keepUpWithGroup(connection.connection());
+                ReplicaCatchUp.keepUpWithGroup(connection.connection());
             }
             reached.put(node, standing);
             work.on(new Stop(node, standing, connection));

@@ -1,7 +1,7 @@
 package io.bucketpool.spring;
 
 import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.BeanWrapperImpl;

@@ -3,7 +3,7 @@ package io.bucketpool.console.tab;
 import static io.bucketpool.console.RunningPool.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bucketpool.jdbc.internal.connect.Credentials;
+import io.bucketpool.jdbc.internal.credentials.Credentials;
 import java.awt.Component;
 import java.awt.Container;
 import java.lang.management.ManagementFactory;

@@ -9,16 +9,16 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.jdbc.internal.connect.Credentials;
-import io.bucketpool.jdbc.internal.connect.Database;
-import io.bucketpool.jdbc.internal.connect.DatabaseIdentity;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Secrets;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
-import io.bucketpool.jdbc.internal.dialect.RecoveryRights;
+import io.bucketpool.jdbc.internal.credentials.Credentials;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.handle.GuardedLease;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.PlainHandle;
+import io.bucketpool.jdbc.internal.opening.Database;
+import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
+import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import io.bucketpool.jmx.PoolMBeans;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
@@ -53,7 +53,7 @@ public final class JdbcPool implements AutoCloseable {
         S from(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException;
     }
 
-    private JdbcPool(JdbcSettings settings, Surroundings server, Secrets secrets, Database database) {
+    private JdbcPool(JdbcSettings settings, ApplicationServer server, Secrets secrets, Database database) {
         this.settings = settings;
         this.secrets = secrets;
         this.database = database;
@@ -76,7 +76,7 @@ public final class JdbcPool implements AutoCloseable {
 
     /** Starts a pool outside a server. */
     public static JdbcPool start(JdbcSettings settings) {
-        return start(settings, Surroundings.NO_SERVER);
+        return start(settings, ApplicationServer.NO_SERVER);
     }
 
     /**
@@ -85,7 +85,7 @@ public final class JdbcPool implements AutoCloseable {
      * @throws IllegalArgumentException if the driver cannot be found or refuses a setting
      * @throws IllegalStateException if a pool of this name is running
      */
-    public static JdbcPool start(JdbcSettings settings, Surroundings server) {
+    public static JdbcPool start(JdbcSettings settings, ApplicationServer server) {
         Secrets secrets = settings.newSecrets();
         Database database = new Database(settings, server, secrets);
         try {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.connect.Credentials;
-import io.bucketpool.jdbc.internal.connect.CurrentCredentials;
+import io.bucketpool.jdbc.internal.credentials.Credentials;
+import io.bucketpool.jdbc.internal.credentials.CurrentCredentials;
 import io.bucketpool.testing.jdbc.Pools;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.testing.jdbc.FakeDriver;
 import io.bucketpool.testing.jdbc.Pools;
 import java.io.IOException;

@@ -10,8 +10,8 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.jdbc.Pools;

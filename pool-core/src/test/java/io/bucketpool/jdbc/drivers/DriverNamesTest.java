@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
 import java.sql.Connection;
@@ -138,6 +138,6 @@ class DriverNamesTest {
     private static void check(String url, String properties, String xaClass) {
         JdbcSettings settings = JdbcSettings.parse(
                 Map.of("poolName", "names", "url", url, "driverProperties", properties, "xaDataSourceClass", xaClass));
-        new Database(settings, Surroundings.NO_SERVER, settings.newSecrets()).close();
+        new Database(settings, ApplicationServer.NO_SERVER, settings.newSecrets()).close();
     }
 }

@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.ibm.db2.jcc.DB2Connection;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Surroundings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.opening.Database;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.testing.jdbc.FakeDriver;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
@@ -195,7 +195,7 @@ class OtherDriversTest {
     }
 
     private static Throwable logIn(JdbcSettings settings) {
-        try (Database database = new Database(settings, Surroundings.NO_SERVER, settings.newSecrets())) {
+        try (Database database = new Database(settings, ApplicationServer.NO_SERVER, settings.newSecrets())) {
             return catchThrowable(() -> database.connect(0, database.credentials(), Duration.ofSeconds(1)));
         }
     }

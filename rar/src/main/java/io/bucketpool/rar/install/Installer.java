@@ -3,7 +3,7 @@ package io.bucketpool.rar.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.jdbc.internal.connect.Database;
+import io.bucketpool.jdbc.internal.opening.Database;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.URISyntaxException;

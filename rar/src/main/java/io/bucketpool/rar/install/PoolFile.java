@@ -3,7 +3,7 @@ package io.bucketpool.rar.install;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.NodeList;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.rar.internal.Trials;
 import java.io.IOException;
 import java.io.StringReader;

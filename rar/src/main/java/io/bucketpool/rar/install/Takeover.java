@@ -7,7 +7,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Sizes;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.NodeList;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -8,6 +8,7 @@ import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -64,11 +65,11 @@ public final class JdbcSettings {
             @Nullable String xaDataSourceClass,
             Map<String, String> driverProperties) {
         /** With a node's name in the place that the URL keeps for it. */
-        Source at(String node) {
+        public Source at(String node) {
             return withUrl(url.replace(NodeList.PLACEHOLDER, node));
         }
 
-        Source withUrl(String other) {
+        public Source withUrl(String other) {
             return new Source(other, driverPath, driverModule, driverClass, xaDataSourceClass, driverProperties);
         }
 
@@ -196,12 +197,12 @@ public final class JdbcSettings {
         return cluster;
     }
 
-    Login login() {
+    public Login login() {
         return login;
     }
 
     /** The one that was given, or else one of the pool's name in the server's data folder. */
-    public Optional<Path> tuningFile(Surroundings server) {
+    public Optional<Path> tuningFile(ApplicationServer server) {
         return Optional.ofNullable(tuningFile)
                 .or(() -> server.dataFolder()
                         .map(data -> data.resolve("bucketpool").resolve(PoolNames.asFile(poolName))));

@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.connect;
 
+import io.bucketpool.jdbc.internal.credentials.Credentials;
+import io.bucketpool.jdbc.internal.driver.Drivers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -12,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param supplier the name of a class, or a {@link Supplier}
  */
-record Login(
+public record Login(
         @Nullable String user,
         @Nullable String password,
         @Nullable Path file,
         @Nullable String reference,
         @Nullable Object supplier) {
 
-    Login {
+    public Login {
         List<String> ways = ways(password, file, reference, supplier);
         if (ways.size() > 1) {
             throw new IllegalArgumentException(String.join(" and ", ways) + " are refused together: give one of "
@@ -31,7 +33,7 @@ record Login(
         return !ways(password, file, reference, supplier).isEmpty();
     }
 
-    Credentials credentials(Surroundings server, Drivers classes) {
+    public Credentials credentials(ApplicationServer server, Drivers classes) {
         Callable<String> store = null;
         if (file != null) {
             store = Credentials.inFile(file);

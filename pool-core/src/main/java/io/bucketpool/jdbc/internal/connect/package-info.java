@@ -1,6 +1,4 @@
-/**
- * From settings to an open connection: the driver, its class loader, the credentials and their secrecy.
- */
+/** The settings that say where and how a pool connects. */
 @NullMarked
 package io.bucketpool.jdbc.internal.connect;
 

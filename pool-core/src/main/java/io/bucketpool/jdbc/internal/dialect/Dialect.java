@@ -1,6 +1,10 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.Errors;
+import io.bucketpool.jdbc.internal.fleet.LockSql;
+import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -119,7 +123,7 @@ public class Dialect {
         return "";
     }
 
-    /** Calls a getter of the driver's own, which the pool is not compiled against. */
+    /** FunctionCalls a getter of the driver's own, which the pool is not compiled against. */
     public static String ask(Connection connection, String getter) {
         try {
             return String.valueOf(connection.getClass().getMethod(getter).invoke(connection));
@@ -236,7 +240,7 @@ public class Dialect {
         return state(error).startsWith("08") || SHUTDOWN_STATES.contains(state(error));
     }
 
-    static String state(SQLException error) {
+    public static String state(SQLException error) {
         return Objects.toString(error.getSQLState(), "");
     }
 

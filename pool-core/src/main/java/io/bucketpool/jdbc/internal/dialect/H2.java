@@ -1,12 +1,14 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 
 /** H2, embedded or over TCP. */
-final class H2 extends Dialect {
+public final class H2 extends Dialect {
     /** File corrupted, connection broken, database closed, out of memory, shutting down, exclusive mode. */
     private static final Set<Integer> FATAL = Set.of(90030, 90067, 90098, 90108, 90121, 90135);
 

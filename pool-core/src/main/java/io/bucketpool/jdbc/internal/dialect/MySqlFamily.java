@@ -1,13 +1,15 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.fleet.LockSql;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 
 /** What the drivers of MySQL and MariaDB have in common. Each can reach the other's server. */
-abstract class MySqlFamily extends Dialect {
+public abstract class MySqlFamily extends Dialect {
     static final int KILLED = 1927;
 
     /** An account that is locked, blocked after wrong passwords, or has an expired one. */

@@ -1,6 +1,10 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.TimedCall;
+import io.bucketpool.jdbc.internal.fleet.LockSql;
+import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -11,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
-final class PostgreSql extends Dialect {
+public final class PostgreSql extends Dialect {
     /** The database was dropped, or the session outlasted one of the server's timeouts. */
     private static final Set<String> FATAL = Set.of("57P04", "57P05", "25P03", "25P04");
 

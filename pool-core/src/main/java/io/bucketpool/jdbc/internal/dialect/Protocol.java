@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;

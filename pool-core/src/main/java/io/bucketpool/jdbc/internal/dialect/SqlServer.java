@@ -1,6 +1,8 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;

@@ -4,18 +4,19 @@ import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.text.Times;
-import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.calls.Errors;
+import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.Secrets;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.Errors;
-import io.bucketpool.jdbc.internal.dialect.TimedCall;
-import io.bucketpool.jdbc.internal.dialect.TransactionRules;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
 import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.transaction.TransactionRules;
+import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -49,7 +50,7 @@ public final class PhysicalConnection {
     private final WorkRecorder recorder;
     private final StatementWatch statements;
     private final OpenResources resources;
-    private final FreeReads freeReads;
+    private final UncountedReads freeReads;
     private final AtomicInteger changed = new AtomicInteger();
 
     /** How long the database may be silent in a call of the pool's own. */
@@ -71,7 +72,7 @@ public final class PhysicalConnection {
     /**
      * What all connections of a pool have in common.
      *
-     * @param handsOver see {@link FreeReads}
+     * @param handsOver see {@link UncountedReads}
      */
     public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver, Sessions sessions) {
         public Shared(PoolView pool) {
@@ -113,7 +114,7 @@ public final class PhysicalConnection {
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         statements = new StatementWatch(readings, session, readOnly, recorder, transaction);
         resources = new OpenResources(recorder);
-        freeReads = new FreeReads(shared.handsOver());
+        freeReads = new UncountedReads(shared.handsOver());
     }
 
     /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
@@ -180,7 +181,7 @@ public final class PhysicalConnection {
         return recorder;
     }
 
-    FreeReads freeReads() {
+    UncountedReads freeReads() {
         return freeReads;
     }
 

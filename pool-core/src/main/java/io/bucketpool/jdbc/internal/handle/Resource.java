@@ -13,7 +13,7 @@ abstract class Resource extends ChildWrapper {
     @Nullable
     Resource next;
 
-    /** The lease's owner, while it may read this result's plain values past the gate. See {@link FreeReads}. */
+    /** The lease's owner, while it may read this result's plain values past the gate. See {@link UncountedReads}. */
     @Nullable
     Thread freeReader;
 

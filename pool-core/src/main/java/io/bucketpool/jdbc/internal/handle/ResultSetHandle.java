@@ -25,7 +25,7 @@ final class ResultSetHandle extends ResultSetDelegate {
             boolean found = results.next();
             if (!found) {
                 endFreeReads();
-            } else if (++rows == FreeReads.FROM_ROW
+            } else if (++rows == UncountedReads.FROM_ROW
                     && freeReader == null
                     && handle() == lease
                     && lease.isOwners()

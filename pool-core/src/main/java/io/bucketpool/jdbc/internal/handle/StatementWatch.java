@@ -6,6 +6,7 @@ import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Readings;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;

@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -29,52 +30,52 @@ record MySqlDriver(Step<SQLException> reset, String loginSql) {
 
     private static Optional<MySqlDriver> mariaDb(Connection connection)
             throws ReflectiveOperationException, SQLException {
-        Object own = connection.unwrap(DriverCalls.type(connection, "org.mariadb.jdbc.Connection"));
-        Object client = DriverCalls.get(own, "getClient");
+        Object own = connection.unwrap(DriverMethods.type(connection, "org.mariadb.jdbc.Connection"));
+        Object client = DriverMethods.get(own, "getClient");
         if (client.getClass().getSimpleName().contains("Replica")) {
             return Optional.empty();
         }
-        Class<?> message = DriverCalls.type(connection, "org.mariadb.jdbc.message.ClientMessage");
-        Object packet = DriverCalls.type(connection, "org.mariadb.jdbc.message.client.ResetPacket")
+        Class<?> message = DriverMethods.type(connection, "org.mariadb.jdbc.message.ClientMessage");
+        Object packet = DriverMethods.type(connection, "org.mariadb.jdbc.message.client.ResetPacket")
                 .getField("INSTANCE")
                 .get(null);
         Method execute = client.getClass().getMethod("execute", message, boolean.class);
-        Method forgetStatements =
-                DriverCalls.type(connection, "org.mariadb.jdbc.client.Context").getMethod("resetPrepareCache");
+        Method forgetStatements = DriverMethods.type(connection, "org.mariadb.jdbc.client.Context")
+                .getMethod("resetPrepareCache");
         // A failover replaces the context, so it is asked for each time.
         Method context = client.getClass().getMethod("getContext");
-        Object configuration = DriverCalls.get(client, "getContext", "getConf");
+        Object configuration = DriverMethods.get(client, "getContext", "getConf");
         return Optional.of(new MySqlDriver(
                 () -> {
-                    DriverCalls.call(execute, client, packet, false);
-                    DriverCalls.call(forgetStatements, DriverCalls.call(context, client));
+                    DriverMethods.call(execute, client, packet, false);
+                    DriverMethods.call(forgetStatements, DriverMethods.call(context, client));
                 },
                 "SET " + text(configuration, "sessionVariables") + ";" + text(configuration, "initSql")));
     }
 
     private static Optional<MySqlDriver> connectorJ(Connection connection) throws ReflectiveOperationException {
-        Object own = DriverCalls.get(connection, "getMultiHostSafeProxy");
+        Object own = DriverMethods.get(connection, "getMultiHostSafeProxy");
         if (!own.getClass().getSimpleName().equals("ConnectionImpl")) {
             return Optional.empty();
         }
-        Object session = DriverCalls.get(own, "getSession");
+        Object session = DriverMethods.get(own, "getSession");
         Method reset = session.getClass().getMethod("resetSessionState");
         Field field = own.getClass().getDeclaredField("serverSideStatementCache");
         field.setAccessible(true);
         Map<?, ?> cache = field.get(own) instanceof Map<?, ?> made ? made : Map.of();
-        Method reopen = DriverCalls.type(connection, "com.mysql.cj.jdbc.ServerPreparedStatement")
+        Method reopen = DriverMethods.type(connection, "com.mysql.cj.jdbc.ServerPreparedStatement")
                 .getDeclaredMethod("setClosed", boolean.class);
         reopen.setAccessible(true);
         Step<SQLException> step = () -> {
             // A cached statement counts as closed. Opened again and no longer poolable, it closes for good.
             for (Object cached : List.copyOf(cache.values())) {
-                DriverCalls.call(reopen, cached, false);
+                DriverMethods.call(reopen, cached, false);
                 ((Statement) cached).setPoolable(false);
                 ((Statement) cached).close();
             }
-            DriverCalls.call(reset, session);
+            DriverMethods.call(reset, session);
         };
-        Properties properties = (Properties) DriverCalls.get(own, "getProperties");
+        Properties properties = (Properties) DriverMethods.get(own, "getProperties");
         return Optional.of(new MySqlDriver(step, "SET " + properties.getProperty("sessionVariables", "")));
     }
 

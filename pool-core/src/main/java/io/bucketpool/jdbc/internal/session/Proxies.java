@@ -1,8 +1,8 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.spi.Control;
-import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.sql.Connection;
 import java.util.concurrent.Callable;
 

@@ -1,9 +1,9 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.spi.NotReusable;
+import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.Errors;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.reflect.InaccessibleObjectException;
@@ -20,7 +20,7 @@ public final class Session {
     private final ResetLog log;
     private final Supplier<Sessions.Owner> findOwner;
     private Sessions.Owner owner = Sessions.Owner.UNKNOWN;
-    private Wipe wipe = Wipe.IMPOSSIBLE;
+    private Reset wipe = Reset.IMPOSSIBLE;
     private String whyNoWipe = "";
     private boolean hasOwnTables;
 
@@ -74,10 +74,10 @@ public final class Session {
         }
         try {
             wipe = switch (dialect.syntax()) {
-                case POSTGRESQL -> new PostgresWipe(connection);
-                case MYSQL -> MySqlWipe.of(connection);
-                case H2 -> new H2Wipe(connection);
-                default -> Wipe.IMPOSSIBLE;
+                case POSTGRESQL -> new PostgresReset(connection);
+                case MYSQL -> MySqlReset.of(connection);
+                case H2 -> new H2Reset(connection);
+                default -> Reset.IMPOSSIBLE;
             };
         } catch (SQLException | ReflectiveOperationException | InaccessibleObjectException e) {
             if (Errors.anyMatch(e, dialect::isFatal)) {
@@ -111,7 +111,7 @@ public final class Session {
 
     /** Has the session reset after a returnSql that may change it, if that can be done in place. */
     public synchronized void noteReturnSql() {
-        if (!wipe.equals(Wipe.IMPOSSIBLE)) {
+        if (!wipe.equals(Reset.IMPOSSIBLE)) {
             noteOther("(returnSql)");
         }
     }

@@ -1,8 +1,8 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.events.Events;
-import io.bucketpool.jdbc.internal.connect.DriverConnection;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.sql.Readings;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;

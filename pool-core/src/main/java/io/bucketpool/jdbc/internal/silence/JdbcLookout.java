@@ -6,13 +6,13 @@ import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.spi.Work;
-import io.bucketpool.jdbc.internal.connect.Database;
-import io.bucketpool.jdbc.internal.connect.DriverConnection;
+import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.connect.LoginNotTried;
+import io.bucketpool.jdbc.internal.credentials.LoginNotTried;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
-import io.bucketpool.jdbc.internal.dialect.TimedCall;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.opening.Database;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -30,7 +30,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A look is a {@link Visit} over a new connection. Where that says nothing of a call's own server, a {@link Knock} decides.
+ * A look is a {@link SessionSurvey} over a new connection. Where that says nothing of a call's own server, a {@link SocketProbe} decides.
  * So a login that is slow, or that a proxy has queued, is not taken for silence.
  */
 public final class JdbcLookout implements Lookout<PhysicalConnection> {
@@ -44,7 +44,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     private final boolean plainSockets;
 
     private final Map<PhysicalConnection, Keepalive> keepalives = new ConcurrentHashMap<>();
-    private final Progress progress = new Progress();
+    private final CallProgress progress = new CallProgress();
     private final Map<InetSocketAddress, Integer> knocksSinceLogin = new ConcurrentHashMap<>();
 
     /** By node, the visit that the last look gave up waiting for. */
@@ -56,7 +56,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         DriverConnection open(int node, Duration timeout, Runnable dialling) throws SQLException;
     }
 
-    private record Late(FutureTask<Visit> visit, AtomicBoolean dialled, long giveUpAt) {}
+    private record Late(FutureTask<SessionSurvey> visit, AtomicBoolean dialled, long giveUpAt) {}
 
     /** What came of the login. */
     private enum Reply {
@@ -67,7 +67,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         UNCLEAR
     }
 
-    private record Outcome(Reply reply, @Nullable Visit visit) {}
+    private record Outcome(Reply reply, @Nullable SessionSurvey visit) {}
 
     public JdbcLookout(DatabaseConnector<PhysicalConnection> connector, JdbcSettings.Source source, Door door) {
         this.connector = connector;
@@ -80,7 +80,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
 
     /** Call this for each new connection. */
     public void loggedIn(DriverConnection link) {
-        InetSocketAddress address = knocksSinceLogin.isEmpty() ? null : Visit.addressOf(link);
+        InetSocketAddress address = knocksSinceLogin.isEmpty() ? null : SessionSurvey.addressOf(link);
         if (address != null) {
             knocksSinceLogin.remove(address);
         }
@@ -99,12 +99,12 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         Outcome outcome =
                 visit(node, waiting.stream().map(PhysicalConnection::link).toList(), half);
         Map<@Nullable InetSocketAddress, Boolean> silent = new HashMap<>();
-        sound.forEach(connection -> silent.put(Visit.addressOf(connection.link()), false));
+        sound.forEach(connection -> silent.put(SessionSurvey.addressOf(connection.link()), false));
         return waiting.stream()
                 .map(connection -> {
                     Work work = connector.work(connection);
-                    Progress.Since moved = progress.lastLook(connection, work.thread());
-                    if (moved == Progress.Since.MOVED) {
+                    CallProgress.Since moved = progress.lastLook(connection, work.thread());
+                    if (moved == CallProgress.Since.MOVED) {
                         return Sighting.FINE;
                     }
                     Protocol.Session session = outcome.visit() == null
@@ -115,7 +115,8 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                     }
                     Protocol protocol = Protocol.of(connection.link().dialect());
                     boolean unheard = silent.computeIfAbsent(
-                            Visit.addressOf(connection.link()), address -> isSilent(address, protocol, outcome, half));
+                            SessionSurvey.addressOf(connection.link()),
+                            address -> isSilent(address, protocol, outcome, half));
                     return unheard ? Sighting.SILENT : Sighting.FINE;
                 })
                 .toList();
@@ -137,10 +138,10 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     }
 
     /** An idle session is no fault while the call is busy at our end, or waits for a notification through {@code unwrap}. */
-    private static boolean isLost(Protocol.Session session, Work work, Progress.Since moved) {
+    private static boolean isLost(Protocol.Session session, Work work, CallProgress.Since moved) {
         return session == Protocol.Session.GONE
                 || (session == Protocol.Session.IDLE
-                        && moved == Progress.Since.STOOD_STILL
+                        && moved == CallProgress.Since.STOOD_STILL
                         && work.activity() == Activity.RUNNING
                         && work.thread() != null
                         && Protocol.isAwaitingReply(work.thread()));
@@ -152,7 +153,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
             return outcome.reply() == Reply.NONE;
         }
         if (outcome.reply() == Reply.NONE) {
-            return !Knock.isAnswered(address, protocol, patience);
+            return !SocketProbe.isAnswered(address, protocol, patience);
         }
         boolean elsewhere =
                 outcome.visit() != null && !address.equals(outcome.visit().address());
@@ -161,7 +162,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                 || knocksSinceLogin.getOrDefault(address, 0) >= MOST_KNOCKS) {
             return false;
         }
-        boolean answered = Knock.isAnswered(address, protocol, patience);
+        boolean answered = SocketProbe.isAnswered(address, protocol, patience);
         if (answered && protocol.isMySqlFamily()) {
             knocksSinceLogin.merge(address, 1, Integer::sum);
         }
@@ -185,10 +186,10 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                 && await(earlier.visit(), Duration.ZERO).reply() == Reply.ANSWERED;
         Duration limit = Database.silenceLimit(patience);
         AtomicBoolean dialled = new AtomicBoolean();
-        FutureTask<Visit> visit = new FutureTask<>(() -> {
+        FutureTask<SessionSurvey> visit = new FutureTask<>(() -> {
             try (DriverConnection second = door.open(node, limit, () -> dialled.set(true))) {
                 loggedIn(second);
-                return Visit.over(second, waiting, patience);
+                return SessionSurvey.over(second, waiting, patience);
             }
         });
         TimedCall.start(visit);
@@ -199,7 +200,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         return !dialled.get() || (slow && outcome.reply() == Reply.NONE) ? new Outcome(Reply.UNCLEAR, null) : outcome;
     }
 
-    private static Outcome await(FutureTask<Visit> visit, Duration patience) {
+    private static Outcome await(FutureTask<SessionSurvey> visit, Duration patience) {
         try {
             return new Outcome(Reply.ANSWERED, visit.get(patience.toNanos(), NANOSECONDS));
         } catch (TimeoutException e) {
@@ -211,11 +212,11 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
             if (e.getCause() instanceof LoginNotTried) {
                 return new Outcome(Reply.UNCLEAR, null);
             }
-            if (Knock.isSilence(e)) {
+            if (SocketProbe.isSilence(e)) {
                 return new Outcome(Reply.NONE, null);
             }
-            boolean ownWords =
-                    e.getCause() instanceof SQLException && Knock.causes(e).noneMatch(IOException.class::isInstance);
+            boolean ownWords = e.getCause() instanceof SQLException
+                    && SocketProbe.causes(e).noneMatch(IOException.class::isInstance);
             return new Outcome(ownWords ? Reply.ANSWERED : Reply.UNCLEAR, null);
         }
     }

@@ -76,7 +76,7 @@ final class StatementReader {
         return syntax.knowsHarmlessSql()
                 && (QUERIES.contains(first) || CHANGES.contains(first))
                 && !(first.equals("explain") && !Collections.disjoint(EXPLAINED_COMMANDS, tokens))
-                && new Calls(tokens, syntax).areHarmless();
+                && new FunctionCalls(tokens, syntax).areHarmless();
     }
 
     private void readCommand(String text) {
@@ -87,7 +87,7 @@ final class StatementReader {
             traits.add(Trait.DEFINES);
         }
         if (syntax.knowsHarmlessSql()) {
-            if (syntax.harmlessCommand.matcher(text).find() && new Calls(tokens, syntax).areHarmless()) {
+            if (syntax.harmlessCommand.matcher(text).find() && new FunctionCalls(tokens, syntax).areHarmless()) {
                 return;
             }
             traits.add(Trait.MAY_CHANGE_SESSION);

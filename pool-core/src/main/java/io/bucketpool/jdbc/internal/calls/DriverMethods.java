@@ -1,0 +1,36 @@
+package io.bucketpool.jdbc.internal.calls;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** FunctionCalls the drivers' own methods, which the pool is not compiled against. */
+public final class DriverMethods {
+    private DriverMethods() {}
+
+    public static Class<?> type(Connection connection, String name) throws ClassNotFoundException {
+        return Class.forName(name, true, connection.getClass().getClassLoader());
+    }
+
+    /** Follows a chain of getters. */
+    public static Object get(Object start, String... getters) throws ReflectiveOperationException {
+        Object reached = start;
+        for (String getter : getters) {
+            reached = reached.getClass().getMethod(getter).invoke(reached);
+        }
+        return reached;
+    }
+
+    /** Throws what the method threw, as an SQLException. */
+    public static Object call(Method method, Object target, @Nullable Object... arguments) throws SQLException {
+        try {
+            return method.invoke(target, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause() instanceof SQLException own ? own : new SQLException(e.getCause());
+        } catch (IllegalAccessException e) {
+            throw new SQLException(e);
+        }
+    }
+}

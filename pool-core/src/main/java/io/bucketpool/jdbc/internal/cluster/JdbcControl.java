@@ -1,0 +1,80 @@
+package io.bucketpool.jdbc.internal.cluster;
+
+import io.bucketpool.internal.function.Call;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.internal.spi.NodeReport;
+import io.bucketpool.internal.text.Times;
+import io.bucketpool.jdbc.internal.credentials.Secrets;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
+import io.bucketpool.jdbc.internal.silence.RationedProbe;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** A control connection. None of the pool's settings for borrowers applies to it, so none can change an answer. */
+public final class JdbcControl implements Control {
+    private final DriverConnection link;
+    private final Connection connection;
+    private final Inquiry inquiry;
+    private final RationedProbe knocker;
+    private final Secrets secrets;
+    private final Call<Connection, Locks, Exception> joinFleet;
+    private boolean hasAnswered;
+
+    /** @param firstLimit how long the first answer may take, since a proxy may put it in the queue in place of the login */
+    public JdbcControl(
+            DriverConnection link,
+            Duration firstLimit,
+            Inquiry.Factory inquiries,
+            Secrets secrets,
+            Call<Connection, Locks, Exception> joinFleet)
+            throws SQLException {
+        this.link = link;
+        this.joinFleet = joinFleet;
+        this.secrets = secrets;
+        this.connection = link.connection();
+        this.knocker = new RationedProbe(link);
+        link.limitSilence(firstLimit);
+        connection.setAutoCommit(true);
+        this.inquiry = inquiries.over(connection, link.dialect(), true, Times.seconds(PATIENCE));
+    }
+
+    @Override
+    public NodeReport report() throws Exception {
+        try {
+            NodeReport report = inquiry.ask();
+            if (!hasAnswered) {
+                link.limitSilence(PATIENCE);
+                hasAnswered = true;
+            }
+            return report;
+        } catch (Throwable e) {
+            throw secrets.scrubAny(e);
+        }
+    }
+
+    @Override
+    public Locks locks() throws Exception {
+        return joinFleet.on(connection);
+    }
+
+    @Override
+    public boolean knock(Duration patience) {
+        return knocker.isAnswered(patience);
+    }
+
+    @Override
+    public void cut() throws SQLException {
+        link.abort(true);
+    }
+
+    @Override
+    public void close() {
+        try {
+            link.close();
+        } catch (SQLException | RuntimeException lostAlready) {
+            // Drivers close the socket all the same.
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Lets a lease's owner read the plain values of a long result without being counted at the gate, which would cost more
+ * than the reading. Only a {@link PlainHandle} does, since a server ends transactions from threads of its own.
+ *
+ * <p>A close on the owner's thread cannot race such a read. A close on another thread cannot know whether it does, so
+ * that connection is never lent again. The pool then takes its applications to hand connections from thread to thread,
+ * and allows no more free reads. The fields are written inside calls, so the gate orders them for the reset.
+ */
+final class UncountedReads {
+    /** Shorter results gain nothing. */
+    static final int FROM_ROW = 8;
+
+    private final AtomicBoolean handsOver;
+    private int results;
+    private long readerId;
+
+    UncountedReads(AtomicBoolean handsOver) {
+        this.handsOver = handsOver;
+    }
+
+    /** For the owner. Returns whether it may read one more result freely, until it calls {@link #resultEnded}. */
+    boolean admit() {
+        if (handsOver.get()) {
+            return false;
+        }
+        results++;
+        readerId = Thread.currentThread().getId();
+        return true;
+    }
+
+    void resultEnded() {
+        results--;
+    }
+
+    /** For the reset. False if a read could still be under way. */
+    boolean end() {
+        boolean safe = results == 0 || readerId == Thread.currentThread().getId();
+        results = 0;
+        if (!safe) {
+            handsOver.set(true);
+        }
+        return safe;
+    }
+}

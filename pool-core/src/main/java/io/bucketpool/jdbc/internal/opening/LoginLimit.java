@@ -1,0 +1,69 @@
+package io.bucketpool.jdbc.internal.opening;
+
+import io.bucketpool.internal.text.Times;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Tells a driver to give up a login that gets no reply. The pool stops waiting by itself, but until the driver gives up
+ * too, the login holds a thread, a socket and one of {@code connectionLimit}. A limit that the user has set stands.
+ */
+final class LoginLimit {
+    private static final Pattern HOSTS = Pattern.compile("//([^/?;]*)");
+
+    /** This one would cover the borrowers' queries too, so it is lifted after the login. */
+    private static final String SOCKET_TIMEOUT = "socketTimeout";
+
+    private final Dialect dialect;
+    private final String url;
+    private final boolean xa;
+    private final String given;
+    private final long hosts;
+
+    /** A connect has failed, perhaps because a share of a short timeout is too little for a login. */
+    private volatile boolean patient;
+
+    LoginLimit(JdbcSettings.Source source) {
+        dialect = Dialect.ofUrl(source.url());
+        url = source.url();
+        xa = source.xaDataSourceClass() != null;
+        given = plain(source.url() + source.driverProperties().keySet());
+        Matcher listed = HOSTS.matcher(source.url().replaceAll("\\([^)]*\\)", ""));
+        // Oracle's one limit covers all of its hosts.
+        hosts = listed.find() && !given.startsWith("jdbc:oracle:")
+                ? 1 + listed.group(1).chars().filter(letter -> letter == ',').count()
+                : 1;
+    }
+
+    /** A silent host must leave time for the next. PostgreSQL's driver waits for each twice, with TLS and without. */
+    Map<String, String> properties(Duration connectTimeout) {
+        Duration share = hosts == 1 ? connectTimeout : connectTimeout.dividedBy(2 * hosts);
+        Duration each = hosts == 1 || patient ? Database.silenceLimit(share) : share;
+        Map<String, String> limits = new HashMap<>(dialect.loginLimits(Math.max(1, Times.seconds(each)), url, xa));
+        limits.keySet().removeIf(name -> given.contains(plain(name)));
+        return limits;
+    }
+
+    /** A property may be spelled in any case, and with dots or underscores. */
+    private static String plain(String names) {
+        return names.toLowerCase(Locale.ROOT).replaceAll("[._]", "");
+    }
+
+    void failed() {
+        patient = true;
+    }
+
+    static void lift(Connection connection, Map<String, String> applied) throws SQLException {
+        if (applied.containsKey(SOCKET_TIMEOUT)) {
+            connection.setNetworkTimeout(Runnable::run, 0);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.bucketpool.jdbc.internal.session;
+
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Does what DISCARD ALL does in one round trip, but keeps the statements that the driver has cached, and their plans. */
+final class PostgresReset implements Reset {
+    /** What the driver, a proxy or the pool has SET. RESET ALL returns only to what the login itself asked for. */
+    private static final String SETTINGS = "SELECT name, pg_catalog.current_setting(name) FROM pg_catalog.pg_settings"
+            + " WHERE source = 'session'"
+            + " AND name NOT IN ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')";
+
+    /** The settings go first, so that a borrower's timeout does not end the rest. */
+    private static final String WIPE =
+            "RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;"
+                    + " DISCARD SEQUENCES; DISCARD TEMP;"
+                    + " SELECT EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE from_sql),"
+                    + " pg_catalog.pg_advisory_unlock_all(), pg_catalog.setseed(?)";
+
+    private static final String HOLDS_LOCK =
+            "SELECT 1 FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()";
+
+    private final Connection connection;
+    private final List<String> namesAndValues = new ArrayList<>();
+    private final String sql;
+    private final Object executor;
+    private final Method takeNotifications;
+
+    PostgresReset(Connection connection) throws SQLException, ReflectiveOperationException {
+        this.connection = connection;
+        Object own = connection.unwrap(DriverMethods.type(connection, "org.postgresql.core.BaseConnection"));
+        executor = DriverMethods.get(own, "getQueryExecutor");
+        takeNotifications = executor.getClass().getMethod("getNotifications");
+        try (Statement statement = connection.createStatement();
+                ResultSet settings = statement.executeQuery(SETTINGS)) {
+            while (settings.next()) {
+                namesAndValues.addAll(List.of(settings.getString(1), settings.getString(2)));
+            }
+        }
+        sql = WIPE + ", pg_catalog.set_config(?, ?, false)".repeat(namesAndValues.size() / 2);
+    }
+
+    @Override
+    public boolean run(boolean cacheIsOutdated) throws SQLException {
+        if (wipeAndFindPrepared() || cacheIsOutdated) {
+            // The driver sees this, and prepares its own again.
+            Dialect.execute(connection, "DEALLOCATE ALL");
+        }
+        // The driver keeps those that arrived before UNLISTEN.
+        DriverMethods.call(takeNotifications, executor);
+        return true;
+    }
+
+    @Override
+    public boolean holdsLock() throws SQLException {
+        return Dialect.query(connection, HOLDS_LOCK) != null;
+    }
+
+    private boolean wipeAndFindPrepared() throws SQLException {
+        try (PreparedStatement wipe = connection.prepareStatement(sql)) {
+            wipe.setDouble(1, ThreadLocalRandom.current().nextDouble(-1, 1));
+            for (int i = 0; i < namesAndValues.size(); i++) {
+                wipe.setString(i + 2, namesAndValues.get(i));
+            }
+            boolean atRows = wipe.execute();
+            while (!atRows && wipe.getUpdateCount() >= 0) {
+                atRows = wipe.getMoreResults();
+            }
+            ResultSet row = wipe.getResultSet();
+            return row.next() && row.getBoolean(1);
+        }
+    }
+}
