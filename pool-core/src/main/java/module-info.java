@@ -23,5 +23,8 @@ module io.bucketpool {
     // Frameworks find methods on the class of a connection or a statement, and call them by reflection.
     opens io.bucketpool.jdbc.internal.handle;
 
+    // JMX calls the MXBean interfaces from outside any named module.
+    opens io.bucketpool.jmx.internal.contract;
+
     uses java.sql.Driver;
 }

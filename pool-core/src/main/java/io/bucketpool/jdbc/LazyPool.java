@@ -6,7 +6,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;

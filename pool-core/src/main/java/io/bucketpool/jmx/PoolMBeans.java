@@ -1,143 +1,31 @@
 package io.bucketpool.jmx;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketPool;
-import io.bucketpool.BucketSnapshot;
-import io.bucketpool.PoolEvent;
 import io.bucketpool.internal.text.SafeText;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import javax.management.InstanceAlreadyExistsException;
+import io.bucketpool.jmx.internal.Registration;
 
-/** Keeps a pool's MBean, and one for each of its buckets and nodes, on the platform MBean server until closed. */
+/** The MBeans of a pool of something other than JDBC connections. A data source publishes its own. */
 public final class PoolMBeans implements AutoCloseable {
-    private final BucketPool<?> pool;
-    private final ManagedPool managedPool;
+    private final Registration registration;
 
-    private final List<ManagedNode> nodes;
-    private final Object lock = new Object();
-
-    @GuardedBy("lock")
-    private final Map<Long, ManagedBucket> buckets = new HashMap<>();
-
-    @GuardedBy("lock")
-    private boolean closed;
-
-    @GuardedBy("lock")
-    private long caughtUpTo;
-
-    private PoolMBeans(BucketPool<?> pool, CredentialRotation rotation) {
-        this.pool = pool;
-        this.managedPool = new ManagedPool(pool, rotation, this::reconcile);
-        this.nodes = pool.snapshot().nodes().stream()
-                .map(node -> new ManagedNode(pool, node.name(), this::reconcile))
-                .toList();
+    private PoolMBeans(Registration registration) {
+        this.registration = registration;
     }
 
     /**
-     * Publishes a pool whose connections need no credentials.
+     * Keeps the pool's MBean, and one for each of its buckets, on the platform MBean server until closed.
      *
      * @throws IllegalStateException if another pool has the same name
      */
     public static PoolMBeans register(BucketPool<?> pool) {
-        return register(pool, (user, password) -> {
+        return new PoolMBeans(Registration.register(pool, (user, password) -> {
             throw new IllegalStateException("Pool " + SafeText.value(pool.name()) + " has no credentials to rotate");
-        });
-    }
-
-    /**
-     * Publishes a pool.
-     *
-     * @throws IllegalStateException if another pool has the same name
-     */
-    public static PoolMBeans register(BucketPool<?> pool, CredentialRotation rotation) {
-        PoolMBeans mbeans = new PoolMBeans(pool, rotation);
-        try {
-            mbeans.managedPool.register();
-        } catch (InstanceAlreadyExistsException e) {
-            throw new IllegalStateException(
-                    "poolName=" + SafeText.value(pool.name()) + " is refused: another pool in this JVM has that name",
-                    e);
-        }
-        mbeans.nodes.forEach(PoolMBeans::tryToRegister);
-        // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
-        pool.addListener(mbeans.managedPool::emit);
-        // A full queue drops events of any kind, so any kind may be the last word on the buckets.
-        pool.addListener(mbeans::catchUp);
-        mbeans.reconcile();
-        return mbeans;
-    }
-
-    /** One look serves every event so far. A new bucketSize brings two for each bucket. */
-    private void catchUp(PoolEvent event) {
-        synchronized (lock) {
-            if (event.sequence() > caughtUpTo) {
-                List<PoolEvent> recent = pool.recentEvents();
-                reconcile();
-                caughtUpTo = recent.get(recent.size() - 1).sequence();
-            }
-        }
-    }
-
-    /** Makes the bucket MBeans equal to the buckets as they are now, whatever happened in between. */
-    private void reconcile() {
-        synchronized (lock) {
-            if (!closed) {
-                keepOnly(pool.snapshot().buckets().stream()
-                        .map(BucketSnapshot::id)
-                        .collect(toSet()));
-            }
-        }
-    }
-
-    @GuardedBy("lock")
-    private void keepOnly(Set<Long> ids) {
-        for (Long id : List.copyOf(buckets.keySet())) {
-            if (!ids.contains(id)) {
-                buckets.remove(id).unregister();
-            }
-        }
-        for (Long id : ids) {
-            if (!buckets.containsKey(id)) {
-                add(id);
-            }
-        }
-    }
-
-    @GuardedBy("lock")
-    private void add(long id) {
-        ManagedBucket bucket = new ManagedBucket(pool, id, this::reconcile);
-        if (tryToRegister(bucket)) {
-            buckets.put(id, bucket);
-        }
-    }
-
-    private static boolean tryToRegister(DescribedMBean<?> part) {
-        try {
-            part.register();
-            return true;
-        } catch (InstanceAlreadyExistsException e) {
-            System.getLogger(PoolMBeans.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "Another MBean already has the name " + SafeText.value(part.name()));
-            return false;
-        }
+        }));
     }
 
     /** Unregisters the MBeans that this object registered. The pool runs on. */
     @Override
     public void close() {
-        synchronized (lock) {
-            closed = true;
-            // The pool's MBean goes last: while it stands, no successor can claim the buckets' names.
-            keepOnly(Set.of());
-            nodes.forEach(ManagedNode::unregister);
-            managedPool.unregister();
-        }
+        registration.close();
     }
 }

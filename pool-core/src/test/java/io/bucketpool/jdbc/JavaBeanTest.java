@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;
 import java.lang.reflect.Method;

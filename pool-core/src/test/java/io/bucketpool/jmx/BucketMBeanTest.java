@@ -1,5 +1,6 @@
 package io.bucketpool.jmx;
 
+import io.bucketpool.jmx.internal.ManagedBucket;
 import static io.bucketpool.jmx.PublishedPool.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

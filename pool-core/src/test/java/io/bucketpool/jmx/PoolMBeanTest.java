@@ -26,7 +26,7 @@ class PoolMBeanTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SHARED_LIMIT")
     void everyLiveSettingCanBeReadAndWritten(Setting setting) throws Exception {
-        String attribute = SettingAttributes.name(setting);
+        String attribute = Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
         Object before = orders.get(attribute);
         Object after = otherThan(before);
 

@@ -1,5 +1,6 @@
 package io.bucketpool.jmx;
 
+import io.bucketpool.jmx.internal.Registration;
 import static java.util.stream.Collectors.toSet;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +9,7 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.Connector;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolSettings;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ final class PublishedPool implements AutoCloseable {
     }
 
     final BucketPool<Object> pool;
-    final PoolMBeans mbeans;
+    final Registration mbeans;
     final ObjectName name;
     final AtomicInteger openConnections = new AtomicInteger();
     final List<String> rotations = new ArrayList<>();
@@ -47,7 +48,7 @@ final class PublishedPool implements AutoCloseable {
         // These tests make thousands of changes, and each would be logged.
         log.setLevel(Level.OFF);
         pool = start(poolName);
-        mbeans = PoolMBeans.register(pool, (user, password) -> {
+        mbeans = Registration.register(pool, (user, password) -> {
             if (password.equals("wrong")) {
                 throw new Exception("login failed for " + user, new DriverException("28P01"));
             }

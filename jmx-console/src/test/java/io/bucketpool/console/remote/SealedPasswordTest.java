@@ -1,12 +1,12 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.jmx.internal.Registration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
-import io.bucketpool.jmx.PoolMBeans;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -43,7 +43,7 @@ class SealedPasswordTest {
     });
 
     @AutoClose
-    private final PoolMBeans mbeans = PoolMBeans.register(pool, (user, password) -> received.add(password));
+    private final Registration mbeans = Registration.register(pool, (user, password) -> received.add(password));
 
     @Test
     void anyPasswordArrivesAndNoCallHoldsIt() {

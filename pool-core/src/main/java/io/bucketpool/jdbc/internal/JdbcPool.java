@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal;
 
+import io.bucketpool.jmx.internal.Registration;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.Aside;
@@ -19,7 +20,6 @@ import io.bucketpool.jdbc.internal.handle.PlainHandle;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
-import io.bucketpool.jmx.PoolMBeans;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,7 +45,7 @@ public final class JdbcPool implements AutoCloseable {
     private final Database database;
     private final JdbcConnector connector;
     private final BucketPool<PhysicalConnection> pool;
-    private final PoolMBeans mbeans;
+    private final Registration mbeans;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** The constructor of a kind of lease. */
@@ -64,7 +64,7 @@ public final class JdbcPool implements AutoCloseable {
                 connector,
                 settings.tuningFile(server).orElse(null));
         try {
-            mbeans = PoolMBeans.register(pool, this::rotateCredentials);
+            mbeans = Registration.register(pool, this::rotateCredentials);
         } catch (RuntimeException | Error e) {
             pool.close();
             throw e;

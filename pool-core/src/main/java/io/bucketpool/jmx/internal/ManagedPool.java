@@ -1,5 +1,6 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
+import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -11,7 +12,7 @@ import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
 /** The pool's MBean. Its plain attributes are listed in {@link PoolReading}. */
-final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Pool, NotificationEmitter {
+final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBean, NotificationEmitter {
     private final BucketPool<?> pool;
     private final CredentialRotation rotation;
     private final Runnable afterChange;
@@ -37,7 +38,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements Views.Poo
     private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport();
 
     ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
-        super(MBeanNames.pool(pool.name()), Views.Pool.class, PoolReading.ATTRIBUTES, afterChange);
+        super(MBeanNames.pool(pool.name()), PoolMXBean.class, PoolReading.ATTRIBUTES, afterChange);
         this.pool = pool;
         this.rotation = rotation;
         this.afterChange = afterChange;

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import static io.bucketpool.Setting.BUCKET_SIZE;
 import static io.bucketpool.Setting.CONNECTION_LIMIT;

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx.internal;
+package io.bucketpool.jmx.internal.contract;
 
 import java.lang.management.ManagementFactory;
 import java.util.regex.Pattern;

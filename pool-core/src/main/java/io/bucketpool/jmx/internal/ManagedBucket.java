@@ -1,6 +1,7 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.DerivedAttribute.readOnly;
+import io.bucketpool.jmx.internal.contract.BucketMXBean;
+import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.BOOLEAN;
 import static javax.management.openmbean.SimpleType.INTEGER;
 import static javax.management.openmbean.SimpleType.LONG;
@@ -10,11 +11,11 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.text.HolderGroup;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.List;
 
 /** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
-final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Views.Bucket {
+final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
     private static final List<DerivedAttribute<BucketSnapshot>> ATTRIBUTES = List.of(
             readOnly(
                     "State",
@@ -43,7 +44,7 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements View
     private final long id;
 
     ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
-        super(MBeanNames.bucket(pool.name(), id), Views.Bucket.class, ATTRIBUTES, afterChange);
+        super(MBeanNames.bucket(pool.name(), id), BucketMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
         this.id = id;
     }

@@ -1,5 +1,6 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
+import io.bucketpool.jmx.internal.contract.Description;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
@@ -35,7 +36,7 @@ import javax.management.StandardMBean;
  * An MXBean for a client that has none of our classes: every part has a {@link Description}, every
  * parameter its name, and a failed operation throws a bare JDK exception.
  *
- * <p>Operations and structured attributes come from one of the {@link Views}. Plain attributes
+ * <p>Operations and structured attributes come from its interface. Plain attributes
  * are derived from one reading for each request, so those that are read together agree.
  *
  * @param <R> the reading

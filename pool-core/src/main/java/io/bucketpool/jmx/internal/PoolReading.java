@@ -1,6 +1,6 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.DerivedAttribute.readOnly;
+import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.BOOLEAN;
 import static javax.management.openmbean.SimpleType.INTEGER;
 import static javax.management.openmbean.SimpleType.LONG;

@@ -1,17 +1,18 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.DerivedAttribute.readOnly;
+import io.bucketpool.jmx.internal.contract.NodeMXBean;
+import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.INTEGER;
 import static javax.management.openmbean.SimpleType.LONG;
 import static javax.management.openmbean.SimpleType.STRING;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
-import io.bucketpool.jmx.internal.MBeanNames;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.List;
 
 /** A node's MBean. */
-final class ManagedNode extends DescribedMBean<NodeSnapshot> implements Views.Node {
+final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBean {
     private static final List<DerivedAttribute<NodeSnapshot>> ATTRIBUTES = List.of(
             readOnly(
                     "State",
@@ -57,7 +58,7 @@ final class ManagedNode extends DescribedMBean<NodeSnapshot> implements Views.No
     private final String node;
 
     ManagedNode(BucketPool<?> pool, String node, Runnable afterChange) {
-        super(MBeanNames.node(pool.name(), node), Views.Node.class, ATTRIBUTES, afterChange);
+        super(MBeanNames.node(pool.name(), node), NodeMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
         this.node = node;
     }

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal.contract;
 
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSnapshot;
@@ -7,14 +7,10 @@ import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlowQuery;
 import java.util.List;
 
-/** The MXBean interfaces. JMX wants them public; nested here they are, without becoming Java API. */
-@SuppressWarnings("EffectivelyPrivate")
-final class Views {
-    private Views() {}
-
+/** A pool's operations, and those of its attributes that are structured or that the console reads by their getters. */
     @Description(
             "A connection pool that grows and shrinks a bucket at a time. Changes made here end with the pool, unless saved.")
-    public interface Pool {
+    public interface PoolMXBean {
         @Description("All buckets and their slots at one moment: the active ones by position, then the reclaimed.")
         PoolSnapshot getSnapshot();
 
@@ -97,41 +93,3 @@ final class Views {
                 @Description("The password, encrypted with the latest passwordKey") String sealedPassword)
                 throws Exception;
     }
-
-    @Description("A group of connections that come and go together.")
-    public interface Bucket {
-        @Description("Each slot, with its connection and who holds it.")
-        List<SlotSnapshot> getConnections();
-
-        @Description(
-                "A line for each borrowed connection: its borrow id, its thread, the time held, and what it does with which SQL.")
-        List<String> getHolders();
-
-        @Description("Whether sweeps leave this bucket alone.")
-        boolean isPinned();
-
-        void setPinned(boolean pinned);
-
-        @Description("Stops this bucket lending, for good. Idle connections close now, and busy ones on return.")
-        String reclaim();
-
-        @Description("Moves this bucket down past unused buckets.")
-        String promote();
-
-        @Description("Moves this bucket's busy connections to lower buckets.")
-        String defragment();
-    }
-
-    @Description("One of the database servers that the setting nodes lists.")
-    public interface Node {
-        @Description("Sends new borrows to the other nodes. State becomes DRAINED when the last connection has closed.")
-        void drain();
-
-        @Description("Lets this node serve again, once it answers.")
-        void resume();
-
-        @Description(
-                "Makes this node the true primary for this pool. Writes that only another node has are left behind.")
-        String acceptPrimary();
-    }
-}

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

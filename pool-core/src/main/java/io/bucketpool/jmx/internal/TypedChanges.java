@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.SafeText;

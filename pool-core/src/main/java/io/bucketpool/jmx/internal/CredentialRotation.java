@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 /** What the pool MBean's {@code rotateCredentials} operation runs. */
 @FunctionalInterface
