@@ -26,7 +26,8 @@ class PoolMBeanTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SHARED_LIMIT")
     void everyLiveSettingCanBeReadAndWritten(Setting setting) throws Exception {
-        String attribute = Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
+        String attribute =
+                Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
         Object before = orders.get(attribute);
         Object after = otherThan(before);
 

@@ -1,6 +1,5 @@
 package io.bucketpool.jmx;
 
-import io.bucketpool.jmx.internal.Registration;
 import static java.util.stream.Collectors.toSet;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +8,7 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.Connector;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolSettings;
+import io.bucketpool.jmx.internal.Registration;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

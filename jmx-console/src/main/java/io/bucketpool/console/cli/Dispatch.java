@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries a command to one server or to several, and prints what each answers. */
 final class Dispatch {
-    private final Target target;
+    private final ChosenServers servers;
     private final PrintWriter out;
 
-    Dispatch(Target target, PrintWriter out) {
-        this.target = target;
+    Dispatch(ChosenServers servers, PrintWriter out) {
+        this.servers = servers;
         this.out = out;
     }
 
     void operate(String pool, Function<Pool, String> operation) {
-        if (target.isSeveral()) {
-            target.forEach(
+        if (servers.isSeveral()) {
+            servers.forEach(
                     (url, server) -> say(url + ": " + operation.apply(server.pool(pool))),
                     (url, failure) -> say(url + ": FAILED. " + failure.getMessage()));
         } else {
@@ -39,13 +39,13 @@ final class Dispatch {
 
     /** An id means something else on another server. */
     void operateOnOne(String pool, Function<Pool, String> operation) {
-        say(operation.apply(target.server().pool(pool)));
+        say(operation.apply(servers.server().pool(pool)));
     }
 
     /** Ending one statement may let others finish, so a connection that goes to a new borrower meanwhile is spared. */
     void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
         List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
-        Pool found = target.server().pool(pool);
+        Pool found = servers.server().pool(pool);
         Map<BorrowId, BorrowId> held = found.read().snapshot().holdings().stream()
                 .map(holding -> holding.slot().borrowId())
                 .filter(id -> !id.isEmpty())
@@ -75,35 +75,35 @@ final class Dispatch {
         try {
             return BorrowId.parse(typed);
         } catch (IllegalArgumentException e) {
-            throw target.mistake(String.valueOf(e.getMessage()));
+            throw servers.mistake(String.valueOf(e.getMessage()));
         }
     }
 
     void print(@Nullable String pool, Function<Reading, List<String>> report) {
-        if (target.isSeveral()) {
-            target.forEach(
+        if (servers.isSeveral()) {
+            servers.forEach(
                     (url, server) -> section(url, Reports.each(server.read(pool), report)),
                     (url, failure) -> section(url, List.of("FAILED. " + failure.getMessage())));
         } else {
-            Reports.each(target.server().read(pool), report).forEach(this::say);
+            Reports.each(servers.server().read(pool), report).forEach(this::say);
         }
     }
 
     void printJson(@Nullable String pool, Function<Reading, Map<String, Object>> report) throws IOException {
         Function<Server, Object> pools =
                 server -> server.read(pool).stream().map(report).toList();
-        if (!target.isSeveral()) {
-            out.println(Json.print(Map.of("pools", pools.apply(target.server()))));
+        if (!servers.isSeveral()) {
+            out.println(Json.print(Map.of("pools", pools.apply(servers.server()))));
             return;
         }
-        List<Map<String, Object>> servers = new ArrayList<>();
+        List<Map<String, Object>> answers = new ArrayList<>();
         try {
-            target.forEach(
-                    (url, server) -> servers.add(Map.of("url", url, "pools", pools.apply(server))),
-                    (url, failure) -> servers.add(Map.of("url", url, "error", failure.getMessage())));
+            servers.forEach(
+                    (url, server) -> answers.add(Map.of("url", url, "pools", pools.apply(server))),
+                    (url, failure) -> answers.add(Map.of("url", url, "error", failure.getMessage())));
         } finally {
-            if (!servers.isEmpty()) {
-                out.println(Json.print(Map.of("servers", servers)));
+            if (!answers.isEmpty()) {
+                out.println(Json.print(Map.of("servers", answers)));
             }
         }
     }

@@ -2,7 +2,7 @@ package io.bucketpool.console.cli;
 
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.SettingReading;
 import io.bucketpool.internal.text.PoolNames;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Export {
     }
 
     private final String poolName;
-    private final List<Setting> settings;
+    private final List<SettingReading> settings;
     private final boolean resizes;
 
     Export(Reading reading, boolean onlyChanged) {
@@ -83,7 +83,7 @@ final class Export {
         if (resizes) {
             lines.addAll(REMOVE.formatted(PROPERTY + COUNT).lines().toList());
         }
-        for (Setting setting : settings) {
+        for (SettingReading setting : settings) {
             lines.addAll(STORE.formatted(PROPERTY + setting.name(), setting.value())
                     .lines()
                     .toList());

@@ -24,23 +24,23 @@ import picocli.CommandLine.Command;
 final class JConsoleCommand implements Callable<Integer> {
     private static final String PROTOCOL = "bucketpool";
 
-    private static volatile @Nullable Target chosen;
+    private static volatile @Nullable ChosenServers chosen;
 
-    private final Target target;
+    private final ChosenServers servers;
 
-    JConsoleCommand(Target target) {
-        this.target = target;
+    JConsoleCommand(ChosenServers servers) {
+        this.servers = servers;
     }
 
     @Override
     public Integer call() throws ReflectiveOperationException, InterruptedException {
         // A wrong address or password is then a line and an exit code, where JConsole would not say which it was.
-        target.server();
-        target.close();
+        servers.server();
+        servers.close();
         requireDisplay();
-        chosen = target;
+        chosen = servers;
         BucketsPlugin.openInFront();
-        String address = "service:jmx:" + PROTOCOL + ":///" + target.describe().replaceFirst(".*//", "");
+        String address = "service:jmx:" + PROTOCOL + ":///" + servers.describe().replaceFirst(".*//", "");
         Class.forName("sun.tools.jconsole.JConsole")
                 .getMethod("main", String[].class)
                 .invoke(null, (Object) new String[] {address});
@@ -64,11 +64,11 @@ final class JConsoleCommand implements Callable<Integer> {
     public static final class Provider implements JMXConnectorProvider {
         @Override
         public JMXConnector newJMXConnector(JMXServiceURL address, Map<String, ?> environment) throws IOException {
-            Target target = chosen;
-            if (target == null || !address.getProtocol().equals(PROTOCOL)) {
+            ChosenServers servers = chosen;
+            if (servers == null || !address.getProtocol().equals(PROTOCOL)) {
                 throw new MalformedURLException("Not for this provider: " + address.getProtocol());
             }
-            return target.connect();
+            return servers.connect();
         }
     }
 }

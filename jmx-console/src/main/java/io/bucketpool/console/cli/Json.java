@@ -3,7 +3,7 @@ package io.bucketpool.console.cli;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.bucketpool.console.remote.Diagnosis;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.SettingReading;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,11 +26,11 @@ final class Json {
         pool.put("name", reading.snapshot().name());
         pool.put("condition", diagnosis.condition());
         pool.put("diagnosis", diagnosis.text());
-        pool.put("settings", settings(reading, Setting::value));
-        pool.put("configuredSettings", settings(reading, Setting::configured));
-        pool.put("changedSettings", names(reading, Setting::changed));
-        pool.put("savedSettings", settings(reading, Setting::saved));
-        pool.put("unsavedSettings", names(reading, Setting::onlyLive));
+        pool.put("settings", settings(reading, SettingReading::value));
+        pool.put("configuredSettings", settings(reading, SettingReading::configured));
+        pool.put("changedSettings", names(reading, SettingReading::changed));
+        pool.put("savedSettings", settings(reading, SettingReading::saved));
+        pool.put("unsavedSettings", names(reading, SettingReading::onlyLive));
         pool.put("tuningProblem", reading.tuningProblem());
         pool.put("returnFailure", reading.returnFailure());
         pool.put("slowQueries", reading.slowQueries());
@@ -48,13 +48,16 @@ final class Json {
         return pool;
     }
 
-    private static Map<String, Object> settings(Reading reading, Function<Setting, @Nullable Object> which) {
+    private static Map<String, Object> settings(Reading reading, Function<SettingReading, @Nullable Object> which) {
         Map<String, Object> values = new LinkedHashMap<>();
         reading.settings().forEach(setting -> values.computeIfAbsent(setting.name(), name -> which.apply(setting)));
         return values;
     }
 
-    private static List<String> names(Reading reading, Predicate<Setting> which) {
-        return reading.settings().stream().filter(which).map(Setting::name).toList();
+    private static List<String> names(Reading reading, Predicate<SettingReading> which) {
+        return reading.settings().stream()
+                .filter(which)
+                .map(SettingReading::name)
+                .toList();
     }
 }

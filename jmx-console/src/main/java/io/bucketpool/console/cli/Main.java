@@ -27,9 +27,9 @@ final class Main {
     }
 
     static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... arguments) {
-        try (Target target = new Target(new Passwords(environment))) {
-            return new CommandLine(new Console(target, out))
-                    .addSubcommand(new JConsoleCommand(target))
+        try (ChosenServers servers = new ChosenServers(new Passwords(environment))) {
+            return new CommandLine(new Commands(servers, out))
+                    .addSubcommand(new JConsoleCommand(servers))
                     .setOut(out)
                     .setErr(err)
                     .setExpandAtFiles(false)

@@ -1,6 +1,7 @@
 package io.bucketpool.console.cli;
 
 import io.bucketpool.console.remote.Failure;
+import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ record Passwords(Map<String, String> environment) {
         if (set != null) {
             return set;
         }
-        java.io.Console terminal = System.console();
+        Console terminal = System.console();
         char[] typed = terminal == null ? null : terminal.readPassword("Password for %s: ", whose);
         if (typed == null) {
             throw new Failure(

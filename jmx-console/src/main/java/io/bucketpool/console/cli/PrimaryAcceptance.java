@@ -10,37 +10,37 @@ import java.util.List;
  * until all have been found ready, and none after the first has refused.
  */
 final class PrimaryAcceptance {
-    private final Target target;
+    private final ChosenServers servers;
     private final Dispatch dispatch;
     private final String pool;
     private final String node;
     private final List<String> took = new ArrayList<>();
     private final List<String> failed = new ArrayList<>();
 
-    PrimaryAcceptance(Target target, Dispatch dispatch, String pool, String node) {
-        this.target = target;
+    PrimaryAcceptance(ChosenServers servers, Dispatch dispatch, String pool, String node) {
+        this.servers = servers;
         this.dispatch = dispatch;
         this.pool = pool;
         this.node = node;
     }
 
     void run() {
-        if (!target.isSeveral()) {
+        if (!servers.isSeveral()) {
             dispatch.operateOnOne(pool, found -> found.acceptPrimary(node));
             return;
         }
         try {
-            target.forEach((url, server) -> server.pool(pool).requireReadyToAccept(node), this::fail);
+            servers.forEach((url, server) -> server.pool(pool).requireReadyToAccept(node), this::fail);
         } catch (Failure failure) {
             throw new Failure(
                     failure.kind(),
-                    "No server was changed, since " + failed.size() + " of " + target.urls.size()
+                    "No server was changed, since " + failed.size() + " of " + servers.urls.size()
                             + " cannot accept node " + node
                             + ". To go on without a server, stop it and leave out its --url.",
                     failure);
         }
         try {
-            target.forEach(this::accept, this::fail);
+            servers.forEach(this::accept, this::fail);
         } catch (Failure failure) {
             throw new Failure(failure.kind(), outcome(), failure);
         }

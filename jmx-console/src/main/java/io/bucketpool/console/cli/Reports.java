@@ -9,7 +9,7 @@ import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.NodeNotes;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Resets;
-import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.SettingReading;
 import io.bucketpool.console.remote.Slot;
 import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.console.remote.Words;
@@ -121,7 +121,7 @@ final class Reports {
             lines.add("  The settings are as configured.");
         } else {
             lines.add(
-                    reading.settings().stream().anyMatch(Setting::onlyLive)
+                    reading.settings().stream().anyMatch(SettingReading::onlyLive)
                             ? "  What is only live is lost at a restart, unless you save it:"
                             : "  These are saved, and will outlast a restart:");
             lines.addAll(table(List.of("SETTING", "NOW", "CONFIGURED", "SAVED", "STANDING"), rows));

@@ -68,9 +68,9 @@ public final class Pool {
         CompositeData configured = (CompositeData) value.apply("ConfiguredSettings");
         Map<String, String> saved = pairs(values.get("SavedSettings"));
         Map<String, String> changed = pairs(values.get("ChangedSettings"));
-        List<Setting> settings = attributes.stream()
+        List<SettingReading> settings = attributes.stream()
                 .filter(MBeanAttributeInfo::isWritable)
-                .map(info -> new Setting(
+                .map(info -> new SettingReading(
                         key(info),
                         info.getDescription(),
                         value.apply(info.getName()),

@@ -16,7 +16,7 @@ import java.util.Map;
  */
 public record Reading(
         Snapshot snapshot,
-        List<Setting> settings,
+        List<SettingReading> settings,
         String tuningProblem,
         Map<String, Long> statistics,
         List<Event> events,

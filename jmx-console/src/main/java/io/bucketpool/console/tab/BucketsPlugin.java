@@ -30,7 +30,7 @@ public final class BucketsPlugin extends JConsolePlugin {
 
     private static volatile boolean inFront;
 
-    private final Link link = new Link(this::connection, Duration.ofSeconds(1));
+    private final BackgroundCalls calls = new BackgroundCalls(this::connection, Duration.ofSeconds(1));
 
     /** Called by JConsole, before it connects. */
     public BucketsPlugin() {
@@ -44,7 +44,7 @@ public final class BucketsPlugin extends JConsolePlugin {
 
     @Override
     public Map<String, JPanel> getTabs() {
-        BucketsTab tab = new BucketsTab(link, new Dialogs());
+        BucketsTab tab = new BucketsTab(calls, new Dialogs());
         if (inFront) {
             SwingUtilities.invokeLater(() -> bringForward(tab.panel()));
         }
@@ -59,7 +59,7 @@ public final class BucketsPlugin extends JConsolePlugin {
 
     @Override
     public void dispose() {
-        link.close();
+        calls.close();
     }
 
     private MBeanServerConnection connection() {

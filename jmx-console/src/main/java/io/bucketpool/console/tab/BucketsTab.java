@@ -27,17 +27,17 @@ import javax.swing.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** Lays the parts out, and hands each reading to them. */
-final class BucketsTab implements Link.Listener {
+final class BucketsTab implements BackgroundCalls.Listener {
     private static final int SILENCE_MILLIS = 5_000;
     private static final Color CALM = new Color(0xe6f2ea);
     private static final Color TROUBLE = new Color(0xfde4e1);
 
-    private final Link link;
+    private final BackgroundCalls calls;
     private final Controls controls;
     private final Details details;
     private final SettingsForm form;
     private final BucketMap map = new BucketMap(this::select);
-    private final Activity activity = new Activity(this::select);
+    private final ActivityPanel activity = new ActivityPanel(this::select);
     private final Chart chart = new Chart();
     private final JComboBox<String> chooser = Widgets.literal(new JComboBox<>());
     private final JTextArea headline = Widgets.paragraph();
@@ -53,9 +53,9 @@ final class BucketsTab implements Link.Listener {
     private @Nullable Reading reading;
     private Selection selection = Selection.NOTHING;
 
-    BucketsTab(Link link, Dialogs dialogs) {
-        this.link = link;
-        controls = new Controls(link, dialogs);
+    BucketsTab(BackgroundCalls calls, Dialogs dialogs) {
+        this.calls = calls;
+        controls = new Controls(calls, dialogs);
         details = new Details(controls);
         form = new SettingsForm(controls);
         DefaultListCellRenderer plain = Widgets.literal(new DefaultListCellRenderer());
@@ -78,7 +78,7 @@ final class BucketsTab implements Link.Listener {
         announce("Looking for pools…", "", CALM);
         clear();
         silence.setRepeats(false);
-        link.start(this);
+        calls.start(this);
     }
 
     JPanel panel() {
@@ -186,7 +186,7 @@ final class BucketsTab implements Link.Listener {
             chosen = name;
             clear();
             announce("Reading pool " + name + "…", "", CALM);
-            link.choose(name);
+            calls.choose(name);
         }
     }
 

@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 final class Controls {
     final JTextArea outcome = Widgets.paragraph();
 
-    private final Link link;
+    private final BackgroundCalls calls;
     private final Dialogs dialogs;
     private final List<Runnable> enablers = new ArrayList<>();
     private @Nullable String pool;
     private boolean readOnly;
 
-    Controls(Link link, Dialogs dialogs) {
-        this.link = link;
+    Controls(BackgroundCalls calls, Dialogs dialogs) {
+        this.calls = calls;
         this.dialogs = dialogs;
         outcome.setName("outcome");
         outcome.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
@@ -66,7 +66,7 @@ final class Controls {
                 operation,
                 report -> {
                     say(report, false);
-                    link.refreshNow();
+                    calls.refreshNow();
                     done.run();
                 },
                 failure -> {
@@ -91,7 +91,7 @@ final class Controls {
                 .ifPresent(typed -> run("Rotate", found -> found.rotateCredentials(typed.user, typed.password)));
     }
 
-    /** Like {@link #run}, and silent unless the user turns out to have no right to ask. */
+    /** Like {@calls #run}, and silent unless the user turns out to have no right to ask. */
     void ask(Function<Pool, String> operation, Consumer<String> done, Consumer<Failure> refused) {
         Consumer<Failure> noted = failure -> {
             if (failure.kind() == Failure.Kind.DENIED) {
@@ -104,7 +104,7 @@ final class Controls {
         if (pool == null) {
             noted.accept(new Failure(Failure.Kind.UNREACHABLE, "the pool cannot be reached"));
         } else {
-            link.ask(pool, operation, done, noted);
+            calls.ask(pool, operation, done, noted);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.SettingReading;
 import java.awt.Color;
 import java.awt.Dimension;
 import java.awt.GridBagConstraints;
@@ -23,10 +23,10 @@ final class SettingField {
     private final JLabel note = Widgets.label("");
     private final JTextArea refusal = Widgets.paragraph();
     private final Color usualBackground;
-    private Setting setting;
+    private SettingReading setting;
     private boolean following;
 
-    SettingField(Setting setting, Runnable onEdit) {
+    SettingField(SettingReading setting, Runnable onEdit) {
         this.setting = setting;
         Runnable changed = () -> {
             if (!following) {
@@ -65,7 +65,7 @@ final class SettingField {
         grid.add(refusal, place);
     }
 
-    void follow(Setting latest) {
+    void follow(SettingReading latest) {
         boolean edited = isEdited();
         setting = latest;
         if (!edited && isEdited()) {

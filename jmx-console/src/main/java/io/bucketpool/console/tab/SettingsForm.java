@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Setting;
+import io.bucketpool.console.remote.SettingReading;
 import java.awt.BorderLayout;
 import java.awt.Dimension;
 import java.awt.GridBagLayout;
@@ -32,7 +32,7 @@ final class SettingsForm {
     private final Timer typing = new Timer(PAUSE_IN_TYPING_MILLIS, event -> preview());
     private final JButton revert = Widgets.button("Revert", this::revert);
     private final JPanel panel;
-    private List<Setting> settings = List.of();
+    private List<SettingReading> settings = List.of();
     private String tuningProblem = "";
 
     /** The changes whose effect is on show. Only those can be applied. */
@@ -60,7 +60,7 @@ final class SettingsForm {
                 controls.button("Apply", () -> !previewed.isEmpty() && previewed.equals(changes()), this::apply);
         JButton save = controls.button(
                 "Save",
-                () -> changes().isEmpty() && settings.stream().anyMatch(Setting::onlyLive),
+                () -> changes().isEmpty() && settings.stream().anyMatch(SettingReading::onlyLive),
                 () -> controls.run("Save", Pool::save));
         JButton forget = controls.button(
                 "Forget…",
@@ -83,7 +83,7 @@ final class SettingsForm {
                 !latest.settings().equals(settings) || !latest.tuningProblem().equals(tuningProblem);
         settings = latest.settings();
         tuningProblem = latest.tuningProblem();
-        for (Setting setting : settings) {
+        for (SettingReading setting : settings) {
             SettingField field = fields.computeIfAbsent(setting.name(), name -> add(setting));
             field.follow(setting);
             field.setEnabled(controls.mayAct());
@@ -104,7 +104,7 @@ final class SettingsForm {
         preview();
     }
 
-    private SettingField add(Setting setting) {
+    private SettingField add(SettingReading setting) {
         SettingField field = new SettingField(setting, () -> {
             typing.restart();
             controls.update();

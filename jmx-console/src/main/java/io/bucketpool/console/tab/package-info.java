@@ -1,5 +1,5 @@
 /**
- * The Buckets tab. {@link io.bucketpool.console.tab.Link} makes every JMX call, on threads of its own; everything else
+ * The Buckets tab. {@calls io.bucketpool.console.tab.BackgroundCalls} makes every JMX call, on threads of its own; everything else
  * here runs on the Swing thread.
  */
 @NullMarked

@@ -122,7 +122,7 @@ class ConnectingTest {
     @Test
     void everyCommandHasHelpAndIsInTheManual() throws Exception {
         String manual = Files.readString(Path.of("../docs/console.md"));
-        var commands = new CommandLine(new Console(new Target(new Passwords(Map.of())), null)).getSubcommands();
+        var commands = new CommandLine(new Commands(new ChosenServers(new Passwords(Map.of())), null)).getSubcommands();
 
         assertThat(commands).isNotEmpty().allSatisfy((name, command) -> {
             Outcome.of(Map.of(), name, "--help").succeeds().contains("--url");

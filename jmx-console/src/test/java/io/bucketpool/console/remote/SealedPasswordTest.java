@@ -1,12 +1,12 @@
 package io.bucketpool.console.remote;
 
-import io.bucketpool.jmx.internal.Registration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
+import io.bucketpool.jmx.internal.Registration;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.time.Duration;

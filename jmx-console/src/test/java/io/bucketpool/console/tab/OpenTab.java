@@ -36,7 +36,7 @@ final class OpenTab implements AutoCloseable {
     volatile Callable<Boolean> answer = () -> true;
 
     private final List<String> callsOnSwing = new CopyOnWriteArrayList<>();
-    private final Link link = new Link(this::connection, Duration.ofMillis(20));
+    private final BackgroundCalls link = new BackgroundCalls(this::connection, Duration.ofMillis(20));
     private final BucketsTab tab = onSwing(() -> new BucketsTab(link, new Dialogs() {
         @Override
         boolean confirm(Component parent, String verb, String question) {

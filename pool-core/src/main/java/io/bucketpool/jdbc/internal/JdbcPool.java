@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal;
 
-import io.bucketpool.jmx.internal.Registration;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.Aside;

@@ -1,9 +1,9 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.jmx.internal.contract.Description;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.jmx.internal.contract.Description;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;

@@ -1,6 +1,5 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.jmx.internal.contract.BucketMXBean;
 import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.BOOLEAN;
 import static javax.management.openmbean.SimpleType.INTEGER;
@@ -11,6 +10,7 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.text.HolderGroup;
+import io.bucketpool.jmx.internal.contract.BucketMXBean;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.List;
 

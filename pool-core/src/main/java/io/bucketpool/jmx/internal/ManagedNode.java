@@ -1,6 +1,5 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.jmx.internal.contract.NodeMXBean;
 import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.INTEGER;
 import static javax.management.openmbean.SimpleType.LONG;
@@ -9,6 +8,7 @@ import static javax.management.openmbean.SimpleType.STRING;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.jmx.internal.contract.NodeMXBean;
 import java.util.List;
 
 /** A node's MBean. */

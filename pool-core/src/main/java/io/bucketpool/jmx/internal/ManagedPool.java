@@ -1,6 +1,5 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -13,6 +12,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,22 +1,14 @@
 package io.bucketpool.jmx.internal.contract;
 
-import io.bucketpool.PoolEvent;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SessionResets;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.SlowQuery;
-import java.util.List;
-
 /** A node's operations. */
-    @Description("One of the database servers that the setting nodes lists.")
-    public interface NodeMXBean {
-        @Description("Sends new borrows to the other nodes. State becomes DRAINED when the last connection has closed.")
-        void drain();
+@Description("One of the database servers that the setting nodes lists.")
+public interface NodeMXBean {
+    @Description("Sends new borrows to the other nodes. State becomes DRAINED when the last connection has closed.")
+    void drain();
 
-        @Description("Lets this node serve again, once it answers.")
-        void resume();
+    @Description("Lets this node serve again, once it answers.")
+    void resume();
 
-        @Description(
-                "Makes this node the true primary for this pool. Writes that only another node has are left behind.")
-        String acceptPrimary();
-    }
+    @Description("Makes this node the true primary for this pool. Writes that only another node has are left behind.")
+    String acceptPrimary();
+}

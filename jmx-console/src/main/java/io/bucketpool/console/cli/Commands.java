@@ -26,15 +26,15 @@ import picocli.CommandLine.Parameters;
         name = "bucketpool-console",
         description = "Shows and steers the Bucketpool pools of a running JVM.",
         customSynopsis = "java -jar bucketpool-console.jar (--url JMX_URL... | --pid N) COMMAND",
-        versionProvider = Console.Version.class,
+        versionProvider = Commands.Version.class,
         footer = {
             "%nAddresses:",
-            "  WildFly  " + Console.WILDFLY_URL,
-            "  Payara   " + Console.PAYARA_URL,
+            "  WildFly  " + Commands.WILDFLY_URL,
+            "  Payara   " + Commands.PAYARA_URL,
             "%nExit codes: 0 done, 1 refused or failed, 2 wrong arguments, 3 unreachable,",
             "4 login or permission denied, 5 no such pool, bucket or node."
         })
-final class Console {
+final class Commands {
     static final String WILDFLY_URL = "service:jmx:remote+http://HOST:9990";
     static final String PAYARA_URL = "service:jmx:rmi:///jndi/rmi://HOST:8686/jmxrmi";
 
@@ -47,7 +47,7 @@ final class Console {
     private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
 
     @Mixin
-    final Target target;
+    final ChosenServers servers;
 
     @Option(
             names = {"-h", "--help"},
@@ -62,10 +62,10 @@ final class Console {
     private final PrintWriter out;
     private final Dispatch dispatch;
 
-    Console(Target target, PrintWriter out) {
-        this.target = target;
+    Commands(ChosenServers servers, PrintWriter out) {
+        this.servers = servers;
         this.out = out;
-        this.dispatch = new Dispatch(target, out);
+        this.dispatch = new Dispatch(servers, out);
     }
 
     @Command(name = "status", description = "Show how full each pool is and why, its buckets, and its live changes.")
@@ -93,9 +93,9 @@ final class Console {
             @Option(names = "--count", paramLabel = "N", description = "Stop after N readings.") @Nullable Long count)
             throws InterruptedException {
         if (!(seconds >= 0.1) || (count != null && count < 1)) {
-            throw target.mistake("--interval must be at least 0.1, and --count at least 1");
+            throw servers.mistake("--interval must be at least 0.1, and --count at least 1");
         }
-        new Watch(target.server(), pool, out)
+        new Watch(servers.server(), pool, out)
                 .run(Math.round(seconds * 1_000), requireNonNullElse(count, Long.MAX_VALUE));
     }
 
@@ -151,7 +151,7 @@ final class Console {
                     Export.@Nullable Format format,
             @Option(names = "--changed", description = "Only those that differ from the configured ones.")
                     boolean changed) {
-        Server server = target.server();
+        Server server = servers.server();
         Export export = new Export(server.pool(pool).read(), changed);
         export.lines(format == null ? Export.Format.of(server) : format).forEach(out::println);
     }
@@ -206,7 +206,7 @@ final class Console {
                             required = true,
                             description = "As the command nodes names it.")
                     String node) {
-        new PrimaryAcceptance(target, dispatch, pool, node.strip()).run();
+        new PrimaryAcceptance(servers, dispatch, pool, node.strip()).run();
     }
 
     @Command(name = "drain", description = "Suspend, and close every connection as it comes back. Or empty one node.")
@@ -221,7 +221,7 @@ final class Console {
                     @Nullable
                     Double seconds) {
         if (seconds != null && (node == null || !(seconds >= 0))) {
-            throw target.mistake("--wait needs --node, and must be 0 or more");
+            throw servers.mistake("--wait needs --node, and must be 0 or more");
         }
         dispatch.operate(
                 pool, node == null ? Pool::drain : new NodeDrain(node.strip(), requireNonNullElse(seconds, 60.0))::run);
@@ -274,7 +274,7 @@ final class Console {
                         user,
                         password.computeIfAbsent(
                                 user,
-                                name -> target.passwords()
+                                name -> servers.passwords()
                                         .read(
                                                 "database user " + name,
                                                 file,
@@ -314,7 +314,7 @@ final class Console {
         if (!slot.running()) {
             return slot.stack().lines();
         }
-        String now = target.server().pool(reading.snapshot().name()).stack(slot.connectionId());
+        String now = servers.server().pool(reading.snapshot().name()).stack(slot.connectionId());
         return ("It is now:\n" + now + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + slot.stack()))
                 .lines();
     }
@@ -323,7 +323,7 @@ final class Console {
         @Override
         public String[] getVersion() {
             return new String[] {
-                "bucketpool-console " + Console.class.getPackage().getImplementationVersion()
+                "bucketpool-console " + Commands.class.getPackage().getImplementationVersion()
             };
         }
     }

@@ -26,7 +26,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** The options that choose the JVMs, and the connection to one of them at a time, made on first use. */
-final class Target implements AutoCloseable {
+final class ChosenServers implements AutoCloseable {
     private static final String PASSWORD_VARIABLE = "BUCKETPOOL_JMX_PASSWORD";
 
     /** Payara cannot serialize its refusal of a login, so all that arrives is the name of the class at fault. */
@@ -82,7 +82,7 @@ final class Target implements AutoCloseable {
 
     private @Nullable JMXConnector connector;
 
-    Target(Passwords passwords) {
+    ChosenServers(Passwords passwords) {
         this.passwords = passwords;
     }
 
@@ -205,7 +205,7 @@ final class Target implements AutoCloseable {
             }
             return address;
         } catch (MalformedURLException e) {
-            throw mistake("--url must be like " + Console.WILDFLY_URL + " or " + Console.PAYARA_URL);
+            throw mistake("--url must be like " + Commands.WILDFLY_URL + " or " + Commands.PAYARA_URL);
         }
     }
 

@@ -25,7 +25,7 @@ import javax.swing.JTabbedPane;
 import javax.swing.JTextArea;
 
 /** The recent events, the borrowed connections, and the SQL that holds them, has been slow or has changed a session. */
-final class Activity {
+final class ActivityPanel {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
 
     private final JTextArea events = Widgets.paragraph();
@@ -34,7 +34,7 @@ final class Activity {
     private final JTabbedPane panel = Widgets.literal(new JTabbedPane());
     private List<Holding> holdings = List.of();
 
-    Activity(Consumer<Selection> onSelect) {
+    ActivityPanel(Consumer<Selection> onSelect) {
         events.setName("events");
         sql.setName("sql");
         for (JTextArea text : List.of(events, sql)) {

@@ -19,7 +19,7 @@ import javax.swing.SwingUtilities;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the tab's JMX calls off the Swing thread, and brings their outcomes back to it. */
-final class Link implements AutoCloseable {
+final class BackgroundCalls implements AutoCloseable {
     /** Hears the outcome of each refresh, on the Swing thread. */
     interface Listener {
         /** The reading is null while the chosen pool does not exist. */
@@ -30,10 +30,10 @@ final class Link implements AutoCloseable {
 
     private final Supplier<MBeanServerConnection> connection;
     private final Duration interval;
-    private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor(Link::daemon);
+    private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor(BackgroundCalls::daemon);
 
     /** An operation may wait for the database, and must hold up neither the readings nor another operation. */
-    private final ExecutorService operator = Executors.newCachedThreadPool(Link::daemon);
+    private final ExecutorService operator = Executors.newCachedThreadPool(BackgroundCalls::daemon);
 
     /** It changes only at the operator's word, so that a button never acts on a pool that took another's place. */
     private volatile @Nullable String chosen;
@@ -43,7 +43,7 @@ final class Link implements AutoCloseable {
     /** The reader's alone. Kept between refreshes, since it remembers its attributes' descriptions. */
     private @Nullable Pool pool;
 
-    Link(Supplier<MBeanServerConnection> connection, Duration interval) {
+    BackgroundCalls(Supplier<MBeanServerConnection> connection, Duration interval) {
         this.connection = connection;
         this.interval = interval;
     }

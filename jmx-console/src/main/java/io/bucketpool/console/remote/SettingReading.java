@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param saved what the next start will use in place of that, if anything
  * @param changed whether it is not as configured; a {@code bucketSize} that was given differs from the same size by default
  */
-public record Setting(
+public record SettingReading(
         String name,
         String description,
         Object value,
