@@ -19,6 +19,7 @@ import io.bucketpool.jdbc.internal.handle.PlainHandle;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
+import io.bucketpool.jmx.internal.Registration;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
