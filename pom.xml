@@ -19,6 +19,7 @@
     <module>jmx-console</module>
     <module>rar</module>
     <module>servers</module>
+    <module>manual</module>
     <module>arquillian-tests</module>
     <module>demo</module>
     <module>benchmarks</module>

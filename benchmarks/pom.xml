@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>The benchmarks of docs/performance.md. The ordinary build only compiles them.</description>
+  <description>The benchmarks of docs/figures.md. The ordinary build only compiles them.</description>
 
   <properties>
     <jmh.version>1.37</jmh.version>

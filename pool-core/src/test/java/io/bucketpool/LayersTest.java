@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The packages depend one way, as docs/internals.md describes. */
+/** The packages depend one way, as CONTRIBUTING.md describes. */
 class LayersTest {
 
     private static final String ENGINE = "io.bucketpool.internal.";

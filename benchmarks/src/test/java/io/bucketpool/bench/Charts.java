@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Draws the charts of docs/performance.md, as SVG small enough to keep in the repository. */
+/** Draws the charts of docs/figures.md, as SVG small enough to keep in the repository. */
 final class Charts {
     private static final List<String> COLOURS = List.of("#0b62c4", "#d9822b", "#8a8f98");
     private static final int LEFT = 40;

@@ -1,5 +1,5 @@
 /**
- * The benchmarks behind docs/performance.md. {@link io.bucketpool.bench.Benchmarks} lists the groups and runs them.
+ * The benchmarks behind docs/figures.md. {@link io.bucketpool.bench.Benchmarks} lists the groups and runs them.
  *
  * <p>Every sample comes from a JVM of its own, and the pools take turns, so that noise falls on all of them alike.
  */

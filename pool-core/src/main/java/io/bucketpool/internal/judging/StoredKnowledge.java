@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** {@link Knowledge} as the keys and values of a file, which docs/clusters.md describes. Later releases must read them. */
+/** {@link Knowledge} as the keys and values of a file, which CONTRIBUTING.md describes. Later releases must read them. */
 public final class StoredKnowledge {
     private static final String NODE = "node.";
 

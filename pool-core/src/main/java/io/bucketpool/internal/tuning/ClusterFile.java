@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 
-/** The file beside the tuning file in which a pool keeps what it knows of its nodes. docs/clusters.md describes it. */
+/** The file beside the tuning file in which a pool keeps what it knows of its nodes. CONTRIBUTING.md describes it. */
 public record ClusterFile(Path path, String poolName) {
     private static final int FORMAT = 1;
     private static final int LARGEST = 1 << 20;

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 
-/** The stored form of one pool's saved settings. docs/settings.md describes it. */
+/** The stored form of one pool's saved settings. CONTRIBUTING.md describes it. */
 record TuningFile(Path path, String poolName) {
     private static final int FORMAT = 1;
     private static final int LARGEST = 65_536;

@@ -1,0 +1,45 @@
+package io.bucketpool.manual;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The source tree, without what the build writes. */
+record Project(List<Path> files) {
+    static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+    static final String VERSION = System.getProperty("bucketpool.version");
+
+    static Project read() throws IOException {
+        List<Path> files = new ArrayList<>();
+        Files.walkFileTree(ROOT, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                return folder.endsWith("target") || folder.endsWith(".git")
+                        ? FileVisitResult.SKIP_SUBTREE
+                        : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                files.add(file);
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return new Project(files);
+    }
+
+    /** Of all files of this name together. It is empty if there is none. */
+    String textOf(String fileName) {
+        return files.stream()
+                .filter(file -> file.endsWith(fileName))
+                .map(file -> Page.of(file).text())
+                .collect(joining());
+    }
+}
