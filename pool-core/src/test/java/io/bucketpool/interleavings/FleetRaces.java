@@ -1,6 +1,6 @@
-package io.bucketpool.races;
+package io.bucketpool.interleavings;
 
-import static io.bucketpool.races.Race.require;
+import static io.bucketpool.interleavings.Race.require;
 
 import io.bucketpool.internal.permits.Grant;
 import io.bucketpool.internal.permits.Member;

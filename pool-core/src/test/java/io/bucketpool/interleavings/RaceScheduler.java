@@ -1,4 +1,4 @@
-package io.bucketpool.races;
+package io.bucketpool.interleavings;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 

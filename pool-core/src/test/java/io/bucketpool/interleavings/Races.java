@@ -1,11 +1,11 @@
-package io.bucketpool.races;
+package io.bucketpool.interleavings;
 
-import static io.bucketpool.races.Race.require;
+import static io.bucketpool.interleavings.Race.require;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.Lease;
 import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.races.Race.Wire;
+import io.bucketpool.interleavings.Race.Wire;
 import io.bucketpool.testing.Changes;
 import java.util.List;
 import java.util.Set;

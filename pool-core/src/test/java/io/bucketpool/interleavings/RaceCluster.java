@@ -1,4 +1,4 @@
-package io.bucketpool.races;
+package io.bucketpool.interleavings;
 
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
@@ -7,7 +7,7 @@ import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.internal.spi.PoolView;
-import io.bucketpool.races.Race.Wire;
+import io.bucketpool.interleavings.Race.Wire;
 import io.bucketpool.testing.simulation.BlindConnector;
 import java.io.IOException;
 import java.time.Duration;

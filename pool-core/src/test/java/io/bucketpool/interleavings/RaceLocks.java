@@ -1,4 +1,4 @@
-package io.bucketpool.races;
+package io.bucketpool.interleavings;
 
 import io.bucketpool.internal.spi.Locks;
 import java.util.ArrayList;
