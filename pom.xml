@@ -17,6 +17,7 @@
     <module>integrations/spring-boot</module>
     <module>integrations/spring-boot-3-tests</module>
     <module>jmx-console</module>
+    <module>installer</module>
     <module>rar</module>
     <module>servers</module>
     <module>manual</module>

@@ -11,14 +11,14 @@
 
   <artifactId>rar</artifactId>
   <packaging>rar</packaging>
-  <description>The Jakarta Connectors resource adapter, and the scripts that install it.</description>
+  <description>The Jakarta Connectors resource adapter, and the release zip.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.bucketpool</groupId>
       <artifactId>pool-core</artifactId>
     </dependency>
-    <!-- Only so that the console is built first, for the release zip. -->
+    <!-- Only so that the console and the installer are built first, for the release zip. -->
     <dependency>
       <groupId>io.bucketpool</groupId>
       <artifactId>jmx-console</artifactId>
@@ -32,11 +32,18 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- For the installer's jar. It stays out of the RAR. -->
     <dependency>
-      <groupId>com.fasterxml.jackson.jr</groupId>
-      <artifactId>jackson-jr-objects</artifactId>
-      <scope>provided</scope>
+      <groupId>io.bucketpool</groupId>
+      <artifactId>installer</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>jakarta.resource</groupId>
@@ -126,24 +133,6 @@
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>
-            <id>installer</id>
-            <phase>package</phase>
-            <goals>
-              <goal>single</goal>
-            </goals>
-            <configuration>
-              <attach>false</attach>
-              <descriptors>
-                <descriptor>src/main/assembly/install.xml</descriptor>
-              </descriptors>
-              <archive>
-                <manifest>
-                  <mainClass>io.bucketpool.rar.install.Installer</mainClass>
-                </manifest>
-              </archive>
-            </configuration>
-          </execution>
-          <execution>
             <id>release</id>
             <phase>package</phase>
             <goals>
@@ -174,7 +163,13 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
               <resources>
                 <resource>
-                  <directory>src/main/scripts</directory>
+                  <directory>../installer/src/main/scripts</directory>
+                </resource>
+                <resource>
+                  <directory>../installer/target</directory>
+                  <includes>
+                    <include>bucketpool-install.jar</include>
+                  </includes>
                 </resource>
               </resources>
             </configuration>

@@ -10,7 +10,7 @@
       <source>${project.build.directory}/bucketpool.rar</source>
     </file>
     <file>
-      <source>${project.build.directory}/bucketpool-install.jar</source>
+      <source>${project.basedir}/../installer/target/bucketpool-install.jar</source>
     </file>
     <file>
       <source>${project.basedir}/../jmx-console/target/bucketpool-console.jar</source>
@@ -21,7 +21,7 @@
   </files>
   <fileSets>
     <fileSet>
-      <directory>src/main/scripts</directory>
+      <directory>${project.basedir}/../installer/src/main/scripts</directory>
       <outputDirectory/>
       <fileMode>0755</fileMode>
     </fileSet>

@@ -1,8 +1,10 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.install.ProtectedSettings;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.rar.internal.ProtectedSettings;
+import io.bucketpool.rar.lease.CallerTransaction;
+import io.bucketpool.rar.server.ServerQuirks;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -136,7 +138,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         return isTransactional() ? host.caller() : CallerTransaction.NONE;
     }
 
-    boolean isTransactional() {
+    public boolean isTransactional() {
         String given = getTransactional();
         return given == null || !given.strip().equalsIgnoreCase("false");
     }
@@ -168,7 +170,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     private DefinedPool define() throws ResourceException {
         JdbcSettings settings;
         try {
-            settings = JdbcSettings.parse(Preflight.settings(withProtected()));
+            settings = JdbcSettings.parse(TrialPool.settings(withProtected()));
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(e.getMessage());
         }

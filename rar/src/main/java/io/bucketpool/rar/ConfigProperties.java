@@ -12,7 +12,7 @@ abstract class ConfigProperties implements Serializable {
     private final TreeMap<String, String> values = new TreeMap<>();
 
     /** The settings that were given, by name. */
-    Map<String, String> given() {
+    public Map<String, String> given() {
         return new TreeMap<>(values);
     }
 
@@ -329,7 +329,7 @@ abstract class ConfigProperties implements Serializable {
         set("tuningFile", value);
     }
 
-    /** For the scripts: see {@link io.bucketpool.rar.internal.ProtectedSettings}. */
+    /** For the scripts: see {@link io.bucketpool.internal.install.ProtectedSettings}. */
     public @Nullable String getProtectedSettings() {
         return values.get("protectedSettings");
     }
@@ -338,7 +338,7 @@ abstract class ConfigProperties implements Serializable {
         set("protectedSettings", value);
     }
 
-    /** For the scripts: see {@link Preflight}. */
+    /** For the scripts: see {@link TrialPool}. */
     public @Nullable String getPreflight() {
         return values.get("preflight");
     }

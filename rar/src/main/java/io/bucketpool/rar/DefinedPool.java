@@ -2,6 +2,8 @@ package io.bucketpool.rar;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.rar.server.PublishedMetrics;
+import io.bucketpool.rar.xa.Recovery;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.Optional;
@@ -42,8 +44,8 @@ final class DefinedPool {
                 JdbcPool pool = trial == null
                         ? JdbcPool.start(
                                 settings,
-                                Preflight.isTrial(settings) ? Preflight.withoutFiles(host.quirks()) : host.quirks())
-                        : Preflight.start(settings, host.quirks(), trial.getPoolName());
+                                TrialPool.isTrial(settings) ? TrialPool.withoutFiles(host.quirks()) : host.quirks())
+                        : TrialPool.start(settings, host.quirks(), trial.getPoolName());
                 Recovery recovery = new Recovery(pool, host.quirks());
                 recovery.start();
                 running = new PoolRegistry.Running(pool, recovery, host);

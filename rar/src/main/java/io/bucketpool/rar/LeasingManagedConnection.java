@@ -4,6 +4,10 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.rar.lease.LeaseScope;
+import io.bucketpool.rar.lease.LeasingLocalTransaction;
+import io.bucketpool.rar.lease.TransactionalLease;
+import io.bucketpool.rar.xa.LeasingXaResource;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -25,7 +29,7 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** What the server pools. It has no connection of its own: its {@link LeaseScope} leases one while there is work. */
-final class LeasingManagedConnection implements ManagedConnection {
+public final class LeasingManagedConnection implements ManagedConnection {
     private final BucketManagedConnectionFactory factory;
     private final PoolRegistry.Running running;
     private final LeaseScope scope;
@@ -42,7 +46,7 @@ final class LeasingManagedConnection implements ManagedConnection {
         this.xaResource = new LeasingXaResource(scope, running.pool(), running.recovery());
     }
 
-    BucketManagedConnectionFactory factory() {
+    public BucketManagedConnectionFactory factory() {
         return factory;
     }
 
@@ -98,7 +102,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     /**
      * A handle from before a cleanup is not reported: the managed connection may be working for someone else by now.
      */
-    void closed(MovableHandle handle, TransactionalLease lease) {
+    public void closed(MovableHandle handle, TransactionalLease lease) {
         if (scope.dismiss(handle)) {
             if (!lease.isOpen()) {
                 lease.endOwnTransaction(false);
@@ -110,7 +114,7 @@ final class LeasingManagedConnection implements ManagedConnection {
     }
 
     /** Tells the server of a transaction that the application runs through its handle. */
-    void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int eventId) {
+    public void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int eventId) {
         ConnectionEvent event = new ConnectionEvent(this, eventId);
         listeners.forEach(listener -> method.accept(listener, event));
     }

@@ -2,6 +2,7 @@ package io.bucketpool.rar;
 
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.rar.lease.TransactionalLease;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;

@@ -1,5 +1,7 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.rar.lease.CallerTransaction;
+import io.bucketpool.rar.server.ServerQuirks;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ConnectionManager;

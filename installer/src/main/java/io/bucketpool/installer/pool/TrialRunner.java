@@ -1,0 +1,23 @@
+package io.bucketpool.installer.pool;
+
+import java.io.IOException;
+
+/** Starts a pool in the server for a moment, to learn whether it can connect and whether any XA branch is in doubt. */
+public interface TrialRunner {
+    /**
+     * Tries this pool, and leaves nothing of it behind.
+     *
+     * @param beside the name of a running pool whose changes the verdict is to list, or empty
+     */
+    TrialResult of(PoolFile pool, String beside) throws IOException, InterruptedException;
+
+    /**
+     * Throws if a pool that is to go is XA, and its database has a branch in doubt, which nothing might then recover. A pool that
+     * cannot connect may go, since its database may be gone for good.
+     */
+    default void requireNoneLeftBehind(PoolFile pool) throws IOException, InterruptedException {
+        if (pool.isXa()) {
+            of(pool.connectionOnly(), "").requireNoneInDoubt();
+        }
+    }
+}

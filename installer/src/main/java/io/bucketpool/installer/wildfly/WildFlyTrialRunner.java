@@ -1,0 +1,26 @@
+package io.bucketpool.installer.wildfly;
+
+import io.bucketpool.installer.pool.PoolFile;
+import io.bucketpool.installer.pool.TrialResult;
+import io.bucketpool.installer.pool.TrialRunner;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A trial in a running standalone WildFly. It deploys the adapter, unless the server has it. */
+record WildFlyTrialRunner(JbossCli cli, Path rar, WildFlyScript script) implements TrialRunner {
+    private static final String SYSTEM_PROPERTIES =
+            "/core-service=platform-mbean/type=runtime:read-attribute(name=system-properties)";
+
+    @Override
+    public TrialResult of(PoolFile pool, String beside) throws IOException, InterruptedException {
+        String trial = TrialResult.newTrialName();
+        try {
+            cli.run(script.adapter(rar) + script.trial(pool.preflightSettings(trial, beside)));
+            return TrialResult.PASSED;
+        } catch (IOException e) {
+            String verdict = cli.read(SYSTEM_PROPERTIES).get(0).text("bucketpool.preflight");
+            return TrialResult.failed(
+                    trial, verdict.contains(trial) ? verdict : pool.scrub(String.valueOf(e.getMessage())));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.bucketpool.installer.adoption;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.bucketpool.installer.pool.PoolFile;
+import io.bucketpool.installer.pool.TrialResult;
+import io.bucketpool.installer.pool.TrialRunner;
+import io.bucketpool.internal.install.TrialProtocol;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** SafeAdoptionIT has the same on the real servers. */
+class UndoCheckTest {
+    private static final String OLD = "jdbc:h2:mem:old";
+    private static final String MOVED = "jdbc:h2:mem:moved";
+    private static final TrialResult IN_DOUBT = new TrialResult("XA branches in doubt in the database: 1", List.of());
+    private static final TrialResult REFUSED = new TrialResult("wrong password", List.of());
+
+    private final List<String> tried = new ArrayList<>();
+
+    @Test
+    void anOriginalThatCannotConnectGoesBackOnlyByForce() throws Exception {
+        UndoCheck reversal = reversal(Map.of(), Map.of(OLD, REFUSED));
+
+        assertThatIOException()
+                .isThrownBy(() -> reversal.check(false))
+                .withMessageContainingAll("wrong password", "--force");
+        reversal.check(true);
+        assertThat(tried).containsExactly(OLD, OLD);
+    }
+
+    @Test
+    void aPoolThatHasMovedGoesBackOnlyByForceThoughTheOldDatabaseAnswers() throws Exception {
+        UndoCheck reversal = reversal(Map.of("url", MOVED), Map.of());
+
+        assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("differ in [url]");
+        reversal.check(true);
+    }
+
+    @Test
+    void anOriginalThatWouldGoBackToAnOldPrimaryDoesSoOnlyByForce() throws Exception {
+        UndoCheck reversal =
+                reversal(Map.of(), Map.of(OLD, new TrialResult("", List.of(TrialProtocol.LEFT_FIRST_NODE))));
+
+        assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("true primary");
+        reversal.check(true);
+    }
+
+    @Test
+    void noForcePassesABranchInDoubtInTheDatabaseThatThePoolUses() {
+        UndoCheck reversal = reversal(Map.of("url", MOVED, "xaDataSourceClass", "x.Y"), Map.of(MOVED, IN_DOUBT));
+
+        assertThatIOException().isThrownBy(() -> reversal.check(true)).withMessageContaining("in doubt");
+    }
+
+    @Test
+    void aVerdictHasTheChangesOfTheRunningPoolWithOrWithoutAFailure() {
+        String start = "RAR1: Preflight of t failed: changed while running <a=1, b=2> ";
+
+        assertThat(TrialResult.failed("t", start + " Please check the log"))
+                .isEqualTo(new TrialResult("", List.of("a=1", "b=2")));
+        assertThat(TrialResult.failed("t", start + "it cannot\nmore"))
+                .isEqualTo(new TrialResult("it cannot", List.of("a=1", "b=2")));
+        assertThat(TrialResult.failed("other", start).passed()).isFalse();
+    }
+
+    private UndoCheck reversal(Map<String, String> changes, Map<String, TrialResult> byUrl) {
+        AdoptionPlan original = new AdoptionPlan("Shop", "jdbc/shop");
+        original.connect("", OLD, Map.of());
+        Map<String, String> settings = new TreeMap<>(original.settings());
+        settings.putAll(changes);
+        TrialRunner trial = (pool, beside) -> {
+            String url = pool.settings().getOrDefault("url", "");
+            tried.add(url);
+            return byUrl.getOrDefault(url, TrialResult.PASSED);
+        };
+        return new UndoCheck(trial, PoolFile.of("Shop", "jdbc/shop", settings), original, List.of());
+    }
+}

@@ -1,5 +1,0 @@
-/** What the installer writes and the adapter reads. It is not for users, and may change. */
-@NullMarked
-package io.bucketpool.rar.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package io.bucketpool.rar.xa;
+
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+
+/** The outcome that the server has given one branch, and how far the pool has come with it. Its monitor is held for each attempt. */
+final class Decision {
+    static final int NOWHERE = -1;
+
+    final BranchId id;
+    final Outcome outcome;
+
+    /** Null if the session that prepared the branch is long gone. */
+    final @Nullable PreparingSession origin;
+
+    /** The node where the outcome may have taken effect, though no node that counts has said so. */
+    volatile int sentTo = NOWHERE;
+
+    /** Whether the server has heard how it ended. */
+    volatile boolean told;
+
+    private volatile boolean settled;
+    private volatile @Nullable XAException alarm;
+
+    Decision(BranchId id, Outcome outcome, @Nullable PreparingSession origin) {
+        this.id = id;
+        this.outcome = outcome;
+        this.origin = origin;
+    }
+
+    /** @param alarm what the server is to hear in place of success */
+    void settle(@Nullable XAException alarm) {
+        this.alarm = alarm;
+        settled = true;
+    }
+
+    boolean isSettled() {
+        return settled;
+    }
+
+    @Nullable
+    XAException alarm() {
+        return alarm;
+    }
+
+    /** A server asks again only for a branch that a scan lists, and it must hear the end of each commit. */
+    boolean isAwaited() {
+        return outcome == Outcome.COMMIT && !told;
+    }
+
+    boolean beganOn(int node) {
+        return origin != null && origin.node() == node;
+    }
+}

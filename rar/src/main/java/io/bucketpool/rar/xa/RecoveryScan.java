@@ -1,0 +1,186 @@
+package io.bucketpool.rar.xa;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static javax.transaction.xa.XAException.XAER_RMFAIL;
+
+import io.bucketpool.Aside;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One round of a pool's nodes, since a failover can move a branch to any of them. Each is visited on a connection outside the
+ * buckets, so a tour works when the pool is exhausted or suspended, and holds nothing afterwards.
+ *
+ * <p>A server takes a branch that is not found to be finished, and forgets what it had decided. So "not found" may be said
+ * only after {@link #requireComplete}.
+ */
+final class RecoveryScan {
+    /** What a node's list of branches is worth. */
+    enum Standing {
+        /** The true primary, one of its equals, or a database of its own. An outcome there counts. */
+        HOLDER,
+        /** It lists nothing, or copies that its replication will finish. */
+        REPLICA,
+        /** It is on an abandoned timeline, so an outcome there settles nothing. */
+        ABANDONED,
+        /** It may yet turn out to be any of those. */
+        UNBELIEVED
+    }
+
+    record Stop(int node, Standing standing, PhysicalConnection connection) {}
+
+    private static final long HEARING_NANOS = SECONDS.toNanos(10);
+    private static final long POLL_NANOS = MILLISECONDS.toNanos(10);
+
+    private final JdbcPool pool;
+    private final Map<Integer, Standing> reached = new TreeMap<>();
+    private final Map<Integer, XAException> missed = new TreeMap<>();
+    private Topology findings;
+    private @Nullable XAException failureOnHolder;
+
+    /** Waits a little for a pool that has only just started, or has not been watching its nodes. */
+    RecoveryScan(JdbcPool pool) {
+        this.pool = pool;
+        long start = System.nanoTime();
+        while (!pool.settings().cluster().nodes().isEmpty()
+                && !pool.view().hearNodes()
+                && System.nanoTime() - start < HEARING_NANOS
+                && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        this.findings = Topology.of(pool);
+    }
+
+    /** As they were when the last round ended. */
+    Topology findings() {
+        return findings;
+    }
+
+    /** Goes on past a node where the connect or the work fails. */
+    void visitAll(Action<Stop, Exception> work) {
+        for (int node = 0; node < pool.settings().cluster().orOneUnnamed().size(); node++) {
+            try {
+                visit(node, work);
+            } catch (XAException e) {
+                missed.put(node, e);
+                if (reached.remove(node) == Standing.HOLDER) {
+                    failureOnHolder = e;
+                }
+            }
+        }
+        findings = Topology.of(pool);
+    }
+
+    void visit(int node, Action<Stop, Exception> work) throws XAException {
+        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
+            PhysicalConnection connection = aside.connection();
+            // One thread recovers for the whole server, and a silent database must not keep it.
+            long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
+            connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
+            connection.connection().setAutoCommit(true);
+            // This comes first, or a promotion in between would vouch for a replica's list.
+            Standing standing = standingOf(connection);
+            if (connection.link().reached().isEqual() && findings.replicasHaveBranches()) {
+                ReplicaCatchUp.keepUpWithGroup(connection.connection());
+            }
+            reached.put(node, standing);
+            work.on(new Stop(node, standing, connection));
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            // RMFAIL makes the transaction manager keep its record and come back.
+            int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
+            throw XaErrors.of(code, failed(), pool.scrub(e));
+        }
+    }
+
+    /** Whether a node was a holder at its visit, and no failover has come since. */
+    boolean holds(int node) {
+        return reached.get(node) == Standing.HOLDER && (findings.areIndependent() || findings.isBelieved(node));
+    }
+
+    private boolean metHolder() {
+        return reached.keySet().stream().anyMatch(this::holds);
+    }
+
+    /** The nodes that could not be visited, each with its failure. */
+    Map<Integer, XAException> missed() {
+        return missed;
+    }
+
+    /** Throws unless every branch that could still commit was on a list that this tour has read. */
+    void requireComplete() throws XAException {
+        if (failureOnHolder != null) {
+            throw failureOnHolder;
+        }
+        boolean metHolder = metHolder();
+        for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
+            if (reached.isEmpty() || !canSpare(miss.getKey(), metHolder)) {
+                // A refused login comes first, since the caller must then wait longer before it tries again.
+                throw missed.values().stream()
+                        .filter(pool::isRefusal)
+                        .findFirst()
+                        .orElse(miss.getValue());
+            }
+        }
+        if (!metHolder && !findings.needsNoPrimary() && !hasReadAllThatStandIn()) {
+            String nodes = findings.nodes().stream().map(RecoveryScan::describe).collect(Collectors.joining("; "));
+            throw XaErrors.of(XAER_RMFAIL, failed() + ": only the true primary knows its branches, and " + nodes, null);
+        }
+    }
+
+    /** Read-only servers may serve though they are not known as replicas. If each has listed its branches, none is missing. */
+    private boolean hasReadAllThatStandIn() {
+        return missed.isEmpty()
+                && (findings.replicasHaveBranches() || !reached.containsValue(Standing.REPLICA))
+                && reached.keySet().stream().noneMatch(findings::isBelieved)
+                && reached.keySet().stream().anyMatch(node -> findings.isIn(node, NodeSnapshot.State.SERVING));
+    }
+
+    private boolean canSpare(int node, boolean metHolder) {
+        if (findings.areIndependent() && !findings.onlyReads()) {
+            return findings.wasReplica(node) && !findings.replicasHaveBranches();
+        }
+        return metHolder || findings.needsNoPrimary();
+    }
+
+    private Standing standingOf(PhysicalConnection connection) throws Exception {
+        if (findings.nodes().isEmpty() || pool.isOnTruePrimary(connection)) {
+            return Standing.HOLDER;
+        }
+        if (!findings.areIndependent() && Topology.of(pool).is(connection.node(), Finding.ABANDONED)) {
+            return Standing.ABANDONED;
+        }
+        Role role = connection.link().reached().role();
+        // A read-only MariaDB or MySQL server may be a replica that has only been stopped.
+        if (role == Role.REPLICA || (role == Role.READ_ONLY && findings.replicasHaveBranches())) {
+            return Standing.REPLICA;
+        }
+        return findings.areIndependent() ? Standing.HOLDER : Standing.UNBELIEVED;
+    }
+
+    private static String describe(NodeSnapshot node) {
+        return node.name() + " is " + node.state() + ", " + node.role()
+                + (node.reason().isEmpty() ? "" : " (" + node.reason() + ")");
+    }
+
+    private String failed() {
+        return "Recovery failed on pool " + SafeText.value(pool.pool().name());
+    }
+}

@@ -1,0 +1,75 @@
+package io.bucketpool.rar.xa;
+
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.internal.settings.Cluster.Wanted;
+import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What a pool makes of its nodes at one moment, as far as it bears on where a branch can be and may be finished. */
+public record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
+
+    public static Topology of(JdbcPool pool) {
+        boolean plain = pool.settings().cluster().nodes().isEmpty();
+        return new Topology(
+                pool.settings(),
+                plain ? List.of() : pool.pool().snapshot().nodes(),
+                pool.view().listsOnlyReplicas());
+    }
+
+    /** Whether each node that is no replica may be a database of its own, which no other can speak for. */
+    public boolean areIndependent() {
+        return nodes.isEmpty()
+                || settings.cluster().role() == Wanted.ANY
+                || !dialect().knowsRoles();
+    }
+
+    /** Whether the pool was configured for work that changes nothing. */
+    boolean onlyReads() {
+        Wanted role = settings.cluster().role();
+        return role == Wanted.REPLICA
+                || (role != Wanted.PRIMARY && settings.cluster().readOnly());
+    }
+
+    /** Whether the pool may do without a primary, and knows of none among its nodes. */
+    boolean needsNoPrimary() {
+        return settings.cluster().role() != Wanted.PRIMARY
+                && (onlyReplicas || onlyReads() || areIndependent())
+                && IntStream.range(0, nodes.size()).noneMatch(this::isBelieved);
+    }
+
+    /** Whether work is meant to begin only on the true primary or its equals. */
+    boolean followsPrimary() {
+        return !areIndependent() && !onlyReads() && !needsNoPrimary();
+    }
+
+    /** Whether a node is the true primary or one of a set of equals. */
+    boolean isBelieved(int node) {
+        return is(node, Finding.TRUE_PRIMARY) || is(node, Finding.EQUAL);
+    }
+
+    public boolean is(int node, Finding finding) {
+        return !nodes.isEmpty() && nodes.get(node).finding() == finding;
+    }
+
+    boolean wasReplica(int node) {
+        return !nodes.isEmpty() && nodes.get(node).role() == NodeSnapshot.Role.REPLICA;
+    }
+
+    boolean isIn(int node, State state) {
+        return !nodes.isEmpty() && nodes.get(node).state() == state;
+    }
+
+    /** Whether a replica lists and could finish its copy of a branch, and can have branches of its own. */
+    boolean replicasHaveBranches() {
+        return dialect().transactions.replicasListBranches();
+    }
+
+    private Dialect dialect() {
+        return Dialect.ofUrl(settings.source().url());
+    }
+}
