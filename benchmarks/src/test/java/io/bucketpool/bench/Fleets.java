@@ -3,7 +3,8 @@ package io.bucketpool.bench;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.fleet.LockSql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -75,14 +76,14 @@ enum Fleets {
 
     /** How long a member's census takes, in milliseconds, while every permit and ticket is held. */
     static double census(Connection holder, Connection reader, int limit) throws SQLException {
-        LockSql sql = Dialect.of(holder).locks().orElseThrow();
+        LockSql sql = LockSql.of(Dialects.of(holder)).orElseThrow();
         for (int index = 0; index < limit; index++) {
-            Dialect.query(holder, sql.take(limit, List.of(3 * index, 3 * index + 1)));
+            Queries.query(holder, sql.take(limit, List.of(3 * index, 3 * index + 1)));
         }
         int runs = 200;
         long start = System.nanoTime();
         for (int run = 0; run < runs; run++) {
-            Dialect.query(reader, sql.holders(limit, 0, 3 * (limit + 1)));
+            Queries.query(reader, sql.holders(limit, 0, 3 * (limit + 1)));
         }
         return (System.nanoTime() - start) / 1e6 / runs;
     }

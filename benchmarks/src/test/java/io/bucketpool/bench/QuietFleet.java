@@ -1,7 +1,7 @@
 package io.bucketpool.bench;
 
 import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,9 +61,9 @@ final class QuietFleet implements AutoCloseable {
 
     private void start() throws Exception {
         try (Connection admin = postgres.admin()) {
-            Dialect.execute(admin, "ALTER SYSTEM SET max_connections = " + (LIMIT + MEMBERS + 10));
-            Dialect.execute(admin, "ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements");
-            Dialect.execute(admin, "CREATE EXTENSION pg_stat_statements");
+            Queries.execute(admin, "ALTER SYSTEM SET max_connections = " + (LIMIT + MEMBERS + 10));
+            Queries.execute(admin, "ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements");
+            Queries.execute(admin, "CREATE EXTENSION pg_stat_statements");
         }
         postgres.stop();
         postgres.start();
@@ -81,7 +81,7 @@ final class QuietFleet implements AutoCloseable {
 
     private Map<String, Double> measure(int unrelatedLocks) throws Exception {
         try (Connection admin = postgres.admin()) {
-            Dialect.execute(
+            Queries.execute(
                     admin, "SELECT count(pg_advisory_lock(n)) FROM generate_series(1, " + unrelatedLocks + ") n");
             Map<String, Double> before = totals(admin);
             long start = System.nanoTime();

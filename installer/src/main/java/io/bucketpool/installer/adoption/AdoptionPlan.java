@@ -9,7 +9,7 @@ import io.bucketpool.internal.settings.Sizes;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -130,7 +130,7 @@ public final class AdoptionPlan {
         } catch (IllegalArgumentException e) {
             refuse(String.valueOf(e.getMessage()));
         }
-        if (nodes > 0 && !Dialect.ofUrl(settings.getOrDefault("url", "")).knowsRoles()) {
+        if (nodes > 0 && !Dialects.ofUrl(settings.getOrDefault("url", "")).knowsRoles()) {
             refuse("it has failover URLs, and the pool can find the primary only of PostgreSQL, MariaDB and MySQL");
         }
         if (nodes > 0) {
@@ -180,7 +180,7 @@ public final class AdoptionPlan {
     /** Turns the driver's own cache on, unless the user has configured that. Call it after {@link #connect}. */
     public void cacheStatements(int size) {
         String url = settings.getOrDefault("url", "");
-        Map<String, String> cache = new TreeMap<>(Dialect.ofUrl(url).statementCache(size));
+        Map<String, String> cache = new TreeMap<>(Dialects.ofUrl(url).statementCache(size));
         if (cache.isEmpty()) {
             note("Statements are cached only as this driver does by itself, in place of the cache of " + size + ".");
         }

@@ -18,25 +18,25 @@ import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
-import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.cluster.Inquiry;
+import io.bucketpool.jdbc.internal.cluster.Inquiries;
 import io.bucketpool.jdbc.internal.cluster.JdbcControl;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.CurrentCredentials;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.fleet.DeadHosts;
 import io.bucketpool.jdbc.internal.fleet.JdbcLocks;
 import io.bucketpool.jdbc.internal.fleet.LockSql;
+import io.bucketpool.jdbc.internal.fleet.SessionMarker;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.opening.LoginChecks;
 import io.bucketpool.jdbc.internal.silence.JdbcLookout;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
@@ -61,10 +61,10 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final Secrets secrets;
     private final Dialect dialect;
     private final int onlyNode;
-    private final JdbcLocks.Badge badge;
+    private final SessionMarker marker;
     private final CountDownLatch connected = new CountDownLatch(1);
     private volatile PhysicalConnection.@Nullable Shared shared;
-    private volatile Inquiry.Factory inquiries = new Inquiry.Factory();
+    private volatile Inquiries inquiries = new Inquiries();
     private volatile @Nullable DatabaseIdentity identity;
     private final CurrentCredentials credentials;
     private final JdbcLookout lookout;
@@ -91,13 +91,13 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             LoginChecks checks,
             int onlyNode) {
         this.onlyNode = onlyNode;
-        this.badge = JdbcLocks.Badge.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
+        this.marker = SessionMarker.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
         this.settings = settings;
         this.database = database;
         this.secrets = secrets;
         this.credentials = credentials;
         this.checks = checks;
-        this.dialect = Dialect.ofUrl(settings.source().url());
+        this.dialect = Dialects.ofUrl(settings.source().url());
         this.lookout = new JdbcLookout(this, settings.source(), this::logIn);
     }
 
@@ -191,16 +191,18 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public PhysicalConnection open(int node, Duration timeout) throws Exception {
-        return connect(node, timeout, link -> setUp(link, node, Database.silenceLimit(timeout)));
+        return connect(node, timeout, link -> setUp(link, node, DriverConnection.silenceLimit(timeout)));
     }
 
     @Override
     public Control openControl(int node) throws Exception {
-        Duration timeout = Database.silenceLimit(
+        Duration timeout = DriverConnection.silenceLimit(
                 Duration.ofNanos(requireNonNull(shared).pool().settings().connectTimeout()));
-        Call<Connection, Locks, Exception> joinFleet = connection ->
-                call(() -> new JdbcLocks(connection, badge.at(node), secrets, () -> logIn(node, timeout)));
-        return connect(node, timeout, link -> new JdbcControl(link, timeout, inquiries, secrets, joinFleet));
+        return connect(node, timeout, link -> {
+            Callable<Locks> joinFleet =
+                    () -> call(() -> new JdbcLocks(link, marker.at(node), secrets, () -> logIn(node, timeout)));
+            return new JdbcControl(link, timeout, inquiries, secrets, joinFleet);
+        });
     }
 
     @Override
@@ -210,13 +212,13 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     /** Asks the server anew. The connection must be under autocommit. */
     boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
-        NodeReport report = call(() -> inquire(connection.link(), true, Control.PATIENCE));
+        NodeReport report = call(() -> inquiries.ask(connection.link(), true, Control.PATIENCE));
         return requireNonNull(shared).pool().isTruePrimary(report);
     }
 
     @Override
     public boolean hasLocks() {
-        return dialect.locks().isPresent();
+        return LockSql.of(dialect).isPresent();
     }
 
     @Override
@@ -338,10 +340,10 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         if (cluster().nodes().isEmpty()
                 ? served.pool().settings().isOn(Setting.SHARED_LIMIT)
                 : cluster().role() != Cluster.Wanted.ANY) {
-            inquire(link, false, silenceLimit);
+            inquiries.ask(link, false, silenceLimit);
         }
         if (served.pool().settings().isOn(Setting.SHARED_LIMIT)) {
-            link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link.connection(), link.dialect()));
+            link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link));
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
         PhysicalConnection opened = new PhysicalConnection(
@@ -350,12 +352,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         checks.check(link, served.pool().events());
         connected.countDown();
         return opened;
-    }
-
-    private NodeReport inquire(DriverConnection link, boolean thorough, Duration limit) throws SQLException {
-        return link.dialect().knowsRoles()
-                ? link.inquire(inquiries.over(link.connection(), link.dialect(), thorough, Times.seconds(limit)), limit)
-                : NodeReport.NO_ROLE;
     }
 
     private <T> T call(Callable<T> call) throws Exception {

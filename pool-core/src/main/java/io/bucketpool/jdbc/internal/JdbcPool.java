@@ -158,8 +158,7 @@ public final class JdbcPool implements AutoCloseable {
 
     /** Refuses to let a branch on this connection be prepared, if recovery could not finish it after a crash. */
     public void requireRecoverable(PhysicalConnection connection) throws Exception {
-        String missing = RecoveryRights.missingNow(
-                connection.connection(), connection.link().dialect());
+        String missing = RecoveryRights.missingNow(connection.connection(), connection.transactionRules());
         if (missing.isEmpty() && !connector.missingRights().isEmpty()) {
             // The grant may have been given since. A new session shows what recovery's would find.
             connectAside(connection.node()).close();

@@ -11,7 +11,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.jdbc.Pools;
@@ -231,7 +231,7 @@ abstract class DatabaseContract extends StatementContract {
             assertThat(((Handle) handle).lease().physical().remoteId()).isEqualTo(lease);
             kill(lease);
             SQLException error = (SQLException) catchThrowable(() -> items(handle));
-            assertThat(Dialect.of(outside).isFatal(error))
+            assertThat(Dialects.of(outside).isFatal(error))
                     .as("%s is fatal", error)
                     .isTrue();
             assertThat(handle.isClosed()).isFalse();
@@ -360,7 +360,7 @@ abstract class DatabaseContract extends StatementContract {
             }
             kill(query(handle, sessionIdSql()));
             Throwable error = catchThrowable(insert::executeBatch);
-            assertThat(Errors.anyMatch(error, Dialect.of(outside)::isFatal))
+            assertThat(Errors.anyMatch(error, Dialects.of(outside)::isFatal))
                     .as("%s is fatal", error)
                     .isTrue();
         }

@@ -88,6 +88,19 @@ class PostgresTest extends DatabaseContract {
     }
 
     @Test
+    void aConnectAsksForItsSessionsIdOnce() throws SQLException {
+        execute(outside, """
+                CREATE SEQUENCE asked;
+                CREATE FUNCTION public.pg_backend_pid() RETURNS int LANGUAGE sql
+                    AS 'SELECT nextval(''asked''); SELECT pg_catalog.pg_backend_pid()';
+                ALTER DATABASE %s SET search_path = public, pg_catalog""".formatted(database));
+        try (Connection handle = start("connectionLimit", "1").getConnection()) {
+            assertThat(query(handle, "SELECT last_value || ' ' || is_called FROM asked"))
+                    .isEqualTo("1 true");
+        }
+    }
+
+    @Test
     void aDriverPropertyCountsInAnyCase() throws SQLException {
         try (Connection connection =
                 start("driverProperties", "applicationName=shop").getConnection()) {

@@ -67,7 +67,7 @@ abstract class StatementContract extends DatabaseFixture {
             long id = Pools.id(handle);
             Future<String> slow = runSlowSql(handle);
             assertThat(Pools.holder(pool).activity()).isEqualTo(Activity.RUNNING);
-            assertThat(pool.pool().stack(id)).contains("Dialect.query");
+            assertThat(pool.pool().stack(id)).contains("Queries.query");
 
             pool.pool().cancel(id);
 

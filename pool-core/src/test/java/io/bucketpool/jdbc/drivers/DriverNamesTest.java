@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
@@ -92,7 +92,7 @@ class DriverNamesTest {
             assertThatNoException().as(entry).isThrownBy(() -> check(url(database, entry), "", ""));
             assertThatNoException().as(entry).isThrownBy(() -> check(URLS.get(database), entry, ""));
         }
-        Dialect.ofUrl(URLS.get(database))
+        Dialects.ofUrl(URLS.get(database))
                 .statementCache(5)
                 .forEach((name, value) -> check(URLS.get(database), name + "=" + value, ""));
     }

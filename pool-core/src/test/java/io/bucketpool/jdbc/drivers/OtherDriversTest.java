@@ -12,6 +12,7 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.testing.jdbc.FakeDriver;
@@ -101,7 +102,7 @@ class OtherDriversTest {
             }
             assertThat(survives(pool, driver, readOnly)).isFalse();
             assertThat(survives(pool, driver, harmless)).isTrue();
-            Dialect dialect = Dialect.of(driver.make(Connection.class));
+            Dialect dialect = Dialects.of(driver.make(Connection.class));
             assertThat(dialect.isLoginRefusal(new SQLException("", "72000", refusedLogin)))
                     .isTrue();
             assertThat(dialect.isLoginRefusal(new SQLException("", "72000", harmless)))
@@ -176,7 +177,7 @@ class OtherDriversTest {
     }
 
     private static JdbcSettings settings(String url, String xaClass) {
-        String properties = Dialect.ofUrl(url).statementCache(50).entrySet().stream()
+        String properties = Dialects.ofUrl(url).statementCache(50).entrySet().stream()
                 .map(Object::toString)
                 .collect(joining(";"));
         return JdbcSettings.parse(Map.of(

@@ -4,6 +4,8 @@ import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.Handle;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
@@ -16,6 +18,8 @@ import org.h2.tools.Server;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class H2SilenceTest extends SilenceContract {
     private static Server server;
@@ -48,6 +52,19 @@ class H2SilenceTest extends SilenceContract {
         pool.pool().abort(Pools.id(pool.getConnection()));
         try (Connection handle = pool.getConnection()) {
             assertThat(Sql.items(handle)).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 70_000})
+    void aLentConnectionHasTheSocketTimeoutOfItsUrl(int millis) throws Exception {
+        JdbcPool pool = pools.start(url(port()) + ";NETWORK_TIMEOUT=" + millis, login().toArray(String[]::new));
+        try (Connection handle = pool.getConnection()) {
+            DriverConnection link = ((Handle) handle).lease().physical().link();
+            assertThat(link.serverSession())
+                    .as("asked for under the pool's own limit")
+                    .isNotNull();
+            assertThat(link.socket().getSoTimeout()).isEqualTo(millis);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.bucketpool.testing.jdbc;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,7 +16,7 @@ public final class Sql {
     }
 
     public static String query(Connection connection, String sql) throws SQLException {
-        return Dialect.query(connection, sql);
+        return Queries.query(connection, sql);
     }
 
     public static int items(Connection connection) throws SQLException {

@@ -104,7 +104,8 @@ final class CompletionAttempt {
 
     private void send(Stop stop, boolean mayBeHeld) throws Exception {
         int before = decision.sentTo;
-        RecoveryRights.actAsOwner(stop.connection().connection(), decision.id);
+        RecoveryRights.actAsOwner(
+                stop.connection().connection(), stop.connection().transactionRules(), decision.id);
         decision.sentTo = stop.node();
         try {
             decision.outcome.send(stop.connection(), decision.id);

@@ -143,7 +143,8 @@ final class FailoverRecovery {
             if (!PreparedBranches.include(stop.connection(), decision.id, true)) {
                 return;
             }
-            RecoveryRights.actAsOwner(stop.connection().connection(), decision.id);
+            RecoveryRights.actAsOwner(
+                    stop.connection().connection(), stop.connection().transactionRules(), decision.id);
             decision.outcome.send(stop.connection(), decision.id);
         }
         LOG.log(

@@ -7,6 +7,7 @@ import io.bucketpool.internal.settings.Cluster.Wanted;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -70,6 +71,6 @@ public record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean 
     }
 
     private Dialect dialect() {
-        return Dialect.ofUrl(settings.source().url());
+        return Dialects.ofUrl(settings.source().url());
     }
 }

@@ -3,7 +3,7 @@ package io.bucketpool.rar.xa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import jakarta.resource.spi.ManagedConnection;
 import java.sql.Connection;
 import java.util.List;
@@ -24,11 +24,11 @@ class XaSessionTest extends RealDatabases {
             ManagedConnection managed = side.managed();
             TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
             try (Connection first = (Connection) managed.getConnection(null, null)) {
-                assertThat(Dialect.query(first, tenant)).isNull();
+                assertThat(Queries.query(first, tenant)).isNull();
                 Side.execute(first, enter);
             }
             try (Connection second = (Connection) managed.getConnection(null, null)) {
-                assertThat(Dialect.query(second, tenant)).isEqualTo("alpha");
+                assertThat(Queries.query(second, tenant)).isEqualTo("alpha");
                 Side.insert(second, id);
             }
             assertThat(side.pool().sessionResets().count()).isEqualTo(id - 1);

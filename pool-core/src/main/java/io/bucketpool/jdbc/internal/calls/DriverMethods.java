@@ -6,7 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** FunctionCalls the drivers' own methods, which the pool is not compiled against. */
+/** Calls the drivers' own methods, which the pool is not compiled against. */
 public final class DriverMethods {
     private DriverMethods() {}
 
@@ -21,6 +21,15 @@ public final class DriverMethods {
             reached = reached.getClass().getMethod(getter).invoke(reached);
         }
         return reached;
+    }
+
+    /** What a getter gives, or an empty string if this driver has none such. */
+    public static String text(Connection connection, String getter) {
+        try {
+            return String.valueOf(get(connection, getter));
+        } catch (ReflectiveOperationException notThisDriver) {
+            return "";
+        }
     }
 
     /** Throws what the method threw, as an SQLException. */

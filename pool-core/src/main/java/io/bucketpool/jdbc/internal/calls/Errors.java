@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal.calls;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,11 @@ public final class Errors {
         } catch (Exception e) {
             failure.addSuppressed(e);
         }
+    }
+
+    /** The SQL state, or an empty string. */
+    public static String state(SQLException error) {
+        return Objects.toString(error.getSQLState(), "");
     }
 
     private static void addIfNew(List<Throwable> found, @Nullable Throwable error) {

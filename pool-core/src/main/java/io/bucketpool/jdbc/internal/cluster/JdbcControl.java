@@ -1,43 +1,35 @@
 package io.bucketpool.jdbc.internal.cluster;
 
-import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.silence.RationedProbe;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 
 /** A control connection. None of the pool's settings for borrowers applies to it, so none can change an answer. */
 public final class JdbcControl implements Control {
     private final DriverConnection link;
-    private final Connection connection;
     private final Inquiry inquiry;
-    private final RationedProbe knocker;
+    private final RationedProbe probe;
     private final Secrets secrets;
-    private final Call<Connection, Locks, Exception> joinFleet;
+    private final Callable<Locks> joinFleet;
     private boolean hasAnswered;
 
     /** @param firstLimit how long the first answer may take, since a proxy may put it in the queue in place of the login */
     public JdbcControl(
-            DriverConnection link,
-            Duration firstLimit,
-            Inquiry.Factory inquiries,
-            Secrets secrets,
-            Call<Connection, Locks, Exception> joinFleet)
+            DriverConnection link, Duration firstLimit, Inquiries inquiries, Secrets secrets, Callable<Locks> joinFleet)
             throws SQLException {
         this.link = link;
         this.joinFleet = joinFleet;
         this.secrets = secrets;
-        this.connection = link.connection();
-        this.knocker = new RationedProbe(link);
+        this.probe = new RationedProbe(link);
         link.limitSilence(firstLimit);
-        connection.setAutoCommit(true);
-        this.inquiry = inquiries.over(connection, link.dialect(), true, Times.seconds(PATIENCE));
+        link.connection().setAutoCommit(true);
+        this.inquiry = inquiries.over(link, true, PATIENCE);
     }
 
     @Override
@@ -56,12 +48,12 @@ public final class JdbcControl implements Control {
 
     @Override
     public Locks locks() throws Exception {
-        return joinFleet.on(connection);
+        return joinFleet.call();
     }
 
     @Override
     public boolean knock(Duration patience) {
-        return knocker.isAnswered(patience);
+        return probe.isAnswered(patience);
     }
 
     @Override

@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.cluster.MySqlSource.Found;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -151,7 +151,7 @@ final class MySqlInquiry implements Inquiry {
     /** The table of members needs a grant. This function needs none, and runs only on a member that is online in the majority. */
     private boolean isInTheMajority() throws SQLException {
         try {
-            Dialect.query(connection, "SELECT group_replication_get_communication_protocol()");
+            Queries.query(connection, "SELECT group_replication_get_communication_protocol()");
             return true;
         } catch (SQLException e) {
             if (e.getErrorCode() != CANNOT_INITIALISE && !NO_SUCH_FUNCTION.contains(e.getErrorCode())) {

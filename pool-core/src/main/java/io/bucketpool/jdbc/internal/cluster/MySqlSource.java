@@ -5,7 +5,7 @@ import static io.bucketpool.jdbc.internal.cluster.Rows.text;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.spi.NodeReport.Source;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -87,7 +87,7 @@ final class MySqlSource {
                 .map(name -> (newWords ? "SOURCE" : "MASTER") + "_POS_WAIT('" + name + ".000000', 0, 0.001), ")
                 .collect(joining());
         try {
-            return Dialect.query(connection, "SELECT COALESCE(" + waits + "NULL)") != null;
+            return Queries.query(connection, "SELECT COALESCE(" + waits + "NULL)") != null;
         } catch (SQLException e) {
             if (e.getErrorCode() != SEVERAL_CHANNELS) {
                 throw e;

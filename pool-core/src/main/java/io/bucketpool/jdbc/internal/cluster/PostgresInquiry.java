@@ -6,7 +6,7 @@ import static io.bucketpool.jdbc.internal.cluster.Rows.text;
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -81,7 +81,7 @@ final class PostgresInquiry implements Inquiry {
     }
 
     private boolean isFenced() throws SQLException {
-        String source = Dialect.query(
+        String source = Queries.query(
                 connection, "SELECT source FROM pg_settings WHERE name = 'default_transaction_read_only'");
         return source == null || !OWN_DEFAULTS.contains(source);
     }

@@ -1,10 +1,10 @@
 package io.bucketpool.jdbc.internal.connect;
 
 import io.bucketpool.jdbc.internal.credentials.Credentials;
-import io.bucketpool.jdbc.internal.driver.Drivers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public record Login(
         return !ways(password, file, reference, supplier).isEmpty();
     }
 
-    public Credentials credentials(ApplicationServer server, Drivers classes) {
+    public Credentials credentials(ApplicationServer server, Function<String, Supplier<?>> supplierOfClass) {
         Callable<String> store = null;
         if (file != null) {
             store = Credentials.inFile(file);
@@ -41,7 +41,7 @@ public record Login(
             store = server.credential(reference);
         } else if (supplier != null) {
             store = Credentials.from(
-                    supplier instanceof Supplier<?> given ? given : classes.passwordSupplier((String) supplier));
+                    supplier instanceof Supplier<?> given ? given : supplierOfClass.apply((String) supplier));
         }
         return new Credentials(user, password, store, false);
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -46,7 +46,7 @@ public final class NodeList {
             throw new IllegalArgumentException(
                     "nodes is refused: url has targetServerType, which hides nodes from the pool; use nodeRole");
         }
-        if (needsRoles && !Dialect.ofUrl(url).knowsRoles()) {
+        if (needsRoles && !Dialects.ofUrl(url).knowsRoles()) {
             throw Refusal.of(
                     "nodeRole", String.valueOf(role), "only PostgreSQL, MariaDB and MySQL can be asked for their role");
         }

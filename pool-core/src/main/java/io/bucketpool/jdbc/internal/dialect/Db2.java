@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.net.URL;
@@ -23,7 +22,13 @@ final class Db2 extends Dialect {
             "jdbc:db2:(?://(?<host>\\[[^]]+]|[^:/]+)(?::(?<port>[0-9]+))?/)?(?<database>[^:/;=]+)(?::(?<properties>.*))?");
 
     Db2() {
-        super("IBM Data Server Driver", "jdbc:db2:", "VALUES MON_GET_APPLICATION_HANDLE()", TransactionRules.DB2);
+        super(
+                "IBM Data Server Driver",
+                "jdbc:db2:",
+                "VALUES MON_GET_APPLICATION_HANDLE()",
+                Syntax.DB2,
+                Protocol.UNKNOWN,
+                TransactionRules.DB2);
     }
 
     @Override
@@ -79,22 +84,7 @@ final class Db2 extends Dialect {
     }
 
     @Override
-    public Syntax syntax() {
-        return Syntax.DB2;
-    }
-
-    @Override
-    public SqlMask mask() {
-        return SqlMask.STANDARD;
-    }
-
-    @Override
     public boolean paysForRollback() {
         return true;
-    }
-
-    @Override
-    public boolean mayOpenTransaction(String sql) {
-        return !SqlKinds.isOneQueryOrChange(sql);
     }
 }

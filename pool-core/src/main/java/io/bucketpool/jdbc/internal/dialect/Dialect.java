@@ -1,13 +1,11 @@
 package io.bucketpool.jdbc.internal.dialect;
 
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.fleet.LockSql;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
@@ -16,11 +14,8 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the pool must know of a driver beyond JDBC. This class serves any driver, and each subclass a known one. */
@@ -29,40 +24,25 @@ public class Dialect {
     private static final Set<String> SHUTDOWN_STATES = Set.of("57P01", "57P02", "57P03");
 
     public final TransactionRules transactions;
-    private final String driverName;
-    private final String urlPrefix;
+    final String driverName;
+    final String urlPrefix;
+    private final Syntax syntax;
+    private final Protocol protocol;
     private final String idQuery;
 
-    Dialect(String driverName, String urlPrefix, String idQuery, TransactionRules transactions) {
+    Dialect(
+            String driverName,
+            String urlPrefix,
+            String idQuery,
+            Syntax syntax,
+            Protocol protocol,
+            TransactionRules transactions) {
+        this.syntax = syntax;
+        this.protocol = protocol;
         this.transactions = transactions;
         this.driverName = driverName;
         this.urlPrefix = urlPrefix;
         this.idQuery = idQuery;
-    }
-
-    public static Dialect of(Connection connection) throws SQLException {
-        DatabaseMetaData metadata = connection.getMetaData();
-        String name = metadata == null ? "" : String.valueOf(metadata.getDriverName());
-        return find(dialect -> name.startsWith(dialect.driverName + " "));
-    }
-
-    /** For what must be known before there is a connection. */
-    public static Dialect ofUrl(String url) {
-        return find(dialect -> url.startsWith(dialect.urlPrefix));
-    }
-
-    private static Dialect find(Predicate<Dialect> matches) {
-        return Stream.of(
-                        new PostgreSql(),
-                        new MariaDb(),
-                        new MySql(),
-                        new H2(),
-                        new Oracle(),
-                        new SqlServer(),
-                        new Db2())
-                .filter(matches)
-                .findFirst()
-                .orElseGet(() -> new Dialect("", "", "", TransactionRules.STANDARD));
     }
 
     // Connecting
@@ -74,7 +54,7 @@ public class Dialect {
 
     /** Whether the error of a connect says that the password is wrong or the account locked. */
     public boolean isLoginRefusal(SQLException error) {
-        return state(error).startsWith("28");
+        return Errors.state(error).startsWith("28");
     }
 
     /** Whether a few wrong passwords can lock the account. That is the safe guess. */
@@ -95,7 +75,7 @@ public class Dialect {
     /** The database's id for the connection, or an empty string. */
     public final String remoteId(Connection connection) throws SQLException {
         try {
-            return idQuery.isEmpty() ? "" : Objects.toString(query(connection, idQuery), "");
+            return idQuery.isEmpty() ? "" : Objects.toString(Queries.query(connection, idQuery), "");
         } catch (SQLException e) {
             if (Errors.anyMatch(e, this::isFatal)) {
                 throw e;
@@ -105,31 +85,18 @@ public class Dialect {
         }
     }
 
-    // Clusters
-
     /** Whether a primary can be told from a replica. */
-    public boolean knowsRoles() {
-        return false;
+    public final boolean knowsRoles() {
+        return protocol == Protocol.POSTGRESQL || protocol.isMySqlFamily();
     }
 
-    // Fleets
-
-    public Optional<LockSql> locks() {
-        return Optional.empty();
+    public final Protocol protocol() {
+        return protocol;
     }
 
     /** The id that the other end gave the session at the login, or an empty string. A proxy makes up its own. */
     public String idAtLogin(Connection connection) {
         return "";
-    }
-
-    /** FunctionCalls a getter of the driver's own, which the pool is not compiled against. */
-    public static String ask(Connection connection, String getter) {
-        try {
-            return String.valueOf(connection.getClass().getMethod(getter).invoke(connection));
-        } catch (ReflectiveOperationException notThisDriver) {
-            return "";
-        }
     }
 
     // Errors
@@ -143,17 +110,21 @@ public class Dialect {
     }
 
     public boolean isReadOnlyRefusal(SQLException error) {
-        return state(error).equals("25006");
+        return Errors.state(error).equals("25006");
     }
 
     // Statements and values
 
-    public Syntax syntax() {
-        return Syntax.UNKNOWN;
+    public final Syntax syntax() {
+        return syntax;
     }
 
-    public SqlMask mask() {
-        return SqlMask.MYSQL;
+    public final SqlMask mask() {
+        return switch (syntax) {
+            case MYSQL, UNKNOWN -> SqlMask.MYSQL;
+            case SQL_SERVER -> SqlMask.SQL_SERVER;
+            default -> SqlMask.STANDARD;
+        };
     }
 
     /** Whether one statement's query timeout stays on the connection for all later ones. */
@@ -187,11 +158,6 @@ public class Dialect {
     /** Whether a rollback of nothing still takes a round trip, and so is left out where it is sure to be needless. */
     public boolean paysForRollback() {
         return false;
-    }
-
-    /** Whether a statement could leave a transaction open in spite of autocommit. */
-    public boolean mayOpenTransaction(String sql) {
-        return true;
     }
 
     /** Whether {@code setTransactionIsolation} would now commit some work. */
@@ -237,23 +203,6 @@ public class Dialect {
     }
 
     static boolean hasFatalState(SQLException error) {
-        return state(error).startsWith("08") || SHUTDOWN_STATES.contains(state(error));
-    }
-
-    public static String state(SQLException error) {
-        return Objects.toString(error.getSQLState(), "");
-    }
-
-    public static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        }
-    }
-
-    public static @Nullable String query(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(sql)) {
-            return row.next() ? row.getString(1) : null;
-        }
+        return Errors.state(error).startsWith("08") || SHUTDOWN_STATES.contains(Errors.state(error));
     }
 }

@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.mask.SqlMask;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
@@ -8,12 +8,12 @@ import java.sql.SQLException;
 import java.util.Set;
 
 /** H2, embedded or over TCP. */
-public final class H2 extends Dialect {
+final class H2 extends Dialect {
     /** File corrupted, connection broken, database closed, out of memory, shutting down, exclusive mode. */
     private static final Set<Integer> FATAL = Set.of(90030, 90067, 90098, 90108, 90121, 90135);
 
     H2() {
-        super("H2", "jdbc:h2:", "SELECT SESSION_ID()", TransactionRules.STANDARD);
+        super("H2", "jdbc:h2:", "SELECT SESSION_ID()", Syntax.H2, Protocol.H2, TransactionRules.H2);
     }
 
     /** The class says nothing: a mistyped SET is an SQLNonTransientConnectionException too. */
@@ -30,16 +30,6 @@ public final class H2 extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 90097;
-    }
-
-    @Override
-    public Syntax syntax() {
-        return Syntax.H2;
-    }
-
-    @Override
-    public SqlMask mask() {
-        return SqlMask.STANDARD;
     }
 
     @Override
@@ -63,12 +53,12 @@ public final class H2 extends Dialect {
     /** It commits whatever the level. A transaction has an id once it has changed something. */
     @Override
     public boolean wouldCommitOnIsolation(Connection connection) throws SQLException {
-        return query(connection, "SELECT TRANSACTION_ID()") != null;
+        return Queries.query(connection, "SELECT TRANSACTION_ID()") != null;
     }
 
     /** Closing the XA connection would roll the branch back. Ending the session first leaves it in doubt. */
     @Override
     public void leavePrepared(Connection connection) throws SQLException {
-        query(connection, "SELECT ABORT_SESSION(SESSION_ID())");
+        Queries.query(connection, "SELECT ABORT_SESSION(SESSION_ID())");
     }
 }

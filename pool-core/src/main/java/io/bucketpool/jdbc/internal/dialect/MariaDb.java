@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,7 +11,7 @@ import java.util.Properties;
 /** MariaDB Connector/J. */
 final class MariaDb extends MySqlFamily {
     MariaDb() {
-        super("MariaDB", "jdbc:mariadb:");
+        super("MariaDB", "jdbc:mariadb:", Protocol.MARIADB);
     }
 
     /** None for its XA data source, which is unsafe to change while it connects, and gives up after 30 seconds. */
@@ -61,6 +62,6 @@ final class MariaDb extends MySqlFamily {
 
     @Override
     public String idAtLogin(Connection connection) {
-        return ask(connection, "getThreadId");
+        return DriverMethods.text(connection, "getThreadId");
     }
 }

@@ -1,5 +1,8 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
+import io.bucketpool.jdbc.internal.calls.Errors;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -11,7 +14,7 @@ final class MySql extends MySqlFamily {
     private static final Pattern ONE_HOST = Pattern.compile("(?s)jdbc:mysql://[^,/?]*(?:[/?].*)?");
 
     MySql() {
-        super("MySQL", "jdbc:mysql:");
+        super("MySQL", "jdbc:mysql:", Protocol.MYSQL);
     }
 
     /**
@@ -36,7 +39,7 @@ final class MySql extends MySqlFamily {
     /** It also gives 08003 for a rollback under autocommit. If it has closed the connection, it says so. */
     @Override
     public boolean isFatal(SQLException error) {
-        return (super.isFatal(error) && !state(error).equals("08003")) || error.getErrorCode() == KILLED;
+        return (super.isFatal(error) && !Errors.state(error).equals("08003")) || error.getErrorCode() == KILLED;
     }
 
     @Override
@@ -44,15 +47,10 @@ final class MySql extends MySqlFamily {
         return true;
     }
 
-    @Override
-    public boolean mayOpenTransaction(String sql) {
-        return !SqlKinds.isOneQueryOrChange(sql);
-    }
-
     /** The driver does not notice a USE, so the server is asked. */
     @Override
     public @Nullable String readSchema(Connection connection) throws SQLException {
-        return query(connection, "SELECT DATABASE()");
+        return Queries.query(connection, "SELECT DATABASE()");
     }
 
     @Override
@@ -64,6 +62,6 @@ final class MySql extends MySqlFamily {
 
     @Override
     public String idAtLogin(Connection connection) {
-        return ask(connection, "getId");
+        return DriverMethods.text(connection, "getId");
     }
 }

@@ -1,43 +1,25 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.fleet.LockSql;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Set;
 
 /** What the drivers of MySQL and MariaDB have in common. Each can reach the other's server. */
-public abstract class MySqlFamily extends Dialect {
+abstract class MySqlFamily extends Dialect {
     static final int KILLED = 1927;
 
     /** An account that is locked, blocked after wrong passwords, or has an expired one. */
     private static final Set<Integer> LOCKED_OUT = Set.of(1862, 3118, 3955, 4150, 4151);
 
-    MySqlFamily(String driverName, String urlPrefix) {
-        super(driverName, urlPrefix, "SELECT CONNECTION_ID()", TransactionRules.INNODB);
+    MySqlFamily(String driverName, String urlPrefix, Protocol protocol) {
+        super(driverName, urlPrefix, "SELECT CONNECTION_ID()", Syntax.MYSQL, protocol, TransactionRules.INNODB);
     }
 
     @Override
     public final boolean isLoginRefusal(SQLException error) {
         return super.isLoginRefusal(error) || LOCKED_OUT.contains(error.getErrorCode());
-    }
-
-    /** Aurora's readers set only the second variable. Newer MariaDB gives words in place of numbers. */
-    static boolean isReadOnly(Connection connection) throws SQLException {
-        String switches = query(connection, "SELECT CONCAT(@@global.read_only, @@global.innodb_read_only)");
-        return !String.valueOf(switches).matches("(0|OFF){2}");
-    }
-
-    @Override
-    public final Syntax syntax() {
-        return Syntax.MYSQL;
-    }
-
-    @Override
-    public final boolean knowsRoles() {
-        return true;
     }
 
     /** Code 1290 stands for any server option that forbids a statement, and 1047 also for a Galera node that is cut off. */
@@ -61,10 +43,5 @@ public abstract class MySqlFamily extends Dialect {
     @Override
     public final boolean isInSchema(Connection connection, String schema) throws SQLException {
         return schema.equalsIgnoreCase(connection.getCatalog()) || super.isInSchema(connection, schema);
-    }
-
-    @Override
-    public final Optional<LockSql> locks() {
-        return Optional.of(LockSql.MYSQL);
     }
 }

@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.SQLException;
@@ -20,7 +19,13 @@ final class Oracle extends Dialect {
     private static final Set<Integer> REFUSED = Set.of(1017, 28000, 28001);
 
     Oracle() {
-        super("Oracle JDBC", "jdbc:oracle:", "SELECT SYS_CONTEXT('USERENV', 'SID') FROM DUAL", TransactionRules.ORACLE);
+        super(
+                "Oracle JDBC",
+                "jdbc:oracle:",
+                "SELECT SYS_CONTEXT('USERENV', 'SID') FROM DUAL",
+                Syntax.ORACLE,
+                Protocol.UNKNOWN,
+                TransactionRules.ORACLE);
     }
 
     /** The data source's own {@code setLoginTimeout} does not cover a host that accepts and never answers. */
@@ -50,23 +55,7 @@ final class Oracle extends Dialect {
     }
 
     @Override
-    public Syntax syntax() {
-        return Syntax.ORACLE;
-    }
-
-    @Override
-    public SqlMask mask() {
-        return SqlMask.STANDARD;
-    }
-
-    @Override
     public boolean paysForRollback() {
         return true;
-    }
-
-    /** Oracle has no BEGIN, so a query or a change is committed as it ends. */
-    @Override
-    public boolean mayOpenTransaction(String sql) {
-        return !SqlKinds.isOneQueryOrChange(sql);
     }
 }

@@ -1,8 +1,9 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
+import io.bucketpool.jdbc.internal.calls.Errors;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
-import io.bucketpool.jdbc.internal.fleet.LockSql;
-import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.Connection;
@@ -10,12 +11,11 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
-public final class PostgreSql extends Dialect {
+final class PostgreSql extends Dialect {
     /** The database was dropped, or the session outlasted one of the server's timeouts. */
     private static final Set<String> FATAL = Set.of("57P04", "57P05", "25P03", "25P04");
 
@@ -23,7 +23,13 @@ public final class PostgreSql extends Dialect {
     private static final int USUAL_CACHE = 256;
 
     PostgreSql() {
-        super("PostgreSQL", "jdbc:postgresql:", "SELECT pg_backend_pid()", TransactionRules.POSTGRESQL);
+        super(
+                "PostgreSQL",
+                "jdbc:postgresql:",
+                "SELECT pg_backend_pid()",
+                Syntax.POSTGRESQL,
+                Protocol.POSTGRESQL,
+                TransactionRules.POSTGRESQL);
     }
 
     /** Only the socket timeout covers the replies of a login. {@code loginTimeout} would move the wait to another thread. */
@@ -47,23 +53,8 @@ public final class PostgreSql extends Dialect {
     }
 
     @Override
-    public boolean knowsRoles() {
-        return true;
-    }
-
-    @Override
     public boolean isFatal(SQLException error) {
-        return hasFatalState(error) || FATAL.contains(state(error));
-    }
-
-    @Override
-    public Syntax syntax() {
-        return Syntax.POSTGRESQL;
-    }
-
-    @Override
-    public SqlMask mask() {
-        return SqlMask.STANDARD;
+        return hasFatalState(error) || FATAL.contains(Errors.state(error));
     }
 
     @Override
@@ -93,7 +84,7 @@ public final class PostgreSql extends Dialect {
     /** {@code setSchema} replaces the whole search path, of which {@code getSchema} shows one entry. */
     @Override
     public @Nullable String readSchema(Connection connection) throws SQLException {
-        return query(connection, "SHOW search_path");
+        return Queries.query(connection, "SHOW search_path");
     }
 
     /** Only at a SET does the driver drop the statements that it has cached for the other schema's tables. */
@@ -107,12 +98,7 @@ public final class PostgreSql extends Dialect {
     }
 
     @Override
-    public Optional<LockSql> locks() {
-        return Optional.of(LockSql.POSTGRESQL);
-    }
-
-    @Override
     public String idAtLogin(Connection connection) {
-        return ask(connection, "getBackendPID");
+        return DriverMethods.text(connection, "getBackendPID");
     }
 }

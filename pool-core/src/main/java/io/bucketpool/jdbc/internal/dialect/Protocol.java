@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,13 +22,13 @@ public enum Protocol {
         }
 
         @Override
-        public Session ask(Connection connection, long session, Duration idleFor) throws SQLException {
-            String idle = Dialect.query(
+        public SessionState stateOf(Connection connection, long session, Duration idleFor) throws SQLException {
+            String idle = Queries.query(
                     connection,
                     "SELECT COALESCE((state LIKE 'idle%' OR wait_event = 'ClientRead') AND state_change <"
                             + " clock_timestamp() - interval '" + idleFor.toSeconds() + " seconds', false)::int"
                             + " FROM pg_stat_activity WHERE pid = " + session);
-            return idle == null ? Session.GONE : Session.idleIf(idle);
+            return idle == null ? SessionState.GONE : SessionState.idleIf(idle);
         }
     },
 
@@ -45,15 +45,15 @@ public enum Protocol {
 
         /** Only an administrator is shown other sessions. */
         @Override
-        public Session ask(Connection connection, long session, Duration idleFor) throws SQLException {
-            if (!RecoveryRights.isH2Administrator(connection)) {
-                return Session.MAY_BE_WORKING;
+        public SessionState stateOf(Connection connection, long session, Duration idleFor) throws SQLException {
+            if (!Queries.isH2Administrator(connection)) {
+                return SessionState.MAY_BE_WORKING;
             }
-            String idle = Dialect.query(
+            String idle = Queries.query(
                     connection,
                     "SELECT CASE WHEN SLEEP_SINCE < DATEADD(SECOND, -" + idleFor.toSeconds() + ", CURRENT_TIMESTAMP)"
                             + " THEN 1 ELSE 0 END FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = " + session);
-            return idle == null ? Session.GONE : Session.idleIf(idle);
+            return idle == null ? SessionState.GONE : SessionState.idleIf(idle);
         }
     },
 
@@ -61,12 +61,12 @@ public enum Protocol {
     UNKNOWN("");
 
     /** What a server says of one of its sessions. */
-    public enum Session {
+    public enum SessionState {
         MAY_BE_WORKING,
         IDLE,
         GONE;
 
-        static Session idleIf(String answer) {
+        static SessionState idleIf(String answer) {
             return answer.equals("1") ? IDLE : MAY_BE_WORKING;
         }
     }
@@ -95,16 +95,6 @@ public enum Protocol {
     Protocol(String whereSql, String... fields) {
         this.whereSql = whereSql;
         this.fields = Set.of(fields);
-    }
-
-    public static Protocol of(Dialect dialect) {
-        if (dialect instanceof MySqlFamily) {
-            return dialect instanceof MariaDb ? MARIADB : MYSQL;
-        }
-        if (dialect instanceof PostgreSql) {
-            return POSTGRESQL;
-        }
-        return dialect instanceof H2 ? H2 : UNKNOWN;
     }
 
     /** Whether a thread is waiting for its database, and not for a stream that the application gave the driver. */
@@ -136,8 +126,8 @@ public enum Protocol {
     }
 
     /** The session's id, a space, and then what tells its server from any other. */
-    public @Nullable String whereabouts(Connection connection) throws SQLException {
-        return Dialect.query(connection, whereSql);
+    public @Nullable String identify(Connection connection) throws SQLException {
+        return Queries.query(connection, whereSql);
     }
 
     /**
@@ -145,22 +135,22 @@ public enum Protocol {
      *
      * @param idleFor how long it must have had nothing to do, to count as idle
      */
-    public Session ask(Connection connection, long session, Duration idleFor) throws SQLException {
-        String idle = Dialect.query(
+    public SessionState stateOf(Connection connection, long session, Duration idleFor) throws SQLException {
+        String idle = Queries.query(
                 connection,
                 "SELECT command = 'Sleep' AND time >= " + idleFor.toSeconds()
                         + " FROM information_schema.processlist WHERE id = " + session);
         if (idle != null) {
-            return Session.idleIf(idle);
+            return SessionState.idleIf(idle);
         }
         // The list leaves out other users' sessions, and ours while it runs another user's procedure.
         try {
-            Dialect.query(
+            Queries.query(
                     connection,
-                    (RecoveryRights.isMariaDb(connection) ? "SHOW EXPLAIN FOR " : "EXPLAIN FOR CONNECTION ") + session);
-            return Session.MAY_BE_WORKING;
+                    (Queries.isMariaDb(connection) ? "SHOW EXPLAIN FOR " : "EXPLAIN FOR CONNECTION ") + session);
+            return SessionState.MAY_BE_WORKING;
         } catch (SQLException e) {
-            return e.getErrorCode() == UNKNOWN_THREAD ? Session.GONE : Session.MAY_BE_WORKING;
+            return e.getErrorCode() == UNKNOWN_THREAD ? SessionState.GONE : SessionState.MAY_BE_WORKING;
         }
     }
 }

@@ -1,12 +1,10 @@
 package io.bucketpool.jdbc.internal.dialect;
 
-import io.bucketpool.jdbc.internal.mask.SqlMask;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Microsoft's driver. It closes the connection itself at an error of severity 20 or more. */
 final class SqlServer extends Dialect {
@@ -15,12 +13,14 @@ final class SqlServer extends Dialect {
     /** A wrong password, a disabled or locked login, and an expired password. */
     private static final Set<Integer> REFUSED = Set.of(18456, 18470, 18486, 18487, 18488);
 
-    /** The statements of a batch need no semicolon between them. */
-    private static final Pattern MAY_OPEN =
-            Pattern.compile("(?i)\\b(?:BEGIN|EXEC|EXECUTE|IMPLICIT_TRANSACTIONS|ANSI_DEFAULTS)\\b");
-
     SqlServer() {
-        super("Microsoft JDBC Driver", "jdbc:sqlserver:", "SELECT @@SPID", TransactionRules.SQL_SERVER);
+        super(
+                "Microsoft JDBC Driver",
+                "jdbc:sqlserver:",
+                "SELECT @@SPID",
+                Syntax.SQL_SERVER,
+                Protocol.UNKNOWN,
+                TransactionRules.SQL_SERVER);
     }
 
     @Override
@@ -49,22 +49,7 @@ final class SqlServer extends Dialect {
     }
 
     @Override
-    public Syntax syntax() {
-        return Syntax.SQL_SERVER;
-    }
-
-    @Override
-    public SqlMask mask() {
-        return SqlMask.SQL_SERVER;
-    }
-
-    @Override
     public boolean paysForRollback() {
         return true;
-    }
-
-    @Override
-    public boolean mayOpenTransaction(String sql) {
-        return !SqlKinds.isOneQueryOrChange(sql) || MAY_OPEN.matcher(sql).find();
     }
 }

@@ -94,7 +94,7 @@ record DriverNames(List<String> exact, List<String> anyCase) {
                 || (swapped && isWithin(slips - 1, one.substring(2), other.substring(2)));
     }
 
-    private static String letters(String name) {
+    static String letters(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[-_.$ ]", "");
     }
 }

@@ -31,6 +31,12 @@ public final class Drivers {
         this.loaders = named != null ? List.of(named) : usualLoaders();
     }
 
+    /** Whether the user has named a property, in the URL or beside it, in any case and with any dots or underscores. */
+    public static boolean isGiven(JdbcSettings.Source source, String property) {
+        return DriverNames.letters(source.url() + source.driverProperties().keySet())
+                .contains(DriverNames.letters(property));
+    }
+
     public Driver driver() {
         String name = source.driverClass();
         if (name == null) {

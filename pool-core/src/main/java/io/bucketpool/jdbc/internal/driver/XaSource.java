@@ -3,7 +3,7 @@ package io.bucketpool.jdbc.internal.driver;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
@@ -37,7 +37,7 @@ public final class XaSource {
 
     public XaSource(XADataSource dataSource, String url, JdbcSettings.Source source, Credentials credentials) {
         this.dataSource = dataSource;
-        Dialect.ofUrl(url)
+        Dialects.ofUrl(url)
                 .dataSourceProperties(url)
                 .forEach((name, value) -> set(name, value, name.equals("url") ? name : "url's property " + name));
         source.driverProperties().forEach((name, value) -> set(name, value, "driverProperties entry " + name));

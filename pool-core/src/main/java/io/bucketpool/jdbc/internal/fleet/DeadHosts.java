@@ -1,8 +1,9 @@
 package io.bucketpool.jdbc.internal.fleet;
 
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
-import java.sql.Connection;
+import io.bucketpool.jdbc.internal.calls.Queries;
+import io.bucketpool.jdbc.internal.dialect.Protocol;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.sql.SQLException;
 
 /** Asks the database to end a member's sessions about a minute after its host has died. By itself it takes hours. */
@@ -20,24 +21,23 @@ public final class DeadHosts {
     private DeadHosts() {}
 
     /** A control session is never idle for long, so that can be taken for death where nothing better is to be had. */
-    static void endControlSession(Connection connection, Dialect dialect, boolean direct) throws SQLException {
+    static void endControlSession(DriverConnection link, boolean direct) throws SQLException {
         ask(
-                connection,
-                dialect,
-                isPostgres(dialect)
+                link,
+                isPostgres(link)
                         ? lower(KEEPALIVE + UNACKNOWLEDGED + (direct ? "" : IDLE))
                         : "SET SESSION wait_timeout = 60");
     }
 
     /** MariaDB and MySQL have only a limit on idleness, which would end a living borrower's session too. */
-    public static void endLentSession(Connection connection, Dialect dialect) throws SQLException {
-        if (isPostgres(dialect)) {
-            ask(connection, dialect, lower(KEEPALIVE));
+    public static void endLentSession(DriverConnection link) throws SQLException {
+        if (isPostgres(link)) {
+            ask(link, lower(KEEPALIVE));
         }
     }
 
-    private static boolean isPostgres(Dialect dialect) {
-        return dialect.locks().filter(LockSql.POSTGRESQL::equals).isPresent();
+    private static boolean isPostgres(DriverConnection link) {
+        return link.dialect().protocol() == Protocol.POSTGRESQL;
     }
 
     /** A lower value of the user's stands, and a setting that the server lacks is left out. */
@@ -48,12 +48,12 @@ public final class DeadHosts {
                 + " THEN setting::int8 NOT BETWEEN 1 AND most END";
     }
 
-    private static void ask(Connection connection, Dialect dialect, String sql) throws SQLException {
+    private static void ask(DriverConnection link, String sql) throws SQLException {
         try {
-            Dialect.execute(connection, sql);
+            Queries.execute(link.connection(), sql);
         } catch (SQLException refused) {
             // A database that does not let a user ask still keeps the count.
-            if (Errors.anyMatch(refused, dialect::isFatal)) {
+            if (Errors.anyMatch(refused, link.dialect()::isFatal)) {
                 throw refused;
             }
         }

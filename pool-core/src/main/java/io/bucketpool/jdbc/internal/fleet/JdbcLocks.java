@@ -2,8 +2,8 @@ package io.bucketpool.jdbc.internal.fleet;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.spi.Locks;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.Proxies;
 import java.sql.Connection;
@@ -14,9 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** A fleet's locks, on a control connection. */
@@ -32,46 +30,29 @@ public final class JdbcLocks implements Locks {
     private final LockSql sql;
     private final int key;
     private final long session;
-    private final Badge badge;
+    private final SessionMarker marker;
 
     /** Whether the connection has the id that the database knows it by, which through a proxy it has not. */
     private final boolean direct;
 
-    /**
-     * A pool's fleet, and a lock that no other pool would choose. By that the pool knows a control session of its own that
-     * has outlived its connection, as after a silent network, and would keep its permits for hours.
-     */
-    public record Badge(int fleet, int key, int number) {
-        public static Badge ofFleet(int fleet) {
-            Random random = ThreadLocalRandom.current();
-            return new Badge(fleet, random.nextInt(Integer.MAX_VALUE), random.nextInt(Integer.MAX_VALUE));
-        }
-
-        /** Two nodes may be one server, where the session for one must not end that for the other. */
-        public Badge at(int node) {
-            return new Badge(fleet, key, number ^ node);
-        }
-    }
-
     /** @param another opens a second connection to the same node */
-    public JdbcLocks(Connection connection, Badge badge, Secrets secrets, Callable<DriverConnection> another)
+    public JdbcLocks(DriverConnection link, SessionMarker marker, Secrets secrets, Callable<DriverConnection> another)
             throws Exception {
-        Dialect dialect = Dialect.of(connection);
-        String id = dialect.remoteId(connection);
-        this.connection = connection;
+        String id = link.remoteId();
+        this.connection = link.connection();
         this.secrets = secrets;
-        this.key = badge.fleet();
-        this.sql = dialect.locks()
+        this.key = marker.fleet();
+        this.sql = LockSql.of(link.dialect())
                 .filter(known -> !id.isEmpty())
                 .orElseThrow(() -> refusal("this database has no session locks"));
-        if (Proxies.sharesSessions(connection, dialect, another)) {
+        if (Proxies.sharesSessions(link, id, another)) {
             throw refusal(
                     "a proxy shares the database's sessions among its clients, as PgBouncer does unless its pool_mode is session");
         }
         this.session = sessionByLock();
-        this.badge = badge;
-        this.direct = Long.toString(session).equals(dialect.idAtLogin(connection));
-        DeadHosts.endControlSession(connection, dialect, direct);
+        this.marker = marker;
+        this.direct = Long.toString(session).equals(link.dialect().idAtLogin(connection));
+        DeadHosts.endControlSession(link, direct);
     }
 
     @Override
@@ -113,18 +94,18 @@ public final class JdbcLocks implements Locks {
     /** Never through a proxy, where an id may stand for someone else's session. */
     @Override
     public void supersede() throws SQLException, InterruptedException {
-        if (!direct || take(badge)) {
+        if (!direct || take(marker)) {
             return;
         }
-        OptionalLong stale = holder(badge);
+        OptionalLong stale = holder(marker);
         if (stale.isPresent()) {
-            try (Statement statement = connection.createStatement()) {
-                statement.execute(sql.end(stale.getAsLong()));
+            try {
+                Queries.execute(connection, sql.end(stale.getAsLong()));
             } catch (SQLException goneOrAnothers) {
                 // If it lives on, the pool waits for its permits like any other member.
             }
         }
-        for (int tries = 1; !take(badge) && tries < END_TRIES; tries++) {
+        for (int tries = 1; !take(marker) && tries < END_TRIES; tries++) {
             Thread.sleep(END_WAIT_MILLIS);
         }
     }
@@ -132,31 +113,31 @@ public final class JdbcLocks implements Locks {
     @Override
     public void giveWay() throws SQLException {
         if (direct) {
-            release(badge);
+            release(marker);
         }
     }
 
     /** Some proxies answer a query for the session's id by themselves, and some databases only pretend to lock. */
     private long sessionByLock() throws SQLException {
-        Badge trial = Badge.ofFleet(key);
+        SessionMarker trial = SessionMarker.ofFleet(key);
         take(trial);
         OptionalLong holder = holder(trial);
         release(trial);
         return holder.orElseThrow(() -> refusal("the database does not show the locks that it grants"));
     }
 
-    private void release(Badge badge) throws SQLException {
-        inBatches(List.of(badge.number()), batch -> sql.release(badge.key(), batch));
+    private void release(SessionMarker marker) throws SQLException {
+        inBatches(List.of(marker.number()), batch -> sql.release(marker.key(), batch));
     }
 
-    private boolean take(Badge badge) throws SQLException {
-        return !inBatches(List.of(badge.number()), batch -> sql.take(badge.key(), batch))
+    private boolean take(SessionMarker marker) throws SQLException {
+        return !inBatches(List.of(marker.number()), batch -> sql.take(marker.key(), batch))
                 .isEmpty();
     }
 
-    private OptionalLong holder(Badge badge) throws SQLException {
+    private OptionalLong holder(SessionMarker marker) throws SQLException {
         List<Long> found = new ArrayList<>();
-        query(sql.holders(badge.key(), badge.number(), 1), row -> found.add(row.getLong(2)));
+        query(sql.holders(marker.key(), marker.number(), 1), row -> found.add(row.getLong(2)));
         return found.stream().mapToLong(id -> id).filter(id -> id != 0).findAny();
     }
 

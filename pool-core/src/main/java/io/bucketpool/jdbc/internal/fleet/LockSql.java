@@ -3,7 +3,9 @@ package io.bucketpool.jdbc.internal.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
@@ -80,6 +82,15 @@ public enum LockSql {
             return "CONCAT('bucketpool:', CRC32(IFNULL(DATABASE(), '')), ':" + key + ":', n)";
         }
     };
+
+    /** None if the database has no session locks. */
+    public static Optional<LockSql> of(Dialect dialect) {
+        return switch (dialect.protocol()) {
+            case POSTGRESQL -> Optional.of(POSTGRESQL);
+            case MARIADB, MYSQL -> Optional.of(MYSQL);
+            default -> Optional.empty();
+        };
+    }
 
     /** The key of a {@code sharedLimitName}. */
     public static int keyOf(String name) {

@@ -6,6 +6,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.sql.Readings;
@@ -42,6 +43,7 @@ final class Baseline {
     /** False for a driver that has no transactions and throws at a rollback, as Hive's does. */
     private final boolean canRollBack;
 
+    private final Readings readings;
     private final Session session;
     private final ReadOnlyGuard readOnlyGuard;
 
@@ -50,18 +52,18 @@ final class Baseline {
 
     /** Applies the settings to a new connection, and remembers the outcome. */
     Baseline(
-            Connection connection,
-            Dialect dialect,
+            DriverConnection link,
             JdbcSettings.Defaults defaults,
             Duration silenceLimit,
             Session session,
             ReadOnlyGuard readOnlyGuard,
             Readings readings)
             throws SQLException {
-        this.connection = connection;
-        this.dialect = dialect;
+        this.connection = link.connection();
+        this.dialect = link.dialect();
         this.defaults = defaults;
         this.session = session;
+        this.readings = readings;
         this.readOnlyGuard = readOnlyGuard;
         returnSqlChanges = defaults.returnSql() != null
                 && (!dialect.syntax().knowsHarmlessSql()
@@ -85,7 +87,7 @@ final class Baseline {
             capture(property);
         }
         readOnlyGuard.setUsual(canRestore(ConnectionProperty.READ_ONLY) && connection.isReadOnly());
-        remoteId = dialect.remoteId(connection);
+        remoteId = link.remoteId();
         setAutoCommit(autoCommit);
         connection.clearWarnings();
         restoreNetworkTimeout();
@@ -283,7 +285,7 @@ final class Baseline {
         } catch (SQLException e) {
             throw new SQLException(setting + " failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
-        if (dialect.mayOpenTransaction(sql)) {
+        if (!dialect.paysForRollback() || readings.of(sql).has(Trait.MAY_BEGIN)) {
             rollBack();
             setAutoCommit(true);
         }

@@ -100,16 +100,13 @@ public final class PhysicalConnection {
         this.silenceLimit = silenceLimit;
         this.secrets = secrets;
         connection = link.connection();
-        dialect = Dialect.of(connection);
+        dialect = link.dialect();
         Sessions sessions = shared.sessions();
         Readings readings = sessions.readings(dialect);
         session = new Session(
-                dialect,
-                defaults.sessionReset(),
-                sessions.log(),
-                () -> sessions.owner(connection, dialect, node, another));
+                dialect, defaults.sessionReset(), sessions.log(), () -> sessions.owner(link, node, another));
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
-        baseline = new Baseline(connection, dialect, defaults, silenceLimit, session, readOnly, readings);
+        baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, readings);
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         statements = new StatementWatch(readings, session, readOnly, recorder, transaction);

@@ -22,7 +22,7 @@ record StatementWatch(
     /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
     Reading note(String sql) throws SQLException {
         Reading statement = readings.of(sql);
-        recorder.note(sql);
+        recorder.note(sql, statement);
         readOnly.check(statement);
         session.note(sql, statement);
         return statement;

@@ -42,9 +42,8 @@ public final class WorkRecorder {
     /** Null until the borrower's first call. */
     private @Nullable GuardedLease lease;
 
-    // These outlast the borrow: the next often runs the same string, and storing a reference costs a GC barrier.
+    // It outlasts the borrow: the next often runs the same string, and storing a reference costs a GC barrier.
     private String sql = "";
-    private boolean sqlMayOpenTransaction;
 
     /** The thread of the latest statement, unless that is the lease's owner. */
     private @Nullable Thread guest;
@@ -153,14 +152,13 @@ public final class WorkRecorder {
     }
 
     /** Notes SQL that is about to run, or has been added to a batch. */
-    @SuppressWarnings("ReferenceEquality") // Only to save work.
-    void note(String next) {
+    @SuppressWarnings("ReferenceEquality") // Only to save the store.
+    void note(String next, Reading reading) {
         if (next != sql) {
-            sqlMayOpenTransaction = dialect.paysForRollback() && dialect.mayOpenTransaction(next);
             sql = next;
         }
         hasSql = true;
-        mayHaveOpenedTransaction |= sqlMayOpenTransaction;
+        mayHaveOpenedTransaction |= reading.has(Trait.MAY_BEGIN);
     }
 
     void statementBegins(Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
@@ -212,7 +210,7 @@ public final class WorkRecorder {
 
     void clear() {
         if (sql.length() > LONGEST_KEPT) {
-            note("");
+            sql = "";
         }
         lease = null;
         guest = null;

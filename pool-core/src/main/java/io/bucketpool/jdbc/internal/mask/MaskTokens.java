@@ -61,11 +61,11 @@ final class MaskTokens {
     private String gap = "";
     private boolean whole;
 
-    MaskTokens(Pattern pattern, boolean hasDollarQuotes, String sql) {
+    MaskTokens(Pattern pattern, boolean hasDollarQuotes, int mostTokens, String sql) {
         this.hasDollarQuotes = hasDollarQuotes;
         text = sql.substring(0, Math.min(sql.length(), MOST_READ));
         whole = text.length() == sql.length();
-        read(pattern.matcher(text));
+        read(pattern.matcher(text), mostTokens);
         tokens.add(new Token(Kind.END, "", gap));
     }
 
@@ -88,9 +88,9 @@ final class MaskTokens {
         return whole;
     }
 
-    private void read(Matcher found) {
+    private void read(Matcher found, int mostTokens) {
         while (found.find()) {
-            if (tokens.size() > 2 * SqlMask.LONGEST || isInDoubt(found)) {
+            if (tokens.size() > mostTokens || isInDoubt(found)) {
                 if (whole && found.group().equals("'")) {
                     forgetAfterFirstString();
                 }

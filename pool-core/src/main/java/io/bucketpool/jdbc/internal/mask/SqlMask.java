@@ -29,7 +29,7 @@ public enum SqlMask {
     }
 
     public String apply(String sql) {
-        MaskTokens tokens = new MaskTokens(token, this == STANDARD, sql);
+        MaskTokens tokens = new MaskTokens(token, this == STANDARD, 2 * LONGEST, sql);
         String line = SafeText.message(new MaskWords(tokens.list()).masked().strip());
         return tokens.isWhole() && line.length() <= LONGEST ? line : cut(line) + REST;
     }

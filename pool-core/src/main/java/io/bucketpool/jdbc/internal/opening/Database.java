@@ -7,7 +7,7 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Account;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.driver.DriverLoader;
 import io.bucketpool.jdbc.internal.driver.Drivers;
 import io.bucketpool.jdbc.internal.driver.XaSource;
@@ -32,9 +32,6 @@ public final class Database implements AutoCloseable {
                     + " unwrap to its classes or catch its exceptions by class, and Hibernate's JSON columns can fail."
                     + " To share the driver, give a driverModule on WildFly, and elsewhere put it on the class path.";
 
-    /** A short borrow timeout must not keep the pool from ever connecting to a database whose logins are slow. */
-    private static final Duration LEAST_SILENCE_LIMIT = Duration.ofSeconds(5);
-
     private final @Nullable DriverLoader loader;
     private final Credentials configured;
     private final List<Server> servers = new ArrayList<>();
@@ -43,7 +40,7 @@ public final class Database implements AutoCloseable {
     private volatile LongSupplier clock = System::nanoTime;
 
     /** One for each node. */
-    private record Server(Dialer dialer, Account account, EmbeddedDatabase anchor) {}
+    private record Server(Dialer dialer, Account account, EmbeddedDatabase embedded) {}
 
     /** What a driver has opened. */
     private record Dialled(Connection connection, @Nullable XAConnection xaConnection) {}
@@ -56,13 +53,13 @@ public final class Database implements AutoCloseable {
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
             ClassLoader named = source.driverModule() == null ? loader : server.module(source.driverModule());
-            configured = settings.login().credentials(server, new Drivers(source, secrets, named));
+            configured = settings.login().credentials(server, new Drivers(source, secrets, named)::passwordSupplier);
             for (String node : settings.cluster().orOneUnnamed()) {
                 JdbcSettings.Source own =
                         source.withUrl(EmbeddedDatabase.named(source.at(node).url()));
                 servers.add(new Server(
                         dialer(own, new Drivers(own, secrets, named), configured),
-                        new Account(Dialect.ofUrl(own.url()), System::nanoTime),
+                        new Account(Dialects.ofUrl(own.url()), System::nanoTime),
                         new EmbeddedDatabase(own.url())));
             }
         } catch (RuntimeException | LinkageError e) {
@@ -71,11 +68,6 @@ public final class Database implements AutoCloseable {
             throw new IllegalArgumentException(secrets.scrub(
                     e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()));
         }
-    }
-
-    /** How long the database may be silent in a call of the pool's own. */
-    public static Duration silenceLimit(Duration connectTimeout) {
-        return connectTimeout.compareTo(LEAST_SILENCE_LIMIT) > 0 ? connectTimeout : LEAST_SILENCE_LIMIT;
     }
 
     /** Those that the settings give. */
@@ -100,7 +92,7 @@ public final class Database implements AutoCloseable {
 
     /** Lets an embedded database in a file shut down, if the pool has no connection to it. */
     public void freeFiles() {
-        servers.forEach(server -> server.anchor().freeFiles());
+        servers.forEach(server -> server.embedded().freeFiles());
     }
 
     /** Where the driver can be told so, it gives up on a silent database. */
@@ -113,20 +105,23 @@ public final class Database implements AutoCloseable {
         Dialled dialled;
         try {
             dialled = server.account()
-                    .logIn(who, silenceLimit(timeout), same -> server.dialer().dial(who, limits));
+                    .logIn(
+                            who,
+                            DriverConnection.silenceLimit(timeout),
+                            same -> server.dialer().dial(who, limits));
         } catch (Throwable e) {
             loginLimit.failed();
             releaseLoader();
             throw e;
         }
-        server.anchor().opened();
-        Step<SQLException> close = () -> server.anchor().close(dialled.connection(), () -> hangUp(dialled));
+        server.embedded().opened();
+        Step<SQLException> close = () -> server.embedded().close(dialled.connection(), () -> hangUp(dialled));
         try {
             LoginLimit.lift(dialled.connection(), limits);
             DriverConnection link = new DriverConnection(
                     dialled.connection(),
                     dialled.xaConnection(),
-                    new DriverConnection.Origin(server.account(), who, clock, close));
+                    new DriverConnection.Opened(server.account(), who, clock, close));
             server.account().reached(link.dialect());
             return link;
         } catch (Throwable e) {
@@ -138,7 +133,7 @@ public final class Database implements AutoCloseable {
     /** Call once. The driver is unloaded when its last link, of any pool, has closed too. */
     @Override
     public void close() {
-        servers.forEach(server -> server.anchor().lift());
+        servers.forEach(server -> server.embedded().release());
         releaseLoader();
     }
 

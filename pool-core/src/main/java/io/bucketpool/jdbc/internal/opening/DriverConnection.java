@@ -3,11 +3,12 @@ package io.bucketpool.jdbc.internal.opening;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.jdbc.internal.calls.Errors;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
-import io.bucketpool.jdbc.internal.cluster.Inquiry;
 import io.bucketpool.jdbc.internal.credentials.Account;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
 import java.net.Socket;
 import java.net.SocketException;
@@ -31,38 +32,46 @@ public final class DriverConnection implements AutoCloseable {
 
     private static final Duration ABORT_WAIT_IN_SILENCE = Duration.ofMillis(200);
 
+    /** A short borrow timeout must not keep the pool from ever connecting to a database whose logins are slow. */
+    private static final Duration LEAST_SILENCE_LIMIT = Duration.ofSeconds(5);
+
     private final Connection connection;
     private final @Nullable XAConnection xaConnection;
-    private final Origin origin;
+    private final Opened opened;
     private final Dialect dialect;
     private final Protocol protocol;
     private final Sockets sockets;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile @Nullable Whereabouts whereabouts;
+    private volatile @Nullable ServerSession serverSession;
     private volatile NodeReport reached = NodeReport.NO_ROLE;
     private volatile @Nullable DirectCall directCall;
     private volatile @Nullable Callable<DriverConnection> another;
 
     /** How a connection came about, and what its end is owed. */
-    record Origin(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
+    record Opened(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
 
     /**
      * A session, as its server knows it.
      *
      * @param socket a driver that has reconnected by itself has another, and then another session
      */
-    public record Whereabouts(String server, long session, Socket socket) {}
+    public record ServerSession(String server, long session, Socket socket) {}
 
     /** A call to the driver that passes no handle, as a server's commit does. The time is the pool's. */
     public record DirectCall(Thread thread, long since) {}
 
-    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Origin origin) throws SQLException {
+    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Opened opened) throws SQLException {
         this.connection = connection;
         this.xaConnection = xaConnection;
-        this.origin = origin;
-        this.dialect = Dialect.of(connection);
-        this.protocol = Protocol.of(dialect);
+        this.opened = opened;
+        this.dialect = Dialects.of(connection);
+        this.protocol = dialect.protocol();
         this.sockets = new Sockets(connection, protocol);
+    }
+
+    /** How long the database may be silent in a call of the pool's own. */
+    public static Duration silenceLimit(Duration connectTimeout) {
+        return connectTimeout.compareTo(LEAST_SILENCE_LIMIT) > 0 ? connectTimeout : LEAST_SILENCE_LIMIT;
     }
 
     public Connection connection() {
@@ -71,7 +80,7 @@ public final class DriverConnection implements AutoCloseable {
 
     /** Null if it is only in the URL. */
     public @Nullable String user() {
-        return origin.who().user();
+        return opened.who().user();
     }
 
     public Dialect dialect() {
@@ -96,70 +105,58 @@ public final class DriverConnection implements AutoCloseable {
         int millis = (int) Math.min(limit.toMillis(), Integer.MAX_VALUE);
         try {
             connection.setNetworkTimeout(Runnable::run, millis);
-            // H2 ignores that.
-            for (Socket socket : protocol == Protocol.H2 ? sockets.find() : List.<Socket>of()) {
+            for (Socket socket : socketsToLimit()) {
                 socket.setSoTimeout(millis);
             }
         } catch (SQLFeatureNotSupportedException optional) {
             // Then only the driver's own timeouts apply.
         } catch (SocketException e) {
-            throw new SQLException("The connection is lost", "08006", e);
+            throw lost(e);
         }
     }
 
     /** Asks the server which session this is, so that another connection can later ask after it. */
     public void locate(Duration limit) throws SQLException {
         Socket socket = socket();
-        if (socket == null) {
-            return;
+        if (socket != null) {
+            withSilenceLimit(limit, () -> serverSession = identify(socket));
         }
-        int usersTimeout = connection.getNetworkTimeout();
-        connection.setNetworkTimeout(Runnable::run, (int) Math.min(limit.toMillis(), Integer.MAX_VALUE));
-        try {
-            String[] answer = String.valueOf(protocol.whereabouts(connection)).split(" ", 2);
-            // A proxy makes up the id that it gives at the login, and may pass the session on to another client.
-            boolean direct = protocol == Protocol.H2 || answer[0].equals(dialect.idAtLogin(connection));
-            if (direct && answer.length == 2 && answer[0].matches("[0-9]{1,18}")) {
-                whereabouts = new Whereabouts(answer[1], Long.parseLong(answer[0]), socket);
-            }
-        } catch (SQLException e) {
-            // Other databases speak these drivers' protocols without having the functions.
-            if (Errors.anyMatch(e, dialect::isFatal)) {
-                throw e;
-            }
-        }
-        connection.setNetworkTimeout(Runnable::run, usersTimeout);
     }
 
-    /** Asks the server what it is, and keeps the answer. */
-    public NodeReport inquire(Inquiry inquiry, Duration limit) throws SQLException {
-        withSilenceLimit(limit, () -> reached = inquiry.ask());
-        return reached;
+    /** The database's id for the session, or an empty string. It is asked for only if {@link #locate} has not found it. */
+    public String remoteId() throws SQLException {
+        ServerSession known = serverSession();
+        return known == null ? dialect.remoteId(connection) : Long.toString(known.session());
+    }
+
+    /** Keeps what the server has said of itself. */
+    public void setReached(NodeReport report) {
+        reached = report;
     }
 
     /** For the pool's own SQL on a connection that will be lent. After a failure it must be closed. */
     public void withSilenceLimit(Duration limit, Step<SQLException> step) throws SQLException {
-        int usersTimeout = connection.getNetworkTimeout();
+        Duration before = presentSilenceLimit();
         limitSilence(limit);
         step.run();
-        connection.setNetworkTimeout(Runnable::run, usersTimeout);
+        limitSilence(before);
     }
 
-    /** The last answer to {@link #inquire}. */
+    /** What the server last said of itself. It has no role if it was never asked. */
     public NodeReport reached() {
         return reached;
     }
 
     /** Null if {@link #locate} could not be sure, or if that is out of date. Never blocks. */
-    public @Nullable Whereabouts whereabouts() {
-        Whereabouts known = whereabouts;
+    public @Nullable ServerSession serverSession() {
+        ServerSession known = serverSession;
         return known != null && known.socket().equals(socket()) ? known : null;
     }
 
     /** Runs a step that calls the driver past the handles, so that the pool knows that a thread is waiting here. */
     public <E extends Exception> void callDirectly(Step<E> step) throws E {
         DirectCall outer = directCall;
-        directCall = new DirectCall(Thread.currentThread(), origin.clock().getAsLong());
+        directCall = new DirectCall(Thread.currentThread(), opened.clock().getAsLong());
         try {
             step.run();
         } finally {
@@ -182,14 +179,14 @@ public final class DriverConnection implements AutoCloseable {
             statement.cancel();
             return;
         }
-        Account account = origin.account();
+        Account account = opened.account();
         try {
-            if (!account.hasRefused(origin.who())) {
-                account.cancel(origin.who(), statement::cancel);
+            if (!account.hasRefused(opened.who())) {
+                account.cancel(opened.who(), statement::cancel);
                 return;
             }
         } catch (SQLException e) {
-            if (!account.hasRefused(origin.who())) {
+            if (!account.hasRefused(opened.who())) {
                 throw e;
             }
         }
@@ -199,7 +196,7 @@ public final class DriverConnection implements AutoCloseable {
     /** Without this, a statement that was aborted would run on, and under autocommit be stored. */
     private void cancelFromAnother() throws SQLException {
         Callable<DriverConnection> logIn = another;
-        Whereabouts there = whereabouts();
+        ServerSession there = serverSession();
         String refusal = "The statement cannot be cancelled, since the password of its connection is now refused";
         if (logIn == null || there == null) {
             throw new SQLException(refusal, "28000");
@@ -207,11 +204,11 @@ public final class DriverConnection implements AutoCloseable {
         try (DriverConnection second = logIn.call()) {
             second.limitSilence(ABORT_WAIT);
             second.locate(ABORT_WAIT);
-            Whereabouts here = second.whereabouts();
+            ServerSession here = second.serverSession();
             if (here == null || !here.server().equals(there.server())) {
                 throw new SQLException("A new connection leads to another server");
             }
-            Dialect.execute(second.connection(), "KILL QUERY " + there.session());
+            Queries.execute(second.connection(), "KILL QUERY " + there.session());
         } catch (Exception e) {
             throw new SQLException(refusal, "28000", e);
         }
@@ -234,7 +231,7 @@ public final class DriverConnection implements AutoCloseable {
         }
         try {
             // MariaDB's abort logs in to kill the session.
-            if (protocol != Protocol.MARIADB || !(silent || origin.account().hasRefused(origin.who()))) {
+            if (protocol != Protocol.MARIADB || !(silent || opened.account().hasRefused(opened.who()))) {
                 TimedCall.succeeds(silent ? ABORT_WAIT_IN_SILENCE : ABORT_WAIT, () -> {
                     connection.abort(Runnable::run);
                     return true;
@@ -248,7 +245,43 @@ public final class DriverConnection implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         if (!closed.getAndSet(true)) {
-            origin.close().run();
+            opened.close().run();
         }
+    }
+
+    private Duration presentSilenceLimit() throws SQLException {
+        List<Socket> own = socketsToLimit();
+        try {
+            return Duration.ofMillis(
+                    own.isEmpty() ? connection.getNetworkTimeout() : own.get(0).getSoTimeout());
+        } catch (SocketException e) {
+            throw lost(e);
+        }
+    }
+
+    /** H2 ignores the network timeout. */
+    private List<Socket> socketsToLimit() {
+        return protocol == Protocol.H2 ? sockets.find() : List.of();
+    }
+
+    private @Nullable ServerSession identify(Socket socket) throws SQLException {
+        try {
+            String[] answer = String.valueOf(protocol.identify(connection)).split(" ", 2);
+            // A proxy makes up the id that it gives at the login, and may pass the session on to another client.
+            boolean direct = protocol == Protocol.H2 || answer[0].equals(dialect.idAtLogin(connection));
+            return direct && answer.length == 2 && answer[0].matches("[0-9]{1,18}")
+                    ? new ServerSession(answer[1], Long.parseLong(answer[0]), socket)
+                    : null;
+        } catch (SQLException e) {
+            // Other databases speak these drivers' protocols without having the functions.
+            if (Errors.anyMatch(e, dialect::isFatal)) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    private static SQLException lost(SocketException cause) {
+        return new SQLException("The connection is lost", "08006", cause);
     }
 }

@@ -59,7 +59,7 @@ final class EmbeddedDatabase {
         synchronized (this) {
             open++;
         }
-        letGo();
+        runKeptClose();
     }
 
     /** Runs the close of a connection whose work has been rolled back, now or later. */
@@ -81,19 +81,19 @@ final class EmbeddedDatabase {
     /** For a pool that an operator has emptied, perhaps to copy the file. */
     void freeFiles() {
         if (!inMemory) {
-            letGo();
+            runKeptClose();
         }
     }
 
     /** For the end of the pool. */
-    void lift() {
+    void release() {
         synchronized (this) {
             needed = false;
         }
-        letGo();
+        runKeptClose();
     }
 
-    private void letGo() {
+    private void runKeptClose() {
         Step<SQLException> close;
         synchronized (this) {
             close = kept;

@@ -36,7 +36,9 @@ public final class LoginChecks {
     }
 
     public void check(DriverConnection link, Events events) throws SQLException {
-        String missing = settings.isXa() ? RecoveryRights.missing(link.connection(), link.xaResource()) : "";
+        String missing = settings.isXa()
+                ? RecoveryRights.missing(link.connection(), link.dialect().transactions, link.xaResource())
+                : "";
         if (!missingRights.getAndSet(missing).equals(missing) && !missing.isEmpty()) {
             events.log(
                     Level.WARNING,

@@ -3,11 +3,13 @@ package io.bucketpool.jdbc.internal.opening;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
+import io.bucketpool.jdbc.internal.driver.Drivers;
+import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,22 +25,18 @@ final class LoginLimit {
     private static final String SOCKET_TIMEOUT = "socketTimeout";
 
     private final Dialect dialect;
-    private final String url;
-    private final boolean xa;
-    private final String given;
+    private final JdbcSettings.Source source;
     private final long hosts;
 
     /** A connect has failed, perhaps because a share of a short timeout is too little for a login. */
     private volatile boolean patient;
 
     LoginLimit(JdbcSettings.Source source) {
-        dialect = Dialect.ofUrl(source.url());
-        url = source.url();
-        xa = source.xaDataSourceClass() != null;
-        given = plain(source.url() + source.driverProperties().keySet());
+        dialect = Dialects.ofUrl(source.url());
+        this.source = source;
         Matcher listed = HOSTS.matcher(source.url().replaceAll("\\([^)]*\\)", ""));
         // Oracle's one limit covers all of its hosts.
-        hosts = listed.find() && !given.startsWith("jdbc:oracle:")
+        hosts = listed.find() && dialect.syntax() != Syntax.ORACLE
                 ? 1 + listed.group(1).chars().filter(letter -> letter == ',').count()
                 : 1;
     }
@@ -46,15 +44,11 @@ final class LoginLimit {
     /** A silent host must leave time for the next. PostgreSQL's driver waits for each twice, with TLS and without. */
     Map<String, String> properties(Duration connectTimeout) {
         Duration share = hosts == 1 ? connectTimeout : connectTimeout.dividedBy(2 * hosts);
-        Duration each = hosts == 1 || patient ? Database.silenceLimit(share) : share;
-        Map<String, String> limits = new HashMap<>(dialect.loginLimits(Math.max(1, Times.seconds(each)), url, xa));
-        limits.keySet().removeIf(name -> given.contains(plain(name)));
+        Duration each = hosts == 1 || patient ? DriverConnection.silenceLimit(share) : share;
+        Map<String, String> limits = new HashMap<>(dialect.loginLimits(
+                Math.max(1, Times.seconds(each)), source.url(), source.xaDataSourceClass() != null));
+        limits.keySet().removeIf(name -> Drivers.isGiven(source, name));
         return limits;
-    }
-
-    /** A property may be spelled in any case, and with dots or underscores. */
-    private static String plain(String names) {
-        return names.toLowerCase(Locale.ROOT).replaceAll("[._]", "");
     }
 
     void failed() {

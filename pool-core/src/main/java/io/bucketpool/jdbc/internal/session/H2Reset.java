@@ -1,7 +1,7 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -57,12 +57,12 @@ final class H2Reset implements Reset {
             return false;
         }
         for (String key : keys) {
-            Dialect.execute(connection, undo(key));
+            Queries.execute(connection, undo(key));
         }
         if (connection.getTransactionIsolation() != isolation) {
             connection.setTransactionIsolation(isolation);
         }
-        Dialect.execute(connection, "CALL RAND(" + ThreadLocalRandom.current().nextInt() + ")");
+        Queries.execute(connection, "CALL RAND(" + ThreadLocalRandom.current().nextInt() + ")");
         return true;
     }
 
@@ -83,7 +83,7 @@ final class H2Reset implements Reset {
         Map<String, String> commands = new HashMap<>(Map.of(
                 "TIME ZONE", "SET TIME ZONE LOCAL",
                 "NON_KEYWORDS", "SET NON_KEYWORDS",
-                "LOCK_TIMEOUT", "SET LOCK_TIMEOUT " + Dialect.query(connection, "CALL LOCK_TIMEOUT()")));
+                "LOCK_TIMEOUT", "SET LOCK_TIMEOUT " + Queries.query(connection, "CALL LOCK_TIMEOUT()")));
         try (Statement statement = connection.createStatement()) {
             ResultSet rows = statement.executeQuery("SELECT * FROM INFORMATION_SCHEMA.SESSION_STATE");
             while (rows.next()) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.function.Step;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -87,10 +87,10 @@ final class MySqlReset implements Reset {
     @Override
     public boolean run(boolean cacheIsOutdated) throws SQLException {
         reset.run();
-        Dialect.execute(connection, setVariables);
+        Queries.execute(connection, setVariables);
         Place now = place(connection);
         if (!now.role().equals(home.role())) {
-            Dialect.execute(connection, "SET ROLE " + home.role());
+            Queries.execute(connection, "SET ROLE " + home.role());
         }
         if (Objects.equals(now.database(), home.database())) {
             return true;
@@ -99,13 +99,13 @@ final class MySqlReset implements Reset {
         if (home.database() == null) {
             return false;
         }
-        Dialect.execute(connection, "USE `" + home.database().replace("`", "``") + "`");
+        Queries.execute(connection, "USE `" + home.database().replace("`", "``") + "`");
         return true;
     }
 
     @Override
     public boolean holdsLock() throws SQLException {
-        return !"0".equals(Dialect.query(connection, RELEASE_LOCKS));
+        return !"0".equals(Queries.query(connection, RELEASE_LOCKS));
     }
 
     private static Place place(Connection connection) throws SQLException {

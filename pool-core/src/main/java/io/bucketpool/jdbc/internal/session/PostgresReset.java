@@ -1,7 +1,7 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -53,7 +53,7 @@ final class PostgresReset implements Reset {
     public boolean run(boolean cacheIsOutdated) throws SQLException {
         if (wipeAndFindPrepared() || cacheIsOutdated) {
             // The driver sees this, and prepares its own again.
-            Dialect.execute(connection, "DEALLOCATE ALL");
+            Queries.execute(connection, "DEALLOCATE ALL");
         }
         // The driver keeps those that arrived before UNLISTEN.
         DriverMethods.call(takeNotifications, executor);
@@ -62,7 +62,7 @@ final class PostgresReset implements Reset {
 
     @Override
     public boolean holdsLock() throws SQLException {
-        return Dialect.query(connection, HOLDS_LOCK) != null;
+        return Queries.query(connection, HOLDS_LOCK) != null;
     }
 
     private boolean wipeAndFindPrepared() throws SQLException {

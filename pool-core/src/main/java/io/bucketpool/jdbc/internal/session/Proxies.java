@@ -16,16 +16,18 @@ public final class Proxies {
      * Such a proxy gives two clients the same session in turn, or one client different ones. The first client asks twice
      * running, or two sessions that are handed out in rotation would pass for one each.
      *
+     * @param id the session's {@linkplain DriverConnection#remoteId id}
      * @param another opens a second connection to the same address, which is needed only if a proxy is there at all
      */
-    public static boolean sharesSessions(Connection connection, Dialect dialect, Callable<DriverConnection> another)
+    public static boolean sharesSessions(DriverConnection link, String id, Callable<DriverConnection> another)
             throws Exception {
-        String id = dialect.remoteId(connection);
+        Connection connection = link.connection();
+        Dialect dialect = link.dialect();
         if (id.isEmpty() || id.equals(dialect.idAtLogin(connection))) {
             return false;
         }
         try (DriverConnection second = another.call()) {
-            second.connection().setNetworkTimeout(Runnable::run, (int) Control.PATIENCE.toMillis());
+            second.limitSilence(Control.PATIENCE);
             for (int trial = 0; trial < TRIALS; trial++) {
                 if (!id.equals(dialect.remoteId(connection))
                         || id.equals(dialect.remoteId(second.connection()))

@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.session;
 
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Syntax;
@@ -60,13 +62,13 @@ public final class ReadOnlyGuard {
         }
         String access = readOnly ? "ONLY" : "WRITE";
         if (syntax == Syntax.MYSQL) {
-            Dialect.execute(connection, "SET SESSION TRANSACTION READ " + access);
+            Queries.execute(connection, "SET SESSION TRANSACTION READ " + access);
             return;
         }
         // A rollback would undo it. No transaction is open, or the driver would have refused setReadOnly.
         boolean autoCommit = connection.getAutoCommit();
         connection.setAutoCommit(true);
-        Dialect.execute(connection, "SET SESSION CHARACTERISTICS AS TRANSACTION READ " + access);
+        Queries.execute(connection, "SET SESSION CHARACTERISTICS AS TRANSACTION READ " + access);
         connection.setAutoCommit(autoCommit);
     }
 
@@ -85,6 +87,6 @@ public final class ReadOnlyGuard {
     private boolean isHintDropped() throws SQLException {
         return syntax == Syntax.POSTGRESQL
                 && connection.getAutoCommit()
-                && !Dialect.ask(connection, "hintReadOnly").equals("false");
+                && !DriverMethods.text(connection, "hintReadOnly").equals("false");
     }
 }

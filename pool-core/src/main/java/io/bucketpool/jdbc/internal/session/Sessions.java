@@ -5,7 +5,6 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.sql.Readings;
 import io.bucketpool.jdbc.internal.sql.Syntax;
-import java.sql.Connection;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,17 +38,17 @@ public final class Sessions {
     }
 
     /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
-    public Owner owner(Connection connection, Dialect dialect, int node, Callable<DriverConnection> another) {
-        if (dialect.syntax() != Syntax.POSTGRESQL) {
+    public Owner owner(DriverConnection link, int node, Callable<DriverConnection> another) {
+        if (link.dialect().syntax() != Syntax.POSTGRESQL) {
             return Owner.POOL;
         }
-        Owner owner = ownerByNode.computeIfAbsent(node, first -> ask(connection, dialect, another));
+        Owner owner = ownerByNode.computeIfAbsent(node, first -> ask(link, another));
         return owner == null ? Owner.UNKNOWN : owner;
     }
 
-    private static @Nullable Owner ask(Connection connection, Dialect dialect, Callable<DriverConnection> another) {
+    private static @Nullable Owner ask(DriverConnection link, Callable<DriverConnection> another) {
         try {
-            return Proxies.sharesSessions(connection, dialect, another) ? Owner.PROXY : Owner.POOL;
+            return Proxies.sharesSessions(link, link.remoteId(), another) ? Owner.PROXY : Owner.POOL;
         } catch (Exception noAnswer) {
             // The next connect asks again. If this connection is at fault, its set-up says so.
             return null;

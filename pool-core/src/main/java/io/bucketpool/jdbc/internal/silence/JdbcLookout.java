@@ -10,8 +10,8 @@ import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.LoginNotTried;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
+import io.bucketpool.jdbc.internal.driver.Drivers;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
-import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -20,7 +20,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -72,10 +71,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     public JdbcLookout(DatabaseConnector<PhysicalConnection> connector, JdbcSettings.Source source, Door door) {
         this.connector = connector;
         this.door = door;
-        String given = (source.url() + source.driverProperties().keySet())
-                .toLowerCase(Locale.ROOT)
-                .replaceAll("[._]", "");
-        this.plainSockets = !given.contains("socketfactory") && !given.contains("socksproxy");
+        this.plainSockets = !Drivers.isGiven(source, "socketFactory") && !Drivers.isGiven(source, "socksProxy");
     }
 
     /** Call this for each new connection. */
@@ -107,13 +103,13 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                     if (moved == CallProgress.Since.MOVED) {
                         return Sighting.FINE;
                     }
-                    Protocol.Session session = outcome.visit() == null
+                    Protocol.SessionState session = outcome.visit() == null
                             ? null
                             : outcome.visit().sessions().get(connection.link());
                     if (session != null) {
                         return isLost(session, work, moved) ? Sighting.LOST : Sighting.FINE;
                     }
-                    Protocol protocol = Protocol.of(connection.link().dialect());
+                    Protocol protocol = connection.link().dialect().protocol();
                     boolean unheard = silent.computeIfAbsent(
                             SessionSurvey.addressOf(connection.link()),
                             address -> isSilent(address, protocol, outcome, half));
@@ -138,9 +134,9 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     }
 
     /** An idle session is no fault while the call is busy at our end, or waits for a notification through {@code unwrap}. */
-    private static boolean isLost(Protocol.Session session, Work work, CallProgress.Since moved) {
-        return session == Protocol.Session.GONE
-                || (session == Protocol.Session.IDLE
+    private static boolean isLost(Protocol.SessionState session, Work work, CallProgress.Since moved) {
+        return session == Protocol.SessionState.GONE
+                || (session == Protocol.SessionState.IDLE
                         && moved == CallProgress.Since.STOOD_STILL
                         && work.activity() == Activity.RUNNING
                         && work.thread() != null
@@ -184,7 +180,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         boolean slow = earlier != null
                 && earlier.giveUpAt() + 2 * patience.toNanos() - now > 0
                 && await(earlier.visit(), Duration.ZERO).reply() == Reply.ANSWERED;
-        Duration limit = Database.silenceLimit(patience);
+        Duration limit = DriverConnection.silenceLimit(patience);
         AtomicBoolean dialled = new AtomicBoolean();
         FutureTask<SessionSurvey> visit = new FutureTask<>(() -> {
             try (DriverConnection second = door.open(node, limit, () -> dialled.set(true))) {

@@ -2,7 +2,7 @@ package io.bucketpool.jdbc.internal.silence;
 
 import io.bucketpool.jdbc.internal.dialect.Protocol;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
-import io.bucketpool.jdbc.internal.opening.DriverConnection.Whereabouts;
+import io.bucketpool.jdbc.internal.opening.DriverConnection.ServerSession;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.sql.SQLException;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
  * @param address where it led, which need not be where the waiting connections do
  * @param sessions what the server said of those that are its own
  */
-record SessionSurvey(@Nullable InetSocketAddress address, Map<DriverConnection, Protocol.Session> sessions) {
+record SessionSurvey(@Nullable InetSocketAddress address, Map<DriverConnection, Protocol.SessionState> sessions) {
     static SessionSurvey over(DriverConnection second, List<DriverConnection> waiting, Duration limit)
             throws SQLException {
         second.limitSilence(limit);
         second.locate(limit);
-        Whereabouts here = second.whereabouts();
+        ServerSession here = second.serverSession();
         Duration idleFor = Duration.ofSeconds(Math.max(1, limit.toSeconds()));
-        Map<DriverConnection, Protocol.Session> sessions = new HashMap<>();
+        Map<DriverConnection, Protocol.SessionState> sessions = new HashMap<>();
         for (DriverConnection link : waiting) {
-            Whereabouts there = link.whereabouts();
+            ServerSession there = link.serverSession();
             if (here != null && there != null && here.server().equals(there.server())) {
-                sessions.put(link, Protocol.of(second.dialect()).ask(second.connection(), there.session(), idleFor));
+                sessions.put(link, second.dialect().protocol().stateOf(second.connection(), there.session(), idleFor));
             }
         }
         return new SessionSurvey(addressOf(second), sessions);

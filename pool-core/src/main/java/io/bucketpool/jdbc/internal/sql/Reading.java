@@ -16,6 +16,8 @@ public record Reading(int traits) {
     /** For a call that runs no text of the application's, such as {@code updateRow}. */
     public static final Reading ROW_CHANGE = of(List.of(WORKS));
 
+    public static final Reading NOTHING = new Reading(0);
+
     private static final int ENDS = bit(COMMITS) | bit(ROLLS_BACK);
     private static final int SWITCHES = bit(TURNS_AUTOCOMMIT_OFF) | bit(TURNS_AUTOCOMMIT_ON);
 
@@ -27,7 +29,16 @@ public record Reading(int traits) {
         return new Reading(bits);
     }
 
+    Reading with(Trait trait) {
+        return new Reading(traits | bit(trait));
+    }
+
     public boolean has(Trait trait) {
+        return has(traits, trait);
+    }
+
+    /** For whoever keeps only the {@link #traits}. */
+    public static boolean has(int traits, Trait trait) {
         return (traits & bit(trait)) != 0;
     }
 

@@ -28,6 +28,10 @@ final class StatementReader {
             "pg_advisory_xact_lock",
             "pg_try_advisory_xact_lock");
 
+    /** The statements of SQL Server need no semicolon between them, so any of these may open a transaction. */
+    private static final Set<String> OPENERS_IN_A_BATCH =
+            Set.of("begin", "exec", "execute", "implicit_transactions", "ansi_defaults");
+
     private static final Set<Trait> OF_THE_SESSION = EnumSet.range(Trait.SETS, Trait.LASTS);
 
     /** A BEGIN that is followed by anything else opens a block of code. */
@@ -50,6 +54,15 @@ final class StatementReader {
         this.tokens = tokens;
         this.first = tokens.get(0);
         this.syntax = syntax;
+    }
+
+    /** For the tokens of a whole text. */
+    static boolean isOneQueryOrChange(List<String> text, Syntax syntax) {
+        int end = text.indexOf(";");
+        return (QUERIES.contains(text.get(0)) || CHANGES.contains(text.get(0)))
+                && (end < 0 || end == text.size() - 1)
+                && !text.contains(Lexer.UNCLOSED)
+                && (syntax != Syntax.SQL_SERVER || Collections.disjoint(OPENERS_IN_A_BATCH, text));
     }
 
     /** @param inBlock whether it is a part of a block of code, where an END or a COMMIT may not run, or not now */

@@ -40,6 +40,9 @@ final class TextReader {
             }
             start = end + 1;
         }
-        return all == null ? new Reading(0) : all;
+        if (all == null) {
+            return Reading.NOTHING;
+        }
+        return StatementReader.isOneQueryOrChange(tokens, syntax) ? all : all.with(Trait.MAY_BEGIN);
     }
 }

@@ -23,6 +23,9 @@ public enum Trait {
     WORKS,
     /** It only changes the schema, before which some databases commit. */
     DEFINES,
+    /** It is not plainly one query or change, and so may leave a transaction open in spite of autocommit. */
+    MAY_BEGIN,
+
     BEGINS,
     COMMITS,
     ROLLS_BACK,

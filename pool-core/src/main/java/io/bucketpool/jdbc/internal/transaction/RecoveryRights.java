@@ -1,9 +1,6 @@
 package io.bucketpool.jdbc.internal.transaction;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.dialect.H2;
-import io.bucketpool.jdbc.internal.dialect.MySqlFamily;
-import io.bucketpool.jdbc.internal.dialect.PostgreSql;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -17,12 +14,10 @@ public final class RecoveryRights {
     private RecoveryRights() {}
 
     /** What the user lacks, or an empty string. For a connection that is in no branch. */
-    public static String missing(Connection connection, XAResource driver) throws SQLException {
-        Dialect dialect = Dialect.of(connection);
-        TransactionRules rules = dialect.transactions;
+    public static String missing(Connection connection, TransactionRules rules, XAResource driver) throws SQLException {
         try {
-            if (dialect instanceof MySqlFamily || rules.recoveryGrant().isEmpty()) {
-                return missingNow(connection, dialect);
+            if (rules == TransactionRules.INNODB || rules.recoveryGrant().isEmpty()) {
+                return missingNow(connection, rules);
             }
             driver.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
             return "";
@@ -36,18 +31,18 @@ public final class RecoveryRights {
     }
 
     /** As {@link #missing}, as far as the database can be asked in the middle of a branch. */
-    public static String missingNow(Connection connection, Dialect dialect) throws SQLException {
-        if (dialect instanceof H2) {
-            return isH2Administrator(connection) ? "" : "admin rights";
+    public static String missingNow(Connection connection, TransactionRules rules) throws SQLException {
+        if (rules == TransactionRules.H2) {
+            return Queries.isH2Administrator(connection) ? "" : "admin rights";
         }
-        if (dialect instanceof MySqlFamily && !isMariaDb(connection)) {
+        if (rules == TransactionRules.INNODB && !Queries.isMariaDb(connection)) {
             try {
-                Dialect.query(connection, "XA RECOVER");
+                Queries.query(connection, "XA RECOVER");
             } catch (SQLException e) {
-                if (!dialect.transactions.isListingDenied(e)) {
+                if (!rules.isListingDenied(e)) {
                     throw e;
                 }
-                return dialect.transactions.recoveryGrant();
+                return rules.recoveryGrant();
             }
         }
         return "";
@@ -57,8 +52,8 @@ public final class RecoveryRights {
      * PostgreSQL lets only the role that prepared a branch finish it, and a borrower may have run {@code SET ROLE}. This
      * takes that role for the rest of the session, if the user may.
      */
-    public static void actAsOwner(Connection connection, Xid xid) throws SQLException {
-        if (Dialect.of(connection) instanceof PostgreSql) {
+    public static void actAsOwner(Connection connection, TransactionRules rules, Xid xid) throws SQLException {
+        if (rules == TransactionRules.POSTGRESQL) {
             try (PreparedStatement become = connection.prepareStatement(
                     "SELECT set_config('role', owner, false) FROM pg_prepared_xacts WHERE gid = ?"
                             + " AND owner <> current_user AND pg_has_role(session_user, owner, 'MEMBER')")) {
@@ -69,17 +64,6 @@ public final class RecoveryRights {
                 become.execute();
             }
         }
-    }
-
-    public static boolean isH2Administrator(Connection connection) throws SQLException {
-        return Dialect.query(
-                        connection,
-                        "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")
-                != null;
-    }
-
-    public static boolean isMariaDb(Connection connection) throws SQLException {
-        return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
     }
 
     private static String base64(byte[] bytes) {

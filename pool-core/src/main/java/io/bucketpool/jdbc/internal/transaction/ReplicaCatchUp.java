@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.transaction;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,10 +13,10 @@ public final class ReplicaCatchUp {
 
     /** All that a primary has done so far, or an empty string if it keeps no GTIDs. */
     public static String position(Connection primary) throws SQLException {
-        String sql = isMariaDb(primary)
+        String sql = Queries.isMariaDb(primary)
                 ? "SELECT @@gtid_binlog_pos"
                 : "SELECT IF(@@gtid_mode = 'ON', @@global.gtid_executed, '')";
-        return Objects.toString(Dialect.query(primary, sql), "");
+        return Objects.toString(Queries.query(primary, sql), "");
     }
 
     /** Waits for up to two seconds. False also if there is no telling. */
@@ -24,7 +24,9 @@ public final class ReplicaCatchUp {
         if (position.isEmpty()) {
             return false;
         }
-        String sql = isMariaDb(replica) ? "SELECT MASTER_GTID_WAIT(?, 2)" : "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 2)";
+        String sql = Queries.isMariaDb(replica)
+                ? "SELECT MASTER_GTID_WAIT(?, 2)"
+                : "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 2)";
         try (PreparedStatement wait = replica.prepareStatement(sql)) {
             wait.setString(1, position);
             try (ResultSet result = wait.executeQuery()) {
@@ -35,12 +37,8 @@ public final class ReplicaCatchUp {
 
     /** Makes each later statement wait until a member of a MySQL replication group has applied all that the group has agreed. */
     public static void keepUpWithGroup(Connection member) throws SQLException {
-        if (Dialect.query(member, "SHOW GLOBAL VARIABLES LIKE 'group_replication_group_name'") != null) {
-            Dialect.execute(member, "SET SESSION group_replication_consistency = 'BEFORE'");
+        if (Queries.query(member, "SHOW GLOBAL VARIABLES LIKE 'group_replication_group_name'") != null) {
+            Queries.execute(member, "SET SESSION group_replication_consistency = 'BEFORE'");
         }
-    }
-
-    private static boolean isMariaDb(Connection connection) throws SQLException {
-        return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
     }
 }

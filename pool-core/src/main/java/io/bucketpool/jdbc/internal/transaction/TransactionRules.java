@@ -2,13 +2,16 @@ package io.bucketpool.jdbc.internal.transaction;
 
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** How to learn from one kind of database what became of a transaction. The defaults go by the SQL standard. */
 public enum TransactionRules {
     STANDARD,
+
+    /** As the standard, but only an administrator is shown the prepared branches. */
+    H2,
 
     POSTGRESQL {
         /** The driver knows the state, and refuses this call in a transaction without a round trip. */
@@ -25,20 +28,20 @@ public enum TransactionRules {
 
         @Override
         public boolean isAborted(Connection connection) throws SQLException {
-            return fails(() -> Dialect.query(connection, "SELECT 1"), "25P02");
+            return fails(() -> Queries.query(connection, "SELECT 1"), "25P02");
         }
 
         /** Whatever the error, such as a deferred trigger's own. Only a lost session leaves the outcome unknown. */
         @Override
         public boolean wasRolledBackAtCommit(Throwable error, Connection connection) throws SQLException {
             return Errors.anyMatch(error, cause -> true)
-                    && !Errors.anyMatch(error, cause -> Dialect.state(cause).equals(COMPLETION_UNKNOWN))
+                    && !Errors.anyMatch(error, cause -> Errors.state(cause).equals(COMPLETION_UNKNOWN))
                     && connection.isValid(ANSWER_SECONDS);
         }
 
         @Override
         public void waitForNoReplica(Connection connection) throws SQLException {
-            Dialect.execute(connection, "SET synchronous_commit = local");
+            Queries.execute(connection, "SET synchronous_commit = local");
         }
 
         /** A session runs a prepare to its end even if the driver has timed out and gone. */
@@ -54,14 +57,14 @@ public enum TransactionRules {
         /** MariaDB has a variable for it. MySQL shows it only by refusing to set up the next transaction. */
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
-            if (connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")) {
-                return "1".equals(Dialect.query(connection, "SELECT @@in_transaction"));
+            if (Queries.isMariaDb(connection)) {
+                return "1".equals(Queries.query(connection, "SELECT @@in_transaction"));
             }
-            if (fails(() -> Dialect.execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
+            if (fails(() -> Queries.execute(connection, "SET TRANSACTION READ ONLY"), ACTIVE_TRANSACTION)) {
                 return true;
             }
             // There is nothing to roll back. This only undoes READ ONLY.
-            Dialect.execute(connection, "ROLLBACK");
+            Queries.execute(connection, "ROLLBACK");
             return false;
         }
 
@@ -71,14 +74,14 @@ public enum TransactionRules {
          */
         @Override
         public boolean markBatch(Connection connection) throws SQLException {
-            Dialect.execute(connection, "SAVEPOINT bucketpool_batch");
+            Queries.execute(connection, "SAVEPOINT bucketpool_batch");
             return true;
         }
 
         @Override
         public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
             if (attempt.inMarkedBatch()) {
-                return fails(() -> Dialect.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
+                return fails(() -> Queries.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
             // A wrong name, syntax, value or key, or a trigger's signal, undoes nothing, though no transaction may be
             // open after it, as on MyISAM tables. Only a procedure can have rolled back before such an error.
@@ -131,7 +134,7 @@ public enum TransactionRules {
     SQL_SERVER {
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
-            return !"0".equals(Dialect.query(connection, "SELECT @@TRANCOUNT"));
+            return !"0".equals(Queries.query(connection, "SELECT @@TRANCOUNT"));
         }
 
         /** An update conflict (3960) has no state of class 40, and under XACT_ABORT any error rolls everything back. */
@@ -155,7 +158,7 @@ public enum TransactionRules {
     ORACLE {
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
-            return Dialect.query(connection, "SELECT DBMS_TRANSACTION.LOCAL_TRANSACTION_ID FROM DUAL") != null;
+            return Queries.query(connection, "SELECT DBMS_TRANSACTION.LOCAL_TRANSACTION_ID FROM DUAL") != null;
         }
 
         @Override
@@ -276,7 +279,7 @@ public enum TransactionRules {
     private static boolean awaitNoRow(Connection connection, String queryUpToId, String sessionId)
             throws SQLException, InterruptedException {
         for (int polls = 0; polls < RELEASE_POLLS; polls++) {
-            if (sessionId.isEmpty() || Dialect.query(connection, queryUpToId + Long.parseLong(sessionId)) == null) {
+            if (sessionId.isEmpty() || Queries.query(connection, queryUpToId + Long.parseLong(sessionId)) == null) {
                 return true;
             }
             Thread.sleep(RELEASE_PAUSE_MILLIS);
@@ -285,7 +288,7 @@ public enum TransactionRules {
     }
 
     private static boolean hasState(Throwable error, String pattern) {
-        return Errors.anyMatch(error, cause -> Dialect.state(cause).matches(pattern));
+        return Errors.anyMatch(error, cause -> Errors.state(cause).matches(pattern));
     }
 
     /** Whether a call fails with this SQL state. Any other failure is thrown. */
@@ -294,7 +297,7 @@ public enum TransactionRules {
             call.run();
             return false;
         } catch (SQLException e) {
-            if (Dialect.state(e).equals(state)) {
+            if (Errors.state(e).equals(state)) {
                 return true;
             }
             throw e;

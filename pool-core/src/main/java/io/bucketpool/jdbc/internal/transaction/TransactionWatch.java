@@ -1,6 +1,6 @@
 package io.bucketpool.jdbc.internal.transaction;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.BatchUpdateException;
@@ -24,13 +24,18 @@ public final class TransactionWatch {
     private boolean hasWork;
     private boolean batchIsMarked;
 
-    private boolean works;
-    private boolean commitsFirst;
-    private boolean mayCall;
+    /** The traits of the statement that is running. Storing its {@link Reading} would cost a GC barrier. */
+    private int running;
 
-    // Volatile, because a server may end the transaction on another thread than the application's.
-    private volatile boolean hadError;
-    private volatile boolean lostWork;
+    /** Volatile, because a server may end the transaction on another thread than the application's. */
+    private volatile State state = State.WHOLE;
+
+    private enum State {
+        WHOLE,
+        /** No work is known to be lost, but the database may have given up the transaction. */
+        HAD_ERROR,
+        LOST_WORK
+    }
 
     public TransactionWatch(Connection connection, TransactionRules rules) {
         this.connection = connection;
@@ -41,29 +46,26 @@ public final class TransactionWatch {
     public void clear() {
         hasWork = false;
         forgetStatement();
-        if (hadError) {
-            hadError = false;
-            lostWork = false;
+        if (state != State.WHOLE) {
+            state = State.WHOLE;
         }
     }
 
     /** For a statement inside a transaction. */
     public void beforeStatement(Reading statement, boolean batch) throws SQLException {
-        works = statement.has(Trait.WORKS);
-        mayCall = statement.has(Trait.MAY_CHANGE_SESSION);
-        commitsFirst = statement.has(Trait.DEFINES) && rules.commitsBeforeDdl();
-        batchIsMarked = batch && !commitsFirst && rules.markBatch(connection);
+        running = statement.traits();
+        batchIsMarked = batch && !commitsFirst() && rules.markBatch(connection);
     }
 
     /** For a statement that has left a transaction open. */
     public void afterStatement() {
-        hasWork = !commitsFirst && (hasWork || works);
+        hasWork = !commitsFirst() && (hasWork || Reading.has(running, Trait.WORKS));
         forgetStatement();
     }
 
     /** Whether a statement that may commit by the way would store what followed a loss, without what came before. */
     public boolean wouldCommitHalf(Reading statement) {
-        if (!lostWork || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
+        if (state != State.LOST_WORK || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
             return false;
         }
         if (!hasWork && statement.has(Trait.BEGINS)) {
@@ -79,23 +81,25 @@ public final class TransactionWatch {
     }
 
     public void afterFatalError() {
-        hadError = true;
-        lostWork = true;
+        state = State.LOST_WORK;
     }
 
     /** @param unseenWork whether the application has one of the driver's own objects, and so may have done more */
     public void afterError(Throwable error, boolean unseenWork) {
-        hadError = true;
+        if (state == State.WHOLE) {
+            state = State.HAD_ERROR;
+        }
         boolean inBatch = batchIsMarked;
-        var attempt = new TransactionRules.Attempt((hasWork || unseenWork) && !commitsFirst, inBatch, mayCall);
+        var attempt = new TransactionRules.Attempt(
+                (hasWork || unseenWork) && !commitsFirst(), inBatch, Reading.has(running, Trait.MAY_CHANGE_SESSION));
         forgetStatement();
         try {
-            if (!lostWork && rules.wasRolledBackAt(error, connection, attempt)) {
-                lostWork = true;
+            if (state != State.LOST_WORK && rules.wasRolledBackAt(error, connection, attempt)) {
+                state = State.LOST_WORK;
                 hasWork = false;
             }
         } catch (SQLException noAnswer) {
-            lostWork = true;
+            state = State.LOST_WORK;
         }
         // The entries of a batch that did not fail have done their work.
         hasWork |= inBatch || error instanceof BatchUpdateException;
@@ -103,7 +107,8 @@ public final class TransactionWatch {
 
     /** Refuses a commit that would not store everything that the application saw succeed. */
     public void requireWhole(boolean unseenWork) throws SQLException {
-        if (lostWork || ((hadError || unseenWork) && rules.isAborted(connection))) {
+        State now = state;
+        if (now == State.LOST_WORK || ((now == State.HAD_ERROR || unseenWork) && rules.isAborted(connection))) {
             throw new SQLTransactionRollbackException(
                     "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
         }
@@ -115,7 +120,7 @@ public final class TransactionWatch {
             requireWhole(unseenWork);
         } catch (SQLTransactionRollbackException lost) {
             if (connection.getAutoCommit()) {
-                Dialect.execute(connection, "ROLLBACK");
+                Queries.execute(connection, "ROLLBACK");
             } else {
                 connection.rollback();
             }
@@ -127,8 +132,10 @@ public final class TransactionWatch {
 
     private void forgetStatement() {
         batchIsMarked = false;
-        works = false;
-        commitsFirst = false;
-        mayCall = false;
+        running = 0;
+    }
+
+    private boolean commitsFirst() {
+        return Reading.has(running, Trait.DEFINES) && rules.commitsBeforeDdl();
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ class AccountTest {
     private final AtomicLong clock = new AtomicLong();
     private final List<Long> sentAt = new CopyOnWriteArrayList<>();
     private final Semaphore answers = new Semaphore(Integer.MAX_VALUE);
-    private Account account = new Account(Dialect.ofUrl("jdbc:mariadb:"), clock::get);
+    private Account account = new Account(Dialects.ofUrl("jdbc:mariadb:"), clock::get);
     private volatile String accepted = "new";
 
     @Test
@@ -56,7 +56,7 @@ class AccountTest {
     @ParameterizedTest
     @CsvSource({"jdbc:mariadb:, 1", "jdbc:unknown:, 1", "jdbc:postgresql:, 9"})
     void loginsThatArriveTogetherCostOneRefusalWhereTheAccountCanLock(String url, int refusals) throws Exception {
-        account = new Account(Dialect.ofUrl(url), clock::get);
+        account = new Account(Dialects.ofUrl(url), clock::get);
         List<Thread> logins = queue("old");
         answers.release(logins.size());
         for (Thread login : logins) {

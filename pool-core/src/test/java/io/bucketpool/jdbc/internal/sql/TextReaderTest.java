@@ -102,18 +102,19 @@ class TextReaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '¦', quoteCharacter = '¬', textBlock = """
-            /* mine */ START TRANSACTION READ ONLY              ¦ BEGINS
-            begin; insert into t values (1)                     ¦ WRITES WORKS BEGINS
-            begin; insert into t values (1); commit             ¦ WRITES COMMITS
-            rollback; delete from t; commit                     ¦ WRITES ROLLS_BACK
-            commit work; delete from t                          ¦ WRITES WORKS COMMITS
-            commit and chain                                    ¦ BEGINS COMMITS
-            abort                                               ¦ ROLLS_BACK
-            rollback to a                                       ¦
-            set local role tenant; select 1                     ¦
-            drop table t                                        ¦ WRITES WORKS DEFINES
-            drop table t; delete from u                         ¦ WRITES WORKS
-            create function f() begin atomic select 1; end      ¦ WRITES WORKS
+            /* mine */ START TRANSACTION READ ONLY              ¦ MAY_BEGIN BEGINS
+            begin; insert into t values (1)                     ¦ WRITES WORKS MAY_BEGIN BEGINS
+            begin; insert into t values (1); commit             ¦ WRITES MAY_BEGIN COMMITS
+            rollback; delete from t; commit                     ¦ WRITES MAY_BEGIN ROLLS_BACK
+            commit work; delete from t                          ¦ WRITES WORKS MAY_BEGIN COMMITS
+            commit and chain                                    ¦ MAY_BEGIN BEGINS COMMITS
+            abort                                               ¦ MAY_BEGIN ROLLS_BACK
+            rollback to a                                       ¦ MAY_BEGIN
+            set local role tenant; select 1                     ¦ MAY_BEGIN
+            drop table t                                        ¦ WRITES WORKS DEFINES MAY_BEGIN
+            drop table t; delete from u                         ¦ WRITES WORKS MAY_BEGIN
+            create function f() begin atomic select 1; end      ¦ WRITES WORKS MAY_BEGIN
+            select ';' from t;                                  ¦
             with gone as (delete from t returning a) table gone ¦ WRITES WORKS
             with a as (select 1) insert into t select * from a  ¦ WRITES WORKS
             explain analyze delete from t                       ¦ WRITES WORKS
