@@ -1,6 +1,6 @@
 package io.bucketpool;
 
-import io.bucketpool.internal.lending.NoConnection;
+import org.jspecify.annotations.Nullable;
 
 /** No connection could be lent. If connects are failing, the cause is the last such failure. */
 public final class BorrowException extends Exception {
@@ -8,9 +8,11 @@ public final class BorrowException extends Exception {
 
     private final boolean timeout;
 
-    BorrowException(NoConnection reason) {
-        super(reason.getMessage(), reason.getCause());
-        this.timeout = reason.isTimeout();
+    /** The pool makes these. A test double may too. */
+    @SuppressWarnings("exports") // Users need not have the null annotations.
+    public BorrowException(String message, @Nullable Throwable cause, boolean timeout) {
+        super(message, cause);
+        this.timeout = timeout;
     }
 
     /** True if time ran out or {@code failFast} applied, so that a later try may work; false if the pool is closed. */

@@ -1,9 +1,8 @@
 package io.bucketpool;
 
-import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.lending.Lender;
-import io.bucketpool.internal.lending.NoConnection;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.PoolNames;
@@ -27,25 +26,22 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>No operation waits for the network or for a borrower, except {@link #close}, {@link #cancel} and {@link #connectAside()}. On a
+ * <p>No operation waits for the network or for a borrower, except {@link #close} and {@link #cancel}. On a
  * closed pool, those that change it throw {@link IllegalStateException}.
  *
  * @param <C> the kind of connection
  */
 public final class BucketPool<C> implements AutoCloseable {
-    final Lender<C> lender;
+    private final Lender<C> lender;
     private final Engine<C> engine;
-    private final Tuning tuning;
 
     BucketPool(String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
         this(name, new Tuning(name, settings, ReservedConnections.of(connector)::check, null), connector, scheduler);
     }
 
     BucketPool(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
-        this.engine = new Engine<>(name, tuning.atNextStart(), connector, scheduler, tuning.clusterFile());
+        this.engine = new Engine<>(name, tuning, connector, scheduler);
         this.lender = engine.lender;
-        this.tuning = tuning;
-        tuning.report(engine.pool.events);
     }
 
     /**
@@ -82,7 +78,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws BorrowException on a timeout, saying how full the pool is and why, or if the pool is closed
      */
     public Lease<C> borrow() throws BorrowException, InterruptedException {
-        return new Lease<>(this);
+        return new SlotLease<>(lender);
     }
 
     /** The name that the pool was started with. */
@@ -97,27 +93,22 @@ public final class BucketPool<C> implements AutoCloseable {
 
     /** The settings that were given to {@code start}. */
     public PoolSettings configuredSettings() {
-        return tuning.configured;
-    }
-
-    /** The most that this pool can lend at once under some settings: its {@link #settings}, or those of a {@link #preview}. */
-    public Ceiling ceiling(PoolSettings settings) {
-        return Capacity.ceiling(engine.pool, settings);
+        return engine.tuning.configured;
     }
 
     /** The values in force that are not as configured, by name. */
     public Map<String, String> changedSettings() {
-        return tuning.changed(settings());
+        return engine.tuning.changed(settings());
     }
 
     /** The values that the next start will use in place of the configured ones, by name. */
     public Map<String, String> savedSettings() {
-        return tuning.saved();
+        return engine.tuning.saved();
     }
 
     /** Why the tuning file is not used, or an empty string. */
     public String tuningProblem() {
-        return tuning.problem();
+        return engine.tuning.problem();
     }
 
     /**
@@ -126,12 +117,12 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if there is no tuning file, or it cannot be replaced; it is then as it was
      */
     public String save() {
-        return engine.outsideTheLock(() -> tuning.save(this::settings));
+        return engine.operations.save();
     }
 
     /** Drops the saved settings, and says what it did. Those in force stay. */
     public String forget() {
-        return engine.outsideTheLock(tuning::forget);
+        return engine.operations.forget();
     }
 
     /**
@@ -140,17 +131,17 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalArgumentException naming the setting, its value and what is allowed; nothing has changed
      */
     public PoolSettings configure(Map<String, String> changes) {
-        return engine.configure(changes);
+        return engine.operations.configure(changes);
     }
 
     /** Returns or throws what {@link #configure} would, and changes nothing. */
     public PoolSettings preview(Map<String, String> changes) {
-        return engine.preview(changes);
+        return engine.operations.preview(changes);
     }
 
     /** Runs one ordinary sweep now, and says what it did. */
     public String sweep() {
-        return engine.sweep();
+        return engine.operations.sweep();
     }
 
     /**
@@ -158,32 +149,32 @@ public final class BucketPool<C> implements AutoCloseable {
      * minBuckets}, whatever the delay and the window. Says what it did.
      */
     public String defragment() {
-        return engine.defragment();
+        return engine.operations.defragment();
     }
 
     /** Replaces idle connections now, and busy ones on return. */
     public void flush() {
-        engine.flush("Flushed");
+        engine.operations.flush("");
     }
 
     /** As {@link #flush()}, with the reason in the event and the log. */
     public void flush(String reason) {
-        engine.flush("Flushed: " + reason);
+        engine.operations.flush(reason);
     }
 
     /** Stops lending and connecting. New borrows wait out their timeout, and present work goes on. */
     public void suspend() {
-        engine.suspend();
+        engine.operations.suspend();
     }
 
     /** Ends a suspension or a drain. */
     public void resume() {
-        engine.resume();
+        engine.operations.resume();
     }
 
     /** Suspends the pool and reclaims every bucket. */
     public void drain() {
-        engine.drain();
+        engine.operations.drain();
     }
 
     /**
@@ -193,7 +184,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalArgumentException if the setting {@code nodes} has no such name
      */
     public void drainNode(String name) {
-        engine.drainNode(name);
+        engine.operations.drainNode(name);
     }
 
     /**
@@ -204,22 +195,22 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if the node does not answer, or does not take writes
      */
     public String acceptPrimary(String name) {
-        return engine.acceptPrimary(name);
+        return engine.operations.acceptPrimary(name);
     }
 
     /** Undoes {@link #drainNode}. The node serves again once it answers. */
     public void resumeNode(String name) {
-        engine.resumeNode(name);
+        engine.operations.resumeNode(name);
     }
 
     /**
      * Takes a connection from its borrower and {@linkplain Connector#abort aborts} it.
      *
      * @throws IllegalArgumentException if no borrower holds that connection
-     * @throws IllegalStateException if its lease is {@linkplain Lease#shield shielded}
+     * @throws IllegalStateException if it is completing a transaction
      */
     public void abort(long connectionId) {
-        engine.abort(BorrowId.bare(connectionId));
+        engine.operations.abort(BorrowId.bare(connectionId));
     }
 
     /**
@@ -227,7 +218,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * A bare {@code 17} means whoever has the connection now.
      */
     public void abort(String borrowId) {
-        engine.abort(BorrowId.parse(borrowId));
+        engine.operations.abort(BorrowId.parse(borrowId));
     }
 
     /**
@@ -238,12 +229,12 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalStateException if it runs no statement, or that has not ended within five seconds
      */
     public void cancel(long connectionId) {
-        engine.cancel(BorrowId.bare(connectionId));
+        engine.operations.cancel(BorrowId.bare(connectionId));
     }
 
     /** As {@link #cancel(long)}, for one borrow, named as for {@link #abort(String)}. */
     public void cancel(String borrowId) {
-        engine.cancel(BorrowId.parse(borrowId));
+        engine.operations.cancel(BorrowId.parse(borrowId));
     }
 
     /**
@@ -252,7 +243,7 @@ public final class BucketPool<C> implements AutoCloseable {
      * @throws IllegalArgumentException if there is no such connection
      */
     public String stack(long connectionId) {
-        return engine.stack(connectionId);
+        return engine.operations.stack(connectionId);
     }
 
     /** The slowest statements of a JDBC pool, the worst first, from while {@code slowQueryMillis} was set. */
@@ -277,56 +268,37 @@ public final class BucketPool<C> implements AutoCloseable {
 
     /** Reclaims an active bucket now, pinned or not. If that leaves fewer than {@code minBuckets}, one is added. */
     public String reclaimBucket(long id) {
-        return engine.reclaimBucket(id);
+        return engine.operations.reclaimBucket(id);
     }
 
     /** Moves an active bucket down past those just below it that are unpinned and hold nothing. */
     public String promoteBucket(long id) {
-        return engine.promoteBucket(id);
+        return engine.operations.promoteBucket(id);
     }
 
     /** As {@link #defragment}, for one unpinned bucket. */
     public String defragmentBucket(long id) {
-        return engine.defragmentBucket(id);
+        return engine.operations.defragmentBucket(id);
     }
 
     /** Sets whether sweeps and defragmentation leave an active bucket alone. */
     public void pinBucket(long id, boolean pinned) {
-        engine.pinBucket(id, pinned);
-    }
-
-    /**
-     * Opens one connection outside the buckets, even while the pool is exhausted or suspended. It counts toward {@code
-     * connectionLimit}, and a pooled connection is closed if that is needed to make room.
-     *
-     * @throws java.util.concurrent.TimeoutException after the connect timeout
-     * @throws Exception whatever the connector throws
-     */
-    public Aside<C> connectAside() throws Exception {
-        return connectAside(engine.pool.connector);
-    }
-
-    /** As {@link #connectAside()}, through another connector, such as one with new credentials. */
-    public Aside<C> connectAside(Connector<C> connector) throws Exception {
-        if (engine.pool.isClosed()) {
-            throw new BorrowException(NoConnection.closed(engine.pool.shownName));
-        }
-        return new Aside<>(engine.connectAside(connector));
+        engine.operations.pinBucket(id, pinned);
     }
 
     /** Every bucket and slot, now. */
     public PoolSnapshot snapshot() {
-        return engine.snapshot();
+        return engine.snapshots.ofPool();
     }
 
     /** One bucket, or nothing if it is gone. Reading each in turn costs about as much as one {@link #snapshot()}. */
     public Optional<BucketSnapshot> snapshot(long bucketId) {
-        return engine.snapshot(bucketId);
+        return engine.snapshots.ofBucket(bucketId);
     }
 
     /** The counters and recent waits. */
     public PoolStatistics statistics() {
-        return engine.statistics();
+        return engine.statistics.read();
     }
 
     /** The last 200 events, oldest first. */
@@ -352,10 +324,6 @@ public final class BucketPool<C> implements AutoCloseable {
     /** Releases all waiters, gives borrowers {@code closeGraceMillis} to finish, and aborts what is still held. */
     @Override
     public void close() {
-        if (!engine.pool.isClosed()) {
-            tuning.reportUnsaved(settings(), engine.pool.events);
-        }
-        tuning.release();
         engine.close();
     }
 }

@@ -47,7 +47,7 @@ public interface Connector<C> {
         return "";
     }
 
-    /** How much of {@code connectionLimit} to keep free for {@link BucketPool#connectAside()}. */
+    /** How much of {@code connectionLimit} to keep free for connections outside the buckets. */
     default int reservedConnections() {
         return 0;
     }

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * A pool at one moment. The totals are the sums over {@code buckets}.
  *
- * @param effectiveMaxPoolSize the {@linkplain Ceiling ceiling} in force
+ * @param effectiveMaxPoolSize the most connections that it can lend at once under its settings
  * @param limitedBy the name of the setting that decides it
  * @param inUse connections with borrowers, in reclaimed buckets too
  * @param idle open connections that no borrower has
@@ -15,6 +15,9 @@ import java.util.List;
  * @param buckets the active buckets in position order, then the reclaimed ones
  * @param nodes in the order of the setting {@code nodes}; none without it
  * @param needsPrimary whether it has nodes, and only one that takes writes may serve
+ * @param lendable how many it can lend right now. That is fewer than {@code effectiveMaxPoolSize} while a fleet grants less, or
+ *     while connections that are on their way out take up {@code connectionLimit}
+ * @param ceilingReason why it cannot lend more than that, such as "maxPoolSize allows 32"
  */
 public record PoolSnapshot(
         String name,
@@ -31,4 +34,6 @@ public record PoolSnapshot(
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
         SharedLimitSnapshot shared,
-        boolean needsPrimary) {}
+        boolean needsPrimary,
+        int lendable,
+        String ceilingReason) {}

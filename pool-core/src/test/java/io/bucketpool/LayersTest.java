@@ -4,72 +4,72 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.bucketpool.internal.lending.WaitTimes;
-import java.util.Objects;
-import java.util.stream.Stream;
+import io.bucketpool.testing.Cycles;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** The packages depend one way, as CONTRIBUTING.md describes. */
 class LayersTest {
 
     private static final String ENGINE = "io.bucketpool.internal.";
-    private static final JavaClasses CORE = new ClassFileImporter().importPath("target/classes");
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .importUrl(BucketPool.class.getProtectionDomain().getCodeSource().getLocation());
+    private static final JavaClasses ENGINE_CLASSES = CORE.that(resideInAPackage(ENGINE + "."));
+
+    /** The packages of the engine, lowest first. */
+    private static final List<String> LAYERS = List.of("""
+            function text time settings events tuning slot policy spi install lending judging permits buckets
+            capacity calls control fleet nodes cluster connections sizing report engine access
+            """.split("\\s+"));
+
+    @Test
+    void everyPackageOfTheEngineHasItsPlace() {
+        assertThat(ENGINE_CLASSES.stream().map(type -> type.getPackageName().substring(ENGINE.length())))
+                .hasSameElementsAs(LAYERS);
+    }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            function |
-            text     |
-            time     |
-            settings | text
-            events   | text time
-            tuning   | settings events
-            slot     | function text settings
-            policy   | settings
-            spi      | text time settings events
-            cluster  | settings spi
-            lending  | function text time settings events slot spi
-            fleet    | function time spi
-            upkeep   | function text time settings events slot spi fleet policy cluster tuning lending
-            """)
-    void eachPartOfTheEngineUsesOnlyThoseBelowIt(String part, String below) {
-        Stream<String> allowed =
-                Stream.of((part + " " + Objects.toString(below, "")).split(" ")).map(name -> ENGINE + name);
-
-        classes()
+    @FieldSource("LAYERS")
+    void eachPackageOfTheEngineUsesNoneAboveIt(String layer) {
+        noClasses()
                 .that()
-                .resideInAPackage(ENGINE + part)
+                .resideInAPackage(ENGINE + layer)
                 .should()
-                .onlyDependOnClassesThat(resideOutsideOfPackage("io.bucketpool..")
-                        .or(resideInAPackage("io.bucketpool"))
-                        .or(resideInAnyPackage(allowed.toArray(String[]::new))))
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(LAYERS.subList(LAYERS.indexOf(layer) + 1, LAYERS.size())))
                 .check(CORE);
     }
 
     @Test
-    void theEngineNeverUsesTheFacade() {
+    void noClassesOfTheGenericPoolFormACycle() {
+        Cycles.assertNone(CORE.that(resideInAnyPackage("io.bucketpool", ENGINE + ".")));
+    }
+
+    /** The rest of the engine knows only {@code Nodes} and {@code Limit}. */
+    @Test
+    void onlyWhatPutsAPoolTogetherKnowsThatItMayBeACluster() {
         noClasses()
                 .that()
                 .resideInAPackage(ENGINE + ".")
+                .and()
+                .resideOutsideOfPackages(ENGINE + "cluster", ENGINE + "judging")
+                .and()
+                .doNotHaveFullyQualifiedName(ENGINE + "engine.Parts")
                 .should()
-                .dependOnClassesThat(belongToAnyOf(BucketPool.class, Lease.class, Aside.class, BorrowException.class))
+                .dependOnClassesThat()
+                .resideInAnyPackage(ENGINE + "cluster", ENGINE + "judging")
                 .check(CORE);
-    }
-
-    @Test
-    void noInternalPackagesFormACycle() {
-        slices().matching(ENGINE + "(*)").should().beFreeOfCycles().check(CORE);
-        slices().matching("io.bucketpool.jdbc.(**)").should().beFreeOfCycles().check(CORE);
     }
 
     @Test
@@ -84,13 +84,13 @@ class LayersTest {
     }
 
     @Test
-    void jdbcJmxAndMetricsReachTheEngineOnlyThroughTheFacade() {
+    void jdbcJmxAndMetricsNeverTouchWhatTheLockGuards() {
         noClasses()
                 .that()
                 .resideInAnyPackage("io.bucketpool.jdbc..", "io.bucketpool.jmx..", "io.bucketpool.metrics..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(ENGINE + "slot", ENGINE + "policy", ENGINE + "lending", ENGINE + "upkeep")
+                .resideInAnyPackage(packages(LAYERS.subList(LAYERS.indexOf("judging"), LAYERS.indexOf("report"))))
                 .check(CORE);
     }
 
@@ -123,5 +123,9 @@ class LayersTest {
                 .should()
                 .haveModifier(JavaModifier.SYNCHRONIZED)
                 .check(CORE);
+    }
+
+    private static String[] packages(List<String> layers) {
+        return layers.stream().map(layer -> ENGINE + layer).toArray(String[]::new);
     }
 }

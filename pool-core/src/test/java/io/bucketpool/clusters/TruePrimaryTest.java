@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.Lease;
 import io.bucketpool.clusters.FakeReplication.Kind;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.List;
@@ -40,7 +41,7 @@ class TruePrimaryTest extends SimulatedReplication {
         running(POSTGRESQL);
         Lease<Link> held = borrow();
         Lease<Link> committing = borrow();
-        committing.shield();
+        ((SlotLease<?>) committing).shield();
         List<Link> links = List.of(held.connection(), committing.connection());
         first.fence(true);
         time.sleep(5_000);

@@ -3,13 +3,14 @@ package io.bucketpool.fleets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bucketpool.Aside;
 import io.bucketpool.BucketPool;
 import io.bucketpool.Lease;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeCluster;
@@ -142,7 +143,7 @@ class SharedLimitTest extends SimulatedFleet {
             blocked.pool.borrow();
         }
 
-        new Member().pool.connectAside().close();
+        Internals.engine(new Member().pool).connectUnpooled().close();
 
         assertThat(database.lending.mostAtOnce).isEqualTo(41);
     }
@@ -293,7 +294,7 @@ class SharedLimitTest extends SimulatedFleet {
         Member idle = new Member("sharedLimit=40 minBuckets=0");
         time.sleep(2_000);
 
-        try (Aside<Link> aside = idle.pool.connectAside()) {
+        try (UnpooledConnection<Link> aside = Internals.engine(idle.pool).connectUnpooled()) {
             time.sleep(2_000);
             assertThat(aside.connection().isClosed()).isFalse();
             assertThat(idle.shared().granted()).isOne();

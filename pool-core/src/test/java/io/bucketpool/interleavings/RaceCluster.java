@@ -1,5 +1,6 @@
 package io.bucketpool.interleavings;
 
+import io.bucketpool.interleavings.Race.Wire;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.History;
@@ -7,7 +8,6 @@ import io.bucketpool.internal.spi.Locks;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.internal.spi.PoolView;
-import io.bucketpool.interleavings.Race.Wire;
 import io.bucketpool.testing.simulation.BlindConnector;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,8 +4,8 @@ import static io.bucketpool.interleavings.Race.require;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.Lease;
-import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.interleavings.Race.Wire;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.testing.Changes;
 import java.util.List;
 import java.util.Set;

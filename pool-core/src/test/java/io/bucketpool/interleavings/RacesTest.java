@@ -81,13 +81,18 @@ class RacesTest {
                         "slot.SlotWord",
                         "buckets.Bucket",
                         "connections.Closer",
-                        "capacity.ConnectionBudget",
+                        "capacity.ConnectionLimit",
+                        "capacity.Reservations",
+                        "capacity.Surplus",
                         "cluster.NodeNews",
                         "connections.Opener",
                         "sizing.Spread",
+                        "fleet.FleetNeed",
                         "fleet.SharedLimit",
                         "calls.ConnectGate",
                         "buckets.PoolNode",
+                        "cluster.ClusterNode",
+                        "control.WatchedNode",
                         "judging.NodeChoice",
                         "judging.Judge",
                         "slot.NodeRow",
@@ -103,8 +108,8 @@ class RacesTest {
                 "reclaim",
                 "reclaimAll",
                 "reclaimAllOn",
-                "reclaimOverMaximum",
                 "move");
+        inOneStepExcept(internal("capacity.Capacity"), "reclaimOverMaximum");
         inOneStepExcept(internal("sizing.Sweeper"), "report", "defragment", "move");
         inOneStepExcept(internal("sizing.Growth"), "grow");
         inOneStep(internal("engine.Operations"), "announce", "active", "preview");

@@ -3,8 +3,9 @@ package io.bucketpool.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.bucketpool.Aside;
 import io.bucketpool.Lease;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.io.IOException;
@@ -78,7 +79,7 @@ class ConnectionLimitTest extends SimulatedPool {
         pool.suspend();
 
         for (int scan = 0; scan < 100; scan++) {
-            try (Aside<Link> aside = pool.connectAside()) {
+            try (UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled()) {
                 assertThat(aside.connection().isClosed()).isFalse();
             }
         }
@@ -93,7 +94,7 @@ class ConnectionLimitTest extends SimulatedPool {
     void anIdleConnectionMakesRoomForOneAside() throws Exception {
         start("bucketSize=4 connectionLimit=4");
 
-        Aside<Link> aside = pool.connectAside();
+        UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled();
         assertThat(picture()).isEqualTo("..._");
         aside.close();
 
@@ -106,11 +107,11 @@ class ConnectionLimitTest extends SimulatedPool {
         database.reserved = 1;
         start("bucketSize=2 connectionLimit=3 connectTimeoutMillis=100");
         database.capacity = 2;
-        assertThatThrownBy(pool::connectAside).isInstanceOf(IOException.class);
+        assertThatThrownBy(Internals.engine(pool)::connectUnpooled).isInstanceOf(IOException.class);
 
         database.capacity = 3;
         database.connectMillis = 150;
-        assertThatThrownBy(pool::connectAside).isInstanceOf(TimeoutException.class);
+        assertThatThrownBy(Internals.engine(pool)::connectUnpooled).isInstanceOf(TimeoutException.class);
         time.sleep(100);
 
         assertThat(database.links).extracting(Link::isClosed).containsExactly(false, false, true);
@@ -119,7 +120,7 @@ class ConnectionLimitTest extends SimulatedPool {
     @Test
     void anAsideWhoseCloseHangsIsAbortedAndCostsNothing() throws Exception {
         start("bucketSize=2 bucketCount=1 connectionLimit=2");
-        Aside<Link> aside = pool.connectAside();
+        UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled();
         aside.connection().silent = true;
 
         aside.close();

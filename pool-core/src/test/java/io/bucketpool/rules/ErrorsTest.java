@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.nio.file.Path;
@@ -99,7 +100,7 @@ class ErrorsTest {
 
         private void useAside() {
             try {
-                pool.connectAside().close();
+                Internals.engine(pool).connectUnpooled().close();
             } catch (Exception | OutOfMemoryError simulated) {
                 // As in despiteErrors.
             }

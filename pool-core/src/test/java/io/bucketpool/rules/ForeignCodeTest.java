@@ -6,6 +6,7 @@ import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.TestPools;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
@@ -182,7 +183,7 @@ class ForeignCodeTest extends SimulatedPool {
             case 1 -> pool.configure(watched(Map.class, Changes.of("maxLifetimeMillis=60s")));
             case 2 -> pool.preview(watched(Map.class, Changes.of("maxPoolSize=9")));
             case 3 -> pool.defragment();
-            case 4 -> time.execute(this::connectAside);
+            case 4 -> time.execute(this::connectUnpooled);
             default -> {
                 pool.snapshot();
                 pool.statistics();
@@ -190,9 +191,9 @@ class ForeignCodeTest extends SimulatedPool {
         }
     }
 
-    private void connectAside() {
+    private void connectUnpooled() {
         try {
-            pool.connectAside().close();
+            Internals.engine(pool).connectUnpooled().close();
         } catch (Exception down) {
             // The database is in trouble much of the time.
         }

@@ -7,6 +7,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.Lease;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
@@ -223,7 +224,7 @@ class LendingTest extends SimulatedPool {
         old.retire();
         old.abort();
 
-        assertThat(old.shield()).isFalse();
+        assertThat(((SlotLease<?>) old).shield()).isFalse();
         assertThatThrownBy(old::connection).isInstanceOf(IllegalStateException.class);
         assertThat(picture()).isEqualTo("##");
         giveBack(next);

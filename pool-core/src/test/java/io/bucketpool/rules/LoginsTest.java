@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
 import io.bucketpool.TestPools;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.PoolView;
@@ -120,7 +121,7 @@ class LoginsTest extends SimulatedPool {
         time.sleep(100);
         accepted = "wrong";
 
-        pool.connectAside().close();
+        Internals.engine(pool).connectUnpooled().close();
 
         time.sleep(100);
         assertThat(picture()).isEqualTo("........");

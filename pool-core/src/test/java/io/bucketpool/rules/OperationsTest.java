@@ -7,6 +7,7 @@ import io.bucketpool.CloseReason;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
@@ -108,7 +109,7 @@ class OperationsTest extends SimulatedPool {
     void abortRefusesUnknownIdleAndShieldedConnections() {
         start("bucketSize=2");
         Lease<Link> prepared = borrow();
-        prepared.shield();
+        ((SlotLease<?>) prepared).shield();
 
         assertThatThrownBy(() -> pool.abort(99)).hasMessageContaining("no connection 99");
         assertThatThrownBy(() -> pool.abort(2)).hasMessageContaining("no longer held");

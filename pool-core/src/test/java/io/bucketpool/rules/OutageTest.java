@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
@@ -299,7 +300,7 @@ class OutageTest extends SimulatedPool {
         time.sleep(60_000);
         database.capacity = 100;
 
-        pool.connectAside().close();
+        Internals.engine(pool).connectUnpooled().close();
 
         assertThat(pool.snapshot().connectFailure()).isEmpty();
         assertThat(picture()).isEqualTo("........");

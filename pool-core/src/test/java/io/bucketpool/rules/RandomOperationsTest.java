@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.bucketpool.Lease;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.jmx.PoolMBeans;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
@@ -133,9 +134,9 @@ class RandomOperationsTest extends SimulatedPool {
     }
 
     private void abort(Lease<Link> lease, Link link) {
-        lease.shield();
+        ((SlotLease<?>) lease).shield();
         assertThatIllegalStateException().isThrownBy(() -> pool.abort(lease.connectionId()));
-        lease.unshield();
+        ((SlotLease<?>) lease).unshield();
         pool.abort(lease.connectionId());
         time.settle();
         assertThat(link.aborted).isTrue();

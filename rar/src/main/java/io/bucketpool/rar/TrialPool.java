@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.Setting;
@@ -118,7 +119,7 @@ final class TrialPool {
     private static JdbcPool checked(JdbcPool pool) {
         String verdict;
         try {
-            pool.pool().connectAside().close();
+            Internals.engine(pool.pool()).connectUnpooled().close();
             requireServingNode(pool);
             long inDoubt = pool.settings().isXa() ? inDoubt(new Recovery(pool, ServerQuirks.STANDARD)) : 0;
             if (inDoubt == 0) {

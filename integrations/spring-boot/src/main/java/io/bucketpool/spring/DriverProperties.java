@@ -13,7 +13,9 @@ final class DriverProperties {
 
     static void addAbsent(Map<String, String> properties, Map<String, String> more) {
         more.forEach((name, value) -> {
-            if (properties.keySet().stream().map(PropertySection::letters).noneMatch(PropertySection.letters(name)::equals)) {
+            if (properties.keySet().stream()
+                    .map(PropertySection::letters)
+                    .noneMatch(PropertySection.letters(name)::equals)) {
                 properties.put(name, value);
             }
         });

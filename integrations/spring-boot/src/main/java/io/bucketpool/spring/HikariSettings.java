@@ -80,7 +80,8 @@ final class HikariSettings {
             carried.add(hikari.path("dataSourceProperties"));
         }
         carrySizes();
-        UnreadProperties.refuseOrWarn(hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
+        UnreadProperties.refuseOrWarn(
+                hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
         if (!carried.isEmpty()) {
             LOG.info("Bucketpool carries over " + String.join(", ", carried));
         }

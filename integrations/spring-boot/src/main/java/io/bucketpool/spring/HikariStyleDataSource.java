@@ -26,8 +26,8 @@ public final class HikariStyleDataSource extends BucketDataSource {
 
     private HikariStyleDataSource(Map<String, Object> given) {
         super(settings -> {
-            PropertySection section =
-                    new PropertySection(List.of(new MapConfigurationPropertySource(given)), PlaceholdersResolver.NONE, PREFIX);
+            PropertySection section = new PropertySection(
+                    List.of(new MapConfigurationPropertySource(given)), PlaceholdersResolver.NONE, PREFIX);
             new HikariSettings(section, settings).carryOver();
             HikariSettings.addUsualMaximum(settings);
         });

@@ -10,28 +10,28 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /** A group of slots on one node, and what is known of their use. */
-public final class Bucket<C> {
+public final class Bucket<C> implements Guarded {
     public final long id;
     public final PoolNode node;
     public final long bornAt;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public final List<BucketSlot<C>> slots;
 
     final AtomicInteger cursor = new AtomicInteger();
 
     /** Connections in use at each sweep. A sweep that found the bucket below full counts the whole bucket. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public final Peak crowding = new Peak();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean pinned;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long borrows;
 
     /** When it last lent or held a connection, or was born. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long lastUsed;
 
     /** Takes these slots, and makes up the size with empty ones. */
@@ -46,23 +46,28 @@ public final class Bucket<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int count(int state) {
         return count(slot -> slot.state() == state);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int inUse() {
         return count(slot -> SlotWord.isBusy(slot.word()));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int open() {
         return count(BucketSlot::hasLiveConnection);
     }
 
+    @GuardedBy(HELD)
+    public boolean isEmpty() {
+        return count(SlotWord.EMPTY) == slots.size();
+    }
+
     /** This bucket as the policies see it. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public BucketView view(long now, long delay) {
         List<Use> uses = slots.stream().map(slot -> useOf(slot, now, delay)).toList();
         boolean unused = now - lastUsed >= delay && inUse() == 0;
@@ -86,7 +91,7 @@ public final class Bucket<C> {
         return now - slot.lentAt(word, now) >= delay ? Use.LONG_HELD : Use.BUSY;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private int count(Predicate<BucketSlot<C>> which) {
         return (int) slots.stream().filter(which).count();
     }

@@ -3,43 +3,49 @@ package io.bucketpool.internal.buckets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.NodeReport;
 import org.jspecify.annotations.Nullable;
 
 /** A slot with upkeep's own notes on it, which borrowers never read. */
-public final class BucketSlot<C> extends Slot<C> {
+public final class BucketSlot<C> extends Slot<C> implements Guarded {
     /** The lease number at the last look, up to which its borrows have been counted. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long leasesCounted;
 
     /** Whether it was in use at the last look. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean seenBusy;
 
     /** The number of the last lease that was reported as a leak. */
     public volatile long leakReportedFor;
 
     /** The close of its connection has been arranged. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean closeBegun;
 
     /** Its connection has closed, or is no longer waited for, so an empty slot may take its place. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean finished;
 
     /** Why upkeep has aborted its connection, for the log. Empty if someone else did. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public String abortedSince = "";
 
     /** Its connection was aborted because a call on it will never be answered. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean unanswered;
 
     /** What its connection reached, if that was then a node for writes. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public @Nullable NodeReport primaryReached;
 
     BucketSlot(Node node) {
         super(node);
+    }
+
+    /** Whether it has a connection that is not to be closed on return. */
+    public boolean isStaying() {
+        return hasLiveConnection() && !SlotWord.isLeaving(word());
     }
 }

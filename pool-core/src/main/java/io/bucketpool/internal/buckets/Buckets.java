@@ -7,18 +7,15 @@ import static io.bucketpool.PoolEvent.Kind.BUCKET_RECLAIMED;
 import static io.bucketpool.Setting.BUCKET_COUNT;
 import static io.bucketpool.Setting.BUCKET_SIZE;
 import static io.bucketpool.Setting.MIN_BUCKETS;
-import static java.util.Comparator.comparingInt;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
-import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.PublishedBucket;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.Map;
@@ -30,102 +27,100 @@ import java.util.stream.Stream;
  * <p>Borrowers see none of this until {@link #publish} copies it into a {@link Layout}. What must hold sooner, such
  * as that a reclaimed bucket lends nothing, is written into the slots themselves.
  */
-public final class Buckets<C> {
+public final class Buckets<C> implements Guarded {
     public final List<PoolNode> nodes;
     private final PoolContext<C> pool;
 
     /** In position order. Only the order among the buckets of one node has any effect. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<Bucket<C>> active = new ArrayList<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public final List<Bucket<C>> reclaimed = new ArrayList<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private LiveSettings settings;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Layout.Mode mode = Layout.Mode.RUNNING;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean changed;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long addedCount;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long reclaimedCount;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long promotionCount;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long moveCount;
 
-    public Buckets(PoolContext<C> pool, Lender<C> lender) {
-        this.nodes = pool.nodes.stream()
-                .map(node -> new PoolNode(pool, lender, node))
-                .toList();
+    public Buckets(PoolContext<C> pool, List<? extends PoolNode> nodes) {
+        this.nodes = List.copyOf(nodes);
         this.pool = pool;
         this.settings = pool.layout.settings;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public LiveSettings settings() {
         return settings;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public Layout.Mode mode() {
         return mode;
     }
 
     /** The active buckets in order, then the reclaimed ones. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<Bucket<C>> all() {
         return Stream.concat(active.stream(), reclaimed.stream()).toList();
     }
 
     /** The slots of {@link #all} buckets. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<BucketSlot<C>> slots() {
         return slotsOf(all());
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     List<BucketSlot<C>> activeSlots() {
         return slotsOf(active);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<BucketSlot<C>> reclaimedSlots() {
         return slotsOf(reclaimed);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<Bucket<C>> activeOn(PoolNode node) {
         return on(node, active);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<Bucket<C>> allOn(PoolNode node) {
         return on(node, all());
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public List<BucketSlot<C>> activeSlotsOn(PoolNode node) {
         return slotsOf(activeOn(node));
     }
 
     /** In its active buckets. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public int inUseOn(PoolNode node) {
         return activeOn(node).stream().mapToInt(Bucket::inUse).sum();
     }
 
     /** What each node that serves has of {@code minBuckets}: at least one bucket, unless that is 0. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public int shareOfMinimum() {
         int minimum = settings.count(MIN_BUCKETS);
@@ -134,19 +129,25 @@ public final class Buckets<C> {
     }
 
     /** How many active buckets a node must keep. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int leastOn(PoolNode node) {
         int elsewhere = active.size() - activeOn(node).size();
         return Math.max(shareOfMinimum(), settings.count(MIN_BUCKETS) - elsewhere);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public long borrows() {
         return nodes.stream().mapToLong(node -> node.usage.borrows()).sum();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    /** Every borrow so far, served or timed out. */
+    @GuardedBy(HELD)
+    public long calls() {
+        return borrows() + pool.timeouts.sum();
+    }
+
+    @GuardedBy(HELD)
     public Bucket<C> byId(long id) {
         return all().stream()
                 .filter(bucket -> bucket.id == id)
@@ -154,14 +155,14 @@ public final class Buckets<C> {
                 .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.shownName + " has no bucket " + id));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void observe(long now) {
         for (PoolNode node : nodes) {
             node.usage.observe(activeOn(node), on(node, reclaimed), now);
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void publish() {
         if (changed) {
             List<PublishedBucket.Source<C>> sources = new ArrayList<>();
@@ -173,14 +174,14 @@ public final class Buckets<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void setMode(Layout.Mode next) {
         mode = next;
         changed = true;
         publish();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void configure(LiveSettings next, long now) {
         if (next.count(BUCKET_SIZE) == settings.count(BUCKET_SIZE)) {
             settings = next;
@@ -190,21 +191,7 @@ public final class Buckets<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    public void reclaimOverMaximum() {
-        if (mode == Layout.Mode.CLOSED) {
-            reclaimAll("the pool is closing");
-        }
-        while (active.size() > settings.count(BUCKET_COUNT)) {
-            List<Bucket<C>> most =
-                    Collections.max(nodes.stream().map(this::activeOn).toList(), comparingInt(List::size));
-            reclaim(most.get(most.size() - 1), "it is over the maximum");
-        }
-        fitSizes();
-    }
-
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void add(PoolNode node, long now) {
         Bucket<C> bucket = new Bucket<>(addedCount, node, settings.slotsAt(active.size()), List.of(), now);
         active.add(bucket);
@@ -213,7 +200,7 @@ public final class Buckets<C> {
         announceAdded(active.size() - 1);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void reclaim(Bucket<C> bucket, String why) {
         bucket.slots.forEach(BucketSlot::reclaim);
         reclaimed.add(bucket);
@@ -225,14 +212,14 @@ public final class Buckets<C> {
         fitSizes();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void reclaimAll(String why) {
         while (!active.isEmpty()) {
             reclaim(active.get(active.size() - 1), why);
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void reclaimAllOn(PoolNode node, String why) {
         for (Bucket<C> bucket : activeOn(node)) {
             reclaim(bucket, why);
@@ -240,7 +227,7 @@ public final class Buckets<C> {
     }
 
     /** Puts a bucket just below another. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void promote(Bucket<C> bucket, Bucket<C> passed) {
         int from = active.indexOf(bucket);
         int to = active.indexOf(passed);
@@ -253,7 +240,7 @@ public final class Buckets<C> {
     }
 
     /** Trades a busy slot for an idle or empty one in an active bucket of its node. False if a borrower got there first. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean move(Bucket<C> from, int fromIndex, Bucket<C> to, int toIndex, boolean rescue) {
         BucketSlot<C> busy = from.slots.get(fromIndex);
         BucketSlot<C> free = to.slots.get(toIndex);
@@ -283,7 +270,7 @@ public final class Buckets<C> {
     }
 
     /** Replaces the {@linkplain BucketSlot#finished finished} slots with empty ones, and destroys drained buckets. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void vacate(long now) {
         for (Bucket<C> bucket : all()) {
             for (ListIterator<BucketSlot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
@@ -296,7 +283,7 @@ public final class Buckets<C> {
             }
         }
         for (Bucket<C> bucket : List.copyOf(reclaimed)) {
-            if (bucket.count(SlotWord.EMPTY) == bucket.slots.size()) {
+            if (bucket.isEmpty()) {
                 reclaimed.remove(bucket);
                 announce(BUCKET_DESTROYED, bucket, "destroyed");
             }
@@ -307,8 +294,8 @@ public final class Buckets<C> {
      * Gives each active bucket the size of its position, after the maximum or the order has changed. What the top bucket
      * has too many goes to a short one below it, so that a promotion reconnects nothing. The rest is reclaimed.
      */
-    @GuardedBy(PoolLock.HELD)
-    private void fitSizes() {
+    @GuardedBy(HELD)
+    public void fitSizes() {
         if (active.isEmpty() || active.size() > settings.count(BUCKET_COUNT)) {
             return;
         }
@@ -332,7 +319,7 @@ public final class Buckets<C> {
     }
 
     /** Busy connections stay, as far as they fit. The surplus drains in a reclaimed bucket of its own. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void shorten(Bucket<C> top, int size) {
         List<BucketSlot<C>> filled = Packing.order(top.slots);
         changed = true;
@@ -355,7 +342,7 @@ public final class Buckets<C> {
     }
 
     /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void regroup(LiveSettings next, long now) {
         int size = next.count(BUCKET_SIZE);
         List<Bucket<C>> regrouped = new ArrayList<>();
@@ -377,12 +364,12 @@ public final class Buckets<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void announceAdded(int position) {
         announce(BUCKET_ADDED, active.get(position), "added at position " + position);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private List<BucketSlot<C>> slotsOf(List<Bucket<C>> buckets) {
         List<BucketSlot<C>> slots = new ArrayList<>();
         for (Bucket<C> bucket : buckets) {

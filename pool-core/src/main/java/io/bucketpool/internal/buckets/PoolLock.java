@@ -15,13 +15,9 @@ import java.util.function.LongFunction;
  * exception that the connector threw. Events and log lines go through a mailbox, and a failure arrives as a {@link Fault}.
  * {@code ForeignCodeTest} holds that.
  *
- * <p>What it guards is marked {@code @GuardedBy(PoolLock.HELD)}, and Error Prone lets only marked methods touch that.
- * It cannot follow one lock through several objects, so {@link #HELD} names this class and not an instance. It is
- * suppressed only in the few methods that take the real lock, and in marked methods with lambdas, which it cannot follow.
+ * <p>The parts that it guards are {@link Guarded}.
  */
 public final class PoolLock {
-    public static final String HELD = "PoolLock.class";
-
     private final ReentrantLock lock = new ReentrantLock();
     private final Set<Thread> watchers = ConcurrentHashMap.newKeySet();
     private final Scheduler scheduler;

@@ -11,16 +11,16 @@ import java.util.List;
  * reveals a peak that came and went unseen: buckets lend in order, so if one lent at all, every connection below it
  * was in use at that moment. There must be a look before slots change bucket, or buckets change order.
  */
-public final class Usage {
+public final class Usage implements Guarded {
     private static final long NOT_LENT = -1;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final Peak peak = new Peak();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long borrows;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     <C> void observe(List<Bucket<C>> active, List<Bucket<C>> reclaimed, long now) {
         int inUseAbove = 0;
         for (Bucket<C> bucket : reclaimed) {
@@ -44,7 +44,7 @@ public final class Usage {
     }
 
     /** Counts a slot's new leases toward its bucket. Returns when the last of them ended, or began if it has not. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     <C> long credit(Bucket<C> bucket, BucketSlot<C> slot, long now) {
         long word = slot.word();
         boolean busy = SlotWord.isBusy(word);
@@ -63,17 +63,17 @@ public final class Usage {
         return busy ? slot.lentAt(word, now) : slot.returnedAt;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int peakAfter(long time) {
         return peak.after(time);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long borrows() {
         return borrows;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private <C> long credit(Bucket<C> bucket, long now) {
         long lastLent = NOT_LENT;
         for (BucketSlot<C> slot : bucket.slots) {

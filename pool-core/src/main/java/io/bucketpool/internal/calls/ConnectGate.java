@@ -6,15 +6,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.buckets.Guarded;
+import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Knows whether connects to one node are failing, and how many may be tried. */
-public final class ConnectGate {
+public final class ConnectGate implements Guarded {
     private static final long FIRST_DELAY = MILLISECONDS.toNanos(100);
     private static final long LONGEST_DELAY = SECONDS.toNanos(5);
 
@@ -25,41 +25,41 @@ public final class ConnectGate {
     /** An operator has asked for a login, and the connector has yet to hear of it. */
     private final AtomicBoolean loginAllowed = new AtomicBoolean();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long delay;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long retryAt;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean announced;
 
     /** The last connect failed, so the next is a probe. Unlike {@link #failure}, only a success clears it. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean failing;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long failedAt;
 
     /** The last failure, until a connect works or none is wanted. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public @Nullable Throwable failure;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public String lastError = "";
 
-    public ConnectGate(PoolContext<?> pool, Lender<?> lender, Node node) {
+    public ConnectGate(PoolContext<?> pool, Dispatcher<?> dispatcher, Node node) {
         this.pool = pool;
         this.node = node;
-        this.logins = new LoginGuard(pool, lender);
+        this.logins = new LoginGuard(pool, dispatcher);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean isFailing() {
         return failing;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean isFailingSince(long time) {
         return failing && failedAt >= time;
     }
@@ -69,32 +69,32 @@ public final class ConnectGate {
      *
      * @param worthALogin whether a refused login is to be tried again in time, even if no borrower needs it
      */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public int atOnce(boolean worthALogin, long now) {
         int allowed = logins.atOnce(worthALogin, now);
         return failing ? Math.min(allowed, now >= retryAt ? 1 : 0) : allowed;
     }
 
     /** Whether the credentials were refused, and are not to be sent again yet. Ask only when a login is wanted. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean isRefusing(long now) {
         return logins.atOnce(false, now) == 0;
     }
 
     /** When more may be allowed. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long due(long now) {
         return failing && retryAt > now ? retryAt : logins.due(now);
     }
 
     /** Cuts the present delay down to this. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void hurry(long longestDelay) {
         retryAt = Math.min(retryAt, failedAt + longestDelay);
     }
 
     /** Only a failed probe lengthens the delay: a whole bucket that fails together is one piece of news. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void failed(Fault cause, boolean probe, long from) {
         // Short enough that a borrower who is waiting when the outage ends is still served.
         long halfTimeout = pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
@@ -110,14 +110,14 @@ public final class ConnectGate {
     }
 
     /** For a connect that was given up already. Some databases answer a wrong password late on purpose. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void failedLate(Fault cause, boolean probe, long now) {
         if (cause.refusal()) {
             logins.failed(cause, probe, now);
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void succeeded() {
         delay = 0;
         failing = false;
@@ -130,10 +130,17 @@ public final class ConnectGate {
     }
 
     /** An operator has asked for new connections, perhaps with a new password. That is worth one login. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void allowLogin() {
         logins.allowRetry();
         loginAllowed.set(true);
+    }
+
+    /** As {@link #allowLogin}, with no delay before it. */
+    @GuardedBy(HELD)
+    public void retryNow() {
+        allowLogin();
+        hurry(0);
     }
 
     /** Runs on a worker. */
@@ -144,6 +151,6 @@ public final class ConnectGate {
     }
 
     private String connects() {
-        return node.isInCluster() ? "Connects to node " + node.name : "Connects";
+        return "Connects" + node.after("to");
     }
 }

@@ -1,10 +1,14 @@
 package io.bucketpool.internal.calls;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.internal.text.Times;
 import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.util.Objects;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +40,15 @@ public record Fault(Throwable thrown, String text, boolean refusal, boolean sile
     /** For an exception that the pool has made itself, such as a timeout. */
     public static Fault ofOurs(Exception own) {
         return new Fault(own, own.toString(), false, false);
+    }
+
+    /** For a connect that has outlasted its timeout. */
+    public static Fault overdue(long timeout) {
+        return ofOurs(timedOut(timeout));
+    }
+
+    public static TimeoutException timedOut(long timeout) {
+        return new TimeoutException("The connect did not finish within " + Times.words(NANOSECONDS.toMillis(timeout)));
     }
 
     @Override

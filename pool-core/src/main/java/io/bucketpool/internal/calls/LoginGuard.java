@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.buckets.Guarded;
+import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.time.Scheduler;
 import org.jspecify.annotations.Nullable;
@@ -18,45 +18,45 @@ import org.jspecify.annotations.Nullable;
  * <p>A pool's first connect goes alone. After a refused login, the same credentials are tried again only for a
  * borrower, and seldom. The connector is asked more often whether they have changed, which costs no login.
  */
-final class LoginGuard {
+final class LoginGuard implements Guarded {
     private static final long FIRST_DELAY = SECONDS.toNanos(15);
     private static final long LONGEST_DELAY = SECONDS.toNanos(60);
     private static final long LOOK_FOR_A_BORROWER = MILLISECONDS.toNanos(500);
     private static final long LOOK_FOR_NOBODY = SECONDS.toNanos(5);
 
     private final PoolContext<?> pool;
-    private final Lender<?> lender;
+    private final Dispatcher<?> dispatcher;
 
     /** A first connect that hangs must leave a borrower the time to be served by another. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long aloneUntil;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean refused;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long delay;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long retryAt;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long lookedAt;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long timeoutsSeen;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private @Nullable ConnectorCall<Boolean> look;
 
-    LoginGuard(PoolContext<?> pool, Lender<?> lender) {
+    LoginGuard(PoolContext<?> pool, Dispatcher<?> dispatcher) {
         this.pool = pool;
-        this.lender = lender;
+        this.dispatcher = dispatcher;
         this.aloneUntil = pool.database == null ? 0 : Scheduler.NEVER;
     }
 
     /** The most connects that may be under way. Ask only when one is wanted. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     int atOnce(boolean worthALogin, long now) {
         if (aloneUntil == Scheduler.NEVER) {
             aloneUntil = now + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS) / 4;
@@ -68,12 +68,12 @@ final class LoginGuard {
     }
 
     /** When the first connect is no longer waited for. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long due(long now) {
         return now < aloneUntil ? aloneUntil : Scheduler.NEVER;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void failed(Fault failure, boolean probe, long now) {
         refused = failure.refusal();
         if (refused) {
@@ -84,24 +84,24 @@ final class LoginGuard {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void succeeded() {
         aloneUntil = 0;
         delay = 0;
         refused = false;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void allowRetry() {
         aloneUntil = pool.database == null ? 0 : Scheduler.NEVER;
         refused = false;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean mayRetry(long now) {
         // A borrower that failed fast, or whose timeout is short, is gone before a round can see it wait.
         long timeouts = pool.timeouts.sum();
-        boolean wanted = lender.waiting() > 0 || timeouts != timeoutsSeen;
+        boolean wanted = dispatcher.waiting() > 0 || timeouts != timeoutsSeen;
         timeoutsSeen = timeouts;
         if (look != null && look.isDone()) {
             refused = !Boolean.TRUE.equals(look.result());

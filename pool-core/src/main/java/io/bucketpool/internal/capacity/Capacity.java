@@ -1,56 +1,132 @@
 package io.bucketpool.internal.capacity;
 
-import static io.bucketpool.Setting.CONNECTION_LIMIT;
-import static io.bucketpool.Setting.MAX_POOL_SIZE;
-import static io.bucketpool.Setting.SHARED_LIMIT;
+import static java.util.Comparator.comparingInt;
 
-import io.bucketpool.Ceiling;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.buckets.Bucket;
+import io.bucketpool.internal.buckets.Buckets;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Ceiling;
+import java.util.Collections;
+import java.util.List;
 import java.util.StringJoiner;
 
-/** Works out the {@link Ceiling}. Every view and message takes it from here. */
-public final class Capacity {
-    private static final int NO_LIMIT = Integer.MAX_VALUE;
+/**
+ * The one answer to "how many connections may this pool have, and why?": {@code maxPoolSize}, lowered by each {@link
+ * Limit}. Growth asks here for room. Messages, snapshots and metrics read the {@link Ceiling} that each round publishes.
+ */
+public final class Capacity<C> implements Guarded {
+    private final PoolContext<C> pool;
+    private final Buckets<C> buckets;
+    private final Reservations reservations;
+    private final List<Limit> limits;
 
-    private Capacity() {}
+    public Capacity(PoolContext<C> pool, Buckets<C> buckets, Reservations reservations, List<Limit> limits) {
+        this.pool = pool;
+        this.buckets = buckets;
+        this.reservations = reservations;
+        this.limits = limits;
+    }
 
-    /** The pool's ceiling under these settings, which need not be those in force. */
-    public static Ceiling ceiling(PoolContext<?> pool, PoolSettings settings) {
-        int wanted = (Integer) settings.get(MAX_POOL_SIZE);
-        int limit = (Integer) settings.get(CONNECTION_LIMIT);
-        int shared = (Integer) settings.get(SHARED_LIMIT);
-        int kept = pool.reserved.forRecovery() + pool.reserved.controls(shared > 0);
-        int underLimit = limit == 0 ? NO_LIMIT : limit - kept;
-        int underShared = shared == 0 ? NO_LIMIT : Math.min(shared, lowerLimitOfAnotherMember(pool));
-
+    /** The ceiling under these settings, which need not be those in force. Any thread may ask. */
+    public Ceiling ceiling(PoolSettings settings) {
+        int wanted = (Integer) settings.get(Setting.MAX_POOL_SIZE);
+        int most = settings.effectiveMaxPoolSize();
+        Setting limitedBy = Setting.MAX_POOL_SIZE;
         StringJoiner advice = new StringJoiner(", and ", "To reach " + wanted + ", raise ", ".").setEmptyValue("");
-        if (underLimit < wanted) {
-            advice.add("connectionLimit from " + limit + " to " + (wanted + kept)
-                    + (kept == 0 ? "" : ", of which the pool keeps " + kept + " for itself"));
+        for (Limit limit : limits) {
+            int allowed = limit.allows(settings);
+            if (allowed < wanted) {
+                advice.add(limit.advice(settings, wanted));
+            }
+            if (allowed < most) {
+                most = allowed;
+                limitedBy = limit.setting();
+            }
         }
-        if (underShared < wanted) {
-            advice.add("sharedLimit from " + underShared + " to at least " + wanted + " on every member");
-        }
-        int slots = settings.effectiveMaxPoolSize();
-        int most = Math.min(slots, Math.min(underLimit, underShared));
-        Setting limitedBy = most == slots ? MAX_POOL_SIZE : most == underLimit ? CONNECTION_LIMIT : SHARED_LIMIT;
         return new Ceiling(most, limitedBy, advice.toString());
     }
 
-    /** Whether only a return could serve another borrower. */
-    public static boolean isAllLent(PoolContext<?> pool) {
-        Layout<?> layout = pool.layout;
-        return layout.slots().filter(slot -> slot.state() == SlotWord.LENT).count()
-                >= ceiling(pool, layout.settings.values()).connections();
+    /** Tells borrowers and operators the ceiling of this moment. */
+    @GuardedBy(HELD)
+    public void publish(long now) {
+        Ceiling ceiling = ceiling(buckets.settings().values());
+        int filled = 0;
+        for (Bucket<C> bucket : buckets.active) {
+            filled += bucket.slots.size() - bucket.count(SlotWord.EMPTY);
+        }
+        for (Limit limit : limits) {
+            ceiling = limit.hold(ceiling, filled, now);
+        }
+        pool.ceiling = ceiling;
     }
 
-    /** A fleet obeys the lowest limit that any member has. */
-    private static int lowerLimitOfAnotherMember(PoolContext<?> pool) {
-        int inForce = pool.shared.limit();
-        return inForce > 0 && inForce < pool.settings().count(SHARED_LIMIT) ? inForce : NO_LIMIT;
+    /** How many more connects may start. */
+    @GuardedBy(HELD)
+    public int room(long now) {
+        int room = Limit.NONE;
+        for (Limit limit : limits) {
+            room = Math.min(room, limit.room(now));
+        }
+        return room;
+    }
+
+    /** How many more buckets {@code maxPoolSize} allows. */
+    @GuardedBy(HELD)
+    public int bucketsLeft() {
+        return buckets.settings().count(Setting.BUCKET_COUNT) - buckets.active.size();
+    }
+
+    /** How many of those could be given connections, after the empty slots that are there already. */
+    @GuardedBy(HELD)
+    public int bucketsThatFit(int emptySlots, long now) {
+        double fillable = ((double) room(now) - emptySlots) / buckets.settings().count(Setting.BUCKET_SIZE);
+        return Math.min(bucketsLeft(), (int) Math.ceil(fillable));
+    }
+
+    /** Whether a waiter could get the pool more connections. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public boolean mayRise() {
+        return bucketsLeft() > 0 || limits.stream().anyMatch(Limit::followsDemand);
+    }
+
+    /** Reclaims the buckets that are over {@code maxPoolSize}, each from the node that has most. A closed pool may have none. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public void reclaimOverMaximum() {
+        if (buckets.mode() == Layout.Mode.CLOSED) {
+            buckets.reclaimAll("the pool is closing");
+        }
+        while (bucketsLeft() < 0) {
+            List<Bucket<C>> most = Collections.max(
+                    buckets.nodes.stream().map(buckets::activeOn).toList(), comparingInt(List::size));
+            buckets.reclaim(most.get(most.size() - 1), "it is over the maximum");
+        }
+        buckets.fitSizes();
+    }
+
+    /** Has the connections closed that are over a limit, or in the way of a reservation. */
+    @GuardedBy(HELD)
+    public void enforceLimits(long now) {
+        reservations.tend();
+        for (Limit limit : limits) {
+            limit.enforce(now);
+        }
+    }
+
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public void admitReservations(long now) {
+        reservations.stream().forEach(reservation -> {
+            if (!reservation.admitted && limits.stream().allMatch(limit -> limit.admits(reservation, now))) {
+                reservation.admitted = true;
+            }
+        });
     }
 }

@@ -4,56 +4,61 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
-import io.bucketpool.internal.fleet.SharedLimit;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.judging.Judge;
 import io.bucketpool.internal.judging.Judgement;
 import io.bucketpool.internal.judging.NodeChoice;
 import io.bucketpool.internal.judging.NodeView;
-import io.bucketpool.internal.judging.NodeView.Health;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's side of the {@link Judge}: it gives that the nodes' answers, and publishes and keeps what comes of them. */
-public final class NodeJudging {
+final class NodeJudging implements Guarded {
     private static final String ONE_KEEPER =
             "one server must keep the count, and these nodes are several that all serve; nodeRole=primary picks one";
 
     private final PoolContext<?> pool;
-    private final List<PoolNode> all;
-    private final SharedLimit<?> shared;
+    private final List<ClusterNode> all;
     final NodeMemory memory;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     final Judge judge;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean needsSeveralServers;
 
+    /** Whether one server must keep the count of a shared limit. */
+    @GuardedBy(HELD)
+    boolean needsOneKeeper;
+
+    @GuardedBy(HELD)
+    private @Nullable NodeReport primary;
+
     /** Whether only a node that takes writes may serve. */
-    @GuardedBy(PoolLock.HELD)
-    public boolean needsPrimary;
+    @GuardedBy(HELD)
+    boolean needsPrimary;
 
     /** Changes with each new answer. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long answersSeen;
 
-    NodeJudging(PoolContext<?> pool, List<PoolNode> all, SharedLimit<?> shared, NodeMemory memory) {
+    NodeJudging(PoolContext<?> pool, List<ClusterNode> all, NodeMemory memory) {
         this.pool = pool;
         this.all = all;
-        this.shared = shared;
         this.memory = memory;
         this.judge = new Judge(memory.known);
     }
 
-    @GuardedBy(PoolLock.HELD)
-    public String accept(PoolNode node, long now) {
+    @GuardedBy(HELD)
+    String accept(ClusterNode node, long now) {
         NodeView view = node.view(now);
         NodeReport report = view.report();
         if (!view.isWell() || report.readOnly() || report.role() == NodeSnapshot.Role.UNKNOWN) {
@@ -68,50 +73,43 @@ public final class NodeJudging {
     }
 
     /** Refuses to turn on a shared limit that no one server could keep. */
-    @GuardedBy(PoolLock.HELD)
-    public void check(PoolSettings settings) {
+    @GuardedBy(HELD)
+    void check(PoolSettings settings) {
         int limit = (Integer) settings.get(Setting.SHARED_LIMIT);
-        if (limit > 0 && !shared.isOn() && needsSeveralServers) {
+        if (limit > 0 && !needsOneKeeper && needsSeveralServers) {
             throw Refusal.of(Setting.SHARED_LIMIT.key(), limit, ONE_KEEPER);
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private List<NodeView> views(long now) {
+    @GuardedBy(HELD)
+    private List<NodeView> views(boolean asIfNoneWereDrained, long now) {
         List<NodeView> views = new ArrayList<>();
-        for (PoolNode node : all) {
-            views.add(node.view(now));
-        }
-        return views;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    private List<NodeView> viewsAsIfNoneWereDrained(long now) {
-        List<NodeView> views = new ArrayList<>();
-        for (PoolNode node : all) {
-            views.add(node.view(node.watch.health(now), now));
+        for (ClusterNode node : all) {
+            views.add(node.view(node.drained && !asIfNoneWereDrained, now));
         }
         return views;
     }
 
     /** Judges the nodes as they stand. */
-    @GuardedBy(PoolLock.HELD)
-    NodeChoice review(long maxLag, long now) {
-        List<NodeView> views = views(now);
+    @GuardedBy(HELD)
+    NodeChoice review(LiveSettings settings, long now) {
+        needsOneKeeper = settings.isOn(Setting.SHARED_LIMIT);
+        long maxLag = settings.nanos(Setting.MAX_REPLICA_LAG_MILLIS);
+        List<NodeView> views = views(false, now);
         // A drained node serves nobody, but recovery must learn that it has been promoted.
-        List<NodeView> heard = now < pool.hearNodesUntil ? viewsAsIfNoneWereDrained(now) : views;
+        List<NodeView> heard = pool.findings.isHearingAll(now) ? views(true, now) : views;
         NodeChoice choice = new NodeChoice(judge, views, judge.judge(heard, maxLag, now));
         needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
         needsPrimary = choice.needsPrimary(pool.cluster);
-        for (PoolNode node : all) {
+        for (ClusterNode node : all) {
             node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
         }
         // A promotion can fall due with no new answer.
-        boolean primaryChanged = !Objects.equals(pool.truePrimary, judge.primary());
-        pool.truePrimary = judge.primary();
-        pool.onlyReplicas = judge.listsOnlyReplicas();
-        pool.nodesAreHeard = !judge.isHearing()
+        boolean primaryChanged = !Objects.equals(primary, judge.primary());
+        primary = judge.primary();
+        boolean allHeard = !judge.isHearing()
                 && heard.stream().noneMatch(view -> view.health() == Health.UNHEARD || view.health() == Health.DRAINED);
+        pool.findings.publish(primary, judge.listsOnlyReplicas(), allHeard);
         long answers = views.stream().mapToLong(NodeView::answeredAt).sum();
         if (answers != answersSeen || primaryChanged) {
             memory.review();
@@ -122,9 +120,9 @@ public final class NodeJudging {
     }
 
     /** Adds what only this pool's settings have against a node. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Judgement explained(Judgement judgement, NodeReport report) {
-        if (needsSeveralServers && shared.isOn()) {
+        if (needsSeveralServers && needsOneKeeper) {
             return judgement.because("sharedLimit is refused: " + ONE_KEEPER);
         } else if (needsPrimary && judgement.finding() == NodeSnapshot.Finding.SOUND) {
             return judgement.because(

@@ -3,7 +3,7 @@ package io.bucketpool.internal.cluster;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.judging.Knowledge;
 import io.bucketpool.internal.judging.StoredKnowledge;
@@ -15,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps what the pool knows of its nodes in a file, if it has one. A worker writes it, and no failure stops the pool. */
-public final class NodeMemory {
+final class NodeMemory implements Guarded {
     private static final long RETRY = SECONDS.toNanos(5);
 
     final Knowledge known;
@@ -23,29 +23,29 @@ public final class NodeMemory {
     private final @Nullable ClusterFile file;
 
     /** What the file has, or will have when the present write ends. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Map<String, String> stored;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Map<String, String> wanted;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private @Nullable ConnectorCall<?> writing;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long retryAt = Long.MIN_VALUE;
 
     /** Reads the file. */
-    public NodeMemory(PoolContext<?> pool, @Nullable ClusterFile file) {
+    NodeMemory(PoolContext<?> pool, @Nullable ClusterFile file) {
         this.pool = pool;
-        this.file = pool.cluster.nodes().isEmpty() ? null : file;
-        this.known = this.file == null ? new Knowledge() : read(pool, this.file);
+        this.file = file;
+        this.known = file == null ? new Knowledge() : read(pool, file);
         this.stored = StoredKnowledge.write(known);
         this.wanted = stored;
     }
 
     /** Says that the knowledge may have changed. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void review() {
         if (file != null) {
             wanted = StoredKnowledge.write(known);
@@ -53,7 +53,7 @@ public final class NodeMemory {
     }
 
     /** Takes in a write that has ended, and starts one that is due. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void save(long now) {
         ClusterFile target = file;
         ConnectorCall<?> last = writing;
@@ -80,7 +80,7 @@ public final class NodeMemory {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean isWriting() {
         return writing != null;
     }

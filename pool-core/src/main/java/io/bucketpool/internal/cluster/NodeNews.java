@@ -8,8 +8,7 @@ import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolEvent.Kind;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.judging.NodeView;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.Cluster;
@@ -23,31 +22,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells operators, and borrowers who time out, what has become of the nodes. */
 @SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
-final class NodeNews {
+final class NodeNews implements Guarded {
     /** A replica whose source is being changed claims to be a primary for a moment, which is no news. */
     private static final long RIVALRY = SECONDS.toNanos(1);
 
     private final PoolContext<?> pool;
 
     /** The last node to have served as the true primary. */
-    @GuardedBy(PoolLock.HELD)
-    private @Nullable PoolNode primary;
+    @GuardedBy(HELD)
+    private @Nullable ClusterNode primary;
 
     /** Since when each node that is not believed has claimed to be a primary. */
-    @GuardedBy(PoolLock.HELD)
-    private final Map<PoolNode, Long> claimedAt = new HashMap<>();
+    @GuardedBy(HELD)
+    private final Map<ClusterNode, Long> claimedAt = new HashMap<>();
 
     /** Those of them that operators know of. */
-    @GuardedBy(PoolLock.HELD)
-    private final Set<PoolNode> rivals = new HashSet<>();
+    @GuardedBy(HELD)
+    private final Set<ClusterNode> rivals = new HashSet<>();
 
     NodeNews(PoolContext<?> pool) {
         this.pool = pool;
     }
 
     /** What follows "the node is". */
-    @GuardedBy(PoolLock.HELD)
-    static String describe(PoolNode node) {
+    @GuardedBy(HELD)
+    static String describe(ClusterNode node) {
         String reason = node.judgement.reason();
         String as = switch (node.watch.report.role()) {
             case UNKNOWN -> "";
@@ -66,8 +65,8 @@ final class NodeNews {
         };
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void changed(PoolNode node) {
+    @GuardedBy(HELD)
+    void changed(ClusterNode node) {
         Kind kind = switch (node.state) {
             case SERVING, STANDBY -> Kind.NODE_UP;
             case SILENT, DOWN -> Kind.NODE_DOWN;
@@ -84,10 +83,10 @@ final class NodeNews {
      *
      * @param knewPrimary whether the pool knew of a true primary when it started
      */
-    @GuardedBy(PoolLock.HELD)
-    void review(List<PoolNode> nodes, List<NodeView> views, boolean knewPrimary) {
+    @GuardedBy(HELD)
+    void review(List<ClusterNode> nodes, List<NodeView> views, boolean knewPrimary) {
         boolean forWrites = pool.cluster.isForWrites();
-        PoolNode serving = nodes.stream()
+        ClusterNode serving = nodes.stream()
                 .filter(node -> node.state == State.SERVING)
                 .findFirst()
                 .orElse(null);
@@ -96,7 +95,7 @@ final class NodeNews {
                 : nodes.stream()
                         .map(node -> node.node.name + " is " + describe(node))
                         .collect(joining(", ", forWrites ? "no writable node can serve: " : "no node can serve: ", ""));
-        if (forWrites && serving != null && isTheOnePrimary(serving) && (primary == null || !primary.serving)) {
+        if (forWrites && serving != null && isTheOnePrimary(serving) && (primary == null || !primary.isServing())) {
             tookOver(serving, nodes, knewPrimary);
         }
         if (pool.cluster.role() != Cluster.Wanted.ANY) {
@@ -104,13 +103,13 @@ final class NodeNews {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private boolean isTheOnePrimary(PoolNode node) {
+    @GuardedBy(HELD)
+    private boolean isTheOnePrimary(ClusterNode node) {
         return node.judgement.finding() == Finding.TRUE_PRIMARY || pool.cluster.role() == Cluster.Wanted.PRIMARY;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private void tookOver(PoolNode present, List<PoolNode> nodes, boolean knewPrimary) {
+    @GuardedBy(HELD)
+    private void tookOver(ClusterNode present, List<ClusterNode> nodes, boolean knewPrimary) {
         String unheard = nodes.stream()
                 .filter(node -> !node.drained && node.watch.report.server().isEmpty())
                 .map(node -> node.node.name)
@@ -126,8 +125,8 @@ final class NodeNews {
         primary = present;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private void reviewClaim(PoolNode node, List<NodeView> views, @Nullable PoolNode serving) {
+    @GuardedBy(HELD)
+    private void reviewClaim(ClusterNode node, List<NodeView> views, @Nullable ClusterNode serving) {
         NodeView view = views.get(node.node.index);
         Finding finding = node.judgement.finding();
         if (!view.isWell()
@@ -152,7 +151,7 @@ final class NodeNews {
         }
     }
 
-    private void publish(Kind kind, PoolNode node, String what) {
+    private void publish(Kind kind, ClusterNode node, String what) {
         pool.events.publish(kind, "Node " + node.node.name + " " + what, Map.of("node", node.node.name));
     }
 }

@@ -1,7 +1,7 @@
 package io.bucketpool.internal.connections;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.lending.PoolContext;
 import java.util.ArrayList;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A worker takes the next call by itself, and rings the alarm only when there is none left. A round looks at every
  * slot, so a round after each call would make the cost quadratic.
  */
-public final class CloseWorkers {
+public final class CloseWorkers implements Guarded {
     private static final int AT_ONCE = 64;
 
     private final PoolContext<?> pool;
     private final Queue<ConnectorCall<?>> queued = new ConcurrentLinkedQueue<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final List<Worker> workers = new ArrayList<>();
 
     private final class Worker implements Runnable {
@@ -48,13 +48,13 @@ public final class CloseWorkers {
         this.pool = pool;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void add(ConnectorCall<?> call) {
         queued.add(call);
     }
 
     /** Stops counting on the workers that have been in one call since {@code time}, or that never started. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void giveUpIfBusySince(long time) {
         workers.forEach(worker -> {
             if (worker.busySince <= time) {
@@ -64,7 +64,7 @@ public final class CloseWorkers {
     }
 
     /** Starts the workers that the queue calls for. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void start() {
         workers.removeIf(worker -> worker.over);
         for (int wanted = Math.min(queued.size(), AT_ONCE - workers.size()); wanted > 0; wanted--) {

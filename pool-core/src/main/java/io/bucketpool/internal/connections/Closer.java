@@ -7,7 +7,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.buckets.PoolNode;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.lending.PoolContext;
@@ -31,23 +31,23 @@ import org.jspecify.annotations.Nullable;
  * close hangs, the slot is freed after a short wait and the connection is aborted after a longer one. It counts toward
  * {@code connectionLimit} until the close or the abort returns.
  */
-public final class Closer<C> {
+public final class Closer<C> implements Guarded {
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final CloseWorkers workers;
     private final @Nullable Lookout<C> lookout;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final List<Closing> underWay = new ArrayList<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final Map<CloseReason, AtomicLong> counts = new EnumMap<>(CloseReason.class);
 
     private volatile boolean abortsOnly;
 
     /** The connector has been told that the pool is drained, and no connection has closed since. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean toldDrained = true;
 
     /** One connection on its way out. */
@@ -114,7 +114,7 @@ public final class Closer<C> {
     /**
      * Frees the slots of closed connections, and starts the closes and aborts that are due. Returns when to look again.
      */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long work(long now) {
         collect(now);
         buckets.vacate(now);
@@ -150,7 +150,7 @@ public final class Closer<C> {
     }
 
     /** Closes a new connection that has no slot. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void closeUnwanted(C connection, PoolNode node, CloseReason reason) {
         add(new Closing(connection, node, null, abortsOnly, false), reason);
         if (abortsOnly) {
@@ -159,7 +159,7 @@ public final class Closer<C> {
     }
 
     /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void abortAll() {
         abortsOnly = true;
         workers.giveUpIfBusySince(Scheduler.NEVER);
@@ -168,19 +168,19 @@ public final class Closer<C> {
                 .forEach(Closing::abort);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public boolean isIdle() {
         return underWay.isEmpty();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public Map<CloseReason, Long> counts() {
         Map<CloseReason, Long> copy = new EnumMap<>(CloseReason.class);
         counts.forEach((reason, count) -> copy.put(reason, count.get()));
         return Collections.unmodifiableMap(copy);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void collect(long now) {
         for (Closing closing : underWay) {
             if (!closing.refunded && closing.isOver()) {
@@ -194,10 +194,10 @@ public final class Closer<C> {
         underWay.removeIf(closing -> closing.refunded);
     }
 
-    /** @param anyAside whether a connection outside the buckets is open */
-    @GuardedBy(PoolLock.HELD)
-    public void tellIfDrained(boolean anyAside) {
-        if (anyAside) {
+    /** Says that a drain has ended, once no connection is open in the buckets or outside them. */
+    @GuardedBy(HELD)
+    public void tellIfDrained(boolean anyUnpooled) {
+        if (anyUnpooled) {
             toldDrained = false;
             return;
         }
@@ -221,7 +221,7 @@ public final class Closer<C> {
                         + (reason.isEmpty() ? "" : ", since " + reason));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void add(Closing closing, CloseReason reason) {
         underWay.add(closing);
         toldDrained = false;

@@ -10,12 +10,13 @@ import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.events.Mailbox;
 import io.bucketpool.internal.lending.PoolContext;
-import io.bucketpool.internal.report.BucketReading;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.HolderGroup;
+import io.bucketpool.internal.text.Stacks;
+import io.bucketpool.internal.text.Times;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -92,7 +93,7 @@ public final class Leaks<C> {
         pool.events.publish(
                 PoolEvent.Kind.LEAK,
                 "Connection " + borrow + " " + verdict + ": " + slot.holder() + " has held it for "
-                        + NANOSECONDS.toMillis(held) + " ms"
+                        + Times.words(NANOSECONDS.toMillis(held))
                         + (work.sql().isEmpty()
                                 ? ""
                                 : ", and is "
@@ -103,6 +104,6 @@ public final class Leaks<C> {
                         "borrow",
                         borrow,
                         "stack",
-                        BucketReading.borrowedAt(slot.borrowTrace)));
+                        Stacks.borrowedAt(slot.borrowTrace)));
     }
 }

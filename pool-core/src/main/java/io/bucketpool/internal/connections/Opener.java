@@ -1,22 +1,22 @@
 package io.bucketpool.internal.connections;
 
 import static java.util.Comparator.comparingInt;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.calls.Fault;
-import io.bucketpool.internal.capacity.ConnectionBudget;
-import io.bucketpool.internal.judging.NodeView;
+import io.bucketpool.internal.capacity.Capacity;
+import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.time.Scheduler;
 import java.io.IOException;
@@ -26,7 +26,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,31 +35,33 @@ import org.jspecify.annotations.Nullable;
  * outlasts its timeout is <i>overdue</i>: it counts as failed and frees its slot, but it is left running, or a database
  * with slow logins would never yield a connection. If it succeeds, its connection gets a slot or is closed.
  */
-public final class Opener<C> {
+public final class Opener<C> implements Guarded {
     /** No connect starts while this many are overdue, since each holds a thread. Only a driver with no timeout gets so far. */
     private static final int MAX_OVERDUE = 1_024;
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final ConnectionBudget<C> budget;
+    private final List<WatchedNode> all;
+    private final Nodes nodes;
+    private final Capacity<C> capacity;
     private final Closer<C> closer;
 
     /** Oldest first. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final ArrayList<Attempt> attempts = new ArrayList<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long lastConnectTook;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long connects;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long failures;
 
     private final class Attempt {
         final ConnectorCall<C> call;
-        final PoolNode node;
+        final WatchedNode node;
         final long startedAt = pool.scheduler.nanos();
         final boolean probe;
         final int fatalErrorsBefore;
@@ -78,7 +79,7 @@ public final class Opener<C> {
         /** Written by the worker before its call ends. */
         volatile NodeReport reached = NodeReport.NO_ROLE;
 
-        Attempt(BucketSlot<C> slot, PoolNode node, boolean probe, Duration timeout) {
+        Attempt(BucketSlot<C> slot, WatchedNode node, boolean probe, Duration timeout) {
             this.slot = slot;
             this.node = node;
             this.probe = probe;
@@ -98,15 +99,23 @@ public final class Opener<C> {
         }
     }
 
-    public Opener(PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Closer<C> closer) {
+    public Opener(
+            PoolContext<C> pool,
+            Buckets<C> buckets,
+            List<WatchedNode> all,
+            Nodes nodes,
+            Capacity<C> capacity,
+            Closer<C> closer) {
         this.pool = pool;
         this.buckets = buckets;
-        this.budget = budget;
+        this.all = all;
+        this.nodes = nodes;
+        this.capacity = capacity;
         this.closer = closer;
     }
 
     /** Deals with the connects that have ended, run out of time or lost their bucket. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void collect(long now) {
         Set<BucketSlot<C>> reclaimed = new HashSet<>(buckets.reclaimedSlots());
         long timeout = buckets.settings().connectTimeout();
@@ -116,9 +125,10 @@ public final class Opener<C> {
                 attempt.giveUpSlot();
             }
             if (attempt.call.isDone()) {
-                place(attempt, now);
+                boolean admitted = nodes.admits(attempt.node, attempt.reached);
+                place(attempt, admitted, now);
                 each.remove();
-                record(attempt, now);
+                record(attempt, admitted, now);
             } else if (!attempt.lost && attempt.node.watch.hasOvertaken(attempt.startedAt, now)) {
                 attempt.lost = true;
                 attempt.overdue = true;
@@ -127,30 +137,27 @@ public final class Opener<C> {
             } else if (!attempt.overdue && now - attempt.startedAt >= timeout) {
                 attempt.overdue = true;
                 attempt.giveUpSlot();
-                String message = "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms";
-                fail(attempt, Fault.ofOurs(new TimeoutException(message)), attempt.startedAt);
+                fail(attempt, Fault.overdue(timeout), attempt.startedAt);
             }
         }
     }
 
     /** Starts what connects it may. Returns when it next has something to do. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long fill(long now) {
         long timeout = buckets.settings().connectTimeout();
         List<BucketSlot<C>> starting = slotsToFill(now);
         // Once a connect runs, recording it must not fail for lack of memory.
         attempts.ensureCapacity(attempts.size() + starting.size());
         for (BucketSlot<C> slot : starting) {
-            PoolNode node = buckets.nodes.get(slot.node.index);
+            WatchedNode node = all.get(slot.node.index);
             attempts.add(new Attempt(slot, node, node.gate.isFailing(), Duration.ofNanos(timeout)));
             slot.beginConnect();
             node.connections++;
         }
         long due = Scheduler.NEVER;
-        for (PoolNode node : buckets.nodes) {
-            if (node.gate.failure != null
-                    && !wantsConnections(node)
-                    && node.watch.health(now) != NodeView.Health.DOWN) {
+        for (WatchedNode node : all) {
+            if (node.gate.failure != null && !wantsConnections(node, now) && node.watch.health(now) != Health.DOWN) {
                 node.gate.failure = null;
             }
             due = Math.min(due, node.gate.due(now));
@@ -160,37 +167,36 @@ public final class Opener<C> {
     }
 
     /** Has the results of the connects under way closed, since they may be using old credentials. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
-        buckets.nodes.forEach(node -> node.gate.allowLogin());
+        all.forEach(node -> node.gate.allowLogin());
     }
 
     /** Whether no connect is under way, or waits to be tried again. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    public boolean isIdle() {
-        return attempts.isEmpty() && buckets.nodes.stream().noneMatch(this::wantsConnections);
+    public boolean isIdle(long now) {
+        return attempts.isEmpty() && all.stream().noneMatch(node -> wantsConnections(node, now));
     }
 
     /** How many slots on these nodes have been connecting for less than {@code age}. */
-    @GuardedBy(PoolLock.HELD)
-    public int connectingForLessThan(long age, List<PoolNode> nodes, long now) {
+    @GuardedBy(HELD)
+    public int connectingForLessThan(long age, List<WatchedNode> some, long now) {
         return (int) attempts.stream()
-                .filter(attempt ->
-                        attempt.slot != null && nodes.contains(attempt.node) && now - attempt.startedAt < age)
+                .filter(attempt -> attempt.slot != null && some.contains(attempt.node) && now - attempt.startedAt < age)
                 .count();
     }
 
     /** How long a connect that started now would probably take. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long expectedConnectTime(long now) {
         List<Attempt> live = live();
         return Math.max(lastConnectTook, live.isEmpty() ? 0 : now - live.get(0).startedAt);
     }
 
     /** Runs on a worker. */
-    private C open(PoolNode node, Duration timeout) throws Exception {
+    private C open(WatchedNode node, Duration timeout) throws Exception {
         node.gate.beforeLogin();
         long start = pool.scheduler.nanos();
         boolean opened = false;
@@ -205,25 +211,25 @@ public final class Opener<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private boolean wantsConnections(PoolNode node) {
+    @GuardedBy(HELD)
+    private boolean wantsConnections(WatchedNode node, long now) {
         boolean unfilled = buckets.activeSlotsOn(node).stream()
                 .anyMatch(slot -> slot.state() == SlotWord.EMPTY || slot.state() == SlotWord.CONNECTING);
-        return buckets.mode() == Layout.Mode.RUNNING && unfilled && (budget.room() > 0 || !attempts.isEmpty());
+        return buckets.mode() == Layout.Mode.RUNNING && unfilled && (capacity.room(now) > 0 || !attempts.isEmpty());
     }
 
     /** If not all may be filled, the node with the fewest connections goes first. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private List<BucketSlot<C>> slotsToFill(long now) {
         record Ranked<S>(S slot, int rank) {}
         long overdue = attempts.stream().filter(attempt -> attempt.overdue).count();
-        if (buckets.mode() != Layout.Mode.RUNNING || overdue >= MAX_OVERDUE || budget.room() <= 0) {
+        if (buckets.mode() != Layout.Mode.RUNNING || overdue >= MAX_OVERDUE || capacity.room(now) <= 0) {
             return List.of();
         }
         List<Attempt> live = live();
         List<Ranked<BucketSlot<C>>> wanted = new ArrayList<>();
-        for (PoolNode node : buckets.nodes) {
-            List<BucketSlot<C>> empty = node.takesConnects() ? emptySlots(node) : List.of();
+        for (WatchedNode node : all) {
+            List<BucketSlot<C>> empty = nodes.takesConnects(node) ? emptySlots(node) : List.of();
             long running =
                     live.stream().filter(attempt -> attempt.node.equals(node)).count();
             long allowed = empty.isEmpty() ? 0 : Math.min(empty.size(), node.gate.atOnce(false, now) - running);
@@ -231,7 +237,8 @@ public final class Opener<C> {
                 wanted.add(new Ranked<>(empty.get(i), node.connections + i));
             }
         }
-        int room = Math.min(buckets.settings().count(Setting.MAX_CONCURRENT_CONNECTS) - live.size(), budget.room());
+        int room =
+                Math.min(buckets.settings().count(Setting.MAX_CONCURRENT_CONNECTS) - live.size(), capacity.room(now));
         return wanted.stream()
                 .sorted(comparingInt(Ranked::rank))
                 .limit(Math.max(0, room))
@@ -240,8 +247,8 @@ public final class Opener<C> {
     }
 
     /** Puts the result of a finished connect into a slot, or has it closed. An error leaves it to be placed again. */
-    @GuardedBy(PoolLock.HELD)
-    private void place(Attempt attempt, long now) {
+    @GuardedBy(HELD)
+    private void place(Attempt attempt, boolean admitted, long now) {
         if (attempt.lost) {
             attempt.lost = false;
             attempt.node.connections++;
@@ -252,11 +259,11 @@ public final class Opener<C> {
             attempt.node.connections--;
             return;
         }
-        BucketSlot<C> slot = attempt.flushed || !attempt.node.admits(attempt.reached) ? null : slotFor(attempt);
+        BucketSlot<C> slot = attempt.flushed || !admitted ? null : slotFor(attempt);
         long id = connects + 1;
         if (slot != null) {
             slot.primaryReached =
-                    attempt.node.judgement.writes() && !attempt.reached.server().isEmpty() ? attempt.reached : null;
+                    nodes.isForWrites(attempt.node) && !attempt.reached.server().isEmpty() ? attempt.reached : null;
             slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();
@@ -265,12 +272,12 @@ public final class Opener<C> {
         connects = id;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    private void record(Attempt attempt, long now) {
-        if (attempt.call.result() != null && !attempt.node.admits(attempt.reached)) {
+    private void record(Attempt attempt, boolean admitted, long now) {
+        if (attempt.call.result() != null && !admitted) {
             // Names tend to move together.
-            buckets.nodes.forEach(node -> node.watch.renew());
+            all.forEach(node -> node.watch.renew());
             fail(attempt, Fault.ofOurs(new IOException("The name now leads to another server, yet to be judged")), now);
         } else if (attempt.call.result() != null) {
             lastConnectTook = now - attempt.startedAt;
@@ -286,7 +293,7 @@ public final class Opener<C> {
     }
 
     /** The attempt's own slot, or else an empty one of its node, or else that of the youngest connect there. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private @Nullable BucketSlot<C> slotFor(Attempt attempt) {
         if (attempt.slot != null) {
             return attempt.slot;
@@ -305,7 +312,7 @@ public final class Opener<C> {
         return null;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void fail(Attempt attempt, Fault failure, long retryFrom) {
         failures++;
         if (!pool.isClosed()) {
@@ -314,7 +321,7 @@ public final class Opener<C> {
     }
 
     /** Connects that hang on a node which is out of service must not hold up those to the others. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     private List<Attempt> live() {
         return attempts.stream()
@@ -322,8 +329,8 @@ public final class Opener<C> {
                 .toList();
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private List<BucketSlot<C>> emptySlots(PoolNode node) {
+    @GuardedBy(HELD)
+    private List<BucketSlot<C>> emptySlots(WatchedNode node) {
         return buckets.activeSlotsOn(node).stream()
                 .filter(slot -> slot.state() == SlotWord.EMPTY)
                 .toList();

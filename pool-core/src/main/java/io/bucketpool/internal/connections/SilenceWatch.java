@@ -7,7 +7,7 @@ import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
 import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.buckets.BucketSlot;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * asked about it in each, and three bad sightings in a row end it. Borrowers do nothing for this. A round finds the
  * connections that have been held for long, and a <i>survey</i> on a worker does the rest.
  */
-final class SilenceWatch<C> {
+final class SilenceWatch<C> implements Guarded {
     private static final int STRIKES = 3;
     private static final long SHORTEST_PERIOD = MILLISECONDS.toNanos(500);
     private static final long BETWEEN_SURVEYS = MILLISECONDS.toNanos(250);
@@ -39,10 +39,10 @@ final class SilenceWatch<C> {
     private final Node node;
     private final Lookout<C> lookout;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private @Nullable ConnectorCall<List<Ending<C>>> survey;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long surveyedAt = -BETWEEN_SURVEYS;
 
     // These belong to the survey, of which one runs at a time.
@@ -75,7 +75,7 @@ final class SilenceWatch<C> {
     }
 
     /** Acts on the last survey, and starts the next if there is anything to watch. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void inspect(List<BucketSlot<C>> slots, long now) {
         if (survey != null && survey.isDone()) {
             List<Ending<C>> endings = survey.result();
@@ -106,7 +106,7 @@ final class SilenceWatch<C> {
     }
 
     /** A transaction's last step is not spared, since it would wait for ever like any other. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void end(Ending<C> ending) {
         Borrow<C> borrow = ending.borrow();
         BucketSlot<C> slot = borrow.slot();

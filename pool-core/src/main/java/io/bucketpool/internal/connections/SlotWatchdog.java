@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.Layout;
@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at each connection for age, idleness, a stuck check or reset, a leak, and a call that has no answer. */
-public final class SlotWatchdog<C> {
+public final class SlotWatchdog<C> implements Guarded {
     private static final int CHECKS_AT_ONCE = 64;
 
     private final PoolContext<C> pool;
@@ -39,7 +39,7 @@ public final class SlotWatchdog<C> {
     }
 
     /** Returns when the next check or reset runs out of time. The rest can wait for the next routine round. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long inspect(long now) {
         Layout<C> layout = pool.layout;
         List<BucketSlot<C>> slots = buckets.slots();
@@ -67,7 +67,7 @@ public final class SlotWatchdog<C> {
         return due;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void startChecks(List<BucketSlot<C>> slots, long now) {
         long running =
                 slots.stream().filter(slot -> slot.state() == SlotWord.CHECKING).count();
@@ -81,7 +81,7 @@ public final class SlotWatchdog<C> {
         return slot.state() == SlotWord.IDLE && (slot.isSuspect() || now >= pool.layout.keepaliveAt(slot));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long abortIfStuck(BucketSlot<C> slot, long word, long timeout, long now) {
         long deadline = slot.workingSince + timeout;
         if (now < deadline) {

@@ -36,7 +36,7 @@ final class ControlLine {
     /** A new connection that has answered once, and so is past any queue. */
     record Opened(Control control, @Nullable Locks locks, Reading reading) {}
 
-    /** @param steppedDown the one server of a pool without nodes was a primary, so the URL may soon lead to another */
+    /** @param steppedDown the server was once a primary, and has just said that it is none */
     record Answer(Reading reading, @Nullable Grant grant, boolean steppedDown) {}
 
     ControlLine(PoolContext<?> pool, Node node) {
@@ -45,10 +45,10 @@ final class ControlLine {
     }
 
     /** Leaves the present connection as it is. */
-    Opened logIn(boolean forAFleet) throws Exception {
+    Opened logIn(boolean needsPermits) throws Exception {
         Control fresh = requireNonNull(pool.database).openControl(node.index);
         try {
-            return new Opened(fresh, forAFleet ? fresh.locks() : null, read(fresh));
+            return new Opened(fresh, needsPermits ? fresh.locks() : null, read(fresh));
         } catch (Throwable failure) {
             fresh.close();
             throw failure;
@@ -59,11 +59,10 @@ final class ControlLine {
      * Any failure closes the connection, and so gives up its permits.
      *
      * @param fresh the connection to go on with, if it is not the present one
-     * @param need null if the pool is not to be a member of a fleet on this node
      */
-    Answer ask(@Nullable Opened fresh, @Nullable Need need) throws Exception {
+    Answer ask(@Nullable Opened fresh, WatchPlan plan) throws Exception {
         try {
-            return fresh == null ? askAgain(need) : changeTo(fresh, need);
+            return fresh == null ? askAgain(plan.reportLasts(), plan.need()) : changeTo(fresh, plan.need());
         } catch (Throwable failure) {
             hangUp();
             throw failure;
@@ -79,16 +78,14 @@ final class ControlLine {
         control = null;
     }
 
-    /** Without nodes, the permits are what matters, and the server is seldom asked what it is. */
-    private Answer askAgain(@Nullable Need need) throws Exception {
+    private Answer askAgain(long reportLasts, @Nullable Need need) throws Exception {
         Reading known = requireNonNull(latest);
         long now = pool.scheduler.nanos();
-        if (!node.isInCluster() && now - known.askedAt() < Control.PATIENCE.toNanos()) {
+        if (now - known.askedAt() < reportLasts) {
             return new Answer(new Reading(known.report(), now, node.doubts()), coordinate(need), false);
         }
         Reading reading = note(read(requireNonNull(control)));
-        boolean steppedDown =
-                !node.isInCluster() && wasPrimary && reading.report().role() != Role.PRIMARY;
+        boolean steppedDown = wasPrimary && reading.report().role() != Role.PRIMARY;
         return new Answer(reading, coordinate(need), steppedDown);
     }
 

@@ -1,20 +1,18 @@
 package io.bucketpool.internal.control;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectGate;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.calls.Fault;
-import io.bucketpool.internal.capacity.ConnectionBudget;
-import io.bucketpool.internal.capacity.ConnectionBudget.Claim;
+import io.bucketpool.internal.capacity.Reservation;
+import io.bucketpool.internal.capacity.Reservations;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayList;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A slow login looks just like one that a silence has swallowed. So each is given the whole connect timeout, and
  * another starts beside it every few seconds. The first to succeed is taken, and the others are closed as they end.
  */
-final class ControlLogins {
+final class ControlLogins implements Guarded {
     private static final long PATIENCE = Control.PATIENCE.toNanos();
 
     /** The time until a further login, for each call that has no answer yet. */
@@ -40,28 +38,28 @@ final class ControlLogins {
     private final ConnectGate gate;
 
     /** Oldest first. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private final ArrayList<Login> all = new ArrayList<>();
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean anyTaken;
 
     /** How long the last one to be taken took. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long lastTook;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long lastStartedAt = -PATIENCE;
 
     final class Login {
         final long startedAt;
         final boolean renews;
         final ConnectorCall<ControlLine.Opened> call;
-        private final boolean forAFleet;
+        private final boolean needsPermits;
         private final long timeout = Math.max(PATIENCE, pool.layout.settings.connectTimeout());
 
         /** Its room under the limits, unless it has the control connection's own, or goes to a node that is silent. */
-        private @Nullable Claim room;
+        private @Nullable Reservation room;
 
         private @Nullable ConnectorCall<?> closing;
         private boolean wanted = true;
@@ -70,30 +68,26 @@ final class ControlLogins {
         /** A later one has overtaken it, so it has most likely reached no server. */
         private boolean lost;
 
-        private Login(boolean renews, boolean forAFleet, @Nullable Claim room, long now) {
+        private Login(boolean renews, boolean needsPermits, @Nullable Reservation room, long now) {
             this.startedAt = now;
             this.renews = renews;
-            this.forAFleet = forAFleet;
+            this.needsPermits = needsPermits;
             this.room = room;
             this.call = ConnectorCall.call(pool, () -> {
                 gate.beforeLogin();
-                return line.logIn(forAFleet);
+                return line.logIn(needsPermits);
             });
         }
 
         /** For one that has failed, or is overdue. */
         Fault fault() {
-            return call.isDone()
-                    ? call.fault()
-                    : Fault.ofOurs(new TimeoutException(
-                            "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms"));
+            return call.isDone() ? call.fault() : Fault.overdue(timeout);
         }
 
         void freeRoom() {
             if (room != null) {
-                room.ended = true;
+                room.end();
                 room = null;
-                pool.alarm.ring();
             }
         }
 
@@ -108,41 +102,41 @@ final class ControlLogins {
         this.gate = gate;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void start(boolean renews, boolean forAFleet, @Nullable Claim room, long now) {
+    @GuardedBy(HELD)
+    void start(boolean renews, boolean needsPermits, @Nullable Reservation room, long now) {
         // Once a login runs, recording it must not fail for lack of memory.
         all.ensureCapacity(all.size() + 1);
-        all.add(new Login(renews, forAFleet, room, now));
+        all.add(new Login(renews, needsPermits, room, now));
         lastStartedAt = now;
     }
 
     /** How many may still succeed in time. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     int awaited() {
         return (int) all.stream().filter(Login::isAwaited).count();
     }
 
     /** Whether one of those has the room that is kept for the control connection. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean fillOwnRoom() {
         return all.stream().anyMatch(login -> login.isAwaited() && login.room == null);
     }
 
     /** How long a login may take before that says anything of the node. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long usualTime() {
         return Math.min(LONGEST_USUAL, lastTook + lastTook / 2);
     }
 
     /** When one more may start beside so many calls that have no answer, of which the newest began at {@code since}. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long furtherAt(int unanswered, long since) {
         long gap = anyTaken ? Math.max(Math.min(PATIENCE, GAP * unanswered), usualTime()) : PATIENCE;
         return all.size() >= MOST ? Scheduler.NEVER : since + gap;
     }
 
     /** When the next one is overdue. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long due() {
         return all.stream()
                 .filter(login -> login.isAwaited() && !login.call.isDone())
@@ -152,7 +146,7 @@ final class ControlLogins {
     }
 
     /** Gives each login that has failed or is overdue once. An overdue one runs on, and may yet be taken. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @Nullable
     Login nextFailure(long now) {
         for (Login login : all) {
@@ -166,7 +160,7 @@ final class ControlLogins {
     }
 
     /** One that has succeeded. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @Nullable
     Login ready() {
         return all.stream()
@@ -176,8 +170,8 @@ final class ControlLogins {
     }
 
     /** Its connection and its room are the caller's from now on. Later logins are as slow as it was, and need room too. */
-    @GuardedBy(PoolLock.HELD)
-    void take(Login taken, ConnectionBudget<?> budget, long now) {
+    @GuardedBy(HELD)
+    void take(Login taken, Reservations reservations, long now) {
         all.remove(taken);
         giveUp();
         anyTaken = true;
@@ -187,12 +181,12 @@ final class ControlLogins {
             if (other.lost) {
                 other.freeRoom();
             } else if (other.room == null) {
-                other.room = budget.occupy(other.forAFleet, now);
+                other.room = reservations.occupy(other.needsPermits);
             }
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void giveUp() {
         for (Login login : all) {
             login.wanted = false;
@@ -200,13 +194,13 @@ final class ControlLogins {
     }
 
     /** Connections to a silent node must not keep another node from having theirs. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void writeOff() {
         all.forEach(Login::freeRoom);
     }
 
     /** Closes what has come too late, and forgets what is over. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void tidy() {
         for (int i = all.size() - 1; i >= 0; i--) {
             Login login = all.get(i);
@@ -224,7 +218,7 @@ final class ControlLogins {
     }
 
     /** Whether none is opening or closing, as far as any server knows. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean isIdle() {
         return all.stream().allMatch(login -> login.lost && !login.call.isDone());
     }

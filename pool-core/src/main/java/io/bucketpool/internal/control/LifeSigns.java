@@ -4,13 +4,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.calls.Fault;
-import io.bucketpool.internal.judging.NodeView.Health;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.time.Scheduler;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * only the login is slow. An answered {@linkplain Control#knock knock} shows less: a proxy that is full gives one, and so
  * does a proxy whose database has gone. Such a node is <i>busy</i>. Another is preferred to it, but it loses nothing else.
  */
-final class LifeSigns {
+final class LifeSigns implements Guarded {
     private static final long NEVER = Scheduler.NEVER;
     private static final long LATE = SECONDS.toNanos(1);
     private static final long PATIENCE = Control.PATIENCE.toNanos();
@@ -37,34 +37,34 @@ final class LifeSigns {
     private final Node node;
 
     /** When the first of the questions that are still unanswered was put. A prompt error counts as an answer here. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long askedAt = NEVER;
 
     /** When the connection was lost, and how long its successor's login is expected to take. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long lostAt = NEVER;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long usualLogin;
 
     /** When the first of the logins began that have met only silence. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long dialledAt = NEVER;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private @Nullable ConnectorCall<Boolean> knock;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long knockedAt = -PATIENCE;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long knockAnsweredAt = -PATIENCE;
 
     /** A knock has had no answer since the node last gave one. Whatever waited then may be lost. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean knockMissed;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long checksAskedAt = -PATIENCE;
 
     LifeSigns(PoolContext<?> pool, Node node) {
@@ -72,17 +72,17 @@ final class LifeSigns {
         this.node = node;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void asked(long now) {
         askedAt = Math.min(askedAt, now);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void dialled(long now) {
         dialledAt = Math.min(dialledAt, now);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void lost(Fault fault, long usualLoginTime, long now) {
         askedAt = fault.silence() || now - askedAt >= LATE ? askedAt : NEVER;
         lostAt = now;
@@ -90,7 +90,7 @@ final class LifeSigns {
     }
 
     /** The node has answered, if only to refuse. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void clear() {
         askedAt = NEVER;
         lostAt = NEVER;
@@ -100,19 +100,19 @@ final class LifeSigns {
     }
 
     /** For a node whose last word was an answer. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     Health health(long now) {
         long quiet = now - quietSince();
         return quiet < LATE ? Health.WELL : quiet < PATIENCE || isBusy(now) ? Health.SILENT : Health.DOWN;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean isBusy(long now) {
         return !knockMissed && knockAnsweredAt >= Math.min(askedAt, lostAt) && now - knockAnsweredAt < KNOCK_LASTS;
     }
 
     /** Whether an open connection has fallen silent, and nothing at all has answered since logins began this long ago. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     boolean isUnreachableFor(long time, long now) {
         // Time alone shows nothing, since this JVM may have been paused.
         return askedAt != NEVER
@@ -120,7 +120,7 @@ final class LifeSigns {
                 && now - Math.max(dialledAt, Math.max(knockAnsweredAt, node.checkedAt)) >= time;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void collect(long now) {
         if (knock != null && knock.isDone()) {
             boolean answered = Boolean.TRUE.equals(knock.result());
@@ -135,7 +135,7 @@ final class LifeSigns {
      *
      * @param last the latest connection to the node, open or not
      */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     long probe(Control last, long now) {
         long since = Math.min(askedAt, lostAt);
         if (since == NEVER) {
@@ -157,7 +157,7 @@ final class LifeSigns {
         return Math.min(Math.min(knock == null ? knockAt : NEVER, checksAt), now < lateAt ? lateAt : NEVER);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long quietSince() {
         return Math.min(askedAt, lostAt == NEVER ? NEVER : Math.max(lostAt + usualLogin, node.checkedAt));
     }

@@ -4,11 +4,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectGate;
 import io.bucketpool.internal.calls.Fault;
-import io.bucketpool.internal.capacity.ConnectionBudget;
-import io.bucketpool.internal.capacity.ConnectionBudget.Claim;
+import io.bucketpool.internal.capacity.ConnectionLimit;
+import io.bucketpool.internal.capacity.Reservation;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.time.Scheduler;
@@ -16,10 +16,10 @@ import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces a control connection that works. The new one logs in beside it, in room that the budget has granted. If that
+ * Replaces a control connection that works. The new one logs in beside it, in room that the limits have granted. If that
  * fails the old one stays, since it holds the permits and still tells what the node is.
  */
-final class Renewal {
+final class Renewal implements Guarded {
     private static final long SHORTEST_PAUSE = SECONDS.toNanos(1);
     private static final long LONGEST_PAUSE = SECONDS.toNanos(60);
 
@@ -29,22 +29,22 @@ final class Renewal {
     private final ConnectGate gate;
 
     /** When the present connection's login began. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long bornAt;
 
     /** A connection whose login began by then is to go. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long demandedAt = Long.MIN_VALUE;
 
     /** It grows with each failure in a row. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long pause;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long failedAt;
 
-    @GuardedBy(PoolLock.HELD)
-    private @Nullable Claim room;
+    @GuardedBy(HELD)
+    private @Nullable Reservation room;
 
     Renewal(PoolContext<?> pool, Node node, ControlLogins logins, ConnectGate gate) {
         this.pool = pool;
@@ -53,54 +53,48 @@ final class Renewal {
         this.gate = gate;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void demand() {
         demandedAt = pool.scheduler.nanos();
     }
 
-    /**
-     * Starts the login if it is due and has room. Returns when to look again.
-     *
-     * @param seeking whether no node can serve. The node's name may have moved then, and a session that began while its
-     *     database was fenced may have stayed read-only.
-     */
-    @GuardedBy(PoolLock.HELD)
-    long startIfDue(boolean seeking, boolean forAFleet, ConnectionBudget<?> budget, long now) {
-        long due = due(seeking);
+    /** Starts the login if it is due and has room. Returns when to look again. */
+    @GuardedBy(HELD)
+    long startIfDue(WatchPlan plan, ConnectionLimit limit, long now) {
+        long due = due(plan.seeking());
         if (now < due || gate.isRefusing(now)) {
             cancel();
             return now < due ? due : Scheduler.NEVER;
         }
         // Where the buckets must make room, they do so for one at a time.
-        if (room == null && (budget.hasSpareRoom() || budget.asides() == 0)) {
-            room = budget.ask(forAFleet, now);
+        if (room == null && (limit.room(now) > 0 || limit.reservations.size() == 0)) {
+            room = limit.reservations.ask(plan.needsPermits());
             pool.alarm.ring();
         }
-        if (room != null && room.admitted) {
-            logins.start(true, forAFleet, room, now);
+        if (room != null && room.isAdmitted()) {
+            logins.start(true, plan.needsPermits(), room, now);
             room = null;
         }
         return Scheduler.NEVER;
     }
 
     /** Gives up the room that a login was waiting for. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void cancel() {
         if (room != null) {
-            room.ended = true;
+            room.end();
             room = null;
-            pool.alarm.ring();
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void connected(long loginStartedAt) {
         bornAt = loginStartedAt;
         pause = 0;
     }
 
     /** The gate paces the logins after a refusal, and tells of it. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void failed(Fault fault, long now) {
         if (fault.refusal()) {
             return;
@@ -108,14 +102,14 @@ final class Renewal {
         if (pause == 0) {
             pool.events.log(
                     Level.WARNING,
-                    "The control connection" + (node.isInCluster() ? " to node " + node.name : "")
+                    "The control connection" + node.after("to")
                             + " stays as it is for now, since a new one cannot be opened: " + fault);
         }
         pause = Math.min(LONGEST_PAUSE, Math.max(SHORTEST_PAUSE, 2 * pause));
         failedAt = now;
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long due(boolean seeking) {
         int awaited = logins.awaited();
         if (awaited > 0) {

@@ -1,27 +1,17 @@
 package io.bucketpool.internal.engine;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.capacity.ConnectionBudget;
-import io.bucketpool.internal.cluster.ClusterNodes;
-import io.bucketpool.internal.cluster.NodeMemory;
-import io.bucketpool.internal.connections.Closer;
-import io.bucketpool.internal.connections.Opener;
-import io.bucketpool.internal.connections.SlotWatchdog;
-import io.bucketpool.internal.fleet.SharedLimit;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
-import io.bucketpool.internal.sizing.Growth;
-import io.bucketpool.internal.sizing.Sweeper;
 import io.bucketpool.internal.slot.Layout;
-import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.time.Alarm;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
 /**
@@ -34,46 +24,25 @@ import java.util.function.LongFunction;
  * <p>An {@code Error} may end a round at any allocation. Each step therefore allocates first and changes state after,
  * and the next round finishes the work.
  */
-public final class Housekeeper<C> {
-    private static final long ROUTINE = TimeUnit.SECONDS.toNanos(1);
+public final class Housekeeper<C> implements Guarded {
+    private static final long ROUTINE = SECONDS.toNanos(1);
 
-    final PoolLock lock;
+    private final Parts<C> parts;
     private final PoolContext<C> pool;
-    private final Lender<C> lender;
-
-    public final Buckets<C> buckets;
-    public final ClusterNodes<C> nodes;
-    final ConnectionBudget<C> budget;
-    public final Sweeper<C> sweeper;
-    public final Opener<C> opener;
-    public final Closer<C> closer;
-    public final SlotWatchdog<C> watchdog;
-    private final SharedLimit<C> shared;
-    private final Growth<C> growth;
+    private final Buckets<C> buckets;
     private final Rest<C> rest;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long lastSweep;
 
-    /** How many rounds have begun. Every change to the buckets is followed by one. */
-    @GuardedBy(PoolLock.HELD)
-    public long rounds;
+    /** When the present round has asked for the next, so far. */
+    @GuardedBy(HELD)
+    private long due;
 
-    Housekeeper(PoolContext<C> pool, Lender<C> lender, NodeMemory memory) {
-        this.lock = new PoolLock(pool.scheduler);
-        this.pool = pool;
-        this.lender = lender;
-        this.buckets = new Buckets<>(pool, lender);
-        this.shared = new SharedLimit<>(pool, buckets, lender);
-        this.nodes = new ClusterNodes<>(pool, buckets, shared, memory);
-        this.budget = new ConnectionBudget<>(pool, buckets, shared);
-        this.sweeper = new Sweeper<>(pool, buckets, lender);
-        Lookout<C> lookout =
-                pool.database == null ? null : pool.database.lookout().orElse(null);
-        this.closer = new Closer<>(pool, buckets, lookout);
-        this.opener = new Opener<>(pool, buckets, budget, closer);
-        this.watchdog = new SlotWatchdog<>(pool, buckets, lender.validator, lookout);
-        this.growth = new Growth<>(pool, buckets, budget, opener, lender);
+    Housekeeper(Parts<C> parts) {
+        this.parts = parts;
+        this.pool = parts.pool;
+        this.buckets = parts.buckets;
         this.rest = new Rest<>(pool, buckets);
         this.lastSweep = pool.scheduler.nanos();
     }
@@ -86,34 +55,31 @@ public final class Housekeeper<C> {
         runRound();
     }
 
-    /** Reads under the lock, with the record of use up to date. The reader is given the time. */
-    @SuppressWarnings("GuardedBy") // Takes the lock.
-    <T> T read(LongFunction<T> reader) {
-        return lock.hold(now -> {
-            buckets.observe(now);
-            return reader.apply(now);
-        });
-    }
-
-    /** As {@link #read}, followed by a round, so that the change has taken hold when this returns. */
+    /**
+     * Makes a change under the lock, with the record of use up to date. A round follows, so that the change has taken hold when
+     * this returns. The change is given the time.
+     */
     @SuppressWarnings("GuardedBy") // Takes the lock.
     <T> T change(LongFunction<T> change) {
-        return read(now -> {
+        return parts.lock.hold(now -> {
+            buckets.observe(now);
             T result = change.apply(now);
             round(now);
             return result;
         });
     }
 
+    /** As {@link #change}, with no result. */
+    void apply(Runnable change) {
+        change(now -> {
+            change.run();
+            return true;
+        });
+    }
+
     /** Runs a round on this thread. */
     void runRound() {
         change(now -> true);
-    }
-
-    /** Every borrow so far, served or timed out. */
-    @GuardedBy(PoolLock.HELD)
-    public long calls() {
-        return buckets.borrows() + pool.timeouts.sum();
     }
 
     private void answerAlarm() {
@@ -124,67 +90,89 @@ public final class Housekeeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    /** Room is freed before it is filled, and operators are told of the outcome. */
+    @GuardedBy(HELD)
     private void round(long now) {
         pool.alarm.answer();
-        rounds++;
-        long due = now + ROUTINE;
+        parts.verdicts.forget();
+        due = now + ROUTINE;
         try {
-            nodes.follow(now);
-            shared.observe(budget.permitsAside(), now);
-            buckets.reclaimOverMaximum();
-            buckets.publish();
-            due = Math.min(due, sweepIfDue(now));
-            opener.collect(now);
-            due = Math.min(due, watchdog.inspect(now));
-            budget.enforce(now);
-            due = Math.min(due, closer.work(now));
-            closer.tellIfDrained(budget.asides() > 0);
-            budget.admitAsides(now);
-            lender.serveWaiters();
-            due = Math.min(due, growth.grow(now));
-            due = Math.min(due, opener.fill(now));
-            due = Math.min(due, nodes.watch(budget, now));
-            shared.publish(budget.usualAllowance(), now);
-            pool.connectFailure = nodes.connectFailure();
-            failFastIfDown();
-            if (pool.waits.isPeriodOver(now)) {
-                pool.waits.beginPeriod(now, calls());
-            }
+            shrink(now);
+            tendConnections(now);
+            grow(now);
+            report(now);
         } finally {
             pool.alarm.setFor(due);
             buckets.publish();
-            lender.serveWaiters();
-            lock.signal();
+            parts.dispatcher.serveWaiters();
+            parts.lock.signal();
         }
-        if (opener.isIdle()
-                && closer.isIdle()
-                && budget.asides() == 0
-                && !nodes.isWatching()
-                && lender.waiting() == 0) {
-            rest.beginIfQuiet(calls());
+        if (parts.opener.isIdle(now)
+                && parts.closer.isIdle()
+                && parts.reservations.size() == 0
+                && !parts.nodes.isWatching()
+                && parts.dispatcher.waiting() == 0) {
+            rest.beginIfQuiet(buckets.calls());
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private long sweepIfDue(long now) {
+    /** The nodes come first, since every later step asks which of them serve. */
+    @GuardedBy(HELD)
+    private void shrink(long now) {
+        parts.nodes.follow(now);
+        parts.fleet.observe(now);
+        parts.capacity.reclaimOverMaximum();
+        buckets.publish();
         long interval = buckets.settings().nanos(Setting.SWEEP_INTERVAL_MILLIS);
         if (now - lastSweep >= interval) {
             lastSweep = now;
-            sweeper.sweep(now, LiveSettings.SHORTEST_LIFE);
+            parts.sweeper.sweep(now, LiveSettings.SHORTEST_LIFE);
         }
-        return lastSweep + interval;
+        lookAgainBy(lastSweep + interval);
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private void failFastIfDown() {
-        boolean down = buckets.settings().isOn(Setting.FAIL_FAST)
+    /** New connections are placed before the limits count them. The closer then starts on all that the steps before it retired. */
+    @GuardedBy(HELD)
+    private void tendConnections(long now) {
+        parts.opener.collect(now);
+        lookAgainBy(parts.watchdog.inspect(now));
+        parts.capacity.enforceLimits(now);
+        lookAgainBy(parts.closer.work(now));
+        parts.closer.tellIfDrained(parts.reservations.size() > 0);
+    }
+
+    /**
+     * Reservations get freed room ahead of the buckets. Growth counts only the waiters that no idle connection could serve. A
+     * fleet is asked last, so that it hears of every connect that has started.
+     */
+    @GuardedBy(HELD)
+    private void grow(long now) {
+        parts.capacity.admitReservations(now);
+        parts.dispatcher.serveWaiters();
+        lookAgainBy(parts.growth.grow(now));
+        lookAgainBy(parts.opener.fill(now));
+        lookAgainBy(parts.nodes.watch(now));
+    }
+
+    @GuardedBy(HELD)
+    private void report(long now) {
+        parts.shared.publish(now);
+        parts.capacity.publish(now);
+        pool.connectFailure = parts.nodes.connectFailure();
+        pool.failsFast = buckets.settings().isOn(Setting.FAIL_FAST)
                 && buckets.mode() == Layout.Mode.RUNNING
                 && pool.connectFailure != null
                 && buckets.slots().stream().noneMatch(BucketSlot::hasLiveConnection);
-        pool.failsFast = down;
-        if (down) {
-            lender.dismissWaiters();
+        if (pool.failsFast) {
+            parts.dispatcher.dismissWaiters();
         }
+        if (pool.waits.isPeriodOver(now)) {
+            pool.waits.beginPeriod(now, buckets.calls());
+        }
+    }
+
+    @GuardedBy(HELD)
+    private void lookAgainBy(long time) {
+        due = Math.min(due, time);
     }
 }

@@ -1,76 +1,234 @@
 package io.bucketpool.internal.engine;
 
-import static io.bucketpool.PoolEvent.Kind.SETTING_CHANGED;
+import static io.bucketpool.PoolEvent.Kind.OPERATION;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
+import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.buckets.Bucket;
-import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Ceiling;
 import io.bucketpool.internal.text.BorrowId;
+import io.bucketpool.internal.text.Stacks;
+import io.bucketpool.internal.tuning.Tuning;
+import java.lang.System.Logger.Level;
+import java.lang.invoke.VarHandle;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 
-/** The steps of what an operator can do to a pool, and of closing it. */
-final class Operations<C> {
+/**
+ * What an operator can do to a pool. Each action is checked first, done whole under the lock, and logged once. {@code
+ * BucketPool} describes those that programs can call too.
+ */
+@SuppressWarnings("GuardedBy") // Every lambda here runs under the lock, and so does every marked method.
+public final class Operations<C> implements Guarded {
+    private final Parts<C> parts;
     private final PoolContext<C> pool;
-    private final Housekeeper<C> housekeeper;
     private final Buckets<C> buckets;
+    private final Housekeeper<C> housekeeper;
+    private final Tuning tuning;
     private final Set<String> fixedSettings;
 
-    Operations(PoolContext<C> pool, Housekeeper<C> housekeeper) {
-        this.pool = pool;
+    Operations(Parts<C> parts, Housekeeper<C> housekeeper, Tuning tuning) {
+        this.parts = parts;
+        this.pool = parts.pool;
+        this.buckets = parts.buckets;
         this.housekeeper = housekeeper;
-        this.buckets = housekeeper.buckets;
+        this.tuning = tuning;
         this.fixedSettings = Set.copyOf(pool.connector.fixedSettings());
     }
 
-    @GuardedBy(PoolLock.HELD)
-    PoolSettings preview(Map<String, String> changes) {
+    public PoolSettings preview(Map<String, String> changes) {
+        Map<String, String> copy = copyOf(changes);
+        return whileOpen(now -> checked(copy));
+    }
+
+    public PoolSettings configure(Map<String, String> changes) {
+        Map<String, String> copy = copyOf(changes);
+        LiveSettings before = pool.settings();
+        PoolSettings applied = whileOpen(now -> {
+            PoolSettings after = checked(copy);
+            announceChanges(buckets.settings().values(), after);
+            buckets.configure(new LiveSettings(after), now);
+            return after;
+        });
+        warnOfSettings(pool.reserved.warnings(before));
+        Ceiling ceiling = parts.capacity.ceiling(applied);
+        if (applied.effectiveMaxPoolSize() > before.values().effectiveMaxPoolSize()
+                && !ceiling.advice().isEmpty()) {
+            pool.events.log(Level.WARNING, "The maximum is only " + ceiling.connections() + ". " + ceiling.advice());
+        }
+        return applied;
+    }
+
+    public String save() {
+        return outsideTheLock(() -> tuning.save(() -> pool.settings().values()));
+    }
+
+    public String forget() {
+        return outsideTheLock(tuning::forget);
+    }
+
+    public String sweep() {
+        return reported("Sweep", now -> parts.sweeper.sweep(now, 0));
+    }
+
+    public String defragment() {
+        return reported("Defragment", now -> parts.sweeper.defragment(now));
+    }
+
+    /** Replaces every connection. The reason, which may be empty, goes into the event and the log. */
+    public void flush(String reason) {
+        logged(reason.isEmpty() ? "Flushed" : "Flushed: " + reason, () -> {
+            buckets.slots().forEach(slot -> slot.retire(CloseReason.FLUSHED));
+            parts.opener.flush();
+            parts.watched.forEach(node -> node.watch.renew());
+        });
+    }
+
+    public void suspend() {
+        logged("Suspended", () -> buckets.setMode(Layout.Mode.SUSPENDED));
+    }
+
+    public void resume() {
+        logged("Resumed", () -> buckets.setMode(Layout.Mode.RUNNING));
+    }
+
+    public void drain() {
+        logged("Suspended and draining", () -> {
+            buckets.setMode(Layout.Mode.SUSPENDED);
+            buckets.reclaimAll("the pool is draining");
+        });
+    }
+
+    public void drainNode(String name) {
+        announced(now -> parts.nodes.named(name).drain());
+    }
+
+    public void resumeNode(String name) {
+        announced(now -> parts.nodes.named(name).resume());
+    }
+
+    public String acceptPrimary(String name) {
+        return announced(now -> parts.nodes.named(name).acceptAsPrimary(now));
+    }
+
+    public void abort(BorrowId id) {
+        logged("Aborted connection " + id, () -> {
+            Slot<C> slot = find(id.connection());
+            long number = numberOf(id, slot);
+            LongPredicate held = word -> SlotWord.isBusy(word) && SlotWord.leaseNumber(word) == number;
+            // Judged of the word that is replaced, so that neither a new borrower nor a newly shielded lease is hit.
+            if (!slot.abortIf(held.and(word -> (word & SlotWord.SHIELDED) == 0), CloseReason.ABORTED)) {
+                throw held.test(slot.word())
+                        ? new IllegalStateException(
+                                "Connection " + id + " is completing a transaction, and cannot be aborted")
+                        : noLongerHeld(id, "aborted");
+            }
+        });
+    }
+
+    /** The driver may need the network for this, so it is done outside the lock. */
+    public void cancel(BorrowId id) {
+        Slot<C> slot = whileOpen(now -> find(id.connection()));
+        long number = numberOf(id, slot);
+        BooleanSupplier isSameBorrow = () -> {
+            // The answer vouches for what the caller has read before it.
+            VarHandle.acquireFence();
+            return SlotWord.isLentUnder(slot.word(), number);
+        };
+        boolean running = pool.work(slot).activity() == SlotSnapshot.Activity.RUNNING;
+        if (running && pool.database != null && pool.database.cancel(slot.connection(), isSameBorrow)) {
+            pool.events.publish(OPERATION, "Cancelled the statement on connection " + id);
+        } else if (!isSameBorrow.getAsBoolean() && (running || !id.isBare())) {
+            throw noLongerHeld(id, "cancelled");
+        } else if (running) {
+            throw new IllegalStateException("The statement on connection " + id
+                    + " has not ended, though it was cancelled; abort the connection instead");
+        } else {
+            throw new IllegalStateException("Connection " + id + " is not running a statement");
+        }
+    }
+
+    public String stack(long connectionId) {
+        Slot<C> slot = parts.lock.hold(now -> find(connectionId));
+        Thread thread = pool.work(slot).thread();
+        return thread == null ? "" : Stacks.frames(thread.getStackTrace());
+    }
+
+    public String reclaimBucket(long id) {
+        return reported("Reclaim bucket " + id, now -> buckets.reclaim(active(id), "an operator asked"));
+    }
+
+    public String promoteBucket(long id) {
+        return reported("Promote bucket " + id, now -> parts.sweeper.promote(active(id), now));
+    }
+
+    public String defragmentBucket(long id) {
+        return reported("Defragment bucket " + id, now -> {
+            Bucket<C> bucket = buckets.byId(id);
+            if (bucket.pinned) {
+                throw new IllegalStateException("Bucket " + id + " is pinned; unpin it to defragment it");
+            }
+            parts.sweeper.defragment(bucket, now);
+        });
+    }
+
+    public void pinBucket(long id, boolean pinned) {
+        logged((pinned ? "Pinned" : "Unpinned") + " bucket " + id, () -> active(id).pinned = pinned);
+    }
+
+    /** Logs the warnings that the settings in force call for, unless they have been given. */
+    void warnOfSettings(List<String> given) {
+        pool.reserved.warnings(pool.settings()).stream()
+                .filter(warning -> !given.contains(warning))
+                .forEach(warning -> pool.events.log(Level.WARNING, warning));
+    }
+
+    /** The caller's map is its own code, which must not run under the lock. */
+    private static Map<String, String> copyOf(Map<String, String> changes) {
+        return new LinkedHashMap<>(changes);
+    }
+
+    @GuardedBy(HELD)
+    private PoolSettings checked(Map<String, String> changes) {
         PoolSettings after = buckets.settings().values().with(changes, fixedSettings);
         pool.reserved.check(after);
-        housekeeper.nodes.judging.check(after);
+        parts.nodes.check(after);
         return after;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    PoolSettings configure(Map<String, String> changes, long now) {
-        PoolSettings before = buckets.settings().values();
-        PoolSettings after = preview(changes);
+    private void announceChanges(PoolSettings from, PoolSettings to) {
         for (Setting setting : Setting.values()) {
-            announce(setting, before.get(setting).toString(), after.get(setting).toString());
-        }
-        buckets.configure(new LiveSettings(after), now);
-        return after;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void flush() {
-        buckets.slots().forEach(slot -> slot.retire(CloseReason.FLUSHED));
-        housekeeper.opener.flush();
-        for (PoolNode node : buckets.nodes) {
-            node.watch.renew();
+            String before = from.get(setting).toString();
+            String after = to.get(setting).toString();
+            if (!before.equals(after)) {
+                pool.events.publish(
+                        PoolEvent.Kind.SETTING_CHANGED,
+                        setting.key() + " changed from " + before + " to " + after,
+                        Map.of("setting", setting.key(), "oldValue", before, "newValue", after));
+            }
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void drain() {
-        buckets.setMode(Layout.Mode.SUSPENDED);
-        buckets.reclaimAll("the pool is draining");
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    BucketSlot<C> find(long connectionId) {
+    @GuardedBy(HELD)
+    private Slot<C> find(long connectionId) {
         return buckets.slots().stream()
                 .filter(candidate -> candidate.hasLiveConnection() && candidate.connectionId == connectionId)
                 .findFirst()
@@ -78,81 +236,16 @@ final class Operations<C> {
                         new IllegalArgumentException("Pool " + pool.shownName + " has no connection " + connectionId));
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void abort(BorrowId id) {
-        BucketSlot<C> slot = find(id.connection());
-        long number = numberOf(id, slot);
-        LongPredicate held = word -> SlotWord.isBusy(word) && SlotWord.leaseNumber(word) == number;
-        // Judged of the word that is replaced, so that neither a new borrower nor a newly shielded lease is hit.
-        if (slot.abortIf(held.and(word -> (word & SlotWord.SHIELDED) == 0), CloseReason.ABORTED)) {
-            return;
-        }
-        if (held.test(slot.word())) {
-            throw new IllegalStateException("Connection " + id + " is completing a transaction, and cannot be aborted");
-        }
-        throw noLongerHeld(id, "aborted");
-    }
-
     /** A bare connection stands for the borrow that has it at this moment. */
-    static long numberOf(BorrowId id, Slot<?> slot) {
+    private static long numberOf(BorrowId id, Slot<?> slot) {
         return id.isBare() ? SlotWord.leaseNumber(slot.word()) : id.number();
     }
 
-    static IllegalArgumentException noLongerHeld(BorrowId id, String done) {
+    private static IllegalArgumentException noLongerHeld(BorrowId id, String done) {
         return new IllegalArgumentException("Nothing was " + done + ": connection " + id + " is no longer held");
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void reclaimBucket(long id) {
-        buckets.reclaim(active(id), "an operator asked");
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void promoteBucket(long id, long now) {
-        housekeeper.sweeper.promote(active(id), now);
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void defragmentBucket(long id, long now) {
-        Bucket<C> bucket = buckets.byId(id);
-        if (bucket.pinned) {
-            throw new IllegalStateException("Bucket " + id + " is pinned; unpin it to defragment it");
-        }
-        housekeeper.sweeper.defragment(bucket, now);
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void pinBucket(long id, boolean pinned) {
-        active(id).pinned = pinned;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    boolean isAnyInUse() {
-        return buckets.slots().stream().anyMatch(slot -> SlotWord.isBusy(slot.word()));
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void abortAll() {
-        buckets.slots().forEach(slot -> slot.abortIf(word -> true, CloseReason.ABORTED));
-    }
-
-    /** In one step, or a connect that ended in between would have its close aborted the moment that it began. */
-    @GuardedBy(PoolLock.HELD)
-    boolean endCloseIfAllClosed() {
-        boolean allClosed = buckets.all().isEmpty() && housekeeper.closer.isIdle() && !housekeeper.nodes.isWatching();
-        if (allClosed) {
-            endClose();
-        }
-        return allClosed;
-    }
-
-    @GuardedBy(PoolLock.HELD)
-    void endClose() {
-        housekeeper.closer.abortAll();
-        housekeeper.nodes.abandoned = true;
-    }
-
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Bucket<C> active(long id) {
         Bucket<C> bucket = buckets.byId(id);
         if (!buckets.active.contains(bucket)) {
@@ -161,12 +254,44 @@ final class Operations<C> {
         return bucket;
     }
 
-    private void announce(Setting setting, String before, String after) {
-        if (!before.equals(after)) {
-            pool.events.publish(
-                    SETTING_CHANGED,
-                    setting.key() + " changed from " + before + " to " + after,
-                    Map.of("setting", setting.key(), "oldValue", before, "newValue", after));
+    /** Logs and returns what the steps did to the buckets. */
+    private String reported(String name, LongConsumer steps) {
+        return announced(now -> name + ": " + parts.sweeper.report(() -> steps.accept(now)));
+    }
+
+    private void logged(String message, Runnable steps) {
+        announced(now -> {
+            steps.run();
+            return message;
+        });
+    }
+
+    /** Logs and returns what the operation says. */
+    private String announced(LongFunction<String> operation) {
+        return whileOpen(now -> announce(operation.apply(now)));
+    }
+
+    /** As {@link #announced}, for an action that may wait for a disk. */
+    private String outsideTheLock(Supplier<String> action) {
+        requireOpen();
+        return announce(action.get());
+    }
+
+    private String announce(String message) {
+        pool.events.publish(OPERATION, message);
+        return message;
+    }
+
+    private <T> T whileOpen(LongFunction<T> operation) {
+        return housekeeper.change(now -> {
+            requireOpen();
+            return operation.apply(now);
+        });
+    }
+
+    private void requireOpen() {
+        if (pool.isClosed()) {
+            throw new IllegalStateException("Pool " + pool.shownName + " is closed");
         }
     }
 }

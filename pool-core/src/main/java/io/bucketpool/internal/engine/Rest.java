@@ -5,7 +5,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.SlotWord;
 
@@ -13,11 +13,11 @@ import io.bucketpool.internal.slot.SlotWord;
  * Lets a pool with nothing to do sleep until a connection is due to be checked or replaced. A borrow ends the rest: the
  * borrower takes its slot and then reads the alarm, and this sets the alarm and then reads the slots.
  */
-final class Rest<C> {
+final class Rest<C> implements Guarded {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long callsAtLastRound = -1;
 
     Rest(PoolContext<C> pool, Buckets<C> buckets) {
@@ -30,7 +30,7 @@ final class Rest<C> {
      *
      * @param calls every borrow so far
      */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     void beginIfQuiet(long calls) {
         boolean unused = calls == callsAtLastRound;
         callsAtLastRound = calls;
@@ -54,7 +54,7 @@ final class Rest<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean mayShrink() {
         boolean allPinned = true;
         for (Bucket<C> bucket : buckets.active) {
@@ -64,7 +64,7 @@ final class Rest<C> {
                 || (!allPinned && buckets.active.size() > buckets.settings().count(Setting.MIN_BUCKETS));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean isUntouched() {
         for (BucketSlot<C> slot : buckets.slots()) {
             long word = slot.word();

@@ -1,12 +1,11 @@
 package io.bucketpool.internal.engine;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Connector;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
-import io.bucketpool.internal.capacity.ConnectionBudget;
+import io.bucketpool.internal.calls.Fault;
+import io.bucketpool.internal.capacity.Reservation;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.PoolContext;
 import java.lang.System.Logger.Level;
@@ -16,25 +15,26 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 
 /** One connection outside the buckets. It counts toward {@code connectionLimit} until it has closed. */
-public final class UnpooledConnection<C> {
+public final class UnpooledConnection<C> implements AutoCloseable, Guarded {
     private final PoolContext<?> pool;
+    private final Parts<?> parts;
     private final Housekeeper<?> housekeeper;
     private final Connector<C> connector;
-    private final ConnectionBudget.Claim claim;
+    private final Reservation room;
     private final CompletableFuture<C> opened = new CompletableFuture<>();
 
     /** The owner has finished with the connection or given up on it. A round closes it, and tries again if it cannot. */
     private volatile boolean abandoned;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean closeBegun;
 
-    UnpooledConnection(PoolContext<?> pool, Housekeeper<?> housekeeper, Connector<C> connector) {
-        this.pool = pool;
+    UnpooledConnection(Parts<?> parts, Housekeeper<?> housekeeper, Connector<C> connector) {
+        this.pool = parts.pool;
+        this.parts = parts;
         this.housekeeper = housekeeper;
         this.connector = connector;
-        this.claim = new ConnectionBudget.Claim(
-                ConnectionBudget.Permit.WANTED, this::closeIfAbandoned, pool.scheduler.nanos());
+        this.room = new Reservation(pool, Reservation.Permit.WANTED, this::closeIfAbandoned);
     }
 
     void connect(Runnable onSuccess) throws Exception {
@@ -42,9 +42,8 @@ public final class UnpooledConnection<C> {
         long deadline = pool.scheduler.nanos() + timeout;
         startWhenAdmitted(Duration.ofNanos(timeout), deadline);
         try {
-            if (!housekeeper.lock.await(opened::isDone, deadline)) {
-                throw new TimeoutException(
-                        "The connect did not finish within " + NANOSECONDS.toMillis(timeout) + " ms");
+            if (!parts.lock.await(opened::isDone, deadline)) {
+                throw Fault.timedOut(timeout);
             }
             opened.get();
             onSuccess.run();
@@ -60,12 +59,13 @@ public final class UnpooledConnection<C> {
         return opened.join();
     }
 
-    /** Closes the connection, and aborts it if that takes more than a moment. */
+    /** Closes the connection, and aborts it if that takes more than a moment. Never throws. */
+    @Override
     public void close() {
         abandon();
         try {
             long deadline = pool.scheduler.nanos() + pool.layout.settings.bypassAfter();
-            if (!housekeeper.lock.await(() -> claim.ended, deadline)) {
+            if (!parts.lock.await(room::hasEnded, deadline)) {
                 end(() -> connector.abort(connection()));
                 pool.events.log(Level.INFO, "A connection outside the buckets is aborted, since it is slow to close");
             }
@@ -78,16 +78,15 @@ public final class UnpooledConnection<C> {
 
     private void startWhenAdmitted(Duration timeout, long deadline) throws InterruptedException, TimeoutException {
         try {
-            housekeeper.budget.claim(claim);
+            parts.reservations.add(room);
             housekeeper.runRound();
-            if (!housekeeper.lock.await(() -> claim.admitted, deadline)) {
-                throw new TimeoutException((pool.shared.limit() > 0 ? "sharedLimit or " : "")
-                        + "connectionLimit is reached, and no connection came back in time to make room");
+            if (!parts.lock.await(room::isAdmitted, deadline)) {
+                throw new TimeoutException(
+                        "No connection came back in time to make room, and " + pool.ceiling.reason());
             }
             ConnectorCall.run(pool, () -> open(timeout));
         } catch (Throwable e) {
-            claim.ended = true;
-            pool.alarm.ring();
+            room.end();
             throw e;
         }
     }
@@ -96,7 +95,7 @@ public final class UnpooledConnection<C> {
         try {
             opened.complete(connector.open(timeout));
         } catch (Throwable failure) {
-            claim.ended = true;
+            room.end();
             opened.completeExceptionally(failure);
         }
     }
@@ -119,7 +118,7 @@ public final class UnpooledConnection<C> {
             try {
                 how.run();
             } finally {
-                claim.ended = true;
+                room.end();
             }
         });
     }

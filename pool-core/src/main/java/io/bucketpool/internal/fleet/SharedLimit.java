@@ -5,158 +5,140 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.Peak;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
-import io.bucketpool.internal.capacity.ConnectionBudget;
-import io.bucketpool.internal.judging.NodeView;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.capacity.Limit;
+import io.bucketpool.internal.capacity.Reservation;
+import io.bucketpool.internal.capacity.Reservation.Permit;
+import io.bucketpool.internal.capacity.Reservations;
+import io.bucketpool.internal.capacity.Surplus;
+import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.permits.Grant;
 import io.bucketpool.internal.permits.Need;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.spi.Ceiling;
+import io.bucketpool.internal.spi.Health;
 import java.lang.System.Logger.Level;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The engine's side of {@code sharedLimit}. It works out what the pool needs, and turns what is granted into a ceiling for
- * {@link ConnectionBudget}. The pool's connections are closed before their permits go, and opened only after they have come.
+ * Keeps a pool within what its fleet grants. The pool's connections are closed before their permits go, and opened only after
+ * they have come.
  */
-public final class SharedLimit<C> {
-    /** A database ends a session a moment after its client has closed it. The permit is kept for that moment. */
-    private static final long LINGER = MILLISECONDS.toNanos(100);
+public final class SharedLimit implements Limit {
+    /** How long a connection outside the buckets waits for a permit, before it goes without. */
+    private static final long RESERVATION_WAITS = SECONDS.toNanos(3);
 
-    /** A bucket that has had no use for this long is given up to a member that wants it. */
-    private static final long QUIET = SECONDS.toNanos(1);
+    /** How long it waits for a free permit, before it takes that of a connection for lending. */
+    private static final long RESERVATION_ASKS = MILLISECONDS.toNanos(200);
 
-    /** Within the buckets that are in use, a peak is remembered for this long, so that ragged load trades nothing. */
-    private static final long PEAK_LASTS = SECONDS.toNanos(5);
-
-    /** How long a member that has vanished is expected back. Only time in which this pool sees the fleet counts. */
-    private static final long ABSENCE = SECONDS.toNanos(10);
-
-    private final PoolContext<C> pool;
+    private final PoolContext<?> pool;
     private final String name;
-    private final Buckets<C> buckets;
-    private final Lender<C> lender;
-    private final Peak demand = new Peak();
-    private final Peak open = new Peak();
-    private final Peak members = new Peak();
+    private final Buckets<?> buckets;
+    private final Reservations reservations;
+    private final FleetNeed fleet;
 
-    @GuardedBy(PoolLock.HELD)
-    private int membersLastSeen;
+    private volatile SharedLimitSnapshot published = SharedLimitSnapshot.NONE;
 
-    /** The connections aside that are open or asked for. They need permits like any other. */
-    @GuardedBy(PoolLock.HELD)
-    private int asides;
-
-    public SharedLimit(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
+    public SharedLimit(PoolContext<?> pool, Buckets<?> buckets, Reservations reservations, FleetNeed fleet) {
         this.pool = pool;
         this.name = pool.database == null ? "" : pool.database.fleetName();
         this.buckets = buckets;
-        this.lender = lender;
+        this.reservations = reservations;
+        this.fleet = fleet;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    public boolean isOn() {
-        return buckets.settings().isOn(Setting.SHARED_LIMIT);
+    /** As of the last round. */
+    public SharedLimitSnapshot snapshot() {
+        return published;
     }
 
-    /** The node that keeps the count, if there is one. */
-    @GuardedBy(PoolLock.HELD)
-    public @Nullable PoolNode keeper() {
-        for (PoolNode node : buckets.nodes) {
-            if (node.serving) {
-                return node;
-            }
-        }
-        return null;
+    @Override
+    public Setting setting() {
+        return Setting.SHARED_LIMIT;
     }
 
-    /** For the start of a round, when the connections that have closed since the last are still counted. */
-    @GuardedBy(PoolLock.HELD)
-    public void observe(int claimedAside, long now) {
-        PoolNode keeper = keeper();
-        if (isOn() && keeper != null) {
-            open.record(keeper.connections + Math.max(asides, claimedAside), now);
-            demand.record(buckets.inUseOn(keeper) + lender.waiting(), now);
-        }
-        if (isOn()) {
-            Grant grant = keeper == null ? null : keeper.watch.grant;
-            membersLastSeen = grant == null ? membersLastSeen : grant.members();
-            members.record(membersLastSeen, now);
-        }
-        asides = claimedAside;
+    /** A fleet obeys the lowest limit that any member has. */
+    @Override
+    public int allows(PoolSettings settings) {
+        int own = (Integer) settings.get(setting());
+        int inForce = published.limit();
+        boolean anotherIsLower = inForce > 0 && inForce < pool.settings().count(setting());
+        return own == 0 ? NONE : anotherIsLower ? Math.min(own, inForce) : own;
     }
 
-    /** How many connections the pool may have on its keeper. Nothing while that is in doubt: it then neither grows nor sheds. */
-    @GuardedBy(PoolLock.HELD)
-    public OptionalInt ceiling(long now) {
-        PoolNode keeper = keeper();
-        Grant grant = keeper == null || keeper.watch.health(now) != NodeView.Health.WELL ? null : keeper.watch.grant;
-        return grant == null ? OptionalInt.empty() : OptionalInt.of(grant.ceiling());
+    @Override
+    public String advice(PoolSettings settings, int wanted) {
+        return "sharedLimit from " + allows(settings) + " to at least " + wanted + " on every member";
     }
 
-    /** What to ask of a node. One that no longer serves is asked only to cover the connections that are still there. */
-    @GuardedBy(PoolLock.HELD)
-    public @Nullable Need needOn(PoolNode node, int most, long now) {
-        Grant grant = node.watch.grant;
-        int limit = buckets.settings().count(Setting.SHARED_LIMIT);
-        if (limit == 0 || (!node.serving && node.connections == 0)) {
-            return null;
-        }
-        if (!node.serving) {
-            return new Need(limit, 0, 0, 0, node.connections, 0);
-        }
-        boolean running = buckets.mode() == Layout.Mode.RUNNING;
-        int largest = buckets.settings().values().effectiveMaxPoolSize();
-        int least = buckets.settings().count(Setting.MIN_BUCKETS)
-                * buckets.settings().count(Setting.BUCKET_SIZE);
-        int floor = running ? Math.min(most, Math.min(largest, least)) : 0;
-        int leaving = (int) buckets.reclaimedSlots().stream()
-                .filter(slot -> slot.node.equals(node.node) && slot.hasLiveConnection())
-                .count();
-        int active = running ? Math.min(largest, busy(node, now)) : 0;
-        int slots = buckets.activeSlotsOn(node).size();
-        return new Need(
-                limit,
-                floor,
-                Math.min(most, active + leaving) + asides,
-                Math.min(most, Math.max(floor, Math.max(active, slots) + leaving)) + asides,
-                Math.max(
-                        Math.max(node.connections + asides, open.after(now - LINGER)),
-                        grant == null ? 0 : grant.ceiling()),
-                members.after(now - ABSENCE));
+    @Override
+    @GuardedBy(HELD)
+    public int room(long now) {
+        return roomBeside(reservations.withPermits().count(), now);
     }
 
-    /** The time between visits: none if the pool needs more than it did, and little if it has permits to give back. */
-    @GuardedBy(PoolLock.HELD)
-    public long period(PoolNode node, Need need) {
-        Grant grant = node.watch.grant;
-        Need before = node.watch.asked;
-        if (grant == null || before == null || before.limit() != need.limit() || before.floor() != need.floor()) {
-            return 0;
+    /** The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish. */
+    @Override
+    @GuardedBy(HELD)
+    public boolean admits(Reservation reservation, long now) {
+        long admitted =
+                reservations.withPermits().filter(Reservation::isAdmitted).count();
+        if (reservation.permit == Permit.NONE || roomBeside(admitted, now) > 0) {
+            return true;
         }
-        if ((need.wish() > before.wish() && need.wish() > grant.ceiling())
-                || (need.busy() > grant.ceiling() && before.busy() <= grant.ceiling())) {
-            return 0;
+        WatchedNode keeper = fleet.keeper();
+        boolean waited = now - reservation.since >= RESERVATION_WAITS;
+        if (reservation.permit == Permit.NEEDED) {
+            // With no keeper, this login may be what finds one.
+            // With no connection, the pool has no permit to free for it.
+            return keeper == null || (keeper.connections == 0 && waited);
         }
-        if (grant.permits() > Math.max(grant.ceiling(), node.connections + asides)) {
-            return LINGER;
-        }
-        return grant.period();
+        return (waited || keeper == null || hasNoControl(keeper, now))
+                && reservations.stream().noneMatch(other -> other.isAdmitted() && other.permit == Permit.WANTED);
     }
 
-    /** Tells operators, and borrowers who time out. */
-    @GuardedBy(PoolLock.HELD)
-    public void publish(int most, long now) {
-        SharedLimitSnapshot before = pool.shared;
-        SharedLimitSnapshot next = isOn() ? describe(most, now) : SharedLimitSnapshot.NONE;
-        pool.shared = next;
+    @Override
+    @GuardedBy(HELD)
+    public void enforce(long now) {
+        Grant grant = grant(now);
+        if (grant != null) {
+            long pressing = reservations
+                    .withPermits()
+                    .filter(each -> each.isAdmitted() || now - each.since >= RESERVATION_ASKS)
+                    .count();
+            keepWithin(buckets, (int) Math.max(0, grant.ceiling() - pressing), now);
+        }
+    }
+
+    @Override
+    @GuardedBy(HELD)
+    public boolean followsDemand() {
+        return fleet.isOn();
+    }
+
+    @Override
+    public Ceiling hold(Ceiling ceiling, int filled, long now) {
+        SharedLimitSnapshot shared = published;
+        return !shared.holdsBack()
+                ? ceiling
+                : ceiling.heldTo(
+                        Math.max(shared.granted(), filled),
+                        "sharedLimit " + shared.limit() + " holds the pool back, with " + shared.granted()
+                                + " granted to this member and " + shared.fleetUse() + " to the whole fleet"
+                                + (shared.problem().isEmpty() ? "" : "; " + shared.problem()));
+    }
+
+    /** Tells operators where the pool stands in its fleet. */
+    @GuardedBy(HELD)
+    public void publish(long now) {
+        SharedLimitSnapshot before = published;
+        SharedLimitSnapshot next = fleet.isOn() ? describe(now) : SharedLimitSnapshot.NONE;
+        published = next;
         if (!next.problem().equals(before.problem()) && !pool.isClosed()) {
             if (next.problem().isEmpty()) {
                 pool.events.log(Level.INFO, "sharedLimit is in order again");
@@ -166,17 +148,16 @@ public final class SharedLimit<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private SharedLimitSnapshot describe(int most, long now) {
-        PoolNode keeper = keeper();
+    @GuardedBy(HELD)
+    private SharedLimitSnapshot describe(long now) {
+        WatchedNode keeper = fleet.keeper();
         int own = buckets.settings().count(Setting.SHARED_LIMIT);
-        Need need = keeper == null ? null : needOn(keeper, most, now);
+        Need need = keeper == null ? null : fleet.on(keeper, now);
         if (keeper == null || need == null) {
             return new SharedLimitSnapshot(name, own, 0, 0, 0, 0, false, "");
         }
-        Grant grant = keeper.watch.grant;
-        boolean answers = ceiling(now).isPresent();
-        if (grant == null || !answers) {
+        Grant grant = grant(now);
+        if (grant == null) {
             String trouble = keeper.watch.trouble(now);
             boolean lost = !trouble.isEmpty();
             return new SharedLimitSnapshot(
@@ -203,16 +184,42 @@ public final class SharedLimit<C> {
                 grant.disputed() ? dispute : "");
     }
 
-    /** A member that is used at all keeps one connection, or each of its borrowers would wait for the fleet. */
-    @GuardedBy(PoolLock.HELD)
-    private int busy(PoolNode node, long now) {
-        int size = buckets.settings().count(Setting.BUCKET_SIZE);
-        int bucketsInUse = (peakAfter(node, now - QUIET) + size - 1) / size;
-        return Math.min(peakAfter(node, now - PEAK_LASTS), Math.max(1, bucketsInUse * size));
+    /** Null while it is in doubt, when the pool neither grows nor sheds, and for a pool that is in no fleet. */
+    @GuardedBy(HELD)
+    private @Nullable Grant grant(long now) {
+        WatchedNode keeper = fleet.isOn() ? fleet.keeper() : null;
+        return keeper == null || keeper.watch.health(now) != Health.WELL ? null : keeper.watch.grant;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private int peakAfter(PoolNode node, long time) {
-        return Math.max(demand.after(time), node.usage.peakAfter(time));
+    @GuardedBy(HELD)
+    private int roomBeside(long unpooled, long now) {
+        if (!fleet.isOn()) {
+            return NONE;
+        }
+        WatchedNode keeper = fleet.keeper();
+        Grant grant = grant(now);
+        return keeper == null || grant == null ? 0 : grant.ceiling() - (int) unpooled - keeper.connections;
+    }
+
+    /** One connection outside the buckets may then take its place, or a changed password could never be tested and adopted. */
+    @GuardedBy(HELD)
+    private boolean hasNoControl(WatchedNode keeper, long now) {
+        return keeper.watch.health(now) == Health.DOWN
+                || (buckets.mode() != Layout.Mode.RUNNING && keeper.watch.isStopped());
+    }
+
+    /** Sheds what is over the pool's share, and reclaims the buckets that this leaves empty. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private static <C> void keepWithin(Buckets<C> buckets, int share, long now) {
+        Surplus.shed(buckets, node -> node.serving, share, now);
+        int size = buckets.settings().count(Setting.BUCKET_SIZE);
+        int needed = Math.max((share + size - 1) / size, buckets.settings().count(Setting.MIN_BUCKETS));
+        for (int position = buckets.active.size() - 1; position >= 0 && buckets.active.size() > needed; position--) {
+            Bucket<C> bucket = buckets.active.get(position);
+            if (!bucket.pinned && bucket.isEmpty()) {
+                buckets.reclaim(bucket, "its share of sharedLimit went to another member");
+            }
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.bucketpool.internal.judging;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.bucketpool.internal.spi.History;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * and two timelines number their logs alike, so this goes by whom the replica keeps step with.
  */
 final class Allegiance {
+    /** A replica that follows the primary shows it within this time. */
+    static final long PROMPT = MILLISECONDS.toNanos(1_500);
+
     private NodeView latest;
     private NodeView earlier;
 
@@ -57,7 +62,7 @@ final class Allegiance {
         unmatched = owed;
         NodeView settled = answerBefore(old);
         return (settled != null && settled.history().isAheadOf(old.history()))
-                || latest.askedAt() - owed.answeredAt() > Lag.PROMPT;
+                || latest.askedAt() - owed.answeredAt() > PROMPT;
     }
 
     /** The replica's latest answer that came before another node was asked. It cannot be ahead of a node that it follows. */

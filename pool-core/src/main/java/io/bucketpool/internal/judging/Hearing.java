@@ -3,7 +3,7 @@ package io.bucketpool.internal.judging;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.NodeSnapshot.Role;
-import io.bucketpool.internal.judging.NodeView.Health;
+import io.bucketpool.internal.spi.Health;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * <p>How far a replica was behind before the first mark is not known, so it does not serve until it has reached that.
  */
 final class Lag {
-    /** A replica that follows the primary shows it within this time. */
-    static final long PROMPT = MILLISECONDS.toNanos(1_500);
-
     private static final int MOST_MARKS = 128;
 
     private final NodeReport first;
@@ -76,7 +73,7 @@ final class Lag {
                     replica,
                     primary,
                     others.stream().findFirst().orElse(null),
-                    hasReachedTheFirstMark() && lag() < PROMPT);
+                    hasReachedTheFirstMark() && lag() < Allegiance.PROMPT);
         }
     }
 
@@ -89,7 +86,7 @@ final class Lag {
     Judgement judge(long limit, long timeline) {
         long lag = lag();
         long millis = lag < 0 ? -1 : NANOSECONDS.toMillis(lag);
-        boolean young = latest.askedAt() - Math.min(firstMarkAt, latest.askedAt()) < PROMPT;
+        boolean young = latest.askedAt() - Math.min(firstMarkAt, latest.askedAt()) < Allegiance.PROMPT;
         // Half the limit, so that a replica which hovers about it does not come and go.
         tooFar = limit > 0 && lag > (tooFar ? limit / 2 : limit);
         if (allegiance.diverged) {

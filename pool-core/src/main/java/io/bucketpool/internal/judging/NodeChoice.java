@@ -2,8 +2,8 @@ package io.bucketpool.internal.judging;
 
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
-import io.bucketpool.internal.judging.NodeView.Health;
 import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Health;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;

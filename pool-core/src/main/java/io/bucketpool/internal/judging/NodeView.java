@@ -1,6 +1,7 @@
 package io.bucketpool.internal.judging;
 
 import io.bucketpool.NodeSnapshot.Role;
+import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport;
 
@@ -21,15 +22,6 @@ public record NodeView(
         boolean serving,
         boolean steady,
         boolean busy) {
-
-    public enum Health {
-        /** Its first login is still under way. */
-        UNHEARD,
-        WELL,
-        SILENT,
-        DOWN,
-        DRAINED
-    }
 
     public boolean isWell() {
         return health == Health.WELL;

@@ -1,7 +1,7 @@
 package io.bucketpool.internal.judging;
 
 import io.bucketpool.internal.judging.KnownServer.Claim;
-import io.bucketpool.internal.judging.NodeView.Health;
+import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.NodeReport.Source;
 import java.util.List;

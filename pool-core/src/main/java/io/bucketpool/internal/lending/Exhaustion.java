@@ -3,17 +3,16 @@ package io.bucketpool.internal.lending;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
-import io.bucketpool.Ceiling;
+import io.bucketpool.BorrowException;
 import io.bucketpool.PoolEvent;
-import io.bucketpool.Setting;
-import io.bucketpool.SharedLimitSnapshot;
-import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import io.bucketpool.internal.spi.Ceiling;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.internal.text.Times;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a borrower that timed out, and the operator, how full the pool was and why. It takes no lock of the pool. */
@@ -34,18 +33,18 @@ final class Exhaustion<C> {
     private Exhaustion(PoolContext<C> pool, Layout<C> layout) {
         this.pool = pool;
         this.now = pool.scheduler.nanos();
-        this.ceiling = Capacity.ceiling(pool, layout.settings.values());
+        this.ceiling = pool.ceiling;
         layout.slots().forEach(this::count);
     }
 
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
-    static <C> NoConnection report(PoolContext<C> pool, long waitedNanos, int waiting) {
+    static <C> BorrowException report(PoolContext<C> pool, long waitedNanos, int waiting) {
         Layout<C> layout = pool.layout;
         Exhaustion<C> seen = new Exhaustion<>(pool, layout);
         Throwable failure = pool.connectFailure;
         String text = (pool.failsFast
                         ? "no connection, and failFast is on: "
-                        : "no connection within " + NANOSECONDS.toMillis(waitedNanos) + " ms: ")
+                        : "no connection within " + Times.words(NANOSECONDS.toMillis(waitedNanos)) + ": ")
                 + seen.why(layout, failure) + " (" + seen.inUse + " of "
                 + seen.ceiling.connections() + " in use, "
                 + seen.connecting + " connecting, " + waiting + " more waiting)";
@@ -54,7 +53,7 @@ final class Exhaustion<C> {
         pool.events.flight.timedOut(waitedNanos);
         pool.events.publishUnlessRecent(
                 PoolEvent.Kind.EXHAUSTED, () -> "A borrower got " + text + seen.holders(layout));
-        return NoConnection.timeout("Pool " + pool.shownName + " had " + text, failure);
+        return new BorrowException("Pool " + pool.shownName + " had " + text, failure, true);
     }
 
     private void count(Slot<C> slot) {
@@ -94,7 +93,6 @@ final class Exhaustion<C> {
     }
 
     private String why(Layout<?> layout, @Nullable Throwable failure) {
-        int limit = layout.settings.count(Setting.CONNECTION_LIMIT);
         String outOfNodes = pool.outOfNodes;
         if (layout.mode == Layout.Mode.SUSPENDED) {
             return "the pool is suspended";
@@ -107,20 +105,11 @@ final class Exhaustion<C> {
         } else if (checking > 0) {
             return "idle connections are not answering their checks";
         }
-        // Below the ceiling, what takes up the limit is connections that are closing or in reclaimed buckets.
-        boolean capped =
-                ceiling.limitedBy() == Setting.CONNECTION_LIMIT || (limit > 0 && inUse < ceiling.connections());
-        String reason = capped ? "connectionLimit " + limit + " is reached" : "every connection is in use";
-        SharedLimitSnapshot shared = pool.shared;
-        if (shared.holdsBack()) {
-            reason = "sharedLimit " + shared.limit() + " holds the pool back, with " + shared.granted()
-                    + " granted to this member and " + shared.fleetUse() + " to the whole fleet"
-                    + (shared.problem().isEmpty() ? "" : "; " + shared.problem());
-        }
+        String reason = "every connection is in use, and " + ceiling.reason();
         if (longest == null) {
             return reason;
         }
         return reason + "; " + longest.holder() + " has held connection " + longestBorrow + " the longest, for "
-                + NANOSECONDS.toMillis(longestHeld) + " ms";
+                + Times.words(NANOSECONDS.toMillis(longestHeld));
     }
 }

@@ -1,13 +1,12 @@
 package io.bucketpool.internal.lending;
 
-import static io.bucketpool.internal.slot.SlotWord.CLOSING;
 import static io.bucketpool.internal.slot.SlotWord.LENT;
 import static io.bucketpool.internal.slot.SlotWord.RESETTING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.bucketpool.BorrowException;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
-import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
@@ -15,19 +14,13 @@ import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.time.Scheduler;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Borrow and return. Neither takes a lock: each is one compare-and-set on a {@link Slot}.
  *
- * <p>No wake-up is lost, because both sides write before they read. A borrower joins the queue and then looks at the
- * slots again; whoever frees a slot or publishes a layout does so and then looks at the queue. At least one of the
- * two sees the other.
- *
- * <p>Once the oldest waiter is {@linkplain WaitQueue owed} a connection, newcomers join the queue and freed slots are
- * handed to its head, so service is in arrival order. A borrower never talks to the network: connects and checks run
- * elsewhere while it parks, which is how the timeout bounds the whole call.
+ * <p>A borrower never talks to the network: connects and checks run elsewhere while the {@link Dispatcher} has it
+ * parked, which is how the timeout bounds the whole call.
  *
  * <p>A borrower allocates nothing while it owns a slot or a place in the queue, so a full heap loses neither.
  */
@@ -39,19 +32,20 @@ public final class Lender<C> {
     private final Scheduler scheduler;
     private final WaitQueue<C> queue;
     private final Rotation rotation;
-    private final LongAdder servedByReturns = new LongAdder();
-    public final Validator<C> validator;
+    private final Dispatcher<C> dispatcher;
+    private final Validator<C> validator;
 
-    public Lender(PoolContext<C> pool) {
+    public Lender(PoolContext<C> pool, Dispatcher<C> dispatcher, Validator<C> validator) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
-        this.rotation = new Rotation(scheduler.stripes());
-        this.queue = new WaitQueue<>(pool);
-        this.validator = new Validator<>(pool, this);
+        this.rotation = dispatcher.rotation;
+        this.queue = dispatcher.queue;
+        this.dispatcher = dispatcher;
+        this.validator = validator;
     }
 
     /** Returns a slot that is now lent to the caller. */
-    public Slot<C> borrow() throws NoConnection, InterruptedException {
+    Slot<C> borrow() throws BorrowException, InterruptedException {
         long now = scheduler.coarseNanos();
         Layout<C> layout = pool.layout;
         Slot<C> slot = layout.mode == Layout.Mode.RUNNING && !queue.isOwed() ? rotation.lend(layout, now) : null;
@@ -62,7 +56,7 @@ public final class Lender<C> {
     }
 
     /** Never throws. After a failure in the pool's own code the connection's state is unknown, so it is aborted. */
-    public void giveBack(Slot<C> slot, long number) {
+    void giveBack(Slot<C> slot, long number) {
         try {
             resetAndRelease(slot, number);
         } catch (RuntimeException | Error failure) {
@@ -71,86 +65,16 @@ public final class Lender<C> {
         }
     }
 
-    public void markBroken(Slot<C> slot, long number) {
+    void markBroken(Slot<C> slot, long number) {
         boolean first = !isBroken(slot.word());
         if (slot.retire(number, CloseReason.BROKEN) && first) {
             validator.suspectNodeOf(slot);
         }
     }
 
-    public void abort(Slot<C> slot, long number) {
+    void abort(Slot<C> slot, long number) {
         slot.abortIf(word -> SlotWord.isLentUnder(word, number), CloseReason.ABORTED);
         pool.alarm.ring();
-    }
-
-    /** Passes on a slot that its owner has just let go of. True if a waiter got it, or was woken to try. */
-    boolean afterRelease(Slot<C> slot) {
-        if (slot.state() == CLOSING) {
-            pool.alarm.ring();
-            return false;
-        }
-        if (queue.isEmpty() || pool.layout.mode != Layout.Mode.RUNNING || !pool.layout.lendsFrom(slot.node)) {
-            return false;
-        }
-        if (!queue.isOwed()) {
-            return queue.alertOldest();
-        }
-        if (!slot.tryLend()) {
-            return false;
-        }
-        boolean served = handOff(slot);
-        if (!served) {
-            serveWaiters();
-        }
-        return served;
-    }
-
-    /** Matches free slots with waiters until either runs out. */
-    public void serveWaiters() {
-        boolean found;
-        do {
-            found = !queue.isEmpty() && serveOldest();
-        } while (found);
-    }
-
-    /** For a borrower that has just joined the queue. */
-    void announceWaiter() {
-        serveWaiters();
-        if (!queue.isEmpty()) {
-            pool.alarm.ringForDemand();
-        }
-    }
-
-    /** False if no slot is free. */
-    boolean serveOldest() {
-        Slot<C> slot = lendAny();
-        if (slot != null) {
-            handOff(slot);
-        }
-        return slot != null;
-    }
-
-    /** Undoes a lease that no borrower has seen. */
-    void putBack(Slot<C> slot) {
-        slot.unlend();
-        afterRelease(slot);
-    }
-
-    public void dismissWaiters() {
-        queue.dismissAll();
-    }
-
-    public int waiting() {
-        return queue.size();
-    }
-
-    public long servedByReturns() {
-        return servedByReturns.sum();
-    }
-
-    private @Nullable Slot<C> lendAny() {
-        Layout<C> layout = pool.layout;
-        return layout.mode == Layout.Mode.RUNNING ? rotation.lendAny(layout, scheduler.coarseNanos()) : null;
     }
 
     private void resetAndRelease(Slot<C> slot, long number) {
@@ -179,8 +103,8 @@ public final class Lender<C> {
         if (pool.layout.lendsWarm) {
             slot.moveCursorHere();
         }
-        if (slot.release(state, number) && afterRelease(slot)) {
-            servedByReturns.increment();
+        if (slot.release(state, number) && dispatcher.afterRelease(slot)) {
+            dispatcher.servedByReturns.increment();
         }
     }
 
@@ -206,7 +130,7 @@ public final class Lender<C> {
         }
     }
 
-    private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws NoConnection, InterruptedException {
+    private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws BorrowException, InterruptedException {
         long start = scheduler.nanos();
         LiveSettings settings = pool.layout.settings;
         long deadline = start + settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
@@ -216,9 +140,9 @@ public final class Lender<C> {
             long now = scheduler.nanos();
             if (Thread.interrupted()) {
                 if (slot != null) {
-                    putBack(slot);
+                    dispatcher.putBack(slot);
                 }
-                serveWaiters(); // This thread may have been woken to take a free slot.
+                dispatcher.serveWaiters(); // This thread may have been woken to take a free slot.
                 throw new InterruptedException("Interrupted while waiting for pool " + pool.shownName);
             }
             if (slot != null) {
@@ -227,12 +151,12 @@ public final class Lender<C> {
                 return begin(slot, pool.layout, now, now - start);
             }
             if (pool.isClosed()) {
-                throw NoConnection.closed(pool.shownName);
+                throw pool.closed();
             }
-            if (now >= deadline || pool.failsFast || (!settings.waitsForReturns && Capacity.isAllLent(pool))) {
-                serveWaiters();
+            if (now >= deadline || pool.failsFast || (!settings.waitsForReturns && isAllLent())) {
+                dispatcher.serveWaiters();
                 pool.waits.record(now - start);
-                throw Exhaustion.report(pool, now - start, waiting());
+                throw Exhaustion.report(pool, now - start, dispatcher.waiting());
             }
         }
     }
@@ -241,19 +165,24 @@ public final class Lender<C> {
         if (settings.waitsForReturns) {
             return deadline;
         }
-        return Capacity.isAllLent(pool) ? 0 : Math.min(deadline, scheduler.nanos() + LOOK_AGAIN);
+        return isAllLent() ? 0 : Math.min(deadline, scheduler.nanos() + LOOK_AGAIN);
+    }
+
+    /** Whether only a return could serve another borrower. */
+    private boolean isAllLent() {
+        return pool.layout.slots().filter(slot -> slot.state() == LENT).count() >= pool.ceiling.connections();
     }
 
     private @Nullable Slot<C> await(long start, long deadline, boolean again) {
         // A borrower that has had its turn takes one free slot, ahead of the queue.
-        Slot<C> free = again ? lendAny() : null;
+        Slot<C> free = again ? dispatcher.lendAny() : null;
         if (free != null || pool.failsFast) {
             return free;
         }
         Waiter<C> waiter = queue.join(start, again);
         Slot<C> slot = null;
         try {
-            slot = waiter.await(deadline, this);
+            slot = dispatcher.await(waiter, deadline);
             return slot;
         } finally {
             if (slot == null) {
@@ -283,24 +212,8 @@ public final class Lender<C> {
         } else if (pool.layout.lendsFrom(slot.node)) {
             return false;
         }
-        putBack(slot);
+        dispatcher.putBack(slot);
         return true;
-    }
-
-    /** If this fails, the slot was out of sight for a moment, so the caller must look at the queue again. */
-    private boolean handOff(Slot<C> slot) {
-        boolean given = false;
-        try {
-            given = queue.handOff(slot);
-            return given;
-        } finally {
-            if (!given) {
-                slot.unlend();
-                if (slot.state() == CLOSING) {
-                    pool.alarm.ring();
-                }
-            }
-        }
     }
 
     /** If the connector cannot tell, the reset is tried, and it decides whether the connection stays. */

@@ -1,7 +1,8 @@
 package io.bucketpool.internal.lending;
 
+import io.bucketpool.BorrowException;
 import io.bucketpool.Connector;
-import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.Setting;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.events.Observers;
 import io.bucketpool.internal.settings.Cluster;
@@ -9,8 +10,9 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.spi.Ceiling;
+import io.bucketpool.internal.spi.ClusterFindings;
 import io.bucketpool.internal.spi.DatabaseConnector;
-import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.spi.Work;
@@ -20,7 +22,6 @@ import io.bucketpool.internal.time.Jitter;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,7 @@ public final class PoolContext<C> implements PoolView {
 
     public final Scheduler scheduler;
     public final Alarm alarm;
+    public final ClusterFindings findings;
     public final Events events;
     public final Observers observers = new Observers();
     public final Jitter jitter;
@@ -51,31 +53,19 @@ public final class PoolContext<C> implements PoolView {
     public final LostReturns lostReturns;
     public final LongAdder timeouts = new LongAdder();
 
-    /** Written by upkeep. */
+    /** Written by the rounds. */
     public volatile Layout<C> layout;
 
-    /** Written by upkeep: the last failure, until a connect works or none is wanted. */
+    /** Written by the rounds: the last failure, until a connect works or none is wanted. */
     public volatile @Nullable Throwable connectFailure;
 
-    /** Written by upkeep: why no node can serve. Empty while one can. */
+    /** Written by the rounds: why no node can serve. Empty while one can. */
     public volatile String outOfNodes = "";
 
-    /** Written by upkeep: the last answer of the true primary, while that may be sent writes. */
-    public volatile @Nullable NodeReport truePrimary;
+    /** Written by the rounds. */
+    public volatile Ceiling ceiling;
 
-    /** Written by upkeep: every node has been seen as a replica, and none as a primary. */
-    public volatile boolean onlyReplicas;
-
-    /** Written by upkeep, for {@link #hearNodes}. */
-    public volatile boolean nodesAreHeard;
-
-    /** Until when every node is to be watched and judged, even if it is out of service. */
-    public volatile long hearNodesUntil;
-
-    /** Written by upkeep. */
-    public volatile SharedLimitSnapshot shared = SharedLimitSnapshot.NONE;
-
-    /** Written by upkeep: {@code failFast} is on, connects are failing and nothing is open. */
+    /** Written by the rounds: {@code failFast} is on, connects are failing and nothing is open. */
     public volatile boolean failsFast;
 
     public PoolContext(String name, LiveSettings settings, Connector<C> connector, Scheduler scheduler) {
@@ -91,14 +81,21 @@ public final class PoolContext<C> implements PoolView {
                 .toList();
         this.scheduler = scheduler;
         this.alarm = new Alarm(scheduler);
+        this.findings = new ClusterFindings(cluster, scheduler, alarm);
         this.events = new Events(shownName, scheduler);
         this.lostReturns = new LostReturns(events);
         this.jitter = new Jitter(scheduler);
         this.layout = new Layout<>(settings, Layout.Mode.RUNNING, List.of());
+        this.ceiling = new Ceiling(settings.values().effectiveMaxPoolSize(), Setting.MAX_POOL_SIZE, "");
     }
 
     public boolean isClosed() {
         return layout.mode == Layout.Mode.CLOSED;
+    }
+
+    /** What a borrower gets from a pool that is closed. */
+    public BorrowException closed() {
+        return new BorrowException("Pool " + shownName + " is closed", null, false);
     }
 
     /** What the borrower of a slot's connection is doing. */
@@ -127,34 +124,8 @@ public final class PoolContext<C> implements PoolView {
     }
 
     @Override
-    public boolean hearNodes() {
-        boolean heard = nodesAreHeard;
-        hearNodesUntil = heard ? 0 : scheduler.nanos() + TimeUnit.SECONDS.toNanos(1);
-        alarm.ring();
-        return heard;
-    }
-
-    @Override
-    public boolean listsOnlyReplicas() {
-        return onlyReplicas;
-    }
-
-    @Override
-    public boolean isTruePrimary(NodeReport report) {
-        NodeReport judged = truePrimary;
-        return judged != null && report.standsFor(judged) && report.role() == judged.role() && !report.readOnly();
-    }
-
-    @Override
-    public boolean isSuperseded(NodeReport report) {
-        NodeReport judged = truePrimary;
-        return judged != null && cluster.isForWrites() && !report.standsFor(judged);
-    }
-
-    @Override
-    public String primaryIdentity() {
-        NodeReport judged = truePrimary;
-        return judged == null ? "" : judged.identity();
+    public ClusterFindings findings() {
+        return findings;
     }
 
     @Override

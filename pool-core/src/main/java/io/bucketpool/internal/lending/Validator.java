@@ -9,11 +9,11 @@ import java.time.Duration;
  * that cannot be started looks like one that hangs, and upkeep replaces its connection. */
 public final class Validator<C> {
     private final PoolContext<C> pool;
-    private final Lender<C> lender;
+    private final Dispatcher<C> dispatcher;
 
-    Validator(PoolContext<C> pool, Lender<C> lender) {
+    public Validator(PoolContext<C> pool, Dispatcher<C> dispatcher) {
         this.pool = pool;
-        this.lender = lender;
+        this.dispatcher = dispatcher;
     }
 
     /** Has every connection to this slot's node checked before it is lent again. */
@@ -40,17 +40,17 @@ public final class Validator<C> {
             return false;
         }
         pool.alarm.ringIfResting();
-        Waiter<C> borrower = new Waiter<>(pool, 0);
+        Waiter<C> borrower = new Waiter<>(pool.scheduler, 0);
         pool.scheduler.execute(() -> {
             check(slot);
             if (!slot.lendChecked()) {
                 end(slot);
                 borrower.dismiss();
             } else if (!borrower.offer(slot)) {
-                lender.putBack(slot);
+                dispatcher.putBack(slot);
             }
         });
-        boolean checked = borrower.await(Math.min(deadline, late), lender) != null;
+        boolean checked = dispatcher.await(borrower, Math.min(deadline, late)) != null;
         if (!checked && pool.scheduler.nanos() >= late) {
             // If one connection is silent the rest may be, and finding that out one by one would take too long.
             suspectAllLike(slot);
@@ -96,6 +96,6 @@ public final class Validator<C> {
 
     private void end(Slot<C> slot) {
         slot.endCheck();
-        lender.afterRelease(slot);
+        dispatcher.afterRelease(slot);
     }
 }

@@ -1,6 +1,7 @@
 package io.bucketpool.internal.lending;
 
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.time.Scheduler;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class WaitQueue<C> {
     private static final long OWED_AFTER = TimeUnit.MILLISECONDS.toNanos(8);
 
-    private final PoolContext<C> pool;
+    private final Scheduler scheduler;
     private final Deque<Waiter<C>> waiters = new ConcurrentLinkedDeque<>();
 
     /** Never less than the length of the queue, and far cheaper to read. */
     private final AtomicInteger count = new AtomicInteger();
 
-    WaitQueue(PoolContext<C> pool) {
-        this.pool = pool;
+    WaitQueue(Scheduler scheduler) {
+        this.scheduler = scheduler;
     }
 
     /**
@@ -36,7 +37,7 @@ final class WaitQueue<C> {
      * @param again whether its turn came already, but brought no connection that it could use; it is then next
      */
     Waiter<C> join(long since, boolean again) {
-        Waiter<C> waiter = new Waiter<>(pool, since + OWED_AFTER);
+        Waiter<C> waiter = new Waiter<>(scheduler, since + OWED_AFTER);
         count.incrementAndGet();
         try {
             if (again) {
@@ -65,7 +66,7 @@ final class WaitQueue<C> {
     /** Whether the next connection must go to the oldest waiter. */
     boolean isOwed() {
         Waiter<C> oldest = count.get() == 0 ? null : waiters.peek();
-        return oldest != null && pool.scheduler.nanos() >= oldest.owedFrom;
+        return oldest != null && scheduler.nanos() >= oldest.owedFrom;
     }
 
     /** Gives a lent slot to the oldest waiter that still wants it. False if there is none. */

@@ -1,8 +1,7 @@
 package io.bucketpool.internal.lending;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.time.Scheduler;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Waiter<C> {
     private static final Object NOTHING = new Object();
 
-    /** How long a waiter that has been passed leaves the passers alone. To wake it at each return would cost more than a query. */
-    private static final long NAP = MILLISECONDS.toNanos(1);
-
-    private final PoolContext<C> pool;
+    private final Scheduler scheduler;
     private final Thread thread = Thread.currentThread();
     private final AtomicReference<@Nullable Object> outcome = new AtomicReference<>();
 
@@ -25,10 +21,10 @@ final class Waiter<C> {
     final AtomicBoolean counted = new AtomicBoolean(true);
 
     /** A slot was freed and not handed over. While this is set, the waiter has promised to look for such slots. */
-    private volatile boolean alerted;
+    volatile boolean alerted;
 
-    Waiter(PoolContext<C> pool, long owedFrom) {
-        this.pool = pool;
+    Waiter(Scheduler scheduler, long owedFrom) {
+        this.scheduler = scheduler;
         this.owedFrom = owedFrom;
     }
 
@@ -48,46 +44,19 @@ final class Waiter<C> {
             return false;
         }
         alerted = true;
-        pool.scheduler.unpark(thread);
+        scheduler.unpark(thread);
         return true;
     }
 
-    /** Parks until settled, interrupted or out of time, or until the pool closes. The interrupt flag is kept. */
-    @SuppressWarnings("unchecked")
-    @Nullable
-    Slot<C> await(long deadline, Lender<C> lender) {
-        try {
-            lender.announceWaiter();
-            while (outcome.get() == null
-                    && !thread.isInterrupted()
-                    && pool.scheduler.nanos() < deadline
-                    && !pool.isClosed()) {
-                if (alerted) {
-                    look(deadline, lender);
-                } else {
-                    pool.scheduler.parkUntil(deadline);
-                }
-            }
-            dismiss();
-            if (alerted) {
-                lender.serveWaiters();
-            }
-        } catch (Error failure) {
-            dismiss();
-            if (!(outcome.get() instanceof Slot)) {
-                throw failure;
-            }
-        }
-        return outcome.get() instanceof Slot<?> slot ? (Slot<C>) slot : null;
+    boolean isSettled() {
+        return outcome.get() != null;
     }
 
-    /** Returns wake nobody while this waiter is on alert, so it looks once more after the alert has ended. */
-    private void look(long deadline, Lender<C> lender) {
-        if (!lender.serveOldest() && outcome.get() == null) {
-            pool.scheduler.parkUntil(Math.min(Math.min(deadline, owedFrom), pool.scheduler.nanos() + NAP));
-        }
-        alerted = false;
-        lender.serveWaiters();
+    /** The slot that it was given, if any. */
+    @SuppressWarnings("unchecked")
+    @Nullable
+    Slot<C> slot() {
+        return outcome.get() instanceof Slot<?> slot ? (Slot<C>) slot : null;
     }
 
     private boolean settle(Object result) {
@@ -95,7 +64,7 @@ final class Waiter<C> {
             return false;
         }
         if (!thread.equals(Thread.currentThread())) {
-            pool.scheduler.unpark(thread);
+            scheduler.unpark(thread);
         }
         return true;
     }

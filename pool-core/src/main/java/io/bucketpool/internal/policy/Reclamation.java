@@ -5,8 +5,10 @@ import static io.bucketpool.Setting.MIN_BUCKETS;
 import static io.bucketpool.Setting.RECLAIM_DELAY_MILLIS;
 import static io.bucketpool.Setting.RECLAIM_THRESHOLD_PERCENT;
 import static io.bucketpool.Setting.RECLAIM_WINDOW_PERCENT;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.text.Times;
 import java.util.Arrays;
 import java.util.List;
 
@@ -28,20 +30,15 @@ public final class Reclamation {
         }
 
         public String explain(LiveSettings settings, int peak) {
-            String delay = "the last " + settings.values().get(RECLAIM_DELAY_MILLIS) + " ms";
-            String threshold = settings.values().get(RECLAIM_THRESHOLD_PERCENT) + "%";
+            String delay = Times.words(NANOSECONDS.toMillis(settings.nanos(RECLAIM_DELAY_MILLIS)));
             return switch (reason) {
-                case PINNED -> "it is pinned";
-                case MINIMUM -> "minBuckets is " + settings.values().get(MIN_BUCKETS);
-                case IN_USE ->
-                    "within " + delay + " it was new or used, and not always under " + threshold
-                            + " in use with a free connection in the bucket below";
-                case PEAK -> "the peak use of " + peak + " in " + delay + " would not fit without it";
-                case OUTSIDE_WINDOW ->
-                    "it is eligible, but not in the top " + settings.values().get(RECLAIM_WINDOW_PERCENT)
-                            + "% of the buckets";
-                case UNUSED -> "it was unused for " + delay;
-                case UNDER_THRESHOLD -> "it was under " + threshold + " in use for " + delay;
+                case PINNED -> "pinned";
+                case MINIMUM -> "minBuckets is " + settings.count(MIN_BUCKETS);
+                case IN_USE -> "used in the last " + delay;
+                case PEAK -> "needed for the peak of " + peak + " in the last " + delay;
+                case OUTSIDE_WINDOW -> "not in the top " + settings.count(RECLAIM_WINDOW_PERCENT) + "% of the buckets";
+                case UNUSED -> "unused for " + delay;
+                case UNDER_THRESHOLD -> "under " + settings.count(RECLAIM_THRESHOLD_PERCENT) + "% in use for " + delay;
             };
         }
     }

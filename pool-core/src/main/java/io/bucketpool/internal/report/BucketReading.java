@@ -1,7 +1,6 @@
 package io.bucketpool.internal.report;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketSnapshot;
@@ -10,16 +9,14 @@ import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlotSnapshot.State;
 import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.BucketSlot;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.sizing.ReclaimVerdicts;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Work;
+import io.bucketpool.internal.text.Stacks;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,16 +25,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record BucketReading<C>(
         long id,
-        ReclaimVerdicts.Standing<C> standing,
+        ReclaimVerdicts.Entry<C> entry,
         boolean pinned,
         long bornAt,
         long borrows,
         List<SlotReading<C>> slots,
-        long now) {
-
-    private static final int FRAMES_SHOWN = 64;
-    private static final Set<String> OWN_FRAMES =
-            Set.of(Lender.class.getName(), "io.bucketpool.Lease", "io.bucketpool.BucketPool");
+        long now)
+        implements Guarded {
 
     /** The word is read once, so that every total agrees with the slots that it counts. */
     record SlotReading<C>(
@@ -62,9 +56,9 @@ public record BucketReading<C>(
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    static <C> BucketReading<C> of(ReclaimVerdicts.Standing<C> standing, long now) {
-        Bucket<C> bucket = standing.bucket();
+    @GuardedBy(HELD)
+    static <C> BucketReading<C> of(ReclaimVerdicts.Entry<C> entry, long now) {
+        Bucket<C> bucket = entry.bucket();
         List<SlotReading<C>> slots = new ArrayList<>();
         long borrows = bucket.borrows;
         for (BucketSlot<C> slot : bucket.slots) {
@@ -72,43 +66,30 @@ public record BucketReading<C>(
             slots.add(reading);
             borrows += SlotWord.leaseNumber(reading.word()) - slot.leasesCounted;
         }
-        return new BucketReading<>(bucket.id, standing, bucket.pinned, bucket.bornAt, borrows, slots, now);
-    }
-
-    /** Where a lease was taken, or an empty string if borrows are not traced. */
-    public static String borrowedAt(@Nullable Throwable trace) {
-        return trace == null ? "" : frames(trace.getStackTrace());
-    }
-
-    public static String frames(StackTraceElement[] stack) {
-        return Arrays.stream(stack)
-                .dropWhile(frame -> OWN_FRAMES.contains(frame.getClassName()))
-                .limit(FRAMES_SHOWN)
-                .map(frame -> "at " + frame)
-                .collect(joining("\n"));
+        return new BucketReading<>(bucket.id, entry, bucket.pinned, bucket.bornAt, borrows, slots, now);
     }
 
     static int count(List<SlotSnapshot> slots, State state) {
         return (int) slots.stream().filter(slot -> slot.state() == state).count();
     }
 
-    public BucketSnapshot describe(PoolContext<C> pool) {
+    BucketSnapshot describe(PoolContext<C> pool) {
         List<SlotSnapshot> described =
                 slots.stream().map(slot -> describe(pool, slot)).toList();
         return new BucketSnapshot(
                 id,
-                standing.position() < 0 ? BucketSnapshot.State.RECLAIMED : BucketSnapshot.State.ACTIVE,
-                standing.position(),
+                entry.position() < 0 ? BucketSnapshot.State.RECLAIMED : BucketSnapshot.State.ACTIVE,
+                entry.position(),
                 described.size(),
                 count(described, State.IN_USE) + count(described, State.LONG_HELD),
                 count(described, State.IDLE) + count(described, State.CHECKING),
                 pinned,
-                standing.inWindow(),
+                entry.inWindow(),
                 NANOSECONDS.toMillis(now - bornAt),
                 borrows,
-                standing.verdict(),
+                entry.verdict(),
                 described,
-                standing.bucket().node.node.name);
+                entry.bucket().node.node.name);
     }
 
     private SlotSnapshot describe(PoolContext<C> pool, SlotReading<C> reading) {
@@ -137,7 +118,7 @@ public record BucketReading<C>(
                 SlotWord.isBusy(word) && SlotWord.isLeaving(word),
                 reading.holder(),
                 NANOSECONDS.toMillis(held),
-                borrowedAt(reading.trace()),
+                Stacks.borrowedAt(reading.trace()),
                 work.activity(),
                 work.activity() == SlotSnapshot.Activity.NONE ? 0 : NANOSECONDS.toMillis(work.lasted(held, now)),
                 work.sql(),

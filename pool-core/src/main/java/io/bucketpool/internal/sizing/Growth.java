@@ -4,11 +4,11 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
-import io.bucketpool.internal.capacity.ConnectionBudget;
+import io.bucketpool.internal.buckets.Guarded;
+import io.bucketpool.internal.capacity.Capacity;
 import io.bucketpool.internal.connections.Opener;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.control.WatchedNode;
+import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.SlotWord;
@@ -27,51 +27,55 @@ import java.util.stream.Stream;
  * <p>The slower the connects, the longer the watch: it then costs little, and spares a struggling database needless
  * logins.
  */
-public final class Growth<C> {
+public final class Growth<C> implements Guarded {
     private static final long SHORTEST_WATCH = TimeUnit.MILLISECONDS.toNanos(20);
     private static final int WATCHES_IN_A_CONNECT = 8;
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final ConnectionBudget<C> budget;
+    private final Capacity<C> capacity;
     private final Opener<C> opener;
-    private final Lender<C> lender;
+    private final Dispatcher<C> dispatcher;
     private final Spread<C> spread;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long watchedSince = Scheduler.NEVER;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long servedBefore;
 
     public Growth(
-            PoolContext<C> pool, Buckets<C> buckets, ConnectionBudget<C> budget, Opener<C> opener, Lender<C> lender) {
+            PoolContext<C> pool,
+            Buckets<C> buckets,
+            Capacity<C> capacity,
+            Opener<C> opener,
+            Dispatcher<C> dispatcher,
+            Spread<C> spread) {
         this.pool = pool;
         this.buckets = buckets;
-        this.budget = budget;
+        this.capacity = capacity;
         this.opener = opener;
-        this.lender = lender;
-        this.spread = new Spread<>(buckets, budget);
+        this.dispatcher = dispatcher;
+        this.spread = spread;
     }
 
     /** Adds what buckets are needed. Returns when to look again. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public long grow(long now) {
-        List<PoolNode> takers = spread.takers(now);
+        List<WatchedNode> takers = spread.takers(now);
         if (buckets.mode() != Layout.Mode.RUNNING || takers.isEmpty()) {
             return Scheduler.NEVER;
         }
         spread.keepUp(takers, now);
         // Before the queue is read, so that a borrower who joins it just too late to be seen rings again.
-        pool.alarm.listenForDemand(buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT)
-                || buckets.settings().isOn(Setting.SHARED_LIMIT));
-        int waiting = lender.waiting();
+        pool.alarm.listenForDemand(capacity.mayRise());
+        int waiting = dispatcher.waiting();
         if (waiting == 0) {
             watchedSince = Scheduler.NEVER;
             return Scheduler.NEVER;
         }
         pool.alarm.listenForDemand(false);
-        int room = bucketsThatFit(takers);
+        int room = bucketsThatFit(takers, now);
         if (room <= 0) {
             // Whatever makes room causes a round.
             watchedSince = Scheduler.NEVER;
@@ -83,8 +87,8 @@ public final class Growth<C> {
         return watchedSince + watchFor(now);
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private long bucketsWanted(int waiting, List<PoolNode> takers, long now) {
+    @GuardedBy(HELD)
+    private long bucketsWanted(int waiting, List<WatchedNode> takers, long now) {
         // A connect that has used up half of a borrower's time may be stuck, and is not to be counted on.
         long stuckAfter = buckets.settings().nanos(Setting.BORROW_TIMEOUT_MILLIS) / 2;
         int coming = opener.connectingForLessThan(stuckAfter, takers, now) + count(takers, SlotWord.EMPTY);
@@ -99,31 +103,29 @@ public final class Growth<C> {
         if (now - watchedSince < watchFor(now)) {
             return 0;
         }
-        double servedPerNano = (double) (lender.servedByReturns() - servedBefore) / (double) (now - watchedSince);
+        double servedPerNano = (double) (dispatcher.servedByReturns() - servedBefore) / (double) (now - watchedSince);
         double unserved = shortfall - servedPerNano * (double) opener.expectedConnectTime(now);
         watch(now);
         return (long) Math.ceil(unserved / buckets.settings().count(Setting.BUCKET_SIZE));
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long watchFor(long now) {
         return Math.max(SHORTEST_WATCH, opener.expectedConnectTime(now) / WATCHES_IN_A_CONNECT);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void watch(long now) {
         watchedSince = now;
-        servedBefore = lender.servedByReturns();
+        servedBefore = dispatcher.servedByReturns();
     }
 
     /** A new bucket is no use unless its slots can be filled. With none at all, it takes one to probe. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    private int bucketsThatFit(List<PoolNode> takers) {
+    private int bucketsThatFit(List<WatchedNode> takers, long now) {
         int empty = count(takers, SlotWord.EMPTY);
-        double fillable = ((double) budget.room() - empty) / buckets.settings().count(Setting.BUCKET_SIZE);
-        int fit = Math.min(
-                buckets.settings().count(Setting.BUCKET_COUNT) - buckets.active.size(), (int) Math.ceil(fillable));
+        int fit = capacity.bucketsThatFit(empty, now);
         if (takers.stream().allMatch(node -> node.gate.isFailing())) {
             return empty + count(takers, SlotWord.CONNECTING) > 0 ? 0 : Math.min(fit, 1);
         }
@@ -131,8 +133,8 @@ public final class Growth<C> {
     }
 
     /** Slots that are idle, about to be refilled, or in a check that is not yet late. */
-    @GuardedBy(PoolLock.HELD)
-    private int soonFree(List<PoolNode> takers, long now) {
+    @GuardedBy(HELD)
+    private int soonFree(List<WatchedNode> takers, long now) {
         long bypassAfter = pool.layout.settings.bypassAfter();
         long checking = slots(takers)
                 .filter(slot -> slot.state() == SlotWord.CHECKING && now - slot.workingSince < bypassAfter)
@@ -140,14 +142,14 @@ public final class Growth<C> {
         return count(takers, SlotWord.IDLE) + count(takers, SlotWord.CLOSING) + (int) checking;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private int count(List<PoolNode> takers, int state) {
+    @GuardedBy(HELD)
+    private int count(List<WatchedNode> takers, int state) {
         return (int) slots(takers).filter(slot -> slot.state() == state).count();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
-    private Stream<BucketSlot<C>> slots(List<PoolNode> nodes) {
+    private Stream<BucketSlot<C>> slots(List<WatchedNode> nodes) {
         return nodes.stream().flatMap(node -> buckets.activeSlotsOn(node).stream());
     }
 }

@@ -5,14 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
-import io.bucketpool.internal.buckets.PoolNode;
-import io.bucketpool.internal.capacity.ConnectionBudget;
+import io.bucketpool.internal.buckets.Guarded;
+import io.bucketpool.internal.capacity.Capacity;
+import io.bucketpool.internal.control.WatchedNode;
+import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.List;
  * another has more, and only then is anything moved. Moves come in steps, which spares a node that has just come back.
  */
 @SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
-final class Spread<C> {
+public final class Spread<C> implements Guarded {
     private static final long STEP = SECONDS.toNanos(1);
 
     /** A step moves this fraction of the difference between two nodes, rounded up. */
@@ -37,52 +37,50 @@ final class Spread<C> {
     private static final long SHUNNED_FOR = SECONDS.toNanos(30);
 
     private final Buckets<C> buckets;
-    private final ConnectionBudget<C> budget;
+    private final List<WatchedNode> all;
+    private final Nodes nodes;
+    private final Capacity<C> capacity;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long nextStep;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long borrowsSeen;
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private long firstTakerAt = Long.MAX_VALUE;
 
-    Spread(Buckets<C> buckets, ConnectionBudget<C> budget) {
+    public Spread(Buckets<C> buckets, List<WatchedNode> all, Nodes nodes, Capacity<C> capacity) {
         this.buckets = buckets;
-        this.budget = budget;
+        this.all = all;
+        this.nodes = nodes;
+        this.capacity = capacity;
     }
 
     /** The nodes that may be given a bucket. */
-    @GuardedBy(PoolLock.HELD)
-    List<PoolNode> takers(long now) {
-        List<PoolNode> all =
-                buckets.nodes.stream().filter(PoolNode::takesConnects).toList();
-        List<PoolNode> working = all.stream()
+    @GuardedBy(HELD)
+    List<WatchedNode> takers(long now) {
+        List<WatchedNode> willing = all.stream().filter(nodes::takesConnects).toList();
+        List<WatchedNode> working = willing.stream()
                 .filter(node -> !node.gate.isFailingSince(now - SHUNNED_FOR))
                 .toList();
-        return working.isEmpty() ? all : working;
+        return working.isEmpty() ? willing : working;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    void addBucket(List<PoolNode> takers, long now) {
+    @GuardedBy(HELD)
+    void addBucket(List<WatchedNode> takers, long now) {
         buckets.add(Collections.min(takers, comparingInt(this::count)), now);
     }
 
     /** Adds and moves the buckets that are called for even when nobody waits. */
-    @GuardedBy(PoolLock.HELD)
-    void keepUp(List<PoolNode> takers, long now) {
-        boolean cluster = takers.get(0).node.isInCluster();
+    @GuardedBy(HELD)
+    void keepUp(List<WatchedNode> takers, long now) {
         // The first node to answer is not to get everything.
         firstTakerAt = Math.min(firstTakerAt, now);
-        if (now - firstTakerAt < STEP
-                && cluster
-                && buckets.nodes.stream().anyMatch(node -> node.state == NodeSnapshot.State.UNKNOWN)) {
+        if (now - firstTakerAt < STEP && all.stream().anyMatch(node -> node.unheard)) {
             return;
         }
-        if (cluster) {
-            dropUnfillable(takers);
-        }
+        dropUnfillable(takers);
         while (buckets.active.size() < buckets.settings().count(Setting.MIN_BUCKETS)) {
             addBucket(takers, now);
         }
@@ -91,28 +89,28 @@ final class Spread<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private void evenOut(List<PoolNode> takers, long now) {
+    @GuardedBy(HELD)
+    private void evenOut(List<WatchedNode> takers, long now) {
         int least = Math.max(buckets.shareOfMinimum(), buckets.borrows() == borrowsSeen ? 0 : 1);
         borrowsSeen = buckets.borrows();
-        for (PoolNode node : takers) {
+        for (WatchedNode node : takers) {
             if (least > 0 && count(node) == 0 && hasRoom()) {
                 buckets.add(node, now);
             }
         }
-        if (now >= nextStep && (moveBuckets(takers, least, now) || moveConnections(takers))) {
+        if (now >= nextStep && (moveBuckets(takers, least, now) || moveConnections(takers, now))) {
             nextStep = now + STEP;
         }
     }
 
     /** With room under the maximum, nothing is taken from the other node: its buckets go cold by themselves. */
-    @GuardedBy(PoolLock.HELD)
-    private boolean moveBuckets(List<PoolNode> takers, int least, long now) {
-        PoolNode fewest = Collections.min(takers, comparingInt(this::count));
-        PoolNode most = Collections.max(takers, comparingInt(this::count));
+    @GuardedBy(HELD)
+    private boolean moveBuckets(List<WatchedNode> takers, int least, long now) {
+        WatchedNode fewest = Collections.min(takers, comparingInt(this::count));
+        WatchedNode most = Collections.max(takers, comparingInt(this::count));
         int gap = count(most) - count(fewest);
-        int capacity = buckets.activeSlotsOn(fewest).size();
-        boolean heldBack = buckets.inUseOn(fewest) >= capacity && buckets.inUseOn(most) > capacity * TOLERATED;
+        int slots = buckets.activeSlotsOn(fewest).size();
+        boolean heldBack = buckets.inUseOn(fewest) >= slots && buckets.inUseOn(most) > slots * TOLERATED;
         // To move the only odd bucket would just turn the difference round.
         if (gap < (hasRoom() ? 1 : 2) || (count(fewest) >= least && !heldBack)) {
             return false;
@@ -132,16 +130,16 @@ final class Spread<C> {
     }
 
     /** Under {@code connectionLimit}, a node can have its buckets and still lack connections. Those closed here reopen there. */
-    @GuardedBy(PoolLock.HELD)
-    private boolean moveConnections(List<PoolNode> takers) {
-        PoolNode fewest = Collections.min(takers, comparingInt(node -> node.connections));
+    @GuardedBy(HELD)
+    private boolean moveConnections(List<WatchedNode> takers, long now) {
+        WatchedNode fewest = Collections.min(takers, comparingInt(node -> node.connections));
         List<BucketSlot<C>> most =
                 Collections.max(takers.stream().map(this::staying).toList(), comparingInt(List::size));
         int empty = buckets.activeOn(fewest).stream()
                 .mapToInt(bucket -> bucket.count(SlotWord.EMPTY))
                 .sum();
         int moves = Math.min(empty, (most.size() - fewest.connections) / 2);
-        if (budget.room() > 0 || moves <= 0) {
+        if (capacity.room(now) > 0 || moves <= 0) {
             return false;
         }
         most.subList(most.size() - moves, most.size()).forEach(slot -> slot.retire(CloseReason.SURPLUS));
@@ -149,30 +147,31 @@ final class Spread<C> {
     }
 
     /** An empty bucket of a node that refuses connections would keep another node from having one. */
-    @GuardedBy(PoolLock.HELD)
-    private void dropUnfillable(List<PoolNode> takers) {
+    @GuardedBy(HELD)
+    private void dropUnfillable(List<WatchedNode> takers) {
         for (Bucket<C> bucket : List.copyOf(buckets.active)) {
-            boolean shunned = bucket.node.takesConnects() && !takers.contains(bucket.node);
-            if (shunned && bucket.count(SlotWord.EMPTY) == bucket.slots.size()) {
+            boolean shunned =
+                    nodes.takesConnects(bucket.node) && takers.stream().noneMatch(bucket.node::equals);
+            if (shunned && bucket.isEmpty()) {
                 buckets.reclaim(bucket, "its node refuses connections");
             }
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private List<BucketSlot<C>> staying(PoolNode node) {
+    @GuardedBy(HELD)
+    private List<BucketSlot<C>> staying(WatchedNode node) {
         return buckets.activeSlotsOn(node).stream()
-                .filter(slot -> slot.hasLiveConnection() && !SlotWord.isLeaving(slot.word()))
+                .filter(BucketSlot::isStaying)
                 .toList();
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private boolean hasRoom() {
-        return buckets.active.size() < buckets.settings().count(Setting.BUCKET_COUNT);
+        return capacity.bucketsLeft() > 0;
     }
 
-    @GuardedBy(PoolLock.HELD)
-    private int count(PoolNode node) {
+    @GuardedBy(HELD)
+    private int count(WatchedNode node) {
         return buckets.activeOn(node).size();
     }
 }

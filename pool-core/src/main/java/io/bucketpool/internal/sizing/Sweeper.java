@@ -7,9 +7,9 @@ import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.Buckets;
-import io.bucketpool.internal.buckets.PoolLock;
+import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.buckets.PoolNode;
-import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.policy.BucketView;
 import io.bucketpool.internal.policy.BucketView.Use;
@@ -25,10 +25,10 @@ import java.util.StringJoiner;
 import java.util.function.Predicate;
 
 /** Shows each node's buckets to the policies and takes the steps that they return. */
-public final class Sweeper<C> {
+public final class Sweeper<C> implements Guarded {
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final Lender<C> lender;
+    private final Dispatcher<C> dispatcher;
 
     /** What a sweep or an operation did. {@code closed} counts the connections that it sent to be closed. */
     record Report(long promoted, long moved, long reclaimed, long closed) {
@@ -54,21 +54,21 @@ public final class Sweeper<C> {
         }
     }
 
-    public Sweeper(PoolContext<C> pool, Buckets<C> buckets, Lender<C> lender) {
+    public Sweeper(PoolContext<C> pool, Buckets<C> buckets, Dispatcher<C> dispatcher) {
         this.pool = pool;
         this.buckets = buckets;
-        this.lender = lender;
+        this.dispatcher = dispatcher;
     }
 
     /** Promotes, defragments, and reclaims those buckets that are due and at least {@code leastAge} old. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void sweep(long now, long leastAge) {
         for (PoolNode node : buckets.nodes) {
             sweep(node, now, leastAge);
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void defragment(long now) {
         for (PoolNode node : buckets.nodes) {
             move(node, bucket -> true, Defragmentation.ALL_BUSY, now);
@@ -83,7 +83,7 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void defragment(Bucket<C> source, long now) {
         move(source.node, bucket -> bucket.id() == source.id, Defragmentation.ALL_BUSY, now);
         List<Bucket<C>> active = buckets.activeOn(source.node);
@@ -92,13 +92,13 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public void promote(Bucket<C> bucket, long now) {
         promote(bucket.node, Promotion.plan(view(buckets.activeOn(bucket.node), now), bucket.id));
     }
 
     /** Takes some steps, and says what they did. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     public Report report(Runnable steps) {
         Report before = totals();
         steps.run();
@@ -111,19 +111,19 @@ public final class Sweeper<C> {
     }
 
     /** What a sweep would make of each active bucket of a node now. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     List<Reclamation.Verdict> verdicts(PoolNode node, long now, int peak) {
         return Reclamation.judge(view(buckets.activeOn(node), now), peak, buckets.leastOn(node), buckets.settings());
     }
 
     /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     int peak(PoolNode node, long now) {
         int used = node.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
-        return Math.max(used, buckets.inUseOn(node) + lender.waiting());
+        return Math.max(used, buckets.inUseOn(node) + dispatcher.waiting());
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void sweep(PoolNode node, long now, long leastAge) {
         LiveSettings settings = buckets.settings();
         if (settings.isOn(Setting.AUTO_PROMOTE)) {
@@ -143,7 +143,7 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private Report totals() {
         long closing = buckets.reclaimedSlots().stream()
                 .filter(slot -> slot.state() == SlotWord.CLOSING)
@@ -151,7 +151,7 @@ public final class Sweeper<C> {
         return new Report(buckets.promotionCount, buckets.moveCount, buckets.reclaimedCount, closing);
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void promote(PoolNode node, List<Promotion.Step> steps) {
         for (Promotion.Step step : steps) {
             List<Bucket<C>> active = buckets.activeOn(node);
@@ -159,7 +159,7 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void move(PoolNode node, Predicate<BucketView> sources, Set<Use> movable, long now) {
         List<Bucket<C>> all = buckets.allOn(node);
         int activeCount = buckets.activeOn(node).size();
@@ -177,7 +177,7 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private void recordCrowding(List<Bucket<C>> active, long now) {
         boolean freeBelow = false;
         for (Bucket<C> bucket : active) {
@@ -187,7 +187,7 @@ public final class Sweeper<C> {
         }
     }
 
-    @GuardedBy(PoolLock.HELD)
+    @GuardedBy(HELD)
     private List<BucketView> view(List<Bucket<C>> some, long now) {
         long delay = buckets.settings().nanos(RECLAIM_DELAY_MILLIS);
         List<BucketView> views = new ArrayList<>();

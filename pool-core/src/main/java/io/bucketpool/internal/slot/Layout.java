@@ -48,7 +48,7 @@ public final class Layout<C> {
                     .add(bucket);
         }
         this.rows = byNode.values().stream().map(NodeRow::new).toArray(NodeRow[]::new);
-        this.lowest = rows.length == 0 || rows[0].node.isInCluster() ? null : rows[0].buckets[0];
+        this.lowest = rows.length == 0 || rows[0].node.isNamed() ? null : rows[0].buckets[0];
         this.lendsWarm = settings.values().get(Setting.LENDING_ORDER).equals("warm");
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
@@ -72,11 +72,11 @@ public final class Layout<C> {
 
     /** A node in doubt lends only if all are in doubt, and one that has refused a write does not lend at all. */
     public boolean lendsFrom(Node node) {
-        if (!node.isInCluster() || !node.isInDoubt()) {
+        if (!node.isInDoubt()) {
             return true;
         }
         for (NodeRow<C> row : rows) {
-            if (!row.node.isInDoubt()) {
+            if (!row.node.equals(node) && !row.node.isInDoubt()) {
                 return false;
             }
         }

@@ -29,8 +29,13 @@ public final class Node {
         this.name = name;
     }
 
-    public boolean isInCluster() {
+    public boolean isNamed() {
         return !name.isEmpty();
+    }
+
+    /** For a message, such as {@code " to node a"}. Empty for the node with no name. */
+    public String after(String preposition) {
+        return isNamed() ? " " + preposition + " node " + name : "";
     }
 
     public int fatalErrors() {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One active bucket, as a {@link Layout} shows it to borrowers. The array is never written. */
-public final class PublishedBucket<C> {
+public final class PublishedBucket<C> extends BucketPlace {
     /** The system takes tens of milliseconds to settle a thread beside its session, so shorter runs gain little. */
     private static final long LONGEST_RUN = MILLISECONDS.toNanos(400);
 
@@ -14,9 +14,6 @@ public final class PublishedBucket<C> {
     private static final long LAP = MILLISECONDS.toNanos(3_200);
 
     public final Slot<C>[] slots;
-    public final AtomicInteger cursor;
-    public final int position;
-    public final FreeBucketBits freeBuckets;
 
     /** How long a borrower that overlaps others stays on one slot. */
     public final long run;
@@ -28,10 +25,8 @@ public final class PublishedBucket<C> {
 
     @SuppressWarnings("unchecked")
     PublishedBucket(Source<C> bucket, int position, FreeBucketBits freeBuckets) {
+        super(bucket.cursor(), position, freeBuckets);
         this.slots = (Slot<C>[]) bucket.slots().toArray(new Slot<?>[0]);
-        this.cursor = bucket.cursor();
-        this.position = position;
         this.run = Math.min(LONGEST_RUN, LAP / Math.max(1, slots.length));
-        this.freeBuckets = freeBuckets;
     }
 }

@@ -55,7 +55,7 @@ public abstract class Slot<C> extends Padding {
     private volatile long word = EMPTY;
 
     /** Where the newest layout shows this slot. It is told whenever the slot becomes idle. */
-    volatile @Nullable PublishedBucket<C> bucket;
+    volatile @Nullable BucketPlace bucket;
 
     /** Its place in that bucket, as a hint. */
     int index;
@@ -155,7 +155,7 @@ public abstract class Slot<C> extends Padding {
 
     /** Has its bucket offer this slot first. */
     public void moveCursorHere() {
-        PublishedBucket<C> shownIn = bucket;
+        BucketPlace shownIn = bucket;
         if (shownIn != null && shownIn.cursor.getOpaque() != index) {
             shownIn.cursor.setOpaque(index);
         }
@@ -361,7 +361,7 @@ public abstract class Slot<C> extends Padding {
     }
 
     private void advertise() {
-        PublishedBucket<C> shownIn = bucket;
+        BucketPlace shownIn = bucket;
         if (shownIn != null) {
             shownIn.freeBuckets.mark(shownIn.position);
         }

@@ -25,8 +25,12 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
     }
 
     /** How many {@link Control} connections the pool keeps. In a cluster, the primary's serves a shared limit too. */
-    public int controls(boolean sharing) {
-        return Math.max(cluster.nodes().size(), sharing ? 1 : 0);
+    public int forControl(PoolSettings settings) {
+        return Math.max(cluster.nodes().size(), Math.min(1, (Integer) settings.get(Setting.SHARED_LIMIT)));
+    }
+
+    public int inAll(PoolSettings settings) {
+        return forRecovery + forControl(settings);
     }
 
     /** Refuses a {@code sharedLimit} that cannot be kept, and a {@code connectionLimit} that would leave nothing to lend. */
@@ -43,9 +47,9 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
                     "one server must keep the count, so with nodes it needs nodeRole=primary, or auto without readOnly");
         }
         int limit = (Integer) settings.get(Setting.CONNECTION_LIMIT);
-        int kept = forRecovery + controls(shared > 0);
+        int kept = inAll(settings);
         if (limit != 0 && limit <= kept) {
-            String uses = Stream.of(forRecovery + " for recovery", controls(shared > 0) + " for control")
+            String uses = Stream.of(forRecovery + " for recovery", forControl(settings) + " for control")
                     .filter(use -> !use.startsWith("0 "))
                     .collect(joining(" and "));
             throw Refusal.of(

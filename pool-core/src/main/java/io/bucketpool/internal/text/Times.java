@@ -39,17 +39,18 @@ public final class Times {
         }
     }
 
-    /** Such as {@code 850 ms}, {@code 12 s}, {@code 4 min 5 s} or {@code 2 h 10 min}. */
+    /** Such as {@code 850 ms}, {@code 1.5 s}, {@code 12 s}, {@code 4 min 5 s} or {@code 2 h}. It rounds down. */
     public static String words(long millis) {
         Duration time = Duration.ofMillis(millis);
         if (time.toSeconds() == 0) {
             return millis + " ms";
         } else if (time.toMinutes() == 0) {
-            return time.toSeconds() + " s";
+            int tenths = time.toSeconds() < 10 ? time.toMillisPart() / 100 : 0;
+            return time.toSeconds() + (tenths == 0 ? "" : "." + tenths) + " s";
         } else if (time.toHours() == 0) {
-            return time.toMinutes() + " min " + time.toSecondsPart() + " s";
+            return time.toMinutes() + " min" + (time.toSecondsPart() == 0 ? "" : " " + time.toSecondsPart() + " s");
         }
-        return time.toHours() + " h " + time.toMinutesPart() + " min";
+        return time.toHours() + " h" + (time.toMinutesPart() == 0 ? "" : " " + time.toMinutesPart() + " min");
     }
 
     /** A timeout as drivers take it: rounded up, since zero would mean none, and still an int in milliseconds. */

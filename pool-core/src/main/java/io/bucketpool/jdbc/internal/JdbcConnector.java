@@ -213,7 +213,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     /** Asks the server anew. The connection must be under autocommit. */
     boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
         NodeReport report = call(() -> inquiries.ask(connection.link(), true, Control.PATIENCE));
-        return requireNonNull(shared).pool().isTruePrimary(report);
+        return requireNonNull(shared).pool().findings().isTruePrimary(report);
     }
 
     @Override

@@ -2,11 +2,12 @@ package io.bucketpool.jdbc.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.Aside;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
@@ -133,9 +134,9 @@ public final class JdbcPool implements AutoCloseable {
      * Opens a connection outside the buckets, to the node with this index. A node that is down, or is a silent old
      * primary, is not tried, since it could hold the caller up.
      */
-    public Aside<PhysicalConnection> connectAside(int node) throws Exception {
+    public UnpooledConnection<PhysicalConnection> connectUnpooled(int node) throws Exception {
         if (settings.cluster().nodes().isEmpty()) {
-            return pool.connectAside(connector.at(node));
+            return Internals.engine(pool).connectUnpooled(connector.at(node));
         }
         NodeSnapshot known = pool.snapshot().nodes().get(node);
         if (known.state() == NodeSnapshot.State.DOWN) {
@@ -145,7 +146,7 @@ public final class JdbcPool implements AutoCloseable {
         if (known.state() == NodeSnapshot.State.SILENT && known.finding() == NodeSnapshot.Finding.ABANDONED) {
             throw new SQLTransientConnectionException("Node " + known.name() + " is silent", "08001");
         }
-        return pool.connectAside(connector.at(node));
+        return Internals.engine(pool).connectUnpooled(connector.at(node));
     }
 
     /**
@@ -161,7 +162,7 @@ public final class JdbcPool implements AutoCloseable {
         String missing = RecoveryRights.missingNow(connection.connection(), connection.transactionRules());
         if (missing.isEmpty() && !connector.missingRights().isEmpty()) {
             // The grant may have been given since. A new session shows what recovery's would find.
-            connectAside(connection.node()).close();
+            connectUnpooled(connection.node()).close();
             missing = connector.missingRights();
         }
         if (!missing.isEmpty()) {
@@ -225,7 +226,7 @@ public final class JdbcPool implements AutoCloseable {
         Credentials candidate = new Credentials(user.strip(), password, null, true);
         JdbcConnector trial = connector.as(candidate);
         // At its limit, the pool gives up a connection for the test, and opens it again as soon as that has closed.
-        Aside<PhysicalConnection> tested = pool.connectAside(trial);
+        UnpooledConnection<PhysicalConnection> tested = Internals.engine(pool).connectUnpooled(trial);
         try (tested) {
             if (!trial.missingRights().isEmpty() && connector.missingRights().isEmpty()) {
                 throw new IllegalStateException("The credentials are refused: to recover XA branches, user "

@@ -7,9 +7,10 @@ import static io.bucketpool.Setting.SHARED_LIMIT;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.BucketPool;
-import io.bucketpool.Ceiling;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.spi.Ceiling;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,7 +22,12 @@ record ChangeReport(Set<String> typed, PoolSettings before, PoolSettings after, 
     static ChangeReport of(BucketPool<?> pool, Map<String, String> changes) {
         PoolSettings before = pool.settings();
         PoolSettings after = pool.preview(changes);
-        return new ChangeReport(changes.keySet(), before, after, pool.ceiling(before), pool.ceiling(after));
+        return new ChangeReport(
+                changes.keySet(),
+                before,
+                after,
+                Internals.engine(pool).ceiling(before),
+                Internals.engine(pool).ceiling(after));
     }
 
     String applied() {

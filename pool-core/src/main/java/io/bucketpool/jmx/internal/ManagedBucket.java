@@ -15,7 +15,7 @@ import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.List;
 
 /** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
-final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
+public final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
     private static final List<DerivedAttribute<BucketSnapshot>> ATTRIBUTES = List.of(
             readOnly(
                     "State",
@@ -43,7 +43,7 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Buck
     private final BucketPool<?> pool;
     private final long id;
 
-    ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
+    public ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
         super(MBeanNames.bucket(pool.name(), id), BucketMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
         this.id = id;

@@ -3,13 +3,14 @@ package io.bucketpool.jmx.internal;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.bucketpool.Aside;
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import io.bucketpool.jmx.internal.contract.PoolMXBean;
@@ -204,7 +205,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     public String testConnection() {
         long start = System.nanoTime();
         try {
-            Aside<?> aside = pool.connectAside();
+            UnpooledConnection<?> aside = Internals.engine(pool).connectUnpooled();
             long taken = millisSince(start);
             aside.close();
             return "Connected in " + taken + " ms.";

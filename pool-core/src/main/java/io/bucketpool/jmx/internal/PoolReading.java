@@ -12,6 +12,7 @@ import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -83,12 +84,14 @@ final class PoolReading {
                         "EffectiveMaxPoolSize",
                         INTEGER,
                         "The most connections that the pool can lend at once, under all of its limits.",
-                        reading -> reading.pool.ceiling(reading.settings).connections()),
+                        reading -> Internals.engine(reading.pool)
+                                .ceiling(reading.settings)
+                                .connections()),
                 readOnly(
                         "LimitedBy",
                         STRING,
                         "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.",
-                        reading -> reading.pool
+                        reading -> Internals.engine(reading.pool)
                                 .ceiling(reading.settings)
                                 .limitedBy()
                                 .key()));

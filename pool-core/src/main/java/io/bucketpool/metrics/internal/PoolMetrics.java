@@ -14,6 +14,7 @@ import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
+import io.bucketpool.internal.access.Internals;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -164,7 +165,7 @@ public final class PoolMetrics {
 
     /** The ceiling in force. */
     public static int maximum(BucketPool<?> pool) {
-        return pool.ceiling(pool.settings()).connections();
+        return Internals.engine(pool).ceiling(pool.settings()).connections();
     }
 
     /** The gauges and the counters. */

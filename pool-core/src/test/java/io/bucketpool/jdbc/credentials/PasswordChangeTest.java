@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.MariaDb;
 import io.bucketpool.testing.jdbc.Pools;
@@ -95,7 +96,7 @@ class PasswordChangeTest {
         }
 
         for (int scan = 0; scan < 6; scan++) {
-            assertThatThrownBy(() -> pool.connectAside(0)).matches(pool::isRefusal);
+            assertThatThrownBy(() -> pool.connectUnpooled(0)).matches(pool::isRefusal);
         }
         assertThat(query(slow, "SELECT SLEEP(4)")).isEqualTo("0");
         assertThat(refusals()).isOne();
@@ -181,7 +182,7 @@ class PasswordChangeTest {
         assertThatThrownBy(pool::getConnection).hasMessageContaining("locked");
         execute(admin, "ALTER USER " + user + " ACCOUNT UNLOCK");
 
-        pool.pool().connectAside().close();
+        Internals.engine(pool.pool()).connectUnpooled().close();
 
         pool.getConnection().close();
         assertThat(pool.pool().snapshot().connectFailure()).isEmpty();

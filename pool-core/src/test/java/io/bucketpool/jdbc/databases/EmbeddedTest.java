@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.jdbc.Pools;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ class EmbeddedTest {
         pool.pool().drain();
 
         await().untilAsserted(() -> assertThat(folder.resolve("shop.lock.db")).doesNotExist());
-        pool.pool().connectAside().close();
+        Internals.engine(pool.pool()).connectUnpooled().close();
         await().untilAsserted(() -> assertThat(folder.resolve("shop.lock.db")).doesNotExist());
     }
 

@@ -185,7 +185,7 @@ final class CompletionAttempt {
         boolean leftBehind = alsoOn.containsValue(Standing.ABANDONED);
         boolean failedOver = origin != null
                 && findings.followsPrimary()
-                && (!tour.holds(origin.node()) || pool.view().isSuperseded(origin.server()));
+                && (!tour.holds(origin.node()) || pool.view().findings().isSuperseded(origin.server()));
         if (decision.outcome == Outcome.ROLLBACK) {
             decision.settle(origin != null || leftBehind ? null : unknown());
         } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != Standing.ABANDONED) {

@@ -75,7 +75,7 @@ final class FailoverRecovery {
                 .filter(node -> !NO_NEWS.contains(node.finding()))
                 .map(node -> node.name() + node.finding() + (node.state() == State.DOWN))
                 .toList();
-        String primary = pool.view().primaryIdentity();
+        String primary = pool.view().findings().primaryIdentity();
         if (news || !seen.equals(lastSeen) || !primary.equals(lastPrimary)) {
             lastSeen = seen;
             lastPrimary = primary;

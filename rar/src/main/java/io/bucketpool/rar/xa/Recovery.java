@@ -201,7 +201,7 @@ public final class Recovery {
 
     /** Its node may still be the true primary, since a name can move. */
     private boolean isSuperseded(PhysicalConnection connection) {
-        return pool.view().isSuperseded(connection.link().reached());
+        return pool.view().findings().isSuperseded(connection.link().reached());
     }
 
     private static boolean isSettled(Xid xid) {

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 
-import io.bucketpool.Aside;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
@@ -58,7 +58,7 @@ final class RecoveryScan {
         this.pool = pool;
         long start = System.nanoTime();
         while (!pool.settings().cluster().nodes().isEmpty()
-                && !pool.view().hearNodes()
+                && !pool.view().findings().hearNodes()
                 && System.nanoTime() - start < HEARING_NANOS
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(POLL_NANOS);
@@ -87,7 +87,7 @@ final class RecoveryScan {
     }
 
     void visit(int node, Action<Stop, Exception> work) throws XAException {
-        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
+        try (UnpooledConnection<PhysicalConnection> aside = pool.connectUnpooled(node)) {
             PhysicalConnection connection = aside.connection();
             // One thread recovers for the whole server, and a silent database must not keep it.
             long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);

@@ -19,7 +19,7 @@ public record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean 
         return new Topology(
                 pool.settings(),
                 plain ? List.of() : pool.pool().snapshot().nodes(),
-                pool.view().listsOnlyReplicas());
+                pool.view().findings().listsOnlyReplicas());
     }
 
     /** Whether each node that is no replica may be a database of its own, which no other can speak for. */

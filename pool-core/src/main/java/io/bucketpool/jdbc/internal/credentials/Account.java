@@ -74,7 +74,7 @@ public final class Account {
         }
     }
 
-    /** @param limit how long to wait for a turn */
+    /** Logs in, after waiting for a turn no longer than the limit. */
     public <T> T logIn(Credentials who, Duration limit, Call<Credentials, T, SQLException> login) throws SQLException {
         return canLock ? inTurn(who, limit, true, login) : login.on(who);
     }

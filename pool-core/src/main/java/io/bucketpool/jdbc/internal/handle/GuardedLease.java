@@ -2,9 +2,10 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
-import io.bucketpool.Lease;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Fields;
+import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Nearly all calls come from the <i>owner</i>, the thread that borrowed. It has a count of its own, which needs no
  * atomic step.
  */
-public abstract class GuardedLease extends Lease<PhysicalConnection> {
+public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
     private static final int CLOSED = 1 << 30;
     private static final int FENCED = 1 << 29;
     private static final int CALLS = FENCED - 1;
@@ -55,7 +56,7 @@ public abstract class GuardedLease extends Lease<PhysicalConnection> {
     private volatile @Nullable Resource lone;
 
     GuardedLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
-        super(pool);
+        super(Internals.engine(pool).lender);
         try {
             this.physical = connection();
         } catch (IllegalStateException alreadyOver) {

@@ -84,7 +84,7 @@ public final class TransactionWatch {
         state = State.LOST_WORK;
     }
 
-    /** @param unseenWork whether the application has one of the driver's own objects, and so may have done more */
+    /** Notes an error. There may be unseen work if the application has one of the driver's own objects. */
     public void afterError(Throwable error, boolean unseenWork) {
         if (state == State.WHOLE) {
             state = State.HAD_ERROR;
