@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
-/** Rule 8: what counts toward the maximum, and the hard ceiling. */
+/** What counts toward the maximum, and the hard ceiling. */
 class ConnectionLimitTest extends SimulatedPool {
     @Test
     void busyConnectionsInReclaimedBucketsComeOnTopOfTheMaximum() {

@@ -11,7 +11,7 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Rule 14: moving busy connections. */
+/** Moving busy connections. */
 class DefragmentationTest extends SimulatedPool {
     @Test
     void eightScatteredConnectionsEndInOneBucketAndKeepTheirBorrowers() {

@@ -9,7 +9,7 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Rule 3: growth by the bucket. */
+/** Growth by the bucket. */
 class GrowthTest extends SimulatedPool {
     @Test
     void aWholeBucketOpensInParallelWhenNothingIsFree() {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rules 1, 2 and 4: which connection is lent, and to whom. */
+/** Which connection is lent, and to whom. */
 class LendingTest extends SimulatedPool {
     @Test
     void theLowestBucketWithAFreeConnectionServes() {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Rules 5 and 6: when a single connection is checked or replaced. */
+/** When a single connection is checked or replaced. */
 class LifetimeTest extends SimulatedPool {
     @Test
     void everyConnectionIsRenewedInItsSlotInColdBucketsToo() {

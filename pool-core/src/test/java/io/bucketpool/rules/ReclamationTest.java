@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Rules 10 to 13: which buckets go, and when. */
+/** Which buckets go, and when. */
 class ReclamationTest extends SimulatedPool {
     /** Buckets 0 to 4 fully busy, one long query in bucket 7, and 5, 6 and 8 unused for the whole delay. */
     private Lease<Link> startTheExample(String settings) {

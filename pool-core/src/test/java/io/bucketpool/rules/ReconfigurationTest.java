@@ -12,7 +12,7 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Rule 15: changing settings under load. */
+/** Changing settings under load. */
 class ReconfigurationTest extends SimulatedPool {
     @Test
     void aChangeWithOneBadValueChangesNothing() {

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Rule 7: without a {@code bucketSize}, the maximum is exact. */
+/** Without a {@code bucketSize}, the maximum is exact. */
 class ShortBucketTest extends SimulatedPool {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rules 7 and 9, and how a bad value is refused. */
+/** The sizes and their limits, and how a bad value is refused. */
 class SettingsTest {
     @Test
     void ninetySevenInBucketsOfThirtyIsFourBucketsOfAHundredAndTwenty() {
