@@ -16,7 +16,11 @@
       <source>${project.basedir}/../jmx-console/target/bucketpool-console.jar</source>
     </file>
     <file>
-      <source>${project.basedir}/../README.md</source>
+      <source>${project.basedir}/../README-release.md</source>
+      <destName>README.md</destName>
+    </file>
+    <file>
+      <source>${project.basedir}/../CHANGELOG.md</source>
     </file>
   </files>
   <fileSets>
