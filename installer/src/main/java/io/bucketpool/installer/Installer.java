@@ -144,9 +144,9 @@ final class Installer {
             return;
         }
         arguments.allowing("--dry-run", "--restart");
-        AdoptionPlan takeover = adoption.plan();
-        System.out.print(takeover.describe());
-        PoolFile pool = takeover.pool();
+        AdoptionPlan plan = adoption.plan();
+        System.out.print(plan.describe());
+        PoolFile pool = plan.pool();
         if (!arguments.has("--dry-run")) {
             adoption.replace(pool);
         }
@@ -157,9 +157,9 @@ final class Installer {
             System.out.println(SafeText.value(adopted()) + " is not adopted, so there is nothing to undo.");
             return;
         }
-        Optional<UndoCheck> reversal = adoption.reversal();
-        if (reversal.isPresent()) {
-            reversal.get().check(arguments.has("--force"));
+        Optional<UndoCheck> undoCheck = adoption.undoCheck();
+        if (undoCheck.isPresent()) {
+            undoCheck.get().check(arguments.has("--force"));
         }
         if (arguments.has("--dry-run")) {
             System.out.println("Nothing was changed. Without --dry-run, the original would be put back.");

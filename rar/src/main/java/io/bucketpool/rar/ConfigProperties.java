@@ -12,7 +12,7 @@ abstract class ConfigProperties implements Serializable {
     private final TreeMap<String, String> values = new TreeMap<>();
 
     /** The settings that were given, by name. */
-    public Map<String, String> given() {
+    Map<String, String> given() {
         return new TreeMap<>(values);
     }
 

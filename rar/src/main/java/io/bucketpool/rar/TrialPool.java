@@ -145,12 +145,12 @@ final class TrialPool {
     }
 
     private static long inDoubt(Recovery recovery) throws XAException, InterruptedException {
-        List<BranchId> first = recovery.scan().stream().map(BranchId::of).toList();
+        List<BranchId> first = recovery.listInDoubt().stream().map(BranchId::of).toList();
         if (first.isEmpty()) {
             return 0;
         }
         Thread.sleep(SECOND_LOOK_MILLIS);
-        return recovery.scan().stream()
+        return recovery.listInDoubt().stream()
                 .map(BranchId::of)
                 .filter(first::contains)
                 .count();

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import java.util.Map;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.server.ServerQuirks;
@@ -11,6 +12,10 @@ public final class Pools {
 
     public static JdbcPool of(BucketManagedConnectionFactory factory) throws ResourceException {
         return factory.pools().find(factory.getPoolName()).pool();
+    }
+
+    public static Map<String, String> given(BucketManagedConnectionFactory factory) {
+        return factory.given();
     }
 
     public static JdbcPool startTrial(JdbcSettings settings, ServerQuirks server, String beside) {

@@ -19,7 +19,7 @@ public interface Adoption {
     boolean isAdopted();
 
     /** Empty if a script was cut short, and no pool is serving that going back could make worse. */
-    Optional<UndoCheck> reversal() throws IOException, InterruptedException;
+    Optional<UndoCheck> undoCheck() throws IOException, InterruptedException;
 
     void undo() throws IOException, InterruptedException;
 }

@@ -38,28 +38,28 @@ public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original,
         Set<String> differing = new TreeSet<>(pool.settings().keySet());
         differing.addAll(before.keySet());
         differing.removeIf(name -> Objects.equals(pool.settings().get(name), before.get(name)));
-        TrialResult verdict = tryOriginal();
+        TrialResult result = tryOriginal();
 
         List<String> dropped = new ArrayList<>();
         differing.forEach(name -> dropped.add(describe(name, before)));
         lostNames.forEach(name -> dropped.add("the JNDI name " + SafeText.value(name)));
-        verdict.changes().forEach(change -> dropped.add(change + ", changed in the running pool"));
+        result.changes().forEach(change -> dropped.add(change + ", changed in the running pool"));
         if (!dropped.isEmpty()) {
             System.out.println("Going back drops what the pool has and the original does not:");
             dropped.forEach(change -> System.out.println("  - " + change));
         }
 
-        verdict.requireNoneInDoubt();
+        result.requireNoneInDoubt();
         List<String> decisive = DECISIVE.stream().filter(differing::contains).toList();
-        if (!verdict.passed() || !decisive.isEmpty()) {
+        if (!result.passed() || !decisive.isEmpty()) {
             trial.requireNoneLeftBehind(pool);
         }
-        if (!force && !verdict.passed()) {
-            throw new IOException("Nothing was changed, because a trial of the original failed: " + verdict.reason()
+        if (!force && !result.passed()) {
+            throw new IOException("Nothing was changed, because a trial of the original failed: " + result.reason()
                     + "\nIf the password has changed since adoption, give the original the new one and try again. "
                     + FORCE);
         }
-        if (!force && verdict.changes().contains(TrialProtocol.LEFT_FIRST_NODE)) {
+        if (!force && result.changes().contains(TrialProtocol.LEFT_FIRST_NODE)) {
             throw new IOException("Nothing was changed, because the original would use its first URL, which is no"
                     + " longer the true primary. Put the true primary first among its URLs, and add --force.");
         }
@@ -77,7 +77,7 @@ public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original,
         } catch (IllegalArgumentException e) {
             return new TrialResult(String.valueOf(e.getMessage()), List.of());
         }
-        return trial.of(equal, pool.poolName());
+        return trial.run(equal, pool.poolName());
     }
 
     /** SQL may hold a secret too. */

@@ -84,27 +84,27 @@ public final class PayaraAdoption implements Adoption {
         if (jndiNames.isEmpty()) {
             throw new IllegalArgumentException(name + " has no JDBC resource, so no application can be using it.");
         }
-        AdoptionPlan takeover = PayaraJdbcPool.in(domain, name).takeover(jndiNames.get(0));
-        jndiNames.stream().skip(1).forEach(other -> takeover.note("It is also bound as " + other + "."));
+        AdoptionPlan plan = PayaraJdbcPool.in(domain, name).plan(jndiNames.get(0));
+        jndiNames.stream().skip(1).forEach(other -> plan.note("It is also bound as " + other + "."));
         for (String jndiName : jndiNames) {
             if (!domain.targetsOf(jndiName).equals(List.of(OWN_SERVER))) {
-                takeover.refuse(jndiName + " is on " + domain.targetsOf(jndiName)
+                plan.refuse(jndiName + " is on " + domain.targetsOf(jndiName)
                         + ", and adoption is only for the domain's own server");
             } else if (!domain.isEnabled(jndiName)) {
-                takeover.refuse(jndiName + " is disabled");
+                plan.refuse(jndiName + " is disabled");
             }
-            PayaraServices.of(domain).judge(jndiName, takeover);
+            PayaraServices.of(domain).judge(jndiName, plan);
         }
         if (!holders.isEmpty() && restarted.isEmpty()) {
-            takeover.refuse(needOfRestart());
+            plan.refuse(needOfRestart());
         }
         if (!domain.under(PayaraJdbcPool.POOLS + name + ".security-map.").isEmpty()) {
-            takeover.refuse("it has a security map, and a pool has one user");
+            plan.refuse("it has a security map, and a pool has one user");
         }
         if (!entry.equals(name) && domain.hasEntry(entry)) {
-            takeover.refuse("the server has another connection pool named " + entry);
+            plan.refuse("the server has another connection pool named " + entry);
         }
-        return takeover;
+        return plan;
     }
 
     @Override
@@ -114,7 +114,7 @@ public final class PayaraAdoption implements Adoption {
             XaServerName.requireUnique(domain);
         }
         installer.deploy(domain, rar, OWN_SERVER);
-        installer.of(pool, "").requirePassed();
+        installer.run(pool, "").requirePassed();
         List<String> jndiNames = domain.jdbcNamesOf(name);
         System.out.println("The new pool can connect. Restarting the applications.");
         try {
@@ -140,7 +140,7 @@ public final class PayaraAdoption implements Adoption {
     }
 
     @Override
-    public Optional<UndoCheck> reversal() {
+    public Optional<UndoCheck> undoCheck() {
         if (!domain.hasPool(entry, name) || !hasJdbcPool(domain, kept)) {
             return Optional.empty();
         }
@@ -152,7 +152,7 @@ public final class PayaraAdoption implements Adoption {
         return Optional.of(new UndoCheck(
                 installer,
                 domain.pool(entry),
-                new PayaraJdbcPool(name, copy.attributes(), copy.properties()).takeover(""),
+                new PayaraJdbcPool(name, copy.attributes(), copy.properties()).plan(""),
                 domain.boundTo(entry).stream()
                         .filter(jndiName -> !keptNames.contains(KEPT_RESOURCE + jndiName))
                         .toList()));

@@ -121,7 +121,7 @@ public final class PayaraInstaller implements TrialRunner {
     }
 
     @Override
-    public TrialResult of(PoolFile pool, String beside) throws InterruptedException {
+    public TrialResult run(PoolFile pool, String beside) throws InterruptedException {
         String trial = TrialResult.newTrialName();
         try {
             tryOut(pool.preflightSettings(trial, beside));

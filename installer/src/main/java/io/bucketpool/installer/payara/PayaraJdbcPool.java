@@ -46,103 +46,103 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
         return new PayaraJdbcPool(name, domain.attributes(POOLS + name + "."), domain.properties(POOLS + name + "."));
     }
 
-    AdoptionPlan takeover(String jndiName) {
-        AdoptionPlan pool = new AdoptionPlan(name, jndiName);
-        connect(pool);
-        pool.size(text("max-pool-size"), number("max-pool-size"), number("steady-pool-size"));
-        limitWaiting(pool);
-        pool.idleTimeout(text("idle-timeout-in-seconds"), isZero(pool, "idle-timeout-in-seconds"), "s");
-        pool.set("connectSql", text("init-sql"));
-        pool.set("transactionIsolation", text("transaction-isolation-level"));
-        carryTime(pool, "leakThresholdMillis", "connection-leak-timeout-in-seconds");
+    AdoptionPlan plan(String jndiName) {
+        AdoptionPlan plan = new AdoptionPlan(name, jndiName);
+        connect(plan);
+        plan.size(text("max-pool-size"), number("max-pool-size"), number("steady-pool-size"));
+        limitWaiting(plan);
+        plan.idleTimeout(text("idle-timeout-in-seconds"), isZero(plan, "idle-timeout-in-seconds"), "s");
+        plan.set("connectSql", text("init-sql"));
+        plan.set("transactionIsolation", text("transaction-isolation-level"));
+        carryTime(plan, "leakThresholdMillis", "connection-leak-timeout-in-seconds");
         if (isOn("connection-leak-reclaim")) {
-            carryTime(pool, "leakAbortMillis", "connection-leak-timeout-in-seconds");
+            carryTime(plan, "leakAbortMillis", "connection-leak-timeout-in-seconds");
         }
-        carryTime(pool, "queryTimeoutMillis", "statement-timeout-in-seconds");
-        carryTime(pool, "slowQueryMillis", "slow-query-threshold-in-seconds");
+        carryTime(plan, "queryTimeoutMillis", "statement-timeout-in-seconds");
+        carryTime(plan, "slowQueryMillis", "slow-query-threshold-in-seconds");
         if (isOn("statement-cache-size")) {
-            pool.cacheStatements(number("statement-cache-size"));
+            plan.cacheStatements(number("statement-cache-size"));
         }
         if (isOn("is-connection-validation-required")) {
-            validate(pool);
+            validate(plan);
         }
-        judgeTheRest(pool);
-        return pool;
+        judgeTheRest(plan);
+        return plan;
     }
 
-    private void limitWaiting(AdoptionPlan pool) {
+    private void limitWaiting(AdoptionPlan plan) {
         String wait = text("max-wait-time-in-millis");
-        if (isZero(pool, "max-wait-time-in-millis")) {
-            pool.waitForEver();
+        if (isZero(plan, "max-wait-time-in-millis")) {
+            plan.waitForEver();
         } else if (!wait.isEmpty()) {
-            pool.borrowTimeout(wait, wait.contains("${") ? UNKNOWN_WAIT_MILLIS : Long.parseLong(wait));
+            plan.borrowTimeout(wait, wait.contains("${") ? UNKNOWN_WAIT_MILLIS : Long.parseLong(wait));
         }
     }
 
     /** For a time of which 0 means no limit to Payara, and no wait to the pool. An expression cannot carry that over. */
-    private boolean isZero(AdoptionPlan pool, String attribute) {
+    private boolean isZero(AdoptionPlan plan, String attribute) {
         String value = text(attribute);
         if (value.matches("\\$\\{.*:0}")) {
-            pool.refuse("its " + attribute + " is an expression that may be 0, which is for ever to Payara and no time"
+            plan.refuse("its " + attribute + " is an expression that may be 0, which is for ever to Payara and no time"
                     + " at all to the pool. Write the number out");
         } else if (value.contains("${")) {
-            pool.note("Keep " + value + " above 0, which is for ever to Payara and no time at all to the pool.");
+            plan.note("Keep " + value + " above 0, which is for ever to Payara and no time at all to the pool.");
         }
         return value.matches("0+|-[0-9]+");
     }
 
-    private void carryTime(AdoptionPlan pool, String setting, String attribute) {
+    private void carryTime(AdoptionPlan plan, String setting, String attribute) {
         if (isOn(attribute)) {
-            pool.setTime(setting, text(attribute), "s");
+            plan.setTime(setting, text(attribute), "s");
         }
     }
 
-    private void validate(AdoptionPlan pool) {
-        pool.setTime("validateAfterIdleMillis", text("validate-atmost-once-period-in-seconds"), "s");
+    private void validate(AdoptionPlan plan) {
+        plan.setTime("validateAfterIdleMillis", text("validate-atmost-once-period-in-seconds"), "s");
         if (text("connection-validation-method").equals("table") && isOn("validation-table-name")) {
-            pool.set("validationSql", "SELECT COUNT(*) FROM " + text("validation-table-name"));
+            plan.set("validationSql", "SELECT COUNT(*) FROM " + text("validation-table-name"));
         } else {
-            pool.note("Connections are checked with Connection.isValid, in place of connection-validation-method.");
+            plan.note("Connections are checked with Connection.isValid, in place of connection-validation-method.");
         }
     }
 
-    private void connect(AdoptionPlan pool) {
+    private void connect(AdoptionPlan plan) {
         boolean byDriver = text("res-type").equals("java.sql.Driver")
                 || text("datasource-classname").isEmpty();
         String className = text(byDriver ? "driver-classname" : "datasource-classname");
         Map<String, String> forDriver = new TreeMap<>(properties);
         properties.keySet().stream().filter(PAYARAS_OWN.asMatchPredicate()).forEach(own -> {
             forDriver.remove(own);
-            pool.lacks("The property " + own);
+            plan.lacks("The property " + own);
         });
         forDriver.keySet().removeIf("driverClass"::equalsIgnoreCase);
-        pool.connect(className, "", forDriver);
-        pool.set("driverClass", byDriver ? className : "");
+        plan.connect(className, "", forDriver);
+        plan.set("driverClass", byDriver ? className : "");
         if (isOn("non-transactional-connections")) {
-            pool.set("transactional", "false");
+            plan.set("transactional", "false");
         }
         if (text("res-type").equals("javax.sql.XADataSource") && !isOn("non-transactional-connections")) {
-            pool.set("xaDataSourceClass", className);
+            plan.set("xaDataSourceClass", className);
         } else if (!byDriver) {
-            pool.bypasses(className, "datasource-classname");
+            plan.bypasses(className, "datasource-classname");
         }
     }
 
-    private void judgeTheRest(AdoptionPlan pool) {
+    private void judgeTheRest(AdoptionPlan plan) {
         if (!isOn("wrap-jdbc-objects")) {
-            pool.refuse("it has wrap-jdbc-objects=false, so applications may cast statements to the driver's classes");
+            plan.refuse("it has wrap-jdbc-objects=false, so applications may cast statements to the driver's classes");
         }
         if (text("non-transactional-connections").contains("${")) {
-            pool.refuse("its non-transactional-connections is an expression, and only the server knows its value");
+            plan.refuse("its non-transactional-connections is an expression, and only the server knows its value");
         }
         if (!isOn("pooling")) {
-            pool.refuse("it has pooling=false, so applications may count on a new session each time");
+            plan.refuse("it has pooling=false, so applications may count on a new session each time");
         }
         for (String attribute : attributes.keySet()) {
             if (isOn(attribute) && REFUSED.containsKey(attribute)) {
-                pool.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
+                plan.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
             } else if (isOn(attribute) && !COVERED.matcher(attribute).matches()) {
-                pool.lacks(attribute);
+                plan.lacks(attribute);
             }
         }
     }

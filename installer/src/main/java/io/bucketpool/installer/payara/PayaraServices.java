@@ -16,15 +16,15 @@ record PayaraServices(Map<String, String> configuration) {
         return new PayaraServices(domain.under("configs.config.server-config."));
     }
 
-    void judge(String jndiName, AdoptionPlan takeover) {
+    void judge(String jndiName, AdoptionPlan plan) {
         if (jndiName.equals(configuration.getOrDefault(
                         "ejb-container.ejb-timer-service.timer-datasource", "jdbc/__TimerPool"))
                 || jndiName.equals(configuration.get("transaction-service.property.db-logging-resource"))) {
-            takeover.refuse("the server's timers or its transaction log use it, and cannot be stopped for the change");
+            plan.refuse("the server's timers or its transaction log use it, and cannot be stopped for the change");
         }
         for (String key : keysOf(List.of(jndiName))) {
             if (key.startsWith(REALMS) && configuration.containsKey(key.replaceFirst("datasource-jndi$", "db-user"))) {
-                takeover.refuse("a realm logs in to it with a db-user of its own, and a pool has one user");
+                plan.refuse("a realm logs in to it with a db-user of its own, and a pool has one user");
             }
         }
     }

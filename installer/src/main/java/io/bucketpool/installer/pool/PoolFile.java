@@ -133,7 +133,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
     /**
      * For a {@link TrialRunner}.
      *
-     * @param name tells its verdict from earlier ones
+     * @param name tells its result from earlier ones
      */
     public Map<String, String> preflightSettings(String name, String beside) {
         Map<String, String> trial = trialSettings();

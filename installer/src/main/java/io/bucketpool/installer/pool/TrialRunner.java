@@ -7,9 +7,9 @@ public interface TrialRunner {
     /**
      * Tries this pool, and leaves nothing of it behind.
      *
-     * @param beside the name of a running pool whose changes the verdict is to list, or empty
+     * @param beside the name of a running pool whose changes the result is to list, or empty
      */
-    TrialResult of(PoolFile pool, String beside) throws IOException, InterruptedException;
+    TrialResult run(PoolFile pool, String beside) throws IOException, InterruptedException;
 
     /**
      * Throws if a pool that is to go is XA, and its database has a branch in doubt, which nothing might then recover. A pool that
@@ -17,7 +17,7 @@ public interface TrialRunner {
      */
     default void requireNoneLeftBehind(PoolFile pool) throws IOException, InterruptedException {
         if (pool.isXa()) {
-            of(pool.connectionOnly(), "").requireNoneInDoubt();
+            run(pool.connectionOnly(), "").requireNoneInDoubt();
         }
     }
 }

@@ -140,15 +140,15 @@ final class NodeIdentifier {
                         name,
                         name,
                         "",
-                        new WildFlyDataSource(name, model).takeover().settings()));
+                        new WildFlyDataSource(name, model).plan().settings()));
             }
         }
         for (PoolFile pool : pools.stream().filter(PoolFile::isXa).toList()) {
-            TrialResult verdict = new WildFlyTrialRunner(cli, rar, STANDALONE).of(pool.connectionOnly(), "");
-            verdict.requireNoneInDoubt();
-            if (!verdict.passed()) {
+            TrialResult result = new WildFlyTrialRunner(cli, rar, STANDALONE).run(pool.connectionOnly(), "");
+            result.requireNoneInDoubt();
+            if (!result.passed()) {
                 throw new IOException(WHY + "this server's is 1. The database of " + pool
-                        + " could not be asked for branches in doubt: " + verdict.reason() + "\n" + byHand.strip());
+                        + " could not be asked for branches in doubt: " + result.reason() + "\n" + byHand.strip());
             }
         }
     }

@@ -94,11 +94,11 @@ public final class WildFlyAdoption implements Adoption {
         if (record().isDefined()) {
             throw new IllegalArgumentException(original.name + " is adopted already. --undo puts it back.");
         }
-        AdoptionPlan takeover = original.takeover();
+        AdoptionPlan plan = original.plan();
         if (entry().isDefined()) {
-            takeover.refuse("the server has a Bucketpool pool of that name");
+            plan.refuse("the server has a Bucketpool pool of that name");
         }
-        return takeover;
+        return plan;
     }
 
     @Override
@@ -107,9 +107,9 @@ public final class WildFlyAdoption implements Adoption {
         boolean twoPhases = original.sharesTransactions()
                 && pool.settings().getOrDefault("xaDataSourceClass", "").startsWith("org.postgresql.");
         TrialRunner trial = new WildFlyTrialRunner(cli, rar, STANDALONE);
-        trial.of(pool, "").requirePassed();
+        trial.run(pool, "").requirePassed();
         if (twoPhases) {
-            trial.of(pool.with("validationSql", REQUIRE_TWO_PHASES), "").requirePassed();
+            trial.run(pool.with("validationSql", REQUIRE_TWO_PHASES), "").requirePassed();
         }
         if (pool.isXa()) {
             new NodeIdentifier(cli, rar).makeUnique(model, true);
@@ -139,7 +139,7 @@ public final class WildFlyAdoption implements Adoption {
     }
 
     @Override
-    public Optional<UndoCheck> reversal() throws IOException, InterruptedException {
+    public Optional<UndoCheck> undoCheck() throws IOException, InterruptedException {
         Optional<PoolFile> pool = model.pool(original.name);
         if (pool.isEmpty()) {
             return Optional.empty();
@@ -150,7 +150,7 @@ public final class WildFlyAdoption implements Adoption {
             String value = attribute.getValue();
             resolved.put(attribute.getKey(), value.contains("${") ? resolve(value) : value);
         }
-        AdoptionPlan before = original.with(written, resolved).takeover();
+        AdoptionPlan before = original.with(written, resolved).plan();
         String jndiName = pool.get().jndiName();
         return Optional.of(new UndoCheck(
                 new WildFlyTrialRunner(cli, rar, model.scriptBeside(original.name)),

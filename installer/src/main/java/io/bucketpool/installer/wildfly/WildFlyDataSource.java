@@ -115,24 +115,24 @@ final class WildFlyDataSource {
         return "/subsystem=datasources/" + kind + "=" + WildFlyScript.quote(name);
     }
 
-    AdoptionPlan takeover() {
-        AdoptionPlan pool = new AdoptionPlan(name, resolved.text("jndi-name"));
-        connect(pool);
-        logIn(pool);
-        size(pool);
-        limitWaiting(pool);
-        pool.idleTimeout(
+    AdoptionPlan plan() {
+        AdoptionPlan plan = new AdoptionPlan(name, resolved.text("jndi-name"));
+        connect(plan);
+        logIn(plan);
+        size(plan);
+        limitWaiting(plan);
+        plan.idleTimeout(
                 either(written.text("idle-timeout-minutes"), DEFAULT_IDLE_MINUTES),
                 resolved.text("idle-timeout-minutes").equals("0"),
                 "m");
-        pool.set("connectSql", written.text("new-connection-sql"));
-        pool.set("transactionIsolation", written.text("transaction-isolation"));
-        pool.set("transactional", written.text("jta").equals("true") ? "" : written.text("jta"));
-        limitStatements(pool);
-        validate(pool);
-        judgeOtherUsers(pool);
-        judgeTheRest(pool);
-        return pool;
+        plan.set("connectSql", written.text("new-connection-sql"));
+        plan.set("transactionIsolation", written.text("transaction-isolation"));
+        plan.set("transactional", written.text("jta").equals("true") ? "" : written.text("jta"));
+        limitStatements(plan);
+        validate(plan);
+        judgeOtherUsers(plan);
+        judgeTheRest(plan);
+        return plan;
     }
 
     /** The attributes that take the original out of the applications' way, with their new values. */
@@ -160,7 +160,7 @@ final class WildFlyDataSource {
         return kind.startsWith("xa");
     }
 
-    private void connect(AdoptionPlan pool) {
+    private void connect(AdoptionPlan plan) {
         String driverName = resolved.text("driver-name");
         ModelNode driver = server.get("subsystem", "datasources", "jdbc-driver", driverName);
         String classAttribute = isXa() ? "xa-datasource-class" : "datasource-class";
@@ -170,43 +170,43 @@ final class WildFlyDataSource {
         String listed = isXa() ? either(resolved.text("url-property"), "URL") : "";
         properties.replaceAll((key, value) -> key.equalsIgnoreCase(listed)
                 ? withoutFailover(
-                        pool, value, resolved.values("xa-datasource-properties").getOrDefault(key, ""))
+                        plan, value, resolved.values("xa-datasource-properties").getOrDefault(key, ""))
                 : value);
-        pool.connect(
+        plan.connect(
                 className,
-                withoutFailover(pool, written.text("connection-url"), resolved.text("connection-url")),
+                withoutFailover(plan, written.text("connection-url"), resolved.text("connection-url")),
                 properties);
         if (isXa()) {
-            pool.set("xaDataSourceClass", className);
+            plan.set("xaDataSourceClass", className);
         } else {
-            pool.bypasses(written.text(classAttribute), "datasource-class");
-            pool.set("driverClass", either(written.text("driver-class"), driver.text("driver-class-name")));
+            plan.bypasses(written.text(classAttribute), "datasource-class");
+            plan.set("driverClass", either(written.text("driver-class"), driver.text("driver-class-name")));
         }
         if (driver.isDefined()) {
             String slot = driver.text("module-slot");
-            pool.set(
+            plan.set(
                     "driverModule",
                     driver.text("driver-module-name") + (slot.isEmpty() || slot.equals("main") ? "" : ":" + slot));
         } else {
             deployedDriver(driverName)
                     .ifPresentOrElse(
-                            jar -> pool.set("driverModule", "deployment." + jar),
-                            () -> pool.refuse("its driver " + driverName + " is neither a module nor a deployed jar"));
+                            jar -> plan.set("driverModule", "deployment." + jar),
+                            () -> plan.refuse("its driver " + driverName + " is neither a module nor a deployed jar"));
         }
     }
 
     /** Turns a list of URLs into the pool's nodes, and returns the one URL that stands for them. */
-    private String withoutFailover(AdoptionPlan pool, String asWritten, String now) {
+    private String withoutFailover(AdoptionPlan plan, String asWritten, String now) {
         String delimiter = resolved.text("url-delimiter");
         if (delimiter.isEmpty() || !now.contains(delimiter)) {
             return asWritten;
         }
         List<String> urls = FailoverUrls.split(asWritten, delimiter);
         if (urls.size() != FailoverUrls.split(now, delimiter).size() || urls.isEmpty()) {
-            pool.refuse("an expression gives its whole list of failover URLs. Write the list out");
+            plan.refuse("an expression gives its whole list of failover URLs. Write the list out");
             return asWritten;
         }
-        return urls.size() == 1 ? urls.get(0) : pool.failOver(urls);
+        return urls.size() == 1 ? urls.get(0) : plan.failOver(urls);
     }
 
     /** A jar with several drivers names each by the jar, the class and the version. */
@@ -218,16 +218,16 @@ final class WildFlyDataSource {
                 .findFirst();
     }
 
-    private void logIn(AdoptionPlan pool) {
-        pool.set("user", written.text("user-name"));
+    private void logIn(AdoptionPlan plan) {
+        plan.set("user", written.text("user-name"));
         ModelNode reference = written.get("credential-reference");
-        pool.set("password", either(written.text("password"), reference.text("clear-text")));
+        plan.set("password", either(written.text("password"), reference.text("clear-text")));
         if (reference.get("alias").isDefined()) {
-            pool.credentialReference(reference.text("store"), reference.text("alias"));
+            plan.credentialReference(reference.text("store"), reference.text("alias"));
         }
         String recoverer = resolved.text("recovery-username");
         if (!recoverer.isEmpty() && !recoverer.equals(either(resolved.text("user-name"), userProperty()))) {
-            pool.refuse("it has a recovery-username of its own, and the pool would recover as its usual user");
+            plan.refuse("it has a recovery-username of its own, and the pool would recover as its usual user");
         }
     }
 
@@ -237,82 +237,82 @@ final class WildFlyDataSource {
         return properties.getOrDefault("user", "");
     }
 
-    private void size(AdoptionPlan pool) {
+    private void size(AdoptionPlan plan) {
         int most = number("max-pool-size", DEFAULT_MAXIMUM);
         String maximum = either(written.text("max-pool-size"), String.valueOf(most));
         if (!dependents.isEmpty()) {
             most -= keptConnections();
             maximum = String.valueOf(most);
-            pool.note("The subsystems " + dependents + " can use only a datasource of the server's own. So " + name
+            plan.note("The subsystems " + dependents + " can use only a datasource of the server's own. So " + name
                     + " stays for them, with " + keptConnections() + " of its connections and its own password.");
         }
-        pool.size(maximum, most, number("min-pool-size", 0));
+        plan.size(maximum, most, number("min-pool-size", 0));
     }
 
     private int keptConnections() {
         return Math.max(2, number("max-pool-size", DEFAULT_MAXIMUM) / 10);
     }
 
-    private void judgeOtherUsers(AdoptionPlan pool) {
+    private void judgeOtherUsers(AdoptionPlan plan) {
         if (sharesTransactions() && !isXa()) {
-            pool.refuse("the subsystems " + dependents + " can use only a datasource of the server's own, and without"
+            plan.refuse("the subsystems " + dependents + " can use only a datasource of the server's own, and without"
                     + " XA their work, such as a batch job's checkpoint, would no longer be committed together with the"
                     + " application's. Replace it with an xa-data-source, and adopt that");
         }
         ModelNode transactions = server.get("subsystem", "transactions");
         if (transactions.text("use-jdbc-store").equals("true")
                 && transactions.text("jdbc-store-datasource").equals(written.text("jndi-name"))) {
-            pool.refuse("the server keeps its transaction log there, and needs that before any adapter can start."
+            plan.refuse("the server keeps its transaction log there, and needs that before any adapter can start."
                     + " Give the log a datasource of its own");
         }
     }
 
     /** Each retry waits for the whole timeout again. */
-    private void limitWaiting(AdoptionPlan pool) {
+    private void limitWaiting(AdoptionPlan plan) {
         long wait = number("blocking-timeout-wait-millis", DEFAULT_WAIT_MILLIS);
         int retries = number("allocation-retry", 0);
         long total = wait + retries * (wait + number("allocation-retry-wait-millis", DEFAULT_RETRY_MILLIS));
-        pool.borrowTimeout(retries == 0 ? written.text("blocking-timeout-wait-millis") : String.valueOf(total), total);
+        plan.borrowTimeout(retries == 0 ? written.text("blocking-timeout-wait-millis") : String.valueOf(total), total);
     }
 
-    private void validate(AdoptionPlan pool) {
+    private void validate(AdoptionPlan plan) {
         if (isOn("validate-on-match")) {
-            pool.set("validateAfterIdleMillis", "0");
+            plan.set("validateAfterIdleMillis", "0");
         }
         if (isOn("background-validation-millis") && isOn("background-validation")) {
-            pool.set("keepaliveMillis", written.text("background-validation-millis"));
+            plan.set("keepaliveMillis", written.text("background-validation-millis"));
         }
-        pool.set("validationSql", written.text("check-valid-connection-sql"));
+        plan.set("validationSql", written.text("check-valid-connection-sql"));
         if (isOn("valid-connection-checker-class-name")) {
-            pool.note("Connections are checked with "
+            plan.note("Connections are checked with "
                     + (isOn("check-valid-connection-sql") ? "validationSql" : "Connection.isValid")
                     + ", in place of valid-connection-checker-class-name.");
         }
     }
 
-    private void limitStatements(AdoptionPlan pool) {
+    private void limitStatements(AdoptionPlan plan) {
         if (isOn("query-timeout")) {
-            pool.setTime("queryTimeoutMillis", written.text("query-timeout"), "s");
+            plan.setTime("queryTimeoutMillis", written.text("query-timeout"), "s");
         }
         if (isOn("set-tx-query-timeout")) {
-            pool.note("A statement is cancelled when its transaction times out, in place of set-tx-query-timeout.");
+            plan.note("A statement is cancelled when its transaction times out, in place of set-tx-query-timeout.");
         }
         if (isOn("prepared-statements-cache-size")) {
-            pool.cacheStatements(number("prepared-statements-cache-size", 0));
+            plan.cacheStatements(number("prepared-statements-cache-size", 0));
         }
     }
 
-    private void judgeTheRest(AdoptionPlan pool) {
+    private void judgeTheRest(AdoptionPlan plan) {
         if (resolved.text("enabled").equals("false")) {
-            pool.refuse("it is disabled");
+            plan.refuse("it is disabled");
         }
         for (String attribute : written.names()) {
             boolean covered = COVERED.matcher(attribute).matches()
                     || KNOWN_ERRORS.matcher(resolved.text(attribute)).matches();
             if (isOn(attribute) && REFUSED.containsKey(attribute)) {
-                pool.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
+                plan.refuse("it has " + attribute + ", and " + REFUSED.get(attribute));
             } else if (isOn(attribute) && !covered) {
-                pool.lacks(attribute);
+                plan.lacks(attribute);
             }
         }
     }

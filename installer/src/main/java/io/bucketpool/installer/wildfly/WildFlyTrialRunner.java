@@ -12,15 +12,15 @@ record WildFlyTrialRunner(JbossCli cli, Path rar, WildFlyScript script) implemen
             "/core-service=platform-mbean/type=runtime:read-attribute(name=system-properties)";
 
     @Override
-    public TrialResult of(PoolFile pool, String beside) throws IOException, InterruptedException {
+    public TrialResult run(PoolFile pool, String beside) throws IOException, InterruptedException {
         String trial = TrialResult.newTrialName();
         try {
             cli.run(script.adapter(rar) + script.trial(pool.preflightSettings(trial, beside)));
             return TrialResult.PASSED;
         } catch (IOException e) {
-            String verdict = cli.read(SYSTEM_PROPERTIES).get(0).text("bucketpool.preflight");
+            String result = cli.read(SYSTEM_PROPERTIES).get(0).text("bucketpool.preflight");
             return TrialResult.failed(
-                    trial, verdict.contains(trial) ? verdict : pool.scrub(String.valueOf(e.getMessage())));
+                    trial, result.contains(trial) ? result : pool.scrub(String.valueOf(e.getMessage())));
         }
     }
 }

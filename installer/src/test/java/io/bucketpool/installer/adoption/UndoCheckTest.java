@@ -24,37 +24,37 @@ class UndoCheckTest {
 
     @Test
     void anOriginalThatCannotConnectGoesBackOnlyByForce() throws Exception {
-        UndoCheck reversal = reversal(Map.of(), Map.of(OLD, REFUSED));
+        UndoCheck undoCheck = undoCheck(Map.of(), Map.of(OLD, REFUSED));
 
         assertThatIOException()
-                .isThrownBy(() -> reversal.check(false))
+                .isThrownBy(() -> undoCheck.check(false))
                 .withMessageContainingAll("wrong password", "--force");
-        reversal.check(true);
+        undoCheck.check(true);
         assertThat(tried).containsExactly(OLD, OLD);
     }
 
     @Test
     void aPoolThatHasMovedGoesBackOnlyByForceThoughTheOldDatabaseAnswers() throws Exception {
-        UndoCheck reversal = reversal(Map.of("url", MOVED), Map.of());
+        UndoCheck undoCheck = undoCheck(Map.of("url", MOVED), Map.of());
 
-        assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("differ in [url]");
-        reversal.check(true);
+        assertThatIOException().isThrownBy(() -> undoCheck.check(false)).withMessageContaining("differ in [url]");
+        undoCheck.check(true);
     }
 
     @Test
     void anOriginalThatWouldGoBackToAnOldPrimaryDoesSoOnlyByForce() throws Exception {
-        UndoCheck reversal =
-                reversal(Map.of(), Map.of(OLD, new TrialResult("", List.of(TrialProtocol.LEFT_FIRST_NODE))));
+        UndoCheck undoCheck =
+                undoCheck(Map.of(), Map.of(OLD, new TrialResult("", List.of(TrialProtocol.LEFT_FIRST_NODE))));
 
-        assertThatIOException().isThrownBy(() -> reversal.check(false)).withMessageContaining("true primary");
-        reversal.check(true);
+        assertThatIOException().isThrownBy(() -> undoCheck.check(false)).withMessageContaining("true primary");
+        undoCheck.check(true);
     }
 
     @Test
     void noForcePassesABranchInDoubtInTheDatabaseThatThePoolUses() {
-        UndoCheck reversal = reversal(Map.of("url", MOVED, "xaDataSourceClass", "x.Y"), Map.of(MOVED, IN_DOUBT));
+        UndoCheck undoCheck = undoCheck(Map.of("url", MOVED, "xaDataSourceClass", "x.Y"), Map.of(MOVED, IN_DOUBT));
 
-        assertThatIOException().isThrownBy(() -> reversal.check(true)).withMessageContaining("in doubt");
+        assertThatIOException().isThrownBy(() -> undoCheck.check(true)).withMessageContaining("in doubt");
     }
 
     @Test
@@ -68,7 +68,7 @@ class UndoCheckTest {
         assertThat(TrialResult.failed("other", start).passed()).isFalse();
     }
 
-    private UndoCheck reversal(Map<String, String> changes, Map<String, TrialResult> byUrl) {
+    private UndoCheck undoCheck(Map<String, String> changes, Map<String, TrialResult> byUrl) {
         AdoptionPlan original = new AdoptionPlan("Shop", "jdbc/shop");
         original.connect("", OLD, Map.of());
         Map<String, String> settings = new TreeMap<>(original.settings());

@@ -52,12 +52,12 @@ class PayaraJdbcPoolTest {
         String realm = "security-service.auth-realm.staff.property.";
         PayaraServices services =
                 new PayaraServices(Map.of(realm + "datasource-jndi", "jdbc/shop", realm + "db-user", "root"));
-        AdoptionPlan takeover = payara("x.Source", "url=jdbc:x:");
+        AdoptionPlan plan = payara("x.Source", "url=jdbc:x:");
 
-        services.judge("jdbc/shop", takeover);
+        services.judge("jdbc/shop", plan);
 
         assertThat(services.holding(List.of("jdbc/shop"))).isEmpty();
-        assertThatIllegalArgumentException().isThrownBy(takeover::pool).withMessageContaining("db-user");
+        assertThatIllegalArgumentException().isThrownBy(plan::pool).withMessageContaining("db-user");
     }
 
     @ParameterizedTest
@@ -96,7 +96,7 @@ class PayaraJdbcPoolTest {
 
     @Test
     void payarasStatementSettingsAreCarriedOver() {
-        AdoptionPlan takeover = payara(
+        AdoptionPlan plan = payara(
                 "com.microsoft.sqlserver.X",
                 "url=jdbc:sqlserver://db statementPoolingCacheSize=7",
                 "res-type=javax.sql.XADataSource",
@@ -110,7 +110,7 @@ class PayaraJdbcPoolTest {
                 "validation-table-name=DUAL",
                 "statement-cache-size=40");
 
-        assertThat(takeover.pool().settings())
+        assertThat(plan.pool().settings())
                 .containsEntry("transactional", "false")
                 .doesNotContainKey("xaDataSourceClass")
                 .containsEntry("queryTimeoutMillis", "5s")
@@ -118,7 +118,7 @@ class PayaraJdbcPoolTest {
                 .containsEntry("leakAbortMillis", "60s")
                 .containsEntry("validationSql", "SELECT COUNT(*) FROM DUAL")
                 .containsEntry("driverProperties", "disableStatementPooling=false;statementPoolingCacheSize=7");
-        assertThat(takeover.describe()).doesNotContain("no equal");
+        assertThat(plan.describe()).doesNotContain("no equal");
     }
 
     @Test
@@ -150,6 +150,6 @@ class PayaraJdbcPoolTest {
                 .filter(line -> !line.isEmpty())
                 .map(line -> PayaraJdbcPool.POOLS + "Shop." + line + "\n")
                 .collect(Collectors.joining("", "", "Command get executed successfully.\n"));
-        return PayaraJdbcPool.in(new PayaraDomain(listing), "Shop").takeover("jdbc/shop");
+        return PayaraJdbcPool.in(new PayaraDomain(listing), "Shop").plan("jdbc/shop");
     }
 }

@@ -29,14 +29,14 @@ class WildFlyDataSourceTest {
 
     @Test
     void thePrintedFileIsThePoolButForItsPassword() throws IOException {
-        AdoptionPlan takeover = wildFly(ORDINARY + """
+        AdoptionPlan plan = wildFly(ORDINARY + """
                 , 'new-connection-sql': 'SET a = \\\\;\\nSET b = 日', 'min-pool-size': 7, 'max-pool-size': 30,
                 'idle-timeout-minutes': 5, 'blocking-timeout-wait-millis': 0, 'validate-on-match': true,
                 'background-validation': true, 'background-validation-millis': 9000, 'spy': true, 'use-fast-fail': false,
                 'transaction-isolation': 'TRANSACTION_SERIALIZABLE',
                 'connection-properties': {'a': {'value': 'x;y\\\\'}, 'b': {'value': '1'}}""");
 
-        Map<String, String> settings = new TreeMap<>(takeover.pool().settings());
+        Map<String, String> settings = new TreeMap<>(plan.pool().settings());
         assertThat(JdbcSettings.parse(settings).source().driverProperties()).isEqualTo(Map.of("a", "x;y\\", "b", "1"));
         assertThat(JdbcSettings.parse(settings).live().toMap())
                 .containsAllEntriesOf(Map.of(
@@ -54,11 +54,11 @@ class WildFlyDataSourceTest {
                         "0",
                         "keepaliveMillis",
                         "9000"));
-        assertThat(takeover.describe())
+        assertThat(plan.describe())
                 .contains("# spy has no equal", "minimum of 7 becomes 8")
                 .doesNotContain("MARKER", "use-fast-fail");
         assertThat(settings.remove("password")).isEqualTo("MARKER");
-        PoolFile printed = PoolFile.readAll(List.of(Files.writeString(folder.resolve("pool"), takeover.describe())))
+        PoolFile printed = PoolFile.readAll(List.of(Files.writeString(folder.resolve("pool"), plan.describe())))
                 .get(0);
         assertThat(printed.settings()).isEqualTo(settings);
         assertThat(printed.jndiName()).isEqualTo("java:/jdbc/shop");
@@ -94,14 +94,14 @@ class WildFlyDataSourceTest {
     void theKindOfServerThatFailoverUrlsAskForBecomesTheRole(String asked, String role) {
         for (boolean inUrl : List.of(true, false)) {
             String option = inUrl ? "?targetServerType=" + asked : "";
-            AdoptionPlan takeover = new AdoptionPlan("Shop", "jdbc/shop");
-            takeover.connect(
+            AdoptionPlan plan = new AdoptionPlan("Shop", "jdbc/shop");
+            plan.connect(
                     "",
-                    takeover.failOver(List.of("jdbc:postgresql://a/x" + option, "jdbc:postgresql://b/x" + option)),
+                    plan.failOver(List.of("jdbc:postgresql://a/x" + option, "jdbc:postgresql://b/x" + option)),
                     inUrl ? Map.of() : Map.of("targetServerType", asked));
 
-            assertThat(takeover.pool().settings()).containsEntry("nodeRole", role);
-            assertThat(takeover.describe()).doesNotContain("targetServerType");
+            assertThat(plan.pool().settings()).containsEntry("nodeRole", role);
+            assertThat(plan.describe()).doesNotContain("targetServerType");
         }
     }
 
@@ -188,13 +188,13 @@ class WildFlyDataSourceTest {
 
     @Test
     void secretsAreCarriedOverAndNeverPrinted() throws IOException {
-        AdoptionPlan takeover = wildFly("""
+        AdoptionPlan plan = wildFly("""
                 'connection-url': 'jdbc:postgresql://db/shop?password=MARKER1',
                 'password': {'EXPRESSION_VALUE': '${env.PW:MARKER2}'},
                 'connection-properties': {'sslpassword': {'value': 'a;MARKER3'}, 'options': {'value': 'keyPassword=MARKER4'}}""");
 
-        assertThat(takeover.pool().settings().toString()).contains("MARKER1", "${env.PW:MARKER2}", "MARKER3");
-        assertThat(takeover.describe()).contains("password=${env.PW:****}").doesNotContain("MARKER");
+        assertThat(plan.pool().settings().toString()).contains("MARKER1", "${env.PW:MARKER2}", "MARKER3");
+        assertThat(plan.describe()).contains("password=${env.PW:****}").doesNotContain("MARKER");
     }
 
     @ParameterizedTest
@@ -214,16 +214,16 @@ class WildFlyDataSourceTest {
 
     @Test
     void wildFlysStatementSettingsAreCarriedOver() throws IOException {
-        AdoptionPlan takeover = wildFly("""
+        AdoptionPlan plan = wildFly("""
                 'connection-url': 'jdbc:mysql://db/shop?prepStmtCacheSqlLimit=9000', 'jta': false, 'query-timeout': 30,
                 'check-valid-connection-sql': 'SELECT 1', 'prepared-statements-cache-size': 40, 'set-tx-query-timeout': true""");
 
-        assertThat(takeover.pool().settings())
+        assertThat(plan.pool().settings())
                 .containsEntry("transactional", "false")
                 .containsEntry("queryTimeoutMillis", "30s")
                 .containsEntry("validationSql", "SELECT 1")
                 .containsEntry("driverProperties", "cachePrepStmts=true;prepStmtCacheSize=40");
-        assertThat(takeover.describe()).contains("prepStmtCacheSize=40").doesNotContain("no equal");
+        assertThat(plan.describe()).contains("prepStmtCacheSize=40").doesNotContain("no equal");
     }
 
     private static AdoptionPlan wildFly(String attributes) throws IOException {
@@ -238,6 +238,6 @@ class WildFlyDataSourceTest {
                   'data-source': {'Shop': {'jndi-name': 'java:/jdbc/shop', 'driver-name': 'h2', %s}}}}}
                 """.formatted(subsystems, attributes).replace('\'', '"')));
         return new WildFlyDataSource("Shop", new WildFlyModel(server, server.get("subsystem", "datasources"), ""))
-                .takeover();
+                .plan();
     }
 }

@@ -63,10 +63,10 @@ final class Branch extends Enlistment {
 
     /** For {@link Recovery}, if the branch is still in doubt when its own connection can do no more. */
     Decision decided(Outcome outcome) {
-        PreparingSession origin = origin();
-        Decision decision = new Decision(id, outcome, origin);
-        if (mayBeGone && origin != null) {
-            decision.sentTo = origin.node();
+        PreparingSession session = session();
+        Decision decision = new Decision(id, outcome, session);
+        if (mayBeGone && session != null) {
+            decision.sentTo = session.node();
         }
         return decision;
     }
@@ -108,7 +108,7 @@ final class Branch extends Enlistment {
         } catch (XAException e) {
             inDoubt = !XaErrors.isRollback(e);
             if (inDoubt) {
-                recovery.rollBackLater(id, origin());
+                recovery.rollBackLater(id, session());
             }
             throw e;
         }
@@ -137,7 +137,7 @@ final class Branch extends Enlistment {
         }
     }
 
-    private @Nullable PreparingSession origin() {
+    private @Nullable PreparingSession session() {
         TransactionalLease work = lease;
         if (work == null) {
             return null;
@@ -264,7 +264,7 @@ final class Branch extends Enlistment {
             int code = work.physical().wasRolledBackAtCommit(e) ? XA_RBROLLBACK : XAER_RMFAIL;
             discardAfter(work, e);
             throw XaErrors.of(
-                    e instanceof XAException own && XaErrors.isVerdict(own) ? own.errorCode : code,
+                    e instanceof XAException own && XaErrors.tellsOutcome(own) ? own.errorCode : code,
                     "The branch could not be " + step,
                     pool.scrub(e));
         }

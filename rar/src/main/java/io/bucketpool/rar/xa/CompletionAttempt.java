@@ -10,8 +10,8 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
-import io.bucketpool.rar.xa.RecoveryScan.Standing;
-import io.bucketpool.rar.xa.RecoveryScan.Stop;
+import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
+import io.bucketpool.rar.xa.RecoveryScan.Visit;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,11 +26,11 @@ final class CompletionAttempt {
 
     private final JdbcPool pool;
     private final Decision decision;
-    private final RecoveryScan tour;
+    private final RecoveryScan scan;
     private final List<Integer> finishedOn = new ArrayList<>();
 
-    /** The nodes that list the branch and are no holders. */
-    private final Map<Integer, Standing> alsoOn = new TreeMap<>();
+    /** The nodes that list the branch and are no authorities. */
+    private final Map<Integer, NodeKind> alsoOn = new TreeMap<>();
 
     /** What the database had decided by itself. */
     private @Nullable XAException heuristic;
@@ -38,13 +38,13 @@ final class CompletionAttempt {
     private CompletionAttempt(JdbcPool pool, Decision decision) {
         this.pool = pool;
         this.decision = decision;
-        this.tour = new RecoveryScan(pool);
+        this.scan = new RecoveryScan(pool);
     }
 
     /** Settles the decision, or throws if the branch could still commit. Hold the decision's monitor. */
     static void attempt(JdbcPool pool, Decision decision) throws XAException {
         // Another pool on the same database may be asked, but only the branch's own knows where it began.
-        new CompletionAttempt(decision.origin == null ? pool : decision.origin.pool(), decision).run();
+        new CompletionAttempt(decision.session == null ? pool : decision.session.pool(), decision).run();
     }
 
     static XAException reportLoss(JdbcPool pool, Decision decision) {
@@ -56,10 +56,10 @@ final class CompletionAttempt {
     }
 
     private void run() throws XAException {
-        tour.visitAll(this::visit);
-        if (finishedOn.stream().noneMatch(tour::holds)) {
-            tour.requireComplete();
-            if (alsoOn.containsValue(Standing.UNBELIEVED)) {
+        scan.visitAll(this::examine);
+        if (finishedOn.stream().noneMatch(scan::isAuthority)) {
+            scan.requireComplete();
+            if (alsoOn.containsValue(NodeKind.UNBELIEVED)) {
                 throw inDoubt("The branch is on a node that is not believed to be the primary");
             }
             if (!finishOnReplica()) {
@@ -71,14 +71,14 @@ final class CompletionAttempt {
         decision.settle(heuristic);
     }
 
-    private void visit(Stop stop) throws Exception {
-        if (stop.standing() != Standing.HOLDER) {
-            if (PreparedBranches.include(stop.connection(), decision.id, false)) {
-                alsoOn.put(stop.node(), stop.standing());
+    private void examine(Visit visit) throws Exception {
+        if (visit.kind() != NodeKind.AUTHORITY) {
+            if (PreparedBranches.include(visit.connection(), decision.id, false)) {
+                alsoOn.put(visit.node(), visit.kind());
             }
-        } else if (finishedOn.isEmpty() || !tour.findings().is(stop.node(), Finding.EQUAL)) {
+        } else if (finishedOn.isEmpty() || !scan.topology().is(visit.node(), Finding.EQUAL)) {
             // Equals pass an outcome on to one another, and a second one would stop that.
-            finishOn(stop);
+            finishOn(visit);
         }
     }
 
@@ -86,10 +86,10 @@ final class CompletionAttempt {
      * A transaction manager takes "no such branch" to mean that the branch is finished. MariaDB and MySQL also give
      * that answer while the session that prepared it lives on, so it is believed only if the list agrees.
      */
-    private void finishOn(Stop stop) throws Exception {
-        PhysicalConnection connection = stop.connection();
-        PreparingSession origin = decision.origin;
-        String sessionId = origin != null && origin.isOn(stop) ? origin.sessionId() : null;
+    private void finishOn(Visit visit) throws Exception {
+        PhysicalConnection connection = visit.connection();
+        PreparingSession session = decision.session;
+        String sessionId = session != null && session.isOn(visit) ? session.sessionId() : null;
         boolean released =
                 sessionId == null || connection.transactionRules().awaitRelease(connection.connection(), sessionId);
         // Some drivers also finish only branches that they have listed.
@@ -97,22 +97,22 @@ final class CompletionAttempt {
         if (!released && (listed || decision.outcome == Outcome.ROLLBACK)) {
             throw inDoubt("The branch's own session still holds it, or is still preparing it");
         }
-        if (listed || tour.findings().nodes().isEmpty()) {
-            send(stop, sessionId == null || sessionId.isEmpty());
+        if (listed || scan.topology().nodes().isEmpty()) {
+            send(visit, sessionId == null || sessionId.isEmpty());
         }
     }
 
-    private void send(Stop stop, boolean mayBeHeld) throws Exception {
+    private void send(Visit visit, boolean mayBeHeld) throws Exception {
         int before = decision.sentTo;
         RecoveryRights.actAsOwner(
-                stop.connection().connection(), stop.connection().transactionRules(), decision.id);
-        decision.sentTo = stop.node();
+                visit.connection().connection(), visit.connection().transactionRules(), decision.id);
+        decision.sentTo = visit.node();
         try {
-            decision.outcome.send(stop.connection(), decision.id);
+            decision.outcome.send(visit.connection(), decision.id);
         } catch (XAException e) {
             if (e.errorCode == XAER_NOTA) {
                 decision.sentTo = before;
-                if (PreparedBranches.include(stop.connection(), decision.id, mayBeHeld)) {
+                if (PreparedBranches.include(visit.connection(), decision.id, mayBeHeld)) {
                     throw XaErrors.of(XAER_RMFAIL, "The session that prepared the branch still holds it", e);
                 }
                 return;
@@ -122,19 +122,19 @@ final class CompletionAttempt {
             }
             heuristic = XaErrors.of(e.errorCode, "The database had decided the branch already", pool.scrub(e));
         }
-        finishedOn.add(stop.node());
+        finishedOn.add(visit.node());
     }
 
     /** To finish a replica's copy would stop its replication. So only a branch that began on the replica is finished there. */
     private boolean finishOnReplica() throws XAException {
         finishedOn.clear();
         for (int node : alsoOn.keySet()) {
-            if (alsoOn.get(node) != Standing.REPLICA || !finishedOn.isEmpty()) {
+            if (alsoOn.get(node) != NodeKind.REPLICA || !finishedOn.isEmpty()) {
                 continue;
             }
-            if (decision.beganOn(node) && !tour.findings().followsPrimary()) {
-                tour.visit(node, this::finishOn);
-            } else if (decision.origin == null && !decision.isSettled()) {
+            if (decision.beganOn(node) && !scan.topology().followsPrimary()) {
+                scan.visit(node, this::finishOn);
+            } else if (decision.session == null && !decision.isSettled()) {
                 finishIfItsOwn(node);
             }
         }
@@ -144,12 +144,12 @@ final class CompletionAttempt {
     /** The primary does not have the branch. So a copy is gone once the replica has replayed all that the primary has done. */
     private void finishIfItsOwn(int replica) throws XAException {
         List<String> positions = new ArrayList<>();
-        for (int node = 0; node < tour.findings().nodes().size(); node++) {
-            if (tour.holds(node)) {
-                tour.visit(
+        for (int node = 0; node < scan.topology().nodes().size(); node++) {
+            if (scan.isAuthority(node)) {
+                scan.visit(
                         node,
-                        stop -> positions.add(
-                                ReplicaCatchUp.position(stop.connection().connection())));
+                        visit -> positions.add(
+                                ReplicaCatchUp.position(visit.connection().connection())));
             }
         }
         if (positions.isEmpty()) {
@@ -157,17 +157,17 @@ final class CompletionAttempt {
                     "The branch is on a replica, and can be finished only on its primary, which nodes does not list."
                             + " If a listed node is a primary that also replicates, name it with accept-primary");
         }
-        tour.visit(replica, stop -> {
+        scan.visit(replica, visit -> {
             for (String position : positions) {
-                if (!ReplicaCatchUp.awaitReplayed(stop.connection().connection(), position)) {
+                if (!ReplicaCatchUp.awaitReplayed(visit.connection().connection(), position)) {
                     throw inDoubt("The branch is only on a replica, which is not known to have caught up");
                 }
             }
-            if (stop.connection().link().reached().takesWrites()) {
-                finishOn(stop);
-            } else if (PreparedBranches.include(stop.connection(), decision.id, false)) {
+            if (visit.connection().link().reached().takesWrites()) {
+                finishOn(visit);
+            } else if (PreparedBranches.include(visit.connection(), decision.id, false)) {
                 // No pool began it here. It dates from an earlier primary, whose successor never received it.
-                alsoOn.put(replica, Standing.ABANDONED);
+                alsoOn.put(replica, NodeKind.ABANDONED);
             }
         });
     }
@@ -177,18 +177,18 @@ final class CompletionAttempt {
         if (decision.isSettled()) {
             return;
         }
-        Topology findings = tour.findings();
-        PreparingSession origin = decision.origin;
-        if (origin != null) {
-            requireReached(origin.node(), findings);
+        Topology topology = scan.topology();
+        PreparingSession session = decision.session;
+        if (session != null) {
+            requireReached(session.node(), topology);
         }
-        boolean leftBehind = alsoOn.containsValue(Standing.ABANDONED);
-        boolean failedOver = origin != null
-                && findings.followsPrimary()
-                && (!tour.holds(origin.node()) || pool.view().findings().isSuperseded(origin.server()));
+        boolean leftBehind = alsoOn.containsValue(NodeKind.ABANDONED);
+        boolean failedOver = session != null
+                && topology.followsPrimary()
+                && (!scan.isAuthority(session.node()) || pool.view().isSuperseded(session.server()));
         if (decision.outcome == Outcome.ROLLBACK) {
-            decision.settle(origin != null || leftBehind ? null : unknown());
-        } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != Standing.ABANDONED) {
+            decision.settle(session != null || leftBehind ? null : unknown());
+        } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != NodeKind.ABANDONED) {
             decision.settle(null);
         } else {
             decision.sentTo = Decision.NOWHERE;
@@ -197,9 +197,9 @@ final class CompletionAttempt {
     }
 
     /** Only a primary has a successor that speaks for it. */
-    private void requireReached(int origin, Topology findings) throws XAException {
-        XAException failure = tour.missed().get(origin);
-        if (failure != null && !findings.followsPrimary() && !findings.is(origin, Finding.ABANDONED)) {
+    private void requireReached(int node, Topology topology) throws XAException {
+        XAException failure = scan.missed().get(node);
+        if (failure != null && !topology.followsPrimary() && !topology.is(node, Finding.ABANDONED)) {
             throw failure;
         }
     }

@@ -11,7 +11,7 @@ final class Decision {
     final Outcome outcome;
 
     /** Null if the session that prepared the branch is long gone. */
-    final @Nullable PreparingSession origin;
+    final @Nullable PreparingSession session;
 
     /** The node where the outcome may have taken effect, though no node that counts has said so. */
     volatile int sentTo = NOWHERE;
@@ -20,17 +20,17 @@ final class Decision {
     volatile boolean told;
 
     private volatile boolean settled;
-    private volatile @Nullable XAException alarm;
+    private volatile @Nullable XAException error;
 
-    Decision(BranchId id, Outcome outcome, @Nullable PreparingSession origin) {
+    Decision(BranchId id, Outcome outcome, @Nullable PreparingSession session) {
         this.id = id;
         this.outcome = outcome;
-        this.origin = origin;
+        this.session = session;
     }
 
-    /** @param alarm what the server is to hear in place of success */
-    void settle(@Nullable XAException alarm) {
-        this.alarm = alarm;
+    /** @param error what the server is to hear in place of success */
+    void settle(@Nullable XAException error) {
+        this.error = error;
         settled = true;
     }
 
@@ -39,8 +39,8 @@ final class Decision {
     }
 
     @Nullable
-    XAException alarm() {
-        return alarm;
+    XAException error() {
+        return error;
     }
 
     /** A server asks again only for a branch that a scan lists, and it must hear the end of each commit. */
@@ -49,6 +49,6 @@ final class Decision {
     }
 
     boolean beganOn(int node) {
-        return origin != null && origin.node() == node;
+        return session != null && session.node() == node;
     }
 }

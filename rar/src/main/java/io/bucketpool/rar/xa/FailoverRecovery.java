@@ -11,8 +11,8 @@ import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.time.Timer;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
-import io.bucketpool.rar.xa.RecoveryScan.Standing;
-import io.bucketpool.rar.xa.RecoveryScan.Stop;
+import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
+import io.bucketpool.rar.xa.RecoveryScan.Visit;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Locale;
@@ -84,13 +84,13 @@ final class FailoverRecovery {
         }
         List<Decision> open = decisions.open();
         if (scheduler.nanos() >= due && nodes.stream().anyMatch(node -> node.state() == State.SERVING)) {
-            boolean delivered = deliver(open);
-            due = !stopped && repeatOutcomes() && delivered ? Scheduler.NEVER : scheduler.nanos() + pause;
+            boolean completed = complete(open);
+            due = !stopped && repeatOutcomes() && completed ? Scheduler.NEVER : scheduler.nanos() + pause;
             pause = Math.min(2 * pause, LONGEST_PAUSE);
         }
     }
 
-    private boolean deliver(List<Decision> open) {
+    private boolean complete(List<Decision> open) {
         boolean all = true;
         for (Decision decision : open) {
             synchronized (decision) {
@@ -109,48 +109,48 @@ final class FailoverRecovery {
 
     /** Returns whether it has done every node that is not down. The return of one that is will bring another look. */
     private boolean repeatOutcomes() {
-        RecoveryScan tour = new RecoveryScan(pool);
-        tour.visitAll(stop -> {
+        RecoveryScan scan = new RecoveryScan(pool);
+        scan.visitAll(visit -> {
             // An equal has every outcome from the others, and may only be slow to apply it.
-            boolean mayLackOutcomes = stop.standing() == Standing.ABANDONED
-                    || (stop.standing() == Standing.HOLDER && !tour.findings().is(stop.node(), Finding.EQUAL));
-            for (Xid listed : mayLackOutcomes ? PreparedBranches.on(stop.connection()) : List.<Xid>of()) {
+            boolean mayLackOutcomes = visit.kind() == NodeKind.ABANDONED
+                    || (visit.kind() == NodeKind.AUTHORITY && !scan.topology().is(visit.node(), Finding.EQUAL));
+            for (Xid listed : mayLackOutcomes ? PreparedBranches.on(visit.connection()) : List.<Xid>of()) {
                 Decision decision = decisions.find(BranchId.of(listed)).orElse(null);
                 if (decision != null && decision.isSettled()) {
-                    repeat(decision, stop, tour.findings());
+                    repeat(decision, visit, scan.topology());
                 }
             }
         });
-        return tour.missed().keySet().stream().allMatch(node -> tour.findings().isIn(node, State.DOWN));
+        return scan.missed().keySet().stream().allMatch(node -> scan.topology().isIn(node, State.DOWN));
     }
 
-    private void repeat(Decision decision, Stop stop, Topology findings) throws Exception {
+    private void repeat(Decision decision, Visit visit, Topology topology) throws Exception {
         synchronized (decision) {
-            if (stop.standing() == Standing.ABANDONED) {
-                if (decision.outcome == Outcome.COMMIT && decision.sentTo == stop.node()) {
+            if (visit.kind() == NodeKind.ABANDONED) {
+                if (decision.outcome == Outcome.COMMIT && decision.sentTo == visit.node()) {
                     // The commit was taken to have reached the new primary from here, and it never ran.
                     decision.sentTo = Decision.NOWHERE;
                     decision.settle(CompletionAttempt.reportLoss(pool, decision));
                 }
-                if (findings.replicasHaveBranches()) {
+                if (topology.replicasHaveBranches()) {
                     // The outcome comes by replication when this node rejoins, which one given here would prevent.
                     return;
                 }
-                stop.connection()
+                visit.connection()
                         .transactionRules()
-                        .waitForNoReplica(stop.connection().connection());
+                        .waitForNoReplica(visit.connection().connection());
             }
-            if (!PreparedBranches.include(stop.connection(), decision.id, true)) {
+            if (!PreparedBranches.include(visit.connection(), decision.id, true)) {
                 return;
             }
             RecoveryRights.actAsOwner(
-                    stop.connection().connection(), stop.connection().transactionRules(), decision.id);
-            decision.outcome.send(stop.connection(), decision.id);
+                    visit.connection().connection(), visit.connection().transactionRules(), decision.id);
+            decision.outcome.send(visit.connection(), decision.id);
         }
         LOG.log(
                 Level.INFO,
                 "Pool " + SafeText.value(pool.pool().name()) + " has repeated the "
                         + decision.outcome.name().toLowerCase(Locale.ROOT) + " of XA branch " + decision.id
-                        + " on node " + findings.nodes().get(stop.node()).name() + ", which had missed it");
+                        + " on node " + topology.nodes().get(visit.node()).name() + ", which had missed it");
     }
 }

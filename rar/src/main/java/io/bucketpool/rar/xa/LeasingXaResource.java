@@ -99,7 +99,7 @@ public final class LeasingXaResource implements XAResource {
     /** The whole list comes at the start of a scan. */
     @Override
     public Xid[] recover(int flags) throws XAException {
-        return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : recovery.scan().toArray(new Xid[0]);
+        return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : recovery.listInDoubt().toArray(new Xid[0]);
     }
 
     @Override

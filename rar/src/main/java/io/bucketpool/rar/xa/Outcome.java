@@ -7,7 +7,7 @@ import javax.transaction.xa.Xid;
 
 /** The two ends of a prepared branch. */
 enum Outcome {
-    /** An answer that the branch was rolled back is an alarm, unless it only read. */
+    /** An answer that the branch was rolled back is an error, unless it only read. */
     COMMIT {
         @Override
         void send(PhysicalConnection connection, Xid xid) throws XAException, SQLException {

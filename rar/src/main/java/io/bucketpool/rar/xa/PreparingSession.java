@@ -13,8 +13,8 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 record PreparingSession(JdbcPool pool, int node, NodeReport server, String sessionId) {
 
     /** Session ids begin again at each start, so the id means nothing to another server or a later run. */
-    boolean isOn(RecoveryScan.Stop stop) {
-        return node == stop.node()
-                && server.isFromSameRunAs(stop.connection().link().reached());
+    boolean isOn(RecoveryScan.Visit visit) {
+        return node == visit.node()
+                && server.isFromSameRunAs(visit.connection().link().reached());
     }
 }

@@ -9,7 +9,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.rar.server.ServerQuirks;
-import io.bucketpool.rar.xa.RecoveryScan.Standing;
+import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +34,7 @@ public final class Recovery {
     /** Stays empty unless the pool has nodes. */
     private final Decisions decisions = new Decisions();
 
-    private @Nullable FailoverRecovery settler;
+    private @Nullable FailoverRecovery failover;
 
     public Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
@@ -44,15 +44,15 @@ public final class Recovery {
 
     public synchronized void start() {
         if (hasNodes && pool.settings().isXa()) {
-            settler = new FailoverRecovery(pool, decisions);
+            failover = new FailoverRecovery(pool, decisions);
             decisions.share();
         }
     }
 
     public synchronized void stop() {
         decisions.withdraw();
-        if (settler != null) {
-            settler.stop();
+        if (failover != null) {
+            failover.stop();
         }
     }
 
@@ -61,7 +61,7 @@ public final class Recovery {
      * shutdown would make the server forget what it had decided. It does not wait for a missing grant, since the pool prepares
      * no branch without it, and waiting would stop the server's other XA transactions.
      */
-    public List<Xid> scan() throws XAException {
+    public List<Xid> listInDoubt() throws XAException {
         for (boolean first = true; ; first = false) {
             try {
                 return listAll();
@@ -102,19 +102,19 @@ public final class Recovery {
                 decisions.markNews();
             }
             decision.told = true;
-            XAException alarm = decision.alarm();
-            if (decision.outcome == asked.outcome && alarm != null) {
-                throw alarm;
+            XAException error = decision.error();
+            if (decision.outcome == asked.outcome && error != null) {
+                throw error;
             }
-            if (decision.outcome != asked.outcome && alarm == null) {
+            if (decision.outcome != asked.outcome && error == null) {
                 throw XaErrors.of(XA_HEURCOM, "The server had committed the branch before the failover", null);
             }
         }
     }
 
     /** For a branch whose prepare was not answered, which no server can commit and not every one rolls back. */
-    void rollBackLater(BranchId id, @Nullable PreparingSession origin) {
-        enter(new Decision(id, Outcome.ROLLBACK, origin));
+    void rollBackLater(BranchId id, @Nullable PreparingSession session) {
+        enter(new Decision(id, Outcome.ROLLBACK, session));
         decisions.markNews();
     }
 
@@ -138,23 +138,23 @@ public final class Recovery {
         if (!superseded && pool.view().isLending(node)) {
             return false;
         }
-        Topology findings = Topology.of(pool);
-        return findings.followsPrimary() && (superseded || !findings.isBelieved(node));
+        Topology topology = Topology.of(pool);
+        return topology.followsPrimary() && (superseded || !topology.isBelieved(node));
     }
 
     void forget(BranchId id) throws XAException {
         List<Integer> forgottenOn = new ArrayList<>();
-        RecoveryScan tour = new RecoveryScan(pool);
-        tour.visitAll(stop -> {
-            if (stop.standing() == Standing.HOLDER
-                    && (PreparedBranches.include(stop.connection(), id, true) || !hasNodes)) {
-                stop.connection().xaResource().forget(id);
-                forgottenOn.add(stop.node());
+        RecoveryScan scan = new RecoveryScan(pool);
+        scan.visitAll(visit -> {
+            if (visit.kind() == NodeKind.AUTHORITY
+                    && (PreparedBranches.include(visit.connection(), id, true) || !hasNodes)) {
+                visit.connection().xaResource().forget(id);
+                forgottenOn.add(visit.node());
             }
         });
         if (forgottenOn.isEmpty()) {
-            tour.requireComplete();
-            // An alarm that the pool raised by itself left nothing in the database.
+            scan.requireComplete();
+            // An error that the pool raised by itself left nothing in the database.
             if (Decisions.ofAnyPool(id).isEmpty()) {
                 throw XaErrors.of(XAER_NOTA, "No node has the branch", null);
             }
@@ -176,23 +176,23 @@ public final class Recovery {
     private List<Xid> listAll() throws XAException {
         Map<BranchId, Xid> all = new LinkedHashMap<>();
         List<Xid> copies = new ArrayList<>();
-        RecoveryScan tour = new RecoveryScan(pool);
-        tour.visitAll(stop -> {
-            List<Xid> listed = PreparedBranches.on(stop.connection()).stream()
-                    .filter(xid -> stop.standing() == Standing.HOLDER || !isSettled(xid))
+        RecoveryScan scan = new RecoveryScan(pool);
+        scan.visitAll(visit -> {
+            List<Xid> listed = PreparedBranches.on(visit.connection()).stream()
+                    .filter(xid -> visit.kind() == NodeKind.AUTHORITY || !isSettled(xid))
                     .toList();
-            NodeReport report = stop.connection().link().reached();
+            NodeReport report = visit.connection().link().reached();
             if (report.role() == Role.REPLICA
-                    && stop.standing() != Standing.HOLDER
-                    && (!report.takesWrites() || tour.findings().onlyReads())) {
+                    && visit.kind() != NodeKind.AUTHORITY
+                    && (!report.takesWrites() || scan.topology().onlyReads())) {
                 copies.addAll(listed);
             } else {
                 listed.forEach(xid -> all.putIfAbsent(BranchId.of(xid), xid));
             }
         });
-        tour.requireComplete();
+        scan.requireComplete();
         // With no primary, the server would bring another pool's branch to this one, which could never finish it.
-        if (!tour.findings().needsNoPrimary()) {
+        if (!scan.topology().needsNoPrimary()) {
             copies.forEach(xid -> all.putIfAbsent(BranchId.of(xid), xid));
         }
         decisions.open().stream().filter(Decision::isAwaited).forEach(owed -> all.putIfAbsent(owed.id, owed.id));

@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One round of a pool's nodes, since a failover can move a branch to any of them. Each is visited on a connection outside the
- * buckets, so a tour works when the pool is exhausted or suspended, and holds nothing afterwards.
+ * buckets, so a scan works when the pool is exhausted or suspended, and holds nothing afterwards.
  *
  * <p>A server takes a branch that is not found to be finished, and forgets what it had decided. So "not found" may be said
  * only after {@link #requireComplete}.
  */
 final class RecoveryScan {
     /** What a node's list of branches is worth. */
-    enum Standing {
+    enum NodeKind {
         /** The true primary, one of its equals, or a database of its own. An outcome there counts. */
-        HOLDER,
+        AUTHORITY,
         /** It lists nothing, or copies that its replication will finish. */
         REPLICA,
         /** It is on an abandoned timeline, so an outcome there settles nothing. */
@@ -42,16 +42,16 @@ final class RecoveryScan {
         UNBELIEVED
     }
 
-    record Stop(int node, Standing standing, PhysicalConnection connection) {}
+    record Visit(int node, NodeKind kind, PhysicalConnection connection) {}
 
     private static final long HEARING_NANOS = SECONDS.toNanos(10);
     private static final long POLL_NANOS = MILLISECONDS.toNanos(10);
 
     private final JdbcPool pool;
-    private final Map<Integer, Standing> reached = new TreeMap<>();
+    private final Map<Integer, NodeKind> reached = new TreeMap<>();
     private final Map<Integer, XAException> missed = new TreeMap<>();
-    private Topology findings;
-    private @Nullable XAException failureOnHolder;
+    private Topology topology;
+    private @Nullable XAException failureOnAuthority;
 
     /** Waits a little for a pool that has only just started, or has not been watching its nodes. */
     RecoveryScan(JdbcPool pool) {
@@ -63,60 +63,60 @@ final class RecoveryScan {
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(POLL_NANOS);
         }
-        this.findings = Topology.of(pool);
+        this.topology = Topology.of(pool);
     }
 
     /** As they were when the last round ended. */
-    Topology findings() {
-        return findings;
+    Topology topology() {
+        return topology;
     }
 
     /** Goes on past a node where the connect or the work fails. */
-    void visitAll(Action<Stop, Exception> work) {
+    void visitAll(Action<Visit, Exception> work) {
         for (int node = 0; node < pool.settings().cluster().orOneUnnamed().size(); node++) {
             try {
                 visit(node, work);
             } catch (XAException e) {
                 missed.put(node, e);
-                if (reached.remove(node) == Standing.HOLDER) {
-                    failureOnHolder = e;
+                if (reached.remove(node) == NodeKind.AUTHORITY) {
+                    failureOnAuthority = e;
                 }
             }
         }
-        findings = Topology.of(pool);
+        topology = Topology.of(pool);
     }
 
-    void visit(int node, Action<Stop, Exception> work) throws XAException {
-        try (UnpooledConnection<PhysicalConnection> aside = pool.connectUnpooled(node)) {
+    void visit(int node, Action<Visit, Exception> work) throws XAException {
+        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
             PhysicalConnection connection = aside.connection();
             // One thread recovers for the whole server, and a silent database must not keep it.
             long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
             connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
             connection.connection().setAutoCommit(true);
             // This comes first, or a promotion in between would vouch for a replica's list.
-            Standing standing = standingOf(connection);
-            if (connection.link().reached().isEqual() && findings.replicasHaveBranches()) {
+            NodeKind kind = kindOf(connection);
+            if (connection.link().reached().isEqual() && topology.replicasHaveBranches()) {
                 ReplicaCatchUp.keepUpWithGroup(connection.connection());
             }
-            reached.put(node, standing);
-            work.on(new Stop(node, standing, connection));
+            reached.put(node, kind);
+            work.on(new Visit(node, kind, connection));
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
             // RMFAIL makes the transaction manager keep its record and come back.
-            int code = e instanceof XAException error && XaErrors.isVerdict(error) ? error.errorCode : XAER_RMFAIL;
+            int code = e instanceof XAException error && XaErrors.tellsOutcome(error) ? error.errorCode : XAER_RMFAIL;
             throw XaErrors.of(code, failed(), pool.scrub(e));
         }
     }
 
-    /** Whether a node was a holder at its visit, and no failover has come since. */
-    boolean holds(int node) {
-        return reached.get(node) == Standing.HOLDER && (findings.areIndependent() || findings.isBelieved(node));
+    /** Whether a node was an authority at its visit, and no failover has come since. */
+    boolean isAuthority(int node) {
+        return reached.get(node) == NodeKind.AUTHORITY && (topology.areIndependent() || topology.isBelieved(node));
     }
 
-    private boolean metHolder() {
-        return reached.keySet().stream().anyMatch(this::holds);
+    private boolean metAuthority() {
+        return reached.keySet().stream().anyMatch(this::isAuthority);
     }
 
     /** The nodes that could not be visited, each with its failure. */
@@ -124,14 +124,14 @@ final class RecoveryScan {
         return missed;
     }
 
-    /** Throws unless every branch that could still commit was on a list that this tour has read. */
+    /** Throws unless every branch that could still commit was on a list that this scan has read. */
     void requireComplete() throws XAException {
-        if (failureOnHolder != null) {
-            throw failureOnHolder;
+        if (failureOnAuthority != null) {
+            throw failureOnAuthority;
         }
-        boolean metHolder = metHolder();
+        boolean metAuthority = metAuthority();
         for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
-            if (reached.isEmpty() || !canSpare(miss.getKey(), metHolder)) {
+            if (reached.isEmpty() || !canSpare(miss.getKey(), metAuthority)) {
                 // A refused login comes first, since the caller must then wait longer before it tries again.
                 throw missed.values().stream()
                         .filter(pool::isRefusal)
@@ -139,8 +139,8 @@ final class RecoveryScan {
                         .orElse(miss.getValue());
             }
         }
-        if (!metHolder && !findings.needsNoPrimary() && !hasReadAllThatStandIn()) {
-            String nodes = findings.nodes().stream().map(RecoveryScan::describe).collect(Collectors.joining("; "));
+        if (!metAuthority && !topology.needsNoPrimary() && !hasReadAllThatStandIn()) {
+            String nodes = topology.nodes().stream().map(RecoveryScan::describe).collect(Collectors.joining("; "));
             throw XaErrors.of(XAER_RMFAIL, failed() + ": only the true primary knows its branches, and " + nodes, null);
         }
     }
@@ -148,31 +148,31 @@ final class RecoveryScan {
     /** Read-only servers may serve though they are not known as replicas. If each has listed its branches, none is missing. */
     private boolean hasReadAllThatStandIn() {
         return missed.isEmpty()
-                && (findings.replicasHaveBranches() || !reached.containsValue(Standing.REPLICA))
-                && reached.keySet().stream().noneMatch(findings::isBelieved)
-                && reached.keySet().stream().anyMatch(node -> findings.isIn(node, NodeSnapshot.State.SERVING));
+                && (topology.replicasHaveBranches() || !reached.containsValue(NodeKind.REPLICA))
+                && reached.keySet().stream().noneMatch(topology::isBelieved)
+                && reached.keySet().stream().anyMatch(node -> topology.isIn(node, NodeSnapshot.State.SERVING));
     }
 
-    private boolean canSpare(int node, boolean metHolder) {
-        if (findings.areIndependent() && !findings.onlyReads()) {
-            return findings.wasReplica(node) && !findings.replicasHaveBranches();
+    private boolean canSpare(int node, boolean metAuthority) {
+        if (topology.areIndependent() && !topology.onlyReads()) {
+            return topology.wasReplica(node) && !topology.replicasHaveBranches();
         }
-        return metHolder || findings.needsNoPrimary();
+        return metAuthority || topology.needsNoPrimary();
     }
 
-    private Standing standingOf(PhysicalConnection connection) throws Exception {
-        if (findings.nodes().isEmpty() || pool.isOnTruePrimary(connection)) {
-            return Standing.HOLDER;
+    private NodeKind kindOf(PhysicalConnection connection) throws Exception {
+        if (topology.nodes().isEmpty() || pool.isOnTruePrimary(connection)) {
+            return NodeKind.AUTHORITY;
         }
-        if (!findings.areIndependent() && Topology.of(pool).is(connection.node(), Finding.ABANDONED)) {
-            return Standing.ABANDONED;
+        if (!topology.areIndependent() && Topology.of(pool).is(connection.node(), Finding.ABANDONED)) {
+            return NodeKind.ABANDONED;
         }
         Role role = connection.link().reached().role();
         // A read-only MariaDB or MySQL server may be a replica that has only been stopped.
-        if (role == Role.REPLICA || (role == Role.READ_ONLY && findings.replicasHaveBranches())) {
-            return Standing.REPLICA;
+        if (role == Role.REPLICA || (role == Role.READ_ONLY && topology.replicasHaveBranches())) {
+            return NodeKind.REPLICA;
         }
-        return findings.areIndependent() ? Standing.HOLDER : Standing.UNBELIEVED;
+        return topology.areIndependent() ? NodeKind.AUTHORITY : NodeKind.UNBELIEVED;
     }
 
     private static String describe(NodeSnapshot node) {

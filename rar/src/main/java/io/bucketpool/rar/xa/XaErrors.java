@@ -38,7 +38,7 @@ final class XaErrors {
      * Whether the database has said what became of a branch. Any other failure leaves it in doubt, whatever its code:
      * drivers report a killed connection as RMERR, which after a commit would mean that it was rolled back.
      */
-    static boolean isVerdict(XAException error) {
+    static boolean tellsOutcome(XAException error) {
         return error.errorCode == XAER_NOTA || isHeuristic(error) || isRollback(error);
     }
 }

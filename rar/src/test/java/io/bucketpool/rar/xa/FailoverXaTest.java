@@ -288,7 +288,7 @@ class FailoverXaTest extends OnCluster {
         onlyInFull();
         launch(Setup.POSTGRESQL, 2, "primary");
         awaitState(0, State.SERVING);
-        Map<String, String> properties = new HashMap<>(factory.given());
+        Map<String, String> properties = new HashMap<>(Pools.given(factory));
         properties.remove("tuningFile");
         properties.put("poolName", "trial");
         JdbcSettings trial = JdbcSettings.parse(properties);

@@ -60,7 +60,7 @@ class XaRightsTest extends RealDatabases {
                 return true;
             }
         });
-        assertThatThrownBy(asInPayara::scan).hasMessageContaining("XA_RECOVER_ADMIN");
+        assertThatThrownBy(asInPayara::listInDoubt).hasMessageContaining("XA_RECOVER_ADMIN");
     }
 
     @Test
