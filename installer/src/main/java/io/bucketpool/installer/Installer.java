@@ -6,13 +6,10 @@ import io.bucketpool.installer.adoption.Adoption;
 import io.bucketpool.installer.adoption.AdoptionPlan;
 import io.bucketpool.installer.adoption.UndoCheck;
 import io.bucketpool.installer.cli.Arguments;
-import io.bucketpool.installer.payara.Asadmin;
 import io.bucketpool.installer.payara.PayaraAdoption;
 import io.bucketpool.installer.payara.PayaraBoot;
-import io.bucketpool.installer.payara.PayaraDomain;
 import io.bucketpool.installer.payara.PayaraInstaller;
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.wildfly.JbossCli;
 import io.bucketpool.installer.wildfly.WildFlyAdoption;
 import io.bucketpool.installer.wildfly.WildFlyInstaller;
 import io.bucketpool.installer.wildfly.WildFlyScript;
@@ -104,11 +101,9 @@ final class Installer {
             case "remove wildfly" -> wildFly("--force").remove(rar, arguments.operands);
             case "install payara" -> installInPayara(poolsToInstall());
             case "remove payara" ->
-                new PayaraInstaller(new Asadmin(arguments.allowing("--force")))
-                        .remove(arguments.operands, arguments.has("--force"));
-            case "adopt wildfly" -> adopt(new WildFlyAdoption(new JbossCli(arguments), rar, adopted()));
-            case "adopt payara" ->
-                adopt(new PayaraAdoption(new Asadmin(arguments), rar, adopted(), arguments.has("--restart")));
+                new PayaraInstaller(arguments.allowing("--force")).remove(arguments.operands, arguments.has("--force"));
+            case "adopt wildfly" -> adopt(new WildFlyAdoption(arguments, rar, adopted()));
+            case "adopt payara" -> adopt(new PayaraAdoption(arguments, rar, adopted()));
             case "script wildfly" -> {
                 arguments.allowing();
                 System.out.print(WildFlyScript.STANDALONE.install(rar, pools()));
@@ -132,8 +127,7 @@ final class Installer {
             arguments.allowing("--boot-commands");
             PayaraBoot.write(Path.of(file.get()), rar, pools, files());
         } else {
-            new PayaraInstaller(new Asadmin(arguments.allowing("--target")))
-                    .install(rar, pools, arguments.value("--target").orElse(PayaraDomain.OWN_SERVER));
+            new PayaraInstaller(arguments.allowing("--target")).install(rar, pools, arguments.value("--target"));
         }
     }
 
@@ -149,6 +143,8 @@ final class Installer {
         PoolFile pool = plan.pool();
         if (!arguments.has("--dry-run")) {
             adoption.replace(pool);
+            System.out.println("Adopted: " + SafeText.value(pool.jndiName())
+                    + " is now a Bucketpool pool. --undo puts the original back.");
         }
     }
 

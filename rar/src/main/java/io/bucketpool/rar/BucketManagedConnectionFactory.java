@@ -5,6 +5,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.lease.CallerTransaction;
 import io.bucketpool.rar.server.ServerQuirks;
+import io.bucketpool.rar.server.ThisServer;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -15,6 +16,8 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
 import jakarta.resource.spi.TransactionSupport;
 import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;
 import javax.security.auth.Subject;
@@ -39,13 +42,15 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     @Override
     public Object createConnectionFactory(ConnectionManager server) throws ResourceException {
         if (getTransactionSupport() == TransactionSupportLevel.XATransaction
-                && !ServerQuirks.ofThisServer().recoversThisDefinition()) {
+                && !ThisServer.quirks().recoversThisDefinition()) {
             throw new InvalidPropertyException(
                     "xaDataSourceClass is refused: this server never recovers the transactions"
                             + " of a pool that an application defines. Install the pool with the script");
         }
         DefinedPool pool = define();
-        ManagedDataSource source = new ManagedDataSource(this, server);
+        BucketManagedConnectionFactory nameOnly = new BucketManagedConnectionFactory();
+        nameOnly.setPoolName(getPoolName());
+        ManagedDataSource source = new ManagedDataSource(nameOnly, () -> borrowThrough(server));
         pool.dataSource = source;
         return source;
     }
@@ -58,7 +63,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     public Object createConnectionFactory() throws ResourceException {
         if (adapter == null) {
             BucketResourceAdapter own = new BucketResourceAdapter();
-            own.pools().start(new PoolRegistry.Host(CallerTransaction.NONE, ServerQuirks.STANDARD));
+            own.pools().start(new Host(CallerTransaction.NONE, ServerQuirks.STANDARD));
             adapter = own;
         }
         ConnectionManager unmanaged = (factory, request) ->
@@ -69,7 +74,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
     @Override
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
             throws ResourceException {
-        return new LeasingManagedConnection(this, pools().find(define().settings.poolName()));
+        return new LeasingManagedConnection(this, pools().find(define().settings.poolName()), isTransactional());
     }
 
     /** An idle managed connection holds nothing, so any of this pool's will do. */
@@ -133,12 +138,17 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         return "Bucketpool definition " + SafeText.value(getPoolName());
     }
 
-    /** What the calling thread's transaction means to this pool. */
-    CallerTransaction caller(PoolRegistry.Host host) {
-        return isTransactional() ? host.caller() : CallerTransaction.NONE;
+    private Connection borrowThrough(ConnectionManager server) throws ResourceException, SQLException {
+        Host host = pools().host();
+        if (isTransactional()) {
+            // WildFly would find this transaction's old managed connection, which another thread may have by now, and
+            // destroy it.
+            host.caller().requireNotRolledBack();
+        }
+        return (Connection) server.allocateConnection(this, null);
     }
 
-    public boolean isTransactional() {
+    private boolean isTransactional() {
         String given = getTransactional();
         return given == null || !given.strip().equalsIgnoreCase("false");
     }
@@ -158,7 +168,7 @@ public final class BucketManagedConnectionFactory extends ConfigProperties
         if (definition != null) {
             Map<String, String> known = protectedValues;
             if (known == null) {
-                known = ProtectedSettings.resolved(ServerQuirks.ofThisServer().recoveryPassword(definition));
+                known = ProtectedSettings.resolved(ThisServer.quirks().recoveryPassword(definition));
                 protectedValues = known;
             }
             known.forEach(settings::putIfAbsent);

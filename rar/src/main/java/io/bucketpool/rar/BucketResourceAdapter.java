@@ -1,7 +1,7 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.rar.lease.CallerTransaction;
-import io.bucketpool.rar.server.ServerQuirks;
+import io.bucketpool.rar.server.ThisServer;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
@@ -27,8 +27,7 @@ public final class BucketResourceAdapter implements ResourceAdapter {
     @Override
     public void start(BootstrapContext context) throws ResourceAdapterInternalException {
         TransactionSynchronizationRegistry transactions = context.getTransactionSynchronizationRegistry();
-        pools.start(new PoolRegistry.Host(
-                new CallerTransaction(transactions::getTransactionStatus), ServerQuirks.ofThisServer()));
+        pools.start(new Host(new CallerTransaction(transactions::getTransactionStatus), ThisServer.quirks()));
     }
 
     @Override

@@ -7,17 +7,21 @@ import io.bucketpool.rar.xa.Recovery;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One pool that a server has defined. Its monitor is held while it starts or closes, which delays no other pool. */
 final class DefinedPool {
+    /** Those of every adapter in this class loader. */
+    private static final Set<DefinedPool> RUNNING = ConcurrentHashMap.newKeySet();
 
     final ManagedConnectionFactory factory;
     final JdbcSettings settings;
 
     /** Null before the start, and from the beginning of the close. */
-    private volatile PoolRegistry.@Nullable Running running;
+    private volatile @Nullable RunningPool running;
 
     /** The newest that the server has asked for. Serialized copies borrow through it. */
     volatile @Nullable DataSource dataSource;
@@ -31,12 +35,19 @@ final class DefinedPool {
         this.settings = settings;
     }
 
-    Optional<PoolRegistry.Running> running() {
+    /** The running pool of this name, in any adapter. */
+    static Optional<DefinedPool> named(@Nullable String poolName) {
+        return RUNNING.stream()
+                .filter(pool -> pool.settings.poolName().equals(poolName))
+                .findAny();
+    }
+
+    Optional<RunningPool> running() {
         return Optional.ofNullable(running);
     }
 
     /** Starts the pool unless it runs already. False if it has been closed, which is for good. */
-    synchronized boolean start(PoolRegistry.Host host) throws ResourceAdapterInternalException {
+    synchronized boolean start(Host host) throws ResourceAdapterInternalException {
         if (!closed && running == null) {
             try {
                 ConfigProperties trial =
@@ -45,10 +56,14 @@ final class DefinedPool {
                         ? JdbcPool.start(
                                 settings,
                                 TrialPool.isTrial(settings) ? TrialPool.withoutFiles(host.quirks()) : host.quirks())
-                        : TrialPool.start(settings, host.quirks(), trial.getPoolName());
+                        : TrialPool.start(
+                                settings,
+                                host.quirks(),
+                                named(trial.getPoolName()).flatMap(DefinedPool::running));
                 Recovery recovery = new Recovery(pool, host.quirks());
                 recovery.start();
-                running = new PoolRegistry.Running(pool, recovery, host);
+                running = new RunningPool(pool, recovery, host);
+                RUNNING.add(this);
                 if (trial == null) {
                     metrics = new PublishedMetrics(pool.pool());
                     metrics.addTo(host.quirks());
@@ -70,7 +85,8 @@ final class DefinedPool {
     /** Returns when the pool has closed, whichever thread closed it. */
     synchronized void close() {
         closed = true;
-        PoolRegistry.Running closing = running;
+        RUNNING.remove(this);
+        RunningPool closing = running;
         running = null;
         if (metrics != null) {
             metrics.remove();

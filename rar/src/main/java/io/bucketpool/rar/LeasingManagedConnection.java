@@ -4,6 +4,9 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.SharedLease;
+import io.bucketpool.rar.lease.CallerTransaction;
+import io.bucketpool.rar.lease.LeaseOwner;
 import io.bucketpool.rar.lease.LeaseScope;
 import io.bucketpool.rar.lease.LeasingLocalTransaction;
 import io.bucketpool.rar.lease.TransactionalLease;
@@ -29,28 +32,31 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** What the server pools. It has no connection of its own: its {@link LeaseScope} leases one while there is work. */
-public final class LeasingManagedConnection implements ManagedConnection {
-    private final BucketManagedConnectionFactory factory;
-    private final PoolRegistry.Running running;
+final class LeasingManagedConnection implements ManagedConnection, LeaseOwner {
+    private final ConfigProperties factory;
+    private final RunningPool running;
+    private final boolean transactional;
     private final LeaseScope scope;
     private final LocalTransaction localTransaction;
     private final XAResource xaResource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
     private volatile @Nullable PrintWriter logWriter;
 
-    LeasingManagedConnection(BucketManagedConnectionFactory factory, PoolRegistry.Running running) {
+    LeasingManagedConnection(ConfigProperties factory, RunningPool running, boolean transactional) {
         this.factory = factory;
         this.running = running;
-        this.scope = new LeaseScope(this, running.pool(), factory.caller(running.host()));
+        this.transactional = transactional;
+        this.scope = new LeaseScope(this, transactional ? running.host().caller() : CallerTransaction.NONE);
         this.localTransaction = new LeasingLocalTransaction(scope);
         this.xaResource = new LeasingXaResource(scope, running.pool(), running.recovery());
     }
 
-    public BucketManagedConnectionFactory factory() {
+    ConfigProperties factory() {
         return factory;
     }
 
-    JdbcPool pool() {
+    @Override
+    public JdbcPool pool() {
         return running.pool();
     }
 
@@ -79,12 +85,13 @@ public final class LeasingManagedConnection implements ManagedConnection {
         }
         if (!(connection instanceof MovableHandle handle
                 && handle.lease() instanceof TransactionalLease previous
-                && previous.managed().running.equals(running))) {
+                && previous.owner() instanceof LeasingManagedConnection from
+                && from.running.equals(running))) {
             throw new ResourceException(
                     "Only an open connection of pool " + SafeText.value(factory.getPoolName()) + " can move here");
         }
         try {
-            if (previous.managed() != this) {
+            if (from != this) {
                 previous.requireNoOwnTransaction();
             }
             scope.admit(lease -> {
@@ -94,15 +101,16 @@ public final class LeasingManagedConnection implements ManagedConnection {
         } catch (SQLException e) {
             throw new ResourceAllocationException(e.getMessage(), e);
         }
-        if (previous.managed() != this) {
-            previous.managed().scope.dismiss(handle);
+        if (from != this) {
+            from.scope.dismiss(handle);
         }
     }
 
     /**
      * A handle from before a cleanup is not reported: the managed connection may be working for someone else by now.
      */
-    public void closed(MovableHandle handle, TransactionalLease lease) {
+    @Override
+    public void closed(MovableHandle handle, SharedLease lease) {
         if (scope.dismiss(handle)) {
             if (!lease.isOpen()) {
                 lease.endOwnTransaction(false);
@@ -113,10 +121,13 @@ public final class LeasingManagedConnection implements ManagedConnection {
         }
     }
 
-    /** Tells the server of a transaction that the application runs through its handle. */
+    @Override
     public void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int eventId) {
-        ConnectionEvent event = new ConnectionEvent(this, eventId);
-        listeners.forEach(listener -> method.accept(listener, event));
+        // Payara throws if a pool that joins no transaction tells it of one.
+        if (transactional) {
+            ConnectionEvent event = new ConnectionEvent(this, eventId);
+            listeners.forEach(listener -> method.accept(listener, event));
+        }
     }
 
     @Override

@@ -5,12 +5,12 @@ import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.rar.lease.TransactionalLease;
 import jakarta.resource.Referenceable;
 import jakarta.resource.ResourceException;
-import jakarta.resource.spi.ConnectionManager;
 import java.io.PrintWriter;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.Optional;
 import java.util.logging.Logger;
 import javax.naming.Reference;
 import javax.sql.DataSource;
@@ -25,28 +25,29 @@ import org.jspecify.annotations.Nullable;
 public final class ManagedDataSource implements DataSource, Referenceable, Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final BucketManagedConnectionFactory factory;
+    /** A borrow that goes through the server. */
+    interface Borrow {
+        Connection run() throws ResourceException, SQLException;
+    }
+
+    /** Has only the pool's name. Stored sessions hold this field, so it keeps its name and what it refers to. */
+    private final ConfigProperties factory;
+
     /** Null in a copy. */
-    private final transient @Nullable ConnectionManager server;
+    private final transient @Nullable Borrow borrow;
 
-    private @Nullable Reference reference;
+    private transient @Nullable Reference reference;
+    private transient volatile @Nullable PrintWriter logWriter;
 
-    ManagedDataSource(BucketManagedConnectionFactory factory, @Nullable ConnectionManager server) {
-        this.factory = factory;
-        this.server = server;
+    ManagedDataSource(ConfigProperties nameOnly, Borrow borrow) {
+        this.factory = nameOnly;
+        this.borrow = borrow;
     }
 
     @Override
     public Connection getConnection() throws SQLException {
         try {
-            if (server == null) {
-                return PoolRegistry.dataSourceOf(String.valueOf(factory.getPoolName()))
-                        .getConnection();
-            }
-            // WildFly would find this transaction's old managed connection, which another thread may have by now, and
-            // destroy it.
-            factory.caller(factory.pools().host()).requireNotRolledBack();
-            return (Connection) server.allocateConnection(factory, null);
+            return borrow == null ? original().getConnection() : borrow.run();
         } catch (ResourceException e) {
             throw ownCause(e);
         }
@@ -59,7 +60,7 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
         try {
             // A handle that has lost its lease already reaches nothing.
             if (handle.lease() instanceof TransactionalLease lease) {
-                lease.managed().pool().requireOwnCredentials(user, password);
+                lease.owner().pool().requireOwnCredentials(user, password);
             }
             return handle;
         } catch (SQLException e) {
@@ -70,12 +71,12 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
 
     @Override
     public @Nullable PrintWriter getLogWriter() {
-        return factory.getLogWriter();
+        return logWriter;
     }
 
     @Override
     public void setLogWriter(@Nullable PrintWriter logWriter) {
-        factory.setLogWriter(logWriter);
+        this.logWriter = logWriter;
     }
 
     /** Zero, which JDBC reads as the system's default: here that is {@code borrowTimeoutMillis}. */
@@ -126,10 +127,11 @@ public final class ManagedDataSource implements DataSource, Referenceable, Seria
         return "Bucketpool data source " + SafeText.value(factory.getPoolName());
     }
 
-    private Object writeReplace() {
-        BucketManagedConnectionFactory nameOnly = new BucketManagedConnectionFactory();
-        nameOnly.setPoolName(factory.getPoolName());
-        return new ManagedDataSource(nameOnly, null);
+    private DataSource original() throws SQLException {
+        return DefinedPool.named(factory.getPoolName())
+                .flatMap(pool -> Optional.ofNullable(pool.dataSource))
+                .orElseThrow(() -> new SQLException(
+                        "Pool " + SafeText.value(factory.getPoolName()) + " is not running in this server"));
     }
 
     /** Servers wrap what a managed connection throws, several causes deep. */

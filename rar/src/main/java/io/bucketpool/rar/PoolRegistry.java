@@ -6,24 +6,17 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.time.SharedScheduler;
 import io.bucketpool.internal.time.Timer;
-import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
-import io.bucketpool.rar.lease.CallerTransaction;
-import io.bucketpool.rar.server.ServerQuirks;
-import io.bucketpool.rar.xa.Recovery;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +30,6 @@ final class PoolRegistry {
 
     private static final long START_SECONDS = 10;
 
-    /** The registries of all started adapters in this class loader. */
-    private static final Set<PoolRegistry> STARTED = ConcurrentHashMap.newKeySet();
-
-    /** The server, as a started adapter knows it. */
-    record Host(CallerTransaction caller, ServerQuirks quirks) {}
-
-    record Running(JdbcPool pool, Recovery recovery, Host host) {}
-
     private record Watch(Scheduler scheduler, Timer timer) {}
 
     private final Map<String, DefinedPool> pools = new ConcurrentHashMap<>();
@@ -53,21 +38,6 @@ final class PoolRegistry {
 
     /** Null unless the adapter is started. A start sets it and then reads the pools; a definition does the reverse. */
     private volatile @Nullable Host host;
-
-    /** The running pool of this name, in any adapter. */
-    static Optional<DefinedPool> named(String poolName) {
-        return STARTED.stream()
-                .flatMap(registry -> Stream.ofNullable(registry.pools.get(poolName)))
-                .filter(pool -> pool.running().isPresent())
-                .findAny();
-    }
-
-    static DataSource dataSourceOf(String poolName) throws ResourceException {
-        return named(poolName)
-                .flatMap(pool -> Optional.ofNullable(pool.dataSource))
-                .orElseThrow(() ->
-                        new ResourceException("Pool " + SafeText.value(poolName) + " is not running in this server"));
-    }
 
     DefinedPool define(ManagedConnectionFactory factory, JdbcSettings settings)
             throws InvalidPropertyException, ResourceAdapterInternalException {
@@ -87,7 +57,7 @@ final class PoolRegistry {
 
     void start(Host started) throws ResourceAdapterInternalException {
         host = started;
-        STARTED.add(this);
+
         boolean allStarted = false;
         try {
             for (DefinedPool pool : pools.values()) {
@@ -108,7 +78,7 @@ final class PoolRegistry {
     /** Closes all pools at once, so that their grace periods do not add up. */
     void stop() {
         host = null;
-        STARTED.remove(this);
+
         Scheduler scheduler = SharedScheduler.acquire();
         try {
             CompletableFuture.allOf(pools.values().stream()
@@ -130,7 +100,7 @@ final class PoolRegistry {
     }
 
     /** At boot, WildFly's first recovery scan can come just before it starts the adapter. */
-    Running find(String poolName) throws ResourceException {
+    RunningPool find(String poolName) throws ResourceException {
         try {
             if (!startedOrStopped.await(START_SECONDS, SECONDS)) {
                 throw new ResourceException("The server has not started the Bucketpool adapter");

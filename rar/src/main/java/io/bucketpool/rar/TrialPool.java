@@ -1,26 +1,23 @@
 package io.bucketpool.rar;
 
-import io.bucketpool.internal.access.Internals;
 import io.bucketpool.BucketPool;
-import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.install.TrialProtocol;
+import io.bucketpool.internal.install.TrialResult;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.server.ServerQuirks;
-import io.bucketpool.rar.xa.BranchId;
 import io.bucketpool.rar.xa.Recovery;
-import io.bucketpool.rar.xa.Topology;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,15 +28,12 @@ import org.jspecify.annotations.Nullable;
  * pool, and the trial fails with a list of whatever operators have changed in that one.
  */
 final class TrialPool {
-    /** A branch that is only passing through its two phases is gone by the second look. */
-    private static final long SECOND_LOOK_MILLIS = 3_000;
-
     private TrialPool() {}
 
     /** The settings among a definition's properties. */
     static Map<String, String> settings(Map<String, String> properties) {
         Map<String, String> settings = new TreeMap<>(properties);
-        String name = settings.remove("preflight");
+        String name = settings.remove(TrialProtocol.NAME_PROPERTY);
         if (name != null) {
             settings.put("poolName", name);
         }
@@ -67,38 +61,35 @@ final class TrialPool {
         };
     }
 
-    /** Starts the pool, and throws unless it passes. */
-    static JdbcPool start(JdbcSettings settings, ServerQuirks server, @Nullable String beside) {
-        String changes = Optional.ofNullable(beside)
-                .flatMap(PoolRegistry::named)
-                .flatMap(DefinedPool::running)
-                .map(running -> changesOf(running.pool()))
-                .orElse("");
+    /** Starts the pool, and throws unless it passes and the pool beside it is as it was configured. */
+    static JdbcPool start(JdbcSettings settings, ServerQuirks server, Optional<RunningPool> beside) {
+        List<String> changes = beside.map(TrialPool::changesOf).orElse(List.of());
         JdbcPool pool;
         try {
-            pool = checked(JdbcPool.start(settings, withoutFiles(server)));
+            pool = JdbcPool.start(settings, withoutFiles(server));
         } catch (IllegalArgumentException | IllegalStateException e) {
-            throw failure(settings, changes + SafeText.message(String.valueOf(e.getMessage())), e);
+            throw failure(settings, new TrialResult(0, changes, SafeText.message(String.valueOf(e.getMessage()))), e);
         }
-        if (!changes.isEmpty()) {
+        TrialResult result = check(pool, changes);
+        if (!result.equals(TrialResult.PASSED)) {
             pool.close();
-            throw failure(settings, changes, null);
+            throw failure(settings, result, null);
         }
         return pool;
     }
 
-    private static IllegalStateException failure(JdbcSettings settings, String reason, @Nullable Exception cause) {
-        String verdict = "Preflight of " + settings.poolName() + " failed: " + reason;
-        // WildFly tells its command line only that the adapter did not start.
-        System.setProperty("bucketpool.preflight", verdict);
-        return new IllegalStateException(verdict, cause);
+    private static IllegalStateException failure(JdbcSettings settings, TrialResult result, @Nullable Exception cause) {
+        String line = result.write(settings.poolName());
+        System.setProperty(TrialProtocol.RESULT_PROPERTY, line);
+        return new IllegalStateException(line, cause);
     }
 
     /** What is live or saved, and so not in the configuration that a script can read. */
-    private static String changesOf(JdbcPool running) {
-        BucketPool<?> pool = running.pool();
-        Map<String, String> configured = pool.configuredSettings().toMap();
-        Map<String, String> changed = new TreeMap<>(pool.savedSettings());
+    private static List<String> changesOf(RunningPool running) {
+        BucketPool<?> pool = running.pool().pool();
+        Engine<?> engine = Internals.engine(pool);
+        Map<String, String> configured = engine.tuning.configured.toMap();
+        Map<String, String> changed = new TreeMap<>(engine.tuning.saved());
         pool.settings().toMap().forEach((name, value) -> {
             if (!value.equals(configured.get(name))) {
                 changed.put(name, value);
@@ -106,53 +97,30 @@ final class TrialPool {
         });
         List<String> changes = new ArrayList<>();
         changed.forEach((name, value) -> changes.add(name + "=" + value));
-        if (pool.hasLiveCredentials()) {
+        if (engine.pool.database != null && engine.pool.database.hasLiveCredentials()) {
             changes.add("the user and password from rotateCredentials");
         }
-        Topology findings = Topology.of(running);
-        if (!findings.areIndependent() && (findings.is(0, Finding.ABANDONED) || findings.is(0, Finding.DISPUTED))) {
+        if (running.recovery().hasLeftFirstNode()) {
             changes.add(TrialProtocol.LEFT_FIRST_NODE);
         }
-        return changes.isEmpty() ? "" : "changed while running <" + String.join(", ", changes) + "> ";
+        return changes;
     }
 
-    private static JdbcPool checked(JdbcPool pool) {
-        String verdict;
+    private static TrialResult check(JdbcPool pool, List<String> changes) {
         try {
             Internals.engine(pool.pool()).connectUnpooled().close();
-            requireServingNode(pool);
-            long inDoubt = pool.settings().isXa() ? inDoubt(new Recovery(pool, ServerQuirks.STANDARD)) : 0;
-            if (inDoubt == 0) {
-                return pool;
+            Recovery recovery = new Recovery(pool, ServerQuirks.STANDARD);
+            if (recovery.hasNodes()) {
+                // A list of URLs may lead only to replicas, which a connect does not show.
+                pool.pool().configure(Map.of("borrowTimeoutMillis", "10s", "failFast", "false"));
+                pool.getConnection().close();
             }
-            verdict = "XA branches in doubt in the database: " + inDoubt;
+            return new TrialResult(pool.settings().isXa() ? recovery.countInDoubt() : 0, changes, "");
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            verdict = "it cannot use the database: " + pool.scrub(e);
+            return new TrialResult(0, changes, SafeText.message("it cannot use the database: " + pool.scrub(e)));
         }
-        pool.close();
-        throw new IllegalStateException(verdict);
-    }
-
-    /** A list of URLs may lead only to replicas, which a connect does not show. */
-    private static void requireServingNode(JdbcPool pool) throws SQLException {
-        if (!pool.settings().cluster().nodes().isEmpty()) {
-            pool.pool().configure(Map.of("borrowTimeoutMillis", "10s", "failFast", "false"));
-            pool.getConnection().close();
-        }
-    }
-
-    private static long inDoubt(Recovery recovery) throws XAException, InterruptedException {
-        List<BranchId> first = recovery.listInDoubt().stream().map(BranchId::of).toList();
-        if (first.isEmpty()) {
-            return 0;
-        }
-        Thread.sleep(SECOND_LOOK_MILLIS);
-        return recovery.listInDoubt().stream()
-                .map(BranchId::of)
-                .filter(first::contains)
-                .count();
     }
 }

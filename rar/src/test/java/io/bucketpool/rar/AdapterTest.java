@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -187,6 +188,27 @@ class AdapterTest {
             try (Connection connection = copy.getConnection()) {
                 assertThat(connection.getMetaData().getURL()).isEqualTo(replica.getUrl());
             }
+        }
+    }
+
+    @Test
+    void aDataSourceThatAnEarlierReleaseStoredInASessionStillBorrows() throws Exception {
+        byte[] stored = Base64.getMimeDecoder().decode("""
+                rO0ABXNyACNpby5idWNrZXRwb29sLnJhci5NYW5hZ2VkRGF0YVNvdXJjZQAAAAAAAAABAgACTAAHZmFjdG9yeXQAMkxpby9idWNr
+                ZXRwb29sL3Jhci9CdWNrZXRNYW5hZ2VkQ29ubmVjdGlvbkZhY3Rvcnk7TAAJcmVmZXJlbmNldAAYTGphdmF4L25hbWluZy9SZWZl
+                cmVuY2U7eHBzcgAwaW8uYnVja2V0cG9vbC5yYXIuQnVja2V0TWFuYWdlZENvbm5lY3Rpb25GYWN0b3J5AAAAAAAAAAECAAB4cgAi
+                aW8uYnVja2V0cG9vbC5yYXIuQ29uZmlnUHJvcGVydGllcwAAAAAAAAABAgABTAAGdmFsdWVzdAATTGphdmEvdXRpbC9UcmVlTWFw
+                O3hwc3IAEWphdmEudXRpbC5UcmVlTWFwDMH2Pi0lauYDAAFMAApjb21wYXJhdG9ydAAWTGphdmEvdXRpbC9Db21wYXJhdG9yO3hw
+                cHcEAAAAAXQACHBvb2xOYW1ldAAGc3RvcmVkeHA=
+                """);
+        BucketManagedConnectionFactory factory = server.factory("stored");
+        bind(factory);
+        server.start();
+
+        DataSource copy = (DataSource) new ObjectInputStream(new ByteArrayInputStream(stored)).readObject();
+
+        try (Connection connection = copy.getConnection()) {
+            assertThat(connection.getMetaData().getURL()).isEqualTo(factory.getUrl());
         }
     }
 

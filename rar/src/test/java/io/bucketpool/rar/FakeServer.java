@@ -28,7 +28,7 @@ final class FakeServer implements AutoCloseable {
     }
 
     void start(ServerQuirks quirks) throws ResourceException {
-        adapter.pools().start(new PoolRegistry.Host(new CallerTransaction(() -> status), quirks));
+        adapter.pools().start(new Host(new CallerTransaction(() -> status), quirks));
     }
 
     /** A factory for two connections to a new database. */

@@ -1,10 +1,10 @@
 package io.bucketpool.rar;
 
-import java.util.Map;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.server.ServerQuirks;
 import jakarta.resource.ResourceException;
+import java.util.Map;
 
 /** What the tests of other packages need of the adapter, and a server has no way to ask. */
 public final class Pools {
@@ -19,6 +19,6 @@ public final class Pools {
     }
 
     public static JdbcPool startTrial(JdbcSettings settings, ServerQuirks server, String beside) {
-        return TrialPool.start(settings, server, beside);
+        return TrialPool.start(settings, server, DefinedPool.named(beside).flatMap(DefinedPool::running));
     }
 }

@@ -70,7 +70,11 @@ public final class AdoptionPlan {
         set(setting, number.isEmpty() ? "" : number + unit);
     }
 
-    /** @param never whether the number is 0 now, with which both servers keep idle connections for ever */
+    /**
+     * Sets how long an idle connection is kept.
+     *
+     * @param never whether the number is 0 now, with which both servers keep idle connections for ever
+     */
     public void idleTimeout(String number, boolean never, String unit) {
         setTime("reclaimDelayMillis", never ? FOR_EVER : number, never ? "" : unit);
     }

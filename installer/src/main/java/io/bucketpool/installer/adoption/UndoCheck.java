@@ -1,10 +1,10 @@
 package io.bucketpool.installer.adoption;
 
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.pool.TrialResult;
 import io.bucketpool.installer.pool.TrialRunner;
 import io.bucketpool.internal.install.ProtectedSettings;
 import io.bucketpool.internal.install.TrialProtocol;
+import io.bucketpool.internal.install.TrialResult;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
@@ -75,7 +75,7 @@ public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original,
         try {
             equal = PoolFile.of(pool.origin(), "", original.settings()).connectionOnly();
         } catch (IllegalArgumentException e) {
-            return new TrialResult(String.valueOf(e.getMessage()), List.of());
+            return TrialResult.failed(String.valueOf(e.getMessage()));
         }
         return trial.run(equal, pool.poolName());
     }

@@ -9,10 +9,10 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Payara's own command line, one command at a time: its scripts have no conditions, and run on past errors. */
-public final class Asadmin {
+final class Asadmin {
     private final ServerCli tool;
 
-    public Asadmin(Arguments arguments) {
+    Asadmin(Arguments arguments) {
         tool = ServerCli.find("PAYARA_HOME", "bin/asadmin", "AS_EXTRA_JAVA_OPTS", arguments.toolOptions);
     }
 

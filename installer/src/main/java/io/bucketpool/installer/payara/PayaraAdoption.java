@@ -6,6 +6,7 @@ import static io.bucketpool.installer.payara.PayaraDomain.OWN_SERVER;
 import io.bucketpool.installer.adoption.Adoption;
 import io.bucketpool.installer.adoption.AdoptionPlan;
 import io.bucketpool.installer.adoption.UndoCheck;
+import io.bucketpool.installer.cli.Arguments;
 import io.bucketpool.installer.pool.PoolFile;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.SafeText;
@@ -39,9 +40,9 @@ public final class PayaraAdoption implements Adoption {
     /** The settings of the server's services that would go on using the old data source. */
     private final List<String> holders;
 
-    public PayaraAdoption(Asadmin asadmin, Path rar, String nameOrJndiName, boolean mayRestart)
+    public PayaraAdoption(Arguments arguments, Path rar, String nameOrJndiName)
             throws IOException, InterruptedException {
-        this.asadmin = asadmin;
+        this.asadmin = new Asadmin(arguments);
         this.installer = new PayaraInstaller(asadmin);
         this.copier = new PayaraCopier(asadmin);
         this.rar = rar;
@@ -53,7 +54,7 @@ public final class PayaraAdoption implements Adoption {
         holders = PayaraServices.of(domain)
                 .holding(Stream.concat(domain.jdbcNamesOf(name).stream(), domain.boundTo(entry).stream())
                         .toList());
-        restarted = mayRestart && !holders.isEmpty() ? Optional.of(asadmin.folder()) : Optional.empty();
+        restarted = arguments.has("--restart") && !holders.isEmpty() ? Optional.of(asadmin.folder()) : Optional.empty();
     }
 
     private static String poolName(PayaraDomain domain, String given) {
@@ -130,8 +131,6 @@ public final class PayaraAdoption implements Adoption {
         } catch (IOException e) {
             throw new IOException(pool.scrub(String.valueOf(e.getMessage())) + "\n" + goBack());
         }
-        System.out.println("Adopted: " + SafeText.value(pool.jndiName())
-                + " is now a Bucketpool pool. --undo puts the original back.");
     }
 
     @Override

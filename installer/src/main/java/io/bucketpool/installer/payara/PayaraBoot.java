@@ -25,12 +25,12 @@ public final class PayaraBoot {
 
     private PayaraBoot() {}
 
-    /** @param sources the pools' files. Nobody may read the settings who could not read those */
+    /** Nobody may read the settings who could not read the {@code sources}, which are the pools' files. */
     public static void write(Path file, Path rar, List<PoolFile> files, List<Path> sources) throws IOException {
         List<PayaraPool> pools = PayaraPool.allOf(files);
         Path commands = file.toAbsolutePath().normalize();
         Path resources = Path.of(commands + ".xml");
-        String transactions = PayaraInstaller.transactionsOf("server-config");
+        String transactions = PayaraDomain.transactionsOf("server-config");
         StringBuilder text = new StringBuilder(COMMANDS.formatted(
                 transactions + PayaraInstaller.RECOVERY,
                 transactions + PayaraInstaller.CLEANUP_SECONDS,

@@ -11,9 +11,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A Payara domain's configuration, as {@code asadmin get} lists it. */
-public final class PayaraDomain {
+final class PayaraDomain {
     /** The target that is the domain's own server. */
-    public static final String OWN_SERVER = "server";
+    static final String OWN_SERVER = "server";
 
     static final String POOLS = "resources.connector-connection-pool.";
 
@@ -38,6 +38,10 @@ public final class PayaraDomain {
                 .map(entry -> entry.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .forEach(pair -> values.put(pair[0], pair[1]));
+    }
+
+    static String transactionsOf(String config) {
+        return "configs.config." + config + ".transaction-service.";
     }
 
     Optional<String> get(String dottedName) {
@@ -80,6 +84,12 @@ public final class PayaraDomain {
                         && each.getValue().equals(entry))
                 .flatMap(each -> get(each.getKey().replaceFirst("pool-name$", "jndi-name")).stream())
                 .toList();
+    }
+
+    /** A file gives one JNDI name, and an adopted pool may have several. They stay unless that one has changed. */
+    PayaraPool withOtherNames(PayaraPool pool) {
+        List<String> bound = boundTo(pool.entry());
+        return bound.containsAll(pool.jndiNames()) ? new PayaraPool(pool.entry(), bound, pool.settings()) : pool;
     }
 
     boolean matches(PayaraPool pool) {

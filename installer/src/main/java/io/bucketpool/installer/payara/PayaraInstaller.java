@@ -1,10 +1,12 @@
 package io.bucketpool.installer.payara;
 
 import static io.bucketpool.installer.payara.PayaraDomain.OWN_SERVER;
+import static io.bucketpool.installer.payara.PayaraDomain.transactionsOf;
 
+import io.bucketpool.installer.cli.Arguments;
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.pool.TrialResult;
 import io.bucketpool.installer.pool.TrialRunner;
+import io.bucketpool.internal.install.TrialResult;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -28,16 +31,18 @@ public final class PayaraInstaller implements TrialRunner {
 
     private final Asadmin asadmin;
 
-    public PayaraInstaller(Asadmin asadmin) {
+    public PayaraInstaller(Arguments arguments) {
+        this(new Asadmin(arguments));
+    }
+
+    PayaraInstaller(Asadmin asadmin) {
         this.asadmin = asadmin;
     }
 
-    static String transactionsOf(String config) {
-        return "configs.config." + config + ".transaction-service.";
-    }
-
     /** A pool that is already as its file says is left running. A pool stays on the targets that it had. */
-    public void install(Path rar, List<PoolFile> files, String target) throws IOException, InterruptedException {
+    public void install(Path rar, List<PoolFile> files, Optional<String> givenTarget)
+            throws IOException, InterruptedException {
+        String target = givenTarget.orElse(OWN_SERVER);
         PayaraPool.allOf(files);
         PayaraDomain domain = asadmin.read();
         files.forEach(file -> requireFreeNames(domain, file));
@@ -49,7 +54,7 @@ public final class PayaraInstaller implements TrialRunner {
         List<PayaraPool> changed = new ArrayList<>();
         List<PayaraPool> added = new ArrayList<>();
         for (PoolFile file : files) {
-            PayaraPool pool = PayaraPool.of(file).keepingOtherNames(domain);
+            PayaraPool pool = domain.withOtherNames(PayaraPool.of(file));
             if (!domain.hasEntry(pool.entry())) {
                 added.add(pool);
             } else if (domain.matches(pool)) {
@@ -121,13 +126,13 @@ public final class PayaraInstaller implements TrialRunner {
     }
 
     @Override
-    public TrialResult run(PoolFile pool, String beside) throws InterruptedException {
-        String trial = TrialResult.newTrialName();
+    public TrialResult run(PoolFile pool, String beside) throws IOException, InterruptedException {
+        String trial = TrialRunner.newName();
         try {
             tryOut(pool.preflightSettings(trial, beside));
             return TrialResult.PASSED;
         } catch (IOException e) {
-            return TrialResult.failed(trial, pool.scrub(String.valueOf(e.getMessage())));
+            return TrialResult.read(trial, String.valueOf(e.getMessage()), pool::scrub);
         }
     }
 

@@ -45,12 +45,6 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
         return new PayaraPool("bucketpool-trial", List.of(), settings);
     }
 
-    /** A file gives one JNDI name, and an adopted pool may have several. They stay unless that one has changed. */
-    PayaraPool keepingOtherNames(PayaraDomain domain) {
-        List<String> bound = domain.boundTo(entry);
-        return bound.containsAll(jndiNames) ? new PayaraPool(entry, bound, settings) : this;
-    }
-
     static String xml(List<PayaraPool> pools) {
         return pools.stream().map(PayaraPool::xml).collect(joining());
     }

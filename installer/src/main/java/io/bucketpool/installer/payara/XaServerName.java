@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * <p>A new name needs a restart, and a script cannot tell whether Payara would come back from one. So this only refuses.
  */
 final class XaServerName {
-    private static final String PROPERTY = PayaraInstaller.transactionsOf("server-config") + "property.xa-servername";
+    private static final String PROPERTY = PayaraDomain.transactionsOf("server-config") + "property.xa-servername";
 
     private XaServerName() {}
 

@@ -138,7 +138,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
     public Map<String, String> preflightSettings(String name, String beside) {
         Map<String, String> trial = trialSettings();
         trial.compute("poolName", (key, own) -> beside.isEmpty() ? null : beside);
-        trial.put("preflight", name);
+        trial.put(TrialProtocol.NAME_PROPERTY, name);
         trial.put("connectTimeoutMillis", "30s");
         return trial;
     }

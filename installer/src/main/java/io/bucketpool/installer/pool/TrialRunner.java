@@ -1,9 +1,16 @@
 package io.bucketpool.installer.pool;
 
+import io.bucketpool.internal.install.TrialResult;
 import java.io.IOException;
+import java.util.UUID;
 
 /** Starts a pool in the server for a moment, to learn whether it can connect and whether any XA branch is in doubt. */
 public interface TrialRunner {
+    /** A name tells a trial's result from earlier ones. */
+    static String newName() {
+        return "trial-" + UUID.randomUUID();
+    }
+
     /**
      * Tries this pool, and leaves nothing of it behind.
      *

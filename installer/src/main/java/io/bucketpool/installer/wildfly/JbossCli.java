@@ -11,13 +11,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Runs scripts with WildFly's own command line. */
-public final class JbossCli {
+final class JbossCli {
     /** A reload waits this long for the server to come back, unless the user gives a timeout. */
     private static final String TIMEOUT = "--timeout=300000";
 
     private final ServerCli tool;
 
-    public JbossCli(Arguments arguments) {
+    JbossCli(Arguments arguments) {
         tool = ServerCli.find("JBOSS_HOME", "bin/jboss-cli.sh", "JAVA_OPTS", arguments.toolOptions);
     }
 

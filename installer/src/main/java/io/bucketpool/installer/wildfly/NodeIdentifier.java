@@ -4,7 +4,7 @@ import static io.bucketpool.installer.wildfly.WildFlyScript.STANDALONE;
 import static io.bucketpool.installer.wildfly.WildFlyScript.quote;
 
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.pool.TrialResult;
+import io.bucketpool.internal.install.TrialResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,24 +19,6 @@ import java.util.UUID;
  * <p>A new name takes effect only in a new process, and a branch with the old name would then never be rolled back.
  */
 final class NodeIdentifier {
-    /**
-     * For a script that may build an image. Nothing that a server knows of itself is both stable and unique, so an image gets an
-     * expression with no default, and does not boot until it is given a name.
-     */
-    static final String GUARD = """
-            set stock=none
-            if (result == ADMIN_ONLY) of :read-attribute(name=running-mode)
-            set stock="\\${jboss.tx.node.id:1}"
-            end-if
-            if (result != undefined) of /subsystem=transactions:query(where={node-identifier=$stock})
-            /subsystem=transactions:write-attribute(name=node-identifier, value="\\${jboss.tx.node.id}")
-            echo XA needs a name for each server, which it keeps for life. Give it in JBOSS_TX_NODE_ID, or the server will not boot.
-            end-if
-            if (result == "1") of /subsystem=transactions:read-attribute(name=node-identifier, resolve-expressions=true)
-            :resolve-expression(expression="\\${XA is refused while the node-identifier of the transactions subsystem is 1. Give it a unique one and restart the server}")
-            end-if
-            """;
-
     private static final String READ =
             "/subsystem=transactions:read-attribute(name=node-identifier, resolve-expressions=true)";
     private static final String WRITE = "/subsystem=transactions:write-attribute(name=node-identifier, value=%s)";

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.installer.adoption.Adoption;
 import io.bucketpool.installer.adoption.AdoptionPlan;
 import io.bucketpool.installer.adoption.UndoCheck;
+import io.bucketpool.installer.cli.Arguments;
 import io.bucketpool.installer.pool.PoolFile;
 import io.bucketpool.installer.pool.TrialRunner;
 import io.bucketpool.internal.text.PoolNames;
@@ -69,7 +70,11 @@ public final class WildFlyAdoption implements Adoption {
     private final Set<String> failingBefore;
     private final WildFlyDataSource original;
 
-    public WildFlyAdoption(JbossCli cli, Path rar, String name) throws IOException, InterruptedException {
+    public WildFlyAdoption(Arguments arguments, Path rar, String name) throws IOException, InterruptedException {
+        this(new JbossCli(arguments), rar, name);
+    }
+
+    private WildFlyAdoption(JbossCli cli, Path rar, String name) throws IOException, InterruptedException {
         this.cli = cli;
         this.rar = rar;
         try {
@@ -129,8 +134,6 @@ public final class WildFlyAdoption implements Adoption {
         } catch (IOException e) {
             throw new IOException(pool.scrub(String.valueOf(e.getMessage())) + "\n" + goBack());
         }
-        System.out.println("Adopted: " + SafeText.value(pool.jndiName())
-                + " is now a Bucketpool pool. --undo puts the original back.");
     }
 
     @Override
@@ -242,13 +245,13 @@ public final class WildFlyAdoption implements Adoption {
     }
 
     /** Encoded, so that the server finds no expression in it to resolve. */
-    private static String encode(Map<String, String> attributes) {
+    static String encode(Map<String, String> attributes) {
         return attributes.entrySet().stream()
                 .map(attribute -> attribute.getKey() + "=" + URLEncoder.encode(attribute.getValue(), UTF_8))
                 .collect(joining("&"));
     }
 
-    private static Map<String, String> decode(String text) {
+    static Map<String, String> decode(String text) {
         return Stream.of(text.split("&", -1))
                 .map(pair -> pair.split("=", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8)));

@@ -54,7 +54,10 @@ record WildFlyModel(ModelNode server, ModelNode datasources, String services) {
         return definitions(entry(poolName)).map(WildFlyModel::pool).findFirst();
     }
 
-    /** A pool whose settings are all config properties may have an adapter that is too old to look elsewhere. */
+    /**
+     * A trial keeps its settings where the pool beside it does. An adapter that looks only among the config properties would
+     * otherwise never reach the database, and an XA pool could be removed with branches in doubt.
+     */
     WildFlyScript scriptBeside(String poolName) {
         return definitions(entry(poolName))
                         .anyMatch(definition ->

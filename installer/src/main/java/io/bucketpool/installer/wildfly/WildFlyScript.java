@@ -42,6 +42,24 @@ public final class WildFlyScript {
             end-if
             """;
 
+    /**
+     * For a script that may build an image. Nothing that a server knows of itself is both stable and unique, so an image gets an
+     * expression with no default, and does not boot until it is given a name.
+     */
+    private static final String NODE_IDENTIFIER_GUARD = """
+            set stock=none
+            if (result == ADMIN_ONLY) of :read-attribute(name=running-mode)
+            set stock="\\${jboss.tx.node.id:1}"
+            end-if
+            if (result != undefined) of /subsystem=transactions:query(where={node-identifier=$stock})
+            /subsystem=transactions:write-attribute(name=node-identifier, value="\\${jboss.tx.node.id}")
+            echo XA needs a name for each server, which it keeps for life. Give it in JBOSS_TX_NODE_ID, or the server will not boot.
+            end-if
+            if (result == "1") of /subsystem=transactions:read-attribute(name=node-identifier, resolve-expressions=true)
+            :resolve-expression(expression="\\${XA is refused while the node-identifier of the transactions subsystem is 1. Give it a unique one and restart the server}")
+            end-if
+            """;
+
     private static final String DOMAIN_ADAPTER = """
             set run=%d
             if (outcome == failed) of /deployment=bucketpool.rar:read-resource
@@ -147,7 +165,7 @@ public final class WildFlyScript {
     }
 
     public String install(Path rar, List<PoolFile> pools) {
-        return (pools.stream().anyMatch(PoolFile::isXa) ? NodeIdentifier.GUARD : "")
+        return (pools.stream().anyMatch(PoolFile::isXa) ? NODE_IDENTIFIER_GUARD : "")
                 + adapter(rar)
                 + pools(pools)
                 + OUTCOME;

@@ -1,8 +1,9 @@
 package io.bucketpool.installer.wildfly;
 
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.pool.TrialResult;
 import io.bucketpool.installer.pool.TrialRunner;
+import io.bucketpool.internal.install.TrialProtocol;
+import io.bucketpool.internal.install.TrialResult;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -13,14 +14,14 @@ record WildFlyTrialRunner(JbossCli cli, Path rar, WildFlyScript script) implemen
 
     @Override
     public TrialResult run(PoolFile pool, String beside) throws IOException, InterruptedException {
-        String trial = TrialResult.newTrialName();
+        String trial = TrialRunner.newName();
         try {
             cli.run(script.adapter(rar) + script.trial(pool.preflightSettings(trial, beside)));
             return TrialResult.PASSED;
         } catch (IOException e) {
-            String result = cli.read(SYSTEM_PROPERTIES).get(0).text("bucketpool.preflight");
-            return TrialResult.failed(
-                    trial, result.contains(trial) ? result : pool.scrub(String.valueOf(e.getMessage())));
+            String result = cli.read(SYSTEM_PROPERTIES).get(0).text(TrialProtocol.RESULT_PROPERTY);
+            return TrialResult.read(
+                    trial, result.contains(trial) ? result : String.valueOf(e.getMessage()), pool::scrub);
         }
     }
 }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.installer.pool.TrialResult;
 import io.bucketpool.installer.pool.TrialRunner;
 import io.bucketpool.internal.install.TrialProtocol;
+import io.bucketpool.internal.install.TrialResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 class UndoCheckTest {
     private static final String OLD = "jdbc:h2:mem:old";
     private static final String MOVED = "jdbc:h2:mem:moved";
-    private static final TrialResult IN_DOUBT = new TrialResult("XA branches in doubt in the database: 1", List.of());
-    private static final TrialResult REFUSED = new TrialResult("wrong password", List.of());
+    private static final TrialResult IN_DOUBT = new TrialResult(1, List.of(), "");
+    private static final TrialResult REFUSED = TrialResult.failed("wrong password");
 
     private final List<String> tried = new ArrayList<>();
 
@@ -44,7 +44,7 @@ class UndoCheckTest {
     @Test
     void anOriginalThatWouldGoBackToAnOldPrimaryDoesSoOnlyByForce() throws Exception {
         UndoCheck undoCheck =
-                undoCheck(Map.of(), Map.of(OLD, new TrialResult("", List.of(TrialProtocol.LEFT_FIRST_NODE))));
+                undoCheck(Map.of(), Map.of(OLD, new TrialResult(0, List.of(TrialProtocol.LEFT_FIRST_NODE), "")));
 
         assertThatIOException().isThrownBy(() -> undoCheck.check(false)).withMessageContaining("true primary");
         undoCheck.check(true);
@@ -55,17 +55,6 @@ class UndoCheckTest {
         UndoCheck undoCheck = undoCheck(Map.of("url", MOVED, "xaDataSourceClass", "x.Y"), Map.of(MOVED, IN_DOUBT));
 
         assertThatIOException().isThrownBy(() -> undoCheck.check(true)).withMessageContaining("in doubt");
-    }
-
-    @Test
-    void aVerdictHasTheChangesOfTheRunningPoolWithOrWithoutAFailure() {
-        String start = "RAR1: Preflight of t failed: changed while running <a=1, b=2> ";
-
-        assertThat(TrialResult.failed("t", start + " Please check the log"))
-                .isEqualTo(new TrialResult("", List.of("a=1", "b=2")));
-        assertThat(TrialResult.failed("t", start + "it cannot\nmore"))
-                .isEqualTo(new TrialResult("it cannot", List.of("a=1", "b=2")));
-        assertThat(TrialResult.failed("other", start).passed()).isFalse();
     }
 
     private UndoCheck undoCheck(Map<String, String> changes, Map<String, TrialResult> byUrl) {

@@ -3,9 +3,7 @@ package io.bucketpool.rar.lease;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
-import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
-import io.bucketpool.rar.LeasingManagedConnection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.ArrayList;
@@ -23,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LeaseScope {
 
-    private final LeasingManagedConnection managed;
-    private final JdbcPool pool;
+    private final LeaseOwner owner;
+
     private final CallerTransaction caller;
 
     private final ReentrantLock lock = new ReentrantLock();
@@ -43,9 +41,9 @@ public final class LeaseScope {
     @GuardedBy("lock")
     private boolean ended;
 
-    public LeaseScope(LeasingManagedConnection managed, JdbcPool pool, CallerTransaction caller) {
-        this.managed = managed;
-        this.pool = pool;
+    public LeaseScope(LeaseOwner owner, CallerTransaction caller) {
+        this.owner = owner;
+
         this.caller = caller;
     }
 
@@ -221,7 +219,7 @@ public final class LeaseScope {
     private TransactionalLease borrowWithoutLock() throws SQLException {
         lock.unlock();
         try {
-            return pool.borrow(buckets -> new TransactionalLease(managed, buckets, caller));
+            return owner.pool().borrow(buckets -> new TransactionalLease(owner, buckets, caller));
         } finally {
             lock.lock();
         }

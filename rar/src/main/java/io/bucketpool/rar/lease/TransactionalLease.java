@@ -6,14 +6,12 @@ import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
-import io.bucketpool.rar.LeasingManagedConnection;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
-import java.util.function.BiConsumer;
 
 /**
  * The lease of a managed connection, and the steps of its transactions on the database.
@@ -27,22 +25,22 @@ public final class TransactionalLease extends SharedLease {
 
     private static final String ROLLED_BACK = "The transaction has been rolled back, perhaps because it timed out";
 
-    private final LeasingManagedConnection managed;
+    private final LeaseOwner owner;
     private final CallerTransaction caller;
     private boolean autoCommitOutside;
 
     /** True between one transaction and the next, for handles that are kept. */
     private volatile boolean outlivedTransaction;
 
-    TransactionalLease(LeasingManagedConnection managed, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
+    TransactionalLease(LeaseOwner owner, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
             throws BorrowException, InterruptedException, SQLException {
         super(pool);
-        this.managed = managed;
+        this.owner = owner;
         this.caller = caller;
     }
 
-    public LeasingManagedConnection managed() {
-        return managed;
+    public LeaseOwner owner() {
+        return owner;
     }
 
     void begin() throws SQLException {
@@ -122,27 +120,21 @@ public final class TransactionalLease extends SharedLease {
 
     @Override
     protected void handleClosed(MovableHandle handle) {
-        managed.closed(handle, this);
+        owner.closed(handle, this);
     }
 
     @Override
     protected void ownTransactionStarted() {
-        tell(ConnectionEventListener::localTransactionStarted, ConnectionEvent.LOCAL_TRANSACTION_STARTED);
+        owner.tell(ConnectionEventListener::localTransactionStarted, ConnectionEvent.LOCAL_TRANSACTION_STARTED);
     }
 
     @Override
     protected void ownTransactionEnded(boolean committed) {
         if (committed) {
-            tell(ConnectionEventListener::localTransactionCommitted, ConnectionEvent.LOCAL_TRANSACTION_COMMITTED);
+            owner.tell(ConnectionEventListener::localTransactionCommitted, ConnectionEvent.LOCAL_TRANSACTION_COMMITTED);
         } else {
-            tell(ConnectionEventListener::localTransactionRolledback, ConnectionEvent.LOCAL_TRANSACTION_ROLLEDBACK);
-        }
-    }
-
-    /** Payara throws if a pool that joins no transaction tells it of one. */
-    private void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int event) {
-        if (managed.factory().isTransactional()) {
-            managed.tell(method, event);
+            owner.tell(
+                    ConnectionEventListener::localTransactionRolledback, ConnectionEvent.LOCAL_TRANSACTION_ROLLEDBACK);
         }
     }
 

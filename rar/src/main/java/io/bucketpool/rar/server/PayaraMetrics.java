@@ -1,5 +1,6 @@
 package io.bucketpool.rar.server;
 
+import io.bucketpool.internal.function.Call;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -21,14 +22,15 @@ final class PayaraMetrics implements MetricsEndpoint {
         this.loader = loader;
     }
 
-    static Optional<MetricsEndpoint> find() throws ReflectiveOperationException {
+    static Optional<MetricsEndpoint> find(Call<Class<?>, Object, ReflectiveOperationException> services)
+            throws ReflectiveOperationException {
         Class<?> type;
         try {
             type = Class.forName(SERVICE);
         } catch (ClassNotFoundException noMetrics) {
             return Optional.empty();
         }
-        Object service = PayaraQuirks.service(type);
+        Object service = services.on(type);
         ClassLoader loader = service.getClass().getClassLoader();
         // The server's own context has the empty name. There is none while metrics are disabled.
         Object context = type.getMethod("getContext", String.class).invoke(service, "");

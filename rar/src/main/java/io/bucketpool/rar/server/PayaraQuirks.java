@@ -101,10 +101,10 @@ final class PayaraQuirks implements ServerQuirks {
 
     @Override
     public Optional<MetricsEndpoint> metricsEndpoint() throws ReflectiveOperationException {
-        return PayaraMetrics.find();
+        return PayaraMetrics.find(PayaraQuirks::service);
     }
 
-    static Object service(Class<?> type) throws ReflectiveOperationException {
+    private static Object service(Class<?> type) throws ReflectiveOperationException {
         return Class.forName("org.glassfish.internal.api.Globals")
                 .getMethod("get", Class.class)
                 .invoke(null, type);

@@ -10,10 +10,6 @@ public interface ServerQuirks extends ApplicationServer {
     /** What is assumed of any server that is not known to differ. */
     ServerQuirks STANDARD = new ServerQuirks() {};
 
-    static ServerQuirks ofThisServer() {
-        return PayaraQuirks.detect().or(WildFlyQuirks::detect).orElse(STANDARD);
-    }
-
     /** Whether the server deletes and changes definitions without stopping the adapter, or telling it. */
     default boolean dropsDefinitionsSilently() {
         return false;

@@ -7,9 +7,9 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /** The contents of an id, with a character for each byte. Servers and drivers wrap and copy ids, so nothing else can be compared. */
-public record BranchId(int format, String global, String qualifier) implements Xid {
+record BranchId(int format, String global, String qualifier) implements Xid {
 
-    public static BranchId of(Xid xid) {
+    static BranchId of(Xid xid) {
         return new BranchId(xid.getFormatId(), text(xid.getGlobalTransactionId()), text(xid.getBranchQualifier()));
     }
 

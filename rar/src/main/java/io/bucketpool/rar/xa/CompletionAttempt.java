@@ -97,7 +97,7 @@ final class CompletionAttempt {
         if (!released && (listed || decision.outcome == Outcome.ROLLBACK)) {
             throw inDoubt("The branch's own session still holds it, or is still preparing it");
         }
-        if (listed || scan.topology().nodes().isEmpty()) {
+        if (listed || !scan.topology().hasNodes()) {
             send(visit, sessionId == null || sessionId.isEmpty());
         }
     }
@@ -185,7 +185,7 @@ final class CompletionAttempt {
         boolean leftBehind = alsoOn.containsValue(NodeKind.ABANDONED);
         boolean failedOver = session != null
                 && topology.followsPrimary()
-                && (!scan.isAuthority(session.node()) || pool.view().isSuperseded(session.server()));
+                && (!scan.isAuthority(session.node()) || pool.view().findings().isSuperseded(session.server()));
         if (decision.outcome == Outcome.ROLLBACK) {
             decision.settle(session != null || leftBehind ? null : unknown());
         } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != NodeKind.ABANDONED) {

@@ -1,8 +1,8 @@
 package io.bucketpool.rar.xa;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ final class Decisions {
     private static final Set<Decisions> OF_RUNNING_POOLS = ConcurrentHashMap.newKeySet();
 
     @GuardedBy("this")
-    private final Map<BranchId, Decision> open = new HashMap<>();
+    private final Map<BranchId, Decision> open = new LinkedHashMap<>();
 
     /** Kept apart from the routine ones, which would push them out long before an old primary is back with its copies. */
     @GuardedBy("this")
@@ -69,12 +69,24 @@ final class Decisions {
         keep(routine, decision);
     }
 
-    /** Those that are not yet settled, or whose end the server has yet to hear. */
+    /**
+     * Those that are not yet settled, or whose end the server has yet to hear.
+     *
+     * <p>A server may never ask again, so only the newest settled commits wait for it. An older one has nothing left to do in
+     * the database. Scans no longer list it, and it still answers a server that asks. One that is not settled always stays.
+     */
     synchronized List<Decision> open() {
-        for (Decision decision : List.copyOf(open.values())) {
-            if (decision.isSettled() && !decision.isAwaited()) {
+        List<Decision> awaited = new ArrayList<>();
+        for (Decision decision :
+                open.values().stream().filter(Decision::isSettled).toList()) {
+            if (decision.isAwaited()) {
+                awaited.add(decision);
+            } else {
                 keep(recovered, decision);
             }
+        }
+        for (int i = 0; i < awaited.size() - REMEMBERED; i++) {
+            keep(recovered, awaited.get(i));
         }
         return List.copyOf(open.values());
     }

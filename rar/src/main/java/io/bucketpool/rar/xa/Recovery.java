@@ -3,6 +3,7 @@ package io.bucketpool.rar.xa;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XA_HEURCOM;
 
+import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.SafeText;
@@ -24,12 +25,14 @@ public final class Recovery {
     private static final System.Logger LOG = System.getLogger("io.bucketpool");
     private static final long RETRY_MILLIS = 2_000;
 
+    /** A branch that is only passing through its two phases is gone by the second look. */
+    private static final long SECOND_LOOK_MILLIS = 3_000;
+
     /** More logins with a wrong password would soon lock the account. */
     private static final long RETRY_LOGIN_MILLIS = 60_000;
 
     private final JdbcPool pool;
     private final ServerQuirks quirks;
-    private final boolean hasNodes;
 
     /** Stays empty unless the pool has nodes. */
     private final Decisions decisions = new Decisions();
@@ -39,11 +42,10 @@ public final class Recovery {
     public Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
         this.quirks = quirks;
-        this.hasNodes = !pool.settings().cluster().nodes().isEmpty();
     }
 
     public synchronized void start() {
-        if (hasNodes && pool.settings().isXa()) {
+        if (hasNodes() && pool.settings().isXa()) {
             failover = new FailoverRecovery(pool, decisions);
             decisions.share();
         }
@@ -56,12 +58,33 @@ public final class Recovery {
         }
     }
 
+    public boolean hasNodes() {
+        return Topology.hasNodes(pool.settings());
+    }
+
+    /** Whether the pool knows that its first node is not the true primary. */
+    public boolean hasLeftFirstNode() {
+        Topology topology = Topology.of(pool);
+        return !topology.areIndependent() && (topology.is(0, Finding.ABANDONED) || topology.is(0, Finding.DISPUTED));
+    }
+
+    /** Counts the branches that stay in doubt for a few seconds. */
+    public int countInDoubt() throws XAException, InterruptedException {
+        List<BranchId> first = listAll().stream().map(BranchId::of).toList();
+        if (first.isEmpty()) {
+            return 0;
+        }
+        Thread.sleep(SECOND_LOOK_MILLIS);
+        return (int)
+                listAll().stream().map(BranchId::of).filter(first::contains).count();
+    }
+
     /**
      * Where the server would never ask again, this waits for the database. It waits on after the pool has closed, or a
      * shutdown would make the server forget what it had decided. It does not wait for a missing grant, since the pool prepares
      * no branch without it, and waiting would stop the server's other XA transactions.
      */
-    public List<Xid> listInDoubt() throws XAException {
+    List<Xid> listInDoubt() throws XAException {
         for (boolean first = true; ; first = false) {
             try {
                 return listAll();
@@ -120,7 +143,7 @@ public final class Recovery {
 
     /** Notes that a branch was finished on its own connection. */
     void finished(BranchId id, Outcome outcome, PhysicalConnection connection) {
-        if (hasNodes) {
+        if (hasNodes()) {
             decisions.addCarriedOut(id, outcome);
             if (isSuperseded(connection) || !pool.view().isLending(connection.node())) {
                 decisions.markNews();
@@ -131,7 +154,7 @@ public final class Recovery {
     /** Whether the pool has left a connection's server for another primary, so that nothing that ends there would count. */
     boolean hasLeft(PhysicalConnection connection) {
         int node = connection.node();
-        if (!hasNodes || connection.link().reached().readOnly()) {
+        if (!hasNodes() || connection.link().reached().readOnly()) {
             return false;
         }
         boolean superseded = isSuperseded(connection);
@@ -147,7 +170,7 @@ public final class Recovery {
         RecoveryScan scan = new RecoveryScan(pool);
         scan.visitAll(visit -> {
             if (visit.kind() == NodeKind.AUTHORITY
-                    && (PreparedBranches.include(visit.connection(), id, true) || !hasNodes)) {
+                    && (PreparedBranches.include(visit.connection(), id, true) || !hasNodes())) {
                 visit.connection().xaResource().forget(id);
                 forgottenOn.add(visit.node());
             }
@@ -167,7 +190,7 @@ public final class Recovery {
         if (earlier != null && (earlier.outcome == Outcome.COMMIT || asked.outcome == Outcome.ROLLBACK)) {
             return earlier;
         }
-        if (hasNodes) {
+        if (hasNodes()) {
             decisions.add(asked);
         }
         return asked;

@@ -4,11 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 
-import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -57,7 +57,7 @@ final class RecoveryScan {
     RecoveryScan(JdbcPool pool) {
         this.pool = pool;
         long start = System.nanoTime();
-        while (!pool.settings().cluster().nodes().isEmpty()
+        while (Topology.hasNodes(pool.settings())
                 && !pool.view().findings().hearNodes()
                 && System.nanoTime() - start < HEARING_NANOS
                 && !Thread.currentThread().isInterrupted()) {
@@ -66,7 +66,7 @@ final class RecoveryScan {
         this.topology = Topology.of(pool);
     }
 
-    /** As they were when the last round ended. */
+    /** As it was when the last round ended. */
     Topology topology() {
         return topology;
     }
@@ -87,8 +87,8 @@ final class RecoveryScan {
     }
 
     void visit(int node, Action<Visit, Exception> work) throws XAException {
-        try (Aside<PhysicalConnection> aside = pool.connectAside(node)) {
-            PhysicalConnection connection = aside.connection();
+        try (UnpooledConnection<PhysicalConnection> unpooled = pool.connectUnpooled(node)) {
+            PhysicalConnection connection = unpooled.connection();
             // One thread recovers for the whole server, and a silent database must not keep it.
             long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
             connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
@@ -161,7 +161,7 @@ final class RecoveryScan {
     }
 
     private NodeKind kindOf(PhysicalConnection connection) throws Exception {
-        if (topology.nodes().isEmpty() || pool.isOnTruePrimary(connection)) {
+        if (!topology.hasNodes() || pool.isOnTruePrimary(connection)) {
             return NodeKind.AUTHORITY;
         }
         if (!topology.areIndependent() && Topology.of(pool).is(connection.node(), Finding.ABANDONED)) {

@@ -12,19 +12,28 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** What a pool makes of its nodes at one moment, as far as it bears on where a branch can be and may be finished. */
-public record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
+record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
 
-    public static Topology of(JdbcPool pool) {
-        boolean plain = pool.settings().cluster().nodes().isEmpty();
+    static Topology of(JdbcPool pool) {
+
         return new Topology(
                 pool.settings(),
-                plain ? List.of() : pool.pool().snapshot().nodes(),
+                hasNodes(pool.settings()) ? pool.pool().snapshot().nodes() : List.of(),
                 pool.view().findings().listsOnlyReplicas());
     }
 
+    /** A pool without the setting {@code nodes} has one database, which is always believed. */
+    static boolean hasNodes(JdbcSettings settings) {
+        return !settings.cluster().nodes().isEmpty();
+    }
+
+    boolean hasNodes() {
+        return hasNodes(settings);
+    }
+
     /** Whether each node that is no replica may be a database of its own, which no other can speak for. */
-    public boolean areIndependent() {
-        return nodes.isEmpty()
+    boolean areIndependent() {
+        return !hasNodes()
                 || settings.cluster().role() == Wanted.ANY
                 || !dialect().knowsRoles();
     }
@@ -53,16 +62,16 @@ public record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean 
         return is(node, Finding.TRUE_PRIMARY) || is(node, Finding.EQUAL);
     }
 
-    public boolean is(int node, Finding finding) {
-        return !nodes.isEmpty() && nodes.get(node).finding() == finding;
+    boolean is(int node, Finding finding) {
+        return hasNodes() && nodes.get(node).finding() == finding;
     }
 
     boolean wasReplica(int node) {
-        return !nodes.isEmpty() && nodes.get(node).role() == NodeSnapshot.Role.REPLICA;
+        return hasNodes() && nodes.get(node).role() == NodeSnapshot.Role.REPLICA;
     }
 
     boolean isIn(int node, State state) {
-        return !nodes.isEmpty() && nodes.get(node).state() == state;
+        return hasNodes() && nodes.get(node).state() == state;
     }
 
     /** Whether a replica lists and could finish its copy of a branch, and can have branches of its own. */

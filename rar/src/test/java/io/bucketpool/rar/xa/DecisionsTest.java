@@ -30,6 +30,22 @@ class DecisionsTest {
         assertThat(decisions.find(id(-1))).contains(unheard);
     }
 
+    @Test
+    void commitsThatTheServerNeverAsksAboutAreBoundedAndOneThatIsNotSettledStays() {
+        Decision unsettled = new Decision(id(-1), Outcome.COMMIT, null);
+        decisions.add(unsettled);
+        for (int i = 0; i <= 2 * Decisions.REMEMBERED; i++) {
+            Decision unheard = new Decision(id(i), Outcome.COMMIT, null);
+            unheard.settle(null);
+            decisions.add(unheard);
+        }
+
+        assertThat(decisions.open()).hasSize(1 + Decisions.REMEMBERED).startsWith(unsettled);
+        assertThat(decisions.open().get(1).id).isEqualTo(id(Decisions.REMEMBERED + 1));
+        assertThat(decisions.find(id(0))).isEmpty();
+        assertThat(decisions.find(id(1))).get().matches(Decision::isSettled);
+    }
+
     private static BranchId id(int number) {
         return new BranchId(1, "global " + number, "branch");
     }

@@ -52,7 +52,7 @@ final class Narayana {
         };
         XARecoveryModule module = XARecoveryModule.getRegisteredXARecoveryModule();
         module.addXAResourceRecoveryHelper(source);
-        recovery.listInDoubt();
+        recovery.scan();
         module.removeXAResourceRecoveryHelper(source);
     }
 
