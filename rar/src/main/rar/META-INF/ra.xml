@@ -235,7 +235,7 @@
         <connectionfactory-interface>javax.sql.DataSource</connectionfactory-interface>
         <connectionfactory-impl-class>io.bucketpool.rar.ManagedDataSource</connectionfactory-impl-class>
         <connection-interface>java.sql.Connection</connection-interface>
-        <connection-impl-class>io.bucketpool.jdbc.internal.ConnectionHandle</connection-impl-class>
+        <connection-impl-class>io.bucketpool.jdbc.internal.handle.MovableHandle</connection-impl-class>
       </connection-definition>
       <transaction-support>XATransaction</transaction-support>
       <reauthentication-support>false</reauthentication-support>

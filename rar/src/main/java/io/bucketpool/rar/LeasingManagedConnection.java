@@ -1,7 +1,6 @@
 package io.bucketpool.rar;
 
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
@@ -67,7 +66,7 @@ final class LeasingManagedConnection implements ManagedConnection, LeaseOwner {
             if (subject != null) {
                 requireOwnUser(subject);
             }
-            return scope.admit(ConnectionHandle::new);
+            return scope.admit(MovableHandle::new);
         } catch (SQLException e) {
             if (running.host().quirks().losesFailedManagedConnections() && scope.isVacant()) {
                 ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, e);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.BucketPool;
-import io.bucketpool.jdbc.internal.ConnectionHandle;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
@@ -217,7 +217,7 @@ class ManagedConnectionTest {
     @Test
     void anAbortedTransactionGetsNoSecondConnectionAndDoesNotCommit() throws Exception {
         transaction.begin();
-        ConnectionHandle connection = (ConnectionHandle) handle(managed);
+        MovableHandle connection = (MovableHandle) handle(managed);
         insert(connection);
         pool.abort(connection.lease().connectionId());
         connection.close();

@@ -2,7 +2,6 @@ package io.bucketpool.testing.jdbc;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
-import io.bucketpool.jdbc.internal.ConnectionHandle;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
@@ -29,7 +28,7 @@ public final class TestLease extends SharedLease {
     }
 
     public MovableHandle newHandle() {
-        return new ConnectionHandle(this);
+        return new MovableHandle(this);
     }
 
     @Override

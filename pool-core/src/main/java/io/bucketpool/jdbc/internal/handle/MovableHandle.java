@@ -6,14 +6,14 @@ import java.lang.invoke.VarHandle;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** The handle in a server, which may move it from one {@link SharedLease} to another. */
-public abstract class MovableHandle implements Handle {
+/** The handle in a server, which may move it from one {@link SharedLease} to another. {@code ra.xml} names it. */
+public final class MovableHandle implements Handle {
     private static final VarHandle LEASE = Fields.handle(MethodHandles.lookup(), "lease", SharedLease.class);
 
     @SuppressWarnings("UnusedVariable") // Reached through LEASE, which spares each borrow a volatile write.
     private @Nullable SharedLease lease;
 
-    protected MovableHandle(SharedLease lease) {
+    public MovableHandle(SharedLease lease) {
         this.lease = lease;
     }
 
