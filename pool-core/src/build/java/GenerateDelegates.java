@@ -42,7 +42,7 @@ import java.util.stream.IntStream;
  */
 public final class GenerateDelegates {
     private static final List<Delegate> DELEGATES = List.of(
-            new Delegate(Connection.class, "public", "Guarded"),
+            new Delegate(Connection.class, "public", "Handle"),
             new Delegate(Statement.class, "abstract", "Resource"),
             new Delegate(PreparedStatement.class, "", "StatementHandle"),
             new Delegate(CallableStatement.class, "final", "PreparedStatementDelegate"),
@@ -162,6 +162,16 @@ public final class GenerateDelegates {
         return UNTYPED.contains(type) || DELEGATES.stream().anyMatch(delegate -> delegate.type() == type);
     }
 
+    /** The class that wraps a result of this type. */
+    private static String wrapper(Class<?> type) {
+        if (STREAMS.contains(type)) {
+            return "Streams";
+        }
+        return PreparedStatement.class.isAssignableFrom(type) || type == DatabaseMetaData.class
+                ? "ConnectionWrapping"
+                : "ValueWrapping";
+    }
+
     private static String signature(Method method) {
         String variables = Arrays.stream(method.getTypeParameters())
                 .map(variable -> "<" + variable + " extends " + variable.getBounds()[0].getTypeName() + "> ")
@@ -230,15 +240,18 @@ public final class GenerateDelegates {
             Class<?>[] types = method.getParameterTypes();
             String call = (isHandle() ? "lease.driver()." : "delegate.")
                     + method.getName()
-                    + parameters(
-                            method, i -> isWrapped(types[i]) ? "ValueWrapping.unwrap(lease, p" + i + ")" : "p" + i);
+                    + parameters(method, i -> isWrapped(types[i]) ? "Arguments.unwrap(lease, p" + i + ")" : "p" + i);
             Class<?> result = method.getReturnType();
+            if (result == Connection.class) {
+                return "insteadOf(" + call + ")";
+            }
             if (!isWrapped(result) && !STREAMS.contains(result)) {
                 return call;
             }
             String wanted = method.getGenericReturnType() instanceof TypeVariable ? ", p" + (types.length - 1) : "";
             String sql = PreparedStatement.class.isAssignableFrom(result) ? ", p0" : "";
-            return "ValueWrapping.wrap(this, lease, " + call + wanted + sql + ")";
+            String from = isHandle() || result == ResultSet.class ? "this" : "handle";
+            return wrapper(result) + ".wrap(" + from + ", lease, " + call + wanted + sql + ")";
         }
     }
 }

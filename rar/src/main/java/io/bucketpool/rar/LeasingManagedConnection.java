@@ -2,6 +2,7 @@ package io.bucketpool.rar;
 
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
 import io.bucketpool.rar.lease.CallerTransaction;
@@ -94,7 +95,7 @@ final class LeasingManagedConnection implements ManagedConnection, LeaseOwner {
                 previous.requireNoOwnTransaction();
             }
             scope.admit(lease -> {
-                lease.adopt(handle);
+                handle.moveTo(lease);
                 return handle;
             });
         } catch (SQLException e) {
@@ -109,7 +110,7 @@ final class LeasingManagedConnection implements ManagedConnection, LeaseOwner {
      * A handle from before a cleanup is not reported: the managed connection may be working for someone else by now.
      */
     @Override
-    public void closed(MovableHandle handle, SharedLease lease) {
+    public void closed(Handle handle, SharedLease lease) {
         if (scope.dismiss(handle)) {
             if (!lease.isOpen()) {
                 lease.endOwnTransaction(false);

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
-import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
@@ -238,14 +237,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public Work work(PhysicalConnection connection) {
-        Work work = connection.recorder().read();
-        DriverConnection.DirectCall direct = connection.link().directCall();
-        return direct == null ? work : new Work(Activity.RUNNING, direct.since(), work.sql(), direct.thread(), false);
+        return connection.work();
     }
 
     @Override
     public boolean cancel(PhysicalConnection connection, BooleanSupplier isSameBorrow) {
-        return connection.recorder().cancel(isSameBorrow);
+        return connection.cancel(isSameBorrow);
     }
 
     @Override

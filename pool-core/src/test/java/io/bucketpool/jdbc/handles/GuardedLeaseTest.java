@@ -219,7 +219,7 @@ class GuardedLeaseTest {
             assertThat(driver.calls).containsOnlyOnce("Statement.close").doesNotContain("PreparedStatement.close");
             assertThatThrownBy(firsts::getMaxRows).hasMessage("The connection is closed");
             assertThat(seconds.getMaxRows()).isZero();
-            assertThatThrownBy(() -> lease.adopt(first)).hasMessage("The connection is closed");
+            assertThatThrownBy(() -> first.moveTo(lease)).hasMessage("The connection is closed");
         }
     }
 
@@ -245,7 +245,7 @@ class GuardedLeaseTest {
     void theHookMayRefuseACallButNeverACloseOrACancel() throws SQLException {
         try (TestLease lease = TestLease.on(pools.start(driver.url))) {
             Statement statement = lease.newHandle().createStatement();
-            lease.hook = handle -> {
+            lease.hook = () -> {
                 throw new SQLException("Not now");
             };
             driver.calls.clear();
@@ -263,7 +263,7 @@ class GuardedLeaseTest {
         try (TestLease next = TestLease.on(pool)) {
             MovableHandle handle = old.newHandle();
             Statement before = handle.createStatement();
-            old.hook = next::adopt;
+            old.hook = () -> handle.moveTo(next);
             old.close();
 
             handle.commit();

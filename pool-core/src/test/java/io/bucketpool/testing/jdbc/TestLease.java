@@ -3,6 +3,7 @@ package io.bucketpool.testing.jdbc;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
@@ -12,11 +13,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A shared lease as the adapter would write one, with hooks that a test can see and set. */
 public final class TestLease extends SharedLease {
-    public final List<MovableHandle> closedHandles = new CopyOnWriteArrayList<>();
-    public volatile Hook hook = handle -> {};
+    public final List<Handle> closedHandles = new CopyOnWriteArrayList<>();
+    public volatile Hook hook = () -> {};
 
     public interface Hook {
-        void run(MovableHandle handle) throws SQLException;
+        void run() throws SQLException;
     }
 
     private TestLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
@@ -32,12 +33,12 @@ public final class TestLease extends SharedLease {
     }
 
     @Override
-    protected void beforeCall(MovableHandle handle) throws SQLException {
-        hook.run(handle);
+    protected void beforeCall() throws SQLException {
+        hook.run();
     }
 
     @Override
-    protected void handleClosed(MovableHandle handle) {
+    protected void handleClosed(Handle handle) {
         closedHandles.add(handle);
     }
 }

@@ -1,7 +1,7 @@
 package io.bucketpool.rar.lease;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
@@ -11,7 +11,7 @@ import java.util.function.BiConsumer;
 public interface LeaseOwner {
     JdbcPool pool();
 
-    void closed(MovableHandle handle, SharedLease lease);
+    void closed(Handle handle, SharedLease lease);
 
     /** Tells the server of a transaction that the application runs through its handle. */
     void tell(BiConsumer<ConnectionEventListener, ConnectionEvent> method, int eventId);

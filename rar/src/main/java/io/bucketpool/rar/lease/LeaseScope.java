@@ -3,6 +3,7 @@ package io.bucketpool.rar.lease;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -58,7 +59,7 @@ public final class LeaseScope {
     }
 
     /** Returns whether the handle was one of these. */
-    public boolean dismiss(MovableHandle handle) {
+    public boolean dismiss(Handle handle) {
         lock.lock();
         try {
             boolean known = handles.remove(handle);

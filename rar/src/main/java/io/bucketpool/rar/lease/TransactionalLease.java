@@ -3,7 +3,7 @@ package io.bucketpool.rar.lease;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.internal.function.Step;
-import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
 import jakarta.resource.spi.ConnectionEvent;
@@ -105,7 +105,7 @@ public final class TransactionalLease extends SharedLease {
     }
 
     @Override
-    protected void beforeCall(MovableHandle handle) throws SQLException {
+    protected void beforeCall() throws SQLException {
         if (outlivedTransaction) {
             caller.requireNotRolledBack();
             if (caller.isOpen()) {
@@ -119,7 +119,7 @@ public final class TransactionalLease extends SharedLease {
     }
 
     @Override
-    protected void handleClosed(MovableHandle handle) {
+    protected void handleClosed(Handle handle) {
         owner.closed(handle, this);
     }
 

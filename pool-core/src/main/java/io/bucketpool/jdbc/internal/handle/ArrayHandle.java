@@ -29,7 +29,7 @@ final class ArrayHandle extends ArrayDelegate {
         super(handle, lease, array);
         text = array.toString();
         try {
-            if (ValueWrapping.wrap(this, lease, array.getArray()) instanceof Object[] elements) {
+            if (ValueWrapping.wrap(handle, lease, array.getArray()) instanceof Object[] elements) {
                 copy = new Copy(
                         array.getBaseType(), array.getBaseTypeName(), Arrays.asList(elements), elements.getClass());
             }
@@ -38,6 +38,7 @@ final class ArrayHandle extends ArrayDelegate {
         }
     }
 
+    @Override
     boolean isCopied() {
         return copy != null;
     }

@@ -108,7 +108,7 @@ final class Baseline {
     /** Closes what is open, rolls back, restores the properties whose bits are set, and then resets the session. */
     void restore(OpenResources open, int changed, WorkRecorder work) throws SQLException, NotReusable {
         boolean limited = limitSilenceIfAbortCanHang();
-        open.close(resource -> true, dialect);
+        open.close(resource -> true);
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
         if (!dialect.paysForRollback()
                 || changed == EVERY_PROPERTY

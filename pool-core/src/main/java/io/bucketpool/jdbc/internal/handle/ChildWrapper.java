@@ -1,12 +1,14 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Step;
+import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Something got from a handle. It works only while that handle is open and on the lease that it came from. */
 class ChildWrapper implements Guarded {
     final GuardedLease lease;
-    private final Handle handle;
+    final Handle handle;
     private final Object target;
 
     ChildWrapper(Handle handle, GuardedLease lease, Object target) {
@@ -29,17 +31,22 @@ class ChildWrapper implements Guarded {
     }
 
     @Override
-    public final Handle handle() {
-        return handle;
-    }
-
-    @Override
     public final Object target(GuardedLease lease) {
         return target;
     }
 
+    /** The driver is asked for its connection only so that it can refuse, as a closed statement does. */
+    final Connection insteadOf(@Nullable Connection drivers) {
+        return handle;
+    }
+
     final boolean isReachable() {
         return hasItsHandle() && lease.isOpen();
+    }
+
+    /** Whether it holds a copy of its data, and so can be an argument after its handle has closed. */
+    boolean isCopied() {
+        return false;
     }
 
     /** As {@link #beginCall}, for calls that do nothing rather than fail. */

@@ -11,8 +11,6 @@ public interface Guarded extends Wrapper {
     /** Begins a call, or refuses it. The caller must exit the lease that this returns. */
     GuardedLease beginCall() throws SQLException;
 
-    Handle handle();
-
     /** The driver's object. */
     Object target(GuardedLease lease);
 

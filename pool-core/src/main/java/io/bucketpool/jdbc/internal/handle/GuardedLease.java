@@ -4,39 +4,27 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.function.Fields;
-import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.sql.Reading;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransactionRollbackException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease, as its handles see it: a {@link PlainHandle} or a {@link SharedLease}.
- *
- * <p>Every call to the driver passes a gate: it counts itself as in flight, and then reads the bits that bar new calls. A
- * close sets its bit and then reads the counts, so either the call is refused or the close sees it. The connection is returned
- * only when no call is in flight, which is why none can reach a connection that has gone to the next borrower.
- *
- * <p>Nearly all calls come from the <i>owner</i>, the thread that borrowed. It has a count of its own, which needs no
- * atomic step.
+ * A lease, as its handles see it: a {@code PlainHandle} or a {@code SharedLease}.
+ * It judges their errors, and follows their transactions.
  */
-public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
-    private static final int CLOSED = 1 << 30;
-    private static final int FENCED = 1 << 29;
-    private static final int CALLS = FENCED - 1;
-    private static final VarHandle GATE = Fields.handle(MethodHandles.lookup(), "gate", int.class);
+public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 
-    private static final VarHandle OWNERS_CALLS = Fields.handle(MethodHandles.lookup(), "ownersCalls", int.class);
-    private static final VarHandle LONE = Fields.handle(MethodHandles.lookup(), "lone", Resource.class);
     private static final long FIRST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
@@ -44,16 +32,6 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
     private static final Duration CANCEL_WAIT = Duration.ofSeconds(5);
 
     private final PhysicalConnection physical;
-    /** The bits, and the calls in flight of all threads but the owner. */
-    private volatile int gate;
-
-    private final Thread owner = Thread.currentThread();
-
-    /** Only the owner writes it. */
-    private volatile int ownersCalls;
-
-    /** Most borrowers have one statement open at a time. Only the owner puts one here, so that needs no lock. */
-    private volatile @Nullable Resource lone;
 
     GuardedLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
         super(Internals.engine(pool).lender);
@@ -68,19 +46,13 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
         return physical;
     }
 
-    /** False once closed or aborted. */
-    @Override
-    public final boolean isOpen() {
-        return (gate & CLOSED) == 0 && super.isOpen();
-    }
-
     /**
      * Refuses all further calls. The connection is returned now, or once the calls in flight have ended. Their statements
      * are cancelled, since a watchdog that closes a connection means its work to stop.
      */
     @Override
     public final void close() {
-        if (((int) GATE.getAndBitwiseOr(this, CLOSED) & CLOSED) != 0) {
+        if (!closeGate()) {
             return;
         }
         if (callsInFlight() == 0) {
@@ -108,7 +80,7 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
     final boolean judge(Throwable error) {
         boolean fatal = physical.isFatal(error);
         physical.recorder().callFailed();
-        physical.statements().afterError(this, error, fatal);
+        tellTransaction(error, fatal);
         if (fatal) {
             markBroken();
             return true;
@@ -122,7 +94,7 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
 
     /** Has the connection replaced on return, and tells operators why if that keeps happening. */
     final void spoil(String reason) {
-        if (super.isOpen()) {
+        if (isStillLent()) {
             physical.spoil(reason);
             retire();
         }
@@ -147,12 +119,40 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
 
     /** For a caller that has entered, and must {@link #exitStatement}. */
     final void beginStatement(Reading statement, boolean batch, LiveSettings settings) throws SQLException {
-        physical.statements().before(this, statement, batch, settings);
+        boolean enlisted = isEnlisted();
+        if (statement.endsTransaction()) {
+            refuseIfEnlisted("A statement that ends the transaction");
+            beforeOwnEnd(statement.has(Trait.COMMITS));
+        } else if (!enlisted && physical.transaction().wouldCommitHalf(statement)) {
+            beforeOwnEnd(true);
+        }
+        WorkRecorder recorder = physical.recorder();
+        recorder.statementBegins(statement, settings, enlisted, isOwners() ? null : Thread.currentThread());
+        if (recorder.isInTransaction()) {
+            physical.transaction().beforeStatement(statement, batch);
+        }
         beforeStatement();
     }
 
     final void afterStatement() {
-        physical.statements().after();
+        if (physical.recorder().isInTransaction()) {
+            physical.transaction().afterStatement();
+        }
+    }
+
+    /** Runs before the application ends a transaction of its own, and refuses a commit if earlier work is gone. */
+    final void beforeOwnEnd(boolean commits) throws SQLException {
+        if (!commits) {
+            physical.transaction().clear();
+            return;
+        }
+        try {
+            physical.transaction().beforeOwnCommit(physical.isExposed());
+        } catch (SQLTransactionRollbackException rolledBack) {
+            physical.recorder().transactionEnded();
+            endOwnTransaction(false);
+            throw rolledBack;
+        }
     }
 
     final void refuseIfEnlisted(String call) throws SQLException {
@@ -169,35 +169,6 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
         } finally {
             exit();
         }
-    }
-
-    final Thread owner() {
-        return owner;
-    }
-
-    final boolean isOwners() {
-        return Thread.currentThread() == owner;
-    }
-
-    final @Nullable Resource lone() {
-        return lone;
-    }
-
-    /** False if the resource must be kept elsewhere. */
-    final boolean keepLone(Resource resource) {
-        boolean room = isOwners() && lone == null;
-        if (room) {
-            LONE.setRelease(this, resource);
-        }
-        return room;
-    }
-
-    final boolean dropLone(Resource resource) {
-        if (lone == resource && isOwners()) {
-            LONE.setRelease(this, (Resource) null);
-            return true;
-        }
-        return LONE.compareAndSet(this, resource, (Resource) null);
     }
 
     boolean isEnlisted() {
@@ -226,63 +197,9 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
         }
     }
 
-    final boolean tryEnter() {
-        if (isOwners()) {
-            int before = ownersCalls;
-            OWNERS_CALLS.setVolatile(this, before + 1);
-            if (gate <= CALLS && super.isOpen()) {
-                return true;
-            }
-            OWNERS_CALLS.setRelease(this, before);
-            return false;
-        }
-        int seen;
-        do {
-            seen = gate;
-            if (seen > CALLS || !super.isOpen()) {
-                return false;
-            }
-        } while (!GATE.weakCompareAndSet(this, seen, seen + 1));
-        return true;
-    }
-
     final void exit() {
         physical.recorder().callEnds();
-        if (isOwners()) {
-            OWNERS_CALLS.setRelease(this, ownersCalls - 1);
-        } else {
-            leave();
-        }
-    }
-
-    /** Ends a fence, or a call that is neither the borrower's nor on the owner's thread. */
-    final void leave() {
-        GATE.getAndAdd(this, -1);
-    }
-
-    /** Bars new calls and enters, as one step, for a caller that must {@link #leave}. False if the lease is closed. */
-    final boolean enterAndFence() {
-        int seen;
-        do {
-            seen = gate;
-            if ((seen & CLOSED) != 0) {
-                return false;
-            }
-        } while (!GATE.weakCompareAndSet(this, seen, (seen | FENCED) + 1));
-        return true;
-    }
-
-    /** An unordered read, so only a close on this thread is sure to be seen. */
-    final boolean looksClosed() {
-        return (int) GATE.get(this) > CALLS;
-    }
-
-    final void clearFence() {
-        GATE.getAndBitwiseAnd(this, ~FENCED);
-    }
-
-    final int callsInFlight() {
-        return (gate & CALLS) + ownersCalls;
+        endCall();
     }
 
     /**
@@ -314,7 +231,7 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
 
     /** Why the gate did not open. */
     SQLException refusal() {
-        return (gate & CLOSED) == 0 ? aborted() : closed();
+        return isGateClosed() ? closed() : aborted();
     }
 
     /** A handle's text. It is not the driver's, which may hold the URL and a password in it. */
@@ -331,6 +248,24 @@ public abstract class GuardedLease extends SlotLease<PhysicalConnection> {
     private static SQLException aborted() {
         return new SQLNonTransientConnectionException(
                 "The connection was aborted: by an operator, at leakAbortMillis, or because its pool closed", "08003");
+    }
+
+    private void tellTransaction(Throwable error, boolean fatal) {
+        TransactionWatch transaction = physical.transaction();
+        boolean exposed = physical.isExposed();
+        // An application may carry on after an error that had nothing to undo. A server's branch may be doomed by it.
+        boolean matters = isEnlisted()
+                || (physical.recorder().isInTransaction()
+                        && (transaction.hasWork() || exposed || error instanceof BatchUpdateException));
+        // Once the lease is over, the connection's transaction is the next borrower's.
+        if (!matters || !isOpen()) {
+            return;
+        }
+        if (fatal) {
+            transaction.afterFatalError();
+        } else {
+            transaction.afterError(error, exposed);
+        }
     }
 
     private void returnAfterCalls() {

@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** The handle in a server, which may move it from one {@link SharedLease} to another. {@code ra.xml} names it. */
-public final class MovableHandle implements Handle {
+public final class MovableHandle implements ConnectionHandle {
     private static final VarHandle LEASE = Fields.handle(MethodHandles.lookup(), "lease", SharedLease.class);
 
     @SuppressWarnings("UnusedVariable") // Reached through LEASE, which spares each borrow a volatile write.
@@ -24,7 +24,7 @@ public final class MovableHandle implements Handle {
 
     @Override
     public void beforeCall() throws SQLException {
-        requireLease().beforeCall(this);
+        requireLease().beforeCall();
     }
 
     @Override
@@ -40,13 +40,15 @@ public final class MovableHandle implements Handle {
         return GuardedLease.describe(lease());
     }
 
-    /** Returns the lease that this handle left. */
-    SharedLease moveTo(SharedLease next) throws SQLException {
+    /** Points this at another lease. All that it gave out before refuses work from now on. */
+    public void moveTo(SharedLease next) throws SQLException {
         SharedLease previous;
         do {
             previous = requireLease();
         } while (!LEASE.compareAndSet(this, previous, next));
-        return previous;
+        if (previous != next) {
+            previous.closeResourcesOf(this);
+        }
     }
 
     private SharedLease requireLease() throws SQLException {

@@ -1,8 +1,9 @@
 package io.bucketpool.jdbc.internal.handle;
 
-import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,26 +18,28 @@ final class OpenResources {
     private static final System.Logger LOG = System.getLogger(OpenResources.class.getName());
     private static final int FIRST_PURGE = 64;
 
+    private final DriverConnection link;
+
     /** It knows the lease, which keeps one resource outside the list. */
     private final WorkRecorder recorder;
 
-    private @Nullable Resource first;
+    private @Nullable OpenResource first;
     private int size;
     private int purgeAt = FIRST_PURGE;
 
-    OpenResources(WorkRecorder recorder) {
+    OpenResources(DriverConnection link, WorkRecorder recorder) {
+        this.link = link;
         this.recorder = recorder;
     }
 
-    <R extends Resource> R add(R resource) throws SQLException {
-        if (!resource.lease.keepLone(resource) && link(resource)) {
-            purge();
+    void add(CallGate<?> lease, OpenResource resource) throws SQLException {
+        if (!lease.keepLone(resource) && insert(resource)) {
+            purge(lease);
         }
-        return resource;
     }
 
-    void remove(Resource resource) {
-        if (!resource.lease.dropLone(resource)) {
+    void remove(CallGate<?> lease, OpenResource resource) {
+        if (!lease.dropLone(resource)) {
             unlink(resource);
         }
     }
@@ -46,29 +49,31 @@ final class OpenResources {
     }
 
     /** For the only call in flight. The gate has ordered it after all others, so an empty list needs no lock. */
-    void close(Predicate<Resource> which, Dialect dialect) throws SQLException {
-        if (first == null && lone() == null) {
+    void close(Predicate<OpenResource> which) throws SQLException {
+        CallGate<?> lease = recorder.lease();
+        if (lease == null || (first == null && lease.lone() == null)) {
             return;
         }
-        List<Resource> closing = list().stream().filter(which).toList();
-        for (Resource resource : closing) {
-            if (resource instanceof StatementHandle statement) {
-                dialect.discardUnreadRows(statement.statement);
+        List<OpenResource> closing = list().stream().filter(which).toList();
+        for (OpenResource resource : closing) {
+            Statement statement = resource.targetStatement();
+            if (statement != null) {
+                link.dialect().discardUnreadRows(statement);
             }
         }
-        for (Resource resource : closing) {
+        for (OpenResource resource : closing) {
             resource.closeTarget();
-            remove(resource);
+            remove(lease, resource);
         }
     }
 
-    /** @param oneCancelsAll whether to stop at the first that the driver accepts */
-    void cancelStatements(boolean oneCancelsAll) {
+    void cancelStatements() {
         boolean accepted = false;
-        for (Resource resource : list()) {
+        for (OpenResource resource : list()) {
+            Statement statement = resource.targetStatement();
             try {
-                if (resource instanceof StatementHandle handle && !(accepted && oneCancelsAll)) {
-                    handle.lease.physical().link().cancel(handle.statement);
+                if (statement != null && !(accepted && link.dialect().oneCancelsAll())) {
+                    link.cancel(statement);
                     accepted = true;
                 }
             } catch (SQLException e) {
@@ -78,34 +83,33 @@ final class OpenResources {
         }
     }
 
-    private @Nullable Resource lone() {
-        GuardedLease lease = recorder.lease();
+    private @Nullable OpenResource lone() {
+        CallGate<?> lease = recorder.lease();
         return lease == null ? null : lease.lone();
     }
 
-    private synchronized void unlink(Resource resource) {
-        Resource previous = resource.previous;
-        Resource next = resource.next;
-        if (previous != null) {
-            previous.next = next;
+    private synchronized void unlink(OpenResource resource) {
+        OpenResource newer = resource.newer();
+        OpenResource older = resource.older();
+        if (newer != null) {
+            newer.link(newer.newer(), older);
         } else if (first == resource) {
-            first = next;
+            first = older;
         } else {
             return;
         }
-        if (next != null) {
-            next.previous = previous;
+        if (older != null) {
+            older.link(newer, older.older());
         }
-        resource.previous = null;
-        resource.next = null;
+        resource.link(null, null);
         size--;
     }
 
     /** Returns whether a purge is due. */
-    private synchronized boolean link(Resource resource) {
-        resource.next = first;
+    private synchronized boolean insert(OpenResource resource) {
+        resource.link(null, first);
         if (first != null) {
-            first.previous = resource;
+            first.link(resource, first.older());
         }
         first = resource;
         if (++size < FIRST_PURGE) {
@@ -118,10 +122,10 @@ final class OpenResources {
      * Drops what the driver closed without us, as it does for {@code closeOnCompletion}. Running each time
      * the list has doubled keeps both the memory and the cost for each statement flat.
      */
-    private void purge() throws SQLException {
-        for (Resource resource : list()) {
+    private void purge(CallGate<?> lease) throws SQLException {
+        for (OpenResource resource : list()) {
             if (resource.isTargetClosed()) {
-                remove(resource);
+                remove(lease, resource);
             }
         }
         synchronized (this) {
@@ -129,12 +133,12 @@ final class OpenResources {
         }
     }
 
-    private synchronized List<Resource> list() {
-        List<Resource> all = new ArrayList<>(size + 1);
-        for (Resource resource = first; resource != null; resource = resource.next) {
+    private synchronized List<OpenResource> list() {
+        List<OpenResource> all = new ArrayList<>(size + 1);
+        for (OpenResource resource = first; resource != null; resource = resource.older()) {
             all.add(resource);
         }
-        Resource apart = lone();
+        OpenResource apart = lone();
         if (apart != null) {
             all.add(apart);
         }

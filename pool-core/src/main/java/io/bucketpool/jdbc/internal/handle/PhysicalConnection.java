@@ -1,8 +1,10 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
+import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
@@ -14,6 +16,7 @@ import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
+import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Readings;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
@@ -27,6 +30,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +52,7 @@ public final class PhysicalConnection {
     private final Baseline baseline;
     private final TransactionWatch transaction;
     private final WorkRecorder recorder;
-    private final StatementWatch statements;
+    private final Readings readings;
     private final OpenResources resources;
     private final UncountedReads freeReads;
     private final AtomicInteger changed = new AtomicInteger();
@@ -102,15 +106,14 @@ public final class PhysicalConnection {
         connection = link.connection();
         dialect = link.dialect();
         Sessions sessions = shared.sessions();
-        Readings readings = sessions.readings(dialect);
+        readings = sessions.readings(dialect);
         session = new Session(
                 dialect, defaults.sessionReset(), sessions.log(), () -> sessions.owner(link, node, another));
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
         baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, readings);
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
-        statements = new StatementWatch(readings, session, readOnly, recorder, transaction);
-        resources = new OpenResources(recorder);
+        resources = new OpenResources(link, recorder);
         freeReads = new UncountedReads(shared.handsOver());
     }
 
@@ -260,8 +263,25 @@ public final class PhysicalConnection {
         return readOnly;
     }
 
-    StatementWatch statements() {
-        return statements;
+    /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
+    Reading note(String sql) throws SQLException {
+        Reading statement = readings.of(sql);
+        recorder.note(sql, statement);
+        readOnly.check(statement);
+        session.note(sql, statement);
+        return statement;
+    }
+
+    /** What the borrower is doing. */
+    public Work work() {
+        Work work = recorder.read(isExposed());
+        DriverConnection.DirectCall direct = link.directCall();
+        return direct == null ? work : new Work(Activity.RUNNING, direct.since(), work.sql(), direct.thread(), false);
+    }
+
+    /** Cancels the borrower's call, and returns whether that has ended. */
+    public boolean cancel(BooleanSupplier isSameBorrow) {
+        return recorder.cancel(isSameBorrow, resources::cancelStatements);
     }
 
     public boolean isAlive(Duration timeout) throws SQLException {
@@ -286,7 +306,7 @@ public final class PhysicalConnection {
     boolean cancelStatements(Duration limit) {
         return resources.size() == 0
                 || TimedCall.succeeds(limit, () -> {
-                    resources.cancelStatements(dialect.oneCancelsAll());
+                    resources.cancelStatements();
                     return true;
                 });
     }

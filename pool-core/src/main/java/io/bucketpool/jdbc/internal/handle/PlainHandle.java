@@ -5,7 +5,7 @@ import io.bucketpool.BucketPool;
 import java.sql.SQLException;
 
 /** The handle outside a server. It is its own lease, so a borrow allocates nothing else. */
-public final class PlainHandle extends GuardedLease implements Handle {
+public final class PlainHandle extends GuardedLease implements ConnectionHandle {
     public PlainHandle(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
         super(pool);
     }

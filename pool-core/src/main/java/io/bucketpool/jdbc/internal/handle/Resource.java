@@ -5,13 +5,9 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A statement or result set, which must be closed before its connection is lent again. */
-abstract class Resource extends ChildWrapper {
-    // The links of OpenResources, guarded by it.
-    @Nullable
-    Resource previous;
-
-    @Nullable
-    Resource next;
+abstract class Resource extends ChildWrapper implements OpenResource {
+    private @Nullable OpenResource newer;
+    private @Nullable OpenResource older;
 
     /** The lease's owner, while it may read this result's plain values past the gate. See {@link UncountedReads}. */
     @Nullable
@@ -43,9 +39,26 @@ abstract class Resource extends ChildWrapper {
         }
     }
 
-    abstract void closeTarget() throws SQLException;
+    @Override
+    public final boolean belongsTo(Object other) {
+        return handle == other;
+    }
 
-    abstract boolean isTargetClosed() throws SQLException;
+    @Override
+    public final @Nullable OpenResource newer() {
+        return newer;
+    }
+
+    @Override
+    public final @Nullable OpenResource older() {
+        return older;
+    }
+
+    @Override
+    public final void link(@Nullable OpenResource newer, @Nullable OpenResource older) {
+        this.newer = newer;
+        this.older = older;
+    }
 
     public final boolean isClosed() throws SQLException {
         return !isReachable() || isTargetClosed();
@@ -54,7 +67,7 @@ abstract class Resource extends ChildWrapper {
     public final void close() throws SQLException {
         release(() -> {
             closeTarget();
-            lease.physical().resources().remove(this);
+            lease.physical().resources().remove(lease, this);
         });
     }
 }

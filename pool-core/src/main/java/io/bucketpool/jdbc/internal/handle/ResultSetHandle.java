@@ -27,7 +27,7 @@ final class ResultSetHandle extends ResultSetDelegate {
                 endFreeReads();
             } else if (++rows == UncountedReads.FROM_ROW
                     && freeReader == null
-                    && handle() == lease
+                    && handle == lease
                     && lease.isOwners()
                     && lease.physical().freeReads().admit()) {
                 freeReader = Thread.currentThread();
@@ -45,20 +45,20 @@ final class ResultSetHandle extends ResultSetDelegate {
         run(entered -> {
             Statement drivers = results.getStatement();
             if (statement == null) {
-                statement = ValueWrapping.wrap(this, entered, drivers);
+                statement = ValueWrapping.wrap(handle, entered, drivers);
             }
         });
         return statement;
     }
 
     @Override
-    void closeTarget() throws SQLException {
+    public void closeTarget() throws SQLException {
         endFreeReads();
         results.close();
     }
 
     @Override
-    boolean isTargetClosed() throws SQLException {
+    public boolean isTargetClosed() throws SQLException {
         return results.isClosed();
     }
 

@@ -3,7 +3,6 @@ package io.bucketpool.jdbc.internal.handle;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.jdbc.internal.JdbcPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,7 +22,7 @@ public abstract class SharedLease extends GuardedLease {
 
     private volatile String fenceReason = "";
 
-    /** Borrows. Call it through {@link JdbcPool#borrow}, which gives each failure its SQL state. */
+    /** Borrows. Call it through {@code JdbcPool.borrow}, which gives each failure its SQL state. */
     protected SharedLease(BucketPool<PhysicalConnection> pool)
             throws BorrowException, InterruptedException, SQLException {
         this(pool, new ReentrantLock());
@@ -38,13 +37,13 @@ public abstract class SharedLease extends GuardedLease {
 
     /**
      * Runs on the application's thread before each call through a handle or anything got from it, even
-     * when this lease is closed or fenced. It may refuse the call, or have another lease {@link #adopt}
-     * the handle. Closing, freeing and cancelling do not come here.
+     * when this lease is closed or fenced. It may refuse the call, or move
+     * the handle to another lease. Closing, freeing and cancelling do not come here.
      */
-    protected void beforeCall(MovableHandle handle) throws SQLException {}
+    protected void beforeCall() throws SQLException {}
 
     /** Runs once for each handle that is closed or aborted, after its statements are closed. */
-    protected abstract void handleClosed(MovableHandle handle);
+    protected abstract void handleClosed(Handle handle);
 
     /** Runs before the first statement of a transaction that the application controls through its handle. */
     protected void ownTransactionStarted() {}
@@ -93,14 +92,6 @@ public abstract class SharedLease extends GuardedLease {
         settle(0, end);
     }
 
-    /** Points a handle at this lease. All that it gave out before refuses work from now on. */
-    public final void adopt(MovableHandle handle) throws SQLException {
-        SharedLease previous = handle.moveTo(this);
-        if (previous != this) {
-            previous.closeResourcesOf(handle);
-        }
-    }
-
     /**
      * Refuses new calls until {@link #liftFence}, cancels running statements and waits for calls in
      * flight. The caller can then roll back, and no statement slips in behind it.
@@ -147,7 +138,7 @@ public abstract class SharedLease extends GuardedLease {
     }
 
     /** For a handle that has just let go of this lease. */
-    final void closeHandle(MovableHandle handle) {
+    final void closeHandle(Handle handle) {
         try {
             closeResourcesOf(handle);
         } finally {
@@ -161,17 +152,13 @@ public abstract class SharedLease extends GuardedLease {
     }
 
     /** Whatever cannot be closed now, without waiting for another call, is closed on return. */
-    private void closeResourcesOf(MovableHandle handle) {
+    final void closeResourcesOf(Handle handle) {
         if (!tryEnter()) {
             return;
         }
         try {
             if (callsInFlight() == 1) {
-                physical()
-                        .resources()
-                        .close(
-                                resource -> resource.handle() == handle,
-                                physical().dialect());
+                physical().resources().close(resource -> resource.belongsTo(handle));
             }
         } catch (SQLException e) {
             if (!judge(e)) {

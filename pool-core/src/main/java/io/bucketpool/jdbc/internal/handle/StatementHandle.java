@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What statements of all three kinds do beyond delegating. */
 class StatementHandle extends StatementDelegate {
-    final Statement statement;
+    private final Statement statement;
 
     /** What was prepared, or last added to the batch. */
     private @Nullable String sql;
@@ -57,7 +57,7 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final void addBatch(String added) throws SQLException {
         run(entered -> {
-            Reading entry = entered.physical().statements().note(Objects.toString(added, ""));
+            Reading entry = entered.physical().note(Objects.toString(added, ""));
             statement.addBatch(added);
             batched = batched == null ? entry : batched.then(entry);
             sql = added;
@@ -70,7 +70,7 @@ class StatementHandle extends StatementDelegate {
         if (settings.queryTimeoutSeconds != 0 || timeoutInForce != 0) {
             applyTimeout(settings.queryTimeoutSeconds);
         }
-        Reading reading = lease.physical().statements().note(Objects.toString(given == null ? sql : given, ""));
+        Reading reading = lease.physical().note(Objects.toString(given == null ? sql : given, ""));
         if (batch && batched != null) {
             reading = batched;
             batched = null;
@@ -92,19 +92,24 @@ class StatementHandle extends StatementDelegate {
     final ResultSet wrapResults(ResultSet results) {
         ResultSetHandle wrapped = latest;
         if (wrapped == null || wrapped.target(lease) != results) {
-            wrapped = new ResultSetHandle(handle(), lease, results, this);
+            wrapped = new ResultSetHandle(handle, lease, results, this);
             latest = wrapped;
         }
         return wrapped;
     }
 
     @Override
-    final void closeTarget() throws SQLException {
+    public final Statement targetStatement() {
+        return statement;
+    }
+
+    @Override
+    public final void closeTarget() throws SQLException {
         statement.close();
     }
 
     @Override
-    final boolean isTargetClosed() throws SQLException {
+    public final boolean isTargetClosed() throws SQLException {
         return statement.isClosed();
     }
 

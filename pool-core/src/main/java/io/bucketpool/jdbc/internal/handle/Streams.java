@@ -7,12 +7,50 @@ import java.io.OutputStream;
 import java.io.Reader;
 import java.io.Writer;
 import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A driver's streams, which may talk over the connection, behind the same guard as everything else. */
 final class Streams {
+    /** These streams and large objects hold all of their data, and can neither use a connection nor lead to one. They need no guard. */
+    private static final Set<String> SELF_CONTAINED = Set.of(
+            "java.io.ByteArrayInputStream",
+            "java.io.CharArrayReader",
+            "java.io.StringReader",
+            "com.mysql.cj.jdbc.Blob",
+            "com.mysql.cj.jdbc.Clob",
+            "com.mysql.cj.jdbc.NClob",
+            "org.mariadb.jdbc.MariaDbBlob",
+            "org.mariadb.jdbc.MariaDbClob",
+            "org.postgresql.jdbc.PgSQLXML");
+
     private Streams() {}
 
-    static final class Input extends InputStream {
+    static @Nullable InputStream wrap(Handle handle, GuardedLease lease, @Nullable InputStream value) {
+        return value == null || isSelfContained(value)
+                ? value
+                : new Input(new ChildWrapper(handle, lease, value), value);
+    }
+
+    static @Nullable OutputStream wrap(Handle handle, GuardedLease lease, @Nullable OutputStream value) {
+        return value == null ? null : new Output(new ChildWrapper(handle, lease, value), value);
+    }
+
+    static @Nullable Reader wrap(Handle handle, GuardedLease lease, @Nullable Reader value) {
+        return value == null || isSelfContained(value)
+                ? value
+                : new CharacterInput(new ChildWrapper(handle, lease, value), value);
+    }
+
+    static @Nullable Writer wrap(Handle handle, GuardedLease lease, @Nullable Writer value) {
+        return value == null ? null : new CharacterOutput(new ChildWrapper(handle, lease, value), value);
+    }
+
+    static boolean isSelfContained(Object value) {
+        return SELF_CONTAINED.contains(value.getClass().getName());
+    }
+
+    private static final class Input extends InputStream {
         private final ChildWrapper guard;
         private final InputStream target;
 
@@ -68,7 +106,7 @@ final class Streams {
         }
     }
 
-    static final class Output extends OutputStream {
+    private static final class Output extends OutputStream {
         private final ChildWrapper guard;
         private final OutputStream target;
 
@@ -98,7 +136,7 @@ final class Streams {
         }
     }
 
-    static final class CharacterInput extends Reader {
+    private static final class CharacterInput extends Reader {
         private final ChildWrapper guard;
         private final Reader target;
 
@@ -143,7 +181,7 @@ final class Streams {
         }
     }
 
-    static final class CharacterOutput extends Writer {
+    private static final class CharacterOutput extends Writer {
         private final ChildWrapper guard;
         private final Writer target;
 

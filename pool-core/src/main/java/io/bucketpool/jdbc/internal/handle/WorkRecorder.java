@@ -40,13 +40,13 @@ public final class WorkRecorder {
     private final boolean usualAutoCommit;
 
     /** Null until the borrower's first call. */
-    private @Nullable GuardedLease lease;
+    private @Nullable CallGate<?> lease;
 
     // It outlasts the borrow: the next often runs the same string, and storing a reference costs a GC barrier.
     private String sql = "";
 
     /** The thread of the latest statement, unless that is the lease's owner. */
-    private @Nullable Thread guest;
+    private @Nullable Thread otherThread;
 
     private boolean hasSql;
     private long startedAt = NOT_RUNNING;
@@ -68,8 +68,9 @@ public final class WorkRecorder {
         this.autoCommit = usualAutoCommit;
     }
 
-    public Work read() {
-        GuardedLease current = lease;
+    /** @param unseen whether the borrower has one of the driver's own objects */
+    Work read(boolean unseen) {
+        CallGate<?> current = lease;
         if (current == null) {
             return new Work(Activity.IDLE, 0, "", null, false);
         }
@@ -81,27 +82,22 @@ public final class WorkRecorder {
                     Activity.RUNNING,
                     started == NOT_RUNNING ? lastCallAt : started,
                     shown,
-                    Objects.requireNonNullElse(guest, current.owner()),
+                    Objects.requireNonNullElse(otherThread, current.owner()),
                     false);
         }
-        return new Work(
-                inTransaction ? Activity.IN_TRANSACTION : Activity.IDLE,
-                lastCallAt,
-                shown,
-                null,
-                current.physical().isExposed());
+        return new Work(inTransaction ? Activity.IN_TRANSACTION : Activity.IDLE, lastCallAt, shown, null, unseen);
     }
 
     /** Returns whether the call has ended. Drivers ignore a cancel during some calls, such as a commit or a fetch. */
-    public boolean cancel(BooleanSupplier isSameBorrow) {
-        GuardedLease current = lease;
+    boolean cancel(BooleanSupplier isSameBorrow, Runnable cancelStatements) {
+        CallGate<?> current = lease;
         long before = lastCallAt;
         long deadline = System.nanoTime() + CANCEL_WAIT.toNanos();
         // Asked after the lease was read, so that cannot be a later borrow's.
         return current != null
                 && isSameBorrow.getAsBoolean()
                 && TimedCall.succeeds(CANCEL_WAIT, () -> {
-                    sendCancel(current);
+                    sendCancel(current, cancelStatements);
                     while (current.callsInFlight() > 0 && lastCallAt == before) {
                         if (deadline - System.nanoTime() < 0) {
                             return false;
@@ -113,10 +109,10 @@ public final class WorkRecorder {
     }
 
     /** It enters like any call, so however late it arrives, the connection has not been lent again. */
-    private void sendCancel(GuardedLease current) {
+    private static void sendCancel(CallGate<?> current, Runnable cancelStatements) {
         if (current.tryEnter()) {
             try {
-                current.physical().resources().cancelStatements(dialect.oneCancelsAll());
+                cancelStatements.run();
             } finally {
                 current.leave();
             }
@@ -127,12 +123,12 @@ public final class WorkRecorder {
         return pool.settings();
     }
 
-    void firstCall(GuardedLease first) {
+    void firstCall(CallGate<?> first) {
         lease = first;
     }
 
     @Nullable
-    GuardedLease lease() {
+    CallGate<?> lease() {
         return lease;
     }
 
@@ -162,7 +158,7 @@ public final class WorkRecorder {
     }
 
     void statementBegins(Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
-        guest = notTheOwner;
+        otherThread = notTheOwner;
         if (statement.has(Trait.TURNS_AUTOCOMMIT_OFF) || statement.has(Trait.TURNS_AUTOCOMMIT_ON)) {
             autoCommit = statement.has(Trait.TURNS_AUTOCOMMIT_ON);
         }
@@ -213,7 +209,7 @@ public final class WorkRecorder {
             sql = "";
         }
         lease = null;
-        guest = null;
+        otherThread = null;
         hasSql = false;
         autoCommit = usualAutoCommit;
         inTransaction = false;

@@ -98,7 +98,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         sound.forEach(connection -> silent.put(SessionSurvey.addressOf(connection.link()), false));
         return waiting.stream()
                 .map(connection -> {
-                    Work work = connector.work(connection);
+                    Work work = connection.work();
                     CallProgress.Since moved = progress.lastLook(connection, work.thread());
                     if (moved == CallProgress.Since.MOVED) {
                         return Sighting.FINE;

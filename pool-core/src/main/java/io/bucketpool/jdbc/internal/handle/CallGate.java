@@ -1,0 +1,151 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.internal.function.Fields;
+import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.internal.lending.SlotLease;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lease that counts the calls on its connection.
+ *
+ * <p>Every call to the driver passes a gate: it counts itself as in flight, and then reads the bits that bar new calls. A
+ * close sets its bit and then reads the counts, so either the call is refused or the close sees it. The connection is returned
+ * only when no call is in flight, which is why none can reach a connection that has gone to the next borrower.
+ *
+ * <p>Nearly all calls come from the <i>owner</i>, the thread that borrowed. It has a count of its own, which needs no
+ * atomic step.
+ */
+public abstract class CallGate<C> extends SlotLease<C> {
+    private static final int CLOSED = 1 << 30;
+    private static final int FENCED = 1 << 29;
+    private static final int CALLS = FENCED - 1;
+    private static final VarHandle GATE = Fields.handle(MethodHandles.lookup(), "gate", int.class);
+    private static final VarHandle OWNERS_CALLS = Fields.handle(MethodHandles.lookup(), "ownersCalls", int.class);
+    private static final VarHandle LONE = Fields.handle(MethodHandles.lookup(), "lone", OpenResource.class);
+
+    /** The bits, and the calls in flight of all threads but the owner. */
+    private volatile int gate;
+
+    private final Thread owner = Thread.currentThread();
+
+    /** Only the owner writes it. */
+    private volatile int ownersCalls;
+
+    /** Most borrowers have one statement open at a time. Only the owner puts one here, so that needs no lock. */
+    private volatile @Nullable OpenResource lone;
+
+    protected CallGate(Lender<C> lender) throws BorrowException, InterruptedException {
+        super(lender);
+    }
+
+    /** False once closed or aborted. */
+    @Override
+    public final boolean isOpen() {
+        return (gate & CLOSED) == 0 && super.isOpen();
+    }
+
+    /** Bars new calls for good. False if that has been done before. */
+    protected final boolean closeGate() {
+        return ((int) GATE.getAndBitwiseOr(this, CLOSED) & CLOSED) == 0;
+    }
+
+    protected final boolean isGateClosed() {
+        return (gate & CLOSED) != 0;
+    }
+
+    /** Whether the pool still counts the connection as lent, as it does until the calls in flight have ended. */
+    protected final boolean isStillLent() {
+        return super.isOpen();
+    }
+
+    final Thread owner() {
+        return owner;
+    }
+
+    final boolean isOwners() {
+        return Thread.currentThread() == owner;
+    }
+
+    final @Nullable OpenResource lone() {
+        return lone;
+    }
+
+    /** False if the resource must be kept elsewhere. */
+    final boolean keepLone(OpenResource resource) {
+        boolean room = isOwners() && lone == null;
+        if (room) {
+            LONE.setRelease(this, resource);
+        }
+        return room;
+    }
+
+    final boolean dropLone(OpenResource resource) {
+        if (lone == resource && isOwners()) {
+            LONE.setRelease(this, (OpenResource) null);
+            return true;
+        }
+        return LONE.compareAndSet(this, resource, (OpenResource) null);
+    }
+
+    final boolean tryEnter() {
+        if (isOwners()) {
+            int before = ownersCalls;
+            OWNERS_CALLS.setVolatile(this, before + 1);
+            if (gate <= CALLS && super.isOpen()) {
+                return true;
+            }
+            OWNERS_CALLS.setRelease(this, before);
+            return false;
+        }
+        int seen;
+        do {
+            seen = gate;
+            if (seen > CALLS || !super.isOpen()) {
+                return false;
+            }
+        } while (!GATE.weakCompareAndSet(this, seen, seen + 1));
+        return true;
+    }
+
+    /** Ends a call that {@link #tryEnter} has let in. */
+    final void endCall() {
+        if (isOwners()) {
+            OWNERS_CALLS.setRelease(this, ownersCalls - 1);
+        } else {
+            leave();
+        }
+    }
+
+    /** Ends a fence, or a call that is neither the borrower's nor on the owner's thread. */
+    final void leave() {
+        GATE.getAndAdd(this, -1);
+    }
+
+    /** Bars new calls and enters, as one step, for a caller that must {@link #leave}. False if the lease is closed. */
+    final boolean enterAndFence() {
+        int seen;
+        do {
+            seen = gate;
+            if ((seen & CLOSED) != 0) {
+                return false;
+            }
+        } while (!GATE.weakCompareAndSet(this, seen, (seen | FENCED) + 1));
+        return true;
+    }
+
+    /** An unordered read, so only a close on this thread is sure to be seen. */
+    final boolean looksClosed() {
+        return (int) GATE.get(this) > CALLS;
+    }
+
+    final void clearFence() {
+        GATE.getAndBitwiseAnd(this, ~FENCED);
+    }
+
+    final int callsInFlight() {
+        return (gate & CALLS) + ownersCalls;
+    }
+}

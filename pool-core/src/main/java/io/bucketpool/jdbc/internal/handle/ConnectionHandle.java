@@ -1,0 +1,234 @@
+package io.bucketpool.jdbc.internal.handle;
+
+import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.function.Call;
+import java.sql.Connection;
+import java.sql.SQLClientInfoException;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.ShardingKey;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What a connection does beyond delegating. */
+public interface ConnectionHandle extends ConnectionDelegate {
+
+    /** A broken connection is not closed, or callers that ask before closing would leak it. */
+    @Override
+    default boolean isClosed() {
+        GuardedLease current = lease();
+        return current == null || !current.isOpen();
+    }
+
+    @Override
+    default void abort(@Nullable Executor executor) throws SQLException {
+        if (executor == null) {
+            throw new SQLException("abort needs an executor");
+        }
+        GuardedLease current = lease();
+        if (current != null && current.isOpen()) {
+            current.abort();
+        }
+        close();
+    }
+
+    @Override
+    default boolean isValid(int seconds) throws SQLException {
+        if (seconds < 0) {
+            throw new SQLException("The timeout must not be negative, but is " + seconds);
+        }
+        try {
+            return call(entered -> {
+                boolean valid = entered.driver().isValid(seconds);
+                if (!valid) {
+                    entered.markBroken();
+                }
+                return valid;
+            });
+        } catch (SQLException refused) {
+            return false;
+        }
+    }
+
+    /** Does nothing: the pool tells the driver where requests begin and end. */
+    @Override
+    default void beginRequest() {}
+
+    /** Does nothing, like {@link #beginRequest}. */
+    @Override
+    default void endRequest() {}
+
+    @Override
+    default void commit() throws SQLException {
+        run(entered -> {
+            entered.refuseIfEnlisted("commit()");
+            entered.beforeOwnEnd(true);
+            entered.settle(1, Connection::commit);
+            entered.endOwnTransaction(true);
+        });
+    }
+
+    @Override
+    default void rollback() throws SQLException {
+        run(entered -> {
+            entered.refuseIfEnlisted("rollback()");
+            entered.beforeOwnEnd(false);
+            entered.settle(1, Connection::rollback);
+            entered.endOwnTransaction(false);
+        });
+    }
+
+    @Override
+    default void setAutoCommit(boolean autoCommit) throws SQLException {
+        run(entered -> {
+            if (autoCommit) {
+                entered.refuseIfEnlisted("setAutoCommit(true)");
+            }
+            if (autoCommit && !entered.driver().getAutoCommit()) {
+                try {
+                    entered.beforeOwnEnd(true);
+                } catch (SQLTransactionRollbackException rolledBack) {
+                    // Cleanup code may swallow this, and what it writes next must not wait for a commit.
+                    switchAutoCommit(entered, true);
+                    throw rolledBack;
+                }
+            }
+            switchAutoCommit(entered, autoCommit);
+            if (autoCommit) {
+                entered.endOwnTransaction(true);
+            }
+        });
+    }
+
+    @Override
+    default void setReadOnly(boolean readOnly) throws SQLException {
+        change(ConnectionProperty.READ_ONLY, entered -> {
+            entered.driver().setReadOnly(readOnly);
+            entered.physical().readOnly().setMeant(readOnly);
+        });
+    }
+
+    @Override
+    default void setTransactionIsolation(int level) throws SQLException {
+        change(ConnectionProperty.ISOLATION, entered -> {
+            if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
+                entered.driver().setTransactionIsolation(level);
+            } else if (level != entered.driver().getTransactionIsolation()) {
+                entered.refuseIfEnlisted("setTransactionIsolation, which would commit the work so far,");
+            }
+        });
+    }
+
+    @Override
+    default void setCatalog(String catalog) throws SQLException {
+        change(ConnectionProperty.CATALOG, entered -> entered.driver().setCatalog(catalog));
+    }
+
+    @Override
+    default void setSchema(String schema) throws SQLException {
+        change(ConnectionProperty.SCHEMA, entered -> entered.driver().setSchema(schema));
+    }
+
+    @Override
+    default void setHoldability(int holdability) throws SQLException {
+        change(ConnectionProperty.HOLDABILITY, entered -> entered.driver().setHoldability(holdability));
+    }
+
+    @Override
+    default void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+        // The driver gets a direct executor: on the caller's, the change could land after the reset.
+        Executor direct = executor == null ? null : Runnable::run;
+        change(ConnectionProperty.NETWORK_TIMEOUT, entered -> entered.driver().setNetworkTimeout(direct, millis));
+    }
+
+    // Drivers keep and hand out these maps as they are, so only copies cross in either direction.
+
+    @Override
+    default Map<String, Class<?>> getTypeMap() throws SQLException {
+        return call(entered -> ConnectionProperty.copy(entered.driver().getTypeMap()));
+    }
+
+    @Override
+    default void setTypeMap(Map<String, Class<?>> map) throws SQLException {
+        change(
+                ConnectionProperty.TYPE_MAP,
+                entered -> entered.driver().setTypeMap(map == null ? null : ConnectionProperty.copy(map)));
+    }
+
+    @Override
+    default Properties getClientInfo() throws SQLException {
+        return call(entered -> ConnectionProperty.copy(entered.driver().getClientInfo()));
+    }
+
+    @Override
+    default void setClientInfo(Properties properties) throws SQLClientInfoException {
+        changeClientInfo(entered -> entered.driver().setClientInfo(ConnectionProperty.copy(properties)));
+    }
+
+    @Override
+    default void setClientInfo(String name, String value) throws SQLClientInfoException {
+        changeClientInfo(entered -> entered.driver().setClientInfo(name, value));
+    }
+
+    @Override
+    default void setShardingKey(ShardingKey key) throws SQLException {
+        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key));
+    }
+
+    @Override
+    default void setShardingKey(ShardingKey key, ShardingKey superKey) throws SQLException {
+        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key, superKey));
+    }
+
+    @Override
+    default boolean setShardingKeyIfValid(ShardingKey key, int seconds) throws SQLException {
+        return changeAndGet(
+                ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKeyIfValid(key, seconds));
+    }
+
+    @Override
+    default boolean setShardingKeyIfValid(ShardingKey key, ShardingKey superKey, int seconds) throws SQLException {
+        return changeAndGet(
+                ConnectionProperty.SHARDING_KEY,
+                entered -> entered.driver().setShardingKeyIfValid(key, superKey, seconds));
+    }
+
+    private static void switchAutoCommit(GuardedLease entered, boolean on) throws SQLException {
+        entered.driver().setAutoCommit(on);
+        if (!entered.isEnlisted()) {
+            entered.physical().recorder().setAutoCommit(on);
+        }
+    }
+
+    private void change(ConnectionProperty property, Action<GuardedLease, SQLException> setter) throws SQLException {
+        changeAndGet(property, entered -> {
+            setter.on(entered);
+            return true;
+        });
+    }
+
+    private boolean changeAndGet(ConnectionProperty property, Call<GuardedLease, Boolean, SQLException> setter)
+            throws SQLException {
+        return call(entered -> {
+            // Marked first, since a setter that fails may have done half its work.
+            entered.physical().changed(property);
+            boolean result = setter.on(entered);
+            if (!entered.physical().canRestore(property)) {
+                entered.spoil("the driver cannot restore the connection's " + property);
+            }
+            return result;
+        });
+    }
+
+    private void changeClientInfo(Action<GuardedLease, SQLException> setter) throws SQLClientInfoException {
+        try {
+            change(ConnectionProperty.CLIENT_INFO, setter);
+        } catch (SQLClientInfoException e) {
+            throw e;
+        } catch (SQLException e) {
+            throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
+        }
+    }
+}
