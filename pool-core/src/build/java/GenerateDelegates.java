@@ -107,12 +107,12 @@ public final class GenerateDelegates {
                 }
             """;
 
-    private static final String FREE_READ = """
-            if (readsFreely()) {
+    private static final String UNCOUNTED_READ = """
+            if (readsUncounted()) {
                         try {
                             %s;
                         } catch (java.sql.SQLException e) {
-                            throw failedFreely(e);
+                            throw failedUncounted(e);
                         }
                     }
                    \s\
@@ -219,7 +219,7 @@ public final class GenerateDelegates {
                     && READS_VALUE.matcher(method.getName()).matches();
             return GUARDED.formatted(
                     head,
-                    readsValue ? FREE_READ.formatted(body(method)) : "",
+                    readsValue ? UNCOUNTED_READ.formatted(body(method)) : "",
                     body(method),
                     runsStatement(method) ? "exitStatement" : "exit");
         }

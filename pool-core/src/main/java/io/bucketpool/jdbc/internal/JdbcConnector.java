@@ -30,11 +30,11 @@ import io.bucketpool.jdbc.internal.fleet.DeadHosts;
 import io.bucketpool.jdbc.internal.fleet.JdbcLocks;
 import io.bucketpool.jdbc.internal.fleet.LockSql;
 import io.bucketpool.jdbc.internal.fleet.SessionMarker;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.opening.LoginChecks;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.silence.JdbcLookout;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -321,7 +321,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         Credentials current = null;
         try {
             current = credentials.read();
-            secrets.addPassing(current.password());
+            secrets.addTemporary(current.password());
             dialling.run();
             return database.connect(node, current, timeout);
         } catch (SQLException e) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.MariaDb;
 import io.bucketpool.testing.jdbc.Pools;
@@ -114,7 +113,7 @@ class MariaDbTest extends MySqlFamilyContract {
                 handle.createStatement();
             }
             int before = Integer.parseInt(query(outside, logins));
-            assertThat(Inside.cancelStatements(lease.physical(), Duration.ofSeconds(30)))
+            assertThat(lease.physical().cancelStatements(Duration.ofSeconds(30)))
                     .isTrue();
             assertThat(Integer.parseInt(query(outside, logins))).isEqualTo(before + 1);
         }

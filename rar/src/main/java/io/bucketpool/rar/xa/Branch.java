@@ -7,7 +7,7 @@ import static javax.transaction.xa.XAResource.XA_OK;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.rar.lease.Enlistment;
 import io.bucketpool.rar.lease.TransactionalLease;

@@ -7,7 +7,7 @@ import static javax.transaction.xa.XAException.XA_HEURHAZ;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
 import io.bucketpool.rar.xa.RecoveryScan.NodeKind;

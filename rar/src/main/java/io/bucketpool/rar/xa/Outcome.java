@@ -1,6 +1,6 @@
 package io.bucketpool.rar.xa;
 
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;

@@ -1,7 +1,7 @@
 package io.bucketpool.rar.xa;
 
 import io.bucketpool.jdbc.internal.calls.Errors;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.SQLException;
 import java.util.List;
 import javax.transaction.xa.XAException;

@@ -8,7 +8,7 @@ import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.rar.server.ServerQuirks;
 import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
 import java.lang.System.Logger.Level;

@@ -12,7 +12,7 @@ import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
 import java.time.Duration;
 import java.util.Map;

@@ -26,7 +26,7 @@ public final class Secrets {
     private static final int MOST_COPIED = 64;
 
     /** As many as there can be connects under way. */
-    private static final int MOST_PASSING = 1_024;
+    private static final int MOST_TEMPORARY = 1_024;
 
     private static final String NAME = "[\\w.-]*(?:password|passwd|passphrase|pwd|secret|token|credential|key)[\\w.-]*";
 
@@ -51,7 +51,7 @@ public final class Secrets {
             Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
 
     @GuardedBy("this")
-    private final Deque<String> passing = new ArrayDeque<>();
+    private final Deque<String> temporary = new ArrayDeque<>();
 
     public Secrets(String url, Map<String, String> driverProperties, @Nullable String password) {
         add(password);
@@ -79,12 +79,12 @@ public final class Secrets {
     }
 
     /** For a password that was read for one connect. Only the latest are kept, since each token of a cloud is new. */
-    public synchronized void addPassing(@Nullable String secret) {
+    public synchronized void addTemporary(@Nullable String secret) {
         if (secret != null && !known.contains(secret) && !secret.isBlank()) {
             add(secret);
-            passing.addLast(secret);
-            if (passing.size() > MOST_PASSING) {
-                String old = passing.removeFirst();
+            temporary.addLast(secret);
+            if (temporary.size() > MOST_TEMPORARY) {
+                String old = temporary.removeFirst();
                 known.remove(old);
                 known.remove(URLEncoder.encode(old, UTF_8));
             }

@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
+import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
 import java.sql.Connection;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
@@ -65,7 +66,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
         run(entered -> {
             entered.refuseIfEnlisted("commit()");
             entered.beforeOwnEnd(true);
-            entered.settle(1, Connection::commit);
+            entered.endTransaction(1, Connection::commit);
             entered.endOwnTransaction(true);
         });
     }
@@ -75,7 +76,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
         run(entered -> {
             entered.refuseIfEnlisted("rollback()");
             entered.beforeOwnEnd(false);
-            entered.settle(1, Connection::rollback);
+            entered.endTransaction(1, Connection::rollback);
             entered.endOwnTransaction(false);
         });
     }
@@ -216,7 +217,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
             entered.physical().changed(property);
             boolean result = setter.on(entered);
             if (!entered.physical().canRestore(property)) {
-                entered.spoil("the driver cannot restore the connection's " + property);
+                entered.retireBecause("the driver cannot restore the connection's " + property);
             }
             return result;
         });

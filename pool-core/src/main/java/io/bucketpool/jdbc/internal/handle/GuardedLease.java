@@ -7,6 +7,9 @@ import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
+import io.bucketpool.jdbc.internal.physical.CallGate;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
+import io.bucketpool.jdbc.internal.physical.WorkRecorder;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
@@ -87,23 +90,23 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         }
         if (!physical.readOnly().isMeant() && Errors.anyMatch(error, physical.dialect()::isReadOnlyRefusal)) {
             physical.refusedWrite();
-            spoil("the database refused a write as read-only");
+            retireBecause("the database refused a write as read-only");
         }
         return false;
     }
 
     /** Has the connection replaced on return, and tells operators why if that keeps happening. */
-    final void spoil(String reason) {
+    final void retireBecause(String reason) {
         if (isStillLent()) {
-            physical.spoil(reason);
+            physical.retireBecause(reason);
             retire();
         }
     }
 
     /** Commits or rolls back. If no other call runs beside this one or follows it, the reset has nothing to roll back. */
-    final void settle(int ownCalls, Action<Connection, SQLException> end) throws SQLException {
+    final void endTransaction(int ownCalls, Action<Connection, SQLException> end) throws SQLException {
         WorkRecorder recorder = physical.recorder();
-        recorder.setSettled(true);
+        recorder.setEndedLast(true);
         boolean sure = callsInFlight() == ownCalls;
         boolean ended = false;
         try {
@@ -112,7 +115,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
             ended = true;
         } finally {
             if (!sure || !ended) {
-                recorder.setSettled(false);
+                recorder.setEndedLast(false);
             }
         }
     }

@@ -2,6 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.SQLException;
 
 /** The handle outside a server. It is its own lease, so a borrow allocates nothing else. */

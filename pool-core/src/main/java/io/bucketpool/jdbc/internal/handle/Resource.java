@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.physical.OpenResource;
+import io.bucketpool.jdbc.internal.physical.UncountedReads;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +13,7 @@ abstract class Resource extends ChildWrapper implements OpenResource {
 
     /** The lease's owner, while it may read this result's plain values past the gate. See {@link UncountedReads}. */
     @Nullable
-    Thread freeReader;
+    Thread uncountedReader;
 
     Resource(Handle handle, GuardedLease lease, Object target) {
         super(handle, lease, target);
@@ -23,12 +25,12 @@ abstract class Resource extends ChildWrapper implements OpenResource {
                 Reading.ROW_CHANGE, batch, lease.physical().recorder().settings());
     }
 
-    final boolean readsFreely() {
-        return freeReader == Thread.currentThread() && !lease.looksClosed();
+    final boolean readsUncounted() {
+        return uncountedReader == Thread.currentThread() && !lease.looksClosed();
     }
 
     /** For the error of a read that passed no gate. Judging it may call the driver, so that does. */
-    final SQLException failedFreely(SQLException error) {
+    final SQLException failedUncounted(SQLException error) {
         if (!tryEnter()) {
             return lease.refusal();
         }

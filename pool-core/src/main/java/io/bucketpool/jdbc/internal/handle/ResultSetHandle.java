@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.physical.UncountedReads;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -24,13 +25,13 @@ final class ResultSetHandle extends ResultSetDelegate {
         try {
             boolean found = results.next();
             if (!found) {
-                endFreeReads();
+                endUncountedReads();
             } else if (++rows == UncountedReads.FROM_ROW
-                    && freeReader == null
+                    && uncountedReader == null
                     && handle == lease
                     && lease.isOwners()
-                    && lease.physical().freeReads().admit()) {
-                freeReader = Thread.currentThread();
+                    && lease.physical().uncountedReads().admit()) {
+                uncountedReader = Thread.currentThread();
             }
             return found;
         } catch (SQLException e) {
@@ -53,7 +54,7 @@ final class ResultSetHandle extends ResultSetDelegate {
 
     @Override
     public void closeTarget() throws SQLException {
-        endFreeReads();
+        endUncountedReads();
         results.close();
     }
 
@@ -62,10 +63,10 @@ final class ResultSetHandle extends ResultSetDelegate {
         return results.isClosed();
     }
 
-    private void endFreeReads() {
-        if (freeReader == Thread.currentThread()) {
-            freeReader = null;
-            lease.physical().freeReads().resultEnded();
+    private void endUncountedReads() {
+        if (uncountedReader == Thread.currentThread()) {
+            uncountedReader = null;
+            lease.physical().uncountedReads().resultEnded();
         }
     }
 }

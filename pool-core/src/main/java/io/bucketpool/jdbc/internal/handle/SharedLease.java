@@ -3,6 +3,7 @@ package io.bucketpool.jdbc.internal.handle;
 import io.bucketpool.BorrowException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.internal.function.Action;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -89,7 +90,7 @@ public abstract class SharedLease extends GuardedLease {
 
     /** Commits or rolls back the server's local transaction, past the gate. The caller keeps the lease from closing. */
     public final void endLocalTransaction(Action<Connection, SQLException> end) throws SQLException {
-        settle(0, end);
+        endTransaction(0, end);
     }
 
     /**

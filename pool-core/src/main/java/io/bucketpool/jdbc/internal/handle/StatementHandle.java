@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
 import io.bucketpool.jdbc.internal.sql.Reading;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Properties;
 
 /**
- * What a wipe needs of the driver of MariaDB or MySQL. Their public resets will not do: one needs an option and loses the
+ * What a reset needs of the driver of MariaDB or MySQL. Their public resets will not do: one needs an option and loses the
  * character set, and the other leaves statements in its cache that the server has dropped.
  *
  * @param reset sends the protocol's reset, and has the driver forget the statements that it prepared

@@ -20,7 +20,7 @@ final class PostgresReset implements Reset {
             + " AND name NOT IN ('transaction_isolation', 'transaction_read_only', 'transaction_deferrable')";
 
     /** The settings go first, so that a borrower's timeout does not end the rest. */
-    private static final String WIPE =
+    private static final String RESET =
             "RESET ALL; SET SESSION AUTHORIZATION DEFAULT; RESET ROLE; CLOSE ALL; UNLISTEN *;"
                     + " DISCARD SEQUENCES; DISCARD TEMP;"
                     + " SELECT EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE from_sql),"
@@ -46,12 +46,12 @@ final class PostgresReset implements Reset {
                 namesAndValues.addAll(List.of(settings.getString(1), settings.getString(2)));
             }
         }
-        sql = WIPE + ", pg_catalog.set_config(?, ?, false)".repeat(namesAndValues.size() / 2);
+        sql = RESET + ", pg_catalog.set_config(?, ?, false)".repeat(namesAndValues.size() / 2);
     }
 
     @Override
     public boolean run(boolean cacheIsOutdated) throws SQLException {
-        if (wipeAndFindPrepared() || cacheIsOutdated) {
+        if (resetAndFindPrepared() || cacheIsOutdated) {
             // The driver sees this, and prepares its own again.
             Queries.execute(connection, "DEALLOCATE ALL");
         }
@@ -65,17 +65,17 @@ final class PostgresReset implements Reset {
         return Queries.query(connection, HOLDS_LOCK) != null;
     }
 
-    private boolean wipeAndFindPrepared() throws SQLException {
-        try (PreparedStatement wipe = connection.prepareStatement(sql)) {
-            wipe.setDouble(1, ThreadLocalRandom.current().nextDouble(-1, 1));
+    private boolean resetAndFindPrepared() throws SQLException {
+        try (PreparedStatement reset = connection.prepareStatement(sql)) {
+            reset.setDouble(1, ThreadLocalRandom.current().nextDouble(-1, 1));
             for (int i = 0; i < namesAndValues.size(); i++) {
-                wipe.setString(i + 2, namesAndValues.get(i));
+                reset.setString(i + 2, namesAndValues.get(i));
             }
-            boolean atRows = wipe.execute();
-            while (!atRows && wipe.getUpdateCount() >= 0) {
-                atRows = wipe.getMoreResults();
+            boolean atRows = reset.execute();
+            while (!atRows && reset.getUpdateCount() >= 0) {
+                atRows = reset.getMoreResults();
             }
-            ResultSet row = wipe.getResultSet();
+            ResultSet row = reset.getResultSet();
             return row.next() && row.getBoolean(1);
         }
     }

@@ -20,8 +20,8 @@ public final class Session {
     private final ResetLog log;
     private final Supplier<Sessions.Owner> findOwner;
     private Sessions.Owner owner = Sessions.Owner.UNKNOWN;
-    private Reset wipe = Reset.IMPOSSIBLE;
-    private String whyNoWipe = "";
+    private Reset reset = Reset.IMPOSSIBLE;
+    private String whyNoReset = "";
     private boolean hasOwnTables;
 
     /** Null while the borrower has changed nothing. A borrower's threads may run statements side by side. */
@@ -73,7 +73,7 @@ public final class Session {
             return;
         }
         try {
-            wipe = switch (dialect.syntax()) {
+            reset = switch (dialect.syntax()) {
                 case POSTGRESQL -> new PostgresReset(connection);
                 case MYSQL -> MySqlReset.of(connection);
                 case H2 -> new H2Reset(connection);
@@ -84,7 +84,7 @@ public final class Session {
                 throw (SQLException) e;
             }
             // Another database speaks this protocol, or the driver is not as we know it. Changed sessions are replaced.
-            whyNoWipe = ", since the pool could not prepare a reset: " + e;
+            whyNoReset = ", since the pool could not prepare a reset: " + e;
         }
     }
 
@@ -111,7 +111,7 @@ public final class Session {
 
     /** Has the session reset after a returnSql that may change it, if that can be done in place. */
     public synchronized void noteReturnSql() {
-        if (!wipe.equals(Reset.IMPOSSIBLE)) {
+        if (!reset.equals(Reset.IMPOSSIBLE)) {
             noteOther("(returnSql)");
         }
     }
@@ -139,9 +139,9 @@ public final class Session {
             // The question costs a round trip, so a function is asked about ever more rarely.
             reportIfLocked(cause);
         }
-        if (done.lastingSql != null || (done.unseen && !wipe.isThorough()) || !wipe.run(done.outdatesCache)) {
+        if (done.lastingSql != null || (done.unseen && !reset.isThorough()) || !reset.run(done.outdatesCache)) {
             throw new NotReusable("only a new connection gives a new session after "
-                    + (done.lastingSql == null ? cause : mask(done.lastingSql)) + whyNoWipe);
+                    + (done.lastingSql == null ? cause : mask(done.lastingSql)) + whyNoReset);
         }
     }
 
@@ -176,7 +176,7 @@ public final class Session {
     }
 
     private void reportIfLocked(String shownSql) throws SQLException {
-        if (log.wouldReportLock(shownSql) && wipe.holdsLock()) {
+        if (log.wouldReportLock(shownSql) && reset.holdsLock()) {
             log.lockEnded(shownSql);
         }
     }

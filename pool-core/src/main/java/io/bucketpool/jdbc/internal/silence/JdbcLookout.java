@@ -11,8 +11,8 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.LoginNotTried;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
 import io.bucketpool.jdbc.internal.driver.Drivers;
-import io.bucketpool.jdbc.internal.handle.PhysicalConnection;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
+import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -34,28 +34,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JdbcLookout implements Lookout<PhysicalConnection> {
     /** MariaDB and MySQL block a host after 100 connects in a row with no login, and it may have several pools. */
-    private static final int MOST_KNOCKS = 20;
+    private static final int MOST_PROBES = 20;
 
     private final DatabaseConnector<PhysicalConnection> connector;
-    private final Door door;
+    private final Logins logins;
 
     /** False if the user's socket factory may know a way to the database that a plain socket does not. */
     private final boolean plainSockets;
 
     private final Map<PhysicalConnection, Keepalive> keepalives = new ConcurrentHashMap<>();
     private final CallProgress progress = new CallProgress();
-    private final Map<InetSocketAddress, Integer> knocksSinceLogin = new ConcurrentHashMap<>();
+    private final Map<InetSocketAddress, Integer> probesSinceLogin = new ConcurrentHashMap<>();
 
-    /** By node, the visit that the last look gave up waiting for. */
+    /** By node, the survey that the last look gave up waiting for. */
     private final Map<Integer, Late> late = new ConcurrentHashMap<>();
 
     /** Logs in to a node. */
-    public interface Door {
+    public interface Logins {
         /** Runs {@code dialling} once it has the password, since a store that hangs says nothing of the database. */
         DriverConnection open(int node, Duration timeout, Runnable dialling) throws SQLException;
     }
 
-    private record Late(FutureTask<SessionSurvey> visit, AtomicBoolean dialled, long giveUpAt) {}
+    private record Late(FutureTask<SessionSurvey> survey, AtomicBoolean dialled, long giveUpAt) {}
 
     /** What came of the login. */
     private enum Reply {
@@ -66,19 +66,19 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         UNCLEAR
     }
 
-    private record Outcome(Reply reply, @Nullable SessionSurvey visit) {}
+    private record Outcome(Reply reply, @Nullable SessionSurvey survey) {}
 
-    public JdbcLookout(DatabaseConnector<PhysicalConnection> connector, JdbcSettings.Source source, Door door) {
+    public JdbcLookout(DatabaseConnector<PhysicalConnection> connector, JdbcSettings.Source source, Logins logins) {
         this.connector = connector;
-        this.door = door;
+        this.logins = logins;
         this.plainSockets = !Drivers.isGiven(source, "socketFactory") && !Drivers.isGiven(source, "socksProxy");
     }
 
     /** Call this for each new connection. */
     public void loggedIn(DriverConnection link) {
-        InetSocketAddress address = knocksSinceLogin.isEmpty() ? null : SessionSurvey.addressOf(link);
+        InetSocketAddress address = probesSinceLogin.isEmpty() ? null : SessionSurvey.addressOf(link);
         if (address != null) {
-            knocksSinceLogin.remove(address);
+            probesSinceLogin.remove(address);
         }
     }
 
@@ -93,7 +93,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         }
         Duration half = patience.dividedBy(2);
         Outcome outcome =
-                visit(node, waiting.stream().map(PhysicalConnection::link).toList(), half);
+                survey(node, waiting.stream().map(PhysicalConnection::link).toList(), half);
         Map<@Nullable InetSocketAddress, Boolean> silent = new HashMap<>();
         sound.forEach(connection -> silent.put(SessionSurvey.addressOf(connection.link()), false));
         return waiting.stream()
@@ -103,9 +103,9 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                     if (moved == CallProgress.Since.MOVED) {
                         return Sighting.FINE;
                     }
-                    Protocol.SessionState session = outcome.visit() == null
+                    Protocol.SessionState session = outcome.survey() == null
                             ? null
-                            : outcome.visit().sessions().get(connection.link());
+                            : outcome.survey().sessions().get(connection.link());
                     if (session != null) {
                         return isLost(session, work, moved) ? Sighting.LOST : Sighting.FINE;
                     }
@@ -152,53 +152,53 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
             return !SocketProbe.isAnswered(address, protocol, patience);
         }
         boolean elsewhere =
-                outcome.visit() != null && !address.equals(outcome.visit().address());
+                outcome.survey() != null && !address.equals(outcome.survey().address());
         if (!plainSockets
                 || (outcome.reply() == Reply.ANSWERED && !elsewhere)
-                || knocksSinceLogin.getOrDefault(address, 0) >= MOST_KNOCKS) {
+                || probesSinceLogin.getOrDefault(address, 0) >= MOST_PROBES) {
             return false;
         }
         boolean answered = SocketProbe.isAnswered(address, protocol, patience);
         if (answered && protocol.isMySqlFamily()) {
-            knocksSinceLogin.merge(address, 1, Integer::sum);
+            probesSinceLogin.merge(address, 1, Integer::sum);
         }
         return !answered;
     }
 
-    /** One visit to a node runs at a time, unless the driver has outstayed its limit. */
-    private Outcome visit(int node, List<DriverConnection> waiting, Duration patience) {
+    /** One survey to a node runs at a time, unless the driver has outstayed its limit. */
+    private Outcome survey(int node, List<DriverConnection> waiting, Duration patience) {
         Late earlier = late.get(node);
         long now = System.nanoTime();
-        if (earlier != null && !earlier.visit().isDone() && !earlier.dialled().get()) {
+        if (earlier != null && !earlier.survey().isDone() && !earlier.dialled().get()) {
             return new Outcome(Reply.UNCLEAR, null);
         }
-        if (earlier != null && !earlier.visit().isDone() && earlier.giveUpAt() - now > 0) {
+        if (earlier != null && !earlier.survey().isDone() && earlier.giveUpAt() - now > 0) {
             return new Outcome(Reply.NONE, null);
         }
         late.remove(node);
         // A database that answers late is slow, and not silent. What it said is stale, though.
         boolean slow = earlier != null
                 && earlier.giveUpAt() + 2 * patience.toNanos() - now > 0
-                && await(earlier.visit(), Duration.ZERO).reply() == Reply.ANSWERED;
+                && await(earlier.survey(), Duration.ZERO).reply() == Reply.ANSWERED;
         Duration limit = DriverConnection.silenceLimit(patience);
         AtomicBoolean dialled = new AtomicBoolean();
-        FutureTask<SessionSurvey> visit = new FutureTask<>(() -> {
-            try (DriverConnection second = door.open(node, limit, () -> dialled.set(true))) {
+        FutureTask<SessionSurvey> survey = new FutureTask<>(() -> {
+            try (DriverConnection second = logins.open(node, limit, () -> dialled.set(true))) {
                 loggedIn(second);
                 return SessionSurvey.over(second, waiting, patience);
             }
         });
-        TimedCall.start(visit);
-        Outcome outcome = await(visit, patience);
+        TimedCall.start(survey);
+        Outcome outcome = await(survey, patience);
         if (outcome.reply() == Reply.NONE) {
-            late.put(node, new Late(visit, dialled, now + limit.toNanos()));
+            late.put(node, new Late(survey, dialled, now + limit.toNanos()));
         }
         return !dialled.get() || (slow && outcome.reply() == Reply.NONE) ? new Outcome(Reply.UNCLEAR, null) : outcome;
     }
 
-    private static Outcome await(FutureTask<SessionSurvey> visit, Duration patience) {
+    private static Outcome await(FutureTask<SessionSurvey> survey, Duration patience) {
         try {
-            return new Outcome(Reply.ANSWERED, visit.get(patience.toNanos(), NANOSECONDS));
+            return new Outcome(Reply.ANSWERED, survey.get(patience.toNanos(), NANOSECONDS));
         } catch (TimeoutException e) {
             return new Outcome(Reply.NONE, null);
         } catch (InterruptedException e) {

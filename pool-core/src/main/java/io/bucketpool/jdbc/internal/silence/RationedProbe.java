@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes {@link SocketProbe}s at the address that one connection leads to, also after that has closed. */
 public final class RationedProbe {
-    /** MariaDB and MySQL block a host after 100 connects in a row with no login. Looks, and other pools, knock too. */
+    /** MariaDB and MySQL block a host after 100 connects in a row with no login. Looks, and other pools, probe too. */
     private static final int RATION = 10;
 
     /** After those, one in this time still notices a host that dies. */
@@ -19,8 +19,8 @@ public final class RationedProbe {
 
     private final @Nullable InetSocketAddress address;
     private final Protocol protocol;
-    private final AtomicInteger knocks = new AtomicInteger();
-    private volatile long knockedAt;
+    private final AtomicInteger probes = new AtomicInteger();
+    private volatile long probedAt;
     private volatile boolean answered;
 
     /** Takes the address while the connection is open. */
@@ -29,12 +29,12 @@ public final class RationedProbe {
         this.protocol = link.dialect().protocol();
     }
 
-    /** False if the address is unknown. Between two knocks that the ration allows, the last result stands. */
+    /** False if the address is unknown. Between two probes that the ration allows, the last result stands. */
     public boolean isAnswered(Duration patience) {
         long now = System.nanoTime();
         if (address != null
-                && (!protocol.isMySqlFamily() || knocks.incrementAndGet() <= RATION || now - knockedAt >= REFILL)) {
-            knockedAt = now;
+                && (!protocol.isMySqlFamily() || probes.incrementAndGet() <= RATION || now - probedAt >= REFILL)) {
+            probedAt = now;
             answered = SocketProbe.isAnswered(address, protocol, patience);
         }
         return answered;

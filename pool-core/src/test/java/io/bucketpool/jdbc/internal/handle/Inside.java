@@ -1,7 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import java.sql.Connection;
-import java.time.Duration;
 
 /** What the JDBC tests need to see of this package. */
 public final class Inside {
@@ -23,9 +22,5 @@ public final class Inside {
     /** The driver's connection, on which SQL runs unseen. */
     public static Connection driver(Connection handle) {
         return ((Handle) handle).lease().driver();
-    }
-
-    public static boolean cancelStatements(PhysicalConnection connection, Duration limit) {
-        return connection.cancelStatements(limit);
     }
 }

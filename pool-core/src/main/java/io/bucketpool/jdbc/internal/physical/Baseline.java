@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.spi.NotReusable;

@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.lang.System.Logger.Level;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * owns. They are linked through themselves, so adding and removing allocate nothing. The lock is never
  * held across a call to the driver.
  */
-final class OpenResources {
+public final class OpenResources {
     private static final System.Logger LOG = System.getLogger(OpenResources.class.getName());
     private static final int FIRST_PURGE = 64;
 
@@ -32,24 +32,24 @@ final class OpenResources {
         this.recorder = recorder;
     }
 
-    void add(CallGate<?> lease, OpenResource resource) throws SQLException {
+    public void add(CallGate<?> lease, OpenResource resource) throws SQLException {
         if (!lease.keepLone(resource) && insert(resource)) {
             purge(lease);
         }
     }
 
-    void remove(CallGate<?> lease, OpenResource resource) {
+    public void remove(CallGate<?> lease, OpenResource resource) {
         if (!lease.dropLone(resource)) {
             unlink(resource);
         }
     }
 
-    synchronized int size() {
+    public synchronized int size() {
         return size + (lone() == null ? 0 : 1);
     }
 
     /** For the only call in flight. The gate has ordered it after all others, so an empty list needs no lock. */
-    void close(Predicate<OpenResource> which) throws SQLException {
+    public void close(Predicate<OpenResource> which) throws SQLException {
         CallGate<?> lease = recorder.lease();
         if (lease == null || (first == null && lease.lone() == null)) {
             return;

@@ -1,18 +1,18 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Lets a lease's owner read the plain values of a long result without being counted at the gate, which would cost more
- * than the reading. Only a {@link PlainHandle} does, since a server ends transactions from threads of its own.
+ * than the reading. Only a {@code PlainHandle} does, since a server ends transactions from threads of its own.
  *
  * <p>A close on the owner's thread cannot race such a read. A close on another thread cannot know whether it does, so
  * that connection is never lent again. The pool then takes its applications to hand connections from thread to thread,
- * and allows no more free reads. The fields are written inside calls, so the gate orders them for the reset.
+ * and allows no more uncounted reads. The fields are written inside calls, so the gate orders them for the reset.
  */
-final class UncountedReads {
+public final class UncountedReads {
     /** Shorter results gain nothing. */
-    static final int FROM_ROW = 8;
+    public static final int FROM_ROW = 8;
 
     private final AtomicBoolean handsOver;
     private int results;
@@ -22,8 +22,8 @@ final class UncountedReads {
         this.handsOver = handsOver;
     }
 
-    /** For the owner. Returns whether it may read one more result freely, until it calls {@link #resultEnded}. */
-    boolean admit() {
+    /** For the owner. Returns whether it may read one more result uncounted, until it calls {@link #resultEnded}. */
+    public boolean admit() {
         if (handsOver.get()) {
             return false;
         }
@@ -32,7 +32,7 @@ final class UncountedReads {
         return true;
     }
 
-    void resultEnded() {
+    public void resultEnded() {
         results--;
     }
 

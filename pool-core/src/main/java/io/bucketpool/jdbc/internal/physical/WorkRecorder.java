@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -57,7 +57,7 @@ public final class WorkRecorder {
     private boolean mayHaveOpenedTransaction;
 
     /** The last call was a commit or a rollback, with no other beside it. */
-    private boolean settled;
+    private boolean endedLast;
 
     WorkRecorder(PoolView pool, SlowQueries slowQueries, Dialect dialect, boolean usualAutoCommit) {
         this.pool = pool;
@@ -119,11 +119,11 @@ public final class WorkRecorder {
         }
     }
 
-    LiveSettings settings() {
+    public LiveSettings settings() {
         return pool.settings();
     }
 
-    void firstCall(CallGate<?> first) {
+    public void firstCall(CallGate<?> first) {
         lease = first;
     }
 
@@ -133,17 +133,17 @@ public final class WorkRecorder {
     }
 
     /** Returns whether it is the borrower's first. */
-    boolean callBegins() {
-        settled = false;
+    public boolean callBegins() {
+        endedLast = false;
         return lease == null;
     }
 
-    void callEnds() {
+    public void callEnds() {
         lastCallAt = clock.coarseNanos();
     }
 
     /** Autocommit commits only what succeeds, so a batch that fails halfway may leave its first rows open. */
-    void callFailed() {
+    public void callFailed() {
         mayHaveOpenedTransaction = true;
     }
 
@@ -157,7 +157,8 @@ public final class WorkRecorder {
         mayHaveOpenedTransaction |= reading.has(Trait.MAY_BEGIN);
     }
 
-    void statementBegins(Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
+    public void statementBegins(
+            Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
         otherThread = notTheOwner;
         if (statement.has(Trait.TURNS_AUTOCOMMIT_OFF) || statement.has(Trait.TURNS_AUTOCOMMIT_ON)) {
             autoCommit = statement.has(Trait.TURNS_AUTOCOMMIT_ON);
@@ -171,7 +172,7 @@ public final class WorkRecorder {
         VarHandle.releaseFence();
     }
 
-    void statementEnds() {
+    public void statementEnds() {
         long started = startedAt;
         startedAt = NOT_RUNNING;
         if (slowFrom != 0 && started != NOT_RUNNING) {
@@ -179,29 +180,29 @@ public final class WorkRecorder {
         }
     }
 
-    void setAutoCommit(boolean on) {
+    public void setAutoCommit(boolean on) {
         // Oracle's driver can be told not to commit at this.
         mayHaveOpenedTransaction |= on && inTransaction;
         inTransaction &= autoCommit || !on;
         autoCommit = on;
     }
 
-    boolean isInTransaction() {
+    public boolean isInTransaction() {
         return inTransaction;
     }
 
-    void transactionEnded() {
+    public void transactionEnded() {
         inTransaction = false;
     }
 
-    void setSettled(boolean value) {
-        settled = value;
+    public void setEndedLast(boolean value) {
+        endedLast = value;
         VarHandle.fullFence();
     }
 
     /** Whether the borrower's calls could have left work to roll back. */
     boolean mayHaveLeftWork(boolean underAutoCommit) {
-        return mayHaveOpenedTransaction || !(underAutoCommit || settled);
+        return mayHaveOpenedTransaction || !(underAutoCommit || endedLast);
     }
 
     void clear() {
@@ -214,7 +215,7 @@ public final class WorkRecorder {
         autoCommit = usualAutoCommit;
         inTransaction = false;
         mayHaveOpenedTransaction = false;
-        settled = false;
+        endedLast = false;
     }
 
     /** The borrower is told nothing of a failure here, since its statement has had its effect. */

@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.internal.function.Fields;
@@ -65,7 +65,7 @@ public abstract class CallGate<C> extends SlotLease<C> {
         return owner;
     }
 
-    final boolean isOwners() {
+    public final boolean isOwners() {
         return Thread.currentThread() == owner;
     }
 
@@ -90,7 +90,7 @@ public abstract class CallGate<C> extends SlotLease<C> {
         return LONE.compareAndSet(this, resource, (OpenResource) null);
     }
 
-    final boolean tryEnter() {
+    public final boolean tryEnter() {
         if (isOwners()) {
             int before = ownersCalls;
             OWNERS_CALLS.setVolatile(this, before + 1);
@@ -111,7 +111,7 @@ public abstract class CallGate<C> extends SlotLease<C> {
     }
 
     /** Ends a call that {@link #tryEnter} has let in. */
-    final void endCall() {
+    protected final void endCall() {
         if (isOwners()) {
             OWNERS_CALLS.setRelease(this, ownersCalls - 1);
         } else {
@@ -120,12 +120,12 @@ public abstract class CallGate<C> extends SlotLease<C> {
     }
 
     /** Ends a fence, or a call that is neither the borrower's nor on the owner's thread. */
-    final void leave() {
+    public final void leave() {
         GATE.getAndAdd(this, -1);
     }
 
     /** Bars new calls and enters, as one step, for a caller that must {@link #leave}. False if the lease is closed. */
-    final boolean enterAndFence() {
+    protected final boolean enterAndFence() {
         int seen;
         do {
             seen = gate;
@@ -137,15 +137,15 @@ public abstract class CallGate<C> extends SlotLease<C> {
     }
 
     /** An unordered read, so only a close on this thread is sure to be seen. */
-    final boolean looksClosed() {
+    public final boolean looksClosed() {
         return (int) GATE.get(this) > CALLS;
     }
 
-    final void clearFence() {
+    protected final void clearFence() {
         GATE.getAndBitwiseAnd(this, ~FENCED);
     }
 
-    final int callsInFlight() {
+    public final int callsInFlight() {
         return (gate & CALLS) + ownersCalls;
     }
 }

@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
@@ -16,7 +16,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a borrower can change on a connection, apart from autocommit. Restored in this order. */
-enum ConnectionProperty {
+public enum ConnectionProperty {
     /** First, so that a borrower's short timeout does not break the rest of the reset. */
     NETWORK_TIMEOUT,
     READ_ONLY,
@@ -70,11 +70,11 @@ enum ConnectionProperty {
         };
     }
 
-    static Map<String, Class<?>> copy(@Nullable Map<String, Class<?>> map) {
+    public static Map<String, Class<?>> copy(@Nullable Map<String, Class<?>> map) {
         return map == null ? new HashMap<>() : new HashMap<>(map);
     }
 
-    static Properties copy(@Nullable Properties properties) {
+    public static Properties copy(@Nullable Properties properties) {
         Properties copy = new Properties();
         if (properties != null) {
             properties.stringPropertyNames().forEach(name -> copy.setProperty(name, properties.getProperty(name)));

@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.function.Fields;
@@ -54,7 +54,7 @@ public final class PhysicalConnection {
     private final WorkRecorder recorder;
     private final Readings readings;
     private final OpenResources resources;
-    private final UncountedReads freeReads;
+    private final UncountedReads uncountedReads;
     private final AtomicInteger changed = new AtomicInteger();
 
     /** How long the database may be silent in a call of the pool's own. */
@@ -71,7 +71,7 @@ public final class PhysicalConnection {
     private volatile boolean silent;
 
     /** Why the connection will not be lent again, though it works. */
-    private volatile @Nullable String spoiled;
+    private volatile @Nullable String retiredBecause;
 
     /**
      * What all connections of a pool have in common.
@@ -114,7 +114,7 @@ public final class PhysicalConnection {
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         resources = new OpenResources(link, recorder);
-        freeReads = new UncountedReads(shared.handsOver());
+        uncountedReads = new UncountedReads(shared.handsOver());
     }
 
     /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
@@ -147,7 +147,7 @@ public final class PhysicalConnection {
         silent = true;
     }
 
-    boolean isSilent() {
+    public boolean isSilent() {
         return silent;
     }
 
@@ -173,7 +173,7 @@ public final class PhysicalConnection {
         transaction.requireWhole(isExposed());
     }
 
-    boolean isInTransaction() throws SQLException {
+    public boolean isInTransaction() throws SQLException {
         return isUsed() && dialect.transactions.isOpen(connection);
     }
 
@@ -181,41 +181,41 @@ public final class PhysicalConnection {
         return recorder;
     }
 
-    UncountedReads freeReads() {
-        return freeReads;
+    public UncountedReads uncountedReads() {
+        return uncountedReads;
     }
 
-    void spoil(String reason) {
-        spoiled = reason;
+    public void retireBecause(String reason) {
+        retiredBecause = reason;
     }
 
     /** Its node may have stepped down, in which case all connections to it must go. */
-    void refusedWrite() {
+    public void refusedWrite() {
         pool.refusedWrite(node);
     }
 
-    TransactionWatch transaction() {
+    public TransactionWatch transaction() {
         return transaction;
     }
 
     /** Whether an error means that the connection is lost. */
-    boolean isFatal(Throwable error) {
+    public boolean isFatal(Throwable error) {
         return Errors.anyMatch(error, dialect::isFatal) || isClosedByDriver();
     }
 
-    Connection driver() {
+    public Connection driver() {
         return connection;
     }
 
-    Dialect dialect() {
+    public Dialect dialect() {
         return dialect;
     }
 
-    Secrets secrets() {
+    public Secrets secrets() {
         return secrets;
     }
 
-    OpenResources resources() {
+    public OpenResources resources() {
         return resources;
     }
 
@@ -234,37 +234,37 @@ public final class PhysicalConnection {
         return (boolean) USED.getAcquire(this);
     }
 
-    void use() throws SQLException {
+    public void use() throws SQLException {
         if (!isUsed()) {
             USED.setRelease(this, true);
             connection.beginRequest();
         }
     }
 
-    void changed(ConnectionProperty property) {
+    public void changed(ConnectionProperty property) {
         changed.accumulateAndGet(property.bit(), (bits, bit) -> bits | bit);
     }
 
     /** The borrower holds one of the driver's objects, and could change anything unseen. */
-    void exposed() {
+    public void exposed() {
         changed.set(Baseline.EVERY_PROPERTY);
         session.noteUnwrap();
     }
 
-    boolean isExposed() {
+    public boolean isExposed() {
         return changed.get() == Baseline.EVERY_PROPERTY;
     }
 
-    boolean canRestore(ConnectionProperty property) {
+    public boolean canRestore(ConnectionProperty property) {
         return baseline.canRestore(property);
     }
 
-    ReadOnlyGuard readOnly() {
+    public ReadOnlyGuard readOnly() {
         return readOnly;
     }
 
     /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
-    Reading note(String sql) throws SQLException {
+    public Reading note(String sql) throws SQLException {
         Reading statement = readings.of(sql);
         recorder.note(sql, statement);
         readOnly.check(statement);
@@ -298,12 +298,12 @@ public final class PhysicalConnection {
     }
 
     /** Whether the borrower has left the driver in the middle of something, so that any call would wait for ever. */
-    boolean isBlocked(Duration limit) {
+    public boolean isBlocked(Duration limit) {
         return isExposed() && dialect.isBlocked(connection, limit);
     }
 
     /** False if the driver has not finished in time. A cancel needs the network, and may need a login. */
-    boolean cancelStatements(Duration limit) {
+    public boolean cancelStatements(Duration limit) {
         return resources.size() == 0
                 || TimedCall.succeeds(limit, () -> {
                     resources.cancelStatements();
@@ -315,7 +315,7 @@ public final class PhysicalConnection {
         if (prepared) {
             throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
         }
-        if (!freeReads.end()) {
+        if (!uncountedReads.end()) {
             throw new NotReusable("another thread closed it while its borrower could still be reading a row");
         }
         abortIfBlocked();
@@ -328,7 +328,7 @@ public final class PhysicalConnection {
         recorder.clear();
         transaction.clear();
         USED.setRelease(this, false);
-        String reason = spoiled;
+        String reason = retiredBecause;
         if (reason != null) {
             throw new NotReusable(reason);
         }

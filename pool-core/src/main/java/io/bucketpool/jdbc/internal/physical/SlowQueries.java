@@ -1,4 +1,4 @@
-package io.bucketpool.jdbc.internal.handle;
+package io.bucketpool.jdbc.internal.physical;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.SlowQuery;
