@@ -62,9 +62,11 @@ public final class GenerateDelegates {
     private static final Set<Class<?>> UNTYPED = Set.of(Object.class, Object[].class);
     private static final Set<Class<?>> STREAMS =
             Set.of(InputStream.class, OutputStream.class, Reader.class, Writer.class);
+    private static final Set<Class<?>> LARGE_OBJECTS = Set.of(Blob.class, Clob.class, NClob.class, SQLXML.class);
 
     /** These do more, or must not fail in the usual way, so the hand-written classes have to supply them. */
-    private static final Set<String> BY_HAND = Set.of("close", "isClosed", "abort", "isValid", "setClientInfo", "next");
+    private static final Set<String> BY_HAND =
+            Set.of("close", "isClosed", "abort", "isValid", "setClientInfo", "next", "getStatement");
 
     /** The methods that run a statement, which a server's transaction and an operator have to know of. */
     private static final Pattern RUNS_STATEMENT = Pattern.compile("execute.*|(insert|update|delete)Row");
@@ -91,6 +93,22 @@ public final class GenerateDelegates {
                     super(handle, lease, delegate);
                     this.delegate = delegate;
                 }
+            """;
+
+    private static final String WRAP = """
+                static %2$s wrap(Handle handle, GuardedLease lease, %2$s value) {
+                    return value == null%3$s ? value : new %1$s(handle, lease, value);
+                }
+            """;
+
+    private static final String WRAP_PREPARED = """
+                static %2$s wrap(Handle handle, GuardedLease lease, %2$s value, String sql) throws java.sql.SQLException {
+                    return value == null ? null : prepared(new %1$s(handle, lease, value), sql);
+                }
+            """;
+
+    private static final String WRAP_RESULTS = """
+                abstract java.sql.ResultSet wrapResults(java.sql.ResultSet results);
             """;
 
     private static final String GUARDED = """
@@ -162,16 +180,6 @@ public final class GenerateDelegates {
         return UNTYPED.contains(type) || DELEGATES.stream().anyMatch(delegate -> delegate.type() == type);
     }
 
-    /** The class that wraps a result of this type. */
-    private static String wrapper(Class<?> type) {
-        if (STREAMS.contains(type)) {
-            return "Streams";
-        }
-        return PreparedStatement.class.isAssignableFrom(type) || type == DatabaseMetaData.class
-                ? "ConnectionWrapping"
-                : "ValueWrapping";
-    }
-
     private static String signature(Method method) {
         String variables = Arrays.stream(method.getTypeParameters())
                 .map(variable -> "<" + variable + " extends " + variable.getBounds()[0].getTypeName() + "> ")
@@ -201,9 +209,18 @@ public final class GenerateDelegates {
                     .sorted(Comparator.comparing(GenerateDelegates::signature))
                     .map(this::method)
                     .collect(joining("\n"));
-            String constructor = isHandle() ? "" : CONSTRUCTOR.formatted(name(), type.getName());
+            String unguarded = LARGE_OBJECTS.contains(type) ? " || Streams.isSelfContained(value)" : "";
+            String constructor = isHandle() ? "" : (CONSTRUCTOR + wrapMethod()).formatted(name(), type.getName(), unguarded);
             String form = isHandle() ? "%s interface %s extends %s, %s" : "%s class %s extends %s implements %s";
             return FILE.formatted(form.formatted(modifier, name(), parent, type.getName()), constructor, methods);
+        }
+
+        /** A type with a hand-written subclass is wrapped there. */
+        String wrapMethod() {
+            if (Statement.class.isAssignableFrom(type)) {
+                return type == Statement.class ? WRAP_RESULTS : WRAP_PREPARED;
+            }
+            return type == ResultSet.class || type == Array.class ? "" : WRAP;
         }
 
         String method(Method method) {
@@ -241,17 +258,34 @@ public final class GenerateDelegates {
             String call = (isHandle() ? "lease.driver()." : "delegate.")
                     + method.getName()
                     + parameters(method, i -> isWrapped(types[i]) ? "Arguments.unwrap(lease, p" + i + ")" : "p" + i);
+            return wrapped(method, call);
+        }
+
+        String wrapped(Method method, String call) {
             Class<?> result = method.getReturnType();
-            if (result == Connection.class) {
-                return "insteadOf(" + call + ")";
-            }
-            if (!isWrapped(result) && !STREAMS.contains(result)) {
+            String handle = isHandle() ? "this" : "handle";
+            String arguments = "(" + handle + ", lease, " + call;
+            if (method.getGenericReturnType() instanceof TypeVariable) {
+                return "wrapAs(" + call + ", p" + (method.getParameterCount() - 1) + ")";
+            } else if (UNTYPED.contains(result)) {
+                return (result.isArray() ? "(Object[]) " : "") + "wrapAny(" + call + ")";
+            } else if (STREAMS.contains(result)) {
+                return "Streams.wrap" + arguments + ")";
+            } else if (!isWrapped(result)) {
                 return call;
             }
-            String wanted = method.getGenericReturnType() instanceof TypeVariable ? ", p" + (types.length - 1) : "";
-            String sql = PreparedStatement.class.isAssignableFrom(result) ? ", p0" : "";
-            String from = isHandle() || result == ResultSet.class ? "this" : "handle";
-            return wrapper(result) + ".wrap(" + from + ", lease, " + call + wanted + sql + ")";
+            return switch (result.getSimpleName()) {
+                case "Connection" -> "insteadOf(" + call + ")";
+                case "Array" -> handle + ".wrapArray(lease, " + call + ")";
+                case "Statement" -> "StatementHandle.wrap" + arguments + ")";
+                case "PreparedStatement", "CallableStatement" ->
+                    result.getSimpleName() + "Delegate.wrap" + arguments + ", p0)";
+                case "ResultSet" ->
+                    Statement.class.isAssignableFrom(type)
+                            ? "wrapResults(" + call + ")"
+                            : "ResultSetHandle." + (type == Array.class ? "ofArray" : "ownerless") + arguments + ")";
+                default -> result.getSimpleName() + "Delegate.wrap" + arguments + ")";
+            };
         }
     }
 }

@@ -24,18 +24,27 @@ final class ArrayHandle extends ArrayDelegate {
         }
     }
 
-    /** For a caller that has entered. */
-    ArrayHandle(Handle handle, GuardedLease lease, Array array) {
+    private ArrayHandle(Handle handle, GuardedLease lease, Array array) {
         super(handle, lease, array);
         text = array.toString();
         try {
-            if (ValueWrapping.wrap(handle, lease, array.getArray()) instanceof Object[] elements) {
+            if (wrapAny(array.getArray()) instanceof Object[] elements) {
                 copy = new Copy(
                         array.getBaseType(), array.getBaseTypeName(), Arrays.asList(elements), elements.getClass());
             }
         } catch (SQLException | RuntimeException undecodable) {
             // The application may want only its text or its rows. If not, it gets this error when it asks.
         }
+    }
+
+    /** For a caller that has entered. An array is copied only where that costs no round trip. */
+    static @Nullable Array wrap(Handle handle, GuardedLease lease, @Nullable Array array) {
+        if (array == null) {
+            return null;
+        }
+        return lease.physical().dialect().hasArraysInMemory()
+                ? new ArrayHandle(handle, lease, array)
+                : new ArrayDelegate(handle, lease, array);
     }
 
     @Override

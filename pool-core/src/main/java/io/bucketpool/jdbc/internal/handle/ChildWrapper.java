@@ -40,6 +40,25 @@ class ChildWrapper implements Guarded {
         return handle;
     }
 
+    /** For a value of any type. The commonest leave at once. */
+    final @Nullable Object wrapAny(@Nullable Object value) throws SQLException {
+        return value == null || value instanceof String || value instanceof Number
+                ? value
+                : handle.wrapValue(lease, value);
+    }
+
+    /** For {@code getObject(column, type)}. To ask for one of the driver's own classes is to unwrap. */
+    final <T> @Nullable T wrapAs(@Nullable T value, Class<T> type) throws SQLException {
+        Object wrapped = wrapAny(value);
+        if (type.isInstance(wrapped)) {
+            return type.cast(wrapped);
+        }
+        if (wrapped != value) {
+            lease.physical().exposed();
+        }
+        return value;
+    }
+
     final boolean isReachable() {
         return hasItsHandle() && lease.isOpen();
     }

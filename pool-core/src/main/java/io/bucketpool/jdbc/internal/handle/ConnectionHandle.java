@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import java.sql.Array;
+import java.sql.Statement;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
@@ -194,6 +196,21 @@ public interface ConnectionHandle extends ConnectionDelegate {
         return changeAndGet(
                 ConnectionProperty.SHARDING_KEY,
                 entered -> entered.driver().setShardingKeyIfValid(key, superKey, seconds));
+    }
+
+    @Override
+    default @Nullable Object wrapValue(GuardedLease entered, Object value) throws SQLException {
+        return Values.wrap(this, entered, value);
+    }
+
+    @Override
+    default @Nullable Array wrapArray(GuardedLease entered, @Nullable Array array) {
+        return ArrayHandle.wrap(this, entered, array);
+    }
+
+    @Override
+    default @Nullable Statement wrapStatement(GuardedLease entered, @Nullable Statement statement) throws SQLException {
+        return StatementHandle.wrap(this, entered, statement);
     }
 
     private static void switchAutoCommit(GuardedLease entered, boolean on) throws SQLException {

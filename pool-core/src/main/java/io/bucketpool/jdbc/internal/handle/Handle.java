@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import java.sql.Array;
+import java.sql.Statement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,17 @@ public interface Handle extends Connection, Guarded {
 
     /** Runs before each call through this handle or anything got from it. It may refuse, or move the handle. */
     void beforeCall() throws SQLException;
+
+    // A result gives arrays and statements, which give results again. A wrapper reaches those above it through these three.
+
+    @Nullable
+    Object wrapValue(GuardedLease entered, Object value) throws SQLException;
+
+    @Nullable
+    Array wrapArray(GuardedLease entered, @Nullable Array array);
+
+    @Nullable
+    Statement wrapStatement(GuardedLease entered, @Nullable Statement statement) throws SQLException;
 
     @Override
     void close();

@@ -19,6 +19,12 @@ abstract class Resource extends ChildWrapper implements OpenResource {
         super(handle, lease, target);
     }
 
+    /** Has the reset close it, if the application does not. */
+    static <R extends Resource> R track(R resource) throws SQLException {
+        resource.lease.physical().resources().add(resource.lease, resource);
+        return resource;
+    }
+
     /** Runs inside each call that runs a statement, with the SQL that the call was given, if any. */
     void beginStatement(@Nullable String sql, boolean batch) throws SQLException {
         lease.beginStatement(

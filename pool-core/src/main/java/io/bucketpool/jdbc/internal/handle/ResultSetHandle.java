@@ -19,6 +19,17 @@ final class ResultSetHandle extends ResultSetDelegate {
         this.statement = statement;
     }
 
+    /** For rows that no statement of ours would close. */
+    static @Nullable ResultSet ownerless(Handle handle, GuardedLease lease, @Nullable ResultSet results)
+            throws SQLException {
+        return results == null ? null : track(new ResultSetHandle(handle, lease, results, null));
+    }
+
+    /** The database holds nothing for these rows, and callers free the array without closing them. */
+    static @Nullable ResultSet ofArray(Handle handle, GuardedLease lease, @Nullable ResultSet results) {
+        return results == null ? null : new ResultSetHandle(handle, lease, results, null);
+    }
+
     @Override
     public boolean next() throws SQLException {
         beginCall();
@@ -46,7 +57,7 @@ final class ResultSetHandle extends ResultSetDelegate {
         run(entered -> {
             Statement drivers = results.getStatement();
             if (statement == null) {
-                statement = ValueWrapping.wrap(handle, entered, drivers);
+                statement = handle.wrapStatement(entered, drivers);
             }
         });
         return statement;

@@ -30,6 +30,16 @@ class StatementHandle extends StatementDelegate {
         this.statement = statement;
     }
 
+    static @Nullable Statement wrap(Handle handle, GuardedLease lease, @Nullable Statement statement)
+            throws SQLException {
+        return statement == null ? null : track(new StatementHandle(handle, lease, statement));
+    }
+
+    static <S extends StatementHandle> S prepared(S statement, String sql) throws SQLException {
+        ((StatementHandle) statement).sql = sql;
+        return track(statement);
+    }
+
     /** Comes from another thread than the statement's, and so skips the lease's hook. */
     @Override
     public final void cancel() throws SQLException {
@@ -85,12 +95,12 @@ class StatementHandle extends StatementDelegate {
         batched = null;
     }
 
-    final void preparedWith(String text) {
-        sql = text;
-    }
-
     /** Wraps one of this statement's own results. The driver closes those with the statement. */
-    final ResultSet wrapResults(ResultSet results) {
+    @Override
+    final @Nullable ResultSet wrapResults(@Nullable ResultSet results) {
+        if (results == null) {
+            return null;
+        }
         ResultSetHandle wrapped = latest;
         if (wrapped == null || wrapped.target(lease) != results) {
             wrapped = new ResultSetHandle(handle, lease, results, this);

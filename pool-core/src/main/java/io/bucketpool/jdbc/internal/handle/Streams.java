@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.function.Call;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,21 +31,21 @@ final class Streams {
     static @Nullable InputStream wrap(Handle handle, GuardedLease lease, @Nullable InputStream value) {
         return value == null || isSelfContained(value)
                 ? value
-                : new Input(new ChildWrapper(handle, lease, value), value);
+                : new Input(new Guard<>(handle, lease, value));
     }
 
     static @Nullable OutputStream wrap(Handle handle, GuardedLease lease, @Nullable OutputStream value) {
-        return value == null ? null : new Output(new ChildWrapper(handle, lease, value), value);
+        return value == null ? null : new Output(new Guard<>(handle, lease, value));
     }
 
     static @Nullable Reader wrap(Handle handle, GuardedLease lease, @Nullable Reader value) {
         return value == null || isSelfContained(value)
                 ? value
-                : new CharacterInput(new ChildWrapper(handle, lease, value), value);
+                : new CharacterInput(new Guard<>(handle, lease, value));
     }
 
     static @Nullable Writer wrap(Handle handle, GuardedLease lease, @Nullable Writer value) {
-        return value == null ? null : new CharacterOutput(new ChildWrapper(handle, lease, value), value);
+        return value == null ? null : new CharacterOutput(new Guard<>(handle, lease, value));
     }
 
     static boolean isSelfContained(Object value) {
@@ -51,202 +53,195 @@ final class Streams {
     }
 
     private static final class Input extends InputStream {
-        private final ChildWrapper guard;
-        private final InputStream target;
+        private final Guard<InputStream> guard;
 
-        Input(ChildWrapper guard, InputStream target) {
+        Input(Guard<InputStream> guard) {
             this.guard = guard;
-            this.target = target;
         }
 
         @Override
         public int read() throws IOException {
-            return call(guard, target::read);
-        }
-
-        @Override
-        public int read(byte[] buffer, int offset, int length) throws IOException {
-            return call(guard, () -> target.read(buffer, offset, length));
+            return guard.get(InputStream::read);
         }
 
         @Override
         public int available() throws IOException {
-            return call(guard, target::available);
+            return guard.get(InputStream::available);
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) throws IOException {
+            return guard.get(in -> in.read(buffer, offset, length));
         }
 
         @Override
         public long skip(long count) throws IOException {
-            return call(guard, () -> target.skip(count));
+            return guard.get(in -> in.skip(count));
         }
 
         @Override
         public boolean markSupported() {
-            return target.markSupported();
+            return guard.stream.markSupported();
         }
 
         @Override
         public void reset() throws IOException {
-            run(guard, target::reset);
+            guard.perform(InputStream::reset);
         }
 
         @Override
         public void mark(int limit) {
             if (guard.tryEnter()) {
-                try {
-                    target.mark(limit);
-                } finally {
-                    guard.lease.exit();
-                }
-            }
+try {
+guard.stream.mark(limit);
+} finally {
+guard.lease.exit();
+}
+}
         }
 
         @Override
         public void close() throws IOException {
-            release(guard, target);
+            guard.close();
         }
     }
 
     private static final class Output extends OutputStream {
-        private final ChildWrapper guard;
-        private final OutputStream target;
+        private final Guard<OutputStream> guard;
 
-        Output(ChildWrapper guard, OutputStream target) {
+        Output(Guard<OutputStream> guard) {
             this.guard = guard;
-            this.target = target;
         }
 
         @Override
         public void write(int value) throws IOException {
-            run(guard, () -> target.write(value));
+            guard.perform(out -> out.write(value));
         }
 
         @Override
         public void write(byte[] buffer, int offset, int length) throws IOException {
-            run(guard, () -> target.write(buffer, offset, length));
+            guard.perform(out -> out.write(buffer, offset, length));
         }
 
         @Override
         public void flush() throws IOException {
-            run(guard, target::flush);
+            guard.perform(OutputStream::flush);
         }
 
         @Override
         public void close() throws IOException {
-            release(guard, target);
+            guard.close();
         }
     }
 
     private static final class CharacterInput extends Reader {
-        private final ChildWrapper guard;
-        private final Reader target;
+        private final Guard<Reader> guard;
 
-        CharacterInput(ChildWrapper guard, Reader target) {
+        CharacterInput(Guard<Reader> guard) {
             this.guard = guard;
-            this.target = target;
-        }
-
-        @Override
-        public int read(char[] buffer, int offset, int length) throws IOException {
-            return call(guard, () -> target.read(buffer, offset, length));
         }
 
         @Override
         public boolean ready() throws IOException {
-            return call(guard, target::ready);
+            return guard.get(Reader::ready);
+        }
+
+        @Override
+        public int read(char[] buffer, int offset, int length) throws IOException {
+            return guard.get(in -> in.read(buffer, offset, length));
         }
 
         @Override
         public long skip(long count) throws IOException {
-            return call(guard, () -> target.skip(count));
+            return guard.get(in -> in.skip(count));
         }
 
         @Override
         public boolean markSupported() {
-            return target.markSupported();
+            return guard.stream.markSupported();
         }
 
         @Override
         public void reset() throws IOException {
-            run(guard, target::reset);
+            guard.perform(Reader::reset);
         }
 
         @Override
         public void mark(int limit) throws IOException {
-            run(guard, () -> target.mark(limit));
+            guard.perform(in -> in.mark(limit));
         }
 
         @Override
         public void close() throws IOException {
-            release(guard, target);
+            guard.close();
         }
     }
 
     private static final class CharacterOutput extends Writer {
-        private final ChildWrapper guard;
-        private final Writer target;
+        private final Guard<Writer> guard;
 
-        CharacterOutput(ChildWrapper guard, Writer target) {
+        CharacterOutput(Guard<Writer> guard) {
             this.guard = guard;
-            this.target = target;
         }
 
         @Override
         public void write(char[] buffer, int offset, int length) throws IOException {
-            run(guard, () -> target.write(buffer, offset, length));
+            guard.perform(out -> out.write(buffer, offset, length));
         }
 
         @Override
         public void flush() throws IOException {
-            run(guard, target::flush);
+            guard.perform(Writer::flush);
         }
 
         @Override
         public void close() throws IOException {
-            release(guard, target);
+            guard.close();
         }
     }
 
-    private static <T> T call(ChildWrapper guard, Call<T> call) throws IOException {
-        try {
-            guard.beginCall();
-        } catch (SQLException refusal) {
-            throw new IOException(refusal.getMessage(), refusal);
+    private static final class Guard<S extends Closeable> extends ChildWrapper {
+        final S stream;
+
+        Guard(Handle handle, GuardedLease lease, S stream) {
+            super(handle, lease, stream);
+            this.stream = stream;
         }
-        return callAndExit(guard.lease, call);
-    }
 
-    private static void run(ChildWrapper guard, Action action) throws IOException {
-        call(guard, action);
-    }
-
-    private static void release(ChildWrapper guard, Closeable target) throws IOException {
-        if (guard.tryEnter()) {
-            callAndExit(guard.lease, (Action) target::close);
+        <T> T get(Call<S, T, IOException> call) throws IOException {
+            try {
+                beginCall();
+            } catch (SQLException refusal) {
+                throw new IOException(refusal.getMessage(), refusal);
+            }
+            return callAndExit(call);
         }
-    }
 
-    private static <T> T callAndExit(GuardedLease lease, Call<T> call) throws IOException {
-        try {
-            return call.get();
-        } catch (IOException e) {
-            lease.judge(e);
-            throw e;
-        } finally {
-            lease.exit();
+        void perform(Action<S, IOException> action) throws IOException {
+            get(same -> {
+                action.on(same);
+                return true;
+            });
         }
-    }
 
-    private interface Call<T> {
-        T get() throws IOException;
-    }
+        void close() throws IOException {
+            if (tryEnter()) {
+                callAndExit(same -> {
+                    same.close();
+                    return true;
+                });
+            }
+        }
 
-    private interface Action extends Call<Boolean> {
-        void run() throws IOException;
-
-        @Override
-        default Boolean get() throws IOException {
-            run();
-            return true;
+        private <T> T callAndExit(Call<S, T, IOException> call) throws IOException {
+            try {
+                return call.on(stream);
+            } catch (IOException e) {
+                lease.judge(e);
+                throw e;
+            } finally {
+                lease.exit();
+            }
         }
     }
 }

@@ -24,7 +24,7 @@ public abstract class CallGate<C> extends SlotLease<C> {
     private static final int CALLS = FENCED - 1;
     private static final VarHandle GATE = Fields.handle(MethodHandles.lookup(), "gate", int.class);
     private static final VarHandle OWNERS_CALLS = Fields.handle(MethodHandles.lookup(), "ownersCalls", int.class);
-    private static final VarHandle LONE = Fields.handle(MethodHandles.lookup(), "lone", OpenResource.class);
+    private static final VarHandle LONE = Fields.handle(MethodHandles.lookup(), "lone", Object.class);
 
     /** The bits, and the calls in flight of all threads but the owner. */
     private volatile int gate;
@@ -34,8 +34,11 @@ public abstract class CallGate<C> extends SlotLease<C> {
     /** Only the owner writes it. */
     private volatile int ownersCalls;
 
-    /** Most borrowers have one statement open at a time. Only the owner puts one here, so that needs no lock. */
-    private volatile @Nullable OpenResource lone;
+    /**
+     * Most borrowers have one statement open at a time. Only the owner puts one here, so that needs no lock. It is an {@link
+     * OpenResource}, but a store into a field of that type would test for the interface, which is slow.
+     */
+    private volatile @Nullable Object lone;
 
     protected CallGate(Lender<C> lender) throws BorrowException, InterruptedException {
         super(lender);
@@ -70,24 +73,24 @@ public abstract class CallGate<C> extends SlotLease<C> {
     }
 
     final @Nullable OpenResource lone() {
-        return lone;
+        return (OpenResource) lone;
     }
 
     /** False if the resource must be kept elsewhere. */
     final boolean keepLone(OpenResource resource) {
         boolean room = isOwners() && lone == null;
         if (room) {
-            LONE.setRelease(this, resource);
+            LONE.setRelease(this, (Object) resource);
         }
         return room;
     }
 
     final boolean dropLone(OpenResource resource) {
         if (lone == resource && isOwners()) {
-            LONE.setRelease(this, (OpenResource) null);
+            LONE.setRelease(this, (Object) null);
             return true;
         }
-        return LONE.compareAndSet(this, resource, (OpenResource) null);
+        return LONE.compareAndSet(this, (Object) resource, (Object) null);
     }
 
     public final boolean tryEnter() {

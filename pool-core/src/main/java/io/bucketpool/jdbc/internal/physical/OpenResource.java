@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A statement or result set, as the connection that must close it sees it. */
+/** A statement or result set, as the connection that must close it sees it. One class implements this, so its calls are inlined. */
 public interface OpenResource {
 
     void closeTarget() throws SQLException;
