@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.Guarded;
+import io.bucketpool.jdbc.internal.handle.GuardedWrapper;
 import io.bucketpool.testing.DatabaseServer;
 import java.io.InputStream;
 import java.sql.Blob;
@@ -170,7 +170,7 @@ abstract class MySqlFamilyContract extends DatabaseContract {
             bytes = row.getBinaryStream(1);
             clob = row.getClob(2);
         }
-        assertThat(blob).isNotInstanceOf(Guarded.class);
+        assertThat(blob).isNotInstanceOf(GuardedWrapper.class);
         assertThat(blob.getBytes(1, 2)).containsExactly(1, 2);
         assertThat(bytes).hasBinaryContent(new byte[] {1, 2});
         assertThat(clob.getSubString(1, 4)).isEqualTo("text");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
-import io.bucketpool.jdbc.internal.handle.Guarded;
+import io.bucketpool.jdbc.internal.handle.GuardedWrapper;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.jdbc.FakeDriver;
 import io.bucketpool.testing.jdbc.Pools;
@@ -120,7 +120,7 @@ class WrappersTest {
                 Object result = invoke(wrapper, method);
                 assertThat(driver.calls).contains(type.getSimpleName() + "." + method.getName());
                 if (types().contains(method.getReturnType())) {
-                    assertThat(result).as("%s", method).isInstanceOf(Guarded.class);
+                    assertThat(result).as("%s", method).isInstanceOf(GuardedWrapper.class);
                 } else if (result instanceof Closeable) {
                     assertThat(result.getClass().getEnclosingClass())
                             .as("%s", method)
@@ -189,7 +189,7 @@ class WrappersTest {
             handle.prepareStatement("").setObject(1, wrapped);
             assertThat(received.get(0)).isSameAs(own);
             assertThat(((Blob[]) received.get(1))[0]).isSameAs(own);
-            assertThat(wrapped[0]).isInstanceOf(Guarded.class);
+            assertThat(wrapped[0]).isInstanceOf(GuardedWrapper.class);
         }
     }
 

@@ -43,7 +43,7 @@ public final class Account {
     private volatile boolean canLock;
 
     @GuardedBy("this")
-    private final Map<Credentials, Refusal> refusals = new LinkedHashMap<>();
+    private final Map<Credentials, RefusedLogin> refusals = new LinkedHashMap<>();
 
     /** When each login that is under way began, oldest first. */
     @GuardedBy("this")
@@ -59,7 +59,7 @@ public final class Account {
     @GuardedBy("this")
     private long lastTook;
 
-    private record Refusal(SQLException error, long delay, long retryAt) {}
+    private record RefusedLogin(SQLException error, long delay, long retryAt) {}
 
     public Account(Dialect dialect, LongSupplier clock) {
         this.dialect = dialect;
@@ -94,7 +94,7 @@ public final class Account {
     /** Ends the present delays, though not their growth. */
     public synchronized void allowRetry() {
         long now = clock.getAsLong();
-        refusals.replaceAll((who, last) -> new Refusal(last.error(), last.delay(), now));
+        refusals.replaceAll((who, last) -> new RefusedLogin(last.error(), last.delay(), now));
     }
 
     private <T> T inTurn(Credentials who, Duration limit, boolean proves, Call<Credentials, T, SQLException> login)
@@ -121,7 +121,7 @@ public final class Account {
         try {
             while (true) {
                 long now = clock.getAsLong();
-                Refusal last = refusals.get(who);
+                RefusedLogin last = refusals.get(who);
                 if (last != null && last.retryAt() - now > 0) {
                     throw stillRefused(last, now);
                 }
@@ -163,7 +163,7 @@ public final class Account {
             // The database counts from nothing again, and a password that came too early may yet become the right one.
             long now = startedAt + took;
             refusals.replaceAll((other, last) ->
-                    Objects.equals(other.user(), who.user()) ? new Refusal(last.error(), last.delay(), now) : last);
+                    Objects.equals(other.user(), who.user()) ? new RefusedLogin(last.error(), last.delay(), now) : last);
             lastTook = took;
         }
         if (waiting * took > LONGEST_QUEUE) {
@@ -174,11 +174,11 @@ public final class Account {
     /** Logins that were let go together and fail together are one piece of news. */
     private synchronized void refused(Credentials who, SQLException error) {
         long now = clock.getAsLong();
-        Refusal last = refusals.get(who);
+        RefusedLogin last = refusals.get(who);
         if (last == null || last.retryAt() - now <= 0) {
             long delay = last == null ? FIRST_DELAY : Math.min(LONGEST_DELAY, DELAY_GROWTH * last.delay());
             refusals.remove(who);
-            refusals.put(who, new Refusal(error, delay, now + delay));
+            refusals.put(who, new RefusedLogin(error, delay, now + delay));
         }
         if (refusals.size() > MOST_REMEMBERED) {
             refusals.remove(refusals.keySet().iterator().next());
@@ -190,7 +190,7 @@ public final class Account {
         notifyAll();
     }
 
-    private static SQLException stillRefused(Refusal last, long now) {
+    private static SQLException stillRefused(RefusedLogin last, long now) {
         return new LoginNotTried(
                 last.error().getMessage() + ". Lest the account be locked, this password is not sent again for "
                         + (NANOSECONDS.toSeconds(last.retryAt() - now) + 1) + " s, or until testConnection or flush",

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Something got from a handle. It works only while that handle is open and on the lease that it came from. */
-class ChildWrapper implements Guarded {
+class ChildWrapper implements GuardedWrapper {
     final GuardedLease lease;
     final Handle handle;
     private final Object target;

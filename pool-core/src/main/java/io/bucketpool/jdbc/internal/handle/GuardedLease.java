@@ -10,7 +10,7 @@ import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.physical.CallGate;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.physical.WorkRecorder;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.sql.BatchUpdateException;
@@ -121,7 +121,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     }
 
     /** For a caller that has entered, and must {@link #exitStatement}. */
-    final void beginStatement(Reading statement, boolean batch, LiveSettings settings) throws SQLException {
+    final void beginStatement(Traits statement, boolean batch, LiveSettings settings) throws SQLException {
         boolean enlisted = isEnlisted();
         if (statement.endsTransaction()) {
             refuseIfEnlisted("A statement that ends the transaction");

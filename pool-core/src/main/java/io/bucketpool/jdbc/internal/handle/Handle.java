@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The connection that an application holds, as all that is got from it sees it. This is an interface so that a {@code
  * PlainHandle} can be its own lease, while a {@code MovableHandle} moves between shared ones.
  */
-public interface Handle extends Connection, Guarded {
+public interface Handle extends Connection, GuardedWrapper {
 
     /** The lease that this handle points at; null once it was closed on a shared one. */
     @Nullable

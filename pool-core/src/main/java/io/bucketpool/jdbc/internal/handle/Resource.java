@@ -2,7 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.jdbc.internal.physical.OpenResource;
 import io.bucketpool.jdbc.internal.physical.UncountedReads;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ abstract class Resource extends ChildWrapper implements OpenResource {
     /** Runs inside each call that runs a statement, with the SQL that the call was given, if any. */
     void beginStatement(@Nullable String sql, boolean batch) throws SQLException {
         lease.beginStatement(
-                Reading.ROW_CHANGE, batch, lease.physical().recorder().settings());
+                Traits.ROW_CHANGE, batch, lease.physical().recorder().settings());
     }
 
     final boolean readsUncounted() {

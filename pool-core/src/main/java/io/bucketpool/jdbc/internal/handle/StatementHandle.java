@@ -2,7 +2,7 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -17,7 +17,7 @@ class StatementHandle extends StatementDelegate {
     private @Nullable String sql;
 
     /** What all the texts in the batch show together. */
-    private @Nullable Reading batched;
+    private @Nullable Traits batched;
 
     /** The application's, or -1 while it has set none. */
     private int ownTimeout = -1;
@@ -68,7 +68,7 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final void addBatch(String added) throws SQLException {
         run(entered -> {
-            Reading entry = entered.physical().note(Objects.toString(added, ""));
+            Traits entry = entered.physical().note(Objects.toString(added, ""));
             statement.addBatch(added);
             batched = batched == null ? entry : batched.then(entry);
             sql = added;
@@ -81,12 +81,12 @@ class StatementHandle extends StatementDelegate {
         if (settings.queryTimeoutSeconds != 0 || timeoutInForce != 0) {
             applyTimeout(settings.queryTimeoutSeconds);
         }
-        Reading reading = lease.physical().note(Objects.toString(given == null ? sql : given, ""));
+        Traits traits = lease.physical().note(Objects.toString(given == null ? sql : given, ""));
         if (batch && batched != null) {
-            reading = batched;
+            traits = batched;
             batched = null;
         }
-        lease.beginStatement(reading, batch, settings);
+        lease.beginStatement(traits, batch, settings);
     }
 
     @Override

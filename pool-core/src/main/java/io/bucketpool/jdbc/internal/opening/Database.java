@@ -121,7 +121,7 @@ public final class Database implements AutoCloseable {
             DriverConnection link = new DriverConnection(
                     dialled.connection(),
                     dialled.xaConnection(),
-                    new DriverConnection.Opened(server.account(), who, clock, close));
+                    new DriverConnection.Origin(server.account(), who, clock, close));
             server.account().reached(link.dialect());
             return link;
         } catch (Throwable e) {

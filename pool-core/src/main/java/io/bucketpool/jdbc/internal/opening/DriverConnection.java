@@ -37,7 +37,7 @@ public final class DriverConnection implements AutoCloseable {
 
     private final Connection connection;
     private final @Nullable XAConnection xaConnection;
-    private final Opened opened;
+    private final Origin origin;
     private final Dialect dialect;
     private final Protocol protocol;
     private final Sockets sockets;
@@ -48,7 +48,7 @@ public final class DriverConnection implements AutoCloseable {
     private volatile @Nullable Callable<DriverConnection> another;
 
     /** How a connection came about, and what its end is owed. */
-    record Opened(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
+    record Origin(Account account, Credentials who, LongSupplier clock, Step<SQLException> close) {}
 
     /**
      * A session, as its server knows it.
@@ -60,10 +60,10 @@ public final class DriverConnection implements AutoCloseable {
     /** A call to the driver that passes no handle, as a server's commit does. The time is the pool's. */
     public record DirectCall(Thread thread, long since) {}
 
-    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Opened opened) throws SQLException {
+    DriverConnection(Connection connection, @Nullable XAConnection xaConnection, Origin origin) throws SQLException {
         this.connection = connection;
         this.xaConnection = xaConnection;
-        this.opened = opened;
+        this.origin = origin;
         this.dialect = Dialects.of(connection);
         this.protocol = dialect.protocol();
         this.sockets = new Sockets(connection, protocol);
@@ -80,7 +80,7 @@ public final class DriverConnection implements AutoCloseable {
 
     /** Null if it is only in the URL. */
     public @Nullable String user() {
-        return opened.who().user();
+        return origin.who().user();
     }
 
     public Dialect dialect() {
@@ -156,7 +156,7 @@ public final class DriverConnection implements AutoCloseable {
     /** Runs a step that calls the driver past the handles, so that the pool knows that a thread is waiting here. */
     public <E extends Exception> void callDirectly(Step<E> step) throws E {
         DirectCall outer = directCall;
-        directCall = new DirectCall(Thread.currentThread(), opened.clock().getAsLong());
+        directCall = new DirectCall(Thread.currentThread(), origin.clock().getAsLong());
         try {
             step.run();
         } finally {
@@ -179,14 +179,14 @@ public final class DriverConnection implements AutoCloseable {
             statement.cancel();
             return;
         }
-        Account account = opened.account();
+        Account account = origin.account();
         try {
-            if (!account.hasRefused(opened.who())) {
-                account.cancel(opened.who(), statement::cancel);
+            if (!account.hasRefused(origin.who())) {
+                account.cancel(origin.who(), statement::cancel);
                 return;
             }
         } catch (SQLException e) {
-            if (!account.hasRefused(opened.who())) {
+            if (!account.hasRefused(origin.who())) {
                 throw e;
             }
         }
@@ -231,7 +231,7 @@ public final class DriverConnection implements AutoCloseable {
         }
         try {
             // MariaDB's abort logs in to kill the session.
-            if (protocol != Protocol.MARIADB || !(silent || opened.account().hasRefused(opened.who()))) {
+            if (protocol != Protocol.MARIADB || !(silent || origin.account().hasRefused(origin.who()))) {
                 TimedCall.succeeds(silent ? ABORT_WAIT_IN_SILENCE : ABORT_WAIT, () -> {
                     connection.abort(Runnable::run);
                     return true;
@@ -245,7 +245,7 @@ public final class DriverConnection implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         if (!closed.getAndSet(true)) {
-            opened.close().run();
+            origin.close().run();
         }
     }
 

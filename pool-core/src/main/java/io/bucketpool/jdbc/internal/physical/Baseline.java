@@ -9,7 +9,7 @@ import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
-import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.TraitCache;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -43,7 +43,7 @@ final class Baseline {
     /** False for a driver that has no transactions and throws at a rollback, as Hive's does. */
     private final boolean canRollBack;
 
-    private final Readings readings;
+    private final TraitCache traitCache;
     private final Session session;
     private final ReadOnlyGuard readOnlyGuard;
 
@@ -57,17 +57,17 @@ final class Baseline {
             Duration silenceLimit,
             Session session,
             ReadOnlyGuard readOnlyGuard,
-            Readings readings)
+            TraitCache traitCache)
             throws SQLException {
         this.connection = link.connection();
         this.dialect = link.dialect();
         this.defaults = defaults;
         this.session = session;
-        this.readings = readings;
+        this.traitCache = traitCache;
         this.readOnlyGuard = readOnlyGuard;
         returnSqlChanges = defaults.returnSql() != null
                 && (!dialect.syntax().knowsHarmlessSql()
-                        || readings.of(defaults.returnSql()).has(Trait.MAY_CHANGE_SESSION));
+                        || traitCache.of(defaults.returnSql()).has(Trait.MAY_CHANGE_SESSION));
         // The pool cannot abort a connection that it has not been given yet.
         silenceMillis = tryToLimitSilence(silenceLimit);
         autoCommit = defaults.autoCommit() == null ? connection.getAutoCommit() : defaults.autoCommit();
@@ -78,7 +78,7 @@ final class Baseline {
         session.remember(
                 connection,
                 defaults.connectSql() != null
-                        && readings.of(defaults.connectSql()).has(Trait.MAKES_TEMPORARY));
+                        && traitCache.of(defaults.connectSql()).has(Trait.MAKES_TEMPORARY));
         finishSetUp();
         if (defaults.validationSql() != null) {
             execute("validationSql", defaults.validationSql());
@@ -285,7 +285,7 @@ final class Baseline {
         } catch (SQLException e) {
             throw new SQLException(setting + " failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
-        if (!dialect.paysForRollback() || readings.of(sql).has(Trait.MAY_BEGIN)) {
+        if (!dialect.paysForRollback() || traitCache.of(sql).has(Trait.MAY_BEGIN)) {
             rollBack();
             setAutoCommit(true);
         }

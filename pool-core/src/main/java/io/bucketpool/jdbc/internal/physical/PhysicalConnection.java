@@ -16,8 +16,8 @@ import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
-import io.bucketpool.jdbc.internal.sql.Reading;
-import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.Traits;
+import io.bucketpool.jdbc.internal.sql.TraitCache;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.lang.System.Logger.Level;
@@ -52,7 +52,7 @@ public final class PhysicalConnection {
     private final Baseline baseline;
     private final TransactionWatch transaction;
     private final WorkRecorder recorder;
-    private final Readings readings;
+    private final TraitCache traitCache;
     private final OpenResources resources;
     private final UncountedReads uncountedReads;
     private final AtomicInteger changed = new AtomicInteger();
@@ -106,11 +106,11 @@ public final class PhysicalConnection {
         connection = link.connection();
         dialect = link.dialect();
         Sessions sessions = shared.sessions();
-        readings = sessions.readings(dialect);
+        traitCache = sessions.traitCache(dialect);
         session = new Session(
                 dialect, defaults.sessionReset(), sessions.log(), () -> sessions.owner(link, node, another));
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
-        baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, readings);
+        baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, traitCache);
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         resources = new OpenResources(link, recorder);
@@ -264,8 +264,8 @@ public final class PhysicalConnection {
     }
 
     /** For SQL that is about to run, or to be added to a batch. It refuses a write that read-only forbids. */
-    public Reading note(String sql) throws SQLException {
-        Reading statement = readings.of(sql);
+    public Traits note(String sql) throws SQLException {
+        Traits statement = traitCache.of(sql);
         recorder.note(sql, statement);
         readOnly.check(statement);
         session.note(sql, statement);

@@ -10,7 +10,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
@@ -149,16 +149,16 @@ public final class WorkRecorder {
 
     /** Notes SQL that is about to run, or has been added to a batch. */
     @SuppressWarnings("ReferenceEquality") // Only to save the store.
-    void note(String next, Reading reading) {
+    void note(String next, Traits traits) {
         if (next != sql) {
             sql = next;
         }
         hasSql = true;
-        mayHaveOpenedTransaction |= reading.has(Trait.MAY_BEGIN);
+        mayHaveOpenedTransaction |= traits.has(Trait.MAY_BEGIN);
     }
 
     public void statementBegins(
-            Reading statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
+            Traits statement, LiveSettings settings, boolean enlisted, @Nullable Thread notTheOwner) {
         otherThread = notTheOwner;
         if (statement.has(Trait.TURNS_AUTOCOMMIT_OFF) || statement.has(Trait.TURNS_AUTOCOMMIT_ON)) {
             autoCommit = statement.has(Trait.TURNS_AUTOCOMMIT_ON);

@@ -3,7 +3,7 @@ package io.bucketpool.jdbc.internal.session;
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.Connection;
@@ -73,7 +73,7 @@ public final class ReadOnlyGuard {
     }
 
     /** Refuses a write that the database would let through. */
-    public void check(Reading statement) throws SQLException {
+    public void check(Traits statement) throws SQLException {
         if (meant && statement.has(Trait.WRITES) && (configured ? !holdsSession() : isHintDropped())) {
             throw new SQLException("The statement is refused: it writes, and the connection is read-only", "25006");
         }

@@ -4,7 +4,7 @@ import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.lang.reflect.InaccessibleObjectException;
 import java.sql.Connection;
@@ -89,14 +89,14 @@ public final class Session {
     }
 
     /** For each statement that a borrower runs. */
-    public void note(String sql, Reading reading) {
-        if (!reading.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && reading.has(Trait.WRITES))) {
+    public void note(String sql, Traits traits) {
+        if (!traits.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && traits.has(Trait.WRITES))) {
             return;
         }
         if (isResettable()) {
-            record(sql, reading);
+            record(sql, traits);
         } else if (mode != SessionReset.NEVER
-                && (reading.has(Trait.SETS) || reading.has(Trait.MAKES_TEMPORARY) || reading.has(Trait.LOCKS))
+                && (traits.has(Trait.SETS) || traits.has(Trait.MAKES_TEMPORARY) || traits.has(Trait.LOCKS))
                 && !log.hasProblem()) {
             log.setBehindProxy(mask(sql));
         }
@@ -156,20 +156,20 @@ public final class Session {
         return known;
     }
 
-    private synchronized void record(String sql, Reading reading) {
+    private synchronized void record(String sql, Traits traits) {
         Changes known = changes;
         if (known == null) {
             known = new Changes(sql, true);
-            known.mayLock = !reading.has(Trait.SETS) && !reading.has(Trait.WRITES);
+            known.mayLock = !traits.has(Trait.SETS) && !traits.has(Trait.WRITES);
         }
-        known.outdatesCache |= reading.has(Trait.OUTDATES_CACHE) || reading.has(Trait.MAKES_TEMPORARY);
-        if (reading.has(Trait.LOCKS)) {
+        known.outdatesCache |= traits.has(Trait.OUTDATES_CACHE) || traits.has(Trait.MAKES_TEMPORARY);
+        if (traits.has(Trait.LOCKS)) {
             known.lockSql = sql;
         }
-        if (reading.has(Trait.LOCKS_TABLES) || reading.has(Trait.UNLOCKS_TABLES)) {
-            known.tableLockSql = reading.has(Trait.UNLOCKS_TABLES) ? null : sql;
+        if (traits.has(Trait.LOCKS_TABLES) || traits.has(Trait.UNLOCKS_TABLES)) {
+            known.tableLockSql = traits.has(Trait.UNLOCKS_TABLES) ? null : sql;
         }
-        if (reading.has(Trait.LASTS)) {
+        if (traits.has(Trait.LASTS)) {
             known.lastingSql = sql;
         }
         changes = known;

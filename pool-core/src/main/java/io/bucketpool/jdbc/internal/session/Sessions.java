@@ -3,7 +3,7 @@ package io.bucketpool.jdbc.internal.session;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
-import io.bucketpool.jdbc.internal.sql.Readings;
+import io.bucketpool.jdbc.internal.sql.TraitCache;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** What the sessions of one pool have in common. */
 public final class Sessions {
     private final ResetLog log;
-    private final Map<Syntax, Readings> readings = new ConcurrentHashMap<>();
+    private final Map<Syntax, TraitCache> traitCache = new ConcurrentHashMap<>();
     private final Map<Integer, Owner> ownerByNode = new ConcurrentHashMap<>();
 
     /** Whose session a connection reaches. */
@@ -33,8 +33,8 @@ public final class Sessions {
         return log;
     }
 
-    public Readings readings(Dialect dialect) {
-        return readings.computeIfAbsent(dialect.syntax(), Readings::new);
+    public TraitCache traitCache(Dialect dialect) {
+        return traitCache.computeIfAbsent(dialect.syntax(), TraitCache::new);
     }
 
     /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */

@@ -66,7 +66,7 @@ final class StatementReader {
     }
 
     /** @param inBlock whether it is a part of a block of code, where an END or a COMMIT may not run, or not now */
-    Reading read(boolean inBlock) {
+    Traits read(boolean inBlock) {
         if (writes()) {
             traits.add(Trait.WRITES);
         }
@@ -75,14 +75,14 @@ final class StatementReader {
             if (traits.contains(Trait.WRITES) || !Collections.disjoint(WORK_OF_A_QUERY, tokens)) {
                 traits.add(Trait.WORKS);
             }
-            return Reading.of(traits);
+            return Traits.of(traits);
         }
         String text = " " + String.join(" ", tokens) + " ";
         // The statements of SQL Server need no semicolon between them, so anything may follow.
         if (inBlock || !controlsTransaction(text) || syntax == Syntax.SQL_SERVER) {
             readCommand(text);
         }
-        return Reading.of(traits);
+        return Traits.of(traits);
     }
 
     private boolean isHarmlessQueryOrChange() {

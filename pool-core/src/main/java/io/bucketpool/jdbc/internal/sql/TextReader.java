@@ -6,15 +6,15 @@ import java.util.List;
 final class TextReader {
     private TextReader() {}
 
-    static Reading read(String sql, Syntax syntax) {
+    static Traits read(String sql, Syntax syntax) {
         List<String> plain = Lexer.tokens(sql, syntax, false);
         if ((syntax != Syntax.POSTGRESQL && syntax != Syntax.MYSQL) || sql.indexOf('\\') < 0) {
             return readEach(plain, syntax);
         }
         // On these two, a setting decides whether a backslash escapes a quote. Whatever either reading finds counts.
         List<String> escaped = Lexer.tokens(sql, syntax, true);
-        return new Reading(readEach(couldRun(escaped, plain), syntax).traits()
-                | readEach(couldRun(plain, escaped), syntax).traits());
+        return new Traits(readEach(couldRun(escaped, plain), syntax).bits()
+                | readEach(couldRun(plain, escaped), syntax).bits());
     }
 
     /** Leaves out a statement whose string never ends by this reading alone, since the database would refuse it. */
@@ -24,8 +24,8 @@ final class TextReader {
                 : reading;
     }
 
-    private static Reading readEach(List<String> tokens, Syntax syntax) {
-        Reading all = null;
+    private static Traits readEach(List<String> tokens, Syntax syntax) {
+        Traits all = null;
         boolean inBlock = false;
         int start = 0;
         for (int end = 0; end <= tokens.size(); end++) {
@@ -34,14 +34,14 @@ final class TextReader {
             }
             if (end > start) {
                 List<String> statement = tokens.subList(start, end);
-                Reading one = new StatementReader(statement, syntax).read(inBlock);
+                Traits one = new StatementReader(statement, syntax).read(inBlock);
                 inBlock |= end < tokens.size() && !one.has(Trait.BEGINS) && statement.contains("begin");
                 all = all == null ? one : all.then(one);
             }
             start = end + 1;
         }
         if (all == null) {
-            return Reading.NOTHING;
+            return Traits.NOTHING;
         }
         return StatementReader.isOneQueryOrChange(tokens, syntax) ? all : all.with(Trait.MAY_BEGIN);
     }

@@ -22,7 +22,7 @@ public enum TransactionRules {
 
         /** Never: an error leaves the transaction open, and {@linkplain #isAborted aborted}. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) {
+        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) {
             return false;
         }
 
@@ -79,14 +79,14 @@ public enum TransactionRules {
         }
 
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
-            if (attempt.inMarkedBatch()) {
+        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
+            if (failed.inMarkedBatch()) {
                 return fails(() -> Queries.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
             // A wrong name, syntax, value or key, or a trigger's signal, undoes nothing, though no transaction may be
             // open after it, as on MyISAM tables. Only a procedure can have rolled back before such an error.
-            return (attempt.mayCall() || !hasState(error, "(21|22|23|42|45)..."))
-                    && askAfter(error, connection, attempt.hadWork());
+            return (failed.mayCall() || !hasState(error, "(21|22|23|42|45)..."))
+                    && askAfter(error, connection, failed.hadWork());
         }
 
         @Override
@@ -139,8 +139,8 @@ public enum TransactionRules {
 
         /** An update conflict (3960) has no state of class 40, and under XACT_ABORT any error rolls everything back. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
-            return askAfter(error, connection, attempt.hadWork());
+        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
+            return askAfter(error, connection, failed.hadWork());
         }
 
         @Override
@@ -206,7 +206,7 @@ public enum TransactionRules {
      * @param hadWork whether an earlier statement of the transaction left something to lose
      * @param mayCall whether it may have run a procedure
      */
-    public record Attempt(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
+    public record FailedStatement(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
 
     /** Whether the database says that a transaction is open. False if it has no way to say. */
     public boolean isOpen(Connection connection) throws SQLException {
@@ -219,7 +219,7 @@ public enum TransactionRules {
     }
 
     /** Whether the error that has just been thrown undid more than its own statement. */
-    public boolean wasRolledBackAt(Throwable error, Connection connection, Attempt attempt) throws SQLException {
+    public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
         return hasState(error, ROLLBACK_STATES);
     }
 

@@ -1,7 +1,7 @@
 package io.bucketpool.jdbc.internal.transaction;
 
 import io.bucketpool.jdbc.internal.calls.Queries;
-import io.bucketpool.jdbc.internal.sql.Reading;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -24,7 +24,7 @@ public final class TransactionWatch {
     private boolean hasWork;
     private boolean batchIsMarked;
 
-    /** The traits of the statement that is running. Storing its {@link Reading} would cost a GC barrier. */
+    /** The traits of the statement that is running. Storing its {@link Traits} would cost a GC barrier. */
     private int running;
 
     /** Volatile, because a server may end the transaction on another thread than the application's. */
@@ -52,19 +52,19 @@ public final class TransactionWatch {
     }
 
     /** For a statement inside a transaction. */
-    public void beforeStatement(Reading statement, boolean batch) throws SQLException {
-        running = statement.traits();
+    public void beforeStatement(Traits statement, boolean batch) throws SQLException {
+        running = statement.bits();
         batchIsMarked = batch && !commitsFirst() && rules.markBatch(connection);
     }
 
     /** For a statement that has left a transaction open. */
     public void afterStatement() {
-        hasWork = !commitsFirst() && (hasWork || Reading.has(running, Trait.WORKS));
+        hasWork = !commitsFirst() && (hasWork || Traits.has(running, Trait.WORKS));
         forgetStatement();
     }
 
     /** Whether a statement that may commit by the way would store what followed a loss, without what came before. */
-    public boolean wouldCommitHalf(Reading statement) {
+    public boolean wouldCommitHalf(Traits statement) {
         if (state != State.LOST_WORK || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
             return false;
         }
@@ -90,11 +90,11 @@ public final class TransactionWatch {
             state = State.HAD_ERROR;
         }
         boolean inBatch = batchIsMarked;
-        var attempt = new TransactionRules.Attempt(
-                (hasWork || unseenWork) && !commitsFirst(), inBatch, Reading.has(running, Trait.MAY_CHANGE_SESSION));
+        var failed = new TransactionRules.FailedStatement(
+                (hasWork || unseenWork) && !commitsFirst(), inBatch, Traits.has(running, Trait.MAY_CHANGE_SESSION));
         forgetStatement();
         try {
-            if (state != State.LOST_WORK && rules.wasRolledBackAt(error, connection, attempt)) {
+            if (state != State.LOST_WORK && rules.wasRolledBackAt(error, connection, failed)) {
                 state = State.LOST_WORK;
                 hasWork = false;
             }
@@ -136,6 +136,6 @@ public final class TransactionWatch {
     }
 
     private boolean commitsFirst() {
-        return Reading.has(running, Trait.DEFINES) && rules.commitsBeforeDdl();
+        return Traits.has(running, Trait.DEFINES) && rules.commitsBeforeDdl();
     }
 }

@@ -132,24 +132,24 @@ class TextReaderTest {
         String[] pieces =
                 "select|(|)|'|\"|`|\\|$|$a$|/*|/*!|*/|--|;|.|[|e|as|into|immediate|set_config| |é".split("\\|");
         Random random = new Random(1);
-        Readings readings = new Readings(syntax);
+        TraitCache traitCache = new TraitCache(syntax);
         for (int round = 0; round < 5_000; round++) {
             String sql = String.join(
                     "",
                     random.ints(8, 0, pieces.length).mapToObj(i -> pieces[i]).toList());
-            assertThat(readings.of(sql)).isEqualTo(TextReader.read(sql, syntax));
+            assertThat(traitCache.of(sql)).isEqualTo(TextReader.read(sql, syntax));
         }
     }
 
     @Test
     void aTextIsReadOnceEvenBesideAnotherOfTheSameHash() {
-        Readings readings = new Readings(Syntax.POSTGRESQL);
-        Reading harmless = readings.of("select Aa");
-        Reading other = readings.of("select BB");
+        TraitCache traitCache = new TraitCache(Syntax.POSTGRESQL);
+        Traits harmless = traitCache.of("select Aa");
+        Traits other = traitCache.of("select BB");
 
-        assertThat(readings.of(new StringBuilder("select ").append("Aa").toString()))
+        assertThat(traitCache.of(new StringBuilder("select ").append("Aa").toString()))
                 .isSameAs(harmless);
-        assertThat(readings.of("select BB")).isSameAs(other).isNotSameAs(harmless);
+        assertThat(traitCache.of("select BB")).isSameAs(other).isNotSameAs(harmless);
     }
 
     @ParameterizedTest

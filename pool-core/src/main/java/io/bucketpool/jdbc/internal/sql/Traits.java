@@ -12,49 +12,49 @@ import java.util.Collection;
 import java.util.List;
 
 /** The {@linkplain Trait traits} of some SQL, as bits. */
-public record Reading(int traits) {
+public record Traits(int bits) {
     /** For a call that runs no text of the application's, such as {@code updateRow}. */
-    public static final Reading ROW_CHANGE = of(List.of(WORKS));
+    public static final Traits ROW_CHANGE = of(List.of(WORKS));
 
-    public static final Reading NOTHING = new Reading(0);
+    public static final Traits NOTHING = new Traits(0);
 
     private static final int ENDS = bit(COMMITS) | bit(ROLLS_BACK);
     private static final int SWITCHES = bit(TURNS_AUTOCOMMIT_OFF) | bit(TURNS_AUTOCOMMIT_ON);
 
-    static Reading of(Collection<Trait> traits) {
+    static Traits of(Collection<Trait> traits) {
         int bits = 0;
         for (Trait trait : traits) {
             bits |= bit(trait);
         }
-        return new Reading(bits);
+        return new Traits(bits);
     }
 
-    Reading with(Trait trait) {
-        return new Reading(traits | bit(trait));
+    Traits with(Trait trait) {
+        return new Traits(bits | bit(trait));
     }
 
     public boolean has(Trait trait) {
-        return has(traits, trait);
+        return has(bits, trait);
     }
 
-    /** For whoever keeps only the {@link #traits}. */
-    public static boolean has(int traits, Trait trait) {
-        return (traits & bit(trait)) != 0;
+    /** For whoever keeps only the {@link #bits}. */
+    public static boolean has(int bits, Trait trait) {
+        return (bits & bit(trait)) != 0;
     }
 
     public boolean endsTransaction() {
-        return (traits & ENDS) != 0;
+        return (bits & ENDS) != 0;
     }
 
     /**
      * This SQL followed by more, in one text or one batch. The first end decides the transaction that was open, and only what
      * follows the last end is left in one.
      */
-    public Reading then(Reading next) {
+    public Traits then(Traits next) {
         int overtaken = (next.endsTransaction() ? bit(BEGINS) | bit(WORKS) : 0)
-                | ((next.traits & SWITCHES) != 0 ? SWITCHES : 0);
-        int joined = (traits & ~overtaken) | (next.traits & ~(endsTransaction() ? ENDS : 0));
-        return new Reading(has(DEFINES) && next.has(DEFINES) ? joined : joined & ~bit(DEFINES));
+                | ((next.bits & SWITCHES) != 0 ? SWITCHES : 0);
+        int joined = (bits & ~overtaken) | (next.bits & ~(endsTransaction() ? ENDS : 0));
+        return new Traits(has(DEFINES) && next.has(DEFINES) ? joined : joined & ~bit(DEFINES));
     }
 
     @SuppressWarnings("EnumOrdinal") // The bits never leave the process.

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Remembers what each text of one pool's SQL shows, so that a statement is read once however often it runs. Threads share
  * it without a lock: one that misses another's entry only reads the text again.
  */
-public final class Readings {
+public final class TraitCache {
     private static final int SLOTS = 4_096;
 
     private final Syntax syntax;
@@ -17,30 +17,30 @@ public final class Readings {
 
     /** It refers to its text weakly, so a pool keeps no SQL that the application has dropped. */
     private static final class Known extends WeakReference<String> {
-        final Reading reading;
+        final Traits traits;
 
-        Known(String sql, Reading reading) {
+        Known(String sql, Traits traits) {
             super(sql);
-            this.reading = reading;
+            this.traits = traits;
         }
     }
 
-    public Readings(Syntax syntax) {
+    public TraitCache(Syntax syntax) {
         this.syntax = syntax;
     }
 
-    public Reading of(String sql) {
+    public Traits of(String sql) {
         int hash = sql.hashCode();
         int slot = (hash ^ (hash >>> 16)) & (SLOTS - 1);
         Known first = known[slot];
         if (first != null && sql.equals(first.get())) {
-            return first.reading;
+            return first.traits;
         }
         Known second = known[slot ^ 1];
         if (second != null && sql.equals(second.get())) {
-            return second.reading;
+            return second.traits;
         }
-        Reading fresh = TextReader.read(sql, syntax);
+        Traits fresh = TextReader.read(sql, syntax);
         if (first != null && !first.refersTo(null)) {
             known[slot ^ 1] = first;
         }

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.sql.Wrapper;
 
 /** Stands between the application and one of the driver's objects. */
-public interface Guarded extends Wrapper {
+public interface GuardedWrapper extends Wrapper {
 
     /** Begins a call, or refuses it. The caller must exit the lease that this returns. */
     GuardedLease beginCall() throws SQLException;
