@@ -210,7 +210,8 @@ public final class GenerateDelegates {
                     .map(this::method)
                     .collect(joining("\n"));
             String unguarded = LARGE_OBJECTS.contains(type) ? " || Streams.isSelfContained(value)" : "";
-            String constructor = isHandle() ? "" : (CONSTRUCTOR + wrapMethod()).formatted(name(), type.getName(), unguarded);
+            String constructor =
+                    isHandle() ? "" : (CONSTRUCTOR + wrapMethod()).formatted(name(), type.getName(), unguarded);
             String form = isHandle() ? "%s interface %s extends %s, %s" : "%s class %s extends %s implements %s";
             return FILE.formatted(form.formatted(modifier, name(), parent, type.getName()), constructor, methods);
         }

@@ -16,6 +16,11 @@ public record Cluster(List<String> nodes, Wanted role, boolean readOnly) {
         return !nodes.isEmpty() && (role == Wanted.PRIMARY || (role == Wanted.AUTO && !readOnly));
     }
 
+    /** Whether each new connection must be asked what it has reached. */
+    public boolean needsReports(boolean inFleet) {
+        return nodes.isEmpty() ? inFleet : role != Wanted.ANY;
+    }
+
     /** Which nodes are to serve. */
     public enum Wanted {
         AUTO,

@@ -161,10 +161,10 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return settings.cluster();
     }
 
-    /** For a connection aside: tries each node in turn, and first those that lend. An operator's is worth a login. */
+    /** For an unpooled connection: tries each node in turn, and first those that lend. An operator's is worth a login. */
     @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
-        PoolView pool = requireNonNull(shared).pool();
+        PoolView pool = view();
         Map<Boolean, List<Integer>> byLending = IntStream.range(
                         0, cluster().orOneUnnamed().size())
                 .filter(node -> onlyNode == ANY_NODE || node == onlyNode)
@@ -195,8 +195,8 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public Control openControl(int node) throws Exception {
-        Duration timeout = DriverConnection.silenceLimit(
-                Duration.ofNanos(requireNonNull(shared).pool().settings().connectTimeout()));
+        Duration timeout =
+                DriverConnection.silenceLimit(Duration.ofNanos(view().settings().connectTimeout()));
         return connect(node, timeout, link -> {
             Callable<Locks> joinFleet =
                     () -> call(() -> new JdbcLocks(link, marker.at(node), secrets, () -> logIn(node, timeout)));
@@ -212,7 +212,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     /** Asks the server anew. The connection must be under autocommit. */
     boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
         NodeReport report = call(() -> inquiries.ask(connection.link(), true, Control.PATIENCE));
-        return requireNonNull(shared).pool().findings().isTruePrimary(report);
+        return view().findings().isTruePrimary(report);
     }
 
     @Override
@@ -252,7 +252,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public SessionResets sessionResets() {
-        return requireNonNull(shared).resets().read();
+        return requireNonNull(shared).sessions().log().read();
     }
 
     @Override
@@ -334,12 +334,11 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         PhysicalConnection.Shared served = requireNonNull(shared);
         lookout.loggedIn(link);
         link.locate(silenceLimit);
-        if (cluster().nodes().isEmpty()
-                ? served.pool().settings().isOn(Setting.SHARED_LIMIT)
-                : cluster().role() != Cluster.Wanted.ANY) {
+        boolean inFleet = served.pool().settings().isOn(Setting.SHARED_LIMIT);
+        if (cluster().needsReports(inFleet)) {
             inquiries.ask(link, false, silenceLimit);
         }
-        if (served.pool().settings().isOn(Setting.SHARED_LIMIT)) {
+        if (inFleet) {
             link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link));
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));

@@ -27,6 +27,7 @@ import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
@@ -135,22 +136,15 @@ public final class JdbcPool implements AutoCloseable {
      * primary, is not tried, since it could hold the caller up.
      */
     public UnpooledConnection<PhysicalConnection> connectUnpooled(int node) throws Exception {
-        if (settings.cluster().nodes().isEmpty()) {
-            return Internals.engine(pool).connectUnpooled(connector.at(node));
-        }
-        NodeSnapshot known = pool.snapshot().nodes().get(node);
-        if (known.state() == NodeSnapshot.State.DOWN) {
-            throw new SQLTransientConnectionException(
-                    "Node " + known.name() + " is down: " + known.lastError(), "08001");
-        }
-        if (known.state() == NodeSnapshot.State.SILENT && known.finding() == NodeSnapshot.Finding.ABANDONED) {
-            throw new SQLTransientConnectionException("Node " + known.name() + " is silent", "08001");
+        List<NodeSnapshot> named = pool.snapshot().nodes();
+        if (node < named.size()) {
+            requireWorthTrying(named.get(node));
         }
         return Internals.engine(pool).connectUnpooled(connector.at(node));
     }
 
     /**
-     * Asks a connection aside what it has reached, and says whether that is the true primary or one of a set of equals, and
+     * Asks an unpooled connection what it has reached, and says whether that is the true primary or one of a set of equals, and
      * takes writes. False for a pool without nodes, and for a database with no known roles.
      */
     public boolean isOnTruePrimary(PhysicalConnection connection) throws Exception {
@@ -209,6 +203,15 @@ public final class JdbcPool implements AutoCloseable {
                     mbeans) {
                 pool.close();
             }
+        }
+    }
+
+    private static void requireWorthTrying(NodeSnapshot node) throws SQLException {
+        if (node.state() == NodeSnapshot.State.DOWN) {
+            throw new SQLTransientConnectionException("Node " + node.name() + " is down: " + node.lastError(), "08001");
+        }
+        if (node.state() == NodeSnapshot.State.SILENT && node.finding() == NodeSnapshot.Finding.ABANDONED) {
+            throw new SQLTransientConnectionException("Node " + node.name() + " is silent", "08001");
         }
     }
 

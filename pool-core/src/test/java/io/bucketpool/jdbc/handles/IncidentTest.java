@@ -117,7 +117,7 @@ class IncidentTest {
 
             assertThat(log.warnings())
                     .hasSize(2)
-                    .allMatch(line -> line.matches(".*A statement took \\d+ ms.*: SELECT \\?"));
+                    .allMatch(line -> line.matches(".*A statement took [\\d.]+ m?s on thread .*: SELECT \\?"));
             assertThat(pool.pool().slowQueries())
                     .extracting(SlowQuery::sql, SlowQuery::count)
                     .containsExactly(tuple("SELECT ?", 2L));

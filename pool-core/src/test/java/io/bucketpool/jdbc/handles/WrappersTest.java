@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.GuardedWrapper;
 import io.bucketpool.jdbc.internal.handle.Inside;
+import io.bucketpool.jdbc.internal.handle.MovableHandle;
+import io.bucketpool.jdbc.internal.handle.PlainHandle;
 import io.bucketpool.testing.jdbc.FakeDriver;
 import io.bucketpool.testing.jdbc.Pools;
 import java.io.Closeable;
@@ -17,6 +19,7 @@ import java.io.Reader;
 import java.io.Writer;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.CallableStatement;
@@ -45,6 +48,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Calls every method of every wrapper, by reflection, so that none can be forgotten. */
 @Timeout(60)
@@ -149,6 +153,29 @@ class WrappersTest {
         }
     }
 
+    /** Frameworks look a connection's methods up on its class. */
+    @ParameterizedTest
+    @ValueSource(classes = {PlainHandle.class, MovableHandle.class})
+    void everyMethodOfAConnectionCanBeCalledThroughItsClass(Class<?> handle) throws Exception {
+        for (Method method : Connection.class.getMethods()) {
+            Method found = handle.getMethod(method.getName(), method.getParameterTypes());
+            assertThat(found.getDeclaringClass()).as("%s", found).isPublic();
+        }
+    }
+
+    /** Frameworks make proxies, in class loaders of their own, with all the interfaces that an object has. */
+    @ParameterizedTest
+    @MethodSource("types")
+    void aProxyCanHaveEveryInterfaceOfAWrapper(Class<?> type) throws Exception {
+        try (Connection handle = pool.getConnection()) {
+            Class<?>[] all =
+                    interfacesOf(obtain(handle, type).getClass()).distinct().toArray(Class<?>[]::new);
+            ClassLoader theirs = new ClassLoader(getClass().getClassLoader()) {};
+            assertThat(Proxy.newProxyInstance(theirs, all, (proxy, method, arguments) -> "proxy"))
+                    .isInstanceOf(type);
+        }
+    }
+
     @Test
     void streamsRefuseWorkAfterClose() throws Exception {
         Connection handle = pool.getConnection();
@@ -202,6 +229,13 @@ class WrappersTest {
         try (Connection next = pool.getConnection()) {
             assertThatThrownBy(() -> next.rollback(stale)).hasMessageContaining("now closed");
         }
+    }
+
+    private static Stream<Class<?>> interfacesOf(Class<?> type) {
+        Stream<Class<?>> inherited = Stream.concat(
+                        Stream.of(type.getInterfaces()), Stream.ofNullable(type.getSuperclass()))
+                .flatMap(WrappersTest::interfacesOf);
+        return type.isInterface() ? Stream.concat(Stream.of(type), inherited) : inherited;
     }
 
     private static List<Method> methods(Class<?> type) {

@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import java.sql.SQLException;
@@ -162,8 +163,9 @@ public final class Account {
             refusals.remove(who);
             // The database counts from nothing again, and a password that came too early may yet become the right one.
             long now = startedAt + took;
-            refusals.replaceAll((other, last) ->
-                    Objects.equals(other.user(), who.user()) ? new RefusedLogin(last.error(), last.delay(), now) : last);
+            refusals.replaceAll((other, last) -> Objects.equals(other.user(), who.user())
+                    ? new RefusedLogin(last.error(), last.delay(), now)
+                    : last);
             lastTook = took;
         }
         if (waiting * took > LONGEST_QUEUE) {
@@ -191,9 +193,11 @@ public final class Account {
     }
 
     private static SQLException stillRefused(RefusedLogin last, long now) {
+        String left = Times.words(1_000 * (NANOSECONDS.toSeconds(last.retryAt() - now) + 1));
         return new LoginNotTried(
-                last.error().getMessage() + ". Lest the account be locked, this password is not sent again for "
-                        + (NANOSECONDS.toSeconds(last.retryAt() - now) + 1) + " s, or until testConnection or flush",
+                last.error().getMessage()
+                        + ". To keep the account from being locked, this password is not sent again for " + left
+                        + ", or until testConnection or flush",
                 "28000",
                 last.error());
     }

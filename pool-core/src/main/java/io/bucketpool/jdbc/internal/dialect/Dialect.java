@@ -77,9 +77,7 @@ public class Dialect {
         try {
             return idQuery.isEmpty() ? "" : Objects.toString(Queries.query(connection, idQuery), "");
         } catch (SQLException e) {
-            if (Errors.anyMatch(e, this::isFatal)) {
-                throw e;
-            }
+            throwIfFatal(e);
             // Other databases speak these drivers' protocols without having the function.
             return "";
         }
@@ -107,6 +105,13 @@ public class Dialect {
                 || error instanceof SQLNonTransientConnectionException
                 || error instanceof SQLTransientConnectionException
                 || error instanceof SQLRecoverableException;
+    }
+
+    /** For the error of something that the pool can do without, unless the connection is lost. */
+    public final void throwIfFatal(SQLException error) throws SQLException {
+        if (Errors.anyMatch(error, this::isFatal)) {
+            throw error;
+        }
     }
 
     public boolean isReadOnlyRefusal(SQLException error) {

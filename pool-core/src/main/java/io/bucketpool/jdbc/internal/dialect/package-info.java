@@ -1,6 +1,4 @@
-/**
- * What the pool has to know of each database and its driver, beyond JDBC.
- */
+/** What the pool has to know of each database and its driver, beyond JDBC. */
 @NullMarked
 package io.bucketpool.jdbc.internal.dialect;
 

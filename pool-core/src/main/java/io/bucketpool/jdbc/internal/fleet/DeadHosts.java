@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.fleet;
 
-import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.dialect.Protocol;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
@@ -53,9 +52,7 @@ public final class DeadHosts {
             Queries.execute(link.connection(), sql);
         } catch (SQLException refused) {
             // A database that does not let a user ask still keeps the count.
-            if (Errors.anyMatch(refused, link.dialect()::isFatal)) {
-                throw refused;
-            }
+            link.dialect().throwIfFatal(refused);
         }
     }
 }

@@ -41,7 +41,7 @@ public enum LockSql {
         }
 
         @Override
-        public String end(long session) {
+        String end(long session) {
             return "SELECT pg_terminate_backend(" + session + ")";
         }
     },
@@ -74,7 +74,7 @@ public enum LockSql {
         }
 
         @Override
-        public String end(long session) {
+        String end(long session) {
             return "KILL " + session;
         }
 
@@ -103,7 +103,7 @@ public enum LockSql {
     public abstract String holders(int key, int first, int count);
 
     /** Gives each number, whether another session holds it, and this session's id. */
-    public final String heldByOthers(int key, List<Integer> numbers) {
+    final String heldByOthers(int key, List<Integer> numbers) {
         return "SELECT n, " + isAnothersAndSession(key) + " FROM " + table(numbers) + " t";
     }
 
@@ -112,12 +112,12 @@ public enum LockSql {
         return "SELECT n, " + take(key) + " FROM " + table(numbers) + " t";
     }
 
-    public final String release(int key, List<Integer> numbers) {
+    final String release(int key, List<Integer> numbers) {
         return "SELECT n, " + release(key) + " FROM " + table(numbers) + " t";
     }
 
     /** Ends another session of the same user. */
-    public abstract String end(long session);
+    abstract String end(long session);
 
     abstract String isAnothersAndSession(int key);
 

@@ -1,15 +1,15 @@
 package io.bucketpool.jdbc.internal.handle;
 
-import java.sql.Array;
-import java.sql.Statement;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.sql.ShardingKey;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Executor;

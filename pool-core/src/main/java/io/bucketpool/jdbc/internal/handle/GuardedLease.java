@@ -10,8 +10,8 @@ import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.physical.CallGate;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.physical.WorkRecorder;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -23,8 +23,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease, as its handles see it: a {@code PlainHandle} or a {@code SharedLease}.
- * It judges their errors, and follows their transactions.
+ * A lease, as its handles see it: a {@code PlainHandle} or a {@code SharedLease}. It judges their errors, and follows their
+ * transactions.
  */
 public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 

@@ -1,9 +1,9 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import java.sql.Array;
-import java.sql.Statement;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,8 @@ public interface Handle extends Connection, GuardedWrapper {
     /** Runs before each call through this handle or anything got from it. It may refuse, or move the handle. */
     void beforeCall() throws SQLException;
 
-    // A result gives arrays and statements, which give results again. A wrapper reaches those above it through these three.
+    // A result gives arrays and statements, which give results again. A wrapper reaches those above it through these
+    // three.
 
     @Nullable
     Object wrapValue(GuardedLease entered, Object value) throws SQLException;

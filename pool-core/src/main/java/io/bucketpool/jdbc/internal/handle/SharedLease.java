@@ -38,8 +38,7 @@ public abstract class SharedLease extends GuardedLease {
 
     /**
      * Runs on the application's thread before each call through a handle or anything got from it, even
-     * when this lease is closed or fenced. It may refuse the call, or move
-     * the handle to another lease. Closing, freeing and cancelling do not come here.
+     * when this lease is closed or fenced. It may refuse the call. Closing, freeing and cancelling do not come here.
      */
     protected void beforeCall() throws SQLException {}
 

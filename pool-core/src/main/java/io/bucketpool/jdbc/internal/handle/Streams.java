@@ -29,9 +29,7 @@ final class Streams {
     private Streams() {}
 
     static @Nullable InputStream wrap(Handle handle, GuardedLease lease, @Nullable InputStream value) {
-        return value == null || isSelfContained(value)
-                ? value
-                : new Input(new Guard<>(handle, lease, value));
+        return value == null || isSelfContained(value) ? value : new Input(new Guard<>(handle, lease, value));
     }
 
     static @Nullable OutputStream wrap(Handle handle, GuardedLease lease, @Nullable OutputStream value) {
@@ -39,9 +37,7 @@ final class Streams {
     }
 
     static @Nullable Reader wrap(Handle handle, GuardedLease lease, @Nullable Reader value) {
-        return value == null || isSelfContained(value)
-                ? value
-                : new CharacterInput(new Guard<>(handle, lease, value));
+        return value == null || isSelfContained(value) ? value : new CharacterInput(new Guard<>(handle, lease, value));
     }
 
     static @Nullable Writer wrap(Handle handle, GuardedLease lease, @Nullable Writer value) {
@@ -92,12 +88,12 @@ final class Streams {
         @Override
         public void mark(int limit) {
             if (guard.tryEnter()) {
-try {
-guard.stream.mark(limit);
-} finally {
-guard.lease.exit();
-}
-}
+                try {
+                    guard.stream.mark(limit);
+                } finally {
+                    guard.lease.exit();
+                }
+            }
         }
 
         @Override

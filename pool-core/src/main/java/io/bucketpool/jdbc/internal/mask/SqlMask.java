@@ -18,7 +18,7 @@ public enum SqlMask {
     SQL_SERVER("\\[[^]]*+](?!])", "'[^']*+'|\"[^\"]*+\"", "--", "['\"\\[]", "#++[\\p{L}_][\\p{L}\\w]*+");
 
     /** The most characters shown. */
-    public static final int LONGEST = 1_000;
+    static final int LONGEST = 1_000;
 
     private static final String REST = "...";
 

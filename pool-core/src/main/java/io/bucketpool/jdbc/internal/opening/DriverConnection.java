@@ -2,7 +2,6 @@ package io.bucketpool.jdbc.internal.opening;
 
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.spi.NodeReport;
-import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.credentials.Account;
@@ -274,9 +273,7 @@ public final class DriverConnection implements AutoCloseable {
                     : null;
         } catch (SQLException e) {
             // Other databases speak these drivers' protocols without having the functions.
-            if (Errors.anyMatch(e, dialect::isFatal)) {
-                throw e;
-            }
+            dialect.throwIfFatal(e);
             return null;
         }
     }

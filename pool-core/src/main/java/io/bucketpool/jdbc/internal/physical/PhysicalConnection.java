@@ -13,11 +13,10 @@ import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
-import io.bucketpool.jdbc.internal.session.ResetLog;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.TraitCache;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.lang.System.Logger.Level;
@@ -82,10 +81,6 @@ public final class PhysicalConnection {
         public Shared(PoolView pool) {
             this(pool, new SlowQueries(), new AtomicBoolean(), new Sessions(pool.events()));
         }
-
-        public ResetLog resets() {
-            return sessions.log();
-        }
     }
 
     /** @param another opens a second connection to the same node, to learn what a proxy does with sessions */
@@ -107,8 +102,7 @@ public final class PhysicalConnection {
         dialect = link.dialect();
         Sessions sessions = shared.sessions();
         traitCache = sessions.traitCache(dialect);
-        session = new Session(
-                dialect, defaults.sessionReset(), sessions.log(), () -> sessions.owner(link, node, another));
+        session = sessions.of(link, node, defaults.sessionReset(), another);
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
         baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, traitCache);
         transaction = new TransactionWatch(connection, dialect.transactions);

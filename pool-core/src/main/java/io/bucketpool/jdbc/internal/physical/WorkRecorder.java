@@ -7,11 +7,12 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -230,7 +231,7 @@ public final class WorkRecorder {
             pool.events()
                     .log(
                             Level.WARNING,
-                            "A statement took " + millis + " ms on thread "
+                            "A statement took " + Times.words(millis) + " on thread "
                                     + SafeText.value(Thread.currentThread().getName()) + ": " + shown);
         } catch (RuntimeException | OutOfMemoryError unreported) {
             // The log has failed, or the heap is full.

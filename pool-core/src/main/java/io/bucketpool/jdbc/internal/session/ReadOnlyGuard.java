@@ -3,9 +3,9 @@ package io.bucketpool.jdbc.internal.session;
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Syntax;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.Connection;
 import java.sql.SQLException;
 

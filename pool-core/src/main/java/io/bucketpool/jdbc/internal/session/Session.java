@@ -4,8 +4,8 @@ import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.lang.reflect.InaccessibleObjectException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,14 +18,23 @@ public final class Session {
     private final Dialect dialect;
     private final SessionReset mode;
     private final ResetLog log;
-    private final Supplier<Sessions.Owner> findOwner;
-    private Sessions.Owner owner = Sessions.Owner.UNKNOWN;
+    private final Supplier<Owner> findOwner;
+    private Owner owner = Owner.UNKNOWN;
     private Reset reset = Reset.IMPOSSIBLE;
     private String whyNoReset = "";
     private boolean hasOwnTables;
 
     /** Null while the borrower has changed nothing. A borrower's threads may run statements side by side. */
     private volatile @Nullable Changes changes;
+
+    /** Whose session a connection reaches. */
+    enum Owner {
+        POOL,
+        /** A proxy lends it to its clients a transaction at a time. */
+        PROXY,
+        /** A proxy is there, and would not take the second connection that tells. */
+        UNKNOWN
+    }
 
     /** What one borrow has done. A statement is kept as it was given, and masked only if it is shown. */
     private static final class Changes {
@@ -53,7 +62,7 @@ public final class Session {
         }
     }
 
-    public Session(Dialect dialect, SessionReset mode, ResetLog log, Supplier<Sessions.Owner> findOwner) {
+    Session(Dialect dialect, SessionReset mode, ResetLog log, Supplier<Owner> findOwner) {
         this.dialect = dialect;
         this.mode = mode;
         this.log = log;
@@ -81,7 +90,7 @@ public final class Session {
             };
         } catch (SQLException | ReflectiveOperationException | InaccessibleObjectException e) {
             if (Errors.anyMatch(e, dialect::isFatal)) {
-                throw (SQLException) e;
+                throw e instanceof SQLException own ? own : new SQLException(e);
             }
             // Another database speaks this protocol, or the driver is not as we know it. Changed sessions are replaced.
             whyNoReset = ", since the pool could not prepare a reset: " + e;
@@ -147,7 +156,7 @@ public final class Session {
 
     /** Whether no other client can come to have it. */
     boolean isSurelyOwn() {
-        return owner == Sessions.Owner.POOL;
+        return owner == Owner.POOL;
     }
 
     private Changes noteOther(String cause) {
@@ -182,7 +191,7 @@ public final class Session {
     }
 
     private boolean isResettable() {
-        return mode != SessionReset.NEVER && owner != Sessions.Owner.PROXY;
+        return mode != SessionReset.NEVER && owner != Owner.PROXY;
     }
 
     private String mask(String sql) {

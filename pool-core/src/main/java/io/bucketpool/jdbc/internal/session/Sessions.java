@@ -1,10 +1,12 @@
 package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.events.Events;
+import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
-import io.bucketpool.jdbc.internal.sql.TraitCache;
+import io.bucketpool.jdbc.internal.session.Session.Owner;
 import io.bucketpool.jdbc.internal.sql.Syntax;
+import io.bucketpool.jdbc.internal.sql.TraitCache;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,15 +17,6 @@ public final class Sessions {
     private final ResetLog log;
     private final Map<Syntax, TraitCache> traitCache = new ConcurrentHashMap<>();
     private final Map<Integer, Owner> ownerByNode = new ConcurrentHashMap<>();
-
-    /** Whose session a connection reaches. */
-    public enum Owner {
-        POOL,
-        /** A proxy lends it to its clients a transaction at a time. */
-        PROXY,
-        /** A proxy is there, and would not take the second connection that tells. */
-        UNKNOWN
-    }
 
     public Sessions(Events events) {
         log = new ResetLog(events);
@@ -37,8 +30,13 @@ public final class Sessions {
         return traitCache.computeIfAbsent(dialect.syntax(), TraitCache::new);
     }
 
+    /** For a new connection. {@code another} opens a second to the same node, to learn what a proxy does with sessions. */
+    public Session of(DriverConnection link, int node, SessionReset mode, Callable<DriverConnection> another) {
+        return new Session(link.dialect(), mode, log, () -> owner(link, node, another));
+    }
+
     /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
-    public Owner owner(DriverConnection link, int node, Callable<DriverConnection> another) {
+    private Owner owner(DriverConnection link, int node, Callable<DriverConnection> another) {
         if (link.dialect().syntax() != Syntax.POSTGRESQL) {
             return Owner.POOL;
         }

@@ -51,8 +51,8 @@ public record Traits(int bits) {
      * follows the last end is left in one.
      */
     public Traits then(Traits next) {
-        int overtaken = (next.endsTransaction() ? bit(BEGINS) | bit(WORKS) : 0)
-                | ((next.bits & SWITCHES) != 0 ? SWITCHES : 0);
+        int overtaken =
+                (next.endsTransaction() ? bit(BEGINS) | bit(WORKS) : 0) | ((next.bits & SWITCHES) != 0 ? SWITCHES : 0);
         int joined = (bits & ~overtaken) | (next.bits & ~(endsTransaction() ? ENDS : 0));
         return new Traits(has(DEFINES) && next.has(DEFINES) ? joined : joined & ~bit(DEFINES));
     }

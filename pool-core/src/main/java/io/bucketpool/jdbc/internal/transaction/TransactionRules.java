@@ -22,12 +22,12 @@ public enum TransactionRules {
 
         /** Never: an error leaves the transaction open, and {@linkplain #isAborted aborted}. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) {
+        boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) {
             return false;
         }
 
         @Override
-        public boolean isAborted(Connection connection) throws SQLException {
+        boolean isAborted(Connection connection) throws SQLException {
             return fails(() -> Queries.query(connection, "SELECT 1"), "25P02");
         }
 
@@ -73,13 +73,13 @@ public enum TransactionRules {
          * transaction and hide a rollback. A savepoint shows it, since it ends with its transaction.
          */
         @Override
-        public boolean markBatch(Connection connection) throws SQLException {
+        boolean markBatch(Connection connection) throws SQLException {
             Queries.execute(connection, "SAVEPOINT bucketpool_batch");
             return true;
         }
 
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
+        boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
             if (failed.inMarkedBatch()) {
                 return fails(() -> Queries.execute(connection, "RELEASE SAVEPOINT bucketpool_batch"), "42000");
             }
@@ -90,7 +90,7 @@ public enum TransactionRules {
         }
 
         @Override
-        public boolean commitsBeforeDdl() {
+        boolean commitsBeforeDdl() {
             return true;
         }
 
@@ -139,7 +139,7 @@ public enum TransactionRules {
 
         /** An update conflict (3960) has no state of class 40, and under XACT_ABORT any error rolls everything back. */
         @Override
-        public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
+        boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
             return askAfter(error, connection, failed.hadWork());
         }
 
@@ -206,7 +206,7 @@ public enum TransactionRules {
      * @param hadWork whether an earlier statement of the transaction left something to lose
      * @param mayCall whether it may have run a procedure
      */
-    public record FailedStatement(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
+    record FailedStatement(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
 
     /** Whether the database says that a transaction is open. False if it has no way to say. */
     public boolean isOpen(Connection connection) throws SQLException {
@@ -214,22 +214,22 @@ public enum TransactionRules {
     }
 
     /** Runs before a batch. Returns whether it has left a mark for {@link #wasRolledBackAt} to look for. */
-    public boolean markBatch(Connection connection) throws SQLException {
+    boolean markBatch(Connection connection) throws SQLException {
         return false;
     }
 
     /** Whether the error that has just been thrown undid more than its own statement. */
-    public boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
+    boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
         return hasState(error, ROLLBACK_STATES);
     }
 
     /** Whether a transaction that has ended at failed DDL was committed by it. */
-    public boolean commitsBeforeDdl() {
+    boolean commitsBeforeDdl() {
         return false;
     }
 
     /** Whether the transaction is still open, but would answer a commit with a silent rollback. */
-    public boolean isAborted(Connection connection) throws SQLException {
+    boolean isAborted(Connection connection) throws SQLException {
         return false;
     }
 

@@ -1,8 +1,8 @@
 package io.bucketpool.jdbc.internal.transaction;
 
 import io.bucketpool.jdbc.internal.calls.Queries;
-import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.sql.Trait;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
