@@ -29,16 +29,18 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- A test JVM does not live long enough to repay the optimising compiler or the verifier. The full profile uses both. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
+    <!-- Tests keep the optimising compiler, since that is what reorders memory. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+    <!-- Many tests wait for a database or a timeout, so further JVMs fill the gaps. -->
+    <forks>4</forks>
+    <!-- The JUnit tags to run. A test has one of these four to stay out of the usual build. -->
+    <groups>usual | !(deep | exhaustive | soak | benchmark)</groups>
     <errorprone.version>2.42.0</errorprone.version>
     <h2.version>2.4.240</h2.version>
     <micrometer.version>1.18.0</micrometer.version>
     <payara.version>6.2025.9</payara.version>
     <postgresql.version>42.7.15</postgresql.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
-    <!-- Tests read this as a system property. When false they run a sample of each slow kind. -->
-    <bucketpool.full>false</bucketpool.full>
   </properties>
 
   <dependencyManagement>
@@ -234,24 +236,15 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- Many tests wait for a database or a timeout, so further JVMs fill the gaps. -->
-            <forkCount>3</forkCount>
+            <forkCount>${forks}</forkCount>
             <!-- This starts the model check, which only computes, ahead of the database tests, which mostly wait. -->
             <runOrder>alphabetical</runOrder>
             <useModulePath>false</useModulePath>
-            <systemPropertyVariables>
-              <bucketpool.full>${bucketpool.full}</bucketpool.full>
-            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
-          <configuration>
-            <systemPropertyVariables>
-              <bucketpool.full>${bucketpool.full}</bucketpool.full>
-            </systemPropertyVariables>
-          </configuration>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
@@ -354,13 +347,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>full</id>
-      <properties>
-        <argLine>-XX:+TieredCompilation</argLine>
-        <bucketpool.full>true</bucketpool.full>
-      </properties>
-    </profile>
     <profile>
       <id>bench</id>
       <activation>

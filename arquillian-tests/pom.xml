@@ -22,7 +22,6 @@
   <properties>
     <checkout>${maven.multiModuleProjectDirectory}</checkout>
     <maven.install.skip>true</maven.install.skip>
-    <server.tests>*IT</server.tests>
   </properties>
 
   <dependencyManagement>
@@ -118,13 +117,8 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <reportNameSuffix>${server}</reportNameSuffix>
-            <!-- The others have profiles of their own. -->
-            <includes>
-              <include>${server.tests}</include>
-            </includes>
             <systemPropertyVariables>
               <checkout>${checkout}</checkout>
-              <payara.micro>${checkout}/servers/target/payara-micro.jar</payara.micro>
               <release.zip>${checkout}/rar/target/bucketpool-${project.version}.zip</release.zip>
               <server>${server}</server>
             </systemPropertyVariables>
@@ -141,41 +135,4 @@
       </plugins>
     </pluginManagement>
   </build>
-
-  <profiles>
-    <profile>
-      <id>bank</id>
-      <properties>
-        <server.tests>BankRun</server.tests>
-      </properties>
-    </profile>
-    <profile>
-      <id>soak</id>
-      <properties>
-        <server.tests>SoakRun</server.tests>
-      </properties>
-    </profile>
-    <profile>
-      <id>server-benchmark</id>
-      <properties>
-        <server.tests>BenchmarkRun</server.tests>
-      </properties>
-      <build>
-        <pluginManagement>
-          <plugins>
-            <plugin>
-              <artifactId>maven-failsafe-plugin</artifactId>
-              <configuration>
-                <redirectTestOutputToFile>false</redirectTestOutputToFile>
-                <!-- The JVM as it runs in production, with its optimising compiler. -->
-                <systemPropertyVariables>
-                  <server.jvm>-XX:+UseG1GC</server.jvm>
-                </systemPropertyVariables>
-              </configuration>
-            </plugin>
-          </plugins>
-        </pluginManagement>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -152,27 +152,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>soak</id>
-      <properties>
-        <argLine>-XX:+TieredCompilation</argLine>
-        <test>SoakTest</test>
-        <soak.seconds>600</soak.seconds>
-      </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <soak.seconds>${soak.seconds}</soak.seconds>
-              </systemPropertyVariables>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

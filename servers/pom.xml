@@ -24,7 +24,6 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
-              <skip>${skip.wildfly}</skip>
               <artifactItems>
                 <artifactItem>
                   <groupId>org.wildfly</groupId>
@@ -49,7 +48,6 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
-              <skip>${skip.payara}</skip>
               <artifact>fish.payara.distributions:payara:${payara.version}:zip</artifact>
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
@@ -58,32 +56,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>full</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>payara-micro</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>copy</goal>
-                </goals>
-                <configuration>
-                  <skip>${skip.payara}</skip>
-                  <artifact>fish.payara.extras:payara-micro:7.2026.11</artifact>
-                  <stripVersion>true</stripVersion>
-                  <outputDirectory>${project.build.directory}</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -19,26 +19,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <skip>${skip.payara}</skip>
-        </configuration>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>server-benchmark</id>
-      <!-- Only so that the two servers are measured one after the other. -->
-      <dependencies>
-        <dependency>
-          <groupId>io.bucketpool</groupId>
-          <artifactId>wildfly-tests</artifactId>
-          <version>${project.version}</version>
-          <type>pom</type>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

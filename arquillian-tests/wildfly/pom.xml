@@ -20,7 +20,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <skip>${skip.wildfly}</skip>
           <!-- For its JMX protocol. -->
           <additionalClasspathElements>
             <element>${checkout}/servers/target/wildfly/bin/client/jboss-client.jar</element>

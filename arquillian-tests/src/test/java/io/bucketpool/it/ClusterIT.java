@@ -8,12 +8,12 @@ import java.sql.Connection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.postgresql.xa.PGXADataSource;
 
 /** A pool with nodes in the server, before a real primary and its replica. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("deep")
 class ClusterIT extends Outside {
     @Test
     void aSwitchoverBehindADrainFailsNoTransactionAndEveryViewShowsIt() throws Exception {

@@ -2,7 +2,6 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.stage.Login;
 import io.bucketpool.servers.Result;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.management.openmbean.CompositeData;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The console's jar from the release zip, with nothing else on its class path. */
@@ -36,8 +36,8 @@ class ConsoleIT extends Outside {
     }
 
     @Test
+    @Tag("deep")
     void exportedLinesReplaceAStoredCountCanRunTwiceAndSurviveARestart() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every use of the console");
         stage.createDatabase("tuned");
         Path file = stage.poolFile("tuned", Map.of("poolName", POOL, "jndiName", "jdbc/tuned", "bucketCount", "3"));
         server.install(List.of(file)).requireSuccess();

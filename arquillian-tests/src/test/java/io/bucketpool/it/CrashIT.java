@@ -3,11 +3,11 @@ package io.bucketpool.it;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The server halts in the middle of a transfer between two databases, and gets no traffic until it has recovered. */
@@ -23,8 +23,8 @@ class CrashIT extends Outside {
     }
 
     @Test
+    @Tag("deep")
     void betweenThePreparesItIsRolledBack() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every crash point");
         haltBefore("prepare/2", 1);
         server.start();
 
@@ -32,8 +32,8 @@ class CrashIT extends Outside {
     }
 
     @Test
+    @Tag("deep")
     void beforeTheFirstCommitItIsCommitted() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every crash point");
         haltBefore("commit/1", 2);
         server.start();
 
@@ -57,8 +57,8 @@ class CrashIT extends Outside {
 
     /** Payara scans once, and takes a failure for an empty answer. */
     @Test
+    @Tag("deep")
     void itIsCommittedThoughTheDatabaseComesUpLateAfterAnotherCrashAndThePoolsAreSuspended() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every crash point");
         haltBefore("commit/2", 1);
         stage.postgres().stop();
         try {

@@ -22,14 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * A primary is killed while the server commits in two phases. Each transaction puts one note in the cluster and the same in a
  * ledger, which is a database elsewhere. The cluster's pool has no {@code nodeRole}.
  */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("deep")
 class FailoverIT extends Outside {
     private static final int OLD = 0;
     private static final int NEW = 1;

@@ -17,12 +17,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.postgresql.xa.PGXADataSource;
 
 /** Installs that are made with no server running, and learn the URL and the password from the environment. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 class ImageIT {
     private final Brand brand = Stage.get().server().brand;
 
@@ -151,7 +151,7 @@ class ImageIT {
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + site.server.folder,
                 "-jar",
-                System.getProperty("payara.micro"),
+                fetchPayaraMicro(site).toString(),
                 "--nohazelcast",
                 "--disablephonehome",
                 "--port",
@@ -208,5 +208,23 @@ class ImageIT {
         List<String> arguments = new ArrayList<>(List.of("--pid=" + server.pid()));
         arguments.addAll(List.of(command));
         return site.stage.console(Map.of(), arguments).requireSuccess().output();
+    }
+
+    /** Only this test needs it, so the build does not download it. */
+    private static Path fetchPayaraMicro(Site site) {
+        site.programs
+                .run(
+                        List.of(
+                                "mvn",
+                                "-B",
+                                "-f",
+                                Path.of("pom.xml").toAbsolutePath().toString(),
+                                "dependency:copy",
+                                "-Dartifact=fish.payara.extras:payara-micro:7.2026.11",
+                                "-Dmdep.stripVersion",
+                                "-DoutputDirectory=" + site.server.folder),
+                        Map.of())
+                .requireSuccess();
+        return site.server.folder.resolve("payara-micro.jar");
     }
 }

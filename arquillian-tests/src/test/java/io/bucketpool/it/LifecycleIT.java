@@ -2,10 +2,10 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.app.Desk;
 import io.bucketpool.it.stage.Stage;
+import io.bucketpool.testing.Depth;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
@@ -17,11 +17,12 @@ import java.util.Arrays;
 import java.util.List;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What is left after booting, redeploying and undeploying. */
 class LifecycleIT extends Outside {
-    private static final int REDEPLOYS = FULL ? 20 : 3;
+    private static final int REDEPLOYS = Depth.EXHAUSTIVE.isChosen() ? 20 : 3;
 
     /**
      * Each server itself holds on to a deployment or two, however many there were: through the resources of its last
@@ -30,8 +31,8 @@ class LifecycleIT extends Outside {
     private static final int KEPT_BY_SERVER = 2;
 
     @Test
+    @Tag("deep")
     void afterBootThePoolsAreUpBeforeAnyTrafficWithTheirConfiguredSettings() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every reboot; CrashIT has the sample");
         stage.undeployApplications();
         pool("stock").set("BucketSize", 5);
         reboot();
@@ -50,6 +51,8 @@ class LifecycleIT extends Outside {
     }
 
     @Test
+    @Tag("usual")
+    @Tag("exhaustive")
     void redeployingAndUndeployingLeaveNoMBeanThreadOrConnectionAndPileUpNoClassLoaders() throws Exception {
         Path adapter = stage.release().resolve("bucketpool.rar");
         // A transaction waits for any recovery that is still under way from the boot.

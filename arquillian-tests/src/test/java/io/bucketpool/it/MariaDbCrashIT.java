@@ -15,12 +15,12 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.mariadb.jdbc.MariaDbDataSource;
 
 /** The server halts with a branch prepared on MariaDB, in a transaction that also writes to PostgreSQL. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 class MariaDbCrashIT extends Outside {
     @Test
     void theBranchIsRolledBackBeforeTheDecisionAndCommittedAfterIt() throws Exception {

@@ -2,13 +2,13 @@ package io.bucketpool.it;
 
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The pools on the server's own metrics page, and in its flight recordings. */
@@ -35,8 +35,8 @@ class MetricsIT extends Outside {
     }
 
     @Test
+    @Tag("deep")
     void aPoolsNameStaysTextAndItsSeriesLeaveWithIt() throws Exception {
-        assumeTrue(FULL, "-Pfull installs a further pool");
         String name = "odd \"one\" \\ {x}";
         server.install(List.of(stage.poolFile("orders", Map.of("poolName", name, "jndiName", "jdbc/odd"))))
                 .requireSuccess();

@@ -3,7 +3,6 @@ package io.bucketpool.it;
 import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.it.app.PoolControls;
 import io.bucketpool.it.stage.Application;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The install scripts, and a remote JMX client. */
@@ -40,8 +40,8 @@ class OperatingIT extends Outside {
     }
 
     @Test
+    @Tag("deep")
     void installingAgainChangesAPoolOnlyIfItsNewSettingsWorkAndRemovingLeavesNothing() throws Exception {
-        assumeTrue(FULL, "-Pfull runs every use of the scripts");
         stage.createDatabase("again");
         stage.createDatabase("moved");
         deployApplication();

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.AfterEach;
 
 /** Tests that see the server as an operator does: through scripts, JMX, HTTP and the database. */
 abstract class Outside {
-    static final boolean FULL = Boolean.getBoolean("bucketpool.full");
 
     final Stage stage = Stage.get();
     final Server server = stage.server();

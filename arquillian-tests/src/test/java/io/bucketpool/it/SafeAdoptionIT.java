@@ -31,13 +31,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.postgresql.xa.PGXADataSource;
 
 /** What adoption and installing must not lose or give away, on one stock server. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SafeAdoptionIT {
     private static final String PASSWORD = "first-MARKER";

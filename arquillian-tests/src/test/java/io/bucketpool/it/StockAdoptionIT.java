@@ -24,13 +24,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stock server whose default datasource is an ordinary one for PostgreSQL, with the password in the server's store. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("deep")
 class StockAdoptionIT {
     private static Site site;
     private static Server server;

@@ -24,11 +24,11 @@ import javax.management.remote.JMXConnector;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** A multi-tenant JPA application on a stock server, under the same load before and after its datasources are adopted. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 class TenantsIT {
     private static final String DATABASE = "tenants";
     private static final int ROUNDS = 10;

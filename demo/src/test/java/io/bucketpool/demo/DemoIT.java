@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,7 +40,7 @@ class DemoIT {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("deep")
     void aTimedRunServesEveryRequestAndLeavesNothingListening() throws Exception {
         Ports ports = Brand.WILDFLY.freePorts();
 
@@ -52,7 +52,7 @@ class DemoIT {
 
     @ParameterizedTest
     @EnumSource
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("exhaustive")
     void thePoolGrowsFragmentsDefragmentsAndShrinksAndASignalStopsItAll(Brand server) throws Exception {
         start(
                 "--server=" + server.name().toLowerCase(Locale.ROOT),
@@ -70,7 +70,7 @@ class DemoIT {
 
     @ParameterizedTest
     @EnumSource
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("exhaustive")
     void oneStatusExplainsAnIncidentDownToTheSql(Brand server) throws Exception {
         start("--incident", "--server=" + server, "--port=" + server.freePorts().http());
         await().atMost(3, MINUTES).until(() -> output().contains(" status\n"));
@@ -95,7 +95,7 @@ class DemoIT {
 
     @ParameterizedTest
     @EnumSource
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("exhaustive")
     void aNodeIsDrainedRestartedAndTakenBackWithNoFailedRequest(Brand server) throws Exception {
         int status = run(
                 "--cluster",

@@ -8,11 +8,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a pool keeps of its nodes beside its tuning file. */
+@Tag("rules")
 class ClusterFileTest extends SimulatedReplication {
 
     /** As users have it stored, so never to be changed. The server b has succeeded a. */

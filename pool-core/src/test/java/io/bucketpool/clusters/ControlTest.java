@@ -12,12 +12,14 @@ import io.bucketpool.testing.simulation.FakeCluster;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How control connections tell a slow login or a queue from a silence. */
+@Tag("rules")
 class ControlTest extends SimulatedCluster {
     private static final String FLEET = "sharedLimit=8";
 

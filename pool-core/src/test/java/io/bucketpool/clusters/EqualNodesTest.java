@@ -12,9 +12,11 @@ import io.bucketpool.internal.spi.NodeReport.Source;
 import io.bucketpool.testing.simulation.FakeCluster;
 import io.bucketpool.testing.simulation.FakeCluster.Server;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Nodes that all take writes, and rightly. */
+@Tag("rules")
 class EqualNodesTest extends SimulatedCluster {
 
     @Test

@@ -11,11 +11,13 @@ import io.bucketpool.TestPools;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a pool with {@code nodeRole=primary} finds the writable node. */
+@Tag("rules")
 class FailoverTest extends SimulatedCluster {
     @Test
     void onlyThePrimaryGetsBuckets() {

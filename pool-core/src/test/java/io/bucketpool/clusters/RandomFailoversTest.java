@@ -3,6 +3,8 @@ package io.bucketpool.clusters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.clusters.FakeReplication.Kind;
+import io.bucketpool.testing.AtEveryDepth;
+import io.bucketpool.testing.Depth;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -20,8 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Seeded runs of what befalls a cluster, in simulated time. No write may reach a replica, or a primary older than one that has
  * had a write, and writes must soon reach the true primary after each step.
  */
+@AtEveryDepth
 class RandomFailoversTest extends SimulatedReplication {
-    private static final int SEEDS = Integer.getInteger("seeds", Boolean.getBoolean("bucketpool.full") ? 100 : 4);
     private static final int STEPS = 25;
 
     private final List<String> steps = new ArrayList<>();
@@ -37,7 +38,7 @@ class RandomFailoversTest extends SimulatedReplication {
 
     static Stream<Arguments> runs() {
         return Stream.of(Kind.values())
-                .flatMap(kind -> IntStream.range(0, SEEDS).mapToObj(seed -> Arguments.of(kind, seed)));
+                .flatMap(kind -> Depth.seeds(4, 12, 100).mapToObj(seed -> Arguments.of(kind, seed)));
     }
 
     @ParameterizedTest

@@ -18,12 +18,14 @@ import io.bucketpool.testing.simulation.FakeCluster.Session;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a control connection that works is replaced. */
+@Tag("rules")
 class RenewalTest extends SimulatedCluster {
     @ParameterizedTest
     @CsvSource({"flush, 0", "flush, 6000", "lifetime, 0", "lifetime, 6000"})

@@ -8,6 +8,7 @@ import io.bucketpool.clusters.FakeReplication.Kind;
 import io.bucketpool.internal.settings.Cluster;
 import java.util.HashSet;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which replicas serve a pool that reads. */
+@Tag("rules")
 class SoundReplicasTest extends SimulatedReplication {
 
     @ParameterizedTest

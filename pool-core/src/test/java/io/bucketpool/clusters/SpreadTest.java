@@ -12,11 +12,13 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How work and buckets are shared among nodes that come and go. */
+@Tag("rules")
 class SpreadTest extends SimulatedCluster {
     @ParameterizedTest
     @CsvSource({

@@ -5,11 +5,13 @@ import static io.bucketpool.clusters.FakeReplication.Kind.MYSQL_STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.clusters.FakeReplication.Kind;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** When a MariaDB or MySQL replica that stops replicating has been promoted, and when it has not. */
+@Tag("rules")
 class StoppedReplicaTest extends SimulatedReplication {
 
     @ParameterizedTest

@@ -12,11 +12,13 @@ import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which of several writable nodes a pool with nothing set believes. */
+@Tag("rules")
 class TruePrimaryTest extends SimulatedReplication {
 
     @ParameterizedTest

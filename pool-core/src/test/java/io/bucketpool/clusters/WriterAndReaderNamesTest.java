@@ -3,10 +3,12 @@ package io.bucketpool.clusters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.clusters.FakeReplication.Kind;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The node a is a writer's name and b a reader's, and they move among the servers x, y and z. */
+@Tag("rules")
 class WriterAndReaderNamesTest extends SimulatedReplication {
     private FakeReplication x;
     private FakeReplication y;

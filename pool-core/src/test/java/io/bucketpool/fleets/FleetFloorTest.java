@@ -9,11 +9,13 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What each live member of a fleet keeps, whatever the others do. */
+@Tag("rules")
 class FleetFloorTest extends SimulatedFleet {
     private static final String PATIENT = "sharedLimit=20 borrowTimeoutMillis=10m";
 

@@ -8,32 +8,20 @@ import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeCluster;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A fleet in which nobody is short asks the database little, and still misses nothing. */
+@Tag("rules")
 class QuietFleetTest extends SimulatedFleet {
     @ParameterizedTest
     @CsvSource({"1, 0, 1, 1", "4, 0, 1, 4", "4, 2, 0, 16", "20, 0, 1, 20", "20, 0, 0, 4"})
     void theWholeFleetTakesOneCensusInTwoSeconds(int size, int threads, int minBuckets, int questionsASecond) {
         IntStream.range(0, size).forEach(index -> new Member("sharedLimit=40 minBuckets=" + minBuckets).load(threads));
 
-        assertCost(questionsASecond);
-    }
-
-    @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-    void soDoesAFleetOf200WhichStillServesANewcomer() {
-        allowed = 600;
-        IntStream.range(0, 200).forEach(index -> new Member("sharedLimit=600"));
-        assertCost(40);
-
-        Member newcomer = new Member("sharedLimit=600").load(2);
-        time.sleep(3_000);
-
-        assertThat(newcomer.firstServedAfter).isBetween(0L, 2_000L);
+        assertCostWhenQuiet(questionsASecond);
     }
 
     @Test
@@ -43,7 +31,7 @@ class QuietFleetTest extends SimulatedFleet {
         time.sleep(5_000);
         members.forEach(member -> member.load(0));
 
-        assertCost(8);
+        assertCostWhenQuiet(8);
     }
 
     /** The first release takes a ticket, number 1 being the first, and knows nothing of the bell. */
@@ -84,18 +72,5 @@ class QuietFleetTest extends SimulatedFleet {
         time.sleep(3_000);
 
         assertThat(generous.open()).isEqualTo(20);
-    }
-
-    /** For a minute, once the buckets have gone cold. Its two ends can add a census for each of a few members. */
-    private void assertCost(int questionsASecond) {
-        time.sleep(150_000);
-        int censuses = database.censuses;
-        int queries = database.lockQueries;
-
-        time.sleep(60_000);
-
-        censuses = database.censuses - censuses;
-        assertThat(censuses).isLessThanOrEqualTo(30 + Math.min(members.size(), 20));
-        assertThat(database.lockQueries - queries - censuses).isBetween(1, 61 * questionsASecond);
     }
 }

@@ -20,10 +20,11 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Who gets the connections of a shared limit, and what failures do to it. */
+@Tag("rules")
 class SharedLimitTest extends SimulatedFleet {
     @Test
     void oneBusyMemberGetsAllThatTheOthersDoNotNeed() {
@@ -341,27 +342,5 @@ class SharedLimitTest extends SimulatedFleet {
                 .hasMessageContaining("session locks");
         assertThatThrownBy(() -> BucketPool.start("p", settings, new FakeCluster(time, 2, Cluster.Wanted.ANY)))
                 .hasMessageContaining("nodeRole=primary");
-    }
-
-    @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-    void aFleetOf200FollowsItsLoadAtTwoCensusesASecondForEachMember() {
-        int size = 200;
-        allowed = 3 * size;
-        IntStream.range(0, size).forEach(index -> new Member("minBuckets=0 sharedLimit=" + allowed).load(1));
-        List<Member> early = members.subList(0, size / 10);
-        List<Member> late = members.subList(size - size / 10, size);
-        early.forEach(member -> member.load(30));
-        time.sleep(5_000);
-        assertThat(early).map(Member::open).containsOnly(21);
-
-        early.forEach(member -> member.load(1));
-        late.forEach(member -> member.load(30));
-        time.sleep(9_000);
-        assertThat(late).map(Member::open).containsOnly(21);
-
-        int before = database.censuses;
-        time.sleep(3_000);
-        assertThat((database.censuses - before) / 3.0 / size).isBetween(1.9, 2.1);
     }
 }

@@ -100,4 +100,17 @@ abstract class SimulatedFleet {
         members.forEach(member -> member.load(0));
         time.sleep(3_000);
     }
+
+    /** For a minute, once the buckets have gone cold. Its two ends can add a census for each of a few members. */
+    void assertCostWhenQuiet(int questionsASecond) {
+        time.sleep(150_000);
+        int censuses = database.censuses;
+        int queries = database.lockQueries;
+
+        time.sleep(60_000);
+
+        censuses = database.censuses - censuses;
+        assertThat(censuses).isLessThanOrEqualTo(30 + Math.min(members.size(), 20));
+        assertThat(database.lockQueries - queries - censuses).isBetween(1, 61 * questionsASecond);
+    }
 }

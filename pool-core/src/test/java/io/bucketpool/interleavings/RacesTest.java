@@ -5,6 +5,7 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.testing.Changes;
+import io.bucketpool.testing.Depth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,15 +16,18 @@ import org.jetbrains.kotlinx.lincheck.Actor;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Model-checks the {@link Races} and {@link FleetRaces} with Lincheck, which tries the interleavings with the fewest thread switches first.
  * A borrower that is never woken shows as an execution that hangs. {@code -Draces=REGEX} picks some by name.
  */
+@Tag("usual")
+@Tag("exhaustive")
 class RacesTest {
     private static final int INTERLEAVINGS =
-            Integer.getInteger("interleavings", Boolean.getBoolean("bucketpool.full") ? 1_000 : 15);
+            Integer.getInteger("interleavings", Depth.EXHAUSTIVE.isChosen() ? 1_000 : 100);
 
     private final ModelCheckingOptions options = new ModelCheckingOptions()
             .iterations(0)

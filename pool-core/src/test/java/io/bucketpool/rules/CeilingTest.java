@@ -16,11 +16,13 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every view shows the number of connections that borrowers can really get. */
+@Tag("rules")
 class CeilingTest extends SimulatedPool {
     private static final MBeanServer SERVER = ManagementFactory.getPlatformMBeanServer();
     private static final String NAME = "io.bucketpool:type=Pool,name=test";

@@ -11,9 +11,11 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What counts toward the maximum, and the hard ceiling. */
+@Tag("rules")
 class ConnectionLimitTest extends SimulatedPool {
     @Test
     void busyConnectionsInReclaimedBucketsComeOnTopOfTheMaximum() {

@@ -9,9 +9,11 @@ import io.bucketpool.SlotSnapshot;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Moving busy connections. */
+@Tag("rules")
 class DefragmentationTest extends SimulatedPool {
     @Test
     void eightScatteredConnectionsEndInOneBucketAndKeepTheirBorrowers() {

@@ -1,19 +1,18 @@
 package io.bucketpool.rules;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
 import io.bucketpool.internal.access.Internals;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** The pool after an {@code Error} in its own code. */
+@Tag("rules")
 class ErrorsTest {
 
     /** Grows, checks, breaks, regroups and shrinks a pool, and has a different task fail to start in each run. */
@@ -37,27 +36,6 @@ class ErrorsTest {
             run.time.sleep(10_000);
 
             assertThat(run.database.open()).as("after task %d failed", task).isZero();
-        }
-    }
-
-    @Test
-    @Timeout(120)
-    void aPoolIsWholeAfterTheHeapHasRunOutUnderLoad() throws Exception {
-        Process jvm = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx16m",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FullHeap.class.getName(),
-                        Boolean.getBoolean("bucketpool.full") ? "20" : "3")
-                .redirectErrorStream(true)
-                .start();
-        try {
-            String output = new String(jvm.getInputStream().readAllBytes(), UTF_8);
-            assertThat(output).contains("in use: 0, waiting: 0, lent: 16, lost: 0, closes that threw: 0, events: true");
-        } finally {
-            jvm.destroyForcibly();
         }
     }
 

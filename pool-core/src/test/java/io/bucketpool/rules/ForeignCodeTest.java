@@ -40,6 +40,7 @@ import javax.management.NotificationListener;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,6 +48,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Nothing that a user or a driver wrote runs under the pool's lock. Everything that the pool is given here is a proxy that
  * looks at its caller's stack, so a method that is added to any of those interfaces is watched too.
  */
+@Tag("rules")
 class ForeignCodeTest extends SimulatedPool {
     private static final String LOCK = "io.bucketpool.internal.buckets.PoolLock";
 

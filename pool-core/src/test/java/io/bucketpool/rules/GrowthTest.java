@@ -7,9 +7,11 @@ import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Growth by the bucket. */
+@Tag("rules")
 class GrowthTest extends SimulatedPool {
     @Test
     void aWholeBucketOpensInParallelWhenNothingIsFree() {

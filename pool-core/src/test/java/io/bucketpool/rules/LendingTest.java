@@ -13,11 +13,13 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which connection is lent, and to whom. */
+@Tag("rules")
 class LendingTest extends SimulatedPool {
     @Test
     void theLowestBucketWithAFreeConnectionServes() {

@@ -9,11 +9,13 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** When a single connection is checked or replaced. */
+@Tag("rules")
 class LifetimeTest extends SimulatedPool {
     @Test
     void everyConnectionIsRenewedInItsSlotInColdBucketsToo() {

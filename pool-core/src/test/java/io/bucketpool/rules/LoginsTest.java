@@ -16,11 +16,13 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Refused logins and {@code failFast}, in simulated time. */
+@Tag("rules")
 class LoginsTest extends SimulatedPool {
     private final List<Long> logins = new ArrayList<>();
     private String password = "wrong";

@@ -17,10 +17,12 @@ import java.util.stream.Collectors;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a pool tells its observers, and Flight Recorder. */
+@Tag("rules")
 class ObserverTest extends SimulatedPool {
     private final List<String> heard = new CopyOnWriteArrayList<>();
 

@@ -13,9 +13,11 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Flush, suspend, drain, abort and close. */
+@Tag("rules")
 class OperationsTest extends SimulatedPool {
     @Test
     void flushReplacesIdleConnectionsNowAndBusyOnesOnReturn() {

@@ -13,11 +13,13 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A database that is down, restarted or silent, and a driver that hangs or throws. */
+@Tag("rules")
 class OutageTest extends SimulatedPool {
     @Test
     void whileTheDatabaseIsDownOneProbeAtATimeBacksOffAndTheLogStaysQuiet() {

@@ -8,7 +8,9 @@ import io.bucketpool.Lease;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.SlotLease;
 import io.bucketpool.jmx.PoolMBeans;
+import io.bucketpool.testing.AtEveryDepth;
 import io.bucketpool.testing.Changes;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded runs of everything that can happen to a pool, held against a {@link PoolModel} after each step. */
+@AtEveryDepth
 class RandomOperationsTest extends SimulatedPool {
     private static final int STEPS = 400;
 
@@ -34,7 +37,7 @@ class RandomOperationsTest extends SimulatedPool {
     private PoolModel model;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("seeds", Boolean.getBoolean("bucketpool.full") ? 300 : 10));
+        return Depth.seeds(20, 100, 300);
     }
 
     @BeforeEach

@@ -9,11 +9,13 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which buckets go, and when. */
+@Tag("rules")
 class ReclamationTest extends SimulatedPool {
     /** Buckets 0 to 4 fully busy, one long query in bucket 7, and 5, 6 and 8 unused for the whole delay. */
     private Lease<Link> startTheExample(String settings) {

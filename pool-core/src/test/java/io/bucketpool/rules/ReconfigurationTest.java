@@ -10,9 +10,11 @@ import io.bucketpool.PoolSettings;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Changing settings under load. */
+@Tag("rules")
 class ReconfigurationTest extends SimulatedPool {
     @Test
     void aChangeWithOneBadValueChangesNothing() {

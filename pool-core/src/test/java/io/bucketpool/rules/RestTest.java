@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.SimulatedPool;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A pool with nothing to do runs no rounds, and misses nothing by that. */
+@Tag("rules")
 class RestTest extends SimulatedPool {
     private static final String NOTHING_DUE = "maxLifetimeMillis=0 keepaliveMillis=0 ";
 

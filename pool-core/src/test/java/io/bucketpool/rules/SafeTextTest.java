@@ -13,9 +13,11 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Text of any length and with any characters, in what the pool shows. */
+@Tag("rules")
 class SafeTextTest extends SimulatedPool {
 
     private static final String STEERING = "a\u001b[31m\u202Eb\nc";

@@ -6,11 +6,13 @@ import io.bucketpool.Lease;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Without a {@code bucketSize}, the maximum is exact. */
+@Tag("rules")
 class ShortBucketTest extends SimulatedPool {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

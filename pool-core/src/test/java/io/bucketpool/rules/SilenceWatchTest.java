@@ -19,11 +19,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When the pool looks for silence, and when it ends a call, in simulated time and at the default timeout. */
+@Tag("rules")
 class SilenceWatchTest extends SimulatedPool {
     private final List<Long> looks = new ArrayList<>();
     private Work work = Work.UNKNOWN;

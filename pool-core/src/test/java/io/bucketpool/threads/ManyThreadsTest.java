@@ -25,7 +25,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -159,7 +158,6 @@ class ManyThreadsTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true", disabledReason = "LendingTest has the sample")
     void useIsEvenOverTenSecondsOfContention() throws Exception {
         start("bucketSize=16 bucketCount=1");
         await().until(() -> pool.snapshot().idle() == 16);

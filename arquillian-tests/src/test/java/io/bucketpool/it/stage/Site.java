@@ -27,7 +27,7 @@ import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.postgresql.xa.PGXADataSource;
 
-/** A stock server, a database and a {@link Shop} of one test's own. Only the full profile has time for these. */
+/** A stock server, a database and a {@link Shop} of one test's own. */
 public final class Site implements AutoCloseable {
     /** The pool of an image, which learns where its database is when it runs. */
     public static final Map<Brand, Map<String, String>> FROM_ENVIRONMENT = Map.of(

@@ -5,6 +5,7 @@ import io.bucketpool.servers.Folders;
 import io.bucketpool.servers.Programs;
 import io.bucketpool.servers.Result;
 import io.bucketpool.servers.Server;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Postgres;
 import io.bucketpool.testing.Prerequisite;
 import java.io.File;
@@ -62,8 +63,7 @@ public final class Stage {
      * Two things would pass for a leak: soft references, which keep a class loader for a while, and the dead objects
      * that the serial collector counts as used after three of every four full collections.
      */
-    private static final String JVM_OPTIONS = System.getProperty(
-            "server.jvm", Server.QUICK_START + " -XX:SoftRefLRUPolicyMSPerMB=0 -XX:MarkSweepAlwaysCompactCount=1");
+    private static final String EXACT_COLLECTION = " -XX:SoftRefLRUPolicyMSPerMB=0 -XX:MarkSweepAlwaysCompactCount=1";
 
     /** Recovery scans every three seconds, in place of every two minutes. */
     private static final String WILDFLY_OPTIONS = "-Xmx768m -Djava.net.preferIPv4Stack=true"
@@ -120,11 +120,23 @@ public final class Stage {
 
     /** A stock server of the suite's brand, not yet started. */
     Server newServer(String name) throws IOException {
-        String jvmOptions = brand == Brand.WILDFLY ? WILDFLY_OPTIONS + JVM_OPTIONS : JVM_OPTIONS;
+        String jvmOptions = brand == Brand.WILDFLY ? WILDFLY_OPTIONS + jvmOptions() : jvmOptions();
         Server created = brand.create(new Server.Setup(
                 checkout, Files.createDirectory(folder.resolve(name)), release, brand.freePorts(), jvmOptions));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> created.stop(Duration.ZERO)));
         return created;
+    }
+
+    /**
+     * The tests with many threads need the optimising compiler, and a benchmark the collector of production too. The
+     * deeper tests boot servers again and again, and none of those lives long enough to repay it.
+     */
+    private static String jvmOptions() {
+        if (Depth.isChosen("benchmark")) {
+            return "-XX:+UseG1GC";
+        }
+        boolean optimising = Depth.USUAL.isChosen() || Depth.isChosen("soak");
+        return (optimising ? "-XX:+UseSerialGC" : Server.QUICK_START) + EXACT_COLLECTION;
     }
 
     /** Runs the console's jar from the release zip, with nothing else on its class path. */

@@ -16,8 +16,8 @@ import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Model-checks the first three borrows of a fresh pool, on threads that share a stripe. It takes the rotation alone,
@@ -50,7 +50,7 @@ public class FreshRotationTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("deep")
     void eachBorrowerGetsAConnectionInEveryInterleaving() throws Exception {
         System.setProperty("lincheck.logLevel", "OFF");
         List<Actor> borrower = List.of(new Actor(getClass().getMethod("borrow"), List.of()));

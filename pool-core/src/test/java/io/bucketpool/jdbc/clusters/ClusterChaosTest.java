@@ -2,9 +2,12 @@ package io.bucketpool.jdbc.clusters;
 
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.bucketpool.testing.AtEveryDepth;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.Replication.Setup;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,8 +20,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  * {@code -Dchaos=SETUP:SEED:ROUNDS}, or several of those with commas between them.
  */
 @Timeout(1_800)
+@AtEveryDepth
 class ClusterChaosTest {
     private static final String CHOSEN = System.getProperty("chaos", "");
+    private static final Set<Setup> IN_CI = Set.of(Setup.POSTGRESQL, Setup.MARIADB);
 
     static Stream<Arguments> runs() {
         if (!CHOSEN.isEmpty()) {
@@ -30,10 +35,10 @@ class ClusterChaosTest {
                 arguments(Setup.POSTGRESQL, 1L, 2),
                 arguments(Setup.MARIADB_STOCK, 2L, 2),
                 arguments(Setup.MYSQL, 3L, 1));
-        return Boolean.getBoolean("bucketpool.full")
-                ? Stream.concat(
-                        sample, Stream.of(Setup.values()).map(setup -> arguments(setup, 100L + setup.ordinal(), 6)))
-                : sample;
+        Stream<Arguments> longer = Stream.of(Setup.values())
+                .filter(setup -> (IN_CI.contains(setup) ? Depth.DEEP : Depth.EXHAUSTIVE).isChosen())
+                .map(setup -> arguments(setup, 100L + setup.ordinal(), 6));
+        return Depth.USUAL.isChosen() ? Stream.concat(sample, longer) : longer;
     }
 
     @ParameterizedTest(name = "{0}:{1}:{2}")

@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.testing.AtEveryDepth;
 import io.bucketpool.testing.Cluster;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.Replication.Setup;
 import io.bucketpool.testing.jdbc.Sql;
@@ -26,8 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real cluster for each test, with a shop before it. A test that makes numbered writes fails if any of them strays. */
 @Timeout(300)
+@AtEveryDepth
 abstract class ClusterFixture {
-    static final boolean FULL = Boolean.getBoolean("bucketpool.full");
 
     /** Longer than a pool waits for a node that it has not heard, or before it believes in a promotion. */
     static final int LONG_OUTAGE_MILLIS = 4_000;
@@ -44,6 +46,10 @@ abstract class ClusterFixture {
     private Cluster servers;
     private int lastNumber;
 
+    interface Launch<C> {
+        C get() throws SQLException;
+    }
+
     @AfterEach
     void checkAndStop() throws IOException, SQLException {
         try (Cluster lastOfAll = servers;
@@ -55,14 +61,16 @@ abstract class ClusterFixture {
         }
     }
 
-    /** @param sample the setups that are run without the full profile too */
+    /** @param sample the setups that are run at the usual depth */
     final void launch(Setup setup, int nodes, Setup... sample) throws SQLException {
-        assumeTrue(FULL || List.of(sample).contains(setup), "-Pfull runs this");
         assumeTrue(setup.name().matches(System.getProperty("setups", ".*")), "-Dsetups leaves this out");
-        cluster = use(Replication.of(setup, nodes));
+        cluster = launch(
+                List.of(sample).contains(setup) ? Depth.USUAL : setup.depth(), () -> Replication.of(setup, nodes));
     }
 
-    final <C extends Cluster> C use(C launched) {
+    final <C extends Cluster> C launch(Depth depth, Launch<C> launch) throws SQLException {
+        depth.assume();
+        C launched = launch.get();
         servers = launched;
         shop = new Shop(launched);
         return launched;

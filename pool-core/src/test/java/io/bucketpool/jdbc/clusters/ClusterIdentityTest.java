@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Replication.Setup;
 import io.bucketpool.testing.Strangers;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,7 @@ class ClusterIdentityTest extends ClusterFixture {
     /** Both have the stock {@code server_id}, and the same host name. */
     @Test
     void ofTwoServersWithNoBinaryLogNeitherIsTakenUnasked() throws Exception {
-        use(new Strangers(2));
+        launch(Depth.USUAL, () -> new Strangers(2));
         shop.open();
         writes = new NumberedWrites(shop, 1);
         awaitFinding(0, Finding.DISPUTED);
@@ -48,7 +49,7 @@ class ClusterIdentityTest extends ClusterFixture {
 
     @Test
     void withNodeRoleAnyTheyBothServe() throws Exception {
-        use(new Strangers(2));
+        launch(Depth.USUAL, () -> new Strangers(2));
 
         shop.open("nodeRole", "any");
 

@@ -1,9 +1,9 @@
 package io.bucketpool.jdbc.clusters;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.NodeSnapshot.Finding;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Galera;
 import io.bucketpool.testing.jdbc.Load;
 import io.bucketpool.testing.jdbc.Sql;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class GaleraTest extends ClusterFixture {
     @Test
     void theHealthyMembersAllServeAndOneThatIsCutOffOrTakenOutDoesNot() throws Exception {
-        Galera galera = use(new Galera(3));
+        Galera galera = launch(Depth.USUAL, () -> new Galera(3));
         shop.open();
         awaitReadsOn(0, 1, 2);
         assertThat(nodesThatWrite()).containsExactly(0, 1, 2);
@@ -51,8 +51,7 @@ class GaleraTest extends ClusterFixture {
     /** Writes to several members can fail each other at their commit, so some applications want one. */
     @Test
     void withNodeRolePrimaryWritesStayOnOneMemberAndLeaveItWhenItIsCutOff() throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
-        Galera galera = use(new Galera(3));
+        Galera galera = launch(Depth.DEEP, () -> new Galera(3));
         shop.open("nodeRole", "primary");
         var first = nodesThatWrite();
         assertThat(first).hasSize(1);

@@ -1,10 +1,10 @@
 package io.bucketpool.jdbc.clusters;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.State;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.GroupReplication;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class GroupReplicationTest extends ClusterFixture {
     @Test
     void aPrimaryIsLeftWhenItIsExpelledOrInAMinority() throws Exception {
-        GroupReplication group = use(new GroupReplication(3, true));
+        GroupReplication group = launch(Depth.USUAL, () -> new GroupReplication(3, true));
         group.favour(2);
         beginWrites("tuningFile", tuningFile());
 
@@ -32,8 +32,7 @@ class GroupReplicationTest extends ClusterFixture {
 
     @Test
     void thePrimaryMayBeHandedOnAndBack() throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
-        GroupReplication group = use(new GroupReplication(3, true));
+        GroupReplication group = launch(Depth.EXHAUSTIVE, () -> new GroupReplication(3, true));
         beginWrites();
 
         for (int member : new int[] {1, 0}) {
@@ -46,8 +45,7 @@ class GroupReplicationTest extends ClusterFixture {
     /** After a restart a member is outside the group until it is told to join, and takes writes that nobody else gets. */
     @Test
     void aPrimaryThatComesBackOutsideTheGroupGetsNoWrite() throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
-        GroupReplication group = use(new GroupReplication(3, true));
+        GroupReplication group = launch(Depth.DEEP, () -> new GroupReplication(3, true));
         group.favour(2);
         beginWrites();
 
@@ -63,8 +61,7 @@ class GroupReplicationTest extends ClusterFixture {
 
     @Test
     void theSecondariesServeReadsUntilOneLeaves() throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
-        GroupReplication group = use(new GroupReplication(3, true));
+        GroupReplication group = launch(Depth.EXHAUSTIVE, () -> new GroupReplication(3, true));
         shop.open("nodeRole", "replica");
         awaitReadsOn(1, 2);
 
@@ -75,8 +72,7 @@ class GroupReplicationTest extends ClusterFixture {
 
     @Test
     void ofSeveralPrimariesAllServeButOneThatHasLeftOrIsInAMinority() throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
-        GroupReplication group = use(new GroupReplication(3, false));
+        GroupReplication group = launch(Depth.DEEP, () -> new GroupReplication(3, false));
         shop.open();
         awaitReadsOn(0, 1, 2);
         assertThat(nodesThatWrite()).containsExactly(0, 1, 2);

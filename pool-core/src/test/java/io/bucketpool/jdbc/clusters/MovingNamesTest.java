@@ -3,10 +3,10 @@ package io.bucketpool.jdbc.clusters;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Relay;
 import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.Replication.Setup;
@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,8 +31,9 @@ import org.junit.jupiter.params.provider.EnumSource;
  * stay where they are.
  */
 @Timeout(180)
+@Tag("usual")
+@Tag("deep")
 class MovingNamesTest {
-    private static final boolean FULL = Boolean.getBoolean("bucketpool.full");
 
     private final Pools pools = new Pools();
     private final AtomicInteger ids = new AtomicInteger();
@@ -119,7 +121,7 @@ class MovingNamesTest {
     }
 
     private void launch(Setup setup, boolean sample) throws SQLException {
-        assumeTrue(FULL || sample, "-Pfull runs this");
+        (sample ? Depth.USUAL : Depth.DEEP).assume();
         cluster = Replication.of(setup, 2);
         writer = Relay.to(cluster.server(0).port());
         reader = Relay.to(cluster.server(1).port());

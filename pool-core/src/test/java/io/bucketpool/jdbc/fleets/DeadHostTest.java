@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.opentest4j.TestAbortedException;
@@ -23,7 +23,7 @@ import org.opentest4j.TestAbortedException;
  * A member's host dies without a word. A relay cannot play that, since its own system answers keepalives. So the database and
  * the fleet run in a network namespace of their own, whose firewall drops the packets of one member.
  */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 class DeadHostTest extends RealFleet {
     private static final int SKIPPED = 3;
     private static final int FLOOR = 2;
@@ -49,8 +49,6 @@ class DeadHostTest extends RealFleet {
         }
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Dbucketpool.full=true",
                 "-cp",
                 System.getProperty("java.class.path"),
                 DeadHostTest.class.getName(),
@@ -87,7 +85,7 @@ class DeadHostTest extends RealFleet {
     }
 
     private void loseAHost(Kind kind, boolean behindPgBouncer) throws Exception {
-        launch(kind, false);
+        launch(kind);
         int port = behindPgBouncer
                 ? keep(new PgBouncer((Postgres) server, "session")).port()
                 : server.port();

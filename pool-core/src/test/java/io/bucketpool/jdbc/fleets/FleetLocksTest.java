@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
 import java.sql.Connection;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,7 +30,7 @@ class FleetLocksTest extends RealFleet {
     @ParameterizedTest
     @EnumSource
     void theLocksKeepTheirNamesAndNumbers(Kind kind) throws Exception {
-        launch(kind, kind != Kind.MYSQL);
+        launch(kind);
         String url = server.createDatabase("pinned");
         NamedLocks other = new NamedLocks(kind, keep(server.connect("pinned")));
         other.take(0);
@@ -55,7 +57,7 @@ class FleetLocksTest extends RealFleet {
 
     @Test
     void twoBeansOfOneNameAreOneFleetAndALeakInOneLeavesTheOtherItsFloor() throws Exception {
-        launch(Kind.POSTGRESQL, true);
+        launch(Kind.POSTGRESQL);
         BucketDataSource quiet = bean();
         BucketDataSource leaking = bean();
         assertThat(List.of(quiet.pool().name(), leaking.pool().name())).containsExactly("beans", "beans-2");
@@ -79,8 +81,11 @@ class FleetLocksTest extends RealFleet {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("usual")
+    @Tag("deep")
     void aMemberBesideAHungryOneKeepsItsFloorWhileItRenewsItsControlConnection(Kind kind) throws Exception {
-        launch(kind, kind == Kind.POSTGRESQL);
+        (kind == Kind.POSTGRESQL ? Depth.USUAL : Depth.DEEP).assume();
+        launch(kind);
         BucketDataSource quiet = bean();
         BucketDataSource leaking = bean();
         eventually().until(() -> quiet.pool().snapshot().open() == 3);
@@ -104,7 +109,7 @@ class FleetLocksTest extends RealFleet {
 
     @Test
     void aQuietFleetSeldomListsTheLocksOfPostgreSql() throws Exception {
-        launch(Kind.POSTGRESQL, true);
+        launch(Kind.POSTGRESQL);
         Connection admin = keep(server.admin());
         Sql.execute(admin, "ALTER DATABASE " + DATABASE + " SET log_statement = 'all'");
         Sql.execute(admin, "SELECT count(pg_advisory_lock(n)) FROM generate_series(1, 5000) n");
@@ -130,7 +135,7 @@ class FleetLocksTest extends RealFleet {
 
     @Test
     void aLentSessionKeepsItsKeepaliveThroughAResetAndALowerOneOfTheUsersStands() throws Exception {
-        launch(Kind.POSTGRESQL, true);
+        launch(Kind.POSTGRESQL);
         String url = server.url(DATABASE) + "?options=-c%20tcp_keepalives_interval=4";
         JdbcPool pool = pool(keep(new Pools()), url, "keepalive", 1);
         try (Connection first = pool.getConnection()) {

@@ -34,7 +34,6 @@ final class FleetMember implements AutoCloseable {
     FleetMember(Build build, List<String> settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx96m",
                 "-cp",

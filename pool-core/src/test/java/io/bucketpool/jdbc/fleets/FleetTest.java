@@ -3,9 +3,9 @@ package io.bucketpool.jdbc.fleets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.PgBouncer;
 import io.bucketpool.testing.Postgres;
 import io.bucketpool.testing.Relay;
@@ -13,16 +13,20 @@ import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.jdbc.Pools;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Fleets of real JVMs under load and failures. Without the full profile, only the shift of load on PostgreSQL is run. */
+/** Fleets of real JVMs under load and failures. */
 class FleetTest extends RealFleet {
     @ParameterizedTest
     @EnumSource
+    @Tag("usual")
+    @Tag("deep")
     void theConnectionsFollowTheLoadBetweenAPlainPoolAndAnXaPool(Kind kind) throws Exception {
-        launch(kind, kind == Kind.POSTGRESQL);
+        (kind == Kind.POSTGRESQL ? Depth.USUAL : Depth.DEEP).assume();
+        launch(kind);
         FleetMember plain = member(server.url(DATABASE), "minBuckets=0");
         FleetMember xa = member(server.url(DATABASE), kind.xa, "minBuckets=0");
 
@@ -39,8 +43,9 @@ class FleetTest extends RealFleet {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("deep")
     void aPausedMemberKeepsItsShareAKilledOneFreesItAndARestartIsOutlived(Kind kind) throws Exception {
-        launch(kind, false);
+        launch(kind);
         List<FleetMember> fleet =
                 List.of(member(server.url(DATABASE)), member(server.url(DATABASE)), member(server.url(DATABASE)));
         loadEvenly(fleet);
@@ -66,8 +71,9 @@ class FleetTest extends RealFleet {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("deep")
     void aMemberBehindASilentNetworkKeepsItsShareAndTakesItBackFromItsOwnDeadSession(Kind kind) throws Exception {
-        launch(kind, false);
+        launch(kind);
         Relay relay = keep(Relay.to(server.port()));
         String timeout = kind == Kind.POSTGRESQL ? "socketTimeout=3" : "socketTimeout=3000";
         FleetMember cutOff = member(server.url(relay.port(), DATABASE), "driverProperties=" + timeout);
@@ -90,8 +96,8 @@ class FleetTest extends RealFleet {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    @Tag("deep")
     void afterAFailoverTheFleetRebuildsOnTheNewPrimary(Kind kind) throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
         Replication cluster = keep(kind == Kind.POSTGRESQL ? Replication.ofPostgres(2) : Replication.ofMariaDb(2));
         judge(cluster.server(1));
         String[] nodes = {"nodes=" + cluster.nodes(), "nodeRole=primary"};
@@ -111,8 +117,9 @@ class FleetTest extends RealFleet {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("deep")
     void fleetsOfAnotherNameOrDatabaseAreApartAndTheLargestLimitWorks(Kind kind) throws Exception {
-        launch(kind, false);
+        launch(kind);
         Pools pools = keep(new Pools());
         String odd = "it's \\ \"odd\"; --";
 
@@ -129,8 +136,9 @@ class FleetTest extends RealFleet {
     }
 
     @Test
+    @Tag("deep")
     void pgBouncerIsRefusedWithTheReasonUnlessItPoolsSessions() throws Exception {
-        launch(Kind.POSTGRESQL, false);
+        launch(Kind.POSTGRESQL);
         Pools pools = keep(new Pools());
         try (PgBouncer sessions = new PgBouncer((Postgres) server, "session")) {
             pool(pools, server.url(sessions.port(), DATABASE), "a", 4)

@@ -12,13 +12,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Members of this code in one fleet with members of the first release, which is built from the repository's history. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("exhaustive")
 class FleetUpgradeTest extends RealFleet {
     private static final String RELEASE = "5002edf";
     private static final String MEMBER = "io.bucketpool.jdbc.internal.FleetMember";
@@ -55,7 +55,7 @@ class FleetUpgradeTest extends RealFleet {
     @ParameterizedTest
     @EnumSource
     void theLoadMovesBothWaysWhileTheServersAreUpgradedInTurn(Kind kind) throws Exception {
-        launch(kind, false);
+        launch(kind);
         String url = server.url(DATABASE);
         FleetMember old = memberOf(released, url);
         FleetMember replaced = memberOf(released, url);
@@ -89,7 +89,7 @@ class FleetUpgradeTest extends RealFleet {
     @ParameterizedTest
     @EnumSource
     void theLowerLimitHoldsWhicheverReleaseHasIt(Kind kind) throws Exception {
-        launch(kind, false);
+        launch(kind);
         String url = server.url(DATABASE);
         for (List<Build> lowerAndHigher : List.of(List.of(released, Build.PRESENT), List.of(Build.PRESENT, released))) {
             try (FleetMember lower = memberOf(lowerAndHigher.get(0), url)) {

@@ -2,7 +2,6 @@ package io.bucketpool.jdbc.fleets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.jdbc.fleets.FleetMember.Build;
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -33,7 +32,6 @@ import org.junit.jupiter.api.Timeout;
 /** The base of tests that run fleets on real databases, whose own count of sessions is the judge. */
 @Timeout(300)
 abstract class RealFleet {
-    static final boolean FULL = Boolean.getBoolean("bucketpool.full");
     static final int LIMIT = 12;
     static final String DATABASE = Replication.DATABASE;
 
@@ -62,8 +60,7 @@ abstract class RealFleet {
         }
     }
 
-    void launch(Kind kind, boolean sample) throws SQLException {
-        assumeTrue(FULL || sample, "-Pfull runs this");
+    void launch(Kind kind) throws SQLException {
         DatabaseServer launched = keep(kind.launch.get());
         launched.createDatabase(DATABASE);
         judge(launched);

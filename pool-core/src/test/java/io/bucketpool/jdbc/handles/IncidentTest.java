@@ -26,7 +26,6 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** What operators are told of leaks and slow statements. */
 @Timeout(60)
@@ -133,7 +132,6 @@ class IncidentTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void aCancelThatTheDriverIgnoresIsNotReportedAsDone() throws Exception {
         JdbcPool pool = pools.start(driver.url);
         Connection handle = pool.getConnection();

@@ -4,11 +4,11 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.PgBouncer;
 import io.bucketpool.testing.Postgres;
@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +42,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Control connections to a real PostgreSQL. Each test has a database of its own, and a user of the same name. */
 @Timeout(120)
 class ControlConnectionTest {
-    private static final boolean FULL = Boolean.getBoolean("bucketpool.full");
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static final String PASSWORD = "pw-first";
 
@@ -99,8 +99,8 @@ class ControlConnectionTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("deep")
     void aControlConnectionThatIsSlowToComeBackIsNoSilence(Kind kind) throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
         JdbcPool pool = start(kind, relay.port());
         String control = controlOf(pool);
 
@@ -114,8 +114,8 @@ class ControlConnectionTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("deep")
     void theEndOfASilenceIsNoticedLongBeforeAConnectTimesOut(Kind kind) throws Exception {
-        assumeTrue(FULL, "-Pfull runs this");
         JdbcPool pool = start(kind, relay.port(), "borrowTimeoutMillis", "14s", "connectTimeoutMillis", "60s");
         use(pool);
         int before = relay.accepted();
@@ -130,9 +130,11 @@ class ControlConnectionTest {
 
     @ParameterizedTest
     @CsvSource({"NODES, transaction", "NODES, session", "FLEET, session"})
+    @Tag("usual")
+    @Tag("deep")
     void queriesThatFillAProxyFinish(Kind kind, String mode) throws Exception {
-        assumeTrue(FULL || mode.equals("transaction"), "-Pfull runs this");
         boolean sessions = mode.equals("session");
+        (sessions ? Depth.DEEP : Depth.USUAL).assume();
         try (PgBouncer proxy = new PgBouncer(server, mode, "default_pool_size = " + (sessions ? 4 : 2))) {
             JdbcPool pool = start(
                     kind,

@@ -2,8 +2,10 @@ package io.bucketpool.jdbc.outages;
 
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.MariaDb;
+import org.junit.jupiter.api.Tag;
 
-class MariaDbOutageTest extends OutageContract {
+@Tag("usual")
+class MariaDbOutageTest extends MySqlFamilyOutageContract {
     @Override
     DatabaseServer launch() {
         return MariaDb.launch();
@@ -17,20 +19,5 @@ class MariaDbOutageTest extends OutageContract {
     @Override
     String xaDataSourceClass() {
         return "org.mariadb.jdbc.MariaDbDataSource";
-    }
-
-    @Override
-    String createUserSql(String user, String password) {
-        return "CREATE USER " + user + " IDENTIFIED BY '" + password + "'";
-    }
-
-    @Override
-    String limitConnectionsSql(String user, int most) {
-        return "ALTER USER " + user + " WITH MAX_USER_CONNECTIONS " + Math.max(0, most);
-    }
-
-    @Override
-    String makeReadOnlySql(String database) {
-        return "SET GLOBAL read_only = 1";
     }
 }

@@ -2,10 +2,10 @@ package io.bucketpool.jdbc.outages;
 
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.MySql;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.Tag;
 
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
-class MySqlOutageTest extends MariaDbOutageTest {
+@Tag("deep")
+class MySqlOutageTest extends MySqlFamilyOutageContract {
     @Override
     DatabaseServer launch() {
         return MySql.launch();

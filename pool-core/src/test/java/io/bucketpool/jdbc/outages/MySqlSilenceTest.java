@@ -2,9 +2,9 @@ package io.bucketpool.jdbc.outages;
 
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.MySql;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.Tag;
 
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("deep")
 class MySqlSilenceTest extends MariaDbSilenceTest {
     @Override
     DatabaseServer launch() {

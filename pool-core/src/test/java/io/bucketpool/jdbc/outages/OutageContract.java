@@ -10,6 +10,7 @@ import io.bucketpool.CloseReason;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Relay;
 import io.bucketpool.testing.jdbc.Load;
 import io.bucketpool.testing.jdbc.Pools;
@@ -33,22 +34,23 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * What the pool promises when a real database, or the network to it, fails. Settings are the defaults, except that the
- * sample shortens the borrow timeout wherever a test has to wait it out.
+ * What the pool promises when a real database, or the network to it, fails. Settings are the defaults, except that a
+ * borrow timeout which a test has to wait out is short unless the depth is exhaustive.
  */
 @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("exhaustive")
 abstract class OutageContract {
-    private static final boolean FULL = Boolean.getBoolean("bucketpool.full");
-    private static final Duration TIMEOUT = Duration.ofSeconds(FULL ? 30 : 1);
+    private static final boolean AT_DEFAULTS = Depth.EXHAUSTIVE.isChosen();
+    private static final Duration TIMEOUT = Duration.ofSeconds(AT_DEFAULTS ? 30 : 1);
 
     /** Three seconds: a tenth of the default timeout, and enough for a busy machine to schedule a thread. */
     private static final Duration SLACK = Duration.ofSeconds(3);
@@ -127,7 +129,7 @@ abstract class OutageContract {
 
         relay.heal();
 
-        await().atMost(TIMEOUT.multipliedBy(2).plus(FULL ? Duration.ZERO : SLACK))
+        await().atMost(TIMEOUT.multipliedBy(2).plus(AT_DEFAULTS ? Duration.ZERO : SLACK))
                 .ignoreException(SQLTransientConnectionException.class)
                 .untilAsserted(() -> assertServes(pool));
         await().until(() -> relay.deadButHeld() == 0 && threadsInDriver() == 0);
@@ -136,8 +138,8 @@ abstract class OutageContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void connectsThatASilenceSwallowedDoNotUseUpTheConnectionLimit() {
+        Depth.EXHAUSTIVE.assume();
         relay.silence();
         JdbcPool pool = start("connectionLimit", "8", "driverProperties", plainLogin());
         await().until(() -> relay.accepted() >= BUCKET);
@@ -166,10 +168,9 @@ abstract class OutageContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void afterEachRestartUnderLoadThePoolHasItsFullCapacityAndTheDatabasesCount() throws Exception {
         JdbcPool pool = startWarm();
-        for (int restart = 0; restart < 10; restart++) {
+        for (int restart = 0; restart < (AT_DEFAULTS ? 10 : 2); restart++) {
             try (Load load = new Load(pool, 4, 5, handle -> execute(handle, "SELECT 1"))) {
                 load.awaitMore(20);
                 server.stop();
@@ -227,7 +228,6 @@ abstract class OutageContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void connectionsThatAFailoverLeftOnAReadOnlyServerAreRetiredAndWritesRecover() throws SQLException {
         try (DatabaseServer demoted = launch()) {
             createDatabase(demoted);
@@ -306,7 +306,6 @@ abstract class OutageContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void aNetworkSoSlowThatEveryCheckIsGoneRoundStillServesAndBreaksNothing() throws SQLException {
         JdbcPool pool = startWarm("validateAfterIdleMillis", "0");
         relay.delay(Duration.ofMillis(200));
@@ -329,7 +328,7 @@ abstract class OutageContract {
                 "password",
                 PASSWORD,
                 "borrowTimeoutMillis",
-                FULL ? "30s" : "4s"));
+                AT_DEFAULTS ? "30s" : "4s"));
         assertThat(relay.accepted()).isPositive();
     }
 
@@ -360,8 +359,9 @@ abstract class OutageContract {
 
     /** Drivers take their limits at the connect, so the sample starts with a short one. */
     JdbcPool startWarm(String... settings) {
-        JdbcPool pool = start(Stream.concat(Stream.of("connectTimeoutMillis", FULL ? "0" : "5000"), Stream.of(settings))
-                .toArray(String[]::new));
+        JdbcPool pool =
+                start(Stream.concat(Stream.of("connectTimeoutMillis", AT_DEFAULTS ? "0" : "5000"), Stream.of(settings))
+                        .toArray(String[]::new));
         await().until(() -> pool.pool().snapshot().idle() == BUCKET);
         return pool;
     }

@@ -11,9 +11,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
+@Tag("usual")
 class PostgresOutageTest extends OutageContract {
     @Override
     DatabaseServer launch() {
@@ -52,7 +53,6 @@ class PostgresOutageTest extends OutageContract {
 
     /** The driver keeps the borrower until its cancel has given up, which takes ten seconds. */
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
     void abortReleasesABorrowerWhoseQueryGetsNoReply() throws Exception {
         JdbcPool pool = startWarm();
         Connection handle = pool.getConnection();

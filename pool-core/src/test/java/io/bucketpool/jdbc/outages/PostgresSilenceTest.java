@@ -17,8 +17,8 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.postgresql.PGConnection;
 
 class PostgresSilenceTest extends SilenceContract {
@@ -93,7 +93,7 @@ class PostgresSilenceTest extends SilenceContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("deep")
     void anotherServerBehindTheSameAddressSaysNothingOfASession() throws Exception {
         try (Postgres other = Postgres.launch()) {
             other.createDatabase("shop");

@@ -30,9 +30,9 @@ import java.util.stream.Stream;
 import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Which calls are ended when a relay before a real database goes silent, and which are not. */
 @Timeout(120)
@@ -133,7 +133,7 @@ abstract class SilenceContract {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+    @Tag("deep")
     void aProxyThatLeavesNewConnectionsWaitingIsNotSilentWhileOldOnesAnswer() throws Exception {
         Connection handle = start().getConnection();
         relay.ignoreNew();

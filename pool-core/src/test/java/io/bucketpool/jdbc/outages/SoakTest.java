@@ -10,6 +10,7 @@ import io.bucketpool.PoolSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.FaultSchedule;
 import io.bucketpool.testing.FaultSchedule.Fault;
 import io.bucketpool.testing.MariaDb;
@@ -29,14 +30,18 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Load and random live changes on one pool, while a {@link FaultSchedule} runs. The soak profile gives it ten minutes;
+ * Load and random live changes on one pool, while a {@link FaultSchedule} runs. The soak tag gives it ten minutes;
  * otherwise it has one quick round of faults.
  */
+@Tag("usual")
+@Tag("soak")
 class SoakTest {
-    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("soak.seconds", 0));
+    private static final Duration LENGTH =
+            Duration.ofSeconds(Long.getLong("soak.seconds", Depth.isChosen("soak") ? 600 : 0));
     private static final Duration PACE = Duration.ofMillis(LENGTH.isZero() ? 300 : 6_000);
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final String DATABASE = "soak";

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.bucketpool.SessionResets;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Inside;
+import io.bucketpool.testing.AtEveryDepth;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.TestLease;
 import java.sql.Connection;
@@ -35,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(600)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SessionContract {
-    private static final int SEEDS = Boolean.getBoolean("bucketpool.full") ? 3_000 : 300;
+    private static final int USUAL_SEEDS = 300;
 
     final Pools pools = new Pools();
 
@@ -85,12 +87,13 @@ abstract class SessionContract {
 
     @ParameterizedTest
     @MethodSource("setUps")
+    @AtEveryDepth
     void whateverSqlABorrowerSendsTheNextHasASessionAsNew(List<String> settings) throws SQLException {
         JdbcPool pool = start(settings.toArray(String[]::new));
         Map<String, String> asNew = nextState(pool);
-        int first = Integer.getInteger("session.seed", 0);
+        int[] seeds = Depth.seeds(USUAL_SEEDS, 2 * USUAL_SEEDS, 3_000).toArray();
         int reallyChanged = 0;
-        for (int seed = first; seed < first + SEEDS; seed++) {
+        for (int seed : seeds) {
             RandomBorrower borrower = new RandomBorrower(seed, vocabulary());
             boolean changes = seed % 3 > 0;
             long before = resets(pool).count();
@@ -105,12 +108,15 @@ abstract class SessionContract {
                 assertThat(resets(pool).count()).as(what).isEqualTo(before);
             }
         }
-        assertThat(reallyChanged)
-                .as("of the third that changed and was looked at")
-                .isGreaterThan(SEEDS / 5);
-        assertThat(pool.pool().statistics().connects())
-                .as("most are reset in place")
-                .isLessThan(SEEDS / 6);
+        // A few seeds that are run again say nothing of shares.
+        if (seeds.length >= USUAL_SEEDS) {
+            assertThat(reallyChanged)
+                    .as("of the third that changed and was looked at")
+                    .isGreaterThan(seeds.length / 5);
+            assertThat(pool.pool().statistics().connects())
+                    .as("most are reset in place")
+                    .isLessThan(seeds.length / 6);
+        }
     }
 
     @Test

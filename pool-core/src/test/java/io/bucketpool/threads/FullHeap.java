@@ -1,4 +1,4 @@
-package io.bucketpool.rules;
+package io.bucketpool.threads;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 

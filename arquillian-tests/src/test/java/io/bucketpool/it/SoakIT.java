@@ -16,13 +16,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.management.JMException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
 /**
  * The profile {@code soak}: a local pool and an XA one under load, live changes, and a failing database and network.
  */
-class SoakRun extends Outside {
+@Tag("soak")
+class SoakIT extends Outside {
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("soak.seconds", 600));
     private static final List<String> POOLS = List.of("soak", "soakXa");
     private static final long MEGABYTE = 1 << 20;

@@ -11,11 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
 /** The profile {@code server-benchmark}: our pools against the server's own, all of 32 and otherwise as shipped. */
-class BenchmarkRun extends Outside {
+@Tag("benchmark")
+class BenchmarkIT extends Outside {
     private static final int WARM_UP_ROUNDS = 3;
     private static final int ROUNDS = 11;
     private static final int MILLIS = 600;

@@ -7,12 +7,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * The profile {@code bank}: transfers between two databases, under live changes, on a server that keeps being killed.
  */
-class BankRun extends Outside {
+@Tag("soak")
+class BankIT extends Outside {
     private static final int KILLS = 5;
 
     @Test
