@@ -28,9 +28,8 @@ public abstract class Server {
 
     public static final String HOST = "127.0.0.1";
 
-    /** A JVM that lives briefly starts sooner without the optimising compiler, and without verifying its classes. */
-    public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-            + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+    /** A JVM that lives briefly starts sooner without the optimising compiler. */
+    public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
     private static final Duration BOOT_TIMEOUT = Duration.ofMinutes(5);
     private static final Duration POLL = Duration.ofMillis(500);

@@ -15,14 +15,14 @@ import jakarta.resource.spi.ManagedConnection;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Which nodes recovery needs, and where it finishes a branch, for each kind of pool. */
-@EnabledIfSystemProperty(named = "bucketpool.full", matches = "true")
+@Tag("deep")
 class ClusterXaTest extends OnCluster {
 
     @ParameterizedTest

@@ -14,6 +14,7 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.rar.BucketManagedConnectionFactory;
 import io.bucketpool.rar.Pools;
 import io.bucketpool.rar.server.ServerQuirks;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.Replication.Setup;
 import jakarta.resource.spi.ManagedConnection;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,10 +39,10 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @CsvSource({"POSTGRESQL, primary", "POSTGRESQL,", "MARIADB, primary", "MARIADB_STOCK,", "MYSQL,"})
+    @Tag("usual")
+    @Tag("deep")
     void recoveryGoesOnWithThePromotedNodeWhileTheOldPrimaryIsDead(Setup setup, String role) throws Exception {
-        if (setup != Setup.POSTGRESQL || role == null) {
-            onlyInFull();
-        }
+        (setup != Setup.POSTGRESQL || role == null ? Depth.DEEP : Depth.USUAL).assume();
         launch(setup, 2, role);
         XAResource resource = prepareOneRow();
         awaitReplica();
@@ -82,8 +84,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void aCommitThatTheServerBringsToAnotherPoolOnTheDatabaseIsNoAlarm() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         XAResource resource = prepareOneRow();
         awaitReplica();
@@ -107,8 +109,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void aBranchFromBeforeThePoolKeptAFileIsRecoveredWithTheOldPrimaryDead() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         prepareOneRow();
         awaitReplica();
@@ -129,10 +131,10 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    @Tag("usual")
+    @Tag("deep")
     void aCommitThatNeverReachedThePromotedNodeIsRepeatedThereAndNotRolledBack(Setup setup) throws Exception {
-        if (setup != Setup.POSTGRESQL) {
-            onlyInFull();
-        }
+        (setup != Setup.POSTGRESQL ? Depth.DEEP : Depth.USUAL).assume();
         launch(setup, 2, null);
         XAResource resource = prepareOneRow();
         awaitReplica();
@@ -150,10 +152,10 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    @Tag("usual")
+    @Tag("deep")
     void aBranchThatNeverReachedThePromotedNodeIsAnAlarm(Setup setup) throws Exception {
-        if (setup != Setup.POSTGRESQL) {
-            onlyInFull();
-        }
+        (setup != Setup.POSTGRESQL ? Depth.DEEP : Depth.USUAL).assume();
         launch(setup, 2, null);
         awaitFinding(1, Finding.SOUND);
         ManagedConnection managed = writeOneRow();
@@ -173,8 +175,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void anOldPrimaryThatComesBackSpeaksForNothing() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         cluster.stopReplicating(1);
         prepareOneRow();
@@ -196,8 +198,8 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("deep")
     void aCommitAfterAPromotionDoesNotCountOnAnOldPrimaryThatStillRuns(boolean replicated) throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         if (!replicated) {
             cluster.stopReplicating(1);
@@ -218,8 +220,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void workOnAnOldPrimaryThatStillRunsIsRolledBack() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         XAResource resource = writeOneRow().getXAResource();
         cluster.promote(1);
@@ -232,8 +234,8 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "MYSQL"})
+    @Tag("deep")
     void anOldPrimaryCanStillRejoinWhichFinishesItsCopy(Setup setup) throws Exception {
-        onlyInFull();
         launch(setup, 2, null);
         XAResource resource = prepareOneRow();
         awaitReplica();
@@ -255,8 +257,8 @@ class FailoverXaTest extends OnCluster {
 
     @ParameterizedTest
     @CsvSource({"suspended, true", "suspended, false", "drained, true"})
+    @Tag("deep")
     void recoveryFollowsAFailoverThatComesWhileNothingIsLent(String how, boolean oldPrimaryIsBack) throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         prepareOneRow();
         awaitReplica();
@@ -284,8 +286,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void aTrialBesideThePoolLearnsThatItsFirstNodeIsAnOldPrimaryAndLeavesNoFile() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, "primary");
         awaitState(0, State.SERVING);
         Map<String, String> properties = new HashMap<>(Pools.given(factory));
@@ -308,8 +310,8 @@ class FailoverXaTest extends OnCluster {
     }
 
     @Test
+    @Tag("deep")
     void aScanThatAFailoverOvertakesFails() throws Exception {
-        onlyInFull();
         launch(Setup.POSTGRESQL, 2, null);
         factory.setNodes(cluster.name(1) + "," + cluster.name(0));
         factory.setXaDataSourceClass(MisbehavingXaDataSource.class.getName());

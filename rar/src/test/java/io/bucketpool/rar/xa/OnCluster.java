@@ -3,7 +3,6 @@ package io.bucketpool.rar.xa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.jta.xa.XidImple;
@@ -53,10 +52,6 @@ abstract class OnCluster {
         if (cluster != null) {
             cluster.close();
         }
-    }
-
-    static void onlyInFull() {
-        assumeTrue(Boolean.getBoolean("bucketpool.full"), "-Pfull runs every kind of cluster");
     }
 
     static ConditionFactory eventually() {

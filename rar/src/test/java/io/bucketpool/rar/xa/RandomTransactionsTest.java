@@ -2,6 +2,8 @@ package io.bucketpool.rar.xa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.testing.AtEveryDepth;
+import io.bucketpool.testing.Depth;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.HeuristicMixedException;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -24,10 +25,11 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Seeded random transactions through the adapter: local, one-phase and two-phase, read-only or not, with caught errors,
- * savepoints, deadlocks and sessions killed at any step. {@code -Dtransactions.seed=N} runs one seed alone.
+ * savepoints, deadlocks and sessions killed at any step.
  */
+@AtEveryDepth
 class RandomTransactionsTest extends RealDatabases {
-    private static final int SEEDS = Boolean.getBoolean("bucketpool.full") ? 1_200 : 40;
+    private static final int USUAL_SEEDS = 120;
 
     private enum Told {
         COMMITTED,
@@ -44,12 +46,12 @@ class RandomTransactionsTest extends RealDatabases {
             xaSides.add(side(vendor));
             localSides.add(side(vendor).local());
         }
-        Integer only = Integer.getInteger("transactions.seed");
+        int[] seeds = Depth.seeds(USUAL_SEEDS, 4 * USUAL_SEEDS, 1_200).toArray();
         Set<Told> seen = EnumSet.noneOf(Told.class);
-        for (int seed : only == null ? IntStream.range(0, SEEDS).toArray() : new int[] {only}) {
+        for (int seed : seeds) {
             seen.add(new Run(seed).check());
         }
-        if (only == null) {
+        if (seeds.length >= USUAL_SEEDS) {
             assertThat(seen).contains(Told.COMMITTED, Told.ROLLED_BACK);
         }
     }
