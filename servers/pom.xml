@@ -24,6 +24,7 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
+              <skip>${skip.wildfly}</skip>
               <artifactItems>
                 <artifactItem>
                   <groupId>org.wildfly</groupId>
@@ -48,6 +49,7 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
+              <skip>${skip.payara}</skip>
               <artifact>fish.payara.distributions:payara:${payara.version}:zip</artifact>
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
