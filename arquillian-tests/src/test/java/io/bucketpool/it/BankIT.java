@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * The profile {@code bank}: transfers between two databases, under live changes, on a server that keeps being killed.
+ * Transfers between two databases, under live changes, on a server that keeps being killed.
  */
 @Tag("soak")
 class BankIT extends Outside {

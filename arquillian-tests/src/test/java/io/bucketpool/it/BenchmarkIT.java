@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
-/** The profile {@code server-benchmark}: our pools against the server's own, all of 32 and otherwise as shipped. */
+/** Our pools against the server's own, all of 32 and otherwise as shipped. */
 @Tag("benchmark")
 class BenchmarkIT extends Outside {
     private static final int WARM_UP_ROUNDS = 3;

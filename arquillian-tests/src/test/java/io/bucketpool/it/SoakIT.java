@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
 
 /**
- * The profile {@code soak}: a local pool and an XA one under load, live changes, and a failing database and network.
+ * A local pool and an XA one under load, live changes, and a failing database and network.
  */
 @Tag("soak")
 class SoakIT extends Outside {

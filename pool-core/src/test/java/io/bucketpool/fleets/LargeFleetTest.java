@@ -1,5 +1,8 @@
 package io.bucketpool.fleets;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.bucketpool.testing.Depth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -7,10 +10,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Fleets of 200 members. */
-@Tag("deep")
+/** Fleets of up to 200 members. */
 class LargeFleetTest extends SimulatedFleet {
     @Test
+    @Tag("deep")
     void aQuietOneTakesOneCensusInTwoSecondsAndStillServesANewcomer() {
         allowed = 600;
         IntStream.range(0, 200).forEach(index -> new Member("sharedLimit=600"));
@@ -22,9 +25,12 @@ class LargeFleetTest extends SimulatedFleet {
         assertThat(newcomer.firstServedAfter).isBetween(0L, 2_000L);
     }
 
-    @Test
-    void aBusyOneFollowsItsLoadAtTwoCensusesASecondForEachMember() {
-        int size = 200;
+    @ParameterizedTest
+    @ValueSource(ints = {40, 200})
+    @Tag("usual")
+    @Tag("deep")
+    void aBusyOneFollowsItsLoadAtTwoCensusesASecondForEachMember(int size) {
+        (size < 200 ? Depth.USUAL : Depth.DEEP).assume();
         allowed = 3 * size;
         IntStream.range(0, size).forEach(index -> new Member("minBuckets=0 sharedLimit=" + allowed).load(1));
         List<Member> early = members.subList(0, size / 10);
