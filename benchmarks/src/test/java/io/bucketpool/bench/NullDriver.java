@@ -1,5 +1,6 @@
 package io.bucketpool.bench;
 
+import io.bucketpool.testing.jdbc.BareDriver;
 import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
 
 import java.lang.invoke.MethodHandle;
@@ -23,7 +24,7 @@ import net.bytebuddy.implementation.StubMethod;
  *
  * <p>Its empty methods are generated as real ones. A dynamic proxy would cost more than the pools do.
  */
-public final class NullDriver implements Driver {
+public final class NullDriver extends BareDriver {
     static final AtomicInteger OPEN = new AtomicInteger();
 
     /** By a URL like PostgreSQL's, Bucketpool knows that a wrong password cannot lock the account. */
@@ -115,31 +116,6 @@ public final class NullDriver implements Driver {
     @Override
     public boolean acceptsURL(String url) {
         return url.contains(":null:");
-    }
-
-    @Override
-    public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
-        return new DriverPropertyInfo[0];
-    }
-
-    @Override
-    public int getMajorVersion() {
-        return 1;
-    }
-
-    @Override
-    public int getMinorVersion() {
-        return 0;
-    }
-
-    @Override
-    public boolean jdbcCompliant() {
-        return false;
-    }
-
-    @Override
-    public Logger getParentLogger() {
-        return Logger.getGlobal();
     }
 
     private static Object create(MethodHandle constructor) throws SQLException {

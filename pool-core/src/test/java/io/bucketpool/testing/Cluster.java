@@ -1,5 +1,7 @@
 package io.bucketpool.testing;
 
+import static org.awaitility.Awaitility.await;
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
@@ -76,6 +78,15 @@ public abstract class Cluster implements AutoCloseable {
     @Override
     public void close() {
         servers().forEach(LocalDatabase::close);
+    }
+
+    /** For servers that are members of one group. */
+    final void createShopOnEveryMember() throws SQLException {
+        createShop(0, "id int PRIMARY KEY");
+        for (int node = 0; node < size(); node++) {
+            int member = node;
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> items(member) == 0);
+        }
     }
 
     /** For MariaDB and MySQL. */

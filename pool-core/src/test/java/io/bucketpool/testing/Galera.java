@@ -32,11 +32,7 @@ public final class Galera extends Cluster {
             awaitSynced(node);
         }
         servers.get(0).startNextWith();
-        createShop(0, "id int PRIMARY KEY");
-        for (int node = 0; node < nodes; node++) {
-            int member = node;
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> items(member) == 0);
-        }
+        createShopOnEveryMember();
     }
 
     /** Each address is given, since Galera and its rsync would otherwise listen on every interface. */
@@ -55,7 +51,7 @@ public final class Galera extends Cluster {
     }
 
     private static String freeAddress() {
-        return DatabaseServer.HOST + ":" + LocalDatabase.freePort();
+        return DatabaseServer.HOST + ":" + FreePort.take();
     }
 
     @Override

@@ -26,11 +26,7 @@ public final class GroupReplication extends Cluster {
         for (int node = 0; node < nodes; node++) {
             join(node);
         }
-        createShop(0, "id int PRIMARY KEY");
-        for (int node = 0; node < nodes; node++) {
-            int member = node;
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> items(member) == 0);
-        }
+        createShopOnEveryMember();
     }
 
     private static MySql define(int node, UUID group, boolean singlePrimary) {

@@ -42,17 +42,9 @@ abstract class LocalDatabase implements DatabaseServer {
         this.account = account;
         // DriverManager looks for drivers only once, perhaps on a thread of another test that could not see them.
         ServiceLoader.load(Driver.class).forEach(registered -> {});
-        port = freePort();
+        port = FreePort.take();
         try {
             folder = handOver(Files.createTempDirectory("bucketpool-" + account));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    static int freePort() {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
-            return probe.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -13,7 +13,7 @@ import java.util.List;
 /** A throwaway PgBouncer on loopback, before a {@link Postgres}. */
 public final class PgBouncer implements AutoCloseable {
     private final Process process;
-    private final int port;
+    private final int port = FreePort.take();
 
     /**
      * @param mode its {@code pool_mode}
@@ -23,9 +23,6 @@ public final class PgBouncer implements AutoCloseable {
         Path program = Prerequisite.program(
                 List.of(Path.of("/usr/sbin/pgbouncer")),
                 "PgBouncer is not installed (on Debian: apt-get install pgbouncer)");
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(DatabaseServer.HOST))) {
-            port = probe.getLocalPort();
-        }
         server.write("bouncer.users", "\"%s\" \"%s\"\n".formatted(server.user(), server.password()));
         server.write("bouncer.ini", """
                 [databases]

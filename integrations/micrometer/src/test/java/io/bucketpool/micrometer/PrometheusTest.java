@@ -1,5 +1,6 @@
 package io.bucketpool.micrometer;
 
+import io.bucketpool.testing.FreePort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,9 +66,7 @@ class PrometheusTest {
             exchange.close();
         });
         page.start();
-        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            address = "127.0.0.1:" + free.getLocalPort();
-        }
+        address = "127.0.0.1:" + FreePort.take();
         Files.writeString(folder.resolve("prometheus.yml"), """
                 global: {scrape_interval: 500ms, evaluation_interval: 500ms}
                 rule_files: ["%s"]

@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.logging.Logger;
 
 /** A driver whose objects record each call and do nothing, unless a test says otherwise. */
-public final class FakeDriver implements Driver, AutoCloseable {
+public final class FakeDriver extends BareDriver implements AutoCloseable {
     public final String url = "jdbc:fake:" + UUID.randomUUID();
     public final List<String> calls = new CopyOnWriteArrayList<>();
     private final Map<String, Answer> answers = new ConcurrentHashMap<>();
@@ -112,31 +112,6 @@ public final class FakeDriver implements Driver, AutoCloseable {
     @Override
     public boolean acceptsURL(String candidate) {
         return candidate.startsWith(url);
-    }
-
-    @Override
-    public DriverPropertyInfo[] getPropertyInfo(String url, Properties properties) {
-        return new DriverPropertyInfo[0];
-    }
-
-    @Override
-    public int getMajorVersion() {
-        return 1;
-    }
-
-    @Override
-    public int getMinorVersion() {
-        return 0;
-    }
-
-    @Override
-    public boolean jdbcCompliant() {
-        return false;
-    }
-
-    @Override
-    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-        throw new SQLFeatureNotSupportedException();
     }
 
     @Override
