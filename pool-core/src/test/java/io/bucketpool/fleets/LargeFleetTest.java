@@ -1,14 +1,14 @@
 package io.bucketpool.fleets;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.bucketpool.testing.Depth;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.testing.Depth;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fleets of up to 200 members. */
 class LargeFleetTest extends SimulatedFleet {

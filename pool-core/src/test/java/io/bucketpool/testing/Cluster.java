@@ -1,13 +1,13 @@
 package io.bucketpool.testing;
 
-import static org.awaitility.Awaitility.await;
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
 
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
