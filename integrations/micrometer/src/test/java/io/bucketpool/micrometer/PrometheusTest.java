@@ -1,6 +1,5 @@
 package io.bucketpool.micrometer;
 
-import io.bucketpool.testing.FreePort;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.net.httpserver.HttpServer;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.testing.DatabaseServer;
+import io.bucketpool.testing.FreePort;
 import io.bucketpool.testing.Prerequisite;
 import io.bucketpool.testing.Replication;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -17,9 +17,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
