@@ -177,17 +177,16 @@
                   <exclude>org.hdrhistogram:*</exclude>
                 </excludes>
               </artifactSet>
-              <relocations>
-                <relocation>
-                  <pattern>io.bucketpool.internal.text</pattern>
-                  <shadedPattern>io.bucketpool.console.text</shadedPattern>
-                </relocation>
-              </relocations>
               <filters>
-                <!-- The console knows a pool only by its MBeans. It shares nothing but the way that text is written. -->
+                <!-- The console knows a pool only by its MBeans: it takes their interfaces and records, and the way that text is written. -->
                 <filter>
                   <artifact>io.bucketpool:pool-core</artifact>
                   <includes>
+                    <include>io/bucketpool/*Snapshot*</include>
+                    <include>io/bucketpool/PoolEvent*</include>
+                    <include>io/bucketpool/SessionResets*</include>
+                    <include>io/bucketpool/SlowQuery*</include>
+                    <include>io/bucketpool/jmx/internal/contract/**</include>
                     <include>io/bucketpool/internal/text/**</include>
                   </includes>
                 </filter>

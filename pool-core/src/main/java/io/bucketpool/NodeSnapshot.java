@@ -28,6 +28,14 @@ public record NodeSnapshot(
         long borrows,
         String lastError) {
 
+    /** Whether it claims to be writable, and is not believed. */
+    public boolean rival() {
+        // A dead primary keeps its last role, and with nodeRole=any all serve as equals.
+        return state == State.STANDBY
+                && role == Role.PRIMARY
+                && (finding == Finding.ABANDONED || finding == Finding.DISPUTED);
+    }
+
     /** Whether a node is given borrowers, and if not, why. */
     public enum State {
         /** It has not been heard from yet. */

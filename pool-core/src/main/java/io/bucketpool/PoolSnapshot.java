@@ -34,6 +34,10 @@ public record PoolSnapshot(
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
         SharedLimitSnapshot shared,
-        boolean needsPrimary,
-        int lendable,
-        String ceilingReason) {}
+        boolean needsPrimary) {
+
+    /** Whether borrowers have to wait for a node that takes writes. Never while suspended, when nodes may go unasked. */
+    public boolean lacksPrimary() {
+        return needsPrimary && !suspended && nodes.stream().noneMatch(node -> node.state() == NodeSnapshot.State.SERVING);
+    }
+}

@@ -1,12 +1,13 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.SlotSnapshot;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.remote.Slot;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -125,20 +126,20 @@ final class Commands {
                     boolean save) {
         String typed = String.join(" ", changes);
         if (dryRun) {
-            dispatch.operate(pool, found -> found.preview(typed));
+            dispatch.operate(pool, found -> found.mbean().preview(typed));
         } else {
-            dispatch.operate(pool, found -> save ? found.configureAndSave(typed) : found.configure(typed));
+            dispatch.operate(pool, found -> save ? found.configureAndSave(typed) : found.mbean().configure(typed));
         }
     }
 
     @Command(name = "save", description = "Keep the live settings over a restart.")
     void save(@Parameters(paramLabel = POOL) String pool) {
-        dispatch.operate(pool, Pool::save);
+        dispatch.operate(pool, found -> found.mbean().save());
     }
 
     @Command(name = "forget", description = "Drop the saved settings. The live ones stay until a restart.")
     void forget(@Parameters(paramLabel = POOL) String pool) {
-        dispatch.operate(pool, Pool::forget);
+        dispatch.operate(pool, found -> found.mbean().forget());
     }
 
     @Command(name = "export", description = "Print the lines that store the present settings in the server.")
@@ -162,15 +163,15 @@ final class Commands {
             @Parameters(paramLabel = "BUCKET", arity = "0..1", description = "Only this bucket. " + BUCKET) @Nullable
                     Long bucket) {
         if (bucket == null) {
-            dispatch.operate(pool, Pool::defragment);
+            dispatch.operate(pool, found -> found.mbean().defragment());
         } else {
-            dispatch.operateOnOne(pool, found -> found.defragmentBucket(bucket));
+            dispatch.operateOnOne(pool, found -> found.bucket(bucket).defragment());
         }
     }
 
     @Command(name = "sweep", description = "Run one ordinary sweep now.")
     void sweep(@Parameters(paramLabel = POOL) String pool) {
-        dispatch.operate(pool, Pool::sweep);
+        dispatch.operate(pool, found -> found.mbean().sweep());
     }
 
     @Command(name = "flush", description = "Replace idle connections now, and busy ones on return.")
@@ -286,14 +287,14 @@ final class Commands {
     void reclaim(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        dispatch.operateOnOne(pool, found -> found.reclaimBucket(bucket));
+        dispatch.operateOnOne(pool, found -> found.bucket(bucket).reclaim());
     }
 
     @Command(name = "promote", description = "Move a bucket down past unused ones.")
     void promote(
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
-        dispatch.operateOnOne(pool, found -> found.promoteBucket(bucket));
+        dispatch.operateOnOne(pool, found -> found.bucket(bucket).promote());
     }
 
     @Command(name = "pin", description = "Make sweeps leave a bucket alone.")
@@ -310,12 +311,12 @@ final class Commands {
         dispatch.operateOnOne(pool, found -> found.pinBucket(bucket, false));
     }
 
-    private Stream<String> stacks(Reading reading, Slot slot) {
-        if (!slot.running()) {
-            return slot.stack().lines();
+    private Stream<String> stacks(Reading reading, SlotSnapshot slot) {
+        if (slot.activity() != SlotSnapshot.Activity.RUNNING) {
+            return SlotWords.borrowedAt(slot).lines();
         }
         String now = servers.server().pool(reading.snapshot().name()).stack(slot.connectionId());
-        return ("It is now:\n" + now + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + slot.stack()))
+        return ("It is now:\n" + now + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + SlotWords.borrowedAt(slot)))
                 .lines();
     }
 

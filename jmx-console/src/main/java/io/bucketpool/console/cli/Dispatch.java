@@ -1,5 +1,6 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.console.words.Holding;
 import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.console.remote.Failure;
@@ -46,7 +47,7 @@ final class Dispatch {
     void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
         List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
         Pool found = servers.server().pool(pool);
-        Map<BorrowId, BorrowId> held = found.read().snapshot().holdings().stream()
+        Map<BorrowId, BorrowId> held = Holding.allOf(found.read().snapshot()).stream()
                 .map(holding -> holding.slot().borrowId())
                 .filter(id -> !id.isEmpty())
                 .map(BorrowId::parse)

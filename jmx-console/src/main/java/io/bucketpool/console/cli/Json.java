@@ -1,7 +1,7 @@
 package io.bucketpool.console.cli;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.bucketpool.console.remote.Diagnosis;
+import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.SettingReading;
 import java.io.IOException;

@@ -1,5 +1,7 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Server;
 import java.util.ArrayList;
@@ -26,11 +28,11 @@ final class PrimaryAcceptance {
 
     void run() {
         if (!servers.isSeveral()) {
-            dispatch.operateOnOne(pool, found -> found.acceptPrimary(node));
+            dispatch.operateOnOne(pool, found -> found.node(node).acceptPrimary());
             return;
         }
         try {
-            servers.forEach((url, server) -> server.pool(pool).requireReadyToAccept(node), this::fail);
+            servers.forEach(this::requireReady, this::fail);
         } catch (Failure failure) {
             throw new Failure(
                     failure.kind(),
@@ -46,11 +48,19 @@ final class PrimaryAcceptance {
         }
     }
 
+    /** Refuses, with nothing changed, where it can be told beforehand that the server would. */
+    private void requireReady(String url, Server server) {
+        NodeSnapshot there = server.pool(pool).readNode(node);
+        if (!NodeWords.answers(there)) {
+            throw new Failure(Failure.Kind.REFUSED, "Node " + node + " is " + NodeWords.state(there) + " there.");
+        }
+    }
+
     private void accept(String url, Server server) {
         if (took.isEmpty() && !failed.isEmpty()) {
             dispatch.say(url + ": Not asked.");
         } else {
-            dispatch.say(url + ": " + server.pool(pool).acceptPrimary(node));
+            dispatch.say(url + ": " + server.pool(pool).node(node).acceptPrimary());
             took.add(url);
         }
     }

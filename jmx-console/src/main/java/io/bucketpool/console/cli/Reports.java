@@ -1,18 +1,21 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.SessionResets;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
 import static java.util.stream.Collectors.joining;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Diagnosis;
-import io.bucketpool.console.remote.Holding;
-import io.bucketpool.console.remote.Node;
-import io.bucketpool.console.remote.NodeNotes;
+import io.bucketpool.console.words.Diagnosis;
+import io.bucketpool.console.words.Holding;
+import io.bucketpool.console.words.NodeNotes;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.SettingReading;
-import io.bucketpool.console.remote.Slot;
-import io.bucketpool.console.remote.Snapshot;
-import io.bucketpool.console.remote.Words;
+import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
@@ -30,7 +33,6 @@ import java.util.stream.Stream;
 final class Reports {
     static final String NO_POOLS = "This server has no pools.";
 
-    private static final DateTimeFormatter WHEN = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
     private static final int WIDEST_MAP = 64;
     private static final int MOST_IN_STATUS = 5;
 
@@ -47,44 +49,61 @@ final class Reports {
     }
 
     static List<String> status(Reading reading) {
+        PoolSnapshot pool = reading.snapshot();
         List<String> lines = new ArrayList<>(List.of(
-                reading.snapshot().name() + ": " + Diagnosis.of(reading).text(),
-                "  " + reading.gauges(),
-                "  " + reading.service()));
+                pool.name() + ": " + Diagnosis.of(reading).text(),
+                "  " + PoolWords.gauges(pool),
+                "  " + PoolWords.service(reading)));
         if (reading.liveCredentials()) {
-            lines.add("  " + Reading.LIVE_CREDENTIALS);
+            lines.add("  " + PoolWords.LIVE_CREDENTIALS);
         }
-        lines.addAll(groups(reading.snapshot()));
-        if (!reading.slowQueries().isEmpty()) {
-            lines.addAll(List.of("", "  The slowest statements:"));
-            reading.slowQueries().stream().limit(MOST_IN_STATUS).forEach(query -> lines.add("    " + query.describe()));
+        lines.addAll(groups(pool));
+        SessionResets resets = reading.sessionResets();
+        for (List<String> section : List.of(
+                firstFew(PoolWords.SLOW_QUERIES, reading.slowQueries(), PoolWords::slowQuery),
+                firstFew(PoolWords.resets(resets), resets.causes(), PoolWords::resetCause),
+                nodeTable(pool),
+                bucketTable(pool.buckets()),
+                settings(reading))) {
+            if (!section.isEmpty()) {
+                lines.add("");
+                lines.addAll(section);
+            }
         }
-        Resets resets = reading.sessionResets();
-        if (!resets.causes().isEmpty()) {
-            lines.addAll(List.of("", "  " + resets.heading()));
-            resets.causes().stream().limit(MOST_IN_STATUS).forEach(cause -> lines.add("    " + cause.describe()));
-        }
-        if (!reading.snapshot().nodes().isEmpty()) {
-            lines.add("");
-            lines.addAll(nodeTable(reading.snapshot()));
-        }
-        List<Bucket> buckets = reading.snapshot().buckets();
-        if (!buckets.isEmpty()) {
-            lines.add("");
-            lines.addAll(table(
-                    List.of("POSITION", "BUCKET", "CONNECTIONS", "WINDOW", "WHY"),
-                    buckets.stream().map(bucket -> row(bucket, buckets)).toList()));
-            lines.add(Arrays.stream(Slot.State.values())
-                    .map(state -> state.mark() + " " + state.label())
-                    .collect(joining("  ", "  (", ")")));
-        }
-        lines.add("");
-        lines.addAll(settings(reading));
         return lines;
     }
 
-    private static List<String> groups(Snapshot pool) {
-        List<HolderGroup> groups = pool.groups();
+    private static <T> List<String> firstFew(String heading, List<T> all, Function<T, String> line) {
+        Stream<String> lines = all.stream().limit(MOST_IN_STATUS).map(each -> "    " + line.apply(each));
+        return all.isEmpty() ? List.of() : Stream.concat(Stream.of("  " + heading), lines).toList();
+    }
+
+    private static List<String> bucketTable(List<BucketSnapshot> buckets) {
+        List<String> lines = new ArrayList<>(table(
+                List.of("POSITION", "BUCKET", "CONNECTIONS", "WINDOW", "WHY"),
+                buckets.stream().map(bucket -> row(bucket, buckets)).toList()));
+        if (!lines.isEmpty()) {
+            lines.add(SlotWords.LEGEND.stream()
+                    .map(state -> mark(state) + " " + SlotWords.label(state))
+                    .collect(joining("  ", "  (", ")")));
+        }
+        return lines;
+    }
+
+    private static String mark(SlotSnapshot.State state) {
+        return switch (state) {
+            case IDLE -> "o";
+            case IN_USE -> "#";
+            case LONG_HELD -> "L";
+            case CONNECTING -> "+";
+            case CHECKING -> "?";
+            case CLOSING -> "x";
+            case EMPTY -> ".";
+        };
+    }
+
+    private static List<String> groups(PoolSnapshot pool) {
+        List<HolderGroup> groups = Holding.groupsOf(pool);
         List<String> lines = new ArrayList<>();
         for (HolderGroup group : groups.subList(0, Math.min(groups.size(), MOST_IN_STATUS))) {
             lines.addAll(List.of("", "  " + group.summary(pool.inUse()) + ":"));
@@ -130,8 +149,8 @@ final class Reports {
     }
 
     /** @param stacks gives the lines to show under a holder */
-    static List<String> holders(Reading reading, Function<Slot, Stream<String>> stacks) {
-        List<Holding> holdings = reading.snapshot().holdings();
+    static List<String> holders(Reading reading, Function<SlotSnapshot, Stream<String>> stacks) {
+        List<Holding> holdings = Holding.allOf(reading.snapshot());
         List<String> lines = new ArrayList<>();
         lines.add(reading.snapshot().name() + ": " + Words.count(holdings.size(), "connection") + " in use");
         if (!holdings.isEmpty()) {
@@ -148,19 +167,18 @@ final class Reports {
     }
 
     static List<String> nodes(Reading reading) {
-        Snapshot pool = reading.snapshot();
-        if (pool.nodes().isEmpty()) {
+        PoolSnapshot pool = reading.snapshot();
+        if (!NodeWords.isCluster(pool)) {
             return List.of(pool.name() + ": one database server, since nodes is not set");
         }
-        long serving = pool.nodes().stream().filter(Node::serving).count();
         List<String> lines = new ArrayList<>(List.of(
-                pool.name() + ": " + serving + " of " + Words.count(pool.nodes().size(), "node") + " serving"));
+                pool.name() + ": " + NodeWords.countServing(pool) + " of " + Words.count(pool.nodes().size(), "node") + " serving"));
         lines.addAll(nodeTable(pool));
         NodeNotes.of(pool).forEach(note -> lines.add("  " + note));
         return lines;
     }
 
-    private static List<String> nodeTable(Snapshot pool) {
+    private static List<String> nodeTable(PoolSnapshot pool) {
         return table(
                 List.of(
                         "NODE",
@@ -177,14 +195,14 @@ final class Reports {
                 pool.nodes().stream()
                         .map(node -> Stream.of(
                                         node.name(),
-                                        node.stateLabel(),
-                                        node.roleLabel(),
+                                        NodeWords.state(node),
+                                        NodeWords.label(node.role()),
                                         node.buckets(),
                                         node.open(),
                                         node.inUse(),
                                         node.borrows(),
-                                        node.findingLabel(),
-                                        node.lagLabel(),
+                                        NodeWords.label(node.finding()),
+                                        node.lagMillis() < 0 ? "-" : Times.words(node.lagMillis()),
                                         node.timeline().isEmpty() ? "-" : node.timeline(),
                                         node.lastError())
                                 .map(String::valueOf)
@@ -196,36 +214,40 @@ final class Reports {
         List<String> lines = new ArrayList<>();
         lines.add(
                 reading.snapshot().name() + ": " + Words.count(reading.events().size(), "recent event"));
-        reading.events().forEach(event -> lines.add("  " + WHEN.format(event.localTime()) + "  " + event.message()));
+        reading.events().forEach(event -> lines.add("  " + Words.dateAndTime(event.epochMillis()) + "  " + event.message()));
         return lines;
     }
 
-    private static List<String> row(Bucket bucket, List<Bucket> all) {
+    private static List<String> row(BucketSnapshot bucket, List<BucketSnapshot> all) {
         return List.of(
-                bucket.reclaimed() ? "-" : String.valueOf(bucket.position()),
-                bucket.label(),
+                bucket.state() == BucketSnapshot.State.RECLAIMED ? "-" : String.valueOf(bucket.position()),
+                PoolWords.label(bucket),
                 bucket.slots().size() > WIDEST_MAP
                         ? bucket.inUse() + " in use, " + bucket.idle() + " idle"
                         : bucket.slots().stream()
-                                .map(slot -> String.valueOf(slot.state().mark()))
+                                .map(slot -> mark(slot.state()))
                                 .collect(joining()),
                 bucket.inWindow() ? "yes" : "",
-                bucket.verdictAmong(all));
+                PoolWords.verdict(bucket, all));
     }
 
     private static List<String> row(Holding holding) {
-        Slot slot = holding.slot();
+        SlotSnapshot slot = holding.slot();
         return List.of(
-                slot.name(),
-                holding.bucket().label(),
+                SlotWords.name(slot),
+                PoolWords.label(holding.bucket()),
                 Times.words(slot.heldMillis()),
                 slot.remoteId().isEmpty() ? "-" : slot.remoteId(),
-                slot.doing().isEmpty() ? "-" : slot.doing(),
+                SlotWords.doing(slot).isEmpty() ? "-" : SlotWords.doing(slot),
                 slot.holder(),
                 slot.sql());
     }
 
+    /** With no rows, it has no headings either. */
     private static List<String> table(List<String> headings, List<List<String>> body) {
+ if (body.isEmpty()) {
+return List.of();
+}
         List<List<String>> rows = new ArrayList<>(List.of(headings));
         rows.addAll(body);
         String format = IntStream.range(0, headings.size())

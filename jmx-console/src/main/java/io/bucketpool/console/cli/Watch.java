@@ -1,10 +1,11 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.remote.Diagnosis;
-import io.bucketpool.console.remote.Event;
+import io.bucketpool.console.words.Words;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.internal.text.SafeText;
 import java.io.PrintWriter;
 import java.time.LocalTime;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints a line for each pool at each reading. It only appends, so the output can be piped, or scrolled back. */
 final class Watch {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
     private static final String COLUMNS = "%-8s %6s %5s %5s %5s %7s %7s %8s %8s  %s";
     private static final int LINES_UNDER_A_HEADING = 20;
 
@@ -47,12 +47,12 @@ final class Watch {
     }
 
     private void show(Reading reading) {
-        Snapshot pool = reading.snapshot();
+        PoolSnapshot pool = reading.snapshot();
         Reading before = previous.put(pool.name(), reading);
         if (before != null) {
-            for (Event event : reading.events()) {
+            for (PoolEvent event : reading.events()) {
                 if (!before.events().contains(event)) {
-                    print(TIME.format(event.localTime()) + " " + pool.name() + ": " + event.message());
+                    print(Words.time(event.epochMillis()) + " " + pool.name() + ": " + event.message());
                 }
             }
         }
@@ -85,6 +85,6 @@ final class Watch {
     }
 
     private static String now() {
-        return TIME.format(LocalTime.now(ZoneId.systemDefault()));
+        return Words.time(System.currentTimeMillis());
     }
 }

@@ -1,5 +1,8 @@
 package io.bucketpool.console.remote;
 
+import java.io.InvalidObjectException;
+import java.util.concurrent.Callable;
+import javax.management.AttributeNotFoundException;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
@@ -57,8 +60,8 @@ public final class Failure extends RuntimeException {
             return new Failure(Kind.DENIED, reason, thrown);
         } else if (root instanceof InstanceNotFoundException) {
             return new Failure(Kind.NOT_FOUND, "It is gone: " + reason, thrown);
-        } else if (root instanceof NoSuchMethodException) {
-            return new Failure(Kind.REFUSED, "That pool is of an earlier release, which has no " + reason, thrown);
+        } else if (chain.stream().anyMatch(Failure::isOfAnotherRelease)) {
+            return new Failure(Kind.REFUSED, "That pool is of another release than this console. Use the console that came with it.", thrown);
         } else if (root instanceof NameNotFoundException) {
             return new Failure(Kind.UNREACHABLE, "Its registry has no " + reason + ", or not yet", thrown);
         } else if (root instanceof UnknownHostException) {
@@ -66,6 +69,25 @@ public final class Failure extends RuntimeException {
         }
         boolean unreachable = chain.stream().anyMatch(IOException.class::isInstance);
         return new Failure(unreachable ? Kind.UNREACHABLE : Kind.REFUSED, reason, thrown);
+    }
+
+    /** Makes a JMX call that throws nothing else. */
+    static <T> T sorted(Callable<T> call) {
+        try {
+            return call.call();
+        } catch (Exception e) {
+            throw of(e);
+        }
+    }
+
+    /**
+     * The one check of a pool's version: it lacks an operation, an attribute or an item of this release's MXBeans, or has a
+     * constant that they lack. That needs no number, which somebody would have to remember to raise.
+     */
+    private static boolean isOfAnotherRelease(Throwable thrown) {
+        return thrown instanceof NoSuchMethodException
+                || thrown instanceof AttributeNotFoundException
+                || thrown instanceof InvalidObjectException;
     }
 
     private static boolean isDenial(Throwable thrown) {

@@ -1,256 +1,121 @@
 package io.bucketpool.console.remote;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.internal.text.BorrowId;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import io.bucketpool.jmx.internal.contract.BucketMXBean;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.jmx.internal.contract.NodeMXBean;
+import io.bucketpool.jmx.internal.contract.PoolMXBean;
+import io.bucketpool.jmx.internal.contract.SealedPassword;
+import java.security.GeneralSecurityException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import javax.management.Attribute;
-import javax.management.MBeanAttributeInfo;
-import javax.management.MalformedObjectNameException;
+import javax.management.JMX;
+import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
-import javax.management.openmbean.CompositeData;
-import org.jspecify.annotations.Nullable;
 
-/** A pool's MBeans. Each operation returns a line for the operator, or throws {@link Failure}. */
+/**
+ * A pool's MBeans. An operation that reports for itself is called on a proxy. The methods here are for those that need a line
+ * for the operator, or more than one call. {@link Failure#of} sorts whatever any of them throws.
+ */
 public final class Pool {
-    private static final List<String> COMPOSITES = List.of("Snapshot", "ConfiguredSettings", "RecentEvents");
+    private final MBeanServerConnection connection;
+    private final String name;
+    private final PoolMXBean mbean;
+    private final PoolReader reader;
 
-    /** A pool of an earlier release lacks these. */
-    private static final List<String> LATER = List.of(
-            "SavedSettings",
-            "TuningProblem",
-            "ReturnFailure",
-            "SlowQueries",
-            "ChangedSettings",
-            "BucketSizeGiven",
-            "SessionResetCauses",
-            "SessionProblem",
-            "LiveCredentials");
-
-    private final Server server;
-    private final ObjectName objectName;
-
-    /** The settings and the statistics, as the pool itself lists them. Null until the first reading. */
-    private volatile @Nullable List<MBeanAttributeInfo> plain;
-
-    Pool(Server server, ObjectName objectName) {
-        this.server = server;
-        this.objectName = objectName;
+    Pool(MBeanServerConnection connection, ObjectName objectName) {
+        this.connection = connection;
+        this.name = MBeanNames.poolOf(objectName);
+        this.mbean = JMX.newMXBeanProxy(connection, objectName, PoolMXBean.class);
+        this.reader = new PoolReader(connection, objectName);
     }
 
     public String name() {
-        String key = objectName.getKeyProperty("name");
-        return key.startsWith("\"") ? ObjectName.unquote(key) : key;
+        return name;
     }
 
-    /** One request, and one snapshot in the pool, however many buckets it has. */
     public Reading read() {
-        List<MBeanAttributeInfo> attributes = plainAttributes();
-        String[] names = Stream.of(
-                        COMPOSITES.stream(), LATER.stream(), attributes.stream().map(MBeanAttributeInfo::getName))
-                .flatMap(Function.identity())
-                .toArray(String[]::new);
-        Map<String, Object> values = new HashMap<>();
-        server.call(jmx -> jmx.getAttributes(objectName, names))
-                .asList()
-                .forEach(attribute -> values.put(attribute.getName(), attribute.getValue()));
-        // JMX leaves out an attribute that fails, and tells why only to one who asks for it alone.
-        Function<String, Object> value =
-                name -> values.computeIfAbsent(name, absent -> server.call(jmx -> jmx.getAttribute(objectName, name)));
-
-        CompositeData configured = (CompositeData) value.apply("ConfiguredSettings");
-        Map<String, String> saved = pairs(values.get("SavedSettings"));
-        Map<String, String> changed = pairs(values.get("ChangedSettings"));
-        List<SettingReading> settings = attributes.stream()
-                .filter(MBeanAttributeInfo::isWritable)
-                .map(info -> new SettingReading(
-                        key(info),
-                        info.getDescription(),
-                        value.apply(info.getName()),
-                        configured.get(key(info)),
-                        typed(saved.get(key(info)), info),
-                        changed.containsKey(key(info))
-                                || !value.apply(info.getName()).equals(configured.get(key(info)))))
-                .toList();
-        Map<String, Long> statistics = new LinkedHashMap<>();
-        attributes.stream()
-                .filter(info -> !info.isWritable())
-                .forEach(info -> statistics.put(key(info), (Long) value.apply(info.getName())));
-        return new Reading(
-                Snapshot.of(new Items((CompositeData) value.apply("Snapshot"))),
-                settings,
-                (String) values.getOrDefault("TuningProblem", ""),
-                statistics,
-                Items.each(value.apply("RecentEvents"), Event::of),
-                (String) values.getOrDefault("ReturnFailure", ""),
-                Items.each(values.getOrDefault("SlowQueries", new Object[0]), SlowQuery::of),
-                new Resets(
-                        statistics.getOrDefault("sessionResets", 0L),
-                        Items.each(values.getOrDefault("SessionResetCauses", new Object[0]), Resets.Cause::of),
-                        (String) values.getOrDefault("SessionProblem", "")),
-                (Boolean) values.getOrDefault("LiveCredentials", false),
-                (Boolean) values.getOrDefault("BucketSizeGiven", true));
+        return Failure.sorted(reader::read);
     }
 
-    private static Map<String, String> pairs(@Nullable Object namesAndValues) {
-        return Stream.ofNullable((String[]) namesAndValues)
-                .flatMap(Arrays::stream)
-                .map(pair -> pair.split("=", 2))
-                .collect(toMap(pair -> pair[0], pair -> pair[1]));
+    public NodeSnapshot readNode(String node) {
+        return find(read().snapshot().nodes(), NodeSnapshot::name, node, "Pool " + name + " has no node " + node + ". It has ");
     }
 
-    private List<MBeanAttributeInfo> plainAttributes() {
-        List<MBeanAttributeInfo> known = plain;
-        if (known == null) {
-            known = Arrays.stream(
-                            server.call(jmx -> jmx.getMBeanInfo(objectName)).getAttributes())
-                    .filter(info -> info.isWritable() || info.getType().equals("long"))
-                    .toList();
-            plain = known;
+    public PoolMXBean mbean() {
+        return mbean;
+    }
+
+    public BucketMXBean bucket(long id) {
+        ObjectName bucket = MBeanNames.bucket(name, id);
+        if (!Failure.sorted(() -> connection.isRegistered(bucket))) {
+            throw new Failure(Failure.Kind.NOT_FOUND, "Pool " + name + " has no bucket " + id + ".");
         }
-        return known;
+        return JMX.newMXBeanProxy(connection, bucket, BucketMXBean.class);
     }
 
-    private static @Nullable Object typed(@Nullable String value, MBeanAttributeInfo info) {
-        if (value == null) {
-            return null;
-        }
-        return switch (info.getType()) {
-            case "boolean" -> Boolean.valueOf(value);
-            case "int" -> Integer.valueOf(value);
-            case "long" -> Long.valueOf(value);
-            default -> value;
-        };
-    }
-
-    private static String key(MBeanAttributeInfo info) {
-        return Character.toLowerCase(info.getName().charAt(0)) + info.getName().substring(1);
-    }
-
-    public String configure(String changes) {
-        return invoke(objectName, "configure", changes);
-    }
-
-    public String preview(String changes) {
-        return invoke(objectName, "preview", changes);
-    }
-
-    public String save() {
-        return invoke(objectName, "save");
+    public NodeMXBean node(String node) {
+        return JMX.newMXBeanProxy(connection, MBeanNames.node(name, readNode(node).name()), NodeMXBean.class);
     }
 
     /** If only the saving fails, the failure says that the changes are in force all the same. */
     public String configureAndSave(String changes) {
-        String applied = configure(changes);
+        String applied = mbean.configure(changes);
         try {
-            return applied + " " + save();
+            return applied + " " + Failure.sorted(mbean::save);
         } catch (Failure failure) {
             throw new Failure(failure.kind(), applied + " That is only live. " + failure.getMessage(), failure);
         }
     }
 
-    public String forget() {
-        return invoke(objectName, "forget");
-    }
-
-    public String sweep() {
-        return invoke(objectName, "sweep");
-    }
-
-    public String defragment() {
-        return invoke(objectName, "defragment");
-    }
-
     public String flush() {
-        invoke(objectName, "flush");
+        mbean.flush();
         return "Flushed: idle connections are replaced now, and busy ones on return.";
     }
 
     public String suspend() {
-        invoke(objectName, "suspend");
+        mbean.suspend();
         return "Suspended: new borrows wait until you resume, or time out.";
     }
 
     public String resume() {
-        invoke(objectName, "resume");
+        mbean.resume();
         return "Resumed.";
     }
 
     public String drain() {
-        invoke(objectName, "drain");
+        mbean.drain();
         return "Suspended and draining: each busy connection closes on return.";
     }
 
-    public String drainNode(String name) {
-        invoke(node(name), "drain");
-        return "Draining node " + name + ": new borrows go to the other nodes"
-                + (read().snapshot().nodes().stream().anyMatch(Node::serving)
+    public String drainNode(String node) {
+        node(node).drain();
+        return "Draining node " + node + ": new borrows go to the other nodes"
+                + (read().snapshot().nodes().stream().anyMatch(other -> other.state() == NodeSnapshot.State.SERVING)
                         ? "."
                         : ", but none can serve now, so they wait.");
     }
 
-    public String resumeNode(String name) {
-        invoke(node(name), "resume");
-        return "Resumed node " + name + ": it takes its share once it answers.";
-    }
-
-    public String acceptPrimary(String name) {
-        return invoke(node(name), "acceptPrimary");
-    }
-
-    /** Refuses, with nothing changed, where it can be told beforehand that {@link #acceptPrimary} would. */
-    public void requireReadyToAccept(String name) {
-        Node node = readNode(name);
-        if (Arrays.stream(server.call(jmx -> jmx.getMBeanInfo(node(name))).getOperations())
-                .noneMatch(operation -> operation.getName().equals("acceptPrimary"))) {
-            throw Failure.of(new NoSuchMethodException("acceptPrimary"));
-        } else if (!node.answers()) {
-            throw new Failure(Failure.Kind.REFUSED, "Node " + name + " is " + node.stateLabel() + " there.");
-        }
-    }
-
-    public Node readNode(String name) {
-        List<Node> nodes = read().snapshot().nodes();
-        return nodes.stream()
-                .filter(node -> node.name().equals(name))
-                .findAny()
-                .orElseThrow(() -> new Failure(
-                        Failure.Kind.NOT_FOUND,
-                        "Pool " + name() + " has no node " + name + ". It has "
-                                + (nodes.isEmpty()
-                                        ? "none"
-                                        : nodes.stream().map(Node::name).collect(joining(", "))) + "."));
+    public String resumeNode(String node) {
+        node(node).resume();
+        return "Resumed node " + node + ": it takes its share once it answers.";
     }
 
     public String abort(BorrowId id) {
-        end("abort", id);
+        mbean.abortBorrow(id.toString());
         return "Aborted connection " + id + ".";
     }
 
     public String cancel(BorrowId id) {
-        end("cancel", id);
+        mbean.cancelBorrow(id.toString());
         return "Cancelled the statement on connection " + id + ".";
-    }
-
-    private void end(String operation, BorrowId id) {
-        if (id.isBare()) {
-            invoke(objectName, operation, id.connection());
-        } else {
-            invoke(objectName, operation + "Borrow", id.toString());
-        }
     }
 
     /** Where the thread that runs a connection's statement is now, or why that is not known. */
     public String stack(long connectionId) {
         try {
-            String stack = invoke(objectName, "stack", connectionId);
+            String stack = Failure.sorted(() -> mbean.stack(connectionId));
             return stack.isEmpty() ? "The statement has ended." : stack;
         } catch (Failure failure) {
             return "Its stack cannot be read: " + failure.getMessage();
@@ -258,64 +123,39 @@ public final class Pool {
     }
 
     public String testConnection() {
-        String report = invoke(objectName, "testConnection");
-        if (report.startsWith("Failed")) {
+        String report = mbean.testConnection();
+        if (report.startsWith(PoolMXBean.TEST_FAILED)) {
             throw new Failure(Failure.Kind.REFUSED, report);
         }
         return report;
     }
 
     public String rotateCredentials(String user, String password) {
-        String sealed = SealedPassword.seal(password, invoke(objectName, "passwordKey"));
-        invoke(objectName, "rotateCredentialsSealed", user, sealed);
-        return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
-    }
-
-    public String reclaimBucket(long id) {
-        return invoke(bucket(id), "reclaim");
-    }
-
-    public String promoteBucket(long id) {
-        return invoke(bucket(id), "promote");
-    }
-
-    public String defragmentBucket(long id) {
-        return invoke(bucket(id), "defragment");
-    }
-
-    public String pinBucket(long id, boolean pinned) {
-        ObjectName bucket = bucket(id);
-        return server.call(jmx -> {
-            jmx.setAttribute(bucket, new Attribute("Pinned", pinned));
-            return (pinned ? "Pinned" : "Unpinned") + " bucket " + id + ".";
+        return Failure.sorted(() -> {
+            mbean.rotateCredentialsSealed(user, seal(password, mbean.passwordKey()));
+            return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
         });
     }
 
-    private ObjectName bucket(long id) {
-        ObjectName bucket = part("Bucket", "id=" + id);
-        if (!server.call(jmx -> jmx.isRegistered(bucket))) {
-            throw new Failure(Failure.Kind.NOT_FOUND, "Pool " + name() + " has no bucket " + id + ".");
-        }
-        return bucket;
+    public String pinBucket(long id, boolean pinned) {
+        bucket(id).setPinned(pinned);
+        return (pinned ? "Pinned" : "Unpinned") + " bucket " + id + ".";
     }
 
-    private ObjectName node(String name) {
-        return part("Node", "name=" + ObjectName.quote(readNode(name).name()));
-    }
-
-    private ObjectName part(String type, String key) {
+    private static String seal(String password, String key) {
         try {
-            return new ObjectName(
-                    "io.bucketpool:type=" + type + ",pool=" + objectName.getKeyProperty("name") + "," + key);
-        } catch (MalformedObjectNameException e) {
-            throw new AssertionError(e);
+            return SealedPassword.seal(password, key);
+        } catch (GeneralSecurityException e) {
+            throw new Failure(Failure.Kind.REFUSED, "The password was not sent, since it cannot be encrypted: " + e, e);
         }
     }
 
-    private String invoke(ObjectName target, String operation, Object... arguments) {
-        String[] signature = Arrays.stream(arguments)
-                .map(argument -> argument instanceof Long ? "long" : String.class.getName())
-                .toArray(String[]::new);
-        return server.call(jmx -> String.valueOf(jmx.invoke(target, operation, arguments, signature)));
+    /** The one with this name, or a failure that goes on to list the names there are. */
+    static <T> T find(List<T> all, Function<T, String> nameOf, String wanted, String otherwise) {
+        List<String> names = all.stream().map(nameOf).toList();
+        if (!names.contains(wanted)) {
+            throw new Failure(Failure.Kind.NOT_FOUND, otherwise + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
+        }
+        return all.get(names.indexOf(wanted));
     }
 }

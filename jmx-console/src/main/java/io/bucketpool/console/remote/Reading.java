@@ -1,5 +1,9 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.SlowQuery;
+import io.bucketpool.SessionResets;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
 import java.util.List;
 import java.util.Map;
 
@@ -15,54 +19,22 @@ import java.util.Map;
  * @param bucketSizeGiven whether {@code bucketSize} was given, and so rounds the maximum up
  */
 public record Reading(
-        Snapshot snapshot,
+        PoolSnapshot snapshot,
         List<SettingReading> settings,
         String tuningProblem,
         Map<String, Long> statistics,
-        List<Event> events,
+        List<PoolEvent> events,
         String returnFailure,
         List<SlowQuery> slowQueries,
-        Resets sessionResets,
+        SessionResets sessionResets,
         boolean liveCredentials,
         boolean bucketSizeGiven) {
-    /** What is said while {@link #liveCredentials} holds. */
-    public static final String LIVE_CREDENTIALS =
-            "The credentials are only live: a restart loses them, unless you put them in the configuration.";
 
     public long statistic(String name) {
         return statistics.getOrDefault(name, 0L);
     }
 
-    /** The gauges, in a line. */
-    public String gauges() {
-        return "%s in use, %s idle, %s open, maximum %s, %s waiting"
-                        .formatted(
-                                snapshot.inUse(),
-                                snapshot.idle(),
-                                snapshot.open(),
-                                snapshot.effectiveMaxPoolSize()
-                                        + (snapshot.limitedBy().equals("maxPoolSize")
-                                                ? ""
-                                                : " (by " + snapshot.limitedBy() + ")"),
-                                snapshot.waiting())
-                + (snapshot.shared().limit() == 0
-                        ? ""
-                        : "; sharedLimit: " + snapshot.shared().describe()
-                                + snapshot.shared().membership());
-    }
-
-    /** How borrowers have fared, in a line. */
-    public String service() {
-        return "%s, %s; waits: median %s, 99%% %s, longest %s"
-                .formatted(
-                        Words.count(statistic("borrows"), "borrow"),
-                        Words.count(statistic("timeouts"), "timeout"),
-                        Words.micros(statistic("waitP50Micros")),
-                        Words.micros(statistic("waitP99Micros")),
-                        Words.micros(statistic("waitMaxMicros")));
-    }
-
-    long setting(String name) {
+    public long setting(String name) {
         return settings.stream()
                 .filter(setting -> setting.name().equals(name))
                 .mapToLong(setting -> ((Number) setting.value()).longValue())

@@ -1,5 +1,6 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,26 +20,14 @@ public final class Server {
 
     /** In order of name. */
     public List<Pool> pools() {
-        return call(jmx -> jmx.queryNames(new ObjectName("io.bucketpool:type=Pool,name=*"), null)).stream()
-                .map(name -> new Pool(this, name))
+        return Failure.sorted(() -> connection.queryNames(MBeanNames.anyPool(), null)).stream()
+                .map(name -> new Pool(connection, name))
                 .sorted(Comparator.comparing(Pool::name))
                 .toList();
     }
 
     public Pool pool(String name) {
-        List<Pool> pools = pools();
-        return pools.stream()
-                .filter(pool -> pool.name().equals(name))
-                .findAny()
-                .orElseThrow(() -> new Failure(
-                        Failure.Kind.NOT_FOUND,
-                        "There is no pool named " + name + ". This server has "
-                                + (pools.isEmpty()
-                                        ? "none"
-                                        : String.join(
-                                                ", ",
-                                                pools.stream().map(Pool::name).toList()))
-                                + "."));
+        return Pool.find(pools(), Pool::name, name, "There is no pool named " + name + ". This server has ");
     }
 
     /** Reads the named pool or, given no name, each pool that is not stopping at this moment. */
@@ -61,18 +50,6 @@ public final class Server {
 
     /** Whether any MBean is in this domain, which tells one kind of server from another. */
     public boolean hasDomain(String domain) {
-        return List.of(call(MBeanServerConnection::getDomains)).contains(domain);
-    }
-
-    <T> T call(Call<T> call) {
-        try {
-            return call.on(connection);
-        } catch (IOException | JMException | RuntimeException e) {
-            throw Failure.of(e);
-        }
-    }
-
-    interface Call<T> {
-        T on(MBeanServerConnection jmx) throws IOException, JMException;
+        return List.of(Failure.sorted(connection::getDomains)).contains(domain);
     }
 }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A live setting.
  *
- * @param value an {@code Integer}, {@code Long} or {@code Boolean}
+ * @param value an {@code Integer}, {@code Long}, {@code Boolean} or {@code String}
  * @param configured what the pool's configuration gives
  * @param saved what the next start will use in place of that, if anything
  * @param changed whether it is not as configured; a {@code bucketSize} that was given differs from the same size by default

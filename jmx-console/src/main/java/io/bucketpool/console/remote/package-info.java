@@ -1,6 +1,6 @@
 /**
- * Pools as a JMX client sees them, in the words that the command line and the tab share. It knows the MBeans' names and
- * open types, and none of the pool's classes. Nothing in this jar is Java API.
+ * Pools as a JMX client reaches them: through proxies of their MXBean interfaces, which give the core's own records. Nothing in
+ * this jar is Java API.
  */
 @NullMarked
 package io.bucketpool.console.remote;

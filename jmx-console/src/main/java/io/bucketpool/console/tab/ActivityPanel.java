@@ -1,13 +1,16 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.console.words.Words;
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.SlowQuery;
+import io.bucketpool.SessionResets;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
 import static java.util.stream.Collectors.joining;
 
-import io.bucketpool.console.remote.Event;
-import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.words.Holding;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Resets;
-import io.bucketpool.console.remote.SlowQuery;
-import io.bucketpool.console.remote.Snapshot;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
@@ -26,8 +29,6 @@ import javax.swing.JTextArea;
 
 /** The recent events, the borrowed connections, and the SQL that holds them, has been slow or has changed a session. */
 final class ActivityPanel {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
-
     private final JTextArea events = Widgets.paragraph();
     private final JTextArea sql = Widgets.paragraph();
     private final JList<String> holders = Widgets.literal(new JList<>());
@@ -67,15 +68,15 @@ final class ActivityPanel {
         Widgets.update(
                 events,
                 reading.events().stream()
-                        .sorted(Comparator.comparingLong(Event::sequence).reversed())
-                        .map(event -> TIME.format(event.localTime()) + "  " + SafeText.message(event.message()))
+                        .sorted(Comparator.comparingLong(PoolEvent::sequence).reversed())
+                        .map(event -> Words.time(event.epochMillis()) + "  " + SafeText.message(event.message()))
                         .collect(joining("\n")));
         Widgets.update(sql, describeSql(reading));
-        holdings = reading.snapshot().holdings();
+        holdings = Holding.allOf(reading.snapshot());
         holders.setListData(holdings.stream()
                 .map(Holding::slot)
-                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + slot.name() + ", " + slot.holder()
-                        + (slot.doing().isEmpty() ? "" : ", " + slot.doing()))
+                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + SlotWords.name(slot) + ", " + slot.holder()
+                        + (SlotWords.doing(slot).isEmpty() ? "" : ", " + SlotWords.doing(slot)))
                 .toArray(String[]::new));
         holders.setSelectedIndex(holdings.stream()
                 .map(holding -> selection.is(holding.slot()))
@@ -91,14 +92,14 @@ final class ActivityPanel {
     }
 
     private static String describeSql(Reading reading) {
-        Snapshot pool = reading.snapshot();
-        String held = pool.groups().stream()
+        PoolSnapshot pool = reading.snapshot();
+        String held = Holding.groupsOf(pool).stream()
                 .map(group -> group.describe(pool.inUse()))
                 .collect(joining("\n"));
-        String slow = reading.slowQueries().stream().map(SlowQuery::describe).collect(joining("\n"));
-        Resets resets = reading.sessionResets();
-        String causes = resets.causes().stream().map(Resets.Cause::describe).collect(joining("\n"));
-        return (held + section("The slowest statements:", slow) + section(resets.heading(), causes)).strip();
+        String slow = reading.slowQueries().stream().map(PoolWords::slowQuery).collect(joining("\n"));
+        SessionResets resets = reading.sessionResets();
+        String causes = resets.causes().stream().map(PoolWords::resetCause).collect(joining("\n"));
+        return (held + section(PoolWords.SLOW_QUERIES, slow) + section(PoolWords.resets(resets), causes)).strip();
     }
 
     private static String section(String heading, String lines) {

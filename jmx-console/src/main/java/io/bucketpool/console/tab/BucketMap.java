@@ -1,9 +1,12 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Node;
-import io.bucketpool.console.remote.Slot;
-import io.bucketpool.console.remote.Words;
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.console.words.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Dimension;
@@ -32,8 +35,8 @@ final class BucketMap extends JComponent {
 
     private final JScrollPane scroll = new JScrollPane(this);
     private final Consumer<Selection> onSelect;
-    private List<Bucket> buckets = List.of();
-    private List<Node> nodes = List.of();
+    private List<BucketSnapshot> buckets = List.of();
+    private List<NodeSnapshot> nodes = List.of();
     private Selection selection = Selection.NOTHING;
     private MapLayout layout = MapLayout.fit(buckets, nodes, new Dimension());
     private boolean stale;
@@ -76,8 +79,8 @@ final class BucketMap extends JComponent {
 
     JPanel withLegend() {
         JPanel legend = Widgets.row();
-        for (Slot.State state : Slot.State.values()) {
-            JLabel entry = Widgets.label(state.label() + " ");
+        for (SlotSnapshot.State state : SlotWords.LEGEND) {
+            JLabel entry = Widgets.label(SlotWords.label(state) + " ");
             entry.setIcon(new Glyph(state));
             legend.add(entry);
         }
@@ -85,7 +88,7 @@ final class BucketMap extends JComponent {
         return Widgets.stack(scroll, legend);
     }
 
-    void show(List<Bucket> buckets, List<Node> nodes, Selection selection) {
+    void show(List<BucketSnapshot> buckets, List<NodeSnapshot> nodes, Selection selection) {
         this.nodes = nodes;
         this.buckets = buckets;
         this.selection = selection;
@@ -111,7 +114,7 @@ final class BucketMap extends JComponent {
         int from = layout.rows.stream().map(this::isSelected).toList().indexOf(true);
         MapLayout.Row row = layout.rows.get(Math.max(0, Math.min(from + down, buckets.size() - 1)));
         List<Long> ids = row.bucket().slots().stream()
-                .map(Slot::connectionId)
+                .map(SlotSnapshot::connectionId)
                 .filter(id -> id != 0)
                 .toList();
         int slot = down != 0 ? -1 : Math.min(ids.indexOf(selection.connectionId()) + right, ids.size() - 1);
@@ -151,16 +154,16 @@ final class BucketMap extends JComponent {
             g.setColor(Widgets.FAINT);
             g.fillRect(0, top, getWidth(), 1);
         }
-        Node node = heading.node();
+        NodeSnapshot node = heading.node();
         String title = Words.count(heading.count(), heading.reclaimed() ? "reclaimed bucket" : "active bucket");
         String note = heading.reclaimed()
                 ? "no longer lending; each goes with its last connection"
                 : "by id, from position 0; a bar marks the reclaim window";
         if (node != null) {
             note = title + ", " + node.inUse() + " in use; " + Words.count(node.borrows(), "borrow");
-            title = node.describe();
+            title = NodeWords.describe(node);
         }
-        g.setColor(node != null && node.troubled() ? FAILING : Widgets.INK);
+        g.setColor(node != null && NodeWords.troubled(node) ? FAILING : Widgets.INK);
         g.setFont(Widgets.BOLD);
         g.drawString(title, MapLayout.MARGIN, top + 16);
         int after = 2 * MapLayout.MARGIN + g.getFontMetrics().stringWidth(title);
@@ -173,7 +176,7 @@ final class BucketMap extends JComponent {
     }
 
     private void paint(Graphics2D g, MapLayout.Row row) {
-        Bucket bucket = row.bucket();
+        BucketSnapshot bucket = row.bucket();
         Rectangle bounds = row.bounds();
         if (bucket.inWindow()) {
             g.setColor(WINDOW);
@@ -191,7 +194,7 @@ final class BucketMap extends JComponent {
             g.drawString(
                     shorten(
                             g,
-                            bucket.reclaimed() ? bucket.node() : bucket.verdictAmong(buckets),
+                            bucket.state() == BucketSnapshot.State.RECLAIMED ? bucket.node() : PoolWords.verdict(bucket, buckets),
                             bounds.x + bounds.width - layout.notesX()),
                     layout.notesX(),
                     baseline);
@@ -202,7 +205,7 @@ final class BucketMap extends JComponent {
     }
 
     private void outline(Graphics2D g, MapLayout.Row row) {
-        List<Slot> slots = row.bucket().slots();
+        List<SlotSnapshot> slots = row.bucket().slots();
         int slot = slots.stream().map(selection::is).toList().indexOf(true);
         g.setColor(Color.BLACK);
         g.setStroke(new BasicStroke(2));

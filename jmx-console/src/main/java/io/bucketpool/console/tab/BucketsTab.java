@@ -1,12 +1,14 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.NodeSnapshot;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static javax.swing.JSplitPane.HORIZONTAL_SPLIT;
 import static javax.swing.JSplitPane.VERTICAL_SPLIT;
 
-import io.bucketpool.console.remote.Diagnosis;
+import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Failure;
-import io.bucketpool.console.remote.Node;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.internal.text.SafeText;
@@ -89,8 +91,8 @@ final class BucketsTab implements BackgroundCalls.Listener {
         return Widgets.row(
                 Widgets.label(" Pool:"),
                 chooser,
-                plain("Sweep", Pool::sweep),
-                plain("Defragment", Pool::defragment),
+                plain("Sweep", pool -> pool.mbean().sweep()),
+                plain("Defragment", pool -> pool.mbean().defragment()),
                 disruptive("Flush", "Idle connections are replaced now, and busy ones on return.", Pool::flush),
                 disruptive("Suspend", "New borrows wait, and time out, until you resume.", Pool::suspend),
                 disruptive("Drain", "Every connection closes, and borrows time out until you resume.", Pool::drain),
@@ -132,13 +134,13 @@ final class BucketsTab implements BackgroundCalls.Listener {
         Diagnosis diagnosis = Diagnosis.of(latest);
         announce(
                 diagnosis.text(),
-                latest.gauges() + ".  " + latest.service() + "."
-                        + (latest.liveCredentials() ? "\n" + Reading.LIVE_CREDENTIALS : ""),
+                PoolWords.gauges(latest.snapshot()) + ".  " + PoolWords.service(latest) + "."
+                        + (latest.liveCredentials() ? "\n" + PoolWords.LIVE_CREDENTIALS : ""),
                 diagnosis.condition() == Diagnosis.Condition.LENDING
                                 && latest.returnFailure().isEmpty()
                                 && latest.sessionResets().problem().isEmpty()
                                 && latest.snapshot().shared().problem().isEmpty()
-                                && latest.snapshot().nodes().stream().noneMatch(Node::troubled)
+                                && latest.snapshot().nodes().stream().noneMatch(NodeWords::troubled)
                         ? CALM
                         : TROUBLE);
         chart.add(NANOSECONDS.toMillis(System.nanoTime()), latest.snapshot());

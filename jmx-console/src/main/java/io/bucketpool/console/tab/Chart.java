@@ -1,6 +1,6 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Snapshot;
+import io.bucketpool.PoolSnapshot;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Dimension;
@@ -39,7 +39,7 @@ final class Chart extends JComponent {
         setMinimumSize(new Dimension(300, 100));
     }
 
-    void add(long millis, Snapshot pool) {
+    void add(long millis, PoolSnapshot pool) {
         samples.addLast(new Sample(millis, pool.inUse(), pool.open(), pool.effectiveMaxPoolSize(), pool.waiting()));
         samples.removeIf(sample -> sample.millis < millis - KEPT);
         repaint();

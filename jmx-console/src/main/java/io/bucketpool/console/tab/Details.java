@@ -1,12 +1,15 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
 import static java.util.Objects.requireNonNull;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Node;
-import io.bucketpool.console.remote.Slot;
-import io.bucketpool.console.remote.Snapshot;
-import io.bucketpool.console.remote.Words;
+import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
@@ -28,9 +31,9 @@ final class Details {
     private final JPanel buttons;
     private final JPanel nodeButtons;
     private final JPanel panel;
-    private @Nullable Node node;
-    private @Nullable Bucket bucket;
-    private @Nullable Slot slot;
+    private @Nullable NodeSnapshot node;
+    private @Nullable BucketSnapshot bucket;
+    private @Nullable SlotSnapshot slot;
 
     /** What the Stack button fetched, and for which connection and lease. */
     private @Nullable Stack stack;
@@ -39,26 +42,26 @@ final class Details {
 
     Details(Controls controls) {
         this.controls = controls;
-        Predicate<Bucket> active = selected -> !selected.reclaimed();
+        Predicate<BucketSnapshot> active = selected -> selected.state() == BucketSnapshot.State.ACTIVE;
         pin = forBucket(
                 "Pin",
                 active,
                 selected -> controls.run("Pin", pool -> pool.pinBucket(selected.id(), !selected.pinned())));
         nodeButtons = Widgets.row(
                 Widgets.label(" Node:"),
-                controls.button("Drain node…", () -> node != null && !node.takenOut(), this::drainNode),
-                controls.button("Resume node", () -> node != null && node.takenOut(), this::resumeNode),
+                controls.button("Drain node…", () -> node != null && !NodeWords.takenOut(node), this::drainNode),
+                controls.button("Resume node", () -> node != null && NodeWords.takenOut(node), this::resumeNode),
                 controls.button("Accept as primary…", this::mayBeAccepted, this::acceptPrimary));
         buttons = Widgets.row(
                 Widgets.label(" Bucket:"),
                 forBucket(
                         "Promote",
                         active,
-                        selected -> controls.run("Promote", pool -> pool.promoteBucket(selected.id()))),
+                        selected -> controls.run("Promote", pool -> pool.bucket(selected.id()).promote())),
                 forBucket(
                         "Defragment",
                         selected -> !selected.pinned(),
-                        selected -> controls.run("Defragment", pool -> pool.defragmentBucket(selected.id()))),
+                        selected -> controls.run("Defragment", pool -> pool.bucket(selected.id()).defragment())),
                 pin,
                 forBucket("Reclaim…", active, this::reclaim),
                 Widgets.label("  Connection:"),
@@ -66,7 +69,7 @@ final class Details {
                 controls.button("Cancel…", this::isRunning, this::cancel),
                 controls.button(
                         "Abort…",
-                        () -> slot != null && slot.held() && !slot.borrowId().isEmpty(),
+                        () -> slot != null && SlotWords.held(slot) && !slot.borrowId().isEmpty(),
                         this::abort));
         text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
         text.setName("details");
@@ -80,7 +83,7 @@ final class Details {
         return panel;
     }
 
-    void show(@Nullable Snapshot snapshot, Selection selection) {
+    void show(@Nullable PoolSnapshot snapshot, Selection selection) {
         bucket = snapshot == null ? null : selection.bucket(snapshot).orElse(null);
         slot = snapshot == null ? null : selection.slot(snapshot).orElse(null);
         pin.setText(bucket != null && bucket.pinned() ? "Unpin" : "Pin");
@@ -92,7 +95,7 @@ final class Details {
         } else if (bucket != null) {
             Widgets.update(text, slot == null ? describe(bucket) : describe(slot, bucket));
         } else if (selection.equals(Selection.NOTHING)) {
-            boolean cluster = snapshot != null && !snapshot.nodes().isEmpty();
+            boolean cluster = snapshot != null && NodeWords.isCluster(snapshot);
             Widgets.update(
                     text,
                     "Select " + (cluster ? "a node by its name, " : "")
@@ -107,10 +110,10 @@ final class Details {
         controls.update();
     }
 
-    private static String describe(Node node) {
+    private static String describe(NodeSnapshot node) {
         return "Node %s%s.%s\n%s open, %s in use; %s.%s"
                 .formatted(
-                        node.describe(),
+                        NodeWords.describe(node),
                         node.timeline().isEmpty() ? "" : "; timeline " + SafeText.message(node.timeline()),
                         node.reason().isEmpty() ? "" : "\nWhy: " + SafeText.message(node.reason()) + ".",
                         node.open(),
@@ -119,11 +122,11 @@ final class Details {
                         node.lastError().isEmpty() ? "" : "\nIts last error was " + node.lastError());
     }
 
-    private static String describe(Bucket bucket) {
+    private static String describe(BucketSnapshot bucket) {
         return "Bucket %s, %s%s%s.\n%s\n%s of %s in use, %s idle. Added %s ago; %s."
                 .formatted(
-                        bucket.label(),
-                        bucket.reclaimed() ? "reclaimed" : "at position " + bucket.position(),
+                        PoolWords.label(bucket),
+                        bucket.state() == BucketSnapshot.State.RECLAIMED ? "reclaimed" : "at position " + bucket.position(),
                         bucket.inWindow() ? ", in the reclaim window" : "",
                         bucket.pinned() ? ", pinned" : "",
                         bucket.verdict(),
@@ -134,16 +137,16 @@ final class Details {
                         Words.count(bucket.borrows(), "borrow"));
     }
 
-    private String describe(Slot slot, Bucket bucket) {
+    private String describe(SlotSnapshot slot, BucketSnapshot bucket) {
         String facts = "Connection %s in bucket %s, %s. Opened %s ago; %s.%s"
                 .formatted(
                         slot.connectionId(),
-                        bucket.label(),
-                        slot.state().label(),
+                        PoolWords.label(bucket),
+                        SlotWords.label(slot.state()),
                         Times.words(slot.ageMillis()),
                         Words.count(slot.uses(), "use"),
                         slot.remoteId().isEmpty() ? "" : " Database id " + slot.remoteId() + ".");
-        if (!slot.held()) {
+        if (!SlotWords.held(slot)) {
             return facts;
         }
         boolean asked = stack != null && stack.connectionId() == slot.connectionId() && stack.uses() == slot.uses();
@@ -153,16 +156,16 @@ final class Details {
                         slot.holder(),
                         Times.words(slot.heldMillis()),
                         slot.retiring() ? " It closes on return." : "",
-                        slot.doing().isEmpty()
+                        SlotWords.doing(slot).isEmpty()
                                 ? ""
-                                : "\nIt is " + slot.doing() + (slot.sql().isEmpty() ? "." : ": " + slot.sql()),
+                                : "\nIt is " + SlotWords.doing(slot) + (slot.sql().isEmpty() ? "." : ": " + slot.sql()),
                         asked
                                 ? "When you asked, it was:\n"
                                         + requireNonNull(stack).frames()
-                                : slot.stack());
+                                : SlotWords.borrowedAt(slot));
     }
 
-    private JButton forBucket(String label, Predicate<Bucket> applies, Consumer<Bucket> action) {
+    private JButton forBucket(String label, Predicate<BucketSnapshot> applies, Consumer<BucketSnapshot> action) {
         return controls.button(label, () -> bucket != null && applies.test(bucket), () -> {
             if (bucket != null) {
                 action.accept(bucket);
@@ -170,16 +173,16 @@ final class Details {
         });
     }
 
-    private void reclaim(Bucket selected) {
+    private void reclaim(BucketSnapshot selected) {
         controls.confirmAndRun(
                 "Reclaim",
                 "Reclaim bucket " + selected.id()
                         + "? It never lends again. Its idle connections close now, and its busy ones on return.",
-                pool -> pool.reclaimBucket(selected.id()));
+                pool -> pool.bucket(selected.id()).reclaim());
     }
 
     private void drainNode() {
-        Node seen = node;
+        NodeSnapshot seen = node;
         if (seen != null) {
             controls.confirmAndRun(
                     "Drain",
@@ -190,7 +193,7 @@ final class Details {
     }
 
     private void resumeNode() {
-        Node seen = node;
+        NodeSnapshot seen = node;
         if (seen != null) {
             controls.run("Resume", pool -> pool.resumeNode(seen.name()));
         }
@@ -198,11 +201,11 @@ final class Details {
 
     /** A node that replicates from elsewhere may take writes too, and only the pool can tell. */
     private boolean mayBeAccepted() {
-        return node != null && node.answers() && node.role().matches("PRIMARY|REPLICA") && !node.truePrimary();
+        return node != null && NodeWords.answers(node) && (node.role() == NodeSnapshot.Role.PRIMARY || node.role() == NodeSnapshot.Role.REPLICA) && !NodeWords.truePrimary(node);
     }
 
     private void acceptPrimary() {
-        Node seen = node;
+        NodeSnapshot seen = node;
         if (seen != null) {
             controls.confirmAndRun(
                     "Accept",
@@ -213,17 +216,17 @@ final class Details {
                                     : "\n\nThe pool doubts it: " + SafeText.message(seen.reason()) + ".")
                             + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
                             + " may write to different nodes.",
-                    pool -> pool.acceptPrimary(seen.name()));
+                    pool -> pool.node(seen.name()).acceptPrimary());
         }
     }
 
     private boolean isRunning() {
-        return slot != null && slot.running() && !slot.borrowId().isEmpty();
+        return slot != null && slot.activity() == SlotSnapshot.Activity.RUNNING && !slot.borrowId().isEmpty();
     }
 
     private void showStack() {
-        Slot seen = slot;
-        Bucket place = bucket;
+        SlotSnapshot seen = slot;
+        BucketSnapshot place = bucket;
         if (seen != null && place != null) {
             controls.ask(
                     pool -> pool.stack(seen.connectionId()),
@@ -236,22 +239,22 @@ final class Details {
     }
 
     private void cancel() {
-        Slot seen = slot;
+        SlotSnapshot seen = slot;
         if (seen != null) {
             controls.confirmAndRun(
                     "Cancel",
-                    "Cancel the statement on connection " + seen.name() + "? " + seen.holder()
+                    "Cancel the statement on connection " + seen.borrowId() + "? " + seen.holder()
                             + " gets an error, and keeps the connection.",
                     pool -> pool.cancel(BorrowId.parse(seen.borrowId())));
         }
     }
 
     private void abort() {
-        Slot seen = slot;
+        SlotSnapshot seen = slot;
         if (seen != null) {
             controls.confirmAndRun(
                     "Abort",
-                    "Abort connection " + seen.name() + ", which " + seen.holder() + " has held for "
+                    "Abort connection " + seen.borrowId() + ", which " + seen.holder() + " has held for "
                             + Times.words(seen.heldMillis())
                             + "? Its uncommitted work is rolled back, and its borrower gets errors.",
                     pool -> pool.abort(BorrowId.parse(seen.borrowId())));

@@ -1,6 +1,6 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Slot;
+import io.bucketpool.SlotSnapshot;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Component;
@@ -12,7 +12,7 @@ import java.awt.geom.Path2D;
 import javax.swing.Icon;
 
 /** A slot's picture. Each state has a shape of its own, so colour only repeats what the shape says. */
-record Glyph(Slot.State state) implements Icon {
+record Glyph(SlotSnapshot.State state) implements Icon {
     private static final int ICON = 14;
 
     void paint(Graphics2D g, Rectangle cell) {

@@ -1,7 +1,7 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Node;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
 import java.awt.Dimension;
 import java.awt.Point;
 import java.awt.Rectangle;
@@ -24,10 +24,10 @@ final class MapLayout {
     private static final int SMALLEST_WITH_NOTES = 17;
     private static final int NARROWEST_NOTE = 200;
 
-    record Row(Bucket bucket, Rectangle bounds) {}
+    record Row(BucketSnapshot bucket, Rectangle bounds) {}
 
     /** @param node null above the reclaimed buckets, and in a pool without nodes */
-    record Heading(boolean reclaimed, @Nullable Node node, int count, Rectangle bounds) {}
+    record Heading(boolean reclaimed, @Nullable NodeSnapshot node, int count, Rectangle bounds) {}
 
     final int pitch;
     final List<Row> rows = new ArrayList<>();
@@ -39,7 +39,7 @@ final class MapLayout {
     private final int columns;
     private int height;
 
-    private MapLayout(List<Bucket> buckets, List<Node> nodes, int width, int pitch, int columns) {
+    private MapLayout(List<BucketSnapshot> buckets, List<NodeSnapshot> nodes, int width, int pitch, int columns) {
         this.width = width;
         this.pitch = pitch;
         this.columns = columns;
@@ -52,7 +52,7 @@ final class MapLayout {
         section(true, null, buckets);
     }
 
-    static MapLayout fit(List<Bucket> buckets, List<Node> nodes, Dimension room) {
+    static MapLayout fit(List<BucketSnapshot> buckets, List<NodeSnapshot> nodes, Dimension room) {
         int smallest = PITCHES[PITCHES.length - 1];
         // One column is the easiest to read, and leaves room for each bucket's verdict.
         for (int pitch : PITCHES) {
@@ -103,7 +103,7 @@ final class MapLayout {
 
     Optional<Selection> at(Point point) {
         for (Heading heading : headings) {
-            Node node = heading.node;
+            NodeSnapshot node = heading.node;
             if (node != null && heading.bounds.contains(point)) {
                 return Optional.of(Selection.ofNode(node.name()));
             }
@@ -121,9 +121,9 @@ final class MapLayout {
     }
 
     /** A node has its heading even when it has no bucket. */
-    private void section(boolean reclaimed, @Nullable Node node, List<Bucket> all) {
-        List<Bucket> buckets = all.stream()
-                .filter(bucket -> bucket.reclaimed() == reclaimed
+    private void section(boolean reclaimed, @Nullable NodeSnapshot node, List<BucketSnapshot> all) {
+        List<BucketSnapshot> buckets = all.stream()
+                .filter(bucket -> (bucket.state() == BucketSnapshot.State.RECLAIMED) == reclaimed
                         && (node == null || bucket.node().equals(node.name())))
                 .toList();
         if (buckets.isEmpty() && node == null) {
@@ -147,18 +147,18 @@ final class MapLayout {
         height = top + rowsInColumn * rowHeight + MARGIN;
     }
 
-    private static int mostColumns(List<Bucket> buckets, int width, int pitch) {
+    private static int mostColumns(List<BucketSnapshot> buckets, int width, int pitch) {
         return Math.max(
                 1, (width - 2 * MARGIN + GUTTER) / (labelWidth(buckets, pitch) + widest(buckets) * pitch + GUTTER));
     }
 
     /** Room for the window's bar, a mark for a pin and the longest id. */
-    private static int labelWidth(List<Bucket> buckets, int pitch) {
-        long highest = buckets.stream().mapToLong(Bucket::id).max().orElse(0);
+    private static int labelWidth(List<BucketSnapshot> buckets, int pitch) {
+        long highest = buckets.stream().mapToLong(BucketSnapshot::id).max().orElse(0);
         return 8 + (String.valueOf(highest).length() + 1) * (fontSize(pitch) * 2 + 2) / 3;
     }
 
-    private static int widest(List<Bucket> buckets) {
+    private static int widest(List<BucketSnapshot> buckets) {
         return buckets.stream().mapToInt(bucket -> bucket.slots().size()).max().orElse(1);
     }
 

@@ -1,9 +1,9 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Node;
-import io.bucketpool.console.remote.Slot;
-import io.bucketpool.console.remote.Snapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
 import java.util.Optional;
 
 /**
@@ -22,11 +22,11 @@ record Selection(long bucketId, long connectionId, String node) {
         return new Selection(-1, 0, name);
     }
 
-    Optional<Node> node(Snapshot snapshot) {
+    Optional<NodeSnapshot> node(PoolSnapshot snapshot) {
         return snapshot.nodes().stream().filter(any -> any.name().equals(node)).findAny();
     }
 
-    Optional<Bucket> bucket(Snapshot snapshot) {
+    Optional<BucketSnapshot> bucket(PoolSnapshot snapshot) {
         return snapshot.buckets().stream()
                 .filter(bucket -> connectionId == 0
                         ? bucket.id() == bucketId
@@ -34,14 +34,14 @@ record Selection(long bucketId, long connectionId, String node) {
                 .findAny();
     }
 
-    Optional<Slot> slot(Snapshot snapshot) {
+    Optional<SlotSnapshot> slot(PoolSnapshot snapshot) {
         return snapshot.buckets().stream()
                 .flatMap(bucket -> bucket.slots().stream())
                 .filter(this::is)
                 .findAny();
     }
 
-    boolean is(Slot slot) {
+    boolean is(SlotSnapshot slot) {
         return connectionId != 0 && slot.connectionId() == connectionId;
     }
 }

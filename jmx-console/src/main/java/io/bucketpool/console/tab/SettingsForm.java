@@ -61,14 +61,14 @@ final class SettingsForm {
         JButton save = controls.button(
                 "Save",
                 () -> changes().isEmpty() && settings.stream().anyMatch(SettingReading::onlyLive),
-                () -> controls.run("Save", Pool::save));
+                () -> controls.run("Save", pool -> pool.mbean().save()));
         JButton forget = controls.button(
                 "Forget…",
                 () -> !tuningProblem.isEmpty() || settings.stream().anyMatch(setting -> setting.saved() != null),
                 () -> controls.confirmAndRun(
                         "Forget",
                         "Drop the saved settings? The next start will use the configured ones.",
-                        Pool::forget));
+                        pool -> pool.mbean().forget()));
         panel = Widgets.stack(scroll, Widgets.stack(effect, Widgets.row(apply, revert, save, forget)));
         panel.setMinimumSize(new Dimension(280, 100));
         preview();
@@ -128,7 +128,7 @@ final class SettingsForm {
             accept(changes, tuningProblem.isEmpty() ? HINT : tuningProblem);
         } else {
             controls.ask(
-                    pool -> pool.preview(changes),
+                    pool -> pool.mbean().preview(changes),
                     report -> accept(changes, report),
                     failure -> refuse(changes, failure));
         }
@@ -163,7 +163,7 @@ final class SettingsForm {
         String changes = previewed;
         controls.run(
                 "Apply",
-                pool -> pool.configure(changes),
+                pool -> pool.mbean().configure(changes),
                 () -> {
                     if (changes.equals(changes())) {
                         revert();

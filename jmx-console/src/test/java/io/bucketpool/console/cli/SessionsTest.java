@@ -1,10 +1,10 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.SessionResets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.Resets;
 import io.bucketpool.console.remote.Server;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
@@ -46,7 +46,7 @@ class SessionsTest {
                 List.of(),
                 "",
                 List.of(),
-                new Resets(0, List.of(), "A proxy shares the sessions."),
+                new SessionResets(0, List.of(), "A proxy shares the sessions."),
                 false,
                 true);
 

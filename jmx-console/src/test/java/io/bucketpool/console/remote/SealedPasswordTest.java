@@ -1,5 +1,14 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.jmx.internal.contract.SealedPassword;
+import java.nio.charset.StandardCharsets;
+import java.security.KeyFactory;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Base64;
+import javax.crypto.Cipher;
+import javax.crypto.KeyGenerator;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.GCMParameterSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -71,6 +80,22 @@ class SealedPasswordTest {
                 .hasMessageContaining("try again")
                 .hasMessageNotContaining("MARKER");
         assertThat(received).containsExactly("fresh");
+    }
+
+    @Test
+    void aProgramThatFollowsTheManualsStepsIsUnderstood() throws Exception {
+        byte[] published = Base64.getDecoder().decode(call("passwordKey"));
+        SecretKey secret = KeyGenerator.getInstance("AES").generateKey();
+        Cipher rsa = Cipher.getInstance("RSA/ECB/PKCS1Padding");
+        rsa.init(Cipher.ENCRYPT_MODE, KeyFactory.getInstance("RSA").generatePublic(new X509EncodedKeySpec(published)));
+        Cipher aes = Cipher.getInstance("AES/GCM/NoPadding");
+        aes.init(Cipher.ENCRYPT_MODE, secret, new GCMParameterSpec(128, new byte[12]));
+        Base64.Encoder base64 = Base64.getEncoder();
+
+        call("rotateCredentialsSealed", "app", base64.encodeToString(rsa.doFinal(secret.getEncoded())) + "."
+                + base64.encodeToString(aes.doFinal("жук".getBytes(StandardCharsets.UTF_8))));
+
+        assertThat(received).containsExactly("жук");
     }
 
     private MBeanServerConnection overheard() {

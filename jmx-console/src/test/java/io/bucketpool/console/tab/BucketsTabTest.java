@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.bucketpool.Setting;
 import io.bucketpool.console.RunningCluster;
 import io.bucketpool.console.RunningPool;
-import io.bucketpool.console.remote.Holding;
+import io.bucketpool.console.words.Holding;
 import io.bucketpool.console.remote.Server;
 import java.awt.Component;
 import java.io.IOException;
@@ -342,11 +342,7 @@ class BucketsTabTest {
     }
 
     private void selectTheHeldConnection() {
-        Holding held = new Server(ManagementFactory.getPlatformMBeanServer())
-                .pool("orders")
-                .read()
-                .snapshot()
-                .holdings()
+        Holding held = Holding.allOf(orders.dataSource.pool().snapshot())
                 .get(0);
         tab.select(held.bucket().id(), held.slot().connectionId());
     }

@@ -1,11 +1,11 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.BucketSnapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bucketpool.console.remote.Bucket;
-import io.bucketpool.console.remote.Share;
-import io.bucketpool.console.remote.Slot;
-import io.bucketpool.console.remote.Snapshot;
 import java.awt.Dimension;
 import java.awt.Graphics2D;
 import java.awt.Point;
@@ -55,7 +55,7 @@ class DrawingTest {
     @ParameterizedTest
     @ValueSource(ints = {10, 28})
     void statesDifferInShapeAlone(int pitch) {
-        assertThat(Stream.of(Slot.State.values()).map(state -> silhouette(state, pitch)))
+        assertThat(Stream.of(SlotSnapshot.State.values()).map(state -> silhouette(state, pitch)))
                 .doesNotHaveDuplicates();
     }
 
@@ -73,8 +73,8 @@ class DrawingTest {
         assertThat(chart.minutes()).isEqualTo(10);
     }
 
-    private static Snapshot gauges(int maximum, int waiting) {
-        return new Snapshot(
+    private static PoolSnapshot gauges(int maximum, int waiting) {
+        return new PoolSnapshot(
                 "orders",
                 false,
                 maximum,
@@ -88,11 +88,11 @@ class DrawingTest {
                 "",
                 List.of(),
                 List.of(),
-                Share.NONE,
+                SharedLimitSnapshot.NONE,
                 false);
     }
 
-    private static BitSet silhouette(Slot.State state, int pitch) {
+    private static BitSet silhouette(SlotSnapshot.State state, int pitch) {
         BufferedImage image = new BufferedImage(pitch, pitch, BufferedImage.TYPE_INT_ARGB);
         Graphics2D g = image.createGraphics();
         new Glyph(state).paint(g, new Rectangle(pitch, pitch));
@@ -101,12 +101,12 @@ class DrawingTest {
         return inked;
     }
 
-    private static List<Bucket> buckets(int count, int size, int active) {
+    private static List<BucketSnapshot> buckets(int count, int size, int active) {
         return IntStream.range(0, count)
-                .mapToObj(id -> new Bucket(
+                .mapToObj(id -> new BucketSnapshot(
                         id,
-                        id < active ? "ACTIVE" : "RECLAIMED",
-                        id < active ? id : -1,
+                        id < active ? BucketSnapshot.State.ACTIVE : BucketSnapshot.State.RECLAIMED,
+                        id < active ? id : -1, size,
                         0,
                         size,
                         false,
@@ -115,8 +115,8 @@ class DrawingTest {
                         0,
                         "",
                         IntStream.rangeClosed(1, size)
-                                .mapToObj(n -> new Slot(
-                                        Slot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", "NONE", 0, "", ""))
+                                .mapToObj(n -> new SlotSnapshot(
+                                        SlotSnapshot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", SlotSnapshot.Activity.NONE, 0, "", ""))
                                 .toList(),
                         ""))
                 .toList();

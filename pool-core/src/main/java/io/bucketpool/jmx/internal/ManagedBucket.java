@@ -1,5 +1,6 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.internal.text.Times;
 import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
 import static javax.management.openmbean.SimpleType.BOOLEAN;
 import static javax.management.openmbean.SimpleType.INTEGER;
@@ -64,7 +65,7 @@ public final class ManagedBucket extends DescribedMBean<BucketSnapshot> implemen
         return read().slots().stream()
                 .filter(slot -> !slot.borrowId().isEmpty())
                 .map(slot -> "connection " + slot.borrowId() + ": held by " + slot.holder() + " for "
-                        + slot.heldMillis() + " ms" + activity(slot))
+                        + Times.words(slot.heldMillis()) + activity(slot))
                 .toList();
     }
 
@@ -97,7 +98,7 @@ public final class ManagedBucket extends DescribedMBean<BucketSnapshot> implemen
         if (slot.activity() == SlotSnapshot.Activity.NONE) {
             return "";
         }
-        return ", " + HolderGroup.label(slot.activity().name()) + " for " + slot.activityMillis() + " ms"
+        return ", " + HolderGroup.label(slot.activity().name()) + " for " + Times.words(slot.activityMillis())
                 + (slot.sql().isEmpty() ? "" : ": " + slot.sql());
     }
 }

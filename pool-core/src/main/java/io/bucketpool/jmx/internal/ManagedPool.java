@@ -1,5 +1,6 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.internal.text.Times;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -132,6 +133,31 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     }
 
     @Override
+    public String getTuningProblem() {
+ return pool.tuningProblem();
+}
+
+    @Override
+    public boolean getBucketSizeGiven() {
+ return pool.settings().isBucketSizeGiven();
+}
+
+    @Override
+    public String getSessionProblem() {
+ return pool.sessionResets().problem();
+}
+
+    @Override
+    public boolean getLiveCredentials() {
+ return pool.hasLiveCredentials();
+}
+
+    @Override
+    public String getReturnFailure() {
+ return pool.returnFailure();
+}
+
+    @Override
     public String save() {
         return pool.save();
     }
@@ -208,12 +234,12 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
             UnpooledConnection<?> aside = Internals.engine(pool).connectUnpooled();
             long taken = millisSince(start);
             aside.close();
-            return "Connected in " + taken + " ms.";
+            return "Connected in " + Times.words(taken) + ".";
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            return "Failed after " + millisSince(start) + " ms: " + messageOf(e);
+            return TEST_FAILED + Times.words(millisSince(start)) + ": " + messageOf(e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.jmx.internal.contract.SealedPassword;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
@@ -14,7 +15,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a client send a password that neither an audit log nor an onlooker on the network can read. docs/mbeans.md gives the format.
+ * The key with which a client makes a {@link SealedPassword}.
  *
  * <p>A key is tried once and then forgotten. So what a log has kept can never be opened or sent again, and nobody can probe
  * the padding, which is the only one that a JVM in FIPS mode has.
@@ -33,17 +34,11 @@ final class PasswordKey {
 
     String open(String sealed) {
         PrivateKey key = unused.getAndSet(null);
-        String[] parts = sealed.split("\\.", -1);
-        if (key == null || parts.length != 2) {
+        if (key == null) {
             throw refusal(null);
         }
         try {
-            Cipher outer = Cipher.getInstance("RSA/ECB/PKCS1Padding");
-            outer.init(Cipher.DECRYPT_MODE, key);
-            byte[] secret = outer.doFinal(Base64.getDecoder().decode(parts[0]));
-            Cipher inner = Cipher.getInstance("AES/GCM/NoPadding");
-            inner.init(Cipher.DECRYPT_MODE, new SecretKeySpec(secret, "AES"), new GCMParameterSpec(128, new byte[12]));
-            return new String(inner.doFinal(Base64.getDecoder().decode(parts[1])), UTF_8).replaceFirst("\0+\\z", "");
+            return SealedPassword.open(sealed, key);
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw refusal(e);
         }

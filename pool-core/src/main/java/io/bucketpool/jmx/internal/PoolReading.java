@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A pool as one JMX request sees it, and the attributes that come from that. Costly parts are read on first use. */
 final class PoolReading {
     static final List<DerivedAttribute<PoolReading>> ATTRIBUTES = Stream.of(
-                    settings(), tuning(), sessions(), state(), fleet(), counters(), closes())
+                    settings(), configured(), state(), fleet(), counters(), closes())
             .flatMap(Function.identity())
             .toList();
 
@@ -63,61 +63,19 @@ final class PoolReading {
                         reading -> reading.settings.get(setting)));
     }
 
-    private static Stream<DerivedAttribute<PoolReading>> tuning() {
+    private static Stream<DerivedAttribute<PoolReading>> configured() {
         return Stream.of(
                 readOnly(
                         "ConfiguredSettings",
                         SettingAttributes.ALL_SETTINGS,
                         "The live settings as the configuration gives them.",
-                        reading -> SettingAttributes.compose(reading.pool.configuredSettings())),
-                readOnly(
-                        "TuningProblem",
-                        STRING,
-                        "Why the file of saved settings is not used. Empty if nothing is wrong.",
-                        reading -> reading.pool.tuningProblem()),
-                readOnly(
-                        "BucketSizeGiven",
-                        BOOLEAN,
-                        "Whether BucketSize was given, and so rounds MaxPoolSize up to whole buckets.",
-                        reading -> reading.settings.isBucketSizeGiven()),
-                readOnly(
-                        "EffectiveMaxPoolSize",
-                        INTEGER,
-                        "The most connections that the pool can lend at once, under all of its limits.",
-                        reading -> Internals.engine(reading.pool)
-                                .ceiling(reading.settings)
-                                .connections()),
-                readOnly(
-                        "LimitedBy",
-                        STRING,
-                        "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.",
-                        reading -> Internals.engine(reading.pool)
-                                .ceiling(reading.settings)
-                                .limitedBy()
-                                .key()));
-    }
-
-    private static Stream<DerivedAttribute<PoolReading>> sessions() {
-        return Stream.of(
-                readOnly(
-                        "SessionResets",
-                        LONG,
-                        "Returns whose session needed a reset, since the borrower may have changed it.",
-                        reading -> reading.pool.sessionResets().count()),
-                readOnly(
-                        "SessionProblem",
-                        STRING,
-                        "Why sessions that borrowers change are not reset. Empty if nothing is wrong.",
-                        reading -> reading.pool.sessionResets().problem()),
-                readOnly(
-                        "LiveCredentials",
-                        BOOLEAN,
-                        "Whether the pool logs in with rotated credentials, which a restart would lose.",
-                        reading -> reading.pool.hasLiveCredentials()));
-    }
+                        reading -> SettingAttributes.compose(reading.pool.configuredSettings())));
+}
 
     private static Stream<DerivedAttribute<PoolReading>> state() {
         return Stream.of(
+                gauge("EffectiveMaxPoolSize", "The most connections that the pool can lend at once, under all of its limits.", PoolSnapshot::effectiveMaxPoolSize),
+                readOnly("LimitedBy", STRING, "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.", reading -> reading.snapshot().limitedBy()),
                 gauge("InUse", "Connections that borrowers hold, in reclaimed buckets too.", PoolSnapshot::inUse),
                 gauge("Idle", "Open connections that no borrower holds.", PoolSnapshot::idle),
                 gauge("Open", "Connections in use, idle or being closed.", PoolSnapshot::open),
@@ -136,12 +94,7 @@ final class PoolReading {
                         "ConnectFailure",
                         STRING,
                         "Why connects are failing. Empty once one works, and while none is needed.",
-                        reading -> reading.snapshot().connectFailure()),
-                readOnly(
-                        "ReturnFailure",
-                        STRING,
-                        "Why connections keep being closed on return. Empty while they are kept.",
-                        reading -> reading.pool.returnFailure()));
+                        reading -> reading.snapshot().connectFailure()));
     }
 
     private static Stream<DerivedAttribute<PoolReading>> fleet() {
@@ -186,6 +139,7 @@ final class PoolReading {
                 counter("Promotions", "Buckets moved down past unused ones.", PoolStatistics::promotions),
                 counter("Moves", "Busy connections moved by defragmentation.", PoolStatistics::moves),
                 counter("Leaks", "Borrows that were reported or aborted as leaks.", PoolStatistics::leaks),
+                readOnly("SessionResets", LONG, "Returns whose session needed a reset, since the borrower may have changed it.", reading -> reading.pool.sessionResets().count()),
                 waits("WaitP50Micros", "The median", PoolStatistics::waitP50Micros),
                 waits("WaitP99Micros", "The 99th percentile", PoolStatistics::waitP99Micros),
                 waits("WaitP999Micros", "The 99.9th percentile", PoolStatistics::waitP999Micros),

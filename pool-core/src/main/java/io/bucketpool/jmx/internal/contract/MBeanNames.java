@@ -17,6 +17,17 @@ public final class MBeanNames {
         return ManagementFactory.getPlatformMBeanServer().isRegistered(pool(pool));
     }
 
+    /** The pattern that matches every pool. */
+    public static ObjectName anyPool() {
+        return parse("io.bucketpool:type=Pool,name=*");
+    }
+
+    /** Undoes {@link #pool}. */
+    public static String poolOf(ObjectName name) {
+        String value = name.getKeyProperty("name");
+        return value.startsWith("\"") ? ObjectName.unquote(value) : value;
+    }
+
     public static ObjectName pool(String pool) {
         return parse("io.bucketpool:type=Pool,name=" + value(pool));
     }

@@ -6,10 +6,13 @@ import io.bucketpool.SessionResets;
 import io.bucketpool.SlowQuery;
 import java.util.List;
 
-/** A pool's operations, and those of its attributes that are structured or that the console reads by their getters. */
+/** A pool's operations, and the attributes that the console reads. The settings, gauges and counters come from a table. */
 @Description(
         "A connection pool that grows and shrinks a bucket at a time. Changes made here end with the pool, unless saved.")
 public interface PoolMXBean {
+    /** How the report of {@link #testConnection} begins if no connection was made. */
+    String TEST_FAILED = "Failed after ";
+
     @Description("All buckets and their slots at one moment: the active ones by position, then the reclaimed.")
     PoolSnapshot getSnapshot();
 
@@ -27,6 +30,21 @@ public interface PoolMXBean {
 
     @Description("The SQL that has caused the most SessionResets, with its literals masked.")
     List<SessionResets.Cause> getSessionResetCauses();
+
+    @Description("Why the file of saved settings is not used. Empty if nothing is wrong.")
+    String getTuningProblem();
+
+    @Description("Whether BucketSize was given, and so rounds MaxPoolSize up to whole buckets.")
+    boolean getBucketSizeGiven();
+
+    @Description("Why sessions that borrowers change are not reset. Empty if nothing is wrong.")
+    String getSessionProblem();
+
+    @Description("Whether the pool logs in with rotated credentials, which a restart would lose.")
+    boolean getLiveCredentials();
+
+    @Description("Why connections keep being closed on return. Empty while they are kept.")
+    String getReturnFailure();
 
     @Description("Keeps the live settings for the next start. If it fails, what was saved before stays.")
     String save();

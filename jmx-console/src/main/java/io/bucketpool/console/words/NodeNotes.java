@@ -1,5 +1,12 @@
-package io.bucketpool.console.remote;
+package io.bucketpool.console.words;
 
+import static io.bucketpool.console.words.NodeWords.answers;
+import static io.bucketpool.console.words.NodeWords.failing;
+import static io.bucketpool.console.words.NodeWords.takenOut;
+import static io.bucketpool.console.words.NodeWords.troubled;
+import static io.bucketpool.console.words.NodeWords.truePrimary;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.NodeSnapshot;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
@@ -14,23 +21,23 @@ public final class NodeNotes {
     private NodeNotes() {}
 
     /** A sentence for each node that calls for one, and then any advice. Empty while all is well. */
-    public static List<String> of(Snapshot pool) {
+    public static List<String> of(PoolSnapshot pool) {
         return of(pool, Integer.MAX_VALUE);
     }
 
     /** Few enough for one line. The nodes that vie for the writes are the last to be left out. */
-    static List<String> inBrief(Snapshot pool) {
+    static List<String> inBrief(PoolSnapshot pool) {
         return of(pool, MOST_IN_BRIEF);
     }
 
-    private static List<String> of(Snapshot pool, int most) {
-        boolean inDoubt = pool.lacksPrimary() || pool.nodes().stream().anyMatch(Node::rival);
-        List<Node> noted = pool.nodes().stream()
-                .filter(node -> node.troubled()
-                        || node.takenOut()
+    private static List<String> of(PoolSnapshot pool, int most) {
+        boolean inDoubt = pool.lacksPrimary() || pool.nodes().stream().anyMatch(NodeSnapshot::rival);
+        List<NodeSnapshot> noted = pool.nodes().stream()
+                .filter(node -> troubled(node)
+                        || takenOut(node)
                         || !node.reason().isEmpty()
-                        || (node.answers() && (pool.lacksPrimary() || (inDoubt && node.truePrimary()))))
-                .sorted(comparing(node -> !node.rival() && !node.truePrimary()))
+                        || (answers(node) && (pool.lacksPrimary() || (inDoubt && truePrimary(node)))))
+                .sorted(comparing(node -> !node.rival() && !truePrimary(node)))
                 .toList();
         List<String> notes =
                 new ArrayList<>(noted.stream().limit(most).map(NodeNotes::note).toList());
@@ -44,39 +51,39 @@ public final class NodeNotes {
         return notes;
     }
 
-    private static String note(Node node) {
-        if (node.failing() || node.takenOut()) {
-            return "Node " + node.name() + " is " + node.stateLabel()
-                    + (node.truePrimary() ? ", and is still the true primary." : ".");
+    private static String note(NodeSnapshot node) {
+        if (failing(node) || takenOut(node)) {
+            return "Node " + node.name() + " is " + NodeWords.state(node)
+                    + (truePrimary(node) ? ", and is still the true primary." : ".");
         }
-        String why = node.reason().isEmpty() ? "" : (node.truePrimary() ? ", but " : ": ") + node.reason();
+        String why = node.reason().isEmpty() ? "" : (truePrimary(node) ? ", but " : ": ") + node.reason();
         return "Node " + node.name() + " " + claim(node) + why + ".";
     }
 
-    private static String claim(Node node) {
+    private static String claim(NodeSnapshot node) {
         if (node.rival()) {
             return "claims to be writable, and is not believed";
         }
         return switch (node.finding()) {
-            case "TRUE_PRIMARY" -> "is the true primary";
-            case "LAGGING" -> "is a lagging replica";
-            case "CUT_OFF" -> "is cut off";
+            case TRUE_PRIMARY -> "is the true primary";
+            case LAGGING -> "is a lagging replica";
+            case CUT_OFF -> "is cut off";
             default ->
                 switch (node.role()) {
-                    case "PRIMARY" -> "claims to be writable";
-                    case "REPLICA" -> "is a replica";
-                    case "READ_ONLY" -> "is read-only";
+                    case PRIMARY -> "claims to be writable";
+                    case REPLICA -> "is a replica";
+                    case READ_ONLY -> "is read-only";
                     default -> "answers";
                 };
         };
     }
 
-    private static String advice(Snapshot pool) {
-        String rivals = names(pool, Node::rival);
-        String believed = names(pool, Node::truePrimary);
+    private static String advice(PoolSnapshot pool) {
+        String rivals = names(pool, NodeSnapshot::rival);
+        String believed = names(pool, NodeWords::truePrimary);
         if (rivals.isEmpty()) {
             boolean promotable = !names(
-                            pool, node -> node.answers() && node.role().equals("REPLICA"))
+                            pool, node -> answers(node) && node.role() == NodeSnapshot.Role.REPLICA)
                     .isEmpty();
             return promotable
                     ? "Bring the primary back, or promote a replica. If one of these is the true primary all the same, say so with accept-primary."
@@ -91,7 +98,7 @@ public final class NodeNotes {
                         + ", so that it takes no writes. Or, if the pool has the wrong primary, name the right one with accept-primary.";
     }
 
-    private static String names(Snapshot pool, Predicate<Node> which) {
-        return pool.nodes().stream().filter(which).map(Node::name).collect(joining(" and "));
+    private static String names(PoolSnapshot pool, Predicate<NodeSnapshot> which) {
+        return pool.nodes().stream().filter(which).map(NodeSnapshot::name).collect(joining(" and "));
     }
 }

@@ -1,5 +1,9 @@
-package io.bucketpool.console.remote;
+package io.bucketpool.console.words;
 
+import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.console.words.NodeNotes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -57,7 +61,7 @@ class NodeNotesTest {
 
     @Test
     void onlyAPoolThatWritesAsksForAPromotion() {
-        Node[] nodes = {node("a DOWN PRIMARY TRUE_PRIMARY"), node("b STANDBY REPLICA LAGGING")};
+        NodeSnapshot[] nodes = {node("a DOWN PRIMARY TRUE_PRIMARY"), node("b STANDBY REPLICA LAGGING")};
 
         assertThat(notes(true, nodes)).last().asString().contains("promote a replica");
         assertThat(notes(false, nodes)).last().isEqualTo("Node b is a lagging replica.");
@@ -65,7 +69,7 @@ class NodeNotesTest {
 
     @Test
     void theRivalAndTheAdviceAreNotLostAmongManyNodes() {
-        Node[] nodes = new Node[64];
+        NodeSnapshot[] nodes = new NodeSnapshot[64];
         Arrays.setAll(nodes, index -> node(index + " DOWN REPLICA SOUND"));
         nodes[63] = node("last STANDBY PRIMARY DISPUTED");
 
@@ -79,33 +83,18 @@ class NodeNotesTest {
         assertThat(notes(true, nodes)).hasSize(65);
     }
 
-    @Test
-    void aNodeOfAPoolThatJudgesNoNodesIsStillRead() throws Exception {
-        String[] names = {"name", "state", "role", "lastError", "buckets", "open", "inUse", "borrows"};
-        OpenType<?> text = SimpleType.STRING;
-        OpenType<?> count = SimpleType.INTEGER;
-        OpenType<?>[] types = {text, text, text, text, count, count, count, SimpleType.LONG};
-        Object[] values = {"a", "SERVING", "PRIMARY", "", 1, 2, 0, 5L};
-
-        Node node = Node.of(new Items(
-                new CompositeDataSupport(new CompositeType("node", "node", names, names, types), names, values)));
-
-        assertThat(List.of(node.describe(), node.findingLabel(), node.lagLabel()))
-                .containsExactly("a: serving, primary", "-", "-");
-    }
-
     /** From its name, state, role, finding and any reason. */
-    private static Node node(String words) {
+    private static NodeSnapshot node(String words) {
         String[] parts = (words + " ").split(" ", 5);
-        return new Node(parts[0], parts[1], parts[2], parts[3], "", -1, parts[4].strip(), 0, 0, 0, 0, "");
+        return new NodeSnapshot(parts[0], NodeSnapshot.State.valueOf(parts[1]), NodeSnapshot.Role.valueOf(parts[2]), NodeSnapshot.Finding.valueOf(parts[3]), "", -1, parts[4].strip(), 0, 0, 0, 0, "");
     }
 
-    private static List<String> notes(boolean needsPrimary, Node... nodes) {
+    private static List<String> notes(boolean needsPrimary, NodeSnapshot... nodes) {
         return NodeNotes.of(snapshot(needsPrimary, nodes));
     }
 
-    private static Snapshot snapshot(boolean needsPrimary, Node... nodes) {
-        return new Snapshot(
+    private static PoolSnapshot snapshot(boolean needsPrimary, NodeSnapshot... nodes) {
+        return new PoolSnapshot(
                 "orders",
                 false,
                 8,
@@ -119,7 +108,7 @@ class NodeNotesTest {
                 "",
                 List.of(),
                 List.of(nodes),
-                Share.NONE,
+                SharedLimitSnapshot.NONE,
                 needsPrimary);
     }
 }

@@ -1,5 +1,10 @@
-package io.bucketpool.console.remote;
+package io.bucketpool.console.words;
 
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.console.remote.Reading;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.internal.text.SafeText;
@@ -35,14 +40,14 @@ public record Diagnosis(Condition condition, String text) {
                         + (sessions.isEmpty() ? "" : " " + SafeText.message(sessions)));
     }
 
-    private static String nodesOut(Snapshot pool) {
+    private static String nodesOut(PoolSnapshot pool) {
         return NodeNotes.inBrief(pool).stream()
                 .map(note -> " " + SafeText.message(note))
                 .collect(joining());
     }
 
     private static Diagnosis ofLending(Reading reading) {
-        Snapshot pool = reading.snapshot();
+        PoolSnapshot pool = reading.snapshot();
         String waiting = pool.waiting() == 0 ? "" : ", with " + pool.waiting() + " waiting";
         long limit = reading.setting("connectionLimit");
 
@@ -67,7 +72,7 @@ public record Diagnosis(Condition condition, String text) {
         } else if (pool.shared().holdsBack() && pool.idle() == 0) {
             return new Diagnosis(
                     Condition.FULL,
-                    "Held back by sharedLimit" + waiting + ": " + pool.shared().describe() + "." + longest(pool));
+                    "Held back by sharedLimit" + waiting + ": " + PoolWords.share(pool.shared()) + "." + longest(pool));
         } else if (isAtLimit(pool, limit)) {
             return new Diagnosis(
                     Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));
@@ -77,48 +82,55 @@ public record Diagnosis(Condition condition, String text) {
                     "%s waiting, with %s connecting and %s being checked."
                             .formatted(
                                     Words.count(pool.waiting(), "borrower"),
-                                    pool.count(Slot.State.CONNECTING),
-                                    pool.count(Slot.State.CHECKING)));
+                                    count(pool, SlotSnapshot.State.CONNECTING),
+                                    count(pool, SlotSnapshot.State.CHECKING)));
         }
         return new Diagnosis(
-                Condition.LENDING, "Lending." + (pool.count(Slot.State.LONG_HELD) == 0 ? "" : longest(pool)));
+                Condition.LENDING, "Lending." + (count(pool, SlotSnapshot.State.LONG_HELD) == 0 ? "" : longest(pool)));
     }
 
-    private static boolean isHeldBelowItsBuckets(Snapshot pool) {
+    private static boolean isHeldBelowItsBuckets(PoolSnapshot pool) {
         return pool.limitedBy().equals("connectionLimit") || pool.shared().holdsBack();
     }
 
-    private static boolean isOutOfNodes(Snapshot pool) {
-        return !pool.nodes().isEmpty() && pool.nodes().stream().noneMatch(Node::serving);
+    private static boolean isOutOfNodes(PoolSnapshot pool) {
+        return NodeWords.isCluster(pool) && NodeWords.countServing(pool) == 0;
     }
 
     /** Connections that are closing or in reclaimed buckets count toward the limit, so it can be reached below the ceiling. */
-    private static boolean isAtLimit(Snapshot pool, long limit) {
-        boolean stalled = pool.waiting() > 0 && pool.count(Slot.State.CONNECTING) == 0;
+    private static boolean isAtLimit(PoolSnapshot pool, long limit) {
+        boolean stalled = pool.waiting() > 0 && count(pool, SlotSnapshot.State.CONNECTING) == 0;
         return limit > 0
                 && pool.idle() == 0
                 && (pool.open() >= limit || activeInUse(pool) >= pool.effectiveMaxPoolSize() || stalled);
     }
 
-    private static int activeInUse(Snapshot pool) {
+    private static int activeInUse(PoolSnapshot pool) {
         return pool.buckets().stream()
-                .filter(bucket -> !bucket.reclaimed())
-                .mapToInt(Bucket::inUse)
+                .filter(bucket -> bucket.state() == BucketSnapshot.State.ACTIVE)
+                .mapToInt(BucketSnapshot::inUse)
                 .sum();
     }
 
-    private static String longest(Snapshot pool) {
-        List<Holding> holdings = pool.holdings();
+    private static long count(PoolSnapshot pool, SlotSnapshot.State state) {
+        return pool.buckets().stream()
+                .flatMap(bucket -> bucket.slots().stream())
+                .filter(slot -> slot.state() == state)
+                .count();
+    }
+
+    private static String longest(PoolSnapshot pool) {
+        List<Holding> holdings = Holding.allOf(pool);
         if (holdings.isEmpty()) {
             return "";
         }
-        Slot slot = holdings.get(0).slot();
-        long heldLong = pool.count(Slot.State.LONG_HELD);
+        SlotSnapshot slot = holdings.get(0).slot();
+        long heldLong = count(pool, SlotSnapshot.State.LONG_HELD);
         return " %s held long; %s has had connection %s for %s."
                 .formatted(
                         heldLong == 0 ? "None" : heldLong,
                         SafeText.message(slot.holder()),
-                        slot.name(),
+                        SlotWords.name(slot),
                         Times.words(slot.heldMillis()));
     }
 }
