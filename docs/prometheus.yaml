@@ -1,4 +1,4 @@
-# For the Prometheus JMX exporter. The metrics are listed in mbeans.md.
+# For the Prometheus JMX exporter. The metrics are listed in reference/metrics.md.
 includeObjectNames: ["io.bucketpool:type=Pool,*"]
 rules:
   - pattern: '^io\.bucketpool<type=Pool, name="?(.*?)"?><>(in_use|idle|open|waiting|effective_max_pool_size|active_buckets|reclaimed_buckets|suspended):'

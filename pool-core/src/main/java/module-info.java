@@ -13,8 +13,7 @@ module io.bucketpool {
     exports io.bucketpool.jdbc;
     exports io.bucketpool.jmx;
     exports io.bucketpool.metrics.internal to
-            io.bucketpool.micrometer,
-            io.bucketpool.spring;
+            io.bucketpool.micrometer;
     exports io.bucketpool.internal.settings to
             io.bucketpool.spring;
     exports io.bucketpool.jdbc.internal.connect to

@@ -34,7 +34,9 @@ public record PoolSnapshot(
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
         SharedLimitSnapshot shared,
-        boolean needsPrimary) {
+        boolean needsPrimary,
+        int lendable,
+        String ceilingReason) {
 
     /** Whether borrowers have to wait for a node that takes writes. Never while suspended, when nodes may go unasked. */
     public boolean lacksPrimary() {

@@ -86,7 +86,7 @@ class DemoIT {
                 .untilAsserted(
                         () -> assertThat(new Programs().run(status, Map.of()).output())
                                 .containsSubsequence(
-                                        "Full: all 25",
+                                        "Full: maxPoolSize allows 25",
                                         "24 of 25 are running this",
                                         "FROM SYSTEM_RANGE(?, ?)",
                                         "1 of 25 is idle in a transaction",

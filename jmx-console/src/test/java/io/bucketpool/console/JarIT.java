@@ -1,5 +1,10 @@
 package io.bucketpool.console;
 
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import io.bucketpool.BucketPool;
+import io.bucketpool.PoolSnapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,7 +102,7 @@ class JarIT {
     }
 
     @Test
-    void itCarriesItsLibrariesLicencesAndNoneOfThePoolsClasses() throws Exception {
+    void itCarriesItsLibrariesLicences() throws Exception {
         try (JarFile jar = new JarFile(JAR)) {
             String listed = new String(
                     jar.getInputStream(jar.getEntry("META-INF/THIRD-PARTY.txt")).readAllBytes(), UTF_8);
@@ -105,13 +110,25 @@ class JarIT {
 
             assertThat(names).contains("META-INF/LICENSE", "META-INF/NOTICE");
             assertThat(names)
-                    .filteredOn(name -> name.matches("io/bucketpool/.*\\.class"))
-                    .allMatch(name -> name.startsWith("io/bucketpool/console/"));
-            assertThat(names)
                     .filteredOn(name -> name.endsWith("/pom.xml") && !name.contains("io.bucketpool"))
                     .map(name -> name.split("/")[2].replaceFirst("(jackson).*", "$1"))
                     .isNotEmpty()
                     .allMatch(listed::contains);
+        }
+    }
+
+    @Test
+    void itCarriesEachClassOfOursThatItNeedsAndNoEngine() throws Exception {
+        try (JarFile jar = new JarFile(JAR)) {
+            JavaClasses ours = new ClassFileImporter(List.of(place -> place.contains("!/io/bucketpool/"))).importJar(jar);
+
+            assertThat(ours)
+                    .flatExtracting(JavaClass::getDirectDependenciesFromSelf)
+                    .extracting(dependency -> dependency.getTargetClass().getBaseComponentType().getName())
+                    .filteredOn(name -> name.startsWith("io.bucketpool."))
+                    .contains(PoolSnapshot.class.getName())
+                    .doesNotContain(BucketPool.class.getName())
+                    .allMatch(ours::contain);
         }
     }
 
@@ -132,7 +149,7 @@ class JarIT {
                             "bucketpool_borrows_total{pool=\"orders\"} 3.0",
                             "bucketpool_closed_total{pool=\"orders\",reason=\"expired\"} 0.0",
                             "bucketpool_wait_seconds{percentile=\"p99\",pool=\"a,b=\\\\\\\"ж\\\\\\\" \\\\*\"} 0.0");
-            String manual = Files.readString(Path.of("../docs/mbeans.md"));
+            String manual = Files.readString(Path.of("../docs/reference/metrics.md"));
             assertThat(lines)
                     .filteredOn(line -> line.startsWith("# TYPE bucketpool_"))
                     .allMatch(line -> manual.contains(line.split(" ")[2].replace("bucketpool_", "`") + "`"));

@@ -45,7 +45,10 @@ class CeilingTest extends SimulatedPool {
         assertThat(pool.snapshot().inUse()).isEqualTo(most);
         assertThat(pool.snapshot().effectiveMaxPoolSize()).isEqualTo(most);
         assertThat(pool.snapshot().limitedBy()).isEqualTo(limitedBy);
-        assertThat(PoolMetrics.maximum(pool)).isEqualTo(most);
+        assertThat(new PoolMetrics(pool).values().entrySet())
+                .filteredOn(series -> series.getKey().name().equals("db.client.connection.max"))
+                .extracting(series -> series.getValue().getAsDouble())
+                .containsExactly((double) most);
         try (PoolMBeans mbeans = PoolMBeans.register(pool)) {
             assertThat(SERVER.getAttribute(new ObjectName(NAME), "EffectiveMaxPoolSize"))
                     .isEqualTo(most);

@@ -28,13 +28,12 @@ class AlertRulesTest {
     }
 
     @Test
-    void eachAlertHasItsCasesAndIsInTheManual() throws Exception {
+    void eachAlertHasItsCases() throws Exception {
         List<String> alerts = Files.readAllLines(Path.of("../../docs/alerts.yaml")).stream()
                 .filter(line -> line.contains("- alert: "))
                 .map(line -> line.split(": ", 2)[1])
                 .toList();
 
         assertThat(CASES).content().contains(alerts);
-        assertThat(Path.of("../../docs/metrics.md")).content().contains(alerts);
     }
 }

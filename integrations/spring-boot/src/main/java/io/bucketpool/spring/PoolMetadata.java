@@ -3,7 +3,6 @@ package io.bucketpool.spring;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.metrics.internal.PoolMetrics;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jdbc.metadata.AbstractDataSourcePoolMetadata;
 
@@ -25,7 +24,7 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<BucketDataSource
 
     @Override
     public Integer getMax() {
-        return PoolMetrics.maximum(getDataSource().pool());
+        return getDataSource().pool().snapshot().effectiveMaxPoolSize();
     }
 
     @Override

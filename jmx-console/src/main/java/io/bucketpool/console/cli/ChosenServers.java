@@ -27,6 +27,9 @@ import picocli.CommandLine.Spec;
 
 /** The options that choose the JVMs, and the connection to one of them at a time, made on first use. */
 final class ChosenServers implements AutoCloseable {
+    static final String WILDFLY_URL = "service:jmx:remote+http://HOST:9990";
+    static final String PAYARA_URL = "service:jmx:rmi:///jndi/rmi://HOST:8686/jmxrmi";
+
     private static final String PASSWORD_VARIABLE = "BUCKETPOOL_JMX_PASSWORD";
 
     /** Payara cannot serialize its refusal of a login, so all that arrives is the name of the class at fault. */
@@ -64,7 +67,7 @@ final class ChosenServers implements AutoCloseable {
     @Nullable
     Path passwordFile;
 
-    @Option(names = "--tls", scope = INHERIT, description = "Require TLS, of the RMI registry too.")
+    @Option(names = "--tls", scope = INHERIT, description = "Require TLS, of the RMI registry too, as Payara's secure admin needs.")
     boolean tls;
 
     @Option(
@@ -72,7 +75,7 @@ final class ChosenServers implements AutoCloseable {
             paramLabel = "SECONDS",
             converter = Seconds.class,
             scope = INHERIT,
-            description = "The longest wait to connect or read. Default: 15.")
+            description = "The longest wait to connect or read. A change may take 60 s more. Default: 15 s.")
     double timeoutSeconds = 15;
 
     private final Passwords passwords;
@@ -205,7 +208,7 @@ final class ChosenServers implements AutoCloseable {
             }
             return address;
         } catch (MalformedURLException e) {
-            throw mistake("--url must be like " + Commands.WILDFLY_URL + " or " + Commands.PAYARA_URL);
+            throw mistake("--url must be like " + WILDFLY_URL + " or " + PAYARA_URL);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.bucketpool.console.cli;
 
+import picocli.CommandLine;
 import io.bucketpool.console.words.SlotWords;
 import io.bucketpool.SlotSnapshot;
 import static java.util.Objects.requireNonNullElse;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands. */
+/** The commands. Their descriptions are the help, and docs/reference/commands.md. */
 @Command(
         name = "bucketpool-console",
         description = "Shows and steers the Bucketpool pools of a running JVM.",
@@ -30,21 +31,25 @@ import picocli.CommandLine.Parameters;
         versionProvider = Commands.Version.class,
         footer = {
             "%nAddresses:",
-            "  WildFly  " + Commands.WILDFLY_URL,
-            "  Payara   " + Commands.PAYARA_URL,
-            "%nExit codes: 0 done, 1 refused or failed, 2 wrong arguments, 3 unreachable,",
-            "4 login or permission denied, 5 no such pool, bucket or node."
+            "  WildFly  " + ChosenServers.WILDFLY_URL,
+            "  Payara   " + ChosenServers.PAYARA_URL
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:Done. status gives this for a full pool too.",
+            "1:Refused or failed, such as a bad value or a failed test-connection.",
+            "2:Wrong arguments.",
+            "3:The server is unreachable, or did not answer in time.",
+            "4:The login failed, or the user may only read.",
+            "5:No such pool, bucket or node."
         })
 final class Commands {
-    static final String WILDFLY_URL = "service:jmx:remote+http://HOST:9990";
-    static final String PAYARA_URL = "service:jmx:rmi:///jndi/rmi://HOST:8686/jmxrmi";
-
     private static final String POOL = "POOL";
     private static final String ANY_POOL = "By default, every pool.";
     private static final String BUCKET = "The id that status shows.";
     private static final String NODE = "Only this node, as the command nodes names it.";
     private static final String CONNECTIONS =
-            "As status and holders show them: 17.4032 is one borrow, and a bare 17 is whoever has that connection now.";
+            "17.4032 is one borrow, and a bare 17 is whoever has that connection now. One refusal does not stop the rest.";
     private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
 
     @Mixin
@@ -63,10 +68,19 @@ final class Commands {
     private final PrintWriter out;
     private final Dispatch dispatch;
 
-    Commands(ChosenServers servers, PrintWriter out) {
+    private Commands(ChosenServers servers, PrintWriter out) {
         this.servers = servers;
         this.out = out;
         this.dispatch = new Dispatch(servers, out);
+    }
+
+    /** The parser of every command. */
+    static CommandLine parser(ChosenServers servers, PrintWriter out) {
+        return new CommandLine(new Commands(servers, out))
+                .addSubcommand(new JConsoleCommand(servers))
+                .setOut(out)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true);
     }
 
     @Command(name = "status", description = "Show how full each pool is and why, its buckets, and its live changes.")
@@ -81,7 +95,7 @@ final class Commands {
         }
     }
 
-    @Command(name = "watch", description = "Print the gauges at intervals, and events as they happen.")
+    @Command(name = "watch", description = {"Print the gauges at intervals, and events as they happen.", "Under BUCKETS, 3+1 is three active and one reclaimed. BORROWS and TIMEOUTS are since the line before."})
     void watch(
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(
@@ -89,7 +103,7 @@ final class Commands {
                             paramLabel = "SECONDS",
                             defaultValue = "2",
                             converter = Seconds.class,
-                            description = "Default: 2.")
+                            description = "The time between readings. Default: 2 s.")
                     double seconds,
             @Option(names = "--count", paramLabel = "N", description = "Stop after N readings.") @Nullable Long count)
             throws InterruptedException {
@@ -106,7 +120,7 @@ final class Commands {
             @Option(
                             names = "--stacks",
                             description =
-                                    "Show where each running one is now, and where each was borrowed if leakThresholdMillis was set.")
+                                    "Show where each was borrowed, if leakThresholdMillis was set, and where each running one is now, if you may call operations.")
                     boolean stacks) {
         dispatch.print(
                 pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
@@ -218,7 +232,7 @@ final class Commands {
                             names = "--wait",
                             paramLabel = "SECONDS",
                             converter = Seconds.class,
-                            description = "How long to wait for the node to be empty. Default: 60.")
+                            description = "How long to wait for the node to be empty. Default: 60 s.")
                     @Nullable
                     Double seconds) {
         if (seconds != null && (node == null || !(seconds >= 0))) {

@@ -1,5 +1,6 @@
 package io.bucketpool.console.cli;
 
+import io.bucketpool.internal.text.Times;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -46,7 +47,7 @@ record Deadline(long seconds) {
         } catch (ExecutionException e) {
             throw Failure.of(requireNonNullElse(e.getCause(), e));
         } catch (TimeoutException e) {
-            throw new Failure(Failure.Kind.UNREACHABLE, "No answer within " + seconds + " s" + caveat, e);
+            throw new Failure(Failure.Kind.UNREACHABLE, "No answer within " + Times.words(SECONDS.toMillis(seconds)) + caveat, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new Failure(Failure.Kind.UNREACHABLE, "Interrupted" + caveat, e);

@@ -28,12 +28,8 @@ final class Main {
 
     static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... arguments) {
         try (ChosenServers servers = new ChosenServers(new Passwords(environment))) {
-            return new CommandLine(new Commands(servers, out))
-                    .addSubcommand(new JConsoleCommand(servers))
-                    .setOut(out)
+            return Commands.parser(servers, out)
                     .setErr(err)
-                    .setExpandAtFiles(false)
-                    .setCaseInsensitiveEnumValuesAllowed(true)
                     .setParameterExceptionHandler((mistake, typed) -> {
                         err.println(SafeText.message(explain(mistake)) + " (see --help)");
                         return CommandLine.ExitCode.USAGE;

@@ -33,11 +33,4 @@ public record Reading(
     public long statistic(String name) {
         return statistics.getOrDefault(name, 0L);
     }
-
-    public long setting(String name) {
-        return settings.stream()
-                .filter(setting -> setting.name().equals(name))
-                .mapToLong(setting -> ((Number) setting.value()).longValue())
-                .sum();
-    }
 }

@@ -91,7 +91,7 @@ final class Controls {
                 .ifPresent(typed -> run("Rotate", found -> found.rotateCredentials(typed.user, typed.password)));
     }
 
-    /** Like {@calls #run}, and silent unless the user turns out to have no right to ask. */
+    /** Like {@link #run}, and silent unless the user turns out to have no right to ask. */
     void ask(Function<Pool, String> operation, Consumer<String> done, Consumer<Failure> refused) {
         Consumer<Failure> noted = failure -> {
             if (failure.kind() == Failure.Kind.DENIED) {

@@ -25,7 +25,7 @@ public record Diagnosis(Condition condition, String text) {
     }
 
     public static Diagnosis of(Reading reading) {
-        Diagnosis lending = ofLending(reading);
+        Diagnosis lending = ofLending(reading.snapshot());
         String problem = reading.snapshot().shared().problem();
         String sessions = reading.sessionResets().problem();
         String returns = reading.returnFailure().isEmpty()
@@ -46,26 +46,19 @@ public record Diagnosis(Condition condition, String text) {
                 .collect(joining());
     }
 
-    private static Diagnosis ofLending(Reading reading) {
-        PoolSnapshot pool = reading.snapshot();
+    private static Diagnosis ofLending(PoolSnapshot pool) {
         String waiting = pool.waiting() == 0 ? "" : ", with " + pool.waiting() + " waiting";
-        long limit = reading.setting("connectionLimit");
-
+        long taken = taken(pool);
         if (pool.suspended()) {
             return new Diagnosis(
                     Condition.SUSPENDED,
                     "Suspended until an operator resumes it" + waiting + ". " + Words.count(pool.open(), "connection")
                             + " still open." + longest(pool));
-        } else if (isOutOfNodes(pool)) {
+        } else if (NodeWords.isCluster(pool) && NodeWords.countServing(pool) == 0) {
             return new Diagnosis(
                     Condition.NO_NODE,
                     (pool.needsPrimary() ? "No writable node" : "No node") + " can serve" + waiting + ".");
-        } else if (activeInUse(pool) >= pool.effectiveMaxPoolSize() && !isHeldBelowItsBuckets(pool)) {
-            return new Diagnosis(
-                    Condition.FULL,
-                    "Full: all " + pool.effectiveMaxPoolSize() + " connections are in use" + waiting + "."
-                            + longest(pool));
-        } else if (!pool.connectFailure().isEmpty()) {
+        } else if (!pool.connectFailure().isEmpty() && taken < pool.effectiveMaxPoolSize()) {
             return new Diagnosis(
                     Condition.CONNECTS_FAILING,
                     "Connects are failing" + waiting + ": " + SafeText.message(pool.connectFailure()));
@@ -73,9 +66,8 @@ public record Diagnosis(Condition condition, String text) {
             return new Diagnosis(
                     Condition.FULL,
                     "Held back by sharedLimit" + waiting + ": " + PoolWords.share(pool.shared()) + "." + longest(pool));
-        } else if (isAtLimit(pool, limit)) {
-            return new Diagnosis(
-                    Condition.FULL, "Full: connectionLimit " + limit + " is reached" + waiting + "." + longest(pool));
+        } else if (taken >= pool.lendable()) {
+            return new Diagnosis(Condition.FULL, "Full: " + pool.ceilingReason() + waiting + "." + longest(pool));
         } else if (pool.waiting() > 0) {
             return new Diagnosis(
                     Condition.WAITING,
@@ -89,27 +81,13 @@ public record Diagnosis(Condition condition, String text) {
                 Condition.LENDING, "Lending." + (count(pool, SlotSnapshot.State.LONG_HELD) == 0 ? "" : longest(pool)));
     }
 
-    private static boolean isHeldBelowItsBuckets(PoolSnapshot pool) {
-        return pool.limitedBy().equals("connectionLimit") || pool.shared().holdsBack();
-    }
-
-    private static boolean isOutOfNodes(PoolSnapshot pool) {
-        return NodeWords.isCluster(pool) && NodeWords.countServing(pool) == 0;
-    }
-
-    /** Connections that are closing or in reclaimed buckets count toward the limit, so it can be reached below the ceiling. */
-    private static boolean isAtLimit(PoolSnapshot pool, long limit) {
-        boolean stalled = pool.waiting() > 0 && count(pool, SlotSnapshot.State.CONNECTING) == 0;
-        return limit > 0
-                && pool.idle() == 0
-                && (pool.open() >= limit || activeInUse(pool) >= pool.effectiveMaxPoolSize() || stalled);
-    }
-
-    private static int activeInUse(PoolSnapshot pool) {
+    /** The slots that count toward what the pool can lend, and can give a borrower nothing. */
+    private static long taken(PoolSnapshot pool) {
         return pool.buckets().stream()
                 .filter(bucket -> bucket.state() == BucketSnapshot.State.ACTIVE)
-                .mapToInt(BucketSnapshot::inUse)
-                .sum();
+                .flatMap(bucket -> bucket.slots().stream())
+                .filter(slot -> SlotWords.held(slot) || slot.state() == SlotSnapshot.State.CLOSING)
+                .count();
     }
 
     private static long count(PoolSnapshot pool, SlotSnapshot.State state) {

@@ -48,7 +48,7 @@ class CommandsTest {
 
         run("status")
                 .succeeds()
-                .startsWith("orders: Full: all 2 connections are in use. 2 held long; "
+                .startsWith("orders: Full: maxPoolSize allows 2. 2 held long; "
                         + Thread.currentThread().getName() + " has had connection ")
                 .contains("2 in use, 0 idle, 2 open, maximum 2, 0 waiting")
                 .containsPattern("0 +0 +LL +yes +Kept: minBuckets is 1");

@@ -119,20 +119,6 @@ class ConnectingTest {
         Outcome.of(Map.of(), typed.split(" ")).failsWith(2).contains(message);
     }
 
-    @Test
-    void everyCommandHasHelpAndIsInTheManual() throws Exception {
-        String manual = Files.readString(Path.of("../docs/console.md"));
-        var commands = new CommandLine(new Commands(new ChosenServers(new Passwords(Map.of())), null)).getSubcommands();
-
-        assertThat(commands).isNotEmpty().allSatisfy((name, command) -> {
-            Outcome.of(Map.of(), name, "--help").succeeds().contains("--url");
-            assertThat(manual).contains("`" + name);
-            command.getCommandSpec()
-                    .options()
-                    .forEach(option -> assertThat(manual).contains(option.longestName()));
-        });
-    }
-
     private Outcome as(String user, String password, String... command) {
         String[] arguments = Stream.concat(
                         Stream.of(command), Stream.of("--url", endpoint.url(), "--user", user, "--timeout=60"))

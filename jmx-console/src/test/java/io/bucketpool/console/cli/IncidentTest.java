@@ -42,7 +42,7 @@ class IncidentTest {
         run("status")
                 .succeeds()
                 .containsSubsequence(
-                        "Full: all 3",
+                        "Full: maxPoolSize allows 3",
                         "2 of 3 are running this, the longest for",
                         SLOW,
                         "Connections ",

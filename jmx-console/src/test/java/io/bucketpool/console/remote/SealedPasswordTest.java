@@ -1,5 +1,6 @@
 package io.bucketpool.console.remote;
 
+import io.bucketpool.testing.InstantConnector;
 import io.bucketpool.jmx.internal.contract.SealedPassword;
 import java.nio.charset.StandardCharsets;
 import java.security.KeyFactory;
@@ -36,20 +37,7 @@ class SealedPasswordTest {
     private final List<String> sent = new ArrayList<>();
 
     @AutoClose
-    private final BucketPool<Object> pool = BucketPool.start("sealed", PoolSettings.defaults(), new Connector<>() {
-        @Override
-        public Object open(Duration timeout) {
-            return new Object();
-        }
-
-        @Override
-        public boolean isAlive(Object connection, Duration timeout) {
-            return true;
-        }
-
-        @Override
-        public void close(Object connection) {}
-    });
+    private final BucketPool<Object> pool = BucketPool.start("sealed", PoolSettings.defaults(), new InstantConnector());
 
     @AutoClose
     private final Registration mbeans = Registration.register(pool, (user, password) -> received.add(password));

@@ -1,5 +1,7 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.internal.engine.Engine;
+import io.bucketpool.internal.access.Internals;
 import static io.bucketpool.Setting.BUCKET_SIZE;
 import static io.bucketpool.Setting.CONNECTION_LIMIT;
 import static io.bucketpool.Setting.MAX_POOL_SIZE;
@@ -20,14 +22,10 @@ record ChangeReport(Set<String> typed, PoolSettings before, PoolSettings after, 
 
     /** For before the change is made. It throws the pool's refusal, if there is one. */
     static ChangeReport of(BucketPool<?> pool, Map<String, String> changes) {
+        Engine<?> engine = Internals.engine(pool);
         PoolSettings before = pool.settings();
-        PoolSettings after = pool.preview(changes);
-        return new ChangeReport(
-                changes.keySet(),
-                before,
-                after,
-                Internals.engine(pool).ceiling(before),
-                Internals.engine(pool).ceiling(after));
+        PoolSettings after = engine.operations.preview(changes);
+        return new ChangeReport(changes.keySet(), before, after, engine.ceiling(before), engine.ceiling(after));
     }
 
     String applied() {

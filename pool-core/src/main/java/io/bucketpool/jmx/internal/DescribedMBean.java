@@ -1,5 +1,9 @@
 package io.bucketpool.jmx.internal;
 
+import javax.management.JMX;
+import javax.management.ImmutableDescriptor;
+import javax.management.Descriptor;
+import io.bucketpool.metrics.internal.Figure;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
@@ -37,26 +41,30 @@ import javax.management.StandardMBean;
  * parameter its name, and a failed operation throws a bare JDK exception.
  *
  * <p>Operations and structured attributes come from its interface. Plain attributes
- * are derived from one reading for each request, so those that are read together agree.
+ * are figures of one reading for each request, so those that are read together agree.
  *
  * @param <R> the reading
  */
 abstract class DescribedMBean<R> extends StandardMBean {
     private final ObjectName name;
-    private final Map<String, DerivedAttribute<R>> derived = new LinkedHashMap<>();
+    private final Map<String, Figure<R>> figures = new LinkedHashMap<>();
     private final Runnable afterOperation;
 
     /** Once anyone has unregistered this MBean, its name may be another's. */
     private volatile boolean registered;
 
-    DescribedMBean(ObjectName name, Class<?> view, List<DerivedAttribute<R>> attributes, Runnable afterOperation) {
+    DescribedMBean(ObjectName name, Class<?> view, List<Figure<R>> attributes, Runnable afterOperation) {
         super(view, true);
         this.name = name;
         this.afterOperation = afterOperation;
-        attributes.forEach(attribute -> derived.put(attribute.name(), attribute));
+        attributes.forEach(attribute -> figures.put(attribute.name(), attribute));
     }
 
     abstract R read();
+
+    boolean isWritable(String figure) {
+        return false;
+    }
 
     final ObjectName name() {
         return name;
@@ -94,7 +102,7 @@ abstract class DescribedMBean<R> extends StandardMBean {
     @Override
     public final Object getAttribute(String attribute)
             throws AttributeNotFoundException, MBeanException, ReflectionException {
-        DerivedAttribute<R> found = derived.get(attribute);
+        Figure<R> found = figures.get(attribute);
         return found == null ? super.getAttribute(attribute) : found.value().apply(read());
     }
 
@@ -103,7 +111,7 @@ abstract class DescribedMBean<R> extends StandardMBean {
         R reading = read();
         AttributeList values = new AttributeList();
         for (String attribute : attributes) {
-            DerivedAttribute<R> found = derived.get(attribute);
+            Figure<R> found = figures.get(attribute);
             if (found == null) {
                 values.addAll(super.getAttributes(new String[] {attribute}));
             } else {
@@ -142,7 +150,7 @@ abstract class DescribedMBean<R> extends StandardMBean {
                 describe(getMBeanInterface()),
                 Stream.concat(
                                 Arrays.stream(declared.getAttributes()),
-                                derived.values().stream().map(DerivedAttribute::info))
+                                figures.values().stream().map(this::info))
                         .toArray(MBeanAttributeInfo[]::new),
                 new MBeanConstructorInfo[0],
                 // JConsole lays its buttons out in this order, and reflection's changes from run to run.
@@ -153,6 +161,18 @@ abstract class DescribedMBean<R> extends StandardMBean {
                         ? source.getNotificationInfo()
                         : new MBeanNotificationInfo[0],
                 declared.getDescriptor());
+    }
+
+    /** The same as the MXBean framework would make from a getter, which returns a primitive where it can. */
+    private MBeanAttributeInfo info(Figure<R> figure) {
+        String type = switch (figure.type().getClassName()) {
+            case "java.lang.Integer" -> "int";
+            case "java.lang.Long" -> "long";
+            case "java.lang.Boolean" -> "boolean";
+            default -> figure.type().getClassName();
+        };
+        Descriptor types = new ImmutableDescriptor(Map.of(JMX.OPEN_TYPE_FIELD, figure.type(), JMX.ORIGINAL_TYPE_FIELD, type));
+        return new MBeanAttributeInfo(figure.name(), type, figure.description(), true, isWritable(figure.name()), false, types);
     }
 
     @Override

@@ -1,11 +1,9 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.internal.engine.Operations;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.metrics.internal.Figure;
 import io.bucketpool.internal.text.Times;
-import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
-import static javax.management.openmbean.SimpleType.BOOLEAN;
-import static javax.management.openmbean.SimpleType.INTEGER;
-import static javax.management.openmbean.SimpleType.LONG;
-import static javax.management.openmbean.SimpleType.STRING;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
@@ -16,37 +14,33 @@ import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.List;
 
 /** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
-public final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
-    private static final List<DerivedAttribute<BucketSnapshot>> ATTRIBUTES = List.of(
-            readOnly(
-                    "State",
-                    STRING,
+final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
+    private static final List<Figure<BucketSnapshot>> ATTRIBUTES = List.of(
+            Figure.ofText("State",
                     "ACTIVE, or RECLAIMED once it no longer lends.",
-                    bucket -> bucket.state().name()),
-            readOnly("Position", INTEGER, "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
-            readOnly(
-                    "Node",
-                    STRING,
+                    BucketSnapshot::state),
+            Figure.ofInt("Position", "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
+            Figure.ofText("Node",
                     "The node that its connections lead to. Empty without nodes.",
                     BucketSnapshot::node),
-            readOnly("Size", INTEGER, "Slots in this bucket.", BucketSnapshot::size),
-            readOnly("InUse", INTEGER, "Its connections that borrowers hold.", BucketSnapshot::inUse),
-            readOnly("Idle", INTEGER, "Its open connections that no borrower holds.", BucketSnapshot::idle),
-            readOnly("AgeMillis", LONG, "The time since it was added.", BucketSnapshot::ageMillis),
-            readOnly("Borrows", LONG, "How many times it has lent a connection.", BucketSnapshot::borrows),
-            readOnly(
-                    "InWindow",
-                    BOOLEAN,
+            Figure.ofInt("Size", "Slots in this bucket.", BucketSnapshot::size),
+            Figure.ofInt("InUse", "Its connections that borrowers hold.", BucketSnapshot::inUse),
+            Figure.ofInt("Idle", "Its open connections that no borrower holds.", BucketSnapshot::idle),
+            Figure.ofLong("AgeMillis", "The time since it was added.", BucketSnapshot::ageMillis),
+            Figure.ofLong("Borrows", "How many times it has lent a connection.", BucketSnapshot::borrows),
+            Figure.ofFlag("InWindow",
                     "Whether it is among the top buckets, which a sweep may reclaim.",
                     BucketSnapshot::inWindow),
-            readOnly("Verdict", STRING, "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
+            Figure.ofText("Verdict", "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
 
     private final BucketPool<?> pool;
+    private final Operations<?> operations;
     private final long id;
 
     public ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
         super(MBeanNames.bucket(pool.name(), id), BucketMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
+        this.operations = Internals.engine(pool).operations;
         this.id = id;
     }
 
@@ -76,22 +70,22 @@ public final class ManagedBucket extends DescribedMBean<BucketSnapshot> implemen
 
     @Override
     public void setPinned(boolean pinned) {
-        pool.pinBucket(id, pinned);
+        operations.pinBucket(id, pinned);
     }
 
     @Override
     public String reclaim() {
-        return pool.reclaimBucket(id);
+        return operations.reclaimBucket(id);
     }
 
     @Override
     public String promote() {
-        return pool.promoteBucket(id);
+        return operations.promoteBucket(id);
     }
 
     @Override
     public String defragment() {
-        return pool.defragmentBucket(id);
+        return operations.defragmentBucket(id);
     }
 
     private static String activity(SlotSnapshot slot) {

@@ -1,9 +1,8 @@
 package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.internal.DerivedAttribute.readOnly;
-import static javax.management.openmbean.SimpleType.INTEGER;
-import static javax.management.openmbean.SimpleType.LONG;
-import static javax.management.openmbean.SimpleType.STRING;
+import io.bucketpool.internal.engine.Operations;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.metrics.internal.Figure;
 
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
@@ -13,53 +12,41 @@ import java.util.List;
 
 /** A node's MBean. */
 final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBean {
-    private static final List<DerivedAttribute<NodeSnapshot>> ATTRIBUTES = List.of(
-            readOnly(
-                    "State",
-                    STRING,
+    private static final List<Figure<NodeSnapshot>> ATTRIBUTES = List.of(
+            Figure.ofText("State",
                     "SERVING, STANDBY, SILENT, DOWN, DRAINING, DRAINED, or UNKNOWN until it answers.",
-                    node -> node.state().name()),
-            readOnly(
-                    "Role",
-                    STRING,
+                    NodeSnapshot::state),
+            Figure.ofText("Role",
                     "What it last claimed: PRIMARY takes writes, REPLICA replicates, READ_ONLY does neither. Or UNKNOWN.",
-                    node -> node.role().name()),
-            readOnly(
-                    "Finding",
-                    STRING,
+                    NodeSnapshot::role),
+            Figure.ofText("Finding",
                     "What the pool makes of it: TRUE_PRIMARY, EQUAL, SOUND, LAGGING, ABANDONED, DISPUTED, CUT_OFF or UNKNOWN.",
-                    node -> node.finding().name()),
-            readOnly(
-                    "Timeline",
-                    STRING,
+                    NodeSnapshot::finding),
+            Figure.ofText("Timeline",
                     "The line of writes that it is on. Empty if that is not known.",
                     NodeSnapshot::timeline),
-            readOnly(
-                    "LagMillis",
-                    LONG,
+            Figure.ofLong("LagMillis",
                     "How far it is behind the primary. -1 if that is not known.",
                     NodeSnapshot::lagMillis),
-            readOnly(
-                    "Reason",
-                    STRING,
+            Figure.ofText("Reason",
                     "Why it is not believed or does not serve, with any grant that is missing. Empty if all is well.",
                     NodeSnapshot::reason),
-            readOnly("Buckets", INTEGER, "Its active buckets.", NodeSnapshot::buckets),
-            readOnly("Open", INTEGER, "Its connections in use, idle or being closed.", NodeSnapshot::open),
-            readOnly("InUse", INTEGER, "Its connections that borrowers hold.", NodeSnapshot::inUse),
-            readOnly("Borrows", LONG, "How many times it has lent a connection.", NodeSnapshot::borrows),
-            readOnly(
-                    "LastError",
-                    STRING,
+            Figure.ofInt("Buckets", "Its active buckets.", NodeSnapshot::buckets),
+            Figure.ofInt("Open", "Its connections in use, idle or being closed.", NodeSnapshot::open),
+            Figure.ofInt("InUse", "Its connections that borrowers hold.", NodeSnapshot::inUse),
+            Figure.ofLong("Borrows", "How many times it has lent a connection.", NodeSnapshot::borrows),
+            Figure.ofText("LastError",
                     "Its latest failure, even if it has recovered since.",
                     NodeSnapshot::lastError));
 
     private final BucketPool<?> pool;
+    private final Operations<?> operations;
     private final String node;
 
     ManagedNode(BucketPool<?> pool, String node, Runnable afterChange) {
         super(MBeanNames.node(pool.name(), node), NodeMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
+        this.operations = Internals.engine(pool).operations;
         this.node = node;
     }
 
@@ -73,16 +60,16 @@ final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBe
 
     @Override
     public void drain() {
-        pool.drainNode(node);
+        operations.drainNode(node);
     }
 
     @Override
     public void resume() {
-        pool.resumeNode(node);
+        operations.resumeNode(node);
     }
 
     @Override
     public String acceptPrimary() {
-        return pool.acceptPrimary(node);
+        return operations.acceptPrimary(node);
     }
 }

@@ -1,5 +1,13 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.internal.engine.Operations;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.metrics.internal.PoolFigures;
+import io.bucketpool.metrics.internal.PoolReading;
+import io.bucketpool.metrics.internal.Figure;
+import io.bucketpool.internal.engine.UnpooledConnection;
+import io.bucketpool.internal.text.BorrowId;
+import java.util.stream.Stream;
 import io.bucketpool.internal.text.Times;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -31,17 +39,22 @@ import javax.management.NotificationListener;
 import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
-/** The pool's MBean. Its plain attributes are listed in {@link PoolReading}. */
+/** The pool's MBean. Its plain attributes are the live settings and {@link PoolFigures}. */
 final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBean, NotificationEmitter {
+    private static final List<Figure<PoolReading>> ATTRIBUTES =
+            Stream.concat(SettingAttributes.figures(), PoolFigures.ALL.stream()).toList();
+
     private final BucketPool<?> pool;
+    private final Operations<?> operations;
     private final CredentialRotation rotation;
     private final Runnable afterChange;
     private final PasswordKey passwordKey = new PasswordKey();
     private final NotificationBroadcasterSupport listeners = new NotificationBroadcasterSupport();
 
     ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
-        super(MBeanNames.pool(pool.name()), PoolMXBean.class, PoolReading.ATTRIBUTES, afterChange);
+        super(MBeanNames.pool(pool.name()), PoolMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
+        this.operations = Internals.engine(pool).operations;
         this.rotation = rotation;
         this.afterChange = afterChange;
     }
@@ -49,6 +62,11 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     @Override
     PoolReading read() {
         return new PoolReading(pool);
+    }
+
+    @Override
+    boolean isWritable(String figure) {
+        return SettingAttributes.byName(figure).isPresent();
     }
 
     /** Keeps a password out of the server's audit log, and so too the text of a refused call, which may hold one by mistake. */
@@ -93,7 +111,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
                     .orElseThrow(() -> new IllegalArgumentException(notWritable(attribute)));
             TypedChanges.putOnce(changes, setting, String.valueOf(attribute.getValue()));
         }
-        pool.configure(changes);
+        operations.configure(changes);
         afterChange.run();
         return getAttributes(
                 attributes.asList().stream().map(Attribute::getName).toArray(String[]::new));
@@ -107,7 +125,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     public String configure(@Nullable String changes) {
         Map<String, String> typed = TypedChanges.parse(requireNonNullElse(changes, ""));
         ChangeReport report = ChangeReport.of(pool, typed);
-        pool.configure(typed);
+        operations.configure(typed);
         return report.applied();
     }
 
@@ -159,67 +177,67 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public String save() {
-        return pool.save();
+        return operations.save();
     }
 
     @Override
     public String forget() {
-        return pool.forget();
+        return operations.forget();
     }
 
     @Override
     public String sweep() {
-        return pool.sweep();
+        return operations.sweep();
     }
 
     @Override
     public String defragment() {
-        return pool.defragment();
+        return operations.defragment();
     }
 
     @Override
     public void flush() {
-        pool.flush();
+        operations.flush("");
     }
 
     @Override
     public void suspend() {
-        pool.suspend();
+        operations.suspend();
     }
 
     @Override
     public void resume() {
-        pool.resume();
+        operations.resume();
     }
 
     @Override
     public void drain() {
-        pool.drain();
+        operations.drain();
     }
 
     @Override
     public void abort(long connectionId) {
-        pool.abort(connectionId);
+        operations.abort(BorrowId.bare(connectionId));
     }
 
     @Override
     public void cancel(long connectionId) {
-        pool.cancel(connectionId);
+        operations.cancel(BorrowId.bare(connectionId));
     }
 
     @Override
     public void abortBorrow(@Nullable String borrowId) {
-        pool.abort(requireNonNullElse(borrowId, ""));
+        operations.abort(BorrowId.parse(requireNonNullElse(borrowId, "")));
     }
 
     @Override
     public void cancelBorrow(@Nullable String borrowId) {
-        pool.cancel(requireNonNullElse(borrowId, ""));
+        operations.cancel(BorrowId.parse(requireNonNullElse(borrowId, "")));
     }
 
     @Override
     public String stack(long connectionId) {
-        return pool.stack(connectionId);
+        return operations.stack(connectionId);
     }
 
     @Override
@@ -231,9 +249,9 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     public String testConnection() {
         long start = System.nanoTime();
         try {
-            UnpooledConnection<?> aside = Internals.engine(pool).connectUnpooled();
+            UnpooledConnection<?> connection = Internals.engine(pool).connectUnpooled();
             long taken = millisSince(start);
-            aside.close();
+            connection.close();
             return "Connected in " + Times.words(taken) + ".";
         } catch (Exception e) {
             if (e instanceof InterruptedException) {

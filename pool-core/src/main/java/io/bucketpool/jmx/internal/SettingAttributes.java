@@ -1,5 +1,8 @@
 package io.bucketpool.jmx.internal;
 
+import io.bucketpool.metrics.internal.PoolReading;
+import io.bucketpool.metrics.internal.Figure;
+import java.util.stream.Stream;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import java.util.List;
@@ -17,9 +20,17 @@ final class SettingAttributes {
     private static final String[] KEYS = SETTINGS.stream().map(Setting::key).toArray(String[]::new);
 
     /** One item for each setting, under its key. JConsole shows a composite whole, but a map a row at a time. */
-    static final CompositeType ALL_SETTINGS = allSettingsType();
+    private static final CompositeType ALL_SETTINGS = allSettingsType();
 
     private SettingAttributes() {}
+
+    /** An attribute for each, and one for all of them as configured. */
+    static Stream<Figure<PoolReading>> figures() {
+        Stream<Figure<PoolReading>> each = SETTINGS.stream()
+                .map(setting -> new Figure<>(name(setting), type(setting), setting.description() + " Takes " + setting.allowed() + ".", reading -> reading.settings.get(setting), null));
+        Figure<PoolReading> configured = new Figure<>("ConfiguredSettings", ALL_SETTINGS, "The live settings as the configuration gives them.", reading -> compose(reading.pool.configuredSettings()), null);
+        return Stream.concat(each, Stream.of(configured));
+    }
 
     static String name(Setting setting) {
         return Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
@@ -45,7 +56,7 @@ final class SettingAttributes {
         return setting.type() == int.class ? SimpleType.INTEGER : SimpleType.LONG;
     }
 
-    static CompositeData compose(PoolSettings settings) {
+    private static CompositeData compose(PoolSettings settings) {
         try {
             return new CompositeDataSupport(
                     ALL_SETTINGS, KEYS, SETTINGS.stream().map(settings::get).toArray());

@@ -1,24 +1,20 @@
 package io.bucketpool.metrics.internal;
 
-import static io.bucketpool.metrics.internal.Metric.Kind.COUNTER;
 import static io.bucketpool.metrics.internal.Metric.Kind.GAUGE;
 import static io.bucketpool.metrics.internal.Metric.Kind.HISTOGRAM;
+import static io.bucketpool.metrics.internal.Metric.STANDARD;
+import static io.bucketpool.metrics.internal.Metric.counter;
+import static io.bucketpool.metrics.internal.Metric.gauge;
+import static io.bucketpool.metrics.internal.Metric.time;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.BucketPool;
-import io.bucketpool.CloseReason;
 import io.bucketpool.NodeSnapshot;
-import io.bucketpool.NodeSnapshot.Finding;
-import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSnapshot;
-import io.bucketpool.PoolStatistics;
-import io.bucketpool.internal.access.Internals;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.DoubleSupplier;
@@ -27,21 +23,18 @@ import java.util.function.LongConsumer;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The metrics of one pool. Those that OpenTelemetry names for database client pools have its names. */
+/** The metrics of one pool: those of {@link PoolFigures}, and those that no MBean shows in this form. */
 public final class PoolMetrics {
-    public static final String POOL_LABEL = "db.client.connection.pool.name";
-
-    private static final String STANDARD = "db.client.connection.";
-    private static final String SECONDS = "seconds";
+    public static final String POOL_LABEL = STANDARD + "pool.name";
 
     /** A scrape asks for each value in turn, and one reading serves them all. */
     private static final long READING_LASTS = MILLISECONDS.toNanos(200);
 
     private final BucketPool<?> pool;
     private final Map<Metric, DoubleSupplier> values = new LinkedHashMap<>();
-    private volatile @Nullable Reading reading;
+    private volatile @Nullable Kept kept;
 
-    private record Reading(long takenAt, PoolSnapshot snapshot, PoolStatistics totals) {}
+    private record Kept(PoolReading reading, PoolSnapshot snapshot, long takenAt) {}
 
     private record Histograms(LongConsumer waits, LongConsumer uses, LongConsumer connects) implements PoolObserver {
         @Override
@@ -62,54 +55,14 @@ public final class PoolMetrics {
 
     public PoolMetrics(BucketPool<?> pool) {
         this.pool = pool;
-        Metric count = metric(STANDARD + "count", GAUGE, "", "Connections, by state");
-        gauge(count.with(STANDARD + "state", "used"), PoolSnapshot::inUse);
-        gauge(count.with(STANDARD + "state", "idle"), PoolSnapshot::idle);
-        values.put(metric(STANDARD + "max", GAUGE, "", "The most connections allowed"), () -> maximum(pool));
-        gauge(metric(STANDARD + "pending_requests", GAUGE, "", "Borrowers that wait"), PoolSnapshot::waiting);
-        counter(metric(STANDARD + "timeouts", COUNTER, "", "Borrows that timed out"), PoolStatistics::timeouts);
-
-        Metric buckets = metric("bucketpool.buckets", GAUGE, "", "Buckets, by state");
-        gauge(buckets.with("state", "active"), PoolSnapshot::activeBuckets);
-        gauge(buckets.with("state", "reclaimed"), PoolSnapshot::reclaimedBuckets);
-        Metric closes = metric("bucketpool.closes", COUNTER, "", "Connections closed, by reason");
-        for (CloseReason reason : CloseReason.values()) {
-            counter(
-                    closes.with("reason", label(reason)),
-                    totals -> totals.closes().getOrDefault(reason, 0L));
+        for (Figure<PoolReading> figure : PoolFigures.ALL) {
+            if (figure.metric() != null) {
+                values.put(named(figure.metric()), () -> figure.number(read().reading()));
+            }
         }
-        counter(
-                metric("bucketpool.failed_connects", COUNTER, "", "Connects that failed"),
-                PoolStatistics::connectFailures);
-        values.put(
-                metric("bucketpool.session_resets", COUNTER, "", "Returns whose session needed a reset"),
-                () -> pool.sessionResets().count());
-        gauge(
-                metric(
-                        "bucketpool.longest_unused_hold",
-                        GAUGE,
-                        SECONDS,
-                        "The longest that a holder has run no statement"),
-                PoolMetrics::longestUnusedHold);
-        gauge(
-                metric("bucketpool.shared.limit", GAUGE, "", "The fleet's limit, or 0"),
-                now -> now.shared().limit());
-        gauge(
-                metric("bucketpool.shared.granted", GAUGE, "", "This member's share"),
-                now -> now.shared().granted());
-        gauge(
-                metric("bucketpool.shared.fleet_use", GAUGE, "", "All members' shares"),
-                now -> now.shared().fleetUse());
-        gauge(
-                metric("bucketpool.shared.holds_back", GAUGE, "", "1 while borrowers need more than the share"),
-                now -> now.shared().holdsBack() ? 1 : 0);
-        gauge(
-                metric(
-                        "bucketpool.no_writable_node",
-                        GAUGE,
-                        "",
-                        "1 while the pool needs a writable node, and none serves"),
-                now -> lacksPrimary(now) ? 1 : 0);
+        add(gauge("bucketpool.shared.limit", "The sharedLimit in force."), now -> now.shared().limit());
+        add(time(GAUGE, "bucketpool.longest_unused_hold", "The longest that a holder has run no statement."), PoolMetrics::longestUnusedHold);
+        add(gauge("bucketpool.no_writable_node", "Whether the pool needs a node that takes writes, and none serves."), now -> now.lacksPrimary() ? 1 : 0);
         List<NodeSnapshot> nodes = pool.snapshot().nodes();
         for (int index = 0; index < nodes.size(); index++) {
             addNode(index, nodes.get(index).name());
@@ -117,55 +70,29 @@ public final class PoolMetrics {
     }
 
     private void addNode(int index, String name) {
-        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) -> gauge(
-                metric.with("node", name),
-                now -> value.applyAsDouble(now.nodes().get(index)));
-        Metric connections = metric("bucketpool.node.connections", GAUGE, "", "A node's connections, by state");
+        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) ->
+                add(metric.with("node", name), now -> value.applyAsDouble(now.nodes().get(index)));
+        Metric connections = gauge("bucketpool.node.connections", "A node's connections, by state.");
         add.accept(connections.with("state", "used"), NodeSnapshot::inUse);
         add.accept(connections.with("state", "idle"), node -> node.open() - node.inUse());
+        add.accept(counter("bucketpool.node.borrows", "Connections that a node has lent."), NodeSnapshot::borrows);
         add.accept(
-                metric("bucketpool.node.borrows", COUNTER, "", "Connections that a node has lent"),
-                NodeSnapshot::borrows);
-        add.accept(
-                metric("bucketpool.node.primary", GAUGE, "", "1 if a node last said that it takes writes"),
+                gauge("bucketpool.node.primary", "Whether a node last said that it takes writes, and does not replicate."),
                 node -> node.role() == NodeSnapshot.Role.PRIMARY ? 1 : 0);
-        Metric state = metric("bucketpool.node.state", GAUGE, "", "1 for the state that a node is in");
-        for (State each : State.values()) {
-            add.accept(state.with("state", label(each)), node -> node.state() == each ? 1 : 0);
+        Metric state = gauge("bucketpool.node.state", "Whether a node is in this state.");
+        for (NodeSnapshot.State each : NodeSnapshot.State.values()) {
+            add.accept(state.with("state", each), node -> node.state() == each ? 1 : 0);
         }
-        Metric finding = metric("bucketpool.node.finding", GAUGE, "", "1 for what the pool makes of a node");
-        for (Finding each : Finding.values()) {
-            add.accept(finding.with("finding", label(each)), node -> node.finding() == each ? 1 : 0);
+        Metric finding = gauge("bucketpool.node.finding", "Whether this is what the pool makes of a node.");
+        for (NodeSnapshot.Finding each : NodeSnapshot.Finding.values()) {
+            add.accept(finding.with("finding", each), node -> node.finding() == each ? 1 : 0);
         }
         add.accept(
-                metric("bucketpool.node.rival", GAUGE, "", "1 while a node claims to be writable, and is not believed"),
-                node -> isRival(node) ? 1 : 0);
+                gauge("bucketpool.node.rival", "Whether a node claims to be writable, and is not believed."),
+                node -> node.rival() ? 1 : 0);
         add.accept(
-                metric("bucketpool.node.lag", GAUGE, SECONDS, "How far a node is behind the primary, or -1 if unknown"),
+                time(GAUGE, "bucketpool.node.lag", "How far a node is behind the primary, or -1 if that is not known."),
                 node -> node.lagMillis() < 0 ? -1 : node.lagMillis() / 1e3);
-    }
-
-    /** A suspended pool may have stopped asking its nodes. */
-    private static boolean lacksPrimary(PoolSnapshot now) {
-        return now.needsPrimary()
-                && !now.suspended()
-                && now.nodes().stream().noneMatch(node -> node.state() == State.SERVING);
-    }
-
-    /** A dead primary keeps its last role, and with nodeRole=any all serve as equals. */
-    private static boolean isRival(NodeSnapshot node) {
-        return node.state() == State.STANDBY
-                && node.role() == NodeSnapshot.Role.PRIMARY
-                && (node.finding() == Finding.ABANDONED || node.finding() == Finding.DISPUTED);
-    }
-
-    private static String label(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
-    }
-
-    /** The ceiling in force. */
-    public static int maximum(BucketPool<?> pool) {
-        return Internals.engine(pool).ceiling(pool.settings()).connections();
     }
 
     /** The gauges and the counters. */
@@ -175,30 +102,28 @@ public final class PoolMetrics {
 
     /** An observer that fills the three histograms, which the caller makes to take nanoseconds. */
     public PoolObserver observer(Function<Metric, LongConsumer> histogram) {
+        Function<Metric, LongConsumer> own = histogram.compose(this::named);
         return new Histograms(
-                histogram.apply(metric(STANDARD + "wait_time", HISTOGRAM, SECONDS, "The time to get a connection")),
-                histogram.apply(metric(STANDARD + "use_time", HISTOGRAM, SECONDS, "The time from borrow to return")),
-                histogram.apply(metric(STANDARD + "create_time", HISTOGRAM, SECONDS, "The time to connect")));
+                own.apply(time(HISTOGRAM, STANDARD + "wait_time", "The time to get a connection.")),
+                own.apply(time(HISTOGRAM, STANDARD + "use_time", "The time from borrow to return.")),
+                own.apply(time(HISTOGRAM, STANDARD + "create_time", "The time of a connect that succeeded.")));
     }
 
-    private Metric metric(String name, Metric.Kind kind, String unit, String description) {
-        return new Metric(name, kind, unit, description, Map.of(POOL_LABEL, pool.name()));
+    private Metric named(Metric metric) {
+        return metric.with(POOL_LABEL, pool.name());
     }
 
-    private void gauge(Metric metric, ToDoubleFunction<PoolSnapshot> value) {
-        values.put(metric, () -> value.applyAsDouble(read().snapshot()));
+    private void add(Metric metric, ToDoubleFunction<PoolSnapshot> value) {
+        values.put(named(metric), () -> value.applyAsDouble(read().snapshot()));
     }
 
-    private void counter(Metric metric, ToDoubleFunction<PoolStatistics> value) {
-        values.put(metric, () -> value.applyAsDouble(read().totals()));
-    }
-
-    private Reading read() {
-        Reading last = reading;
+    private Kept read() {
+        Kept last = kept;
         if (last == null || System.nanoTime() - last.takenAt() > READING_LASTS) {
-            PoolSnapshot now = pool.snapshot();
-            last = new Reading(System.nanoTime(), now, pool.statistics());
-            reading = last;
+            PoolReading reading = new PoolReading(pool);
+            // The time is taken last, so that a slow snapshot still serves the whole scrape.
+            last = new Kept(reading, reading.snapshot(), System.nanoTime());
+            kept = last;
         }
         return last;
     }

@@ -1,4 +1,4 @@
-/** A pool's metrics and their names, for whatever publishes them. */
+/** A pool's figures, as one table that feeds its MBean, a server's metrics page and Micrometer. */
 @NullMarked
 package io.bucketpool.metrics.internal;
 
