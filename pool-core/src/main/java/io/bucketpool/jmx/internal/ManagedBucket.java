@@ -37,7 +37,7 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Buck
     private final Operations<?> operations;
     private final long id;
 
-    public ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
+    ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
         super(MBeanNames.bucket(pool.name(), id), BucketMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
         this.operations = Internals.engine(pool).operations;

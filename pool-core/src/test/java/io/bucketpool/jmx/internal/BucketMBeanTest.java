@@ -1,12 +1,11 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.PublishedPool.SERVER;
+import static io.bucketpool.jmx.internal.PublishedPool.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.Lease;
-import io.bucketpool.jmx.internal.ManagedBucket;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

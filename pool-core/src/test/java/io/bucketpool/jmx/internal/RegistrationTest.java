@@ -1,11 +1,12 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.PublishedPool.SERVER;
+import static io.bucketpool.jmx.internal.PublishedPool.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.BucketPool;
+import io.bucketpool.jmx.PoolMBeans;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.management.ObjectName;

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
 import static java.util.stream.Collectors.toSet;
 import static org.awaitility.Awaitility.await;
@@ -8,7 +8,6 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.Connector;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolSettings;
-import io.bucketpool.jmx.internal.Registration;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

@@ -1,6 +1,6 @@
-package io.bucketpool.jmx;
+package io.bucketpool.jmx.internal;
 
-import static io.bucketpool.jmx.PublishedPool.SERVER;
+import static io.bucketpool.jmx.internal.PublishedPool.SERVER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
