@@ -40,10 +40,11 @@ public record NodeSnapshot(
     public enum State {
         /** It has not been heard from yet. */
         UNKNOWN,
+        /** It is given borrowers. */
         SERVING,
         /** It answers, but it is not believed, or {@code nodeRole} prefers another. */
         STANDBY,
-        /** It has left a question unanswered for a second. */
+        /** It has left a question unanswered for a second. One behind a full proxy goes on serving, unless another can. */
         SILENT,
         /** It cannot be connected to, or has been silent for five seconds. */
         DOWN,
@@ -55,6 +56,7 @@ public record NodeSnapshot(
 
     /** What a node claims to be. */
     public enum Role {
+        /** It has not said, or its database has no roles that the pool knows. */
         UNKNOWN,
         /** It takes writes, and does not replicate from another. */
         PRIMARY,

@@ -14,17 +14,17 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
 
     /** The kinds of event. Later releases may add more. In a pool with nodes, a bucket's events have {@code node} too. */
     public enum Kind {
-        /** Detail: {@code bucket}. */
+        /** The pool has gained a bucket. Detail: {@code bucket}. */
         BUCKET_ADDED,
-        /** Detail: {@code bucket}. */
+        /** A bucket has stopped lending. Detail: {@code bucket}. */
         BUCKET_RECLAIMED,
-        /** Detail: {@code bucket}. */
+        /** A bucket is gone. Detail: {@code bucket}. */
         BUCKET_DESTROYED,
-        /** Detail: {@code bucket}. */
+        /** A bucket has moved down. Detail: {@code bucket}. */
         BUCKET_PROMOTED,
         /** Busy connections were moved to lower buckets. */
         DEFRAGMENTED,
-        /** Details: {@code setting}, {@code oldValue}, {@code newValue}. */
+        /** A live setting has changed. Details: {@code setting}, {@code oldValue}, {@code newValue}. */
         SETTING_CHANGED,
         /** An operator flushed, suspended, resumed or drained the pool, pinned a bucket or aborted a lease. */
         OPERATION,

@@ -40,6 +40,8 @@ public record PoolSnapshot(
 
     /** Whether borrowers have to wait for a node that takes writes. Never while suspended, when nodes may go unasked. */
     public boolean lacksPrimary() {
-        return needsPrimary && !suspended && nodes.stream().noneMatch(node -> node.state() == NodeSnapshot.State.SERVING);
+        return needsPrimary
+                && !suspended
+                && nodes.stream().noneMatch(node -> node.state() == NodeSnapshot.State.SERVING);
     }
 }

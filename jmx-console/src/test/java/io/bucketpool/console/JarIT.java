@@ -1,13 +1,13 @@
 package io.bucketpool.console;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.domain.JavaClasses;
-import io.bucketpool.BucketPool;
-import io.bucketpool.PoolSnapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.bucketpool.BucketPool;
+import io.bucketpool.PoolSnapshot;
 import io.prometheus.jmx.JavaAgent;
 import java.io.IOException;
 import java.io.InputStream;
@@ -120,11 +120,13 @@ class JarIT {
     @Test
     void itCarriesEachClassOfOursThatItNeedsAndNoEngine() throws Exception {
         try (JarFile jar = new JarFile(JAR)) {
-            JavaClasses ours = new ClassFileImporter(List.of(place -> place.contains("!/io/bucketpool/"))).importJar(jar);
+            JavaClasses ours =
+                    new ClassFileImporter(List.of(place -> place.contains("!/io/bucketpool/"))).importJar(jar);
 
             assertThat(ours)
                     .flatExtracting(JavaClass::getDirectDependenciesFromSelf)
-                    .extracting(dependency -> dependency.getTargetClass().getBaseComponentType().getName())
+                    .extracting(dependency ->
+                            dependency.getTargetClass().getBaseComponentType().getName())
                     .filteredOn(name -> name.startsWith("io.bucketpool."))
                     .contains(PoolSnapshot.class.getName())
                     .doesNotContain(BucketPool.class.getName())

@@ -67,7 +67,10 @@ final class ChosenServers implements AutoCloseable {
     @Nullable
     Path passwordFile;
 
-    @Option(names = "--tls", scope = INHERIT, description = "Require TLS, of the RMI registry too, as Payara's secure admin needs.")
+    @Option(
+            names = "--tls",
+            scope = INHERIT,
+            description = "Require TLS, of the RMI registry too, as Payara's secure admin needs.")
     boolean tls;
 
     @Option(

@@ -1,14 +1,13 @@
 package io.bucketpool.console.cli;
 
-import picocli.CommandLine;
-import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.SlotSnapshot;
 import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
+import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.words.SlotWords;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Mixin;
@@ -29,11 +29,7 @@ import picocli.CommandLine.Parameters;
         description = "Shows and steers the Bucketpool pools of a running JVM.",
         customSynopsis = "java -jar bucketpool-console.jar (--url JMX_URL... | --pid N) COMMAND",
         versionProvider = Commands.Version.class,
-        footer = {
-            "%nAddresses:",
-            "  WildFly  " + ChosenServers.WILDFLY_URL,
-            "  Payara   " + ChosenServers.PAYARA_URL
-        },
+        footer = {"%nAddresses:", "  WildFly  " + ChosenServers.WILDFLY_URL, "  Payara   " + ChosenServers.PAYARA_URL},
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:Done. status gives this for a full pool too.",
@@ -68,7 +64,7 @@ final class Commands {
     private final PrintWriter out;
     private final Dispatch dispatch;
 
-    private Commands(ChosenServers servers, PrintWriter out) {
+    Commands(ChosenServers servers, PrintWriter out) {
         this.servers = servers;
         this.out = out;
         this.dispatch = new Dispatch(servers, out);
@@ -95,7 +91,12 @@ final class Commands {
         }
     }
 
-    @Command(name = "watch", description = {"Print the gauges at intervals, and events as they happen.", "Under BUCKETS, 3+1 is three active and one reclaimed. BORROWS and TIMEOUTS are since the line before."})
+    @Command(
+            name = "watch",
+            description = {
+                "Print the gauges at intervals, and events as they happen.",
+                "Under BUCKETS, 3+1 is three active and one reclaimed. BORROWS and TIMEOUTS are since the line before."
+            })
     void watch(
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(
@@ -142,7 +143,10 @@ final class Commands {
         if (dryRun) {
             dispatch.operate(pool, found -> found.mbean().preview(typed));
         } else {
-            dispatch.operate(pool, found -> save ? found.configureAndSave(typed) : found.mbean().configure(typed));
+            dispatch.operate(
+                    pool,
+                    found ->
+                            save ? found.configureAndSave(typed) : found.mbean().configure(typed));
         }
     }
 
@@ -330,7 +334,8 @@ final class Commands {
             return SlotWords.borrowedAt(slot).lines();
         }
         String now = servers.server().pool(reading.snapshot().name()).stack(slot.connectionId());
-        return ("It is now:\n" + now + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + SlotWords.borrowedAt(slot)))
+        return ("It is now:\n" + now
+                        + (slot.borrowedAt().isEmpty() ? "" : "\nIt was borrowed:\n" + SlotWords.borrowedAt(slot)))
                 .lines();
     }
 

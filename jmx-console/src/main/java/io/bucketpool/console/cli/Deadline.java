@@ -1,10 +1,10 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.internal.text.Times;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.console.remote.Failure;
+import io.bucketpool.internal.text.Times;
 import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -47,7 +47,8 @@ record Deadline(long seconds) {
         } catch (ExecutionException e) {
             throw Failure.of(requireNonNullElse(e.getCause(), e));
         } catch (TimeoutException e) {
-            throw new Failure(Failure.Kind.UNREACHABLE, "No answer within " + Times.words(SECONDS.toMillis(seconds)) + caveat, e);
+            throw new Failure(
+                    Failure.Kind.UNREACHABLE, "No answer within " + Times.words(SECONDS.toMillis(seconds)) + caveat, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new Failure(Failure.Kind.UNREACHABLE, "Interrupted" + caveat, e);

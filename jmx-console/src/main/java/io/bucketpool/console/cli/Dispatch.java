@@ -1,12 +1,12 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.words.Holding;
 import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.words.Holding;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package io.bucketpool.console.cli;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.SettingReading;
+import io.bucketpool.console.words.Diagnosis;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;

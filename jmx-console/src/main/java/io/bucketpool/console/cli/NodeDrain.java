@@ -1,9 +1,9 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
+import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.Words;
 
 /** Drains a node, and waits until the pool has no connection to it, so that a script can go on to stop it. */
@@ -16,7 +16,9 @@ record NodeDrain(String node, double seconds) {
             return begun;
         }
         long deadline = System.nanoTime() + (long) (seconds * 1e9);
-        for (NodeSnapshot now = pool.readNode(node); now.state() != NodeSnapshot.State.DRAINED; now = pool.readNode(node)) {
+        for (NodeSnapshot now = pool.readNode(node);
+                now.state() != NodeSnapshot.State.DRAINED;
+                now = pool.readNode(node)) {
             if (!NodeWords.takenOut(now)) {
                 throw new Failure(Failure.Kind.REFUSED, "Node " + node + " was resumed before it was empty.");
             }

@@ -1,9 +1,9 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.words.NodeWords;
 import java.util.ArrayList;
 import java.util.List;
 

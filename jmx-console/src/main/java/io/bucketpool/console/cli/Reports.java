@@ -1,27 +1,24 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.words.PoolWords;
-import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.SessionResets;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.BucketSnapshot;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SessionResets;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.remote.SettingReading;
 import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.words.Holding;
 import io.bucketpool.console.words.NodeNotes;
-import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.remote.SettingReading;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
 import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -75,7 +72,9 @@ final class Reports {
 
     private static <T> List<String> firstFew(String heading, List<T> all, Function<T, String> line) {
         Stream<String> lines = all.stream().limit(MOST_IN_STATUS).map(each -> "    " + line.apply(each));
-        return all.isEmpty() ? List.of() : Stream.concat(Stream.of("  " + heading), lines).toList();
+        return all.isEmpty()
+                ? List.of()
+                : Stream.concat(Stream.of("  " + heading), lines).toList();
     }
 
     private static List<String> bucketTable(List<BucketSnapshot> buckets) {
@@ -171,8 +170,8 @@ final class Reports {
         if (!NodeWords.isCluster(pool)) {
             return List.of(pool.name() + ": one database server, since nodes is not set");
         }
-        List<String> lines = new ArrayList<>(List.of(
-                pool.name() + ": " + NodeWords.countServing(pool) + " of " + Words.count(pool.nodes().size(), "node") + " serving"));
+        List<String> lines = new ArrayList<>(List.of(pool.name() + ": " + NodeWords.countServing(pool) + " of "
+                + Words.count(pool.nodes().size(), "node") + " serving"));
         lines.addAll(nodeTable(pool));
         NodeNotes.of(pool).forEach(note -> lines.add("  " + note));
         return lines;
@@ -214,7 +213,8 @@ final class Reports {
         List<String> lines = new ArrayList<>();
         lines.add(
                 reading.snapshot().name() + ": " + Words.count(reading.events().size(), "recent event"));
-        reading.events().forEach(event -> lines.add("  " + Words.dateAndTime(event.epochMillis()) + "  " + event.message()));
+        reading.events()
+                .forEach(event -> lines.add("  " + Words.dateAndTime(event.epochMillis()) + "  " + event.message()));
         return lines;
     }
 
@@ -245,9 +245,9 @@ final class Reports {
 
     /** With no rows, it has no headings either. */
     private static List<String> table(List<String> headings, List<List<String>> body) {
- if (body.isEmpty()) {
-return List.of();
-}
+        if (body.isEmpty()) {
+            return List.of();
+        }
         List<List<String>> rows = new ArrayList<>(List.of(headings));
         rows.addAll(body);
         String format = IntStream.range(0, headings.size())

@@ -1,16 +1,13 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.console.words.Words;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSnapshot;
-import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
+import io.bucketpool.console.words.Diagnosis;
+import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.SafeText;
 import java.io.PrintWriter;
-import java.time.LocalTime;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package io.bucketpool.console.remote;
 
-import java.io.InvalidObjectException;
-import java.util.concurrent.Callable;
-import javax.management.AttributeNotFoundException;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
+import java.io.InvalidObjectException;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import javax.management.AttributeNotFoundException;
 import javax.management.InstanceNotFoundException;
 import javax.naming.NameNotFoundException;
 import javax.security.sasl.SaslException;
@@ -61,7 +61,10 @@ public final class Failure extends RuntimeException {
         } else if (root instanceof InstanceNotFoundException) {
             return new Failure(Kind.NOT_FOUND, "It is gone: " + reason, thrown);
         } else if (chain.stream().anyMatch(Failure::isOfAnotherRelease)) {
-            return new Failure(Kind.REFUSED, "That pool is of another release than this console. Use the console that came with it.", thrown);
+            return new Failure(
+                    Kind.REFUSED,
+                    "That pool is of another release than this console. Use the console that came with it.",
+                    thrown);
         } else if (root instanceof NameNotFoundException) {
             return new Failure(Kind.UNREACHABLE, "Its registry has no " + reason + ", or not yet", thrown);
         } else if (root instanceof UnknownHostException) {

@@ -40,7 +40,11 @@ public final class Pool {
     }
 
     public NodeSnapshot readNode(String node) {
-        return find(read().snapshot().nodes(), NodeSnapshot::name, node, "Pool " + name + " has no node " + node + ". It has ");
+        return find(
+                read().snapshot().nodes(),
+                NodeSnapshot::name,
+                node,
+                "Pool " + name + " has no node " + node + ". It has ");
     }
 
     public PoolMXBean mbean() {
@@ -56,7 +60,8 @@ public final class Pool {
     }
 
     public NodeMXBean node(String node) {
-        return JMX.newMXBeanProxy(connection, MBeanNames.node(name, readNode(node).name()), NodeMXBean.class);
+        return JMX.newMXBeanProxy(
+                connection, MBeanNames.node(name, readNode(node).name()), NodeMXBean.class);
     }
 
     /** If only the saving fails, the failure says that the changes are in force all the same. */
@@ -133,7 +138,8 @@ public final class Pool {
     public String rotateCredentials(String user, String password) {
         return Failure.sorted(() -> {
             mbean.rotateCredentialsSealed(user, seal(password, mbean.passwordKey()));
-            return "The pool now connects as " + user + ". Change the server's configuration too, before its next start.";
+            return "The pool now connects as " + user
+                    + ". Change the server's configuration too, before its next start.";
         });
     }
 
@@ -154,7 +160,8 @@ public final class Pool {
     static <T> T find(List<T> all, Function<T, String> nameOf, String wanted, String otherwise) {
         List<String> names = all.stream().map(nameOf).toList();
         if (!names.contains(wanted)) {
-            throw new Failure(Failure.Kind.NOT_FOUND, otherwise + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
+            throw new Failure(
+                    Failure.Kind.NOT_FOUND, otherwise + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
         }
         return all.get(names.indexOf(wanted));
     }

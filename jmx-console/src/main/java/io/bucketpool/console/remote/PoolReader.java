@@ -2,6 +2,7 @@ package io.bucketpool.console.remote;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
 import io.bucketpool.SessionResets;
 import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import java.io.IOException;
@@ -62,17 +63,24 @@ final class PoolReader {
                 fetched.getRecentEvents(),
                 fetched.getReturnFailure(),
                 fetched.getSlowQueries(),
-                new SessionResets(statistics.getOrDefault("sessionResets", 0L), fetched.getSessionResetCauses(), fetched.getSessionProblem()),
+                new SessionResets(
+                        statistics.getOrDefault("sessionResets", 0L),
+                        fetched.getSessionResetCauses(),
+                        fetched.getSessionProblem()),
                 fetched.getLiveCredentials(),
                 fetched.getBucketSizeGiven());
     }
 
     private Map<String, Object> fetch() throws IOException, JMException {
-        String[] names = Stream.of(GETTERS.stream(), Stream.of(CONFIGURED), listed.stream().map(MBeanAttributeInfo::getName))
+        String[] names = Stream.of(
+                        GETTERS.stream(), Stream.of(CONFIGURED), listed.stream().map(MBeanAttributeInfo::getName))
                 .flatMap(Function.identity())
                 .toArray(String[]::new);
         Map<String, Object> values = new HashMap<>();
-        connection.getAttributes(pool, names).asList().forEach(attribute -> values.put(attribute.getName(), attribute.getValue()));
+        connection
+                .getAttributes(pool, names)
+                .asList()
+                .forEach(attribute -> values.put(attribute.getName(), attribute.getValue()));
         for (String name : names) {
             // JMX leaves out an attribute that fails, and tells why only to one who asks for it alone.
             if (!values.containsKey(name)) {

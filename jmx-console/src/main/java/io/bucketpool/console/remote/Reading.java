@@ -1,9 +1,9 @@
 package io.bucketpool.console.remote;
 
-import io.bucketpool.SlowQuery;
-import io.bucketpool.SessionResets;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SessionResets;
+import io.bucketpool.SlowQuery;
 import java.util.List;
 import java.util.Map;
 

@@ -1,13 +1,10 @@
 package io.bucketpool.console.remote;
 
 import io.bucketpool.jmx.internal.contract.MBeanNames;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import javax.management.JMException;
 import javax.management.MBeanServerConnection;
-import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** A JVM that may run pools. Every method is a remote call, and throws only {@link Failure}. */

@@ -1,22 +1,20 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.words.Words;
-import io.bucketpool.console.words.PoolWords;
-import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.SlowQuery;
-import io.bucketpool.SessionResets;
-import io.bucketpool.PoolEvent;
-import io.bucketpool.PoolSnapshot;
 import static java.util.stream.Collectors.joining;
 
-import io.bucketpool.console.words.Holding;
+import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SessionResets;
 import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.words.Holding;
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
+import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
 import java.awt.event.MouseAdapter;
 import java.awt.event.MouseEvent;
-import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -75,8 +73,8 @@ final class ActivityPanel {
         holdings = Holding.allOf(reading.snapshot());
         holders.setListData(holdings.stream()
                 .map(Holding::slot)
-                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + SlotWords.name(slot) + ", " + slot.holder()
-                        + (SlotWords.doing(slot).isEmpty() ? "" : ", " + SlotWords.doing(slot)))
+                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + SlotWords.name(slot) + ", "
+                        + slot.holder() + (SlotWords.doing(slot).isEmpty() ? "" : ", " + SlotWords.doing(slot)))
                 .toArray(String[]::new));
         holders.setSelectedIndex(holdings.stream()
                 .map(holding -> selection.is(holding.slot()))

@@ -1,11 +1,11 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.BucketSnapshot;
 import io.bucketpool.console.words.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
@@ -194,7 +194,9 @@ final class BucketMap extends JComponent {
             g.drawString(
                     shorten(
                             g,
-                            bucket.state() == BucketSnapshot.State.RECLAIMED ? bucket.node() : PoolWords.verdict(bucket, buckets),
+                            bucket.state() == BucketSnapshot.State.RECLAIMED
+                                    ? bucket.node()
+                                    : PoolWords.verdict(bucket, buckets),
                             bounds.x + bounds.width - layout.notesX()),
                     layout.notesX(),
                     baseline);

@@ -1,16 +1,15 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.words.PoolWords;
-import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.NodeSnapshot;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static javax.swing.JSplitPane.HORIZONTAL_SPLIT;
 import static javax.swing.JSplitPane.VERTICAL_SPLIT;
 
-import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
+import io.bucketpool.console.words.Diagnosis;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
 import java.awt.Color;

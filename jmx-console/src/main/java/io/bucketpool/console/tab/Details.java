@@ -1,14 +1,14 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.console.words.PoolWords;
-import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.BucketSnapshot;
 import static java.util.Objects.requireNonNull;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.words.NodeWords;
+import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.console.words.SlotWords;
 import io.bucketpool.console.words.Words;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
@@ -57,11 +57,13 @@ final class Details {
                 forBucket(
                         "Promote",
                         active,
-                        selected -> controls.run("Promote", pool -> pool.bucket(selected.id()).promote())),
+                        selected -> controls.run(
+                                "Promote", pool -> pool.bucket(selected.id()).promote())),
                 forBucket(
                         "Defragment",
                         selected -> !selected.pinned(),
-                        selected -> controls.run("Defragment", pool -> pool.bucket(selected.id()).defragment())),
+                        selected -> controls.run(
+                                "Defragment", pool -> pool.bucket(selected.id()).defragment())),
                 pin,
                 forBucket("Reclaim…", active, this::reclaim),
                 Widgets.label("  Connection:"),
@@ -69,7 +71,9 @@ final class Details {
                 controls.button("Cancel…", this::isRunning, this::cancel),
                 controls.button(
                         "Abort…",
-                        () -> slot != null && SlotWords.held(slot) && !slot.borrowId().isEmpty(),
+                        () -> slot != null
+                                && SlotWords.held(slot)
+                                && !slot.borrowId().isEmpty(),
                         this::abort));
         text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
         text.setName("details");
@@ -126,7 +130,9 @@ final class Details {
         return "Bucket %s, %s%s%s.\n%s\n%s of %s in use, %s idle. Added %s ago; %s."
                 .formatted(
                         PoolWords.label(bucket),
-                        bucket.state() == BucketSnapshot.State.RECLAIMED ? "reclaimed" : "at position " + bucket.position(),
+                        bucket.state() == BucketSnapshot.State.RECLAIMED
+                                ? "reclaimed"
+                                : "at position " + bucket.position(),
                         bucket.inWindow() ? ", in the reclaim window" : "",
                         bucket.pinned() ? ", pinned" : "",
                         bucket.verdict(),
@@ -158,7 +164,8 @@ final class Details {
                         slot.retiring() ? " It closes on return." : "",
                         SlotWords.doing(slot).isEmpty()
                                 ? ""
-                                : "\nIt is " + SlotWords.doing(slot) + (slot.sql().isEmpty() ? "." : ": " + slot.sql()),
+                                : "\nIt is " + SlotWords.doing(slot)
+                                        + (slot.sql().isEmpty() ? "." : ": " + slot.sql()),
                         asked
                                 ? "When you asked, it was:\n"
                                         + requireNonNull(stack).frames()
@@ -201,7 +208,10 @@ final class Details {
 
     /** A node that replicates from elsewhere may take writes too, and only the pool can tell. */
     private boolean mayBeAccepted() {
-        return node != null && NodeWords.answers(node) && (node.role() == NodeSnapshot.Role.PRIMARY || node.role() == NodeSnapshot.Role.REPLICA) && !NodeWords.truePrimary(node);
+        return node != null
+                && NodeWords.answers(node)
+                && (node.role() == NodeSnapshot.Role.PRIMARY || node.role() == NodeSnapshot.Role.REPLICA)
+                && !NodeWords.truePrimary(node);
     }
 
     private void acceptPrimary() {
@@ -221,7 +231,9 @@ final class Details {
     }
 
     private boolean isRunning() {
-        return slot != null && slot.activity() == SlotSnapshot.Activity.RUNNING && !slot.borrowId().isEmpty();
+        return slot != null
+                && slot.activity() == SlotSnapshot.Activity.RUNNING
+                && !slot.borrowId().isEmpty();
     }
 
     private void showStack() {

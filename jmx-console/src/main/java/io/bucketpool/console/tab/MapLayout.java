@@ -1,7 +1,7 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.NodeSnapshot;
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
 import java.awt.Dimension;
 import java.awt.Point;
 import java.awt.Rectangle;

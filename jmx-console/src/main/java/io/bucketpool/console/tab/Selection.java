@@ -1,9 +1,9 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.BucketSnapshot;
 import java.util.Optional;
 
 /**

@@ -3,7 +3,6 @@ package io.bucketpool.console.tab;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.console.remote.Failure;
-import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.SettingReading;
 import java.awt.BorderLayout;

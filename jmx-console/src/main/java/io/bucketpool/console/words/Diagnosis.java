@@ -1,12 +1,11 @@
 package io.bucketpool.console.words;
 
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.BucketSnapshot;
-import io.bucketpool.console.remote.Reading;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.Reading;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.List;

@@ -13,7 +13,8 @@ public record Holding(BucketSnapshot bucket, SlotSnapshot slot) {
     /** The longest held first. */
     public static List<Holding> allOf(PoolSnapshot pool) {
         return pool.buckets().stream()
-                .flatMap(bucket -> bucket.slots().stream().filter(SlotWords::held).map(slot -> new Holding(bucket, slot)))
+                .flatMap(bucket ->
+                        bucket.slots().stream().filter(SlotWords::held).map(slot -> new Holding(bucket, slot)))
                 .sorted(Comparator.comparingLong(holding -> -holding.slot().heldMillis()))
                 .toList();
     }
@@ -23,6 +24,7 @@ public record Holding(BucketSnapshot bucket, SlotSnapshot slot) {
         return HolderGroup.of(allOf(pool).stream()
                 .map(Holding::slot)
                 .filter(slot -> !slot.borrowId().isEmpty())
-                .map(slot -> new HolderGroup.Holder(slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql())));
+                .map(slot -> new HolderGroup.Holder(
+                        slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql())));
     }
 }

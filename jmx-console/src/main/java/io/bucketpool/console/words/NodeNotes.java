@@ -5,11 +5,11 @@ import static io.bucketpool.console.words.NodeWords.failing;
 import static io.bucketpool.console.words.NodeWords.takenOut;
 import static io.bucketpool.console.words.NodeWords.troubled;
 import static io.bucketpool.console.words.NodeWords.truePrimary;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.NodeSnapshot;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.PoolSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -82,8 +82,7 @@ public final class NodeNotes {
         String rivals = names(pool, NodeSnapshot::rival);
         String believed = names(pool, NodeWords::truePrimary);
         if (rivals.isEmpty()) {
-            boolean promotable = !names(
-                            pool, node -> answers(node) && node.role() == NodeSnapshot.Role.REPLICA)
+            boolean promotable = !names(pool, node -> answers(node) && node.role() == NodeSnapshot.Role.REPLICA)
                     .isEmpty();
             return promotable
                     ? "Bring the primary back, or promote a replica. If one of these is the true primary all the same, say so with accept-primary."

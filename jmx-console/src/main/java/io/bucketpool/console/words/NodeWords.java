@@ -21,7 +21,9 @@ public final class NodeWords {
     }
 
     public static long countServing(PoolSnapshot pool) {
-        return pool.nodes().stream().filter(node -> node.state() == State.SERVING).count();
+        return pool.nodes().stream()
+                .filter(node -> node.state() == State.SERVING)
+                .count();
     }
 
     /** Whether its role is what it says now, and not what it last said. */
@@ -53,7 +55,8 @@ public final class NodeWords {
         if (answers(node) && node.role() != Role.UNKNOWN && !(truePrimary(node) && node.role() == Role.PRIMARY)) {
             text.append(", ").append(label(node.role()));
         }
-        if (truePrimary(node) || (answers(node) && node.finding() != Finding.UNKNOWN && node.finding() != Finding.SOUND)) {
+        if (truePrimary(node)
+                || (answers(node) && node.finding() != Finding.UNKNOWN && node.finding() != Finding.SOUND)) {
             text.append(", ").append(label(node.finding()).replace('-', ' '));
         }
         if (answers(node) && node.lagMillis() > 0) {
@@ -68,6 +71,8 @@ public final class NodeWords {
 
     /** A role or a finding in one word, so that a script can split a line of a table. */
     public static String label(Enum<?> constant) {
-        return constant.name().equals("UNKNOWN") ? "-" : constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return constant.name().equals("UNKNOWN")
+                ? "-"
+                : constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -63,13 +63,16 @@ public final class PoolWords {
     /** For a list of all the buckets, where a verdict that repeats would hide the ones that differ. */
     public static String verdict(BucketSnapshot bucket, List<BucketSnapshot> all) {
         BucketSnapshot above = bucket.position() > 0 ? all.get(bucket.position() - 1) : null;
-        return above != null && above.node().equals(bucket.node()) && above.verdict().equals(bucket.verdict())
+        return above != null
+                        && above.node().equals(bucket.node())
+                        && above.verdict().equals(bucket.verdict())
                 ? "as above"
                 : bucket.verdict();
     }
 
     public static String slowQuery(SlowQuery query) {
-        return Times.words(query.longestMillis()) + " at worst, slow " + Words.count(query.count(), "time") + ": " + query.sql();
+        return Times.words(query.longestMillis()) + " at worst, slow " + Words.count(query.count(), "time") + ": "
+                + query.sql();
     }
 
     /** What stands above a list of their causes. */

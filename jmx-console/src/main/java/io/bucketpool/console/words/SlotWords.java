@@ -1,6 +1,7 @@
 package io.bucketpool.console.words;
 
 import static java.util.stream.Collectors.joining;
+
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlotSnapshot.State;
 import io.bucketpool.internal.text.HolderGroup;

@@ -1,9 +1,9 @@
 package io.bucketpool.console.words;
 
+import io.bucketpool.internal.text.Times;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
-import io.bucketpool.internal.text.Times;
 import java.util.Locale;
 
 /** Counts and times, fit to be read at a glance. */

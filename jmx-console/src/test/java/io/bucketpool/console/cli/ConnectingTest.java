@@ -16,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 class ConnectingTest {
     private static final String RMI = "service:jmx:rmi:///jndi/rmi://127.0.0.1:%d/jmxrmi";

@@ -1,8 +1,8 @@
 package io.bucketpool.console.cli;
 
-import io.bucketpool.SessionResets;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.SessionResets;
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;

@@ -1,28 +1,26 @@
 package io.bucketpool.console.remote;
 
-import io.bucketpool.testing.InstantConnector;
-import io.bucketpool.jmx.internal.contract.SealedPassword;
-import java.nio.charset.StandardCharsets;
-import java.security.KeyFactory;
-import java.security.spec.X509EncodedKeySpec;
-import java.util.Base64;
-import javax.crypto.Cipher;
-import javax.crypto.KeyGenerator;
-import javax.crypto.SecretKey;
-import javax.crypto.spec.GCMParameterSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.BucketPool;
-import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.jmx.internal.Registration;
+import io.bucketpool.jmx.internal.contract.SealedPassword;
+import io.bucketpool.testing.InstantConnector;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
-import java.time.Duration;
+import java.nio.charset.StandardCharsets;
+import java.security.KeyFactory;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
+import javax.crypto.Cipher;
+import javax.crypto.KeyGenerator;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.GCMParameterSpec;
 import javax.management.MBeanServer;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -80,8 +78,11 @@ class SealedPasswordTest {
         aes.init(Cipher.ENCRYPT_MODE, secret, new GCMParameterSpec(128, new byte[12]));
         Base64.Encoder base64 = Base64.getEncoder();
 
-        call("rotateCredentialsSealed", "app", base64.encodeToString(rsa.doFinal(secret.getEncoded())) + "."
-                + base64.encodeToString(aes.doFinal("жук".getBytes(StandardCharsets.UTF_8))));
+        call(
+                "rotateCredentialsSealed",
+                "app",
+                base64.encodeToString(rsa.doFinal(secret.getEncoded())) + "."
+                        + base64.encodeToString(aes.doFinal("жук".getBytes(StandardCharsets.UTF_8))));
 
         assertThat(received).containsExactly("жук");
     }

@@ -8,10 +8,8 @@ import io.bucketpool.Setting;
 import io.bucketpool.console.RunningCluster;
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.words.Holding;
-import io.bucketpool.console.remote.Server;
 import java.awt.Component;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -342,8 +340,7 @@ class BucketsTabTest {
     }
 
     private void selectTheHeldConnection() {
-        Holding held = Holding.allOf(orders.dataSource.pool().snapshot())
-                .get(0);
+        Holding held = Holding.allOf(orders.dataSource.pool().snapshot()).get(0);
         tab.select(held.bucket().id(), held.slot().connectionId());
     }
 }

@@ -1,11 +1,11 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.SharedLimitSnapshot;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SlotSnapshot;
-import io.bucketpool.BucketSnapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.BucketSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SharedLimitSnapshot;
+import io.bucketpool.SlotSnapshot;
 import java.awt.Dimension;
 import java.awt.Graphics2D;
 import java.awt.Point;
@@ -89,7 +89,9 @@ class DrawingTest {
                 List.of(),
                 List.of(),
                 SharedLimitSnapshot.NONE,
-                false);
+                false,
+                maximum,
+                "");
     }
 
     private static BitSet silhouette(SlotSnapshot.State state, int pitch) {
@@ -106,7 +108,8 @@ class DrawingTest {
                 .mapToObj(id -> new BucketSnapshot(
                         id,
                         id < active ? BucketSnapshot.State.ACTIVE : BucketSnapshot.State.RECLAIMED,
-                        id < active ? id : -1, size,
+                        id < active ? id : -1,
+                        size,
                         0,
                         size,
                         false,
@@ -116,7 +119,19 @@ class DrawingTest {
                         "",
                         IntStream.rangeClosed(1, size)
                                 .mapToObj(n -> new SlotSnapshot(
-                                        SlotSnapshot.State.IDLE, id * size + n, "", 0, 0, false, "", 0, "", SlotSnapshot.Activity.NONE, 0, "", ""))
+                                        SlotSnapshot.State.IDLE,
+                                        id * size + n,
+                                        "",
+                                        0,
+                                        0,
+                                        false,
+                                        "",
+                                        0,
+                                        "",
+                                        SlotSnapshot.Activity.NONE,
+                                        0,
+                                        "",
+                                        ""))
                                 .toList(),
                         ""))
                 .toList();

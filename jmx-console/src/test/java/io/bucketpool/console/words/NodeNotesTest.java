@@ -1,17 +1,12 @@
 package io.bucketpool.console.words;
 
-import io.bucketpool.SharedLimitSnapshot;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.NodeSnapshot;
-import io.bucketpool.console.words.NodeNotes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.NodeSnapshot;
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SharedLimitSnapshot;
 import java.util.Arrays;
 import java.util.List;
-import javax.management.openmbean.CompositeDataSupport;
-import javax.management.openmbean.CompositeType;
-import javax.management.openmbean.OpenType;
-import javax.management.openmbean.SimpleType;
 import org.junit.jupiter.api.Test;
 
 /** What is said of clusters that {@code ClusterCommandsTest} does not build. */
@@ -86,7 +81,19 @@ class NodeNotesTest {
     /** From its name, state, role, finding and any reason. */
     private static NodeSnapshot node(String words) {
         String[] parts = (words + " ").split(" ", 5);
-        return new NodeSnapshot(parts[0], NodeSnapshot.State.valueOf(parts[1]), NodeSnapshot.Role.valueOf(parts[2]), NodeSnapshot.Finding.valueOf(parts[3]), "", -1, parts[4].strip(), 0, 0, 0, 0, "");
+        return new NodeSnapshot(
+                parts[0],
+                NodeSnapshot.State.valueOf(parts[1]),
+                NodeSnapshot.Role.valueOf(parts[2]),
+                NodeSnapshot.Finding.valueOf(parts[3]),
+                "",
+                -1,
+                parts[4].strip(),
+                0,
+                0,
+                0,
+                0,
+                "");
     }
 
     private static List<String> notes(boolean needsPrimary, NodeSnapshot... nodes) {
@@ -109,6 +116,8 @@ class NodeNotesTest {
                 List.of(),
                 List.of(nodes),
                 SharedLimitSnapshot.NONE,
-                needsPrimary);
+                needsPrimary,
+                8,
+                "");
     }
 }

@@ -44,15 +44,17 @@ final class FlightEvents {
 
     @Name("io.bucketpool.SlowBorrow")
     @Label("Slow Borrow")
-    @Description("A borrower waited 10 ms or more for its connection")
+    @Description("A borrow that took 10 ms or more, with the borrower's stack")
     static final class SlowBorrow extends Timed {}
 
     @Name("io.bucketpool.Timeout")
     @Label("Borrow Timeout")
+    @Description("A borrow that timed out, with the borrower's stack")
     static final class BorrowTimeout extends Timed {}
 
     @Name("io.bucketpool.Connect")
     @Label("Connect")
+    @Description("A connect, its time, and whether it succeeded")
     @StackTrace(false)
     static final class Connect extends Timed {
         @Label("Succeeded")
@@ -61,9 +63,11 @@ final class FlightEvents {
 
     @Name("io.bucketpool.BucketAdded")
     @Label("Bucket Added")
+    @Description("A bucket that the pool has gained")
     static final class BucketAdded extends OfBucket {}
 
     @Name("io.bucketpool.BucketReclaimed")
     @Label("Bucket Reclaimed")
+    @Description("A bucket that has stopped lending")
     static final class BucketReclaimed extends OfBucket {}
 }

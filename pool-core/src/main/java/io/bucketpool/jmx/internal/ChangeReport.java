@@ -1,7 +1,5 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.internal.engine.Engine;
-import io.bucketpool.internal.access.Internals;
 import static io.bucketpool.Setting.BUCKET_SIZE;
 import static io.bucketpool.Setting.CONNECTION_LIMIT;
 import static io.bucketpool.Setting.MAX_POOL_SIZE;
@@ -12,6 +10,7 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.spi.Ceiling;
 import java.util.Map;
 import java.util.Set;

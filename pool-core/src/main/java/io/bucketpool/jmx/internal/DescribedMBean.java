@@ -1,13 +1,10 @@
 package io.bucketpool.jmx.internal;
 
-import javax.management.JMX;
-import javax.management.ImmutableDescriptor;
-import javax.management.Descriptor;
-import io.bucketpool.metrics.internal.Figure;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jmx.internal.contract.Description;
+import io.bucketpool.metrics.internal.Figure;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -21,9 +18,12 @@ import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
+import javax.management.Descriptor;
+import javax.management.ImmutableDescriptor;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.InstanceNotFoundException;
 import javax.management.JMException;
+import javax.management.JMX;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanConstructorInfo;
 import javax.management.MBeanException;
@@ -171,8 +171,10 @@ abstract class DescribedMBean<R> extends StandardMBean {
             case "java.lang.Boolean" -> "boolean";
             default -> figure.type().getClassName();
         };
-        Descriptor types = new ImmutableDescriptor(Map.of(JMX.OPEN_TYPE_FIELD, figure.type(), JMX.ORIGINAL_TYPE_FIELD, type));
-        return new MBeanAttributeInfo(figure.name(), type, figure.description(), true, isWritable(figure.name()), false, types);
+        Descriptor types =
+                new ImmutableDescriptor(Map.of(JMX.OPEN_TYPE_FIELD, figure.type(), JMX.ORIGINAL_TYPE_FIELD, type));
+        return new MBeanAttributeInfo(
+                figure.name(), type, figure.description(), true, isWritable(figure.name()), false, types);
     }
 
     @Override

@@ -1,34 +1,30 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.internal.engine.Operations;
-import io.bucketpool.internal.access.Internals;
-import io.bucketpool.metrics.internal.Figure;
-import io.bucketpool.internal.text.Times;
-
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Operations;
 import io.bucketpool.internal.text.HolderGroup;
+import io.bucketpool.internal.text.Times;
 import io.bucketpool.jmx.internal.contract.BucketMXBean;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.metrics.internal.Figure;
 import java.util.List;
 
 /** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
 final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
     private static final List<Figure<BucketSnapshot>> ATTRIBUTES = List.of(
-            Figure.ofText("State",
-                    "ACTIVE, or RECLAIMED once it no longer lends.",
-                    BucketSnapshot::state),
+            Figure.ofText("State", "ACTIVE, or RECLAIMED once it no longer lends.", BucketSnapshot::state),
             Figure.ofInt("Position", "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
-            Figure.ofText("Node",
-                    "The node that its connections lead to. Empty without nodes.",
-                    BucketSnapshot::node),
+            Figure.ofText("Node", "The node that its connections lead to. Empty without nodes.", BucketSnapshot::node),
             Figure.ofInt("Size", "Slots in this bucket.", BucketSnapshot::size),
             Figure.ofInt("InUse", "Its connections that borrowers hold.", BucketSnapshot::inUse),
             Figure.ofInt("Idle", "Its open connections that no borrower holds.", BucketSnapshot::idle),
             Figure.ofLong("AgeMillis", "The time since it was added.", BucketSnapshot::ageMillis),
             Figure.ofLong("Borrows", "How many times it has lent a connection.", BucketSnapshot::borrows),
-            Figure.ofFlag("InWindow",
+            Figure.ofFlag(
+                    "InWindow",
                     "Whether it is among the top buckets, which a sweep may reclaim.",
                     BucketSnapshot::inWindow),
             Figure.ofText("Verdict", "Why it is or is not being reclaimed.", BucketSnapshot::verdict));

@@ -1,43 +1,44 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.internal.engine.Operations;
-import io.bucketpool.internal.access.Internals;
-import io.bucketpool.metrics.internal.Figure;
-
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Operations;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import io.bucketpool.jmx.internal.contract.NodeMXBean;
+import io.bucketpool.metrics.internal.Figure;
 import java.util.List;
 
 /** A node's MBean. */
 final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBean {
     private static final List<Figure<NodeSnapshot>> ATTRIBUTES = List.of(
-            Figure.ofText("State",
+            Figure.ofText(
+                    "State",
                     "SERVING, STANDBY, SILENT, DOWN, DRAINING, DRAINED, or UNKNOWN until it answers.",
                     NodeSnapshot::state),
-            Figure.ofText("Role",
+            Figure.ofText(
+                    "Role",
                     "What it last claimed: PRIMARY takes writes, REPLICA replicates, READ_ONLY does neither. Or UNKNOWN.",
                     NodeSnapshot::role),
-            Figure.ofText("Finding",
+            Figure.ofText(
+                    "Finding",
                     "What the pool makes of it: TRUE_PRIMARY, EQUAL, SOUND, LAGGING, ABANDONED, DISPUTED, CUT_OFF or UNKNOWN.",
                     NodeSnapshot::finding),
-            Figure.ofText("Timeline",
+            Figure.ofText(
+                    "Timeline",
                     "The line of writes that it is on. Empty if that is not known.",
                     NodeSnapshot::timeline),
-            Figure.ofLong("LagMillis",
-                    "How far it is behind the primary. -1 if that is not known.",
-                    NodeSnapshot::lagMillis),
-            Figure.ofText("Reason",
+            Figure.ofLong(
+                    "LagMillis", "How far it is behind the primary. -1 if that is not known.", NodeSnapshot::lagMillis),
+            Figure.ofText(
+                    "Reason",
                     "Why it is not believed or does not serve, with any grant that is missing. Empty if all is well.",
                     NodeSnapshot::reason),
             Figure.ofInt("Buckets", "Its active buckets.", NodeSnapshot::buckets),
             Figure.ofInt("Open", "Its connections in use, idle or being closed.", NodeSnapshot::open),
             Figure.ofInt("InUse", "Its connections that borrowers hold.", NodeSnapshot::inUse),
             Figure.ofLong("Borrows", "How many times it has lent a connection.", NodeSnapshot::borrows),
-            Figure.ofText("LastError",
-                    "Its latest failure, even if it has recovered since.",
-                    NodeSnapshot::lastError));
+            Figure.ofText("LastError", "Its latest failure, even if it has recovered since.", NodeSnapshot::lastError));
 
     private final BucketPool<?> pool;
     private final Operations<?> operations;

@@ -1,14 +1,5 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.internal.engine.Operations;
-import io.bucketpool.internal.access.Internals;
-import io.bucketpool.metrics.internal.PoolFigures;
-import io.bucketpool.metrics.internal.PoolReading;
-import io.bucketpool.metrics.internal.Figure;
-import io.bucketpool.internal.engine.UnpooledConnection;
-import io.bucketpool.internal.text.BorrowId;
-import java.util.stream.Stream;
-import io.bucketpool.internal.text.Times;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -19,14 +10,22 @@ import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Engine;
+import io.bucketpool.internal.engine.Operations;
 import io.bucketpool.internal.engine.UnpooledConnection;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.internal.text.Times;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import io.bucketpool.jmx.internal.contract.PoolMXBean;
+import io.bucketpool.metrics.internal.Figure;
+import io.bucketpool.metrics.internal.PoolFigures;
+import io.bucketpool.metrics.internal.PoolReading;
 import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
@@ -45,6 +44,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
             Stream.concat(SettingAttributes.figures(), PoolFigures.ALL.stream()).toList();
 
     private final BucketPool<?> pool;
+    private final Engine<?> engine;
     private final Operations<?> operations;
     private final CredentialRotation rotation;
     private final Runnable afterChange;
@@ -54,7 +54,8 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
     ManagedPool(BucketPool<?> pool, CredentialRotation rotation, Runnable afterChange) {
         super(MBeanNames.pool(pool.name()), PoolMXBean.class, ATTRIBUTES, afterChange);
         this.pool = pool;
-        this.operations = Internals.engine(pool).operations;
+        this.engine = Internals.engine(pool);
+        this.operations = engine.operations;
         this.rotation = rotation;
         this.afterChange = afterChange;
     }
@@ -137,43 +138,45 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<String> getChangedSettings() {
-        return pool.changedSettings().entrySet().stream().map(Object::toString).toList();
+        return engine.tuning.changed(pool.settings()).entrySet().stream()
+                .map(Object::toString)
+                .toList();
     }
 
     @Override
     public List<SessionResets.Cause> getSessionResetCauses() {
-        return pool.sessionResets().causes();
+        return read().sessionResets().causes();
     }
 
     @Override
     public List<String> getSavedSettings() {
-        return pool.savedSettings().entrySet().stream().map(Object::toString).toList();
+        return engine.tuning.saved().entrySet().stream().map(Object::toString).toList();
     }
 
     @Override
     public String getTuningProblem() {
- return pool.tuningProblem();
-}
+        return engine.tuning.problem();
+    }
 
     @Override
     public boolean getBucketSizeGiven() {
- return pool.settings().isBucketSizeGiven();
-}
+        return pool.settings().isBucketSizeGiven();
+    }
 
     @Override
     public String getSessionProblem() {
- return pool.sessionResets().problem();
-}
+        return read().sessionResets().problem();
+    }
 
     @Override
     public boolean getLiveCredentials() {
- return pool.hasLiveCredentials();
-}
+        return engine.pool.database != null && engine.pool.database.hasLiveCredentials();
+    }
 
     @Override
     public String getReturnFailure() {
- return pool.returnFailure();
-}
+        return engine.pool.lostReturns.cause();
+    }
 
     @Override
     public String save() {
@@ -242,14 +245,14 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<SlowQuery> getSlowQueries() {
-        return pool.slowQueries();
+        return engine.pool.database == null ? List.of() : engine.pool.database.slowQueries();
     }
 
     @Override
     public String testConnection() {
         long start = System.nanoTime();
         try {
-            UnpooledConnection<?> connection = Internals.engine(pool).connectUnpooled();
+            UnpooledConnection<?> connection = engine.connectUnpooled();
             long taken = millisSince(start);
             connection.close();
             return "Connected in " + Times.words(taken) + ".";

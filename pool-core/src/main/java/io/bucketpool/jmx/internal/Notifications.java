@@ -62,8 +62,10 @@ final class Notifications {
         return notification;
     }
 
-    private static String type(Kind kind) {
-        return "io.bucketpool." + kind.name().toLowerCase(Locale.ROOT).replace('_', '.');
+    static String type(Kind kind) {
+        return kind == Kind.SETTING_CHANGED
+                ? AttributeChangeNotification.ATTRIBUTE_CHANGE
+                : "io.bucketpool." + kind.name().toLowerCase(Locale.ROOT).replace('_', '.');
     }
 
     private static Notification settingChange(ObjectName source, PoolEvent event) {

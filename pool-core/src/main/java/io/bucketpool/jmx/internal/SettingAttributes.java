@@ -1,12 +1,12 @@
 package io.bucketpool.jmx.internal;
 
-import io.bucketpool.metrics.internal.PoolReading;
-import io.bucketpool.metrics.internal.Figure;
-import java.util.stream.Stream;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.metrics.internal.Figure;
+import io.bucketpool.metrics.internal.PoolReading;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javax.management.openmbean.CompositeData;
 import javax.management.openmbean.CompositeDataSupport;
 import javax.management.openmbean.CompositeType;
@@ -27,8 +27,18 @@ final class SettingAttributes {
     /** An attribute for each, and one for all of them as configured. */
     static Stream<Figure<PoolReading>> figures() {
         Stream<Figure<PoolReading>> each = SETTINGS.stream()
-                .map(setting -> new Figure<>(name(setting), type(setting), setting.description() + " Takes " + setting.allowed() + ".", reading -> reading.settings.get(setting), null));
-        Figure<PoolReading> configured = new Figure<>("ConfiguredSettings", ALL_SETTINGS, "The live settings as the configuration gives them.", reading -> compose(reading.pool.configuredSettings()), null);
+                .map(setting -> new Figure<>(
+                        name(setting),
+                        type(setting),
+                        setting.description() + " Takes " + setting.allowed() + ".",
+                        reading -> reading.settings.get(setting),
+                        null));
+        Figure<PoolReading> configured = new Figure<>(
+                "ConfiguredSettings",
+                ALL_SETTINGS,
+                "The live settings as the configuration gives them.",
+                reading -> compose(reading.pool.configuredSettings()),
+                null);
         return Stream.concat(each, Stream.of(configured));
     }
 

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param name the attribute's
  */
 public record Figure<R>(
-        String name, OpenType<?> type, String description, Function<R, Object> value, @Nullable Metric metric) {
+        String name,
+        OpenType<?> type,
+        String description,
+        Function<R, Object> value,
+        @Nullable Metric metric) {
 
     public static <R> Figure<R> ofInt(String name, String description, ToIntFunction<R> value) {
         return new Figure<>(name, SimpleType.INTEGER, description, value::applyAsInt, null);
@@ -35,7 +39,10 @@ public record Figure<R>(
 
     /** The same, as a metric of its own. A long is a counter, and anything else a gauge. */
     Figure<R> as(String metricName) {
-        return as(type.equals(SimpleType.LONG) ? Metric.counter(metricName, description) : Metric.gauge(metricName, description));
+        return as(
+                type.equals(SimpleType.LONG)
+                        ? Metric.counter(metricName, description)
+                        : Metric.gauge(metricName, description));
     }
 
     /** The same, as one series of a metric that has several. */

@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 /** The one table of a pool's gauges and counters. Each is an attribute of its MBean, and {@code as} makes it a metric too. */
 public final class PoolFigures {
     public static final List<Figure<PoolReading>> ALL = Stream.of(
-                    state(), fleet(), counters(), Stream.of(CloseReason.values()).map(PoolFigures::closes))
+                    state(),
+                    fleet(),
+                    counters(),
+                    Stream.of(CloseReason.values()).map(PoolFigures::closes))
             .flatMap(Function.identity())
             .toList();
 
@@ -26,40 +29,85 @@ public final class PoolFigures {
         Metric connections = Metric.gauge(STANDARD + "count", "Connections, by state.");
         Metric buckets = Metric.gauge("bucketpool.buckets", "Buckets, by state.");
         return Stream.of(
-                gauge("EffectiveMaxPoolSize", "The most connections that the pool can lend at once, under all of its limits.", PoolSnapshot::effectiveMaxPoolSize).as(STANDARD + "max"),
-                text("LimitedBy", "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.", PoolSnapshot::limitedBy),
-                gauge("InUse", "Connections that borrowers hold, in reclaimed buckets too.", PoolSnapshot::inUse).as(connections.with(STANDARD + "state", "used")),
-                gauge("Idle", "Open connections that no borrower holds.", PoolSnapshot::idle).as(connections.with(STANDARD + "state", "idle")),
+                gauge(
+                                "EffectiveMaxPoolSize",
+                                "The most connections that the pool can lend at once, under all of its limits.",
+                                PoolSnapshot::effectiveMaxPoolSize)
+                        .as(STANDARD + "max"),
+                text(
+                        "LimitedBy",
+                        "The setting that decides EffectiveMaxPoolSize: maxPoolSize, connectionLimit or sharedLimit.",
+                        PoolSnapshot::limitedBy),
+                gauge("InUse", "Connections that borrowers hold, in reclaimed buckets too.", PoolSnapshot::inUse)
+                        .as(connections.with(STANDARD + "state", "used")),
+                gauge("Idle", "Open connections that no borrower holds.", PoolSnapshot::idle)
+                        .as(connections.with(STANDARD + "state", "idle")),
                 gauge("Open", "Connections in use, idle or being closed.", PoolSnapshot::open),
-                gauge("Waiting", "Borrowers waiting for a connection.", PoolSnapshot::waiting).as(STANDARD + "pending_requests"),
-                gauge("ActiveBuckets", "Buckets that lend.", PoolSnapshot::activeBuckets).as(buckets.with("state", "active")),
-                gauge("ReclaimedBuckets", "Buckets that no longer lend, and go with their last connection.", PoolSnapshot::reclaimedBuckets).as(buckets.with("state", "reclaimed")),
+                gauge("Waiting", "Borrowers waiting for a connection.", PoolSnapshot::waiting)
+                        .as(STANDARD + "pending_requests"),
+                gauge("ActiveBuckets", "Buckets that lend.", PoolSnapshot::activeBuckets)
+                        .as(buckets.with("state", "active")),
+                gauge(
+                                "ReclaimedBuckets",
+                                "Buckets that no longer lend, and go with their last connection.",
+                                PoolSnapshot::reclaimedBuckets)
+                        .as(buckets.with("state", "reclaimed")),
                 flag("Suspended", "Whether new borrows wait for resume.", PoolSnapshot::suspended),
-                text("ConnectFailure", "Why connects are failing. Empty once one works, and while none is needed.", PoolSnapshot::connectFailure));
+                text(
+                        "ConnectFailure",
+                        "Why connects are failing. Empty once one works, and while none is needed.",
+                        PoolSnapshot::connectFailure));
     }
 
     private static Stream<Figure<PoolReading>> fleet() {
         return Stream.of(
-                text("SharedName", "The name of the fleet that shares sharedLimit. Empty without one.", now -> now.shared().name()),
-                gauge("SharedFloor", "The connections that this member keeps, however busy the others are.", now -> now.shared().floor()),
-                gauge("SharedGranted", "The connections that this member may have under sharedLimit.", now -> now.shared().granted()).as("bucketpool.shared.granted"),
-                gauge("SharedFleetUse", "The connections that all members may have together.", now -> now.shared().fleetUse()).as("bucketpool.shared.fleet_use"),
-                flag("SharedHoldsBack", "Whether borrowers need more than this member may have.", now -> now.shared().holdsBack()).as("bucketpool.shared.holds_back"),
-                text("SharedProblem", "Why the pool cannot coordinate, or how its members disagree. Empty if all is well.", now -> now.shared().problem()));
+                text(
+                        "SharedName",
+                        "The name of the fleet that shares sharedLimit. Empty without one.",
+                        now -> now.shared().name()),
+                gauge(
+                        "SharedFloor",
+                        "The connections that this member keeps, however busy the others are.",
+                        now -> now.shared().floor()),
+                gauge(
+                                "SharedGranted",
+                                "The connections that this member may have under sharedLimit.",
+                                now -> now.shared().granted())
+                        .as("bucketpool.shared.granted"),
+                gauge(
+                                "SharedFleetUse",
+                                "The connections that all members may have together.",
+                                now -> now.shared().fleetUse())
+                        .as("bucketpool.shared.fleet_use"),
+                flag(
+                                "SharedHoldsBack",
+                                "Whether borrowers need more than this member may have.",
+                                now -> now.shared().holdsBack())
+                        .as("bucketpool.shared.holds_back"),
+                text(
+                        "SharedProblem",
+                        "Why the pool cannot coordinate, or how its members disagree. Empty if all is well.",
+                        now -> now.shared().problem()));
     }
 
     private static Stream<Figure<PoolReading>> counters() {
         return Stream.of(
                 counter("Borrows", "Connections lent.", PoolStatistics::borrows),
-                counter("Timeouts", "Borrows that timed out or failed fast.", PoolStatistics::timeouts).as(STANDARD + "timeouts"),
+                counter("Timeouts", "Borrows that timed out or failed fast.", PoolStatistics::timeouts)
+                        .as(STANDARD + "timeouts"),
                 counter("Connects", "Connections opened for buckets.", PoolStatistics::connects),
-                counter("ConnectFailures", "Connects that failed.", PoolStatistics::connectFailures).as("bucketpool.failed_connects"),
+                counter("ConnectFailures", "Connects that failed.", PoolStatistics::connectFailures)
+                        .as("bucketpool.failed_connects"),
                 counter("BucketsAdded", "Buckets added.", PoolStatistics::bucketsAdded),
                 counter("BucketsReclaimed", "Buckets marked as reclaimed.", PoolStatistics::bucketsReclaimed),
                 counter("Promotions", "Buckets moved down past unused ones.", PoolStatistics::promotions),
                 counter("Moves", "Busy connections moved by defragmentation.", PoolStatistics::moves),
                 counter("Leaks", "Borrows that were reported or aborted as leaks.", PoolStatistics::leaks),
-                Figure.<PoolReading>ofLong("SessionResets", "Returns whose session needed a reset, since the borrower may have changed it.", reading -> reading.pool.sessionResets().count()).as("bucketpool.session_resets"),
+                Figure.<PoolReading>ofLong(
+                                "SessionResets",
+                                "Returns whose session needed a reset, since the borrower may have changed it.",
+                                reading -> reading.sessionResets().count())
+                        .as("bucketpool.session_resets"),
                 waits("WaitP50Micros", "The median", PoolStatistics::waitP50Micros),
                 waits("WaitP99Micros", "The 99th percentile", PoolStatistics::waitP99Micros),
                 waits("WaitP999Micros", "The 99.9th percentile", PoolStatistics::waitP999Micros),
@@ -75,9 +123,14 @@ public final class PoolFigures {
             case ABORTED -> "they were taken from their borrower";
             case SURPLUS -> "there was no room under ConnectionLimit or the maximum";
         };
-        String name = "Closed" + reason.name().charAt(0) + reason.name().substring(1).toLowerCase(Locale.ROOT);
-        return counter(name, "Connections closed because " + because + ".", totals -> totals.closes().getOrDefault(reason, 0L))
-                .as(Metric.counter("bucketpool.closes", "Connections closed, by reason.").with("reason", reason));
+        String name =
+                "Closed" + reason.name().charAt(0) + reason.name().substring(1).toLowerCase(Locale.ROOT);
+        return counter(
+                        name,
+                        "Connections closed because " + because + ".",
+                        totals -> totals.closes().getOrDefault(reason, 0L))
+                .as(Metric.counter("bucketpool.closes", "Connections closed, by reason.")
+                        .with("reason", reason));
     }
 
     private static Figure<PoolReading> gauge(String name, String description, ToIntFunction<PoolSnapshot> value) {

@@ -60,9 +60,17 @@ public final class PoolMetrics {
                 values.put(named(figure.metric()), () -> figure.number(read().reading()));
             }
         }
-        add(gauge("bucketpool.shared.limit", "The sharedLimit in force."), now -> now.shared().limit());
-        add(time(GAUGE, "bucketpool.longest_unused_hold", "The longest that a holder has run no statement."), PoolMetrics::longestUnusedHold);
-        add(gauge("bucketpool.no_writable_node", "Whether the pool needs a node that takes writes, and none serves."), now -> now.lacksPrimary() ? 1 : 0);
+        add(
+                gauge("bucketpool.shared.limit", "The sharedLimit in force."),
+                now -> now.shared().limit());
+        add(
+                time(GAUGE, "bucketpool.longest_unused_hold", "The longest that a holder has run no statement."),
+                PoolMetrics::longestUnusedHold);
+        add(
+                gauge(
+                        "bucketpool.no_writable_node",
+                        "Whether the pool needs a node that takes writes, and none serves."),
+                now -> now.lacksPrimary() ? 1 : 0);
         List<NodeSnapshot> nodes = pool.snapshot().nodes();
         for (int index = 0; index < nodes.size(); index++) {
             addNode(index, nodes.get(index).name());
@@ -70,14 +78,17 @@ public final class PoolMetrics {
     }
 
     private void addNode(int index, String name) {
-        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) ->
-                add(metric.with("node", name), now -> value.applyAsDouble(now.nodes().get(index)));
+        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) -> add(
+                metric.with("node", name),
+                now -> value.applyAsDouble(now.nodes().get(index)));
         Metric connections = gauge("bucketpool.node.connections", "A node's connections, by state.");
         add.accept(connections.with("state", "used"), NodeSnapshot::inUse);
         add.accept(connections.with("state", "idle"), node -> node.open() - node.inUse());
         add.accept(counter("bucketpool.node.borrows", "Connections that a node has lent."), NodeSnapshot::borrows);
         add.accept(
-                gauge("bucketpool.node.primary", "Whether a node last said that it takes writes, and does not replicate."),
+                gauge(
+                        "bucketpool.node.primary",
+                        "Whether a node last said that it takes writes, and does not replicate."),
                 node -> node.role() == NodeSnapshot.Role.PRIMARY ? 1 : 0);
         Metric state = gauge("bucketpool.node.state", "Whether a node is in this state.");
         for (NodeSnapshot.State each : NodeSnapshot.State.values()) {

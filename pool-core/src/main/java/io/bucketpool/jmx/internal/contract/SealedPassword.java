@@ -1,11 +1,11 @@
 package io.bucketpool.jmx.internal.contract;
 
-import java.security.Key;
-import java.security.PrivateKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
+import java.security.Key;
 import java.security.KeyFactory;
+import java.security.PrivateKey;
 import java.security.SecureRandom;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
@@ -35,7 +35,7 @@ public final class SealedPassword {
         return encode(rsa(Cipher.ENCRYPT_MODE, key, secret)) + "." + encode(aes(Cipher.ENCRYPT_MODE, secret, filled));
     }
 
-    /** @throws IllegalArgumentException if the text is not two parts of Base64 */
+    /** Undoes {@link #seal}. Text that is not two parts of Base64 is an {@code IllegalArgumentException}. */
     public static String open(String sealed, PrivateKey key) throws GeneralSecurityException {
         String[] parts = sealed.split("\\.", -1);
         if (parts.length != 2) {
