@@ -116,6 +116,32 @@
               <sourceRoot>${project.build.directory}/generated-sources/delegates</sourceRoot>
             </configuration>
           </execution>
+          <!-- This generator reads the table of settings, so the table is compiled for it ahead of the module. -->
+          <execution>
+            <id>compile-settings</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/javac</executable>
+              <classpathScope>compile</classpathScope>
+              <commandlineArgs>-proc:none -encoding UTF-8 -Xprefer:source -d target/generator
+                -classpath src/main/java${path.separator}%classpath src/build/java/GenerateSetters.java</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>generate-setters</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <commandlineArgs>-classpath target/generator GenerateSetters target/generated-sources/settings</commandlineArgs>
+              <sourceRoot>${project.build.directory}/generated-sources/settings</sourceRoot>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -123,6 +123,37 @@
     <finalName>bucketpool</finalName>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-config-properties</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>${project.basedir}/src/build/java/GenerateConfigProperties.java</argument>
+                <argument>${project.basedir}/src/build/ra.xml</argument>
+                <argument>${project.build.directory}/generated-sources/settings</argument>
+                <argument>${project.build.directory}/descriptor/ra.xml</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/settings</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-rar-plugin</artifactId>
+        <configuration>
+          <raXmlFile>${project.build.directory}/descriptor/ra.xml</raXmlFile>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <!-- The adapter's own classes, which the RAR carries as a jar. -->

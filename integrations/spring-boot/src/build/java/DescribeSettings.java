@@ -1,7 +1,6 @@
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.SettingKind;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,32 +17,30 @@ final class DescribeSettings {
 
     public static void main(String[] arguments) throws IOException {
         List<Map<String, Object>> properties = new ArrayList<>();
-        for (String name : JdbcSettings.FIXED_NAMES) {
-            properties.add(
-                    property(name, typeOfFixed(name), "A connection setting. It cannot change while the pool runs."));
-        }
+        List<Map<String, Object>> hints = new ArrayList<>();
         for (Setting setting : Setting.values()) {
-            Class<?> type = setting.type() == long.class
-                    ? Duration.class
-                    : ClassUtils.resolvePrimitiveIfNecessary(setting.type());
-            Map<String, Object> property = property(setting.key(), type.getName(), setting.description());
-            property.put("defaultValue", PoolSettings.defaults().get(setting));
+            String name = "spring.datasource.bucketpool."
+                    + setting.key().replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+            Map<String, Object> property =
+                    new TreeMap<>(Map.of("name", name, "type", type(setting), "description", setting.description()));
+            setting.defaultValue().ifPresent(value -> property.put("defaultValue", value));
             properties.add(property);
+            if (setting.kind() == SettingKind.CHOICE) {
+                List<?> words = setting.choices().stream()
+                        .map(word -> Map.of("value", word))
+                        .toList();
+                hints.add(new TreeMap<>(Map.of("name", name, "values", words)));
+            }
         }
-        JSON.std.write(Map.of("properties", properties), new File(arguments[0]));
+        JSON.std.write(new TreeMap<>(Map.of("properties", properties, "hints", hints)), new File(arguments[0]));
     }
 
-    private static String typeOfFixed(String name) {
-        return switch (name) {
-            case "autoCommit", "readOnly", "transactional" -> Boolean.class.getName();
-            case "driverProperties" -> "java.util.Map<java.lang.String,java.lang.String>";
-            default -> String.class.getName();
-        };
-    }
-
-    private static Map<String, Object> property(String name, String type, String description) {
-        String dashed = name.replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
-        return new TreeMap<>(
-                Map.of("name", "spring.datasource.bucketpool." + dashed, "type", type, "description", description));
+    private static String type(Setting setting) {
+        if (setting == Setting.DRIVER_PROPERTIES) {
+            return "java.util.Map<java.lang.String,java.lang.String>";
+        }
+        return setting.kind() == SettingKind.DURATION
+                ? Duration.class.getName()
+                : ClassUtils.resolvePrimitiveIfNecessary(setting.type()).getName();
     }
 }

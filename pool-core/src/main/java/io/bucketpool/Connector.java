@@ -1,7 +1,6 @@
 package io.bucketpool;
 
 import java.time.Duration;
-import java.util.Set;
 
 /**
  * Opens, checks and closes one kind of connection for a {@link BucketPool}.
@@ -50,10 +49,5 @@ public interface Connector<C> {
     /** How much of {@code connectionLimit} to keep free for connections outside the buckets. */
     default int reservedConnections() {
         return 0;
-    }
-
-    /** The names of this connector's own settings, so that an attempt to change one live is refused as such. */
-    default Set<String> fixedSettings() {
-        return Set.of();
     }
 }

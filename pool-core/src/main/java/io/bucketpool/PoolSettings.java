@@ -7,28 +7,32 @@ import static io.bucketpool.Setting.MIN_BUCKETS;
 
 import io.bucketpool.internal.settings.SettingNames;
 import io.bucketpool.internal.text.Refusal;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable, valid value for each {@link Setting}. */
+/** An immutable, valid value for each live {@link Setting}. */
 @SuppressWarnings("exports") // Users need not have the null annotations.
 public final class PoolSettings {
     private static final int MAX_BUCKETS = 1_024;
     private static final int MAX_CONNECTIONS = 65_536;
     private static final PoolSettings DEFAULTS = new PoolSettings(
-            Arrays.stream(Setting.values()).mapToLong(Setting::initial).toArray(), false);
+            Setting.live().stream()
+                    .collect(Collectors.toMap(
+                            setting -> setting,
+                            setting -> setting.defaultValue().orElseThrow())),
+            false);
 
-    private final long[] values;
-
+    private final Map<Setting, Object> values;
     private final boolean bucketSizeGiven;
 
-    private PoolSettings(long[] values, boolean bucketSizeGiven) {
-        this.values = values;
+    private PoolSettings(Map<Setting, Object> values, boolean bucketSizeGiven) {
+        this.values = new EnumMap<>(values);
         this.bucketSizeGiven = bucketSizeGiven;
     }
 
@@ -44,29 +48,45 @@ public final class PoolSettings {
      * @throws IllegalArgumentException naming the setting, its value and what is allowed
      */
     public PoolSettings with(Map<String, String> changes) {
-        return with(changes, Set.of());
-    }
-
-    /**
-     * As {@link #with(Map)}, for a pool that has other settings too.
-     *
-     * @param fixedSettings names that are refused as not live, and are suggested for typos
-     */
-    public PoolSettings with(Map<String, String> changes, Set<String> fixedSettings) {
-        PoolSettings next = new PoolSettings(values.clone(), bucketSizeGiven || changes.containsKey(BUCKET_SIZE.key()));
+        PoolSettings next = new PoolSettings(values, bucketSizeGiven || changes.containsKey(BUCKET_SIZE.key()));
         Set<Setting> given = EnumSet.noneOf(Setting.class);
         changes.forEach((name, text) -> {
-            Setting setting = SettingNames.find(name, fixedSettings);
-            next.set(setting, setting.parse(text));
+            Setting setting = SettingNames.findLive(name);
+            next.values.put(setting, setting.parse(text));
             given.add(setting);
         });
         next.settleSize(given);
         return next;
     }
 
-    /** A setting's value: an {@code Integer}, {@code Long}, {@code Boolean} or {@code String}, after {@link Setting#type()}. */
+    /** A live setting's value: an {@code Integer}, {@code Long}, {@code Boolean} or {@code String}, after {@link Setting#type()}. */
     public Object get(Setting setting) {
-        return setting.box(raw(setting));
+        Object value = values.get(setting);
+        if (value == null) {
+            throw new IllegalArgumentException(setting.key() + " is not a live setting");
+        }
+        return value;
+    }
+
+    /** The value of a {@link SettingKind#COUNT}. */
+    public int count(Setting setting) {
+        return (Integer) get(setting);
+    }
+
+    /** The value of a {@link SettingKind#DURATION}. */
+    public long millis(Setting setting) {
+        return (Long) get(setting);
+    }
+
+    /** Whether a switch is true, or a count or a time is not 0. */
+    public boolean isOn(Setting setting) {
+        Object value = get(setting);
+        return value instanceof Number number ? number.longValue() != 0 : (Boolean) value;
+    }
+
+    /** The value of a setting of any kind, as text that {@link #with} takes. */
+    public String text(Setting setting) {
+        return get(setting).toString();
     }
 
     /** Whether {@code bucketSize} was given. Every bucket then has that size; otherwise the top one may be short. */
@@ -85,41 +105,27 @@ public final class PoolSettings {
      */
     public Map<String, String> toMap() {
         Map<String, String> map = new LinkedHashMap<>();
-        for (Setting setting : Setting.values()) {
+        for (Setting setting : Setting.live()) {
             if (setting != BUCKET_SIZE || bucketSizeGiven) {
-                map.put(setting.key(), get(setting).toString());
+                map.put(setting.key(), text(setting));
             }
         }
         return Collections.unmodifiableMap(map);
-    }
-
-    private int count(Setting setting) {
-        return (int) raw(setting);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // The index never leaves this object.
-    private long raw(Setting setting) {
-        return values[setting.ordinal()];
-    }
-
-    @SuppressWarnings("EnumOrdinal")
-    private void set(Setting setting, long value) {
-        values[setting.ordinal()] = value;
     }
 
     /** Derives whichever of count and maximum was not given, and checks the limits that span settings. */
     private void settleSize(Set<Setting> given) {
         int size = count(BUCKET_SIZE);
         if (given.contains(BUCKET_COUNT) && !given.contains(MAX_POOL_SIZE)) {
-            set(MAX_POOL_SIZE, raw(BUCKET_COUNT) * size);
+            values.put(MAX_POOL_SIZE, count(BUCKET_COUNT) * size);
         }
         int buckets = (count(MAX_POOL_SIZE) + size - 1) / size;
         String shape =
-                "maxPoolSize " + raw(MAX_POOL_SIZE) + " in buckets of " + size + " makes " + buckets + " buckets";
+                "maxPoolSize " + count(MAX_POOL_SIZE) + " in buckets of " + size + " makes " + buckets + " buckets";
         if (given.contains(BUCKET_COUNT) && buckets != count(BUCKET_COUNT)) {
             throw refusal(BUCKET_COUNT, shape + "; give one of the two, or values that agree");
         }
-        set(BUCKET_COUNT, buckets);
+        values.put(BUCKET_COUNT, buckets);
         if (buckets > MAX_BUCKETS || effectiveMaxPoolSize() > MAX_CONNECTIONS) {
             throw refusal(
                     blame(given),
@@ -129,7 +135,7 @@ public final class PoolSettings {
         if (count(MIN_BUCKETS) > buckets) {
             throw refusal(
                     given.contains(MIN_BUCKETS) ? MIN_BUCKETS : blame(given),
-                    "minBuckets (" + raw(MIN_BUCKETS) + ") must be at most bucketCount, and " + shape);
+                    "minBuckets (" + count(MIN_BUCKETS) + ") must be at most bucketCount, and " + shape);
         }
     }
 
@@ -148,12 +154,12 @@ public final class PoolSettings {
     public boolean equals(@Nullable Object other) {
         return other instanceof PoolSettings settings
                 && bucketSizeGiven == settings.bucketSizeGiven
-                && Arrays.equals(values, settings.values);
+                && values.equals(settings.values);
     }
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(values);
+        return values.hashCode();
     }
 
     @Override

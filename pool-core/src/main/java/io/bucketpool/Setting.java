@@ -1,138 +1,248 @@
 package io.bucketpool;
 
-import io.bucketpool.internal.text.Refusal;
-import io.bucketpool.internal.text.Times;
+import static io.bucketpool.SettingRule.choice;
+import static io.bucketpool.SettingRule.count;
+import static io.bucketpool.SettingRule.duration;
+import static io.bucketpool.SettingRule.file;
+import static io.bucketpool.SettingRule.isolation;
+import static io.bucketpool.SettingRule.onOff;
+import static io.bucketpool.SettingRule.secret;
+import static io.bucketpool.SettingRule.text;
+
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.OptionalLong;
-import java.util.regex.Pattern;
-import java.util.stream.LongStream;
+import java.util.Optional;
 
-/** A setting that can be changed while the pool runs. Validation and the pool's MBean derive from this list. */
+/**
+ * The table of every setting. A live one can be changed while the pool runs, and a fixed one cannot.
+ *
+ * <p>Validation, the setters of the data source and the adapter, {@code ra.xml}, the metadata for IDEs, the MBean, the
+ * tuning file and the reference page all come from here.
+ */
+// The first line of an entry's text must stand alone, as a tooltip. The rest is for the reference page and the Javadoc.
+// A key is stored in users' files, so it never changes. Nothing that chooses a host, a class or SQL may be live.
 public enum Setting {
-    BUCKET_SIZE("bucketSize", 8, 2, 1_024, "Connections in each bucket. A change regroups the open connections."),
-    BUCKET_COUNT("bucketCount", 4, 1, 1_024, "The most active buckets. Giving it sets maxPoolSize to count x size."),
-    MAX_POOL_SIZE(
-            "maxPoolSize",
-            32,
-            1,
-            65_536,
-            "The most connections in active buckets. It is rounded up to whole buckets only if bucketSize is given."),
-    MIN_BUCKETS("minBuckets", 1, 0, 1_024, "Active buckets that are kept open however idle the pool is."),
-    CONNECTION_LIMIT(
-            "connectionLimit", 0, 0, 65_536, "A hard ceiling on all connections open, opening or closing. 0 is none."),
-    MAX_CONCURRENT_CONNECTS("maxConcurrentConnects", 64, 1, 1_024, "The most connects under way at once."),
-    CONNECT_TIMEOUT_MILLIS(
-            "connectTimeoutMillis", 0, 0, "How long a connect may take before it has failed. 0 is the borrow timeout."),
+    BUCKET_SIZE("bucketSize", Group.BUCKETS, count(2, 1_024).live("8"), """
+            Connections in each bucket: the step by which the pool grows and shrinks.
+            A change regroups the open connections. Unless it is given, the top bucket is cut short to fit
+            `maxPoolSize`."""),
+    BUCKET_COUNT("bucketCount", Group.BUCKETS, count(1, 1_024).live("4"), """
+            The most active buckets. Give this or `maxPoolSize`, and the other follows."""),
+    MAX_POOL_SIZE("maxPoolSize", Group.BUCKETS, count(1, 65_536).live("32"), """
+            The most connections in active buckets. It is rounded up to whole buckets only if `bucketSize` is given.
+            The log warns of that, unless `connectionLimit` is set."""),
+    MIN_BUCKETS("minBuckets", Group.BUCKETS, count(0, 1_024).live("1"), """
+            Active buckets that are kept open however idle the pool is. At most `bucketCount`."""),
+    CONNECTION_LIMIT("connectionLimit", Group.BUCKETS, count(0, 65_536).live("0"), """
+            A hard ceiling on all connections open, opening or closing. 0 is none.
+            Only a few brief connections of the pool's own go beyond it."""),
+
     RECLAIM_THRESHOLD_PERCENT(
-            "reclaimThresholdPercent",
-            20,
-            0,
-            100,
-            "A bucket with less than this share of its connections in use may be reclaimed. 0 takes only unused ones."),
+            "reclaimThresholdPercent", Group.SHRINKING, count(0, 100).live("20"), """
+            A bucket with less than this share of its connections in use may be reclaimed. 0 takes only unused ones."""),
     RECLAIM_WINDOW_PERCENT(
-            "reclaimWindowPercent", 20, 1, 100, "The share of the buckets, from the top, that one sweep may reclaim."),
-    RECLAIM_DELAY_MILLIS(
-            "reclaimDelayMillis",
-            60_000,
-            0,
-            "How long a bucket must be quiet to be reclaimed, and a connection borrowed to be long-held."),
-    SWEEP_INTERVAL_MILLIS("sweepIntervalMillis", 1_000, 1, "The time between sweeps."),
-    AUTO_PROMOTE("autoPromote", true, "Whether sweeps move buckets with long-held connections down past unused ones."),
-    AUTO_DEFRAGMENT("autoDefragment", true, "Whether sweeps move long-held connections to low buckets."),
-    BORROW_TIMEOUT_MILLIS(
-            "borrowTimeoutMillis",
-            30_000,
-            0,
-            "The longest that a borrow takes, validation included. 0 fails at once if every connection is lent."),
-    MAX_LIFETIME_MILLIS(
-            "maxLifetimeMillis", 1_800_000, 0, "The age by which a connection is replaced, once idle. 0 is never."),
-    KEEPALIVE_MILLIS("keepaliveMillis", 120_000, 0, "How often an idle connection is checked. 0 is never."),
+            "reclaimWindowPercent", Group.SHRINKING, count(1, 100).live("20"), """
+            The share of the buckets, from the top, that one sweep may reclaim."""),
+    RECLAIM_DELAY_MILLIS("reclaimDelayMillis", Group.SHRINKING, duration(0).live("1m"), """
+            How long a bucket must be quiet to be reclaimed, and a connection borrowed to be long-held.
+            Keep it above the gaps between your waves of traffic."""),
+    SWEEP_INTERVAL_MILLIS("sweepIntervalMillis", Group.SHRINKING, duration(1).live("1s"), """
+            The time between sweeps."""),
+    AUTO_PROMOTE("autoPromote", Group.SHRINKING, onOff().live("true"), """
+            Whether sweeps move buckets with long-held connections down past unused ones."""),
+    AUTO_DEFRAGMENT("autoDefragment", Group.SHRINKING, onOff().live("true"), """
+            Whether sweeps move long-held connections to low buckets."""),
+
+    BORROW_TIMEOUT_MILLIS("borrowTimeoutMillis", Group.BORROWING, duration(0).live("30s"), """
+            The longest that a borrow takes, validation included. 0 fails at once if every connection is lent.
+            With 0, a borrow still waits for a connect or a check, as long as a connect may take. A change governs the
+            borrows that start afterwards."""),
+    CONNECT_TIMEOUT_MILLIS("connectTimeoutMillis", Group.BORROWING, duration(0).live("0"), """
+            How long a connect may take before it has failed. 0 is the borrow timeout, or 30 s if that is 0 too."""),
+    MAX_CONCURRENT_CONNECTS(
+            "maxConcurrentConnects", Group.BORROWING, count(1, 1_024).live("64"), """
+            The most connects under way at once. Lower it if logins are costly for your database.
+            Where a wrong password can lock the account, logins also take turns."""),
+    FAIL_FAST("failFast", Group.BORROWING, onOff().live("false"), """
+            Whether a borrow fails at once while connects are failing and nothing is open.
+            The pool goes on trying to connect."""),
+    LENDING_ORDER("lendingOrder", Group.BORROWING, choice("roundRobin", "warm").live("roundRobin"), """
+            Whether a bucket lends its connections in turn, or the one returned last.
+            With `warm`, a lightly used pool keeps to few sessions, which is a little faster. The others go idle,
+            and are checked before they are next lent."""),
+    CLOSE_GRACE_MILLIS("closeGraceMillis", Group.BORROWING, duration(0).live("10s"), """
+            How long closing the pool waits for borrowers, before their work is rolled back and aborted."""),
+
+    MAX_LIFETIME_MILLIS("maxLifetimeMillis", Group.HEALTH, duration(0).live("30m"), """
+            The age by which a connection is replaced, once idle. 0 is never.
+            Keep it under any limit of the database or a firewall. Less than 1 s acts as 1 s, with a warning."""),
+    KEEPALIVE_MILLIS("keepaliveMillis", Group.HEALTH, duration(0).live("2m"), """
+            An idle connection is checked at least this often, to within a second. 0 is never."""),
     VALIDATE_AFTER_IDLE_MILLIS(
-            "validateAfterIdleMillis",
-            500,
-            0,
-            "A connection idle for this long is checked before it is lent. 0 checks at every borrow."),
-    LEAK_THRESHOLD_MILLIS(
-            "leakThresholdMillis",
-            0,
-            0,
-            "A connection held for this long and not at work is reported, with where it was borrowed. 0 is off."),
-    CLOSE_GRACE_MILLIS(
-            "closeGraceMillis",
-            10_000,
-            0,
-            "How long closing the pool waits for borrowers before it aborts their work."),
-    LEAK_ABORT_MILLIS(
-            "leakAbortMillis", 0, 0, "A borrowed connection that gets no call for this long is aborted. 0 is off."),
-    QUERY_TIMEOUT_MILLIS(
-            "queryTimeoutMillis",
-            0,
-            0,
-            "The timeout of each statement that sets none, rounded up to seconds. 0 is none."),
-    SLOW_QUERY_MILLIS("slowQueryMillis", 0, 0, "A statement that takes this long is logged and listed. 0 is off."),
-    FAIL_FAST("failFast", false, "Whether a borrow fails at once while connects are failing and nothing is open."),
-    LENDING_ORDER(
-            "lendingOrder",
-            new String[] {"roundRobin", "warm"},
-            "Whether a bucket lends its connections in turn, or the one returned last."),
-    SHARED_LIMIT(
-            "sharedLimit",
-            0,
-            0,
-            10_000,
-            "The most connections of all pools of one sharedLimitName on a database, together. 0 is none."),
-    SILENCE_TIMEOUT_MILLIS(
-            "silenceTimeoutMillis",
-            60_000,
-            0,
-            "A call is ended when the database has been out of reach for this long. 0 is never."),
-    MAX_REPLICA_LAG_MILLIS(
-            "maxReplicaLagMillis",
-            30_000,
-            0,
-            "A replica that is known to be further behind does not serve. 0 is no limit.");
+            "validateAfterIdleMillis", Group.HEALTH, duration(0).live("500ms"), """
+            A connection idle for this long is checked before it is lent. 0 checks at every borrow."""),
+    LEAK_THRESHOLD_MILLIS("leakThresholdMillis", Group.HEALTH, duration(0).live("0"), """
+            A connection held for this long and not at work is reported once, with where it was borrowed. 0 is off.
+            One is at work while it runs a statement, and for a second after any call. Each borrow then records a
+            stack trace."""),
+    LEAK_ABORT_MILLIS("leakAbortMillis", Group.HEALTH, duration(0).live("0"), """
+            A borrowed connection that gets no call for this long is aborted, and its work is rolled back. 0 is off.
+            It spares one that is committing or holds a prepared XA branch, and one that was unwrapped, since the
+            pool cannot see a long `COPY` on it."""),
+    VALIDATION_SQL("validationSql", Group.HEALTH, text().unset("none"), """
+            Checks an idle connection, in place of `Connection.isValid`. It passes unless it fails or hangs.
+            It also runs at each connect, so that a mistake in it shows at once."""),
 
-    /** Ten years: as good as for ever, and safe to add to a time in nanoseconds. */
-    private static final long MAX_MILLIS = 315_360_000_000L;
+    QUERY_TIMEOUT_MILLIS("queryTimeoutMillis", Group.STATEMENTS, duration(0).live("0"), """
+            The timeout of each statement that sets none, from its next run. 0 is none.
+            Drivers count in seconds, so it is rounded up, with a warning."""),
+    SLOW_QUERY_MILLIS("slowQueryMillis", Group.STATEMENTS, duration(0).live("0"), """
+            A statement whose `execute` takes this long is logged when it ends, and the worst are listed. 0 is off."""),
+    SILENCE_TIMEOUT_MILLIS("silenceTimeoutMillis", Group.STATEMENTS, duration(0).live("1m"), """
+            A call is ended when the database has been out of reach for this long. 0 is never.
+            A slow query on a sound network is never ended."""),
 
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?[0-9]{1,18}");
+    POOL_NAME("poolName", Group.POOL, text().unset("required"), """
+            The pool's name in MBeans, logs and errors. It is unique in the JVM, and has at most 256 characters.
+            A data source that is made with setters is named `bucketpool` unless this is given."""),
+    TUNING_FILE(
+            "tuningFile",
+            Group.POOL,
+            file().unset("in a server, `bucketpool/NAME.properties` in its data folder"),
+            """
+            Where saved settings are kept. Without one, saving is refused.
+            It may be a symbolic link, even to a file that does not exist yet, and a save keeps its permissions.
+            A pool with `nodes` keeps what it knows of them beside it, in a file that ends in `.nodes`."""),
+
+    URL("url", Group.DRIVER, text().unset("required"), """
+            The JDBC URL."""),
+    DRIVER_MODULE("driverModule", Group.DRIVER, text().unset("none"), """
+            On WildFly, the server module that holds the driver."""),
+    DRIVER_PATH("driverPath", Group.DRIVER, file().unset("the class path"), """
+            A driver jar, or a folder of jars, instead of `driverModule`.
+            The jars see only each other and the JDK, so put the driver's dependencies in the same folder. Pools with
+            the same path share one copy."""),
+    DRIVER_CLASS("driverClass", Group.DRIVER, text().unset("found from `url`"), """
+            The `java.sql.Driver`, for a driver that does not announce itself. Not used with `xaDataSourceClass`."""),
+    DRIVER_PROPERTIES("driverProperties", Group.DRIVER, secret().unset("none"), """
+            Properties for the driver, as `name=value`, separated by `;` or by line breaks.
+            Write `\\;` for a semicolon in a value. Any other backslash stands for itself. A name that the driver
+            knows may be in any case. The settings `user` and `password` win over entries of those names."""),
+
+    USER("user", Group.LOGIN, text().unset("none"), """
+            The database user."""),
+    PASSWORD("password", Group.LOGIN, secret().unset("none"), """
+            The password, exactly as given."""),
+    PASSWORD_FILE("passwordFile", Group.LOGIN, file().unset("none"), """
+            A UTF-8 file that holds the password, instead of `password`.
+            It is read at each connect, and line breaks at its end are dropped."""),
+    CREDENTIAL_REFERENCE("credentialReference", Group.LOGIN, text().unset("none"), """
+            On WildFly, `STORE/ALIAS` of the password in a credential store, instead of `password`.
+            It is read at each connect."""),
+    PASSWORD_SUPPLIER("passwordSupplier", Group.LOGIN, text().unset("none"), """
+            The class of a `Supplier<String>` that is asked for the password at each connect, instead of `password`.
+            It is public, has a constructor without arguments, and is looked for beside the driver and then beside the
+            pool. In the `Properties` of a `BucketDataSource`, the value may be the `Supplier` itself."""),
+
+    AUTO_COMMIT("autoCommit", Group.TRANSACTIONS, onOff().unset("the driver's"), """
+            Whether connections are lent under autocommit. The pool's own SQL always runs under it."""),
+    TRANSACTION_ISOLATION(
+            "transactionIsolation", Group.TRANSACTIONS, isolation().unset("the driver's"), """
+            The isolation with which connections are lent.
+            Lower case, spaces, a `TRANSACTION_` prefix and JDBC's numbers are accepted. It is read back, and the
+            connect fails if the driver has ignored it."""),
+    READ_ONLY("readOnly", Group.TRANSACTIONS, onOff().unset("the driver's"), """
+            With `true`, writes are refused, under autocommit too."""),
+    TRANSACTIONAL("transactional", Group.TRANSACTIONS, onOff().fixed("true"), """
+            With `false`, a server never enlists the pool in its transactions, and the application commits for itself.
+            That is refused together with `xaDataSourceClass`."""),
+    XA_DATA_SOURCE_CLASS("xaDataSourceClass", Group.TRANSACTIONS, text().unset("none"), """
+            The driver's `javax.sql.XADataSource`, from which all connections then come.
+            One of `connectionLimit` is kept for recovery. It needs an application server: a `BucketDataSource`
+            refuses it, since nothing would enlist the pool."""),
+
+    SCHEMA("schema", Group.SESSIONS, text().unset("the driver's"), """
+            Passed to `Connection.setSchema`, so its case matters.
+            On MariaDB and MySQL it chooses the database, and on SQL Server it must be the user's default schema.
+            It is read back, and the connect fails if the driver has ignored it."""),
+    CONNECT_SQL("connectSql", Group.SESSIONS, text().unset("none"), """
+            Runs on each new connection, and again after each reset of its session.
+            It runs after `schema` and `transactionIsolation` are set, and before `readOnly`. If it fails or takes
+            too long, the connect has failed."""),
+    SESSION_RESET(
+            "sessionReset", Group.SESSIONS, choice("auto", "always", "never").fixed("auto"), """
+            Which sessions are made as new on return.
+            `auto` resets one that the borrower may have changed, `always` resets every one that was used, and
+            `never` leaves what SQL has set."""),
+    RETURN_SQL("returnSql", Group.SESSIONS, text().unset("none"), """
+            Runs after the rollback, each time a used connection is returned. If it fails, the connection is replaced.
+            Afterwards the pool restores `schema`, `transactionIsolation`, `readOnly` and the client info, such as
+            PostgreSQL's `ApplicationName`. If it may change the session, `connectSql` runs again too."""),
+
+    NODES("nodes", Group.CLUSTER, text().unset("none"), """
+            The servers of a cluster, such as `db1:5432, db2:5432`. Each takes the place of `{node}` in `url`.
+            There can be up to 64, separated by commas or spaces."""),
+    NODE_ROLE(
+            "nodeRole",
+            Group.CLUSTER,
+            choice("auto", "primary", "replica", "any").fixed("auto"),
+            """
+            Which of the nodes serve.
+            `auto` is the true primary or all of a set of equals, and the replicas too with `readOnly=true`. `primary`
+            is one node that takes writes. `replica` is the replicas that keep up, or the primary while there is none.
+            `any` is every healthy node."""),
+    MAX_REPLICA_LAG_MILLIS("maxReplicaLagMillis", Group.CLUSTER, duration(0).live("30s"), """
+            A replica that is known to be further behind does not serve. 0 is no limit."""),
+
+    SHARED_LIMIT("sharedLimit", Group.FLEET, count(0, 10_000).live("0"), """
+            The most connections of all pools of one `sharedLimitName` on a database, together. 0 is none."""),
+    SHARED_LIMIT_NAME("sharedLimitName", Group.FLEET, text().unset("`poolName`"), """
+            Pools with the same name here share one `sharedLimit` on a database.
+            The default has no number added to tell two pools apart.""");
+
+    /** The headings under which settings are shown, in their order. */
+    public enum Group {
+        BUCKETS,
+        SHRINKING,
+        BORROWING,
+        HEALTH,
+        STATEMENTS,
+        POOL,
+        DRIVER,
+        LOGIN,
+        TRANSACTIONS,
+        SESSIONS,
+        CLUSTER,
+        FLEET
+    }
+
+    private static final List<Setting> LIVE =
+            Arrays.stream(values()).filter(Setting::isLive).toList();
+
+    @SuppressWarnings("ImmutableEnumChecker") // Its list is unmodifiable, and its function has no state.
+    final SettingRule rule;
 
     private final String key;
-    private final Class<?> type;
-    private final long initial;
-    private final long min;
-    private final long max;
-    private final String description;
+    private final Group group;
+    private final String words;
 
-    /** The words that the setting takes. It is stored as an index into these. None for a number. */
-    @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
-    private final List<String> words;
-
-    Setting(String key, int initial, int min, int max, String description) {
-        this(key, int.class, initial, min, max, description, List.of());
-    }
-
-    Setting(String key, long initialMillis, long minMillis, String description) {
-        this(key, long.class, initialMillis, minMillis, MAX_MILLIS, description, List.of());
-    }
-
-    Setting(String key, boolean initial, String description) {
-        this(key, boolean.class, initial ? 1 : 0, 0, 1, description, List.of("false", "true"));
-    }
-
-    Setting(String key, String[] words, String description) {
-        this(key, String.class, 0, 0, words.length - 1, description, List.of(words));
-    }
-
-    Setting(String key, Class<?> type, long initial, long min, long max, String description, List<String> words) {
-        this.words = words;
+    Setting(String key, Group group, SettingRule rule, String words) {
         this.key = key;
-        this.type = type;
-        this.initial = initial;
-        this.min = min;
-        this.max = max;
-        this.description = description;
+        this.group = group;
+        this.rule = rule;
+        this.words = words;
+    }
+
+    /** Those that can be changed while the pool runs. */
+    public static List<Setting> live() {
+        return LIVE;
+    }
+
+    /** The setting that has this {@link #key}. */
+    public static Optional<Setting> named(String key) {
+        return Arrays.stream(values())
+                .filter(setting -> setting.key.equals(key))
+                .findAny();
     }
 
     /** The setting's name, such as {@code bucketSize}. */
@@ -140,67 +250,60 @@ public enum Setting {
         return key;
     }
 
-    /** {@code int.class}, {@code long.class}, {@code boolean.class}, or {@code String.class} for one of a few words. */
+    /** The name as in a setter or an MBean's attribute, such as {@code BucketSize}. */
+    public String capitalizedKey() {
+        return Character.toUpperCase(key.charAt(0)) + key.substring(1);
+    }
+
+    public Group group() {
+        return group;
+    }
+
+    public SettingKind kind() {
+        return rule.kind();
+    }
+
+    /** Whether it can be changed while the pool runs. */
+    public boolean isLive() {
+        return rule.isLive();
+    }
+
+    /** Its type in a setter or an MBean: {@code int}, {@code long}, {@code boolean} or {@code String}. */
     public Class<?> type() {
-        return type;
+        return rule.kind().type;
     }
 
-    /** What the setting does, in a sentence or two. */
-    public String description() {
-        return description;
+    /** The words that a switch or a choice takes. None for another kind. */
+    public List<String> choices() {
+        return rule.choices();
     }
 
-    /** The values that the setting takes, in words. */
+    /** The values that it takes, in words. */
     public String allowed() {
-        if (type == boolean.class) {
-            return "true or false";
-        }
-        if (type == String.class) {
-            return String.join(" or ", words);
-        }
-        String range = " from " + min + " to " + max;
-        return type == long.class
-                ? "a whole number of milliseconds" + range + ", or a time such as " + Times.EXAMPLES
-                : "a whole number" + range;
+        return rule.allowed();
     }
 
-    /** Whether this text is among the {@link #allowed} values. */
-    public boolean allows(String text) {
-        return read(text).isPresent();
+    /** What it does, in a line of plain text. */
+    public String description() {
+        return words.lines().findFirst().orElseThrow().replace("`", "");
     }
 
-    long initial() {
-        return initial;
+    /** All that the reference page says of it, in Markdown. */
+    public String documentation() {
+        return words.replace('\n', ' ');
     }
 
-    long parse(String text) {
-        return read(text).orElseThrow(() -> Refusal.of(key, text.strip(), "it must be " + allowed()));
+    /** Its value when none is given. Every live setting has one. */
+    public Optional<Object> defaultValue() {
+        return isLive() || !rule.initial().isEmpty() ? Optional.of(parse(rule.initial())) : Optional.empty();
     }
 
-    private OptionalLong read(String text) {
-        String value = text.strip().toLowerCase(Locale.ROOT);
-        OptionalLong number = words.isEmpty()
-                ? number(value)
-                : LongStream.range(0, words.size())
-                        .filter(index -> words.get((int) index).equalsIgnoreCase(value))
-                        .findAny();
-        return number.stream().filter(found -> found >= min && found <= max).findAny();
-    }
-
-    private OptionalLong number(String text) {
-        if (WHOLE_NUMBER.matcher(text).matches()) {
-            return OptionalLong.of(Long.parseLong(text));
-        }
-        return type == long.class ? Times.millis(text) : OptionalLong.empty();
-    }
-
-    Object box(long value) {
-        if (type == boolean.class) {
-            return value != 0;
-        }
-        if (type == String.class) {
-            return words.get((int) value);
-        }
-        return type == int.class ? (Object) (int) value : (Object) value;
+    /**
+     * Reads a value: a {@link java.nio.file.Path} for a file, and otherwise one of its {@link #type}.
+     *
+     * @throws IllegalArgumentException naming the setting, the value and what is allowed
+     */
+    public Object parse(String text) {
+        return rule.parse(key, text);
     }
 }

@@ -1,7 +1,6 @@
 package io.bucketpool.jdbc;
 
 import io.bucketpool.BucketPool;
-import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -44,10 +43,10 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
      * For the Spring Boot starter, whose data source also takes HikariCP's names. The class is not meant to be extended
      * otherwise.
      *
-     * @param lastWord may change the settings just before the pool starts
+     * @param beforeStart may change the settings just before the pool starts
      */
-    protected BucketDataSource(Consumer<Map<String, String>> lastWord) {
-        pool = new LazyPool(lastWord);
+    protected BucketDataSource(Consumer<Map<String, String>> beforeStart) {
+        pool = new LazyPool(beforeStart);
     }
 
     /**
@@ -59,7 +58,8 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
      * @throws IllegalStateException if a pool of this name is running
      */
     public BucketDataSource(Properties settings) {
-        Supplier<?> supplier = settings.get("passwordSupplier") instanceof Supplier<?> given ? given : null;
+        Supplier<?> supplier =
+                settings.get(Setting.PASSWORD_SUPPLIER.key()) instanceof Supplier<?> given ? given : null;
         pool = new LazyPool(asText(settings), supplier);
     }
 
@@ -92,6 +92,16 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
         return started().getConnection();
     }
 
+    /** As {@link #setUser}, under the name that Spring and Tomcat use. */
+    public final void setUsername(@Nullable String value) {
+        setUser(value);
+    }
+
+    /** As {@link #setDriverClass}, under the name that Spring and Tomcat use. */
+    public final void setDriverClassName(@Nullable String value) {
+        setDriverClass(value);
+    }
+
     /** The URL with no secret in it. Spring reads this and the driver's class to give Flyway a login of its own. */
     public @Nullable String getUrl() {
         return pool.url();
@@ -116,14 +126,14 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
     /** {@code borrowTimeoutMillis}, rounded up to seconds. */
     @Override
     public int getLoginTimeout() {
-        return (int) ((timeoutMillis(pool.settings()) + 999) / 1_000);
+        return (int) ((pool.settings().millis(TIMEOUT) + 999) / 1_000);
     }
 
     /** Sets {@code borrowTimeoutMillis}. Zero goes back to the configured value. */
     @Override
     public void setLoginTimeout(int seconds) throws SQLException {
         try {
-            set(TIMEOUT.key(), seconds == 0 ? timeoutMillis(pool.configuredSettings()) : seconds * 1_000L);
+            set(TIMEOUT, seconds == 0 ? pool.configuredSettings().millis(TIMEOUT) : seconds * 1_000L);
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new SQLException(e.getMessage(), e);
         }
@@ -164,8 +174,8 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
     }
 
     @Override
-    void set(String name, @Nullable Object value) {
-        pool.set(name, value == null ? null : value.toString());
+    void set(Setting setting, @Nullable Object value) {
+        pool.set(setting, value == null ? null : value.toString());
     }
 
     private JdbcPool started() throws SQLException {
@@ -174,10 +184,6 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new SQLNonTransientConnectionException(e.getMessage(), "08001", e);
         }
-    }
-
-    private static long timeoutMillis(PoolSettings settings) {
-        return (Long) settings.get(TIMEOUT);
     }
 
     /** Includes the defaults, and values such as {@code put("bucketSize", 4)} that {@code getProperty} would skip. */

@@ -2,6 +2,8 @@ package io.bucketpool.jdbc;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
@@ -15,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that a JavaBean has been given, until its first use starts a pool from them. */
 final class LazyPool {
-    private static final String NAME = "poolName";
-    private static final String FLEET = "sharedLimitName";
-    private static final String XA = "xaDataSourceClass";
+    private static final String NAME = Setting.POOL_NAME.key();
+    private static final String FLEET = Setting.SHARED_LIMIT_NAME.key();
+    private static final String XA = Setting.XA_DATA_SOURCE_CLASS.key();
 
     /** Held from the choice of a free name until a pool has taken it. */
     private static final Object NAMING = new Object();
@@ -28,12 +30,12 @@ final class LazyPool {
     @GuardedBy("this")
     private boolean closed;
 
-    private final Consumer<Map<String, String>> lastWord;
+    private final Consumer<Map<String, String>> beforeStart;
 
     private volatile @Nullable JdbcPool started;
 
-    LazyPool(Consumer<Map<String, String>> lastWord) {
-        this.lastWord = lastWord;
+    LazyPool(Consumer<Map<String, String>> beforeStart) {
+        this.beforeStart = beforeStart;
     }
 
     /** Starts at once. */
@@ -47,11 +49,12 @@ final class LazyPool {
         return pool != null ? pool : start();
     }
 
-    synchronized void set(String name, @Nullable String value) {
+    synchronized void set(Setting setting, @Nullable String value) {
+        String name = setting.key();
         JdbcPool pool = started;
         if (pool == null) {
             given.compute(name, (key, old) -> value);
-        } else if (JdbcSettings.FIXED_NAMES.contains(name)) {
+        } else if (!setting.isLive()) {
             throw new IllegalArgumentException(name + " is refused: it cannot change once the pool has started");
         } else {
             pool.pool().configure(Map.of(name, String.valueOf(value)));
@@ -66,8 +69,9 @@ final class LazyPool {
 
     /** Without its credentials, and with any other secret masked. */
     synchronized @Nullable String url() {
-        String url =
-                started == null ? given.get("url") : get().settings().source().url();
+        String url = started == null
+                ? given.get(Setting.URL.key())
+                : get().settings().source().url();
         if (url == null) {
             return null;
         }
@@ -77,7 +81,7 @@ final class LazyPool {
 
     synchronized @Nullable String driverClass() {
         return started == null
-                ? given.get("driverClass")
+                ? given.get(Setting.DRIVER_CLASS.key())
                 : get().settings().source().driverClass();
     }
 
@@ -85,7 +89,7 @@ final class LazyPool {
         return !"false"
                 .equals(
                         started == null
-                                ? given.get("autoCommit")
+                                ? given.get(Setting.AUTO_COMMIT.key())
                                 : String.valueOf(get().settings().defaults().autoCommit()));
     }
 
@@ -98,9 +102,7 @@ final class LazyPool {
         if (started != null) {
             return get().pool().configuredSettings();
         }
-        Map<String, String> live = new TreeMap<>(given);
-        live.keySet().removeAll(JdbcSettings.FIXED_NAMES);
-        return PoolSettings.defaults().with(live);
+        return PoolSettings.defaults().with(FixedSettings.others(given));
     }
 
     void close() {
@@ -121,7 +123,7 @@ final class LazyPool {
             throw new IllegalStateException("Pool " + SafeText.value(name()) + " is closed");
         }
         Map<String, String> settings = new TreeMap<>(given);
-        lastWord.accept(settings);
+        beforeStart.accept(settings);
         // Pools that were given one name are one fleet, whichever of them keeps that name.
         if (settings.getOrDefault(FLEET, "").isBlank()) {
             settings.put(FLEET, name());

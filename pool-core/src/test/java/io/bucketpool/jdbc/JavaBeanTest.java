@@ -4,14 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.Setting;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.testing.Changes;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
@@ -32,7 +31,7 @@ class JavaBeanTest {
                 Introspector.getBeanInfo(BucketDataSource.class).getPropertyDescriptors()) {
             setters.put(property.getName(), property.getWriteMethod());
         }
-        assertThat(JdbcSettings.names()).allMatch(name -> setters.get(name) != null);
+        assertThat(Setting.values()).allMatch(setting -> setters.get(setting.key()) != null);
 
         bean.setUrl("jdbc:h2:mem:setters");
         assertThatThrownBy(() -> {
@@ -40,13 +39,12 @@ class JavaBeanTest {
                     bean.setSharedLimit(7);
                 })
                 .hasMessageStartingWith("sharedLimit=7 is refused: it needs the session locks");
-        for (Setting setting : EnumSet.complementOf(EnumSet.of(Setting.SHARED_LIMIT))) {
+        for (Setting setting : Setting.live()) {
+            if (setting == Setting.SHARED_LIMIT) {
+                continue;
+            }
             Object before = bean.pool().settings().get(setting);
-            Object next = before instanceof Boolean on
-                    ? !on
-                    : before instanceof Integer count
-                            ? count + 1
-                            : before instanceof Long millis ? (Object) (millis + 1) : "warm";
+            Object next = Changes.otherThan(setting, before);
             Method setter = setters.get(setting.key());
             setter.invoke(bean, setter.getParameterTypes()[0] == String.class ? next.toString() : next);
             assertThat(bean.pool().settings().get(setting)).as(setting.key()).isEqualTo(next);

@@ -3,14 +3,17 @@ package io.bucketpool.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.bucketpool.Setting;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.opening.Database;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +36,8 @@ class JdbcSettingsTest {
             url                  | ''       | url is required
             autoCommit           | yes      | autoCommit=yes is refused: it must be true or false
             transactionIsolation | NONE     | transactionIsolation=NONE is refused: it must be READ_UNCOMMITTED
+            sessionReset         | often    | sessionReset=often is refused: it must be auto, always or never
+            nodeRole             | chief    | nodeRole=chief is refused: it must be auto, primary, replica or any
             bucketSize           | 1        | bucketSize=1 is refused
             pasword              | marker   | the nearest name is password
             driverProperties     | a=b;marker | entry 2 is not name=value
@@ -68,12 +73,14 @@ class JdbcSettingsTest {
     }
 
     @Test
-    void settingsThatMeanTheSameAreEqual() {
-        assertThat(parse("readOnly", " TRUE ", "schema", "", "minBuckets", "1"))
-                .isEqualTo(parse("readOnly", "true"))
-                .hasSameHashCodeAs(parse("readOnly", "true"));
-        assertThat(parse("password", "a")).isNotEqualTo(parse("password", "a "));
-        assertThat(parse("bucketSize", "4")).isNotEqualTo(parse());
+    void spacesAreDroppedAndABlankIsNoneExceptInAPassword() {
+        assertThat(parse("readOnly", " TRUE ", "schema", " ", "sessionReset", "")
+                        .defaults())
+                .isEqualTo(parse("readOnly", "true").defaults())
+                .isNotEqualTo(parse().defaults());
+        assertThat(parse("password", "a ").fixed().text(Setting.PASSWORD)).isEqualTo("a ");
+        assertThat(parse("password", " ").fixed().text(Setting.PASSWORD)).isEqualTo(" ");
+        assertThat(parse("password", "").fixed().text(Setting.PASSWORD)).isNull();
     }
 
     @ParameterizedTest
@@ -87,9 +94,21 @@ class JdbcSettingsTest {
     }
 
     @Test
-    void theManualDescribesEveryFixedSetting() throws IOException {
-        String manual = Files.readString(Path.of("../docs/connection-settings.md"));
-        assertThat(JdbcSettings.FIXED_NAMES)
-                .allSatisfy(name -> assertThat(manual).contains("| `" + name + "` |"));
+    void eachWordOfAChoiceHasItsOwnMeaning() {
+        assertThat(Setting.SESSION_RESET.choices())
+                .map(word -> parse("sessionReset", word).defaults().sessionReset())
+                .containsExactly(SessionReset.values());
+        assertThat(Setting.NODE_ROLE.choices())
+                .map(word -> parse("nodeRole", word, "nodes", "a", "url", "jdbc:postgresql://{node}/")
+                        .cluster()
+                        .role())
+                .containsExactlyInAnyOrder(Cluster.Wanted.values());
+        assertThat(Setting.TRANSACTION_ISOLATION.choices())
+                .map(word -> parse("transactionIsolation", word).defaults().isolation())
+                .containsExactly(1, 2, 4, 8);
+        assertThat(List.of(1, 2, 4, 8))
+                .allMatch(level -> level.equals(parse("transactionIsolation", level.toString())
+                        .defaults()
+                        .isolation()));
     }
 }

@@ -66,7 +66,7 @@ final class PoolModel {
 
     /** Borrows on this thread, and judges the outcome at the instant that it comes. */
     void borrow() {
-        long deadline = time.millis() + (long) settings.get(Setting.BORROW_TIMEOUT_MILLIS);
+        long deadline = time.millis() + settings.millis(Setting.BORROW_TIMEOUT_MILLIS);
         long suspension = suspended ? resumes : -1;
         borrowing.add(Thread.currentThread());
         try {
@@ -165,17 +165,17 @@ final class PoolModel {
                         .anyMatch(slot -> slot.state() != State.EMPTY);
             } else {
                 assertThat(reclaimed).doesNotContain(bucket.id());
-                int size = (int) settings.get(Setting.BUCKET_SIZE);
-                int left = (int) settings.get(Setting.MAX_POOL_SIZE) - bucket.position() * size;
+                int size = settings.count(Setting.BUCKET_SIZE);
+                int left = settings.count(Setting.MAX_POOL_SIZE) - bucket.position() * size;
                 assertThat(bucket.size()).isEqualTo(settings.isBucketSizeGiven() ? size : Math.min(size, left));
             }
         }
     }
 
     private void checkLimits(PoolSnapshot snapshot) {
-        int minimum = suspended ? 0 : (int) settings.get(Setting.MIN_BUCKETS);
-        assertThat(snapshot.activeBuckets()).isBetween(minimum, (int) settings.get(Setting.BUCKET_COUNT));
-        int limit = (int) settings.get(Setting.CONNECTION_LIMIT);
+        int minimum = suspended ? 0 : settings.count(Setting.MIN_BUCKETS);
+        assertThat(snapshot.activeBuckets()).isBetween(minimum, settings.count(Setting.BUCKET_COUNT));
+        int limit = settings.count(Setting.CONNECTION_LIMIT);
         if (limit > 0) {
             assertThat(database.mostAtOnce).as("open as a connect began").isLessThanOrEqualTo(limit);
         }

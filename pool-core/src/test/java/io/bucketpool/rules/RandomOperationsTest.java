@@ -96,7 +96,7 @@ class RandomOperationsTest extends SimulatedPool {
         pool.resume();
         time.sleep(3_000);
         int maximum = pool.settings().effectiveMaxPoolSize();
-        int limit = (int) pool.settings().get(Setting.CONNECTION_LIMIT);
+        int limit = pool.settings().count(Setting.CONNECTION_LIMIT);
         borrow(limit > 0 ? Math.min(limit, maximum) : maximum);
     }
 

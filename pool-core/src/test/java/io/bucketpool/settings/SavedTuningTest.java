@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What is saved comes back whole, from wherever the file's path leads, and never against the configuration. */
 class SavedTuningTest {
@@ -32,7 +32,7 @@ class SavedTuningTest {
     Path folder;
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("io.bucketpool.Setting#live")
     void everySettingSurvivesASaveAmongAnyOthers(Setting setting) {
         Random random = new Random(setting.key().hashCode());
         for (int round = 0; round < 10; round++) {
@@ -171,7 +171,7 @@ class SavedTuningTest {
 
     private static PoolSettings changeSome(PoolSettings settings, Random random) {
         PoolSettings changed = settings;
-        for (Setting setting : Setting.values()) {
+        for (Setting setting : Setting.live()) {
             changed = random.nextInt(3) == 0 ? change(changed, setting, random) : changed;
         }
         return changed;

@@ -6,12 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.testing.Changes;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,6 +60,7 @@ class SettingsTest {
             keepaliveMillis=99999999999999999999 | keepaliveMillis=999    | from 0 to
             autoPromote=yes                  | autoPromote=yes            | true or false
             bucketSzie=4                     | bucketSzie                 | nearest name is bucketSize
+            shared=4                         | shared                     | nearest name is sharedLimit
             keepalive-seconds=4              | keepalive-seconds          | nearest name is keepaliveMillis
             """)
     void aRefusalNamesTheSettingItsValueAndWhatIsAllowed(String changes, String named, String allowed) {
@@ -80,7 +79,7 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource({"password, not a live setting", "pasword, nearest name is password"})
     void theValueOfAnotherKindOfSettingIsNeverRepeated(String name, String reason) {
-        assertThatThrownBy(() -> PoolSettings.defaults().with(Map.of(name, "hunter2"), Set.of("password")))
+        assertThatThrownBy(() -> PoolSettings.defaults().with(Map.of(name, "hunter2")))
                 .hasMessageContaining(reason)
                 .hasMessageNotContaining("hunter2");
     }
@@ -99,14 +98,33 @@ class SettingsTest {
 
     @ParameterizedTest
     @EnumSource
-    void theManualGivesEachSettingsDefaultAndRange(Setting setting) throws IOException {
-        String start = "| `" + setting.key() + "` | " + PoolSettings.defaults().get(setting) + " | ";
+    void anEntryOfTheTableIsWellFormed(Setting setting) {
+        assertThat(setting.name())
+                .isEqualTo(setting.key().replaceAll("(?=[A-Z])", "_").toUpperCase(Locale.ROOT));
+        assertThat(setting.description()).as("the first line stands alone").endsWith(".");
+        assertThat(setting.documentation()).as("it goes in a cell of a table").doesNotContain("|");
+        assertThat(setting.key().endsWith("Millis")).isEqualTo(setting.kind() == SettingKind.DURATION);
+    }
 
-        assertThat(Files.readAllLines(Path.of("../docs/settings.md")))
-                .filteredOn(bucket -> bucket.startsWith(start))
-                .singleElement()
-                .satisfies(
-                        bucket -> assertThat(setting.allowed() + " ").contains(bucket.split("\\|")[3].stripLeading()));
+    @Test
+    void theTableIsInTheOrderOfItsGroups() {
+        assertThat(Setting.values()).extracting(Setting::group).isSorted();
+    }
+
+    @Test
+    void aFixedSettingHasNoLiveValue() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PoolSettings.defaults().get(Setting.URL))
+                .withMessage("url is not a live setting");
+    }
+
+    @Test
+    void defaultsThatAreWrittenWithAUnitAreTheReleasedMilliseconds() {
+        assertThat(PoolSettings.defaults().toMap())
+                .containsAllEntriesOf(Changes.of("reclaimDelayMillis=60000 sweepIntervalMillis=1000"
+                        + " borrowTimeoutMillis=30000 closeGraceMillis=10000 maxLifetimeMillis=1800000"
+                        + " keepaliveMillis=120000 validateAfterIdleMillis=500 silenceTimeoutMillis=60000"
+                        + " maxReplicaLagMillis=30000"));
     }
 
     @ParameterizedTest

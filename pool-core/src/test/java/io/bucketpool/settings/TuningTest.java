@@ -92,6 +92,11 @@ class TuningTest {
         }
     }
 
+    @Test
+    void linesAfterTheEndMayBeCutShortAndSoAreNotTrusted() throws Exception {
+        assertLeftAlone((sample() + "minBuckets.configured=1\nminBuckets=2").getBytes(UTF_8), "cut short");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             format=1        | format=2              | it has format 2

@@ -1,6 +1,7 @@
 package io.bucketpool.testing;
 
 import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -20,5 +21,20 @@ public final class Changes {
 
     public static PoolSettings settings(String pairs) {
         return PoolSettings.defaults().with(of(pairs));
+    }
+
+    /** Another value that a live setting takes, of the same type. */
+    public static Object otherThan(Setting setting, Object value) {
+        return switch (setting.kind()) {
+            case COUNT -> (Integer) value + 2;
+            case DURATION -> (Long) value + 2;
+            case SWITCH -> !(Boolean) value;
+            case CHOICE ->
+                setting.choices().stream()
+                        .filter(word -> !word.equals(value))
+                        .findFirst()
+                        .orElseThrow();
+            case TEXT, FILE, SECRET -> value + "x";
+        };
     }
 }

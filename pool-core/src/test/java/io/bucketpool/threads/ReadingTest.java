@@ -77,7 +77,7 @@ class ReadingTest extends InstantConnector {
 
     private BucketPool<Object> start(String settings) {
         BucketPool<Object> pool = BucketPool.start("read", Changes.settings(settings), this);
-        int size = 2 * (Integer) pool.settings().get(Setting.MIN_BUCKETS);
+        int size = 2 * pool.settings().count(Setting.MIN_BUCKETS);
         await().atMost(Duration.ofSeconds(50)).until(() -> pool.statistics().connects() == size);
         return pool;
     }

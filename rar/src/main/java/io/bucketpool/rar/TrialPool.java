@@ -43,7 +43,7 @@ final class TrialPool {
     /** Whether a script has defined this pool only to see that it starts. */
     static boolean isTrial(JdbcSettings settings) {
         return settings.poolName().endsWith(TrialProtocol.SUFFIX)
-                && settings.live().get(Setting.MIN_BUCKETS).equals(0);
+                && settings.live().count(Setting.MIN_BUCKETS) == 0;
     }
 
     /** A trial is to leave no file behind, and to believe nothing that an earlier trial saw of the nodes. */

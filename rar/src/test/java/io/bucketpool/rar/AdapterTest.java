@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
+import io.bucketpool.internal.install.ProtectedSettings;
 import jakarta.resource.ResourceException;
 import java.beans.Introspector;
 import java.beans.PropertyDescriptor;
@@ -36,7 +38,12 @@ import org.w3c.dom.NodeList;
 
 class AdapterTest {
     private static final List<String> PROPERTIES = Stream.concat(
-                    JdbcSettings.names().stream(), Stream.of("preflight", "protectedSettings"))
+                    Stream.of(Setting.values()).map(Setting::key), Stream.of("preflight", "protectedSettings"))
+            .toList();
+
+    private static final List<String> SECRETS = Stream.of(Setting.values())
+            .filter(setting -> setting.kind() == SettingKind.SECRET)
+            .map(Setting::key)
             .toList();
 
     private final FakeServer server = new FakeServer();
@@ -48,13 +55,18 @@ class AdapterTest {
 
     @Test
     void theDescriptorListsEverySettingAsTextWithNoDefault() throws Exception {
-        Document descriptor = DocumentBuilderFactory.newInstance()
-                .newDocumentBuilder()
-                .parse(new File("src/main/rar/META-INF/ra.xml"));
+        Document descriptor =
+                DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new File("target/descriptor/ra.xml"));
 
         assertThat(texts(descriptor, "config-property-name")).containsExactlyInAnyOrderElementsOf(PROPERTIES);
         assertThat(texts(descriptor, "config-property-type")).containsOnly("java.lang.String");
         assertThat(texts(descriptor, "config-property-value")).isEmpty();
+        assertThat(texts(descriptor, "config-property-confidential")).hasSameSizeAs(SECRETS);
+    }
+
+    @Test
+    void everySecretIsKeptFromWildFlysMonitors() {
+        assertThat(ProtectedSettings.NAMES).containsAll(SECRETS);
     }
 
     @Test

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.installer.pool.PoolFile;
-import io.bucketpool.internal.settings.Sizes;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
@@ -222,8 +221,9 @@ public final class AdoptionPlan {
      * @param most its present value
      */
     public void size(String maximum, int most, int least) {
-        int minBuckets = Sizes.minBucketsFor(most, least);
-        int open = Math.min(most, minBuckets * (int) PoolSettings.defaults().get(Setting.BUCKET_SIZE));
+        int bucket = PoolSettings.defaults().count(Setting.BUCKET_SIZE);
+        int minBuckets = (Math.min(least, most) + bucket - 1) / bucket;
+        int open = Math.min(most, minBuckets * bucket);
         if (open > least) {
             note("The minimum of " + least + " becomes " + open + ", in whole buckets.");
         }

@@ -1,12 +1,12 @@
 package io.bucketpool.installer.adoption;
 
+import io.bucketpool.Setting;
 import io.bucketpool.installer.pool.PoolFile;
 import io.bucketpool.installer.pool.TrialRunner;
 import io.bucketpool.internal.install.ProtectedSettings;
 import io.bucketpool.internal.install.TrialProtocol;
 import io.bucketpool.internal.install.TrialResult;
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +84,7 @@ public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original,
     private String describe(String name, Map<String, String> before) {
         if (ProtectedSettings.NAMES.contains(name)
                 || name.endsWith("Sql")
-                || !JdbcSettings.names().contains(name)) {
+                || Setting.named(name).isEmpty()) {
             return SafeText.value(name) + ", which is not shown";
         }
         return name + "=" + SafeText.value(pool.settings().getOrDefault(name, "the default")) + ", in place of "

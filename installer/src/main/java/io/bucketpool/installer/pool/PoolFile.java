@@ -1,6 +1,8 @@
 package io.bucketpool.installer.pool;
 
+import io.bucketpool.Setting;
 import io.bucketpool.internal.install.TrialProtocol;
+import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.NodeList;
@@ -85,7 +87,8 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
 
     /** Only the server knows the value of an expression, so the adapter checks those when it starts. */
     private static JdbcSettings check(Map<String, String> settings) {
-        List<String> expressions = JdbcSettings.names().stream()
+        List<String> expressions = Stream.of(Setting.values())
+                .map(Setting::key)
                 .filter(name -> settings.getOrDefault(name, "").contains("${"))
                 .toList();
         if (expressions.contains("poolName")) {
@@ -146,7 +149,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
     /** Without the sizes, the times and whatever else has no part in reaching the database. */
     public PoolFile connectionOnly() {
         Map<String, String> fixed = new TreeMap<>(settings);
-        fixed.keySet().retainAll(JdbcSettings.FIXED_NAMES);
+        fixed.keySet().removeIf(name -> !FixedSettings.isFixed(name));
         return new PoolFile(origin, poolName, jndiName, fixed);
     }
 

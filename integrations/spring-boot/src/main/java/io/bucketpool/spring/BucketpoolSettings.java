@@ -1,35 +1,35 @@
 package io.bucketpool.spring;
 
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.internal.settings.SettingNames;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import org.springframework.util.ClassUtils;
 
 /** Reads the properties that have Bucketpool's own names. */
 final class BucketpoolSettings {
-    private static final Set<String> FLAGS = Set.of("autoCommit", "readOnly", "transactional");
-
     private BucketpoolSettings() {}
 
     /** Adds to the settings, and leaves alone those that they have. */
     static void read(PropertySection section, Map<String, String> settings) {
-        for (String name : JdbcSettings.FIXED_NAMES) {
-            if (name.equals("driverProperties")) {
-                DriverProperties.addToSettings(settings, section.driverProperties(name));
+        for (Setting setting : Setting.values()) {
+            if (setting == Setting.DRIVER_PROPERTIES) {
+                DriverProperties.addToSettings(settings, section.driverProperties(setting.key()));
             } else {
-                Class<?> type = FLAGS.contains(name) ? Boolean.class : String.class;
-                section.get(name, type).ifPresent(given -> settings.putIfAbsent(name, given.toString()));
+                value(section, setting).ifPresent(given -> settings.putIfAbsent(setting.key(), given.toString()));
             }
         }
-        for (Setting setting : Setting.values()) {
-            Optional<?> value = setting.type() == long.class
-                    ? section.get(setting.key(), Duration.class).map(Duration::toMillis)
-                    : section.get(setting.key(), setting.type());
-            value.ifPresent(given -> settings.putIfAbsent(setting.key(), given.toString()));
+    }
+
+    private static Optional<?> value(PropertySection section, Setting setting) {
+        if (setting.kind() == SettingKind.DURATION) {
+            return section.get(setting.key(), Duration.class).map(Duration::toMillis);
         }
+        // Spring refuses a blank value for a primitive, and for a fixed setting that counts as none.
+        Class<?> type = setting.isLive() ? setting.type() : ClassUtils.resolvePrimitiveIfNecessary(setting.type());
+        return section.get(setting.key(), type);
     }
 
     /** For a section that has been read, and in which nothing else belongs. */
@@ -37,7 +37,7 @@ final class BucketpoolSettings {
         section.unread().stream().findFirst().ifPresent(unknown -> {
             throw new IllegalArgumentException(
                     section.path(unknown) + " is refused: there is no such setting; the nearest name is "
-                            + section.path(SettingNames.nearest(unknown, Set.copyOf(JdbcSettings.FIXED_NAMES))));
+                            + section.path(SettingNames.nearest(unknown)));
         });
     }
 }

@@ -2,12 +2,13 @@ package io.bucketpool.spring;
 
 import static java.util.stream.Collectors.joining;
 
+import io.bucketpool.Setting;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.util.Map;
 
 /** Gathers a driver's properties from several places. The first to give a name, in any spelling, keeps it. */
 final class DriverProperties {
-    private static final String SETTING = "driverProperties";
+    private static final String SETTING = Setting.DRIVER_PROPERTIES.key();
 
     private DriverProperties() {}
 

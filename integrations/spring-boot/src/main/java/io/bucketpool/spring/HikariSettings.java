@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -55,13 +54,17 @@ final class HikariSettings {
     private final Set<String> carried = new TreeSet<>();
     private final Set<String> ignored = new TreeSet<>();
 
-    /** Adds to the settings, and leaves alone those that they have. */
-    HikariSettings(PropertySection hikari, Map<String, String> settings) {
+    private HikariSettings(PropertySection hikari, Map<String, String> settings) {
         this.hikari = hikari;
         this.settings = settings;
     }
 
-    void carryOver() {
+    /** Adds to the settings, and leaves alone those that they have. */
+    static void read(PropertySection hikari, Map<String, String> settings) {
+        new HikariSettings(hikari, settings).carryOver();
+    }
+
+    private void carryOver() {
         REFUSED.forEach((name, instead) -> {
             if (hikari.has(name)) {
                 throw new IllegalArgumentException(
@@ -141,9 +144,9 @@ final class HikariSettings {
     }
 
     private int bucketSize() {
-        Map<String, String> given = new TreeMap<>(settings);
-        given.keySet().retainAll(Set.of(Setting.BUCKET_SIZE.key()));
-        return (Integer) PoolSettings.defaults().with(given).get(Setting.BUCKET_SIZE);
+        Setting size = Setting.BUCKET_SIZE;
+        return (Integer) size.parse(
+                settings.getOrDefault(size.key(), PoolSettings.defaults().text(size)));
     }
 
     private void carry(String name, String ours, Object value) {

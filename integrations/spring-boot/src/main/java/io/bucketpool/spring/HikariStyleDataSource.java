@@ -28,7 +28,7 @@ public final class HikariStyleDataSource extends BucketDataSource {
         super(settings -> {
             PropertySection section = new PropertySection(
                     List.of(new MapConfigurationPropertySource(given)), PlaceholdersResolver.NONE, PREFIX);
-            new HikariSettings(section, settings).carryOver();
+            HikariSettings.read(section, settings);
             HikariSettings.addUsualMaximum(settings);
         });
         this.given = given;

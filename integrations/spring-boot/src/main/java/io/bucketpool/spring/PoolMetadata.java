@@ -30,8 +30,7 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<BucketDataSource
     @Override
     public Integer getMin() {
         PoolSettings settings = getDataSource().pool().settings();
-        return Math.min(
-                getMax(), (Integer) settings.get(Setting.MIN_BUCKETS) * (Integer) settings.get(Setting.BUCKET_SIZE));
+        return Math.min(getMax(), settings.count(Setting.MIN_BUCKETS) * settings.count(Setting.BUCKET_SIZE));
     }
 
     /** None, so that the health check asks the driver. */

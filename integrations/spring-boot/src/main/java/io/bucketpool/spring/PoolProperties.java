@@ -23,7 +23,7 @@ final class PoolProperties {
     /** For the pool that Spring Boot makes, which has been given those of the base itself. */
     static Map<String, String> ofAutoConfigured(Environment environment, boolean hasHikari) {
         Map<String, String> settings = ours(new PropertySection(environment, SPRING_BASE + OURS));
-        new HikariSettings(new PropertySection(environment, SPRING_BASE + HIKARI), settings).carryOver();
+        HikariSettings.read(new PropertySection(environment, SPRING_BASE + HIKARI), settings);
         HikariSettings.addUsualMaximum(settings);
         // Spring Boot prefers HikariCP, so beside it these never had an effect.
         for (String other : hasHikari ? List.<String>of() : List.of(".tomcat", ".dbcp2", ".oracleucp")) {
@@ -49,10 +49,10 @@ final class PoolProperties {
             // Spring has bound the last to the pool. The others are for a DataSourceProperties with the same prefix.
             mixed.skip("bucketpool", "hikari", "type", "name", "generateUniqueName", "loginTimeout");
             BucketpoolSettings.read(mixed, settings);
-            new HikariSettings(mixed, settings).carryOver();
+            HikariSettings.read(mixed, settings);
         }
         if (!prefix.endsWith(HIKARI)) {
-            new HikariSettings(new PropertySection(environment, base + HIKARI), settings).carryOver();
+            HikariSettings.read(new PropertySection(environment, base + HIKARI), settings);
         }
         return settings;
     }

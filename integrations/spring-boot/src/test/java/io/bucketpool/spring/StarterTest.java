@@ -11,7 +11,6 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
@@ -368,7 +367,7 @@ class StarterTest {
                         .findAny()
                         .orElseThrow();
         assertThat((List<Object>) JSON.std.mapFrom(file).get("properties"))
-                .hasSameSizeAs(JdbcSettings.names())
+                .hasSameSizeAs(Setting.values())
                 .contains(Map.of(
                         "name",
                         OURS + "borrow-timeout-millis",

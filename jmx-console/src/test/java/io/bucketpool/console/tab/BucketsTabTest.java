@@ -210,7 +210,7 @@ class BucketsTabTest {
         }
 
         tab.awaitText("sql", "1 return needed a reset", "1 time: SET @tenant = ?");
-        for (Setting setting : Setting.values()) {
+        for (Setting setting : Setting.live()) {
             assertThat(OpenTab.onSwing(() ->
                             tab.all(Component.class).map(Component::getName).toList()))
                     .contains(setting.key());

@@ -35,7 +35,7 @@ public final class Capacity<C> implements Guarded {
 
     /** The ceiling under these settings, which need not be those in force. Any thread may ask. */
     public Ceiling ceiling(PoolSettings settings) {
-        int wanted = (Integer) settings.get(Setting.MAX_POOL_SIZE);
+        int wanted = settings.count(Setting.MAX_POOL_SIZE);
         int most = settings.effectiveMaxPoolSize();
         Setting limitedBy = Setting.MAX_POOL_SIZE;
         StringJoiner advice = new StringJoiner(", and ", "To reach " + wanted + ", raise ", ".").setEmptyValue("");

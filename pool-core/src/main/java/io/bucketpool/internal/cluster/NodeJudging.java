@@ -75,7 +75,7 @@ final class NodeJudging implements Guarded {
     /** Refuses to turn on a shared limit that no one server could keep. */
     @GuardedBy(HELD)
     void check(PoolSettings settings) {
-        int limit = (Integer) settings.get(Setting.SHARED_LIMIT);
+        int limit = settings.count(Setting.SHARED_LIMIT);
         if (limit > 0 && !needsOneKeeper && needsSeveralServers) {
             throw Refusal.of(Setting.SHARED_LIMIT.key(), limit, ONE_KEEPER);
         }

@@ -25,7 +25,6 @@ import java.lang.invoke.VarHandle;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
@@ -43,7 +42,6 @@ public final class Operations<C> implements Guarded {
     private final Buckets<C> buckets;
     private final Housekeeper<C> housekeeper;
     private final Tuning tuning;
-    private final Set<String> fixedSettings;
 
     Operations(Parts<C> parts, Housekeeper<C> housekeeper, Tuning tuning) {
         this.parts = parts;
@@ -51,7 +49,6 @@ public final class Operations<C> implements Guarded {
         this.buckets = parts.buckets;
         this.housekeeper = housekeeper;
         this.tuning = tuning;
-        this.fixedSettings = Set.copyOf(pool.connector.fixedSettings());
     }
 
     public PoolSettings preview(Map<String, String> changes) {
@@ -208,16 +205,16 @@ public final class Operations<C> implements Guarded {
 
     @GuardedBy(HELD)
     private PoolSettings checked(Map<String, String> changes) {
-        PoolSettings after = buckets.settings().values().with(changes, fixedSettings);
+        PoolSettings after = buckets.settings().values().with(changes);
         pool.reserved.check(after);
         parts.nodes.check(after);
         return after;
     }
 
     private void announceChanges(PoolSettings from, PoolSettings to) {
-        for (Setting setting : Setting.values()) {
-            String before = from.get(setting).toString();
-            String after = to.get(setting).toString();
+        for (Setting setting : Setting.live()) {
+            String before = from.text(setting);
+            String after = to.text(setting);
             if (!before.equals(after)) {
                 pool.events.publish(
                         PoolEvent.Kind.SETTING_CHANGED,

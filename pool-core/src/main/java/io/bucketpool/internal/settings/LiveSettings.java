@@ -1,6 +1,5 @@
 package io.bucketpool.internal.settings;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -10,9 +9,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Times;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * The settings in the engine's units, and the timeouts that follow from them. Times are in nanoseconds. Reading one
@@ -35,21 +32,19 @@ public final class LiveSettings {
     public final boolean waitsForReturns;
 
     private final PoolSettings values;
-    private final Map<Setting, Long> numbers = new EnumMap<>(Setting.class);
+    private final long borrowTimeoutMillis;
 
     public LiveSettings(PoolSettings values) {
         this.values = values;
-        for (Setting setting : Setting.values()) {
-            Object value = values.get(setting);
-            numbers.put(setting, value instanceof Number number ? number.longValue() : value.equals(true) ? 1L : 0L);
+        waitsForReturns = values.isOn(Setting.BORROW_TIMEOUT_MILLIS);
+        if (waitsForReturns) {
+            borrowTimeoutMillis = values.millis(Setting.BORROW_TIMEOUT_MILLIS);
+        } else {
+            borrowTimeoutMillis = values.isOn(Setting.CONNECT_TIMEOUT_MILLIS)
+                    ? values.millis(Setting.CONNECT_TIMEOUT_MILLIS)
+                    : PoolSettings.defaults().millis(Setting.BORROW_TIMEOUT_MILLIS);
         }
-        waitsForReturns = isOn(Setting.BORROW_TIMEOUT_MILLIS);
-        if (!waitsForReturns) {
-            long connect = number(Setting.CONNECT_TIMEOUT_MILLIS);
-            Object usual = PoolSettings.defaults().get(Setting.BORROW_TIMEOUT_MILLIS);
-            numbers.put(Setting.BORROW_TIMEOUT_MILLIS, connect == 0 ? (Long) usual : connect);
-        }
-        queryTimeoutSeconds = Times.seconds(Duration.ofMillis(number(Setting.QUERY_TIMEOUT_MILLIS)));
+        queryTimeoutSeconds = Times.seconds(Duration.ofMillis(values.millis(Setting.QUERY_TIMEOUT_MILLIS)));
         slowQuery = nanos(Setting.SLOW_QUERY_MILLIS);
     }
 
@@ -58,16 +53,17 @@ public final class LiveSettings {
     }
 
     public int count(Setting setting) {
-        return (int) number(setting);
+        return values.count(setting);
     }
 
     public long nanos(Setting setting) {
-        return MILLISECONDS.toNanos(number(setting));
+        return MILLISECONDS.toNanos(
+                setting == Setting.BORROW_TIMEOUT_MILLIS ? borrowTimeoutMillis : values.millis(setting));
     }
 
-    /** Whether a switch is true, or a time is not 0. */
+    /** Whether a switch is true, or a count or a time is not 0. */
     public boolean isOn(Setting setting) {
-        return number(setting) != 0;
+        return values.isOn(setting);
     }
 
     /** What the log should say of values that are allowed, but are not obeyed to the letter. */
@@ -75,9 +71,9 @@ public final class LiveSettings {
         List<String> warnings = new ArrayList<>();
         Setting lifetime = Setting.MAX_LIFETIME_MILLIS;
         if (isOn(lifetime) && nanos(lifetime) < SHORTEST_LIFE) {
-            warnings.add(
-                    lifetime.key() + "=" + number(lifetime) + " is too small, and would cause a storm of connects; "
-                            + NANOSECONDS.toMillis(SHORTEST_LIFE) + " ms is used instead");
+            warnings.add(lifetime.key() + "=" + values.millis(lifetime)
+                    + " is too small, and would cause a storm of connects; "
+                    + Times.words(NANOSECONDS.toMillis(SHORTEST_LIFE)) + " is used instead");
         }
         int typed = count(Setting.MAX_POOL_SIZE);
         if (values.effectiveMaxPoolSize() > typed && !isOn(Setting.CONNECTION_LIMIT)) {
@@ -85,7 +81,7 @@ public final class LiveSettings {
                     + ", in buckets of " + count(Setting.BUCKET_SIZE)
                     + "; for an exact ceiling, give no bucketSize, or set connectionLimit=" + typed);
         }
-        long timeout = number(Setting.QUERY_TIMEOUT_MILLIS);
+        long timeout = values.millis(Setting.QUERY_TIMEOUT_MILLIS);
         if (timeout != SECONDS.toMillis(queryTimeoutSeconds)) {
             warnings.add("queryTimeoutMillis=" + timeout + " acts as " + queryTimeoutSeconds
                     + " s, since drivers count in whole seconds");
@@ -118,9 +114,5 @@ public final class LiveSettings {
     /** When a reset is given up. A rollback can have real work to do, so it gets longer than a check. */
     public long resetTimeout() {
         return Math.max(checkTimeout(), connectTimeout());
-    }
-
-    private long number(Setting setting) {
-        return requireNonNull(numbers.get(setting));
     }
 }

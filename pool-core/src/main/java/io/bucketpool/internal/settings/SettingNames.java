@@ -5,34 +5,29 @@ import io.bucketpool.internal.text.SafeText;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Finds a setting by name, or says what was probably meant. It is never given a value, which could be a secret. */
 public final class SettingNames {
 
     private SettingNames() {}
 
-    public static Setting find(String name, Set<String> fixedSettings) {
-        for (Setting setting : Setting.values()) {
-            if (setting.key().equals(name)) {
-                return setting;
-            }
-        }
-        if (fixedSettings.contains(name)) {
+    public static Setting findLive(String name) {
+        Setting setting = Setting.named(name)
+                .orElseThrow(() -> new IllegalArgumentException(SafeText.value(name)
+                        + " is refused: there is no such setting; the nearest name is " + nearest(name)));
+        if (!setting.isLive()) {
             throw new IllegalArgumentException(name + " is refused: it is not a live setting");
         }
-        throw new IllegalArgumentException(SafeText.value(name)
-                + " is refused: there is no such setting; the nearest name is " + nearest(name, fixedSettings));
+        return setting;
     }
 
-    public static String nearest(String name, Set<String> fixedSettings) {
+    public static String nearest(String name) {
         String typed = essence(SafeText.value(name));
-        return Stream.concat(
-                        Arrays.stream(Setting.values()).map(Setting::key),
-                        fixedSettings.stream().sorted())
-                .min(Comparator.comparingInt(known -> distance(typed, essence(known))))
+        Comparator<String> byDistance = Comparator.comparingInt(known -> distance(typed, essence(known)));
+        return Arrays.stream(Setting.values())
+                .map(Setting::key)
+                .min(byDistance.thenComparing(known -> !essence(known).startsWith(typed)))
                 .orElseThrow();
     }
 

@@ -49,7 +49,7 @@ public final class Layout<C> {
         }
         this.rows = byNode.values().stream().map(NodeRow::new).toArray(NodeRow[]::new);
         this.lowest = rows.length == 0 || rows[0].node.isNamed() ? null : rows[0].buckets[0];
-        this.lendsWarm = settings.values().get(Setting.LENDING_ORDER).equals("warm");
+        this.lendsWarm = settings.values().text(Setting.LENDING_ORDER).equals("warm");
         this.tracesBorrows = settings.isOn(Setting.LEAK_THRESHOLD_MILLIS);
         this.lifetime = settings.isOn(Setting.MAX_LIFETIME_MILLIS)
                 ? (double) Math.max(LiveSettings.SHORTEST_LIFE, settings.nanos(Setting.MAX_LIFETIME_MILLIS))

@@ -26,7 +26,7 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
 
     /** How many {@link Control} connections the pool keeps. In a cluster, the primary's serves a shared limit too. */
     public int forControl(PoolSettings settings) {
-        return Math.max(cluster.nodes().size(), Math.min(1, (Integer) settings.get(Setting.SHARED_LIMIT)));
+        return Math.max(cluster.nodes().size(), Math.min(1, settings.count(Setting.SHARED_LIMIT)));
     }
 
     public int inAll(PoolSettings settings) {
@@ -35,7 +35,7 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
 
     /** Refuses a {@code sharedLimit} that cannot be kept, and a {@code connectionLimit} that would leave nothing to lend. */
     public void check(PoolSettings settings) {
-        int shared = (Integer) settings.get(Setting.SHARED_LIMIT);
+        int shared = settings.count(Setting.SHARED_LIMIT);
         if (shared > 0 && !hasLocks) {
             throw Refusal.of(
                     Setting.SHARED_LIMIT.key(), shared, "it needs the session locks of PostgreSQL, MariaDB or MySQL");
@@ -46,7 +46,7 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
                     shared,
                     "one server must keep the count, so with nodes it needs nodeRole=primary, or auto without readOnly");
         }
-        int limit = (Integer) settings.get(Setting.CONNECTION_LIMIT);
+        int limit = settings.count(Setting.CONNECTION_LIMIT);
         int kept = inAll(settings);
         if (limit != 0 && limit <= kept) {
             String uses = Stream.of(forRecovery + " for recovery", forControl(settings) + " for control")

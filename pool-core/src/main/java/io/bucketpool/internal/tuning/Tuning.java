@@ -12,7 +12,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,12 +90,9 @@ public final class Tuning {
         PoolSettings live = inForce.get();
         Map<String, String> changed = changed(live);
         // The count follows from the size and the maximum.
-        List<Entry> entries = Arrays.stream(Setting.values())
+        List<Entry> entries = Setting.live().stream()
                 .filter(setting -> setting != Setting.BUCKET_COUNT && changed.containsKey(setting.key()))
-                .map(setting -> new Entry(
-                        setting,
-                        live.get(setting).toString(),
-                        configured.get(setting).toString()))
+                .map(setting -> new Entry(setting, live.text(setting), configured.text(setting)))
                 .toList();
         try {
             // A file that cannot be read may be a later release's, or not ours at all.
@@ -168,8 +164,7 @@ public final class Tuning {
     private void restore(TuningFile source) throws IOException {
         List<Entry> stored = source.read();
         List<Entry> kept = stored.stream()
-                .filter(entry ->
-                        entry.replaced().equals(configured.get(entry.setting()).toString()))
+                .filter(entry -> entry.replaced().equals(configured.text(entry.setting())))
                 .toList();
         if (!fits(kept)) {
             kept = thoseThatFit(kept);

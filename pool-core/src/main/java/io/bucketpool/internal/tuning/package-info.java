@@ -1,4 +1,4 @@
-/** Keeps live changes over a restart. */
+/** What a pool keeps over a restart: its saved settings, and what it knows of its nodes. */
 @NullMarked
 package io.bucketpool.internal.tuning;
 

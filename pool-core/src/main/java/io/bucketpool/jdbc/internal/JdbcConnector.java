@@ -42,7 +42,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
@@ -294,11 +293,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     @Override
     public int reservedConnections() {
         return settings.isXa() ? 1 : 0;
-    }
-
-    @Override
-    public Set<String> fixedSettings() {
-        return Set.copyOf(JdbcSettings.FIXED_NAMES);
     }
 
     private <T> T connect(int node, Duration timeout, Call<DriverConnection, T, SQLException> setUp) throws Exception {

@@ -170,7 +170,7 @@ public final class JdbcPool implements AutoCloseable {
 
     /** What the latest connect reached. It never borrows, and waits only while a new pool opens its first bucket. */
     public Optional<DatabaseIdentity> identity() throws InterruptedException {
-        boolean opensAtStart = !pool.settings().get(Setting.MIN_BUCKETS).equals(0);
+        boolean opensAtStart = pool.settings().isOn(Setting.MIN_BUCKETS);
         return Optional.ofNullable(
                 connector.identity(opensAtStart ? startedAt + FIRST_CONNECT_NANOS - System.nanoTime() : 0));
     }

@@ -64,7 +64,7 @@ record ChangeReport(Set<String> typed, PoolSettings before, PoolSettings after, 
 
     /** A limit of 0 is none. */
     private static int height(PoolSettings settings, Setting limit) {
-        int value = (Integer) settings.get(limit);
+        int value = settings.count(limit);
         return value == 0 ? Integer.MAX_VALUE : value;
     }
 }

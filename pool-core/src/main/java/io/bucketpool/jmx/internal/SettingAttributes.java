@@ -14,9 +14,9 @@ import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.OpenType;
 import javax.management.openmbean.SimpleType;
 
-/** How each {@link Setting} appears over JMX. */
+/** How each live {@link Setting} appears over JMX. */
 final class SettingAttributes {
-    private static final List<Setting> SETTINGS = List.of(Setting.values());
+    private static final List<Setting> SETTINGS = Setting.live();
     private static final String[] KEYS = SETTINGS.stream().map(Setting::key).toArray(String[]::new);
 
     /** One item for each setting, under its key. JConsole shows a composite whole, but a map a row at a time. */
@@ -43,27 +43,26 @@ final class SettingAttributes {
     }
 
     static String name(Setting setting) {
-        return Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
+        return setting.capitalizedKey();
     }
 
     static Optional<Setting> byName(String attribute) {
         return SETTINGS.stream()
-                .filter(setting -> name(setting).equals(attribute))
+                .filter(setting -> setting.capitalizedKey().equals(attribute))
                 .findAny();
     }
 
     static Optional<Setting> byKey(String key) {
-        return SETTINGS.stream().filter(setting -> setting.key().equals(key)).findAny();
+        return Setting.named(key).filter(Setting::isLive);
     }
 
     static SimpleType<?> type(Setting setting) {
-        if (setting.type() == boolean.class) {
-            return SimpleType.BOOLEAN;
-        }
-        if (setting.type() == String.class) {
-            return SimpleType.STRING;
-        }
-        return setting.type() == int.class ? SimpleType.INTEGER : SimpleType.LONG;
+        return switch (setting.kind()) {
+            case COUNT -> SimpleType.INTEGER;
+            case DURATION -> SimpleType.LONG;
+            case SWITCH -> SimpleType.BOOLEAN;
+            case CHOICE, TEXT, FILE, SECRET -> SimpleType.STRING;
+        };
     }
 
     private static CompositeData compose(PoolSettings settings) {

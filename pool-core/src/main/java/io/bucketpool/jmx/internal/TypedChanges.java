@@ -1,6 +1,7 @@
 package io.bucketpool.jmx.internal;
 
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.LinkedHashMap;
@@ -22,6 +23,10 @@ final class TypedChanges {
     /** A word that is followed by {@code =} is the next name. A unit may stand apart from its number. */
     private static final Pattern VALUE =
             Pattern.compile("(?U)\\s*+([^\\s,;=]++(?:\\h++" + Times.UNIT + "(?![^\\s,;]))?)(?!\\s*=)");
+
+    /** Text may be a list, if there is no space in it. */
+    private static final Pattern TEXT =
+            Pattern.compile("(?U)\\s*+([^\\s,;=]++(?!\\s*=)(?:[,;][^\\s,;=]++(?!\\s*=))*+)");
 
     private final Matcher matcher;
     private final Map<String, String> changes = new LinkedHashMap<>();
@@ -67,8 +72,9 @@ final class TypedChanges {
             return false;
         }
         Setting setting = live.get();
+        Pattern form = setting.kind() == SettingKind.TEXT ? TEXT : VALUE;
         skip(NAME);
-        if (!assigned || !matcher.usePattern(VALUE).lookingAt()) {
+        if (!assigned || !matcher.usePattern(form).lookingAt()) {
             throw new IllegalArgumentException(
                     setting.key() + " is refused: it must be followed by = and " + setting.allowed());
         }
@@ -76,7 +82,7 @@ final class TypedChanges {
         putOnce(changes, setting, value);
         otherwise = setting.key() + "=" + SafeText.value(value)
                 + " is refused: what follows it is not name=value, and its value must be " + setting.allowed();
-        skip(VALUE);
+        skip(form);
         skip(SEPARATORS);
         return true;
     }

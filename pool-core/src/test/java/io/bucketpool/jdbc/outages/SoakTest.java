@@ -22,7 +22,6 @@ import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -171,10 +170,9 @@ class SoakTest {
     private static void assertWhole(JdbcPool jdbc, DatabaseServer server) throws SQLException {
         BucketPool<?> pool = jdbc.pool();
         int maximum = pool.configuredSettings().effectiveMaxPoolSize();
-        pool.configure(Arrays.stream(Setting.values())
+        pool.configure(Setting.live().stream()
                 .collect(Collectors.toMap(
-                        Setting::key,
-                        setting -> pool.configuredSettings().get(setting).toString())));
+                        Setting::key, setting -> pool.configuredSettings().text(setting))));
         set(pool, "connectionLimit", maximum, "borrowTimeoutMillis", 60_000);
         Pools.useFullCapacity(jdbc);
         set(pool, "borrowTimeoutMillis", BORROW_TIMEOUT.toMillis());

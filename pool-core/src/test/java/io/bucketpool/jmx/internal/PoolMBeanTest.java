@@ -8,7 +8,9 @@ import static org.awaitility.Awaitility.await;
 import io.bucketpool.Lease;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.testing.Changes;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
@@ -16,20 +18,33 @@ import javax.management.openmbean.CompositeData;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class PoolMBeanTest {
     @AutoClose
     private final PublishedPool orders = new PublishedPool("pool-mbean");
 
     /** This pool has no database to share a limit on. */
+    static Stream<Setting> changeable() {
+        return Setting.live().stream().filter(setting -> setting != Setting.SHARED_LIMIT);
+    }
+
+    @Test
+    void noFixedSettingCanBeWritten() {
+        assertThat(Setting.values())
+                .filteredOn(setting -> !setting.isLive())
+                .isNotEmpty()
+                .allSatisfy(setting -> assertThatThrownBy(
+                                () -> SERVER.setAttribute(orders.name, new Attribute(setting.capitalizedKey(), "x")))
+                        .isInstanceOf(AttributeNotFoundException.class));
+    }
+
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SHARED_LIMIT")
+    @MethodSource("changeable")
     void everyLiveSettingCanBeReadAndWritten(Setting setting) throws Exception {
-        String attribute =
-                Character.toUpperCase(setting.key().charAt(0)) + setting.key().substring(1);
+        String attribute = setting.capitalizedKey();
         Object before = orders.get(attribute);
-        Object after = otherThan(before);
+        Object after = Changes.otherThan(setting, before);
 
         SERVER.setAttribute(orders.name, new Attribute(attribute, after));
 
@@ -202,13 +217,6 @@ class PoolMBeanTest {
 
     private static AttributeList attributes(Attribute... attributes) {
         return new AttributeList(List.of(attributes));
-    }
-
-    private static Object otherThan(Object value) {
-        if (value instanceof Number number) {
-            return value instanceof Long ? (Object) (number.longValue() + 2) : (Object) (number.intValue() + 2);
-        }
-        return value instanceof Boolean on ? (Object) !on : "warm";
     }
 
     @Test

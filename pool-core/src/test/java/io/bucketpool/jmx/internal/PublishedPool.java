@@ -79,11 +79,6 @@ final class PublishedPool implements AutoCloseable {
             public void close(Object connection) {
                 openConnections.decrementAndGet();
             }
-
-            @Override
-            public Set<String> fixedSettings() {
-                return Set.of("url", "password");
-            }
         });
     }
 

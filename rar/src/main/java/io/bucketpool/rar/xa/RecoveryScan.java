@@ -90,7 +90,7 @@ final class RecoveryScan {
         try (UnpooledConnection<PhysicalConnection> unpooled = pool.connectUnpooled(node)) {
             PhysicalConnection connection = unpooled.connection();
             // One thread recovers for the whole server, and a silent database must not keep it.
-            long timeout = (Long) pool.pool().settings().get(Setting.BORROW_TIMEOUT_MILLIS);
+            long timeout = pool.pool().settings().millis(Setting.BORROW_TIMEOUT_MILLIS);
             connection.link().limitSilence(Duration.ofMillis(Math.max(timeout, 10_000)));
             connection.connection().setAutoCommit(true);
             // This comes first, or a promotion in between would vouch for a replica's list.

@@ -5,56 +5,28 @@ import static java.util.Objects.requireNonNullElse;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.PoolNames;
-import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting of one JDBC pool, checked as far as that is possible without its driver. */
 public final class JdbcSettings {
-    /** The settings that cannot change while the pool runs. */
-    public static final List<String> FIXED_NAMES = List.of(
-            "poolName",
-            "url",
-            "nodes",
-            "nodeRole",
-            "user",
-            "password",
-            "passwordFile",
-            "credentialReference",
-            "passwordSupplier",
-            "driverPath",
-            "driverModule",
-            "driverClass",
-            "xaDataSourceClass",
-            "driverProperties",
-            "autoCommit",
-            "transactionIsolation",
-            "readOnly",
-            "schema",
-            "connectSql",
-            "returnSql",
-            "sessionReset",
-            "validationSql",
-            "transactional",
-            "tuningFile",
-            "sharedLimitName");
+    private static final Map<String, Integer> ISOLATION = Map.of(
+            "READ_UNCOMMITTED", Connection.TRANSACTION_READ_UNCOMMITTED,
+            "READ_COMMITTED", Connection.TRANSACTION_READ_COMMITTED,
+            "REPEATABLE_READ", Connection.TRANSACTION_REPEATABLE_READ,
+            "SERIALIZABLE", Connection.TRANSACTION_SERIALIZABLE);
 
     /** Where connections come from. */
     public record Source(
@@ -102,49 +74,40 @@ public final class JdbcSettings {
             @Nullable String validationSql,
             SessionReset sessionReset) {}
 
+    private final PoolSettings live;
+    private final FixedSettings fixed;
     private final String poolName;
-    private final String sharedLimitName;
     private final Source source;
     private final Cluster cluster;
     private final Login login;
-    private final @Nullable Path tuningFile;
     private final Defaults defaults;
-    private final boolean transactional;
-    private final PoolSettings live;
 
     private JdbcSettings(Map<String, String> given, @Nullable Supplier<?> passwordSupplier) {
-        Map<String, String> rest = new LinkedHashMap<>(given);
-        rest.keySet().removeAll(FIXED_NAMES);
         // First, so that a mistyped "url" is reported as a typo and not as missing.
-        live = PoolSettings.defaults().with(rest, Set.copyOf(FIXED_NAMES));
-        poolName = PoolNames.check(required(given, "poolName"));
-        sharedLimitName = requireNonNullElse(text(given, "sharedLimitName"), poolName);
-        Map<String, String> properties = driverProperties(given.getOrDefault("driverProperties", ""));
-        tuningFile = path(given, "tuningFile");
-        login = login(given, passwordSupplier, properties.remove("user"), properties.remove("password"));
+        live = PoolSettings.defaults().with(FixedSettings.others(given));
+        fixed = new FixedSettings(given);
+        poolName = PoolNames.check(fixed.required(Setting.POOL_NAME));
+        Map<String, String> properties =
+                driverProperties(requireNonNullElse(fixed.text(Setting.DRIVER_PROPERTIES), ""));
+        login = login(fixed, passwordSupplier, properties.remove("user"), properties.remove("password"));
         source = new Source(
-                required(given, "url"),
-                path(given, "driverPath"),
-                text(given, "driverModule"),
-                text(given, "driverClass"),
-                text(given, "xaDataSourceClass"),
+                fixed.required(Setting.URL),
+                fixed.file(Setting.DRIVER_PATH),
+                fixed.text(Setting.DRIVER_MODULE),
+                fixed.text(Setting.DRIVER_CLASS),
+                fixed.text(Setting.XA_DATA_SOURCE_CLASS),
                 Collections.unmodifiableMap(properties));
-        cluster = NodeList.parse(
-                text(given, "nodes"),
-                text(given, "nodeRole"),
-                Boolean.TRUE.equals(flag(given, "readOnly")),
-                source.url());
+        cluster = NodeList.parse(fixed);
         defaults = new Defaults(
-                flag(given, "autoCommit"),
-                isolation(text(given, "transactionIsolation")),
-                flag(given, "readOnly"),
-                text(given, "schema"),
-                text(given, "connectSql"),
-                text(given, "returnSql"),
-                text(given, "validationSql"),
-                SessionReset.parse(text(given, "sessionReset")));
-        transactional = !Boolean.FALSE.equals(flag(given, "transactional"));
-        if (isXa() && !transactional) {
+                fixed.onOff(Setting.AUTO_COMMIT),
+                isolation(fixed.text(Setting.TRANSACTION_ISOLATION)),
+                fixed.onOff(Setting.READ_ONLY),
+                fixed.text(Setting.SCHEMA),
+                fixed.text(Setting.CONNECT_SQL),
+                fixed.text(Setting.RETURN_SQL),
+                fixed.text(Setting.VALIDATION_SQL),
+                fixed.choice(Setting.SESSION_RESET, SessionReset.class));
+        if (isXa() && Boolean.FALSE.equals(fixed.onOff(Setting.TRANSACTIONAL))) {
             throw new IllegalArgumentException(
                     "xaDataSourceClass and transactional=false are refused together: XA is only for transactions");
         }
@@ -170,19 +133,12 @@ public final class JdbcSettings {
         return new JdbcSettings(given, passwordSupplier);
     }
 
-    /** The name of every setting: the fixed ones, then the live ones. */
-    public static List<String> names() {
-        return Stream.concat(
-                        FIXED_NAMES.stream(), Arrays.stream(Setting.values()).map(Setting::key))
-                .toList();
-    }
-
     public String poolName() {
         return poolName;
     }
 
     public String sharedLimitName() {
-        return sharedLimitName;
+        return requireNonNullElse(fixed.text(Setting.SHARED_LIMIT_NAME), poolName);
     }
 
     public boolean isXa() {
@@ -203,7 +159,7 @@ public final class JdbcSettings {
 
     /** The one that was given, or else one of the pool's name in the server's data folder. */
     public Optional<Path> tuningFile(ApplicationServer server) {
-        return Optional.ofNullable(tuningFile)
+        return Optional.ofNullable(fixed.file(Setting.TUNING_FILE))
                 .or(() -> server.dataFolder()
                         .map(data -> data.resolve("bucketpool").resolve(PoolNames.asFile(poolName))));
     }
@@ -216,18 +172,12 @@ public final class JdbcSettings {
         return live;
     }
 
+    public FixedSettings fixed() {
+        return fixed;
+    }
+
     public Secrets newSecrets() {
         return new Secrets(source.url(), source.driverProperties(), login.password());
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof JdbcSettings settings && parts().equals(settings.parts());
-    }
-
-    @Override
-    public int hashCode() {
-        return parts().hashCode();
     }
 
     @Override
@@ -235,33 +185,18 @@ public final class JdbcSettings {
         return "poolName=" + SafeText.value(poolName) + ", " + newSecrets().scrub(source.toString()) + ", " + live;
     }
 
-    private List<Object> parts() {
-        return List.of(
-                poolName,
-                sharedLimitName,
-                source,
-                cluster,
-                login,
-                defaults,
-                transactional,
-                live,
-                Optional.ofNullable(tuningFile));
-    }
-
     private static Login login(
-            Map<String, String> given,
+            FixedSettings fixed,
             @Nullable Supplier<?> supplier,
             @Nullable String driverUser,
             @Nullable String driverPassword) {
-        String user = Optional.ofNullable(text(given, "user")).orElse(driverUser);
-        // Not stripped: a space may be part of a password.
-        String password = given.getOrDefault("password", "");
+        String user = Optional.ofNullable(fixed.text(Setting.USER)).orElse(driverUser);
         Login login = new Login(
                 user,
-                password.isEmpty() ? null : password,
-                path(given, "passwordFile"),
-                text(given, "credentialReference"),
-                supplier == null ? text(given, "passwordSupplier") : supplier);
+                fixed.text(Setting.PASSWORD),
+                fixed.file(Setting.PASSWORD_FILE),
+                fixed.text(Setting.CREDENTIAL_REFERENCE),
+                supplier == null ? fixed.text(Setting.PASSWORD_SUPPLIER) : supplier);
         return login.hasPassword() ? login : new Login(user, driverPassword, null, null, null);
     }
 
@@ -286,50 +221,7 @@ public final class JdbcSettings {
         return properties;
     }
 
-    private static @Nullable Integer isolation(@Nullable String text) {
-        if (text == null) {
-            return null;
-        }
-        return switch (text.toUpperCase(Locale.ROOT).replaceAll("[- ]+", "_").replaceFirst("^TRANSACTION_", "")) {
-            case "READ_UNCOMMITTED", "1" -> Connection.TRANSACTION_READ_UNCOMMITTED;
-            case "READ_COMMITTED", "2" -> Connection.TRANSACTION_READ_COMMITTED;
-            case "REPEATABLE_READ", "4" -> Connection.TRANSACTION_REPEATABLE_READ;
-            case "SERIALIZABLE", "8" -> Connection.TRANSACTION_SERIALIZABLE;
-            default ->
-                throw Refusal.of(
-                        "transactionIsolation",
-                        text,
-                        "it must be READ_UNCOMMITTED, READ_COMMITTED, REPEATABLE_READ or SERIALIZABLE");
-        };
-    }
-
-    private static @Nullable Boolean flag(Map<String, String> given, String name) {
-        String text = text(given, name);
-        if (text != null && !text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
-            throw Refusal.of(name, text, "it must be true or false");
-        }
-        return text == null ? null : Boolean.valueOf(text);
-    }
-
-    private static @Nullable Path path(Map<String, String> given, String name) {
-        String text = text(given, name);
-        try {
-            return text == null ? null : Path.of(text).toAbsolutePath();
-        } catch (InvalidPathException e) {
-            throw Refusal.of(name, e.getInput(), "it must be a path (" + e.getReason() + ")");
-        }
-    }
-
-    private static String required(Map<String, String> given, String name) {
-        String text = text(given, name);
-        if (text == null) {
-            throw new IllegalArgumentException(name + " is required");
-        }
-        return text;
-    }
-
-    private static @Nullable String text(Map<String, String> given, String name) {
-        String text = Objects.toString(given.get(name), "").strip();
-        return text.isEmpty() ? null : text;
+    private static @Nullable Integer isolation(@Nullable String level) {
+        return level == null ? null : ISOLATION.get(level);
     }
 }

@@ -2,13 +2,13 @@ package io.bucketpool.jdbc.internal.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bucketpool.Setting;
 import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the settings {@code nodes} and {@code nodeRole}. */
 public final class NodeList {
@@ -28,15 +28,17 @@ public final class NodeList {
         return NAME.matcher(text).matches();
     }
 
-    static Cluster parse(@Nullable String nodes, @Nullable String role, boolean readOnly, String url) {
-        Cluster.Wanted wanted = role == null ? Cluster.Wanted.AUTO : wanted(role);
+    static Cluster parse(FixedSettings fixed) {
+        String url = fixed.required(Setting.URL);
+        String role = fixed.required(Setting.NODE_ROLE);
+        Cluster.Wanted wanted = fixed.choice(Setting.NODE_ROLE, Cluster.Wanted.class);
         boolean needsRoles = wanted == Cluster.Wanted.PRIMARY || wanted == Cluster.Wanted.REPLICA;
-        List<String> names = names(requireNonNullElse(nodes, ""));
+        List<String> names = names(requireNonNullElse(fixed.text(Setting.NODES), ""));
         if (names.isEmpty() && url.contains(PLACEHOLDER)) {
             throw new IllegalArgumentException("nodes is required, since url has " + PLACEHOLDER);
         }
         if (names.isEmpty() && needsRoles) {
-            throw Refusal.of("nodeRole", String.valueOf(role), "it chooses among nodes, which is not set");
+            throw Refusal.of("nodeRole", role, "it chooses among nodes, which is not set");
         }
         if (!names.isEmpty() && !url.contains(PLACEHOLDER)) {
             throw new IllegalArgumentException("nodes is refused: url must have " + PLACEHOLDER
@@ -47,10 +49,9 @@ public final class NodeList {
                     "nodes is refused: url has targetServerType, which hides nodes from the pool; use nodeRole");
         }
         if (needsRoles && !Dialects.ofUrl(url).knowsRoles()) {
-            throw Refusal.of(
-                    "nodeRole", String.valueOf(role), "only PostgreSQL, MariaDB and MySQL can be asked for their role");
+            throw Refusal.of("nodeRole", role, "only PostgreSQL, MariaDB and MySQL can be asked for their role");
         }
-        return new Cluster(names, wanted, readOnly);
+        return new Cluster(names, wanted, Boolean.TRUE.equals(fixed.onOff(Setting.READ_ONLY)));
     }
 
     private static List<String> names(String text) {
@@ -72,12 +73,5 @@ public final class NodeList {
             }
         }
         return names;
-    }
-
-    private static Cluster.Wanted wanted(String role) {
-        return Arrays.stream(Cluster.Wanted.values())
-                .filter(known -> known.name().equalsIgnoreCase(role))
-                .findAny()
-                .orElseThrow(() -> Refusal.of("nodeRole", role, "it must be auto, primary, replica or any"));
     }
 }
