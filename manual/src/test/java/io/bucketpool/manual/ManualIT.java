@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.bucketpool.PoolSettings;
+import io.bucketpool.Setting;
 import io.bucketpool.console.cli.Parser;
 import io.bucketpool.manual.Page.Example;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,6 +35,8 @@ class ManualIT {
     private static final String OTHER_TOOLS =
             "(asadmin|jboss-cli\\.sh|ssh|curl|jcmd|jfr|java -javaagent:\\S+|java -jar payara-micro\\.jar) .*";
     private static final String CONSOLE = "(console|java -jar bucketpool-console\\.jar) (.*)";
+    private static final Pattern NAME_OR_PAIR = Pattern.compile("[a-z]+[A-Z]\\w*(=.*)?");
+    private static final List<String> OTHER_NAMES = List.of("enforcedPlatform");
 
     private static Project project;
     private static Release release;
@@ -75,7 +79,7 @@ class ManualIT {
             case "yaml" -> Applications.runSpring(code, load(new YamlPropertySourceLoader(), code));
             case "xml" -> checkXml(code);
             case "sh" -> {
-                for (String line : code.lines().toList()) {
+                for (String line : code.lines().map(String::strip).toList()) {
                     checkCommand(line);
                 }
             }
@@ -92,6 +96,23 @@ class ManualIT {
         for (String code : page.inlineCode().toList()) {
             if (code.matches("(console |mvn |demo/run|\\./).*")) {
                 checkCommand(code);
+            }
+        }
+    }
+
+    /** A name that is no setting may be a method's, a driver's or another pool's, which the code then knows too. */
+    @ParameterizedTest
+    @MethodSource("guides")
+    void everySettingInASentenceExistsAndTakesItsValue(Page page) {
+        for (String code :
+                page.inlineCode().filter(NAME_OR_PAIR.asMatchPredicate()).toList()) {
+            String[] pair = code.split("=", 2);
+            Optional<Setting> setting = Setting.named(pair[0]);
+            assertThat(setting.isPresent() || OTHER_NAMES.contains(pair[0]) || project.mentions(".java", pair[0]))
+                    .as("%s is known", code)
+                    .isTrue();
+            if (setting.isPresent() && pair.length == 2) {
+                setting.get().parse(pair[1]);
             }
         }
     }
@@ -113,11 +134,16 @@ class ManualIT {
     @Test
     void everyClassThatContributingNamesExists() {
         assertThat(Page.of(Project.ROOT.resolve("CONTRIBUTING.md")).inlineCode())
-                .filteredOn(code -> code.matches("[A-Z][a-z]\\w*(\\.[a-z]\\w*)?"))
+                .filteredOn(code -> code.matches("[A-Z][a-z]\\w*(\\.\\w+)?"))
                 .isNotEmpty()
-                .allSatisfy(code -> assertThat(project.textOf(code.split("\\.")[0] + ".java"))
-                        .as(code)
-                        .contains(code.split("\\.")));
+                .filteredOn(code -> !exists(code.split("\\.")))
+                .as("names that the code lacks")
+                .isEmpty();
+    }
+
+    /** A class, or a class and its member. */
+    private static boolean exists(String[] names) {
+        return project.mentions("/" + names[0] + ".java", names[names.length - 1]);
     }
 
     private static void follow(Page page, String link) {
@@ -134,7 +160,7 @@ class ManualIT {
     private static void checkCommand(String line) throws Exception {
         String command = line.replaceFirst(" +#.*", "")
                 .replaceFirst("^(export )?(JBOSS|PAYARA)_HOME=\\S+ ?", "")
-                .replaceFirst("^alias console='(.*)'$", "$1 status");
+                .replaceFirst("^console\\(\\) \\{ (.*) \"\\$@\"; }$", "$1 status");
         if (command.matches(CONSOLE)) {
             checkConsole(List.of(command.replaceFirst(CONSOLE, "$2")
                     .replaceFirst(" > .*", "")
@@ -147,19 +173,24 @@ class ManualIT {
                     command,
                     new SystemEnvironmentPropertySource("manual-systemEnvironment", Map.of(variable[0], variable[1])));
         } else if (command.startsWith("demo/run")) {
-            Release.flags(command)
-                    .forEach(flag -> assertThat(project.textOf("Demo.java")).contains('"' + flag + '"'));
+            assertThat(Release.flags(command)).allMatch(flag -> project.mentions("/Demo.java", '"' + flag + '"'));
         } else if (command.startsWith("mvn ")) {
-            Pattern.compile(" -P([\\w-]+)")
-                    .matcher(command)
-                    .results()
-                    .forEach(profile -> assertThat(
-                                    project.textOf("pom.xml").contains("<id>" + profile.group(1) + "</id>"))
-                            .as("the profile of: %s", command)
-                            .isTrue());
+            checkMaven(command);
         } else if (!command.isEmpty() && !command.matches(OTHER_TOOLS)) {
             fail("No check knows this command: " + line);
         }
+    }
+
+    private static void checkMaven(String command) {
+        assertThat(found(" -P(\\S+)", command)).allMatch(id -> project.mentions("pom.xml", "<id>" + id + "</id>"));
+        assertThat(found(" -Dgroups=(\\w+)", command))
+                .allMatch(tag -> project.mentions(".java", "@Tag(\"" + tag + "\")"));
+        assertThat(found(" -Dtest=(\\w+)", command))
+                .allMatch(test -> project.mentions(test + ".java", "class " + test));
+    }
+
+    private static Stream<String> found(String pattern, String text) {
+        return Pattern.compile(pattern).matcher(text).results().map(result -> result.group(1));
     }
 
     private static void checkConsole(List<String> arguments) {
@@ -178,10 +209,12 @@ class ManualIT {
             Applications.runResource(xml);
         } else if (xml.startsWith("<dependency>")) {
             assertThat(xml).contains(">io.bucketpool<", ">" + Project.VERSION + "<");
-            assertThat(project.textOf("pom.xml"))
-                    .contains(xml.replaceAll("(?s).*(<artifactId>.*</artifactId>).*", "$1"));
+            assertThat(found("(<artifactId>.*</artifactId>)", xml))
+                    .isNotEmpty()
+                    .allMatch(artifact -> project.mentions("/pom.xml", artifact));
         } else {
-            assertThat(project.textOf("provisioned-pom.xml"))
+            assertThat(Project.ROOT.resolve("arquillian-tests/src/test/resources/provisioned-pom.xml"))
+                    .content()
                     .as("the project that the tests provision")
                     .containsIgnoringWhitespaces(xml);
         }

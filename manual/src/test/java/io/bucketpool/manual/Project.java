@@ -1,7 +1,5 @@
 package io.bucketpool.manual;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -10,6 +8,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The source tree, without what the build writes. */
 record Project(List<Path> files) {
@@ -35,11 +34,13 @@ record Project(List<Path> files) {
         return new Project(files);
     }
 
-    /** Of all files of this name together. It is empty if there is none. */
-    String textOf(String fileName) {
+    /** Whether a file whose path has this ending holds the text, other than as part of a longer word. */
+    boolean mentions(String ending, String text) {
+        Pattern whole = Pattern.compile("(?<!\\w)" + Pattern.quote(text) + "(?!\\w)");
         return files.stream()
-                .filter(file -> file.endsWith(fileName))
+                .filter(file -> file.toString().endsWith(ending))
                 .map(file -> Page.of(file).text())
-                .collect(joining());
+                .anyMatch(content ->
+                        content.contains(text) && whole.matcher(content).find());
     }
 }

@@ -4,7 +4,6 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine;
 
 /** Lets the manual's tests reach the console's parser, which is private to this package. */
 public final class Parser {
@@ -12,10 +11,8 @@ public final class Parser {
 
     /** Throws if the console would refuse these arguments. It runs nothing, and connects to nothing. */
     public static void parse(List<String> arguments) {
-        try (Target target = new Target(new Passwords(Map.of()))) {
-            new CommandLine(new Console(target, new PrintWriter(Writer.nullWriter())))
-                    .addSubcommand(new JConsoleCommand(target))
-                    .parseArgs(arguments.toArray(String[]::new));
+        try (ChosenServers servers = new ChosenServers(new Passwords(Map.of()))) {
+            Commands.parser(servers, new PrintWriter(Writer.nullWriter())).parseArgs(arguments.toArray(String[]::new));
         }
     }
 }
