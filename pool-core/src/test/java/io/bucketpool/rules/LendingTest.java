@@ -190,7 +190,7 @@ class LendingTest extends SimulatedPool {
         assertThatThrownBy(pool::borrow)
                 .isInstanceOfSatisfying(
                         BorrowException.class, e -> assertThat(e.isTimeout()).isTrue())
-                .hasMessageContainingAll("test", "30000 ms", "every connection is in use", "2 of 2 in use", "main");
+                .hasMessageContainingAll("test", "within 30 s", "every connection is in use", "2 of 2 in use", "main");
         assertThat(time.parks - parksBefore).isEqualTo(1);
         assertThat(pool.snapshot().waiting()).isZero();
         assertThat(pool.statistics().timeouts()).isEqualTo(1);

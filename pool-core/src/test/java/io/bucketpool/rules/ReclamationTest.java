@@ -58,7 +58,7 @@ class ReclamationTest extends SimulatedPool {
         startTheExample("autoPromote=false reclaimWindowPercent=100");
 
         assertThat(activeIds()).hasSize(6);
-        assertThat(pool.snapshot().buckets().get(5).verdict()).contains("peak use of 41");
+        assertThat(pool.snapshot().buckets().get(5).verdict()).contains("the peak of 41 in the last 1 min");
     }
 
     @ParameterizedTest

@@ -138,7 +138,7 @@ public final class Buckets<C> implements Guarded {
     @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public long borrows() {
-        return nodes.stream().mapToLong(node -> node.usage.borrows()).sum();
+        return nodes.stream().mapToLong(node -> node.borrows).sum();
     }
 
     /** Every borrow so far, served or timed out. */
@@ -158,7 +158,7 @@ public final class Buckets<C> implements Guarded {
     @GuardedBy(HELD)
     public void observe(long now) {
         for (PoolNode node : nodes) {
-            node.usage.observe(activeOn(node), on(node, reclaimed), now);
+            Usage.observe(node, activeOn(node), on(node, reclaimed), now);
         }
     }
 
@@ -276,7 +276,7 @@ public final class Buckets<C> implements Guarded {
             for (ListIterator<BucketSlot<C>> slots = bucket.slots.listIterator(); slots.hasNext(); ) {
                 BucketSlot<C> slot = slots.next();
                 if (slot.finished) {
-                    bucket.node.usage.credit(bucket, slot, now);
+                    Usage.credit(bucket, slot, now);
                     slots.set(new BucketSlot<>(slot.node));
                     changed = true;
                 }

@@ -6,7 +6,13 @@ import io.bucketpool.internal.slot.Node;
 /** A node with the rounds' own notes on it, which borrowers never read. It starts as the one node of a plain pool stays. */
 public class PoolNode implements Guarded {
     public final Node node;
-    public final Usage usage = new Usage();
+
+    /** Its connections in use, as {@code Usage} works them out. */
+    @GuardedBy(HELD)
+    public final Peak peak = new Peak();
+
+    @GuardedBy(HELD)
+    public long borrows;
 
     /** Whether it may have active buckets. */
     @GuardedBy(HELD)

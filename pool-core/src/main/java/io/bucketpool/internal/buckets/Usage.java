@@ -11,17 +11,13 @@ import java.util.List;
  * reveals a peak that came and went unseen: buckets lend in order, so if one lent at all, every connection below it
  * was in use at that moment. There must be a look before slots change bucket, or buckets change order.
  */
-public final class Usage implements Guarded {
+final class Usage implements Guarded {
     private static final long NOT_LENT = -1;
 
-    @GuardedBy(HELD)
-    private final Peak peak = new Peak();
+    private Usage() {}
 
     @GuardedBy(HELD)
-    private long borrows;
-
-    @GuardedBy(HELD)
-    <C> void observe(List<Bucket<C>> active, List<Bucket<C>> reclaimed, long now) {
+    static <C> void observe(PoolNode node, List<Bucket<C>> active, List<Bucket<C>> reclaimed, long now) {
         int inUseAbove = 0;
         for (Bucket<C> bucket : reclaimed) {
             credit(bucket, now);
@@ -36,23 +32,23 @@ public final class Usage implements Guarded {
             openBelow -= bucket.open();
             long lastLent = credit(bucket, now);
             if (lastLent != NOT_LENT) {
-                peak.record(openBelow + 1 + inUseAbove, lastLent);
+                node.peak.record(openBelow + 1 + inUseAbove, lastLent);
             }
             inUseAbove += bucket.inUse();
         }
-        peak.record(inUseAbove, now);
+        node.peak.record(inUseAbove, now);
     }
 
     /** Counts a slot's new leases toward its bucket. Returns when the last of them ended, or began if it has not. */
     @GuardedBy(HELD)
-    <C> long credit(Bucket<C> bucket, BucketSlot<C> slot, long now) {
+    static <C> long credit(Bucket<C> bucket, BucketSlot<C> slot, long now) {
         long word = slot.word();
         boolean busy = SlotWord.isBusy(word);
         // Can be -1, if the last look caught a lease that was then put back.
         long leases = SlotWord.leaseNumber(word) - slot.leasesCounted;
         slot.leasesCounted += leases;
         bucket.borrows += leases;
-        borrows += leases;
+        bucket.node.borrows += leases;
         if (busy || slot.seenBusy || leases > 0) {
             bucket.lastUsed = Math.max(bucket.lastUsed, busy ? now : slot.returnedAt);
         }
@@ -64,17 +60,7 @@ public final class Usage implements Guarded {
     }
 
     @GuardedBy(HELD)
-    public int peakAfter(long time) {
-        return peak.after(time);
-    }
-
-    @GuardedBy(HELD)
-    public long borrows() {
-        return borrows;
-    }
-
-    @GuardedBy(HELD)
-    private <C> long credit(Bucket<C> bucket, long now) {
+    private static <C> long credit(Bucket<C> bucket, long now) {
         long lastLent = NOT_LENT;
         for (BucketSlot<C> slot : bucket.slots) {
             lastLent = Math.max(lastLent, credit(bucket, slot, now));

@@ -113,7 +113,7 @@ final class ClusterNode implements Guarded {
                 watch.report.history().text(),
                 state == State.SERVING || state == State.STANDBY ? judgement.lagMillis() : -1,
                 judgement.reason(),
-                pooled.usage.borrows(),
+                pooled.borrows,
                 gate.lastError);
     }
 }

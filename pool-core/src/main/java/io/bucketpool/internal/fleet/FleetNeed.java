@@ -148,6 +148,6 @@ public final class FleetNeed implements Guarded {
 
     @GuardedBy(HELD)
     private int peakAfter(WatchedNode node, long time) {
-        return Math.max(demand.after(time), node.usage.peakAfter(time));
+        return Math.max(demand.after(time), node.peak.after(time));
     }
 }

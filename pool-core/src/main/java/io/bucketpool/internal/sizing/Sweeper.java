@@ -119,7 +119,7 @@ public final class Sweeper<C> implements Guarded {
     /** Those who wait count as use, or a bucket could be reclaimed while it connects for them. */
     @GuardedBy(HELD)
     int peak(PoolNode node, long now) {
-        int used = node.usage.peakAfter(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
+        int used = node.peak.after(now - Math.max(1, buckets.settings().nanos(RECLAIM_DELAY_MILLIS)));
         return Math.max(used, buckets.inUseOn(node) + dispatcher.waiting());
     }
 
