@@ -1,6 +1,9 @@
+import org.jspecify.annotations.NullMarked;
+
 /** A connection pool that grows and shrinks a bucket at a time, with JDBC and MBeans on top. */
 // HdrHistogram has no descriptor, and the integrations are built after this one.
 @SuppressWarnings({"requires-automatic", "module"})
+@NullMarked
 module io.bucketpool {
     requires HdrHistogram;
     requires java.management;

@@ -96,16 +96,6 @@ public final class BucketPool<C> implements AutoCloseable {
         return engine.tuning.configured;
     }
 
-    /** The values in force that are not as configured, by name. */
-    public Map<String, String> changedSettings() {
-        return engine.tuning.changed(settings());
-    }
-
-    /** The values that the next start will use in place of the configured ones, by name. */
-    public Map<String, String> savedSettings() {
-        return engine.tuning.saved();
-    }
-
     /** Why the tuning file is not used, or an empty string. */
     public String tuningProblem() {
         return engine.tuning.problem();
@@ -134,11 +124,6 @@ public final class BucketPool<C> implements AutoCloseable {
         return engine.operations.configure(changes);
     }
 
-    /** Returns or throws what {@link #configure} would, and changes nothing. */
-    public PoolSettings preview(Map<String, String> changes) {
-        return engine.operations.preview(changes);
-    }
-
     /** Runs one ordinary sweep now, and says what it did. */
     public String sweep() {
         return engine.operations.sweep();
@@ -155,11 +140,6 @@ public final class BucketPool<C> implements AutoCloseable {
     /** Replaces idle connections now, and busy ones on return. */
     public void flush() {
         engine.operations.flush("");
-    }
-
-    /** As {@link #flush()}, with the reason in the event and the log. */
-    public void flush(String reason) {
-        engine.operations.flush(reason);
     }
 
     /** Stops lending and connecting. New borrows wait out their timeout, and present work goes on. */
@@ -237,15 +217,6 @@ public final class BucketPool<C> implements AutoCloseable {
         engine.operations.cancel(BorrowId.parse(borrowId));
     }
 
-    /**
-     * Where the thread that runs a statement on a connection is now. Empty if none is running.
-     *
-     * @throws IllegalArgumentException if there is no such connection
-     */
-    public String stack(long connectionId) {
-        return engine.operations.stack(connectionId);
-    }
-
     /** The slowest statements of a JDBC pool, the worst first, from while {@code slowQueryMillis} was set. */
     public List<SlowQuery> slowQueries() {
         return engine.pool.database == null ? List.of() : engine.pool.database.slowQueries();
@@ -254,16 +225,6 @@ public final class BucketPool<C> implements AutoCloseable {
     /** How often a JDBC pool has had to reset a borrower's session, and for which SQL. */
     public SessionResets sessionResets() {
         return engine.pool.database == null ? SessionResets.NONE : engine.pool.database.sessionResets();
-    }
-
-    /** Whether a JDBC pool logs in with credentials that an operator gave it, which a restart would lose. */
-    public boolean hasLiveCredentials() {
-        return engine.pool.database != null && engine.pool.database.hasLiveCredentials();
-    }
-
-    /** Why connections keep being closed on return, or an empty string. */
-    public String returnFailure() {
-        return engine.pool.lostReturns.cause();
     }
 
     /** Reclaims an active bucket now, pinned or not. If that leaves fewer than {@code minBuckets}, one is added. */

@@ -15,7 +15,7 @@ import java.util.List;
  * @param buckets the active buckets in position order, then the reclaimed ones
  * @param nodes in the order of the setting {@code nodes}; none without it
  * @param needsPrimary whether it has nodes, and only one that takes writes may serve
- * @param lendable how many it can lend right now. That is fewer than {@code effectiveMaxPoolSize} while a fleet grants less, or
+ * @param lendable how many its limits allow right now. That is fewer than {@code effectiveMaxPoolSize} while a fleet grants less, or
  *     while connections that are on their way out take up {@code connectionLimit}
  * @param ceilingReason why it cannot lend more than that, such as "maxPoolSize allows 32"
  */

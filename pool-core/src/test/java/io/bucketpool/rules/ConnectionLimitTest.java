@@ -81,8 +81,8 @@ class ConnectionLimitTest extends SimulatedPool {
         pool.suspend();
 
         for (int scan = 0; scan < 100; scan++) {
-            try (UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled()) {
-                assertThat(aside.connection().isClosed()).isFalse();
+            try (UnpooledConnection<Link> unpooled = Internals.engine(pool).connectUnpooled()) {
+                assertThat(unpooled.connection().isClosed()).isFalse();
             }
         }
 
@@ -93,19 +93,38 @@ class ConnectionLimitTest extends SimulatedPool {
     }
 
     @Test
-    void anIdleConnectionMakesRoomForOneAside() throws Exception {
+    void anIdleConnectionMakesRoomForAnUnpooledOne() throws Exception {
         start("bucketSize=4 connectionLimit=4");
 
-        UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled();
+        UnpooledConnection<Link> unpooled = Internals.engine(pool).connectUnpooled();
         assertThat(picture()).isEqualTo("..._");
-        aside.close();
+        unpooled.close();
 
         assertThat(picture()).isEqualTo("....");
         assertThat(database.mostAtOnce).isEqualTo(4);
     }
 
     @Test
-    void anAsideThatFailsOrComesLateCostsNothing() {
+    void anUnpooledConnectionThatFindsNoRoomNamesTheLimit() {
+        start("maxPoolSize=4 connectionLimit=4");
+        borrow(4);
+
+        assertThatThrownBy(Internals.engine(pool)::connectUnpooled)
+                .hasMessage("connectionLimit is reached, and no connection came back in time to make room");
+    }
+
+    @Test
+    void aBorrowerIsToldWhenClosingConnectionsTakeUpTheLimit() {
+        start("maxPoolSize=4 connectionLimit=4 borrowTimeoutMillis=200");
+        database.closeMillis = 2_000;
+        pool.flush();
+
+        assertThatThrownBy(pool::borrow)
+                .hasMessageContaining("within 200 ms: connectionLimit 4 is reached (0 of 4 in use");
+    }
+
+    @Test
+    void anUnpooledConnectionThatFailsOrComesLateCostsNothing() {
         database.reserved = 1;
         start("bucketSize=2 connectionLimit=3 connectTimeoutMillis=100");
         database.capacity = 2;
@@ -120,14 +139,14 @@ class ConnectionLimitTest extends SimulatedPool {
     }
 
     @Test
-    void anAsideWhoseCloseHangsIsAbortedAndCostsNothing() throws Exception {
+    void anUnpooledConnectionWhoseCloseHangsIsAbortedAndCostsNothing() throws Exception {
         start("bucketSize=2 bucketCount=1 connectionLimit=2");
-        UnpooledConnection<Link> aside = Internals.engine(pool).connectUnpooled();
-        aside.connection().silent = true;
+        UnpooledConnection<Link> unpooled = Internals.engine(pool).connectUnpooled();
+        unpooled.connection().silent = true;
 
-        aside.close();
+        unpooled.close();
 
         assertThat(picture()).isEqualTo("..");
-        assertThat(aside.connection().aborted).isTrue();
+        assertThat(unpooled.connection().aborted).isTrue();
     }
 }

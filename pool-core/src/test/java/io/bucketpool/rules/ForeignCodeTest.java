@@ -183,7 +183,7 @@ class ForeignCodeTest extends SimulatedPool {
         switch (kind) {
             case 0 -> pool.flush();
             case 1 -> pool.configure(watched(Map.class, Changes.of("maxLifetimeMillis=60s")));
-            case 2 -> pool.preview(watched(Map.class, Changes.of("maxPoolSize=9")));
+            case 2 -> Internals.engine(pool).operations.preview(watched(Map.class, Changes.of("maxPoolSize=9")));
             case 3 -> pool.defragment();
             case 4 -> time.execute(this::connectUnpooled);
             default -> {

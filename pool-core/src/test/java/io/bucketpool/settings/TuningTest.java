@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.InstantConnector;
@@ -60,9 +61,10 @@ class TuningTest {
         assertThatIllegalStateException().isThrownBy(first::save).withMessageContaining("is closed");
 
         try (BucketPool<Object> second = start("")) {
-            assertThat(second.savedSettings()).isEqualTo(Map.of("bucketCount", "6", "maxPoolSize", "48"));
+            assertThat(Internals.engine(second).tuning.saved())
+                    .isEqualTo(Map.of("bucketCount", "6", "maxPoolSize", "48"));
             second.forget();
-            assertThat(second.savedSettings()).isEmpty();
+            assertThat(Internals.engine(second).tuning.saved()).isEmpty();
             assertThat(second.settings()).isEqualTo(Changes.settings("bucketCount=6"));
         }
         assertThat(restarted("")).isEqualTo(PoolSettings.defaults());
@@ -127,7 +129,7 @@ class TuningTest {
             assertThatIllegalStateException()
                     .isThrownBy(pool::save)
                     .withMessageContainingAll("Nothing was saved", "format 2");
-            assertThat(pool.savedSettings()).isEmpty();
+            assertThat(Internals.engine(pool).tuning.saved()).isEmpty();
             pool.forget();
             pool.save();
             assertThat(pool.tuningProblem()).isEmpty();
@@ -142,7 +144,7 @@ class TuningTest {
             Files.writeString(folder.resolve("tuning"), "in the way");
             pool.configure(Map.of("bucketSize", "4"));
             assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("Nothing was saved");
-            assertThat(pool.savedSettings()).isEmpty();
+            assertThat(Internals.engine(pool).tuning.saved()).isEmpty();
         }
         try (BucketPool<Object> pool = BucketPool.start("test", PoolSettings.defaults(), new InstantConnector())) {
             assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("give it a tuningFile");

@@ -88,11 +88,6 @@ public final class Buckets<C> implements Guarded {
     }
 
     @GuardedBy(HELD)
-    List<BucketSlot<C>> activeSlots() {
-        return slotsOf(active);
-    }
-
-    @GuardedBy(HELD)
     public List<BucketSlot<C>> reclaimedSlots() {
         return slotsOf(reclaimed);
     }

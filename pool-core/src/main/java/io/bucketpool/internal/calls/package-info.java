@@ -1,5 +1,2 @@
 /** Calls into the connector, which run on workers, and how many logins a node may be sent after a failure. */
-@NullMarked
 package io.bucketpool.internal.calls;
-
-import org.jspecify.annotations.NullMarked;

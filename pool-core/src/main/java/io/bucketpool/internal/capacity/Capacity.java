@@ -61,7 +61,7 @@ public final class Capacity<C> implements Guarded {
             filled += bucket.slots.size() - bucket.count(SlotWord.EMPTY);
         }
         for (Limit limit : limits) {
-            ceiling = limit.hold(ceiling, filled, now);
+            ceiling = limit.lower(ceiling, filled, now);
         }
         pool.ceiling = ceiling;
     }
@@ -123,10 +123,12 @@ public final class Capacity<C> implements Guarded {
     @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public void admitReservations(long now) {
-        reservations.stream().forEach(reservation -> {
-            if (!reservation.admitted && limits.stream().allMatch(limit -> limit.admits(reservation, now))) {
-                reservation.admitted = true;
-            }
-        });
+        reservations.stream()
+                .filter(reservation -> !reservation.admitted)
+                .forEach(reservation -> limits.stream()
+                        .filter(limit -> !limit.admits(reservation, now))
+                        .findFirst()
+                        .ifPresentOrElse(
+                                limit -> reservation.waitsFor = limit.setting(), () -> reservation.admitted = true));
     }
 }

@@ -10,6 +10,7 @@ import io.bucketpool.internal.spi.ReservedConnections;
 
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
 public final class ConnectionLimit implements Limit {
+    /** The room that is taken under it outside the buckets. */
     public final Reservations reservations;
 
     private final Buckets<?> buckets;
@@ -69,7 +70,7 @@ public final class ConnectionLimit implements Limit {
     /** Connections that are closing or in reclaimed buckets count too, so this can be reached below the ceiling. */
     @Override
     @GuardedBy(HELD)
-    public Ceiling hold(Ceiling ceiling, int filled, long now) {
+    public Ceiling lower(Ceiling ceiling, int filled, long now) {
         return room(now) <= 0 && filled < buckets.settings().values().effectiveMaxPoolSize()
                 ? ceiling.heldTo(filled, "connectionLimit " + buckets.settings().count(setting()) + " is reached")
                 : ceiling;

@@ -40,5 +40,5 @@ public interface Limit extends Guarded {
      * @param filled the slots of active buckets that have a connection or are getting one
      */
     @GuardedBy(HELD)
-    Ceiling hold(Ceiling ceiling, int filled, long now);
+    Ceiling lower(Ceiling ceiling, int filled, long now);
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.capacity;
 
+import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.time.Alarm;
 
@@ -19,6 +20,9 @@ public final class Reservation {
 
     /** Runs in each round until the reservation has ended. */
     final Runnable upkeep;
+
+    /** The limit that last had no room for it. */
+    public volatile Setting waitsFor = Setting.CONNECTION_LIMIT;
 
     volatile boolean admitted;
     private volatile boolean ended;

@@ -72,7 +72,7 @@ public final class ClusterNodes<C> implements Nodes {
     public void follow(long now) {
         all.forEach(node -> node.watch.collect(now));
         NodeChoice choice = judging.review(buckets.settings(), now);
-        List<Integer> chosen = choice.choose(pool.cluster, judging.needsOneKeeper);
+        List<Integer> chosen = choice.choose(pool.cluster, judging.isLimitShared);
         for (ClusterNode node : all) {
             int index = node.node.index;
             if (node.enter(chosen.contains(index), choice.nodes().get(index).health(), now)) {

@@ -35,9 +35,9 @@ final class NodeJudging implements Guarded {
     @GuardedBy(HELD)
     private boolean needsSeveralServers;
 
-    /** Whether one server must keep the count of a shared limit. */
+    /** Whether a shared limit was on at the last review, so that one server must keep its count. */
     @GuardedBy(HELD)
-    boolean needsOneKeeper;
+    boolean isLimitShared;
 
     @GuardedBy(HELD)
     private @Nullable NodeReport primary;
@@ -76,7 +76,7 @@ final class NodeJudging implements Guarded {
     @GuardedBy(HELD)
     void check(PoolSettings settings) {
         int limit = settings.count(Setting.SHARED_LIMIT);
-        if (limit > 0 && !needsOneKeeper && needsSeveralServers) {
+        if (limit > 0 && !isLimitShared && needsSeveralServers) {
             throw Refusal.of(Setting.SHARED_LIMIT.key(), limit, ONE_KEEPER);
         }
     }
@@ -93,7 +93,7 @@ final class NodeJudging implements Guarded {
     /** Judges the nodes as they stand. */
     @GuardedBy(HELD)
     NodeChoice review(LiveSettings settings, long now) {
-        needsOneKeeper = settings.isOn(Setting.SHARED_LIMIT);
+        isLimitShared = settings.isOn(Setting.SHARED_LIMIT);
         long maxLag = settings.nanos(Setting.MAX_REPLICA_LAG_MILLIS);
         List<NodeView> views = views(false, now);
         // A drained node serves nobody, but recovery must learn that it has been promoted.
@@ -122,7 +122,7 @@ final class NodeJudging implements Guarded {
     /** Adds what only this pool's settings have against a node. */
     @GuardedBy(HELD)
     private Judgement explained(Judgement judgement, NodeReport report) {
-        if (needsSeveralServers && needsOneKeeper) {
+        if (needsSeveralServers && isLimitShared) {
             return judgement.because("sharedLimit is refused: " + ONE_KEEPER);
         } else if (needsPrimary && judgement.finding() == NodeSnapshot.Finding.SOUND) {
             return judgement.because(

@@ -1,5 +1,2 @@
 /** Puts the nodes of a cluster into service and out of it. A pool without {@code nodes} never comes here. */
-@NullMarked
 package io.bucketpool.internal.cluster;
-
-import org.jspecify.annotations.NullMarked;

@@ -120,8 +120,10 @@ public final class Housekeeper<C> implements Guarded {
     @GuardedBy(HELD)
     private void shrink(long now) {
         parts.nodes.follow(now);
-        parts.fleet.observe(now);
+        parts.need.observe(now);
         parts.capacity.reclaimOverMaximum();
+        // A borrower that sees new settings must see their ceiling.
+        parts.capacity.publish(now);
         buckets.publish();
         long interval = buckets.settings().nanos(Setting.SWEEP_INTERVAL_MILLIS);
         if (now - lastSweep >= interval) {
@@ -154,6 +156,7 @@ public final class Housekeeper<C> implements Guarded {
         lookAgainBy(parts.nodes.watch(now));
     }
 
+    /** The ceiling follows from where the pool stands in its fleet. */
     @GuardedBy(HELD)
     private void report(long now) {
         parts.shared.publish(now);

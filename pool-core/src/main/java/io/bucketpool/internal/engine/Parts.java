@@ -36,7 +36,7 @@ final class Parts<C> {
     final List<WatchedNode> watched;
     final Buckets<C> buckets;
     final Reservations reservations;
-    final FleetNeed fleet;
+    final FleetNeed need;
     final SharedLimit shared;
     final Capacity<C> capacity;
     final Nodes nodes;
@@ -60,12 +60,12 @@ final class Parts<C> {
 
         reservations = new Reservations(pool);
         ConnectionLimit limit = new ConnectionLimit(pool, buckets, reservations);
-        fleet = new FleetNeed(watched, buckets, dispatcher, limit);
-        shared = new SharedLimit(pool, buckets, reservations, fleet);
+        need = new FleetNeed(watched, buckets, dispatcher, limit);
+        shared = new SharedLimit(pool, buckets, reservations, need);
         capacity = new Capacity<>(pool, buckets, reservations, List.of(limit, shared));
         nodes = pool.cluster.nodes().isEmpty()
-                ? new OneNode(pool, watched.get(0), buckets, limit, fleet)
-                : new ClusterNodes<>(pool, watched, buckets, limit, fleet, clusterFile);
+                ? new OneNode(pool, watched.get(0), buckets, limit, need)
+                : new ClusterNodes<>(pool, watched, buckets, limit, need, clusterFile);
 
         Lookout<C> lookout =
                 pool.database == null ? null : pool.database.lookout().orElse(null);

@@ -82,7 +82,7 @@ public final class UnpooledConnection<C> implements AutoCloseable, Guarded {
             housekeeper.runRound();
             if (!parts.lock.await(room::isAdmitted, deadline)) {
                 throw new TimeoutException(
-                        "No connection came back in time to make room, and " + pool.ceiling.reason());
+                        room.waitsFor.key() + " is reached, and no connection came back in time to make room");
             }
             ConnectorCall.run(pool, () -> open(timeout));
         } catch (Throwable e) {

@@ -79,7 +79,7 @@ public final class SharedLimit implements Limit {
     @Override
     @GuardedBy(HELD)
     public int room(long now) {
-        return roomBeside(reservations.withPermits().count(), now);
+        return roomBeside(reservations.withPermits().count());
     }
 
     /** The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish. */
@@ -88,7 +88,7 @@ public final class SharedLimit implements Limit {
     public boolean admits(Reservation reservation, long now) {
         long admitted =
                 reservations.withPermits().filter(Reservation::isAdmitted).count();
-        if (reservation.permit == Permit.NONE || roomBeside(admitted, now) > 0) {
+        if (reservation.permit == Permit.NONE || roomBeside(admitted) > 0) {
             return true;
         }
         WatchedNode keeper = fleet.keeper();
@@ -122,7 +122,7 @@ public final class SharedLimit implements Limit {
     }
 
     @Override
-    public Ceiling hold(Ceiling ceiling, int filled, long now) {
+    public Ceiling lower(Ceiling ceiling, int filled, long now) {
         SharedLimitSnapshot shared = published;
         return !shared.holdsBack()
                 ? ceiling
@@ -191,13 +191,14 @@ public final class SharedLimit implements Limit {
         return keeper == null || keeper.watch.health(now) != Health.WELL ? null : keeper.watch.grant;
     }
 
+    /** It reads the clock afresh, since the grant may have been lost in a pause of this JVM since the round began. */
     @GuardedBy(HELD)
-    private int roomBeside(long unpooled, long now) {
+    private int roomBeside(long unpooled) {
         if (!fleet.isOn()) {
             return NONE;
         }
         WatchedNode keeper = fleet.keeper();
-        Grant grant = grant(now);
+        Grant grant = grant(pool.scheduler.nanos());
         return keeper == null || grant == null ? 0 : grant.ceiling() - (int) unpooled - keeper.connections;
     }
 

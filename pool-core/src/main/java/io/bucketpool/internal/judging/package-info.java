@@ -2,7 +2,4 @@
  * Judges what a cluster's nodes say of themselves: which is the true primary, which replicas are sound, and so which nodes
  * serve. Nothing here blocks or is safe for two threads. {@link io.bucketpool.internal.judging.Judge} is the way in.
  */
-@NullMarked
 package io.bucketpool.internal.judging;
-
-import org.jspecify.annotations.NullMarked;

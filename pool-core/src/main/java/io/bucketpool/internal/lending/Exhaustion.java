@@ -105,7 +105,7 @@ final class Exhaustion<C> {
         } else if (checking > 0) {
             return "idle connections are not answering their checks";
         }
-        String reason = "every connection is in use, and " + ceiling.reason();
+        String reason = (inUse > 0 ? "every connection is in use, and " : "") + ceiling.reason();
         if (longest == null) {
             return reason;
         }

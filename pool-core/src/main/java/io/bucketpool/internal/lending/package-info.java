@@ -1,7 +1,4 @@
 /**
  * Borrow and return, with the queue of waiters and the checks on the way. Nothing here takes the pool's lock.
  */
-@NullMarked
 package io.bucketpool.internal.lending;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,2 @@
 /** What the rest of the engine asks about the servers behind a pool, and the answers for a pool that has just one. */
-@NullMarked
 package io.bucketpool.internal.nodes;
-
-import org.jspecify.annotations.NullMarked;

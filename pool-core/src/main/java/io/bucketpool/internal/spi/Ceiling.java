@@ -8,7 +8,7 @@ import io.bucketpool.Setting;
  * @param connections the most that it can lend at once under its settings
  * @param limitedBy {@code maxPoolSize}, or else the {@code connectionLimit} or {@code sharedLimit} that allows fewer
  * @param advice what to raise so that the pool can reach {@code maxPoolSize}, in a sentence; empty if it can already
- * @param lendable how many it can lend right now. That is fewer while a fleet grants less, or while connections that are
+ * @param lendable how many its limits allow right now. That is fewer while a fleet grants less, or while connections that are
  *     on their way out take up {@code connectionLimit}
  * @param reason why it cannot lend more than that, as a clause
  */

@@ -2,7 +2,4 @@
  * Users' text on its way into messages, scripts and names. It needs only the JDK, since the console and the installer
  * share it.
  */
-@NullMarked
 package io.bucketpool.internal.text;
-
-import org.jspecify.annotations.NullMarked;

@@ -237,6 +237,6 @@ public final class JdbcPool implements AutoCloseable {
             }
             connector.credentials().rotate(candidate);
         }
-        pool.flush("the credentials were rotated");
+        Internals.engine(pool).operations.flush("the credentials were rotated");
     }
 }

@@ -3,7 +3,4 @@
  *
  * <p>Start at {@link io.bucketpool.jdbc.internal.JdbcPool}. {@code JdbcLayersTest} lists the packages, lowest first.
  */
-@NullMarked
 package io.bucketpool.jdbc.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -145,7 +145,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<SessionResets.Cause> getSessionResetCauses() {
-        return read().sessionResets().causes();
+        return pool.sessionResets().causes();
     }
 
     @Override
@@ -165,7 +165,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public String getSessionProblem() {
-        return read().sessionResets().problem();
+        return pool.sessionResets().problem();
     }
 
     @Override
@@ -245,7 +245,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<SlowQuery> getSlowQueries() {
-        return engine.pool.database == null ? List.of() : engine.pool.database.slowQueries();
+        return pool.slowQueries();
     }
 
     @Override

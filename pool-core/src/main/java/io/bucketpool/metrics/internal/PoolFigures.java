@@ -106,7 +106,7 @@ public final class PoolFigures {
                 Figure.<PoolReading>ofLong(
                                 "SessionResets",
                                 "Returns whose session needed a reset, since the borrower may have changed it.",
-                                reading -> reading.sessionResets().count())
+                                reading -> reading.pool.sessionResets().count())
                         .as("bucketpool.session_resets"),
                 waits("WaitP50Micros", "The median", PoolStatistics::waitP50Micros),
                 waits("WaitP99Micros", "The 99th percentile", PoolStatistics::waitP99Micros),

@@ -4,9 +4,6 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
-import io.bucketpool.SessionResets;
-import io.bucketpool.internal.access.Internals;
-import io.bucketpool.internal.spi.DatabaseConnector;
 import org.jspecify.annotations.Nullable;
 
 /** A pool as one JMX request or one scrape sees it, so that figures agree. The costly parts are read on first use. */
@@ -19,11 +16,6 @@ public final class PoolReading {
     public PoolReading(BucketPool<?> pool) {
         this.pool = pool;
         this.settings = pool.settings();
-    }
-
-    public SessionResets sessionResets() {
-        DatabaseConnector<?> database = Internals.engine(pool).pool.database;
-        return database == null ? SessionResets.NONE : database.sessionResets();
     }
 
     PoolSnapshot snapshot() {

@@ -5,6 +5,7 @@ import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.CurrentCredentials;
@@ -134,7 +135,8 @@ class RotationTest {
 
     /** The report is read first, so it cannot rely on a connect to notice the file. */
     private void assertLogsInAs(String user, boolean onlyLive) throws SQLException {
-        assertThat(pool.pool().hasLiveCredentials()).isEqualTo(onlyLive);
+        assertThat(Internals.engine(pool.pool()).pool.database.hasLiveCredentials())
+                .isEqualTo(onlyLive);
         pool.pool().flush();
         try (Connection handle = pool.getConnection()) {
             assertThat(query(handle, "SELECT CURRENT_USER")).isEqualTo(user);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.LogCapture;
@@ -300,7 +301,8 @@ class PostgresTest extends DatabaseContract {
             await().untilAsserted(() ->
                     assertThat(log.warnings()).singleElement().asString().contains("returnSql failed"));
         }
-        assertThat(pool.pool().returnFailure()).contains("returnSql failed", "DISCARD ALL cannot");
+        assertThat(Internals.engine(pool.pool()).pool.lostReturns.cause())
+                .contains("returnSql failed", "DISCARD ALL cannot");
     }
 
     @Test

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlotSnapshot.Activity;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.jdbc.Pools;
@@ -67,13 +68,13 @@ abstract class StatementContract extends DatabaseFixture {
             long id = Pools.id(handle);
             Future<String> slow = runSlowSql(handle);
             assertThat(Pools.holder(pool).activity()).isEqualTo(Activity.RUNNING);
-            assertThat(pool.pool().stack(id)).contains("Queries.query");
+            assertThat(Internals.engine(pool.pool()).operations.stack(id)).contains("Queries.query");
 
             pool.pool().cancel(id);
 
             assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
             assertThat(items(handle)).isZero();
-            assertThat(pool.pool().stack(id)).isEmpty();
+            assertThat(Internals.engine(pool.pool()).operations.stack(id)).isEmpty();
             assertThatThrownBy(() -> pool.pool().cancel(id)).hasMessageContaining("not running");
         }
         assertThat(pool.pool().statistics().connects()).isOne();

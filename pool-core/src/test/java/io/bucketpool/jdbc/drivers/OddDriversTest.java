@@ -4,6 +4,7 @@ import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.LogCapture;
@@ -68,18 +69,18 @@ class OddDriversTest {
         driver.fail("Connection.getSchema", new SQLFeatureNotSupportedException());
         JdbcPool pool = pools.start(driver.url);
         use(pool, handle -> handle.setSchema("a"));
-        assertThat(pool.pool().returnFailure()).isEmpty();
+        assertThat(Internals.engine(pool.pool()).pool.lostReturns.cause()).isEmpty();
 
         for (int i = 0; i < 4; i++) {
             use(pool, handle -> handle.setSchema("a"));
             use(pool, Connection::commit);
         }
-        assertThat(pool.pool().returnFailure()).contains("cannot restore", "SCHEMA");
+        assertThat(Internals.engine(pool.pool()).pool.lostReturns.cause()).contains("cannot restore", "SCHEMA");
 
         for (int i = 0; i < 4; i++) {
             use(pool, Connection::commit);
         }
-        assertThat(pool.pool().returnFailure()).isEmpty();
+        assertThat(Internals.engine(pool.pool()).pool.lostReturns.cause()).isEmpty();
     }
 
     private static long use(JdbcPool pool, Action<Connection, SQLException> work) {

@@ -1,5 +1,2 @@
 /** The plumbing of calls to a driver: small queries, its own methods, a time limit, and its errors. */
-@NullMarked
 package io.bucketpool.jdbc.internal.calls;
-
-import org.jspecify.annotations.NullMarked;

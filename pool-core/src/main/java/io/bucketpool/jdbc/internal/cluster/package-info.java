@@ -1,5 +1,2 @@
 /** Asks a server what it is in its cluster, with what a user who has no grants may ask. */
-@NullMarked
 package io.bucketpool.jdbc.internal.cluster;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,2 @@
 /** Who the pool logs in as, how it keeps from locking that account, and how it keeps secrets out of what it shows. */
-@NullMarked
 package io.bucketpool.jdbc.internal.credentials;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,2 @@
 /** Finds and loads a driver or an XA data source, and checks the names of its properties. */
-@NullMarked
 package io.bucketpool.jdbc.internal.driver;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,2 @@
 /** The database's side of a shared limit: its session locks, and ending the sessions of a dead host. */
-@NullMarked
 package io.bucketpool.jdbc.internal.fleet;
-
-import org.jspecify.annotations.NullMarked;

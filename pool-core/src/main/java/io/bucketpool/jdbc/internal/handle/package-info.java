@@ -5,7 +5,4 @@
  * from that is a {@code ChildWrapper}. The types named {@code *Delegate} are written at build time by {@code
  * src/build/java/GenerateDelegates.java}, and each {@code *Handle} adds to one of them.
  */
-@NullMarked
 package io.bucketpool.jdbc.internal.handle;
-
-import org.jspecify.annotations.NullMarked;

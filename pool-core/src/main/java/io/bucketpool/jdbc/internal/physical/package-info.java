@@ -4,7 +4,4 @@
  * <p>The pool lends a {@code PhysicalConnection}. Its {@code Baseline} is the state that each borrower finds, and its {@code
  * WorkRecorder} follows the present one, whose calls are counted at a {@code CallGate}.
  */
-@NullMarked
 package io.bucketpool.jdbc.internal.physical;
-
-import org.jspecify.annotations.NullMarked;

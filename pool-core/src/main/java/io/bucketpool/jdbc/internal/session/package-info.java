@@ -2,7 +2,4 @@
  * Gives each borrower a session as new. A {@code Session} learns from each statement whether it may have been changed, and
  * a {@code Reset} for its database undoes that on return.
  */
-@NullMarked
 package io.bucketpool.jdbc.internal.session;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,2 @@
 /** Learns from each database what became of a transaction, and whether a prepared branch could be recovered. */
-@NullMarked
 package io.bucketpool.jdbc.internal.transaction;
-
-import org.jspecify.annotations.NullMarked;
