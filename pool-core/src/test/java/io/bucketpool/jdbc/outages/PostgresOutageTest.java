@@ -60,7 +60,7 @@ class PostgresOutageTest extends OutageContract {
         try (Connection other = pool.getConnection()) {
             await().until(() -> query(other, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'") != null);
         }
-        relay().silence();
+        relay.silence();
 
         pool.pool().abort(Pools.id(handle));
 
