@@ -64,7 +64,7 @@ final class Commands {
     private final PrintWriter out;
     private final Dispatch dispatch;
 
-    Commands(ChosenServers servers, PrintWriter out) {
+    private Commands(ChosenServers servers, PrintWriter out) {
         this.servers = servers;
         this.out = out;
         this.dispatch = new Dispatch(servers, out);

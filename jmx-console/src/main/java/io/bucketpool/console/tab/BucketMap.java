@@ -30,7 +30,6 @@ import javax.swing.JScrollPane;
 @SuppressWarnings("serial")
 final class BucketMap extends JComponent {
     private static final Color WINDOW = new Color(0xfff4d6);
-    private static final Color FAILING = new Color(0xb3261e);
     private static final Color RECLAIMED = new Color(0xeceef0);
 
     private final JScrollPane scroll = new JScrollPane(this);
@@ -123,9 +122,7 @@ final class BucketMap extends JComponent {
     }
 
     private boolean isSelected(MapLayout.Row row) {
-        return selection.connectionId() == 0
-                ? row.bucket().id() == selection.bucketId()
-                : row.bucket().slots().stream().anyMatch(selection::is);
+        return selection.isIn(row.bucket());
     }
 
     @Override
@@ -163,7 +160,7 @@ final class BucketMap extends JComponent {
             note = title + ", " + node.inUse() + " in use; " + Words.count(node.borrows(), "borrow");
             title = NodeWords.describe(node);
         }
-        g.setColor(node != null && NodeWords.troubled(node) ? FAILING : Widgets.INK);
+        g.setColor(node != null && NodeWords.troubled(node) ? Widgets.RED : Widgets.INK);
         g.setFont(Widgets.BOLD);
         g.drawString(title, MapLayout.MARGIN, top + 16);
         int after = 2 * MapLayout.MARGIN + g.getFontMetrics().stringWidth(title);

@@ -88,7 +88,9 @@ final class Controls {
                         outcome.getParent(),
                         "Pool " + pool + " will test these, and then replace all its connections."
                                 + " If the test fails, nothing changes.")
-                .ifPresent(typed -> run("Rotate", found -> found.rotateCredentials(typed.user, typed.password)));
+                .ifPresent(typed -> run(
+                        "Rotate",
+                        found -> found.rotateCredentials(typed.getUserName(), new String(typed.getPassword()))));
     }
 
     /** Like {@link #run}, and silent unless the user turns out to have no right to ask. */

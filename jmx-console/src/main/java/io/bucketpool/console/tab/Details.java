@@ -1,11 +1,13 @@
 package io.bucketpool.console.tab;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
@@ -14,8 +16,11 @@ import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.awt.Dimension;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.swing.BorderFactory;
 import javax.swing.JButton;
 import javax.swing.JPanel;
@@ -43,37 +48,31 @@ final class Details {
     Details(Controls controls) {
         this.controls = controls;
         Predicate<BucketSnapshot> active = selected -> selected.state() == BucketSnapshot.State.ACTIVE;
-        pin = forBucket(
-                "Pin",
-                active,
-                selected -> controls.run("Pin", pool -> pool.pinBucket(selected.id(), !selected.pinned())));
+        pin = forBucket("Pin", active, (pool, selected) -> pool.pinBucket(selected.id(), !selected.pinned()));
         nodeButtons = Widgets.row(
                 Widgets.label(" Node:"),
-                controls.button("Drain node…", () -> node != null && !NodeWords.takenOut(node), this::drainNode),
-                controls.button("Resume node", () -> node != null && NodeWords.takenOut(node), this::resumeNode),
-                controls.button("Accept as primary…", this::mayBeAccepted, this::acceptPrimary));
+                button("Drain node…", () -> node, not(NodeWords::takenOut), this::drainNode),
+                button("Resume node", () -> node, NodeWords::takenOut, this::resumeNode),
+                button("Accept as primary…", () -> node, Details::mayBeAccepted, this::acceptPrimary));
         buttons = Widgets.row(
                 Widgets.label(" Bucket:"),
                 forBucket(
                         "Promote",
                         active,
-                        selected -> controls.run(
-                                "Promote", pool -> pool.bucket(selected.id()).promote())),
+                        (pool, selected) -> pool.bucket(selected.id()).promote()),
                 forBucket(
                         "Defragment",
-                        selected -> !selected.pinned(),
-                        selected -> controls.run(
-                                "Defragment", pool -> pool.bucket(selected.id()).defragment())),
+                        not(BucketSnapshot::pinned),
+                        (pool, selected) -> pool.bucket(selected.id()).defragment()),
                 pin,
-                forBucket("Reclaim…", active, this::reclaim),
+                button("Reclaim…", () -> bucket, active, this::reclaim),
                 Widgets.label("  Connection:"),
-                controls.button("Stack", this::isRunning, this::showStack),
-                controls.button("Cancel…", this::isRunning, this::cancel),
-                controls.button(
+                button("Stack", () -> slot, Details::isRunning, this::showStack),
+                button("Cancel…", () -> slot, Details::isRunning, this::cancel),
+                button(
                         "Abort…",
-                        () -> slot != null
-                                && SlotWords.held(slot)
-                                && !slot.borrowId().isEmpty(),
+                        () -> slot,
+                        seen -> SlotWords.held(seen) && !seen.borrowId().isEmpty(),
                         this::abort));
         text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
         text.setName("details");
@@ -172,12 +171,18 @@ final class Details {
                                 : SlotWords.borrowedAt(slot));
     }
 
-    private JButton forBucket(String label, Predicate<BucketSnapshot> applies, Consumer<BucketSnapshot> action) {
-        return controls.button(label, () -> bucket != null && applies.test(bucket), () -> {
-            if (bucket != null) {
-                action.accept(bucket);
-            }
-        });
+    /** The action gets what was selected at the click, though readings go on while it asks. */
+    private <T> JButton button(String label, Supplier<@Nullable T> selected, Predicate<T> applies, Consumer<T> action) {
+        Supplier<Optional<T>> seen = () -> Optional.ofNullable(selected.get());
+        return controls.button(
+                label,
+                () -> seen.get().filter(applies).isPresent(),
+                () -> seen.get().ifPresent(action));
+    }
+
+    private JButton forBucket(
+            String verb, Predicate<BucketSnapshot> applies, BiFunction<Pool, BucketSnapshot, String> operation) {
+        return button(verb, () -> bucket, applies, seen -> controls.run(verb, pool -> operation.apply(pool, seen)));
     }
 
     private void reclaim(BucketSnapshot selected) {
@@ -188,88 +193,68 @@ final class Details {
                 pool -> pool.bucket(selected.id()).reclaim());
     }
 
-    private void drainNode() {
-        NodeSnapshot seen = node;
-        if (seen != null) {
-            controls.confirmAndRun(
-                    "Drain",
-                    "Drain node " + seen.name()
-                            + "? New borrows go to the other nodes, and its connections close as they come back.",
-                    pool -> pool.drainNode(seen.name()));
-        }
+    private void drainNode(NodeSnapshot seen) {
+        controls.confirmAndRun(
+                "Drain",
+                "Drain node " + seen.name()
+                        + "? New borrows go to the other nodes, and its connections close as they come back.",
+                pool -> pool.drainNode(seen.name()));
     }
 
-    private void resumeNode() {
-        NodeSnapshot seen = node;
-        if (seen != null) {
-            controls.run("Resume", pool -> pool.resumeNode(seen.name()));
-        }
+    private void resumeNode(NodeSnapshot seen) {
+        controls.run("Resume", pool -> pool.resumeNode(seen.name()));
     }
 
     /** A node that replicates from elsewhere may take writes too, and only the pool can tell. */
-    private boolean mayBeAccepted() {
-        return node != null
-                && NodeWords.answers(node)
+    private static boolean mayBeAccepted(NodeSnapshot node) {
+        return NodeWords.answers(node)
                 && (node.role() == NodeSnapshot.Role.PRIMARY || node.role() == NodeSnapshot.Role.REPLICA)
                 && !NodeWords.truePrimary(node);
     }
 
-    private void acceptPrimary() {
-        NodeSnapshot seen = node;
-        if (seen != null) {
-            controls.confirmAndRun(
-                    "Accept",
-                    "Accept node " + seen.name() + " as the true primary? All writes go to it from now on, and the"
-                            + " application no longer sees those that only another node has."
-                            + (seen.reason().isEmpty()
-                                    ? ""
-                                    : "\n\nThe pool doubts it: " + SafeText.message(seen.reason()) + ".")
-                            + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
-                            + " may write to different nodes.",
-                    pool -> pool.node(seen.name()).acceptPrimary());
-        }
+    private void acceptPrimary(NodeSnapshot seen) {
+        controls.confirmAndRun(
+                "Accept",
+                "Accept node " + seen.name() + " as the true primary? All writes go to it from now on, and the"
+                        + " application no longer sees those that only another node has."
+                        + (seen.reason().isEmpty()
+                                ? ""
+                                : "\n\nThe pool doubts it: " + SafeText.message(seen.reason()) + ".")
+                        + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
+                        + " may write to different nodes.",
+                pool -> pool.node(seen.name()).acceptPrimary());
     }
 
-    private boolean isRunning() {
-        return slot != null
-                && slot.activity() == SlotSnapshot.Activity.RUNNING
+    private static boolean isRunning(SlotSnapshot slot) {
+        return slot.activity() == SlotSnapshot.Activity.RUNNING
                 && !slot.borrowId().isEmpty();
     }
 
-    private void showStack() {
-        SlotSnapshot seen = slot;
-        BucketSnapshot place = bucket;
-        if (seen != null && place != null) {
-            controls.ask(
-                    pool -> pool.stack(seen.connectionId()),
-                    frames -> {
-                        stack = new Stack(seen.connectionId(), seen.uses(), frames);
-                        Widgets.update(text, describe(seen, place));
-                    },
-                    failure -> {});
-        }
+    private void showStack(SlotSnapshot seen) {
+        BucketSnapshot place = requireNonNull(bucket);
+        controls.ask(
+                pool -> pool.stack(seen.connectionId()),
+                frames -> {
+                    stack = new Stack(seen.connectionId(), seen.uses(), frames);
+                    Widgets.update(text, describe(seen, place));
+                },
+                failure -> {});
     }
 
-    private void cancel() {
-        SlotSnapshot seen = slot;
-        if (seen != null) {
-            controls.confirmAndRun(
-                    "Cancel",
-                    "Cancel the statement on connection " + seen.borrowId() + "? " + seen.holder()
-                            + " gets an error, and keeps the connection.",
-                    pool -> pool.cancel(BorrowId.parse(seen.borrowId())));
-        }
+    private void cancel(SlotSnapshot seen) {
+        controls.confirmAndRun(
+                "Cancel",
+                "Cancel the statement on connection " + seen.borrowId() + "? " + seen.holder()
+                        + " gets an error, and keeps the connection.",
+                pool -> pool.cancel(BorrowId.parse(seen.borrowId())));
     }
 
-    private void abort() {
-        SlotSnapshot seen = slot;
-        if (seen != null) {
-            controls.confirmAndRun(
-                    "Abort",
-                    "Abort connection " + seen.borrowId() + ", which " + seen.holder() + " has held for "
-                            + Times.words(seen.heldMillis())
-                            + "? Its uncommitted work is rolled back, and its borrower gets errors.",
-                    pool -> pool.abort(BorrowId.parse(seen.borrowId())));
-        }
+    private void abort(SlotSnapshot seen) {
+        controls.confirmAndRun(
+                "Abort",
+                "Abort connection " + seen.borrowId() + ", which " + seen.holder() + " has held for "
+                        + Times.words(seen.heldMillis())
+                        + "? Its uncommitted work is rolled back, and its borrower gets errors.",
+                pool -> pool.abort(BorrowId.parse(seen.borrowId())));
     }
 }

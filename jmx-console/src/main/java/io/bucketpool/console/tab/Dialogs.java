@@ -1,6 +1,7 @@
 package io.bucketpool.console.tab;
 
 import java.awt.Component;
+import java.net.PasswordAuthentication;
 import java.util.Optional;
 import javax.swing.JOptionPane;
 import javax.swing.JPasswordField;
@@ -9,26 +10,15 @@ import javax.swing.JTextField;
 
 /** The questions that the tab asks before it does something disruptive. Tests answer them in a subclass. */
 class Dialogs {
-    /** Not a record, whose toString would show the password. */
-    static final class Credentials {
-        final String user;
-        final String password;
-
-        Credentials(String user, String password) {
-            this.user = user;
-            this.password = password;
-        }
-    }
-
     boolean confirm(Component parent, String verb, String question) {
         return ask(parent, verb, paragraph(question));
     }
 
-    Optional<Credentials> credentials(Component parent, String question) {
+    Optional<PasswordAuthentication> credentials(Component parent, String question) {
         JTextField user = new JTextField();
         JPasswordField password = new JPasswordField();
         return ask(parent, "Rotate", paragraph(question), "Database user", user, "Password", password)
-                ? Optional.of(new Credentials(user.getText().strip(), new String(password.getPassword())))
+                ? Optional.of(new PasswordAuthentication(user.getText().strip(), password.getPassword()))
                 : Optional.empty();
     }
 

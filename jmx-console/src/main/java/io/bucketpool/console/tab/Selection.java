@@ -27,11 +27,13 @@ record Selection(long bucketId, long connectionId, String node) {
     }
 
     Optional<BucketSnapshot> bucket(PoolSnapshot snapshot) {
-        return snapshot.buckets().stream()
-                .filter(bucket -> connectionId == 0
-                        ? bucket.id() == bucketId
-                        : bucket.slots().stream().anyMatch(this::is))
-                .findAny();
+        return snapshot.buckets().stream().filter(this::isIn).findAny();
+    }
+
+    boolean isIn(BucketSnapshot bucket) {
+        return connectionId == 0
+                ? bucket.id() == bucketId
+                : bucket.slots().stream().anyMatch(this::is);
     }
 
     Optional<SlotSnapshot> slot(PoolSnapshot snapshot) {

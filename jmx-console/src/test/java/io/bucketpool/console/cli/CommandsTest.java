@@ -167,6 +167,16 @@ class CommandsTest {
     }
 
     @Test
+    void aPoolIsFullBelowItsMaximumWhileAReclaimedBucketTakesUpTheLimit() throws Exception {
+        orders.configure("connectionLimit=4");
+        orders.borrow(4);
+        run("reclaim", "orders", "1").succeeds();
+
+        run("status").succeeds().startsWith("orders: Full: connectionLimit 4 is reached.");
+        run("status", "--json").succeeds().contains("\"lendable\" : 2", "\"effectiveMaxPoolSize\" : 4");
+    }
+
+    @Test
     void statusNamesTheOtherThingsThatStopLending() throws Exception {
         orders.configure("connectionLimit=2");
         orders.borrow(2);

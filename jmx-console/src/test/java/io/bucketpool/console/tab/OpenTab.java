@@ -3,12 +3,12 @@ package io.bucketpool.console.tab;
 import static io.bucketpool.console.RunningPool.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bucketpool.jdbc.internal.credentials.Credentials;
 import java.awt.Component;
 import java.awt.Container;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.net.PasswordAuthentication;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -45,8 +45,8 @@ final class OpenTab implements AutoCloseable {
         }
 
         @Override
-        Optional<Credentials> credentials(Component parent, String question) {
-            return Optional.of(new Credentials("sa", "wrong-MARKER"));
+        Optional<PasswordAuthentication> credentials(Component parent, String question) {
+            return Optional.of(new PasswordAuthentication("sa", "wrong-MARKER".toCharArray()));
         }
     }));
 

@@ -1,5 +1,10 @@
 package io.bucketpool.jmx.internal;
 
+import static io.bucketpool.metrics.internal.Figure.ofFlag;
+import static io.bucketpool.metrics.internal.Figure.ofInt;
+import static io.bucketpool.metrics.internal.Figure.ofLong;
+import static io.bucketpool.metrics.internal.Figure.ofText;
+
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.SlotSnapshot;
@@ -15,19 +20,19 @@ import java.util.List;
 /** A bucket's MBean. It holds only the id, so it can outlive its bucket for a moment, and then says so. */
 final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements BucketMXBean {
     private static final List<Figure<BucketSnapshot>> ATTRIBUTES = List.of(
-            Figure.ofText("State", "ACTIVE, or RECLAIMED once it no longer lends.", BucketSnapshot::state),
-            Figure.ofInt("Position", "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
-            Figure.ofText("Node", "The node that its connections lead to. Empty without nodes.", BucketSnapshot::node),
-            Figure.ofInt("Size", "Slots in this bucket.", BucketSnapshot::size),
-            Figure.ofInt("InUse", "Its connections that borrowers hold.", BucketSnapshot::inUse),
-            Figure.ofInt("Idle", "Its open connections that no borrower holds.", BucketSnapshot::idle),
-            Figure.ofLong("AgeMillis", "The time since it was added.", BucketSnapshot::ageMillis),
-            Figure.ofLong("Borrows", "How many times it has lent a connection.", BucketSnapshot::borrows),
-            Figure.ofFlag(
+            ofText("State", "ACTIVE, or RECLAIMED once it no longer lends.", BucketSnapshot::state),
+            ofInt("Position", "Position 0 is tried first. -1 once reclaimed.", BucketSnapshot::position),
+            ofText("Node", "The node that its connections lead to. Empty without nodes.", BucketSnapshot::node),
+            ofInt("Size", "Slots in this bucket.", BucketSnapshot::size),
+            ofInt("InUse", "Its connections that borrowers hold.", BucketSnapshot::inUse),
+            ofInt("Idle", "Its open connections that no borrower holds.", BucketSnapshot::idle),
+            ofLong("AgeMillis", "The time since it was added.", BucketSnapshot::ageMillis),
+            ofLong("Borrows", "How many times it has lent a connection.", BucketSnapshot::borrows),
+            ofFlag(
                     "InWindow",
                     "Whether it is among the top buckets, which a sweep may reclaim.",
                     BucketSnapshot::inWindow),
-            Figure.ofText("Verdict", "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
+            ofText("Verdict", "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
 
     private final BucketPool<?> pool;
     private final Operations<?> operations;

@@ -1,5 +1,9 @@
 package io.bucketpool.jmx.internal;
 
+import static io.bucketpool.metrics.internal.Figure.ofInt;
+import static io.bucketpool.metrics.internal.Figure.ofLong;
+import static io.bucketpool.metrics.internal.Figure.ofText;
+
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.internal.access.Internals;
@@ -12,33 +16,29 @@ import java.util.List;
 /** A node's MBean. */
 final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBean {
     private static final List<Figure<NodeSnapshot>> ATTRIBUTES = List.of(
-            Figure.ofText(
+            ofText(
                     "State",
                     "SERVING, STANDBY, SILENT, DOWN, DRAINING, DRAINED, or UNKNOWN until it answers.",
                     NodeSnapshot::state),
-            Figure.ofText(
+            ofText(
                     "Role",
                     "What it last claimed: PRIMARY takes writes, REPLICA replicates, READ_ONLY does neither. Or UNKNOWN.",
                     NodeSnapshot::role),
-            Figure.ofText(
+            ofText(
                     "Finding",
                     "What the pool makes of it: TRUE_PRIMARY, EQUAL, SOUND, LAGGING, ABANDONED, DISPUTED, CUT_OFF or UNKNOWN.",
                     NodeSnapshot::finding),
-            Figure.ofText(
-                    "Timeline",
-                    "The line of writes that it is on. Empty if that is not known.",
-                    NodeSnapshot::timeline),
-            Figure.ofLong(
-                    "LagMillis", "How far it is behind the primary. -1 if that is not known.", NodeSnapshot::lagMillis),
-            Figure.ofText(
+            ofText("Timeline", "The line of writes that it is on. Empty if that is not known.", NodeSnapshot::timeline),
+            ofLong("LagMillis", "How far it is behind the primary. -1 if that is not known.", NodeSnapshot::lagMillis),
+            ofText(
                     "Reason",
                     "Why it is not believed or does not serve, with any grant that is missing. Empty if all is well.",
                     NodeSnapshot::reason),
-            Figure.ofInt("Buckets", "Its active buckets.", NodeSnapshot::buckets),
-            Figure.ofInt("Open", "Its connections in use, idle or being closed.", NodeSnapshot::open),
-            Figure.ofInt("InUse", "Its connections that borrowers hold.", NodeSnapshot::inUse),
-            Figure.ofLong("Borrows", "How many times it has lent a connection.", NodeSnapshot::borrows),
-            Figure.ofText("LastError", "Its latest failure, even if it has recovered since.", NodeSnapshot::lastError));
+            ofInt("Buckets", "Its active buckets.", NodeSnapshot::buckets),
+            ofInt("Open", "Its connections in use, idle or being closed.", NodeSnapshot::open),
+            ofInt("InUse", "Its connections that borrowers hold.", NodeSnapshot::inUse),
+            ofLong("Borrows", "How many times it has lent a connection.", NodeSnapshot::borrows),
+            ofText("LastError", "Its latest failure, even if it has recovered since.", NodeSnapshot::lastError));
 
     private final BucketPool<?> pool;
     private final Operations<?> operations;

@@ -9,8 +9,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import javax.management.AttributeChangeNotification;
 import javax.management.MBeanNotificationInfo;
 import javax.management.Notification;
@@ -21,20 +19,9 @@ import javax.management.openmbean.CompositeType;
 import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.OpenType;
 import javax.management.openmbean.SimpleType;
-import org.jspecify.annotations.Nullable;
 
 /** How each {@link PoolEvent} appears over JMX. */
 final class Notifications {
-    private static final Map<Class<?>, Function<String, Object>> READERS = Map.of(
-            boolean.class,
-            Boolean::valueOf,
-            int.class,
-            Integer::valueOf,
-            long.class,
-            Long::valueOf,
-            String.class,
-            text -> text);
-
     private Notifications() {}
 
     static MBeanNotificationInfo[] info() {
@@ -70,22 +57,26 @@ final class Notifications {
 
     private static Notification settingChange(ObjectName source, PoolEvent event) {
         Map<String, String> details = event.details();
-        Setting setting = Optional.ofNullable(details.get("setting"))
-                .flatMap(SettingAttributes::byKey)
-                .orElseThrow();
+        Setting setting =
+                SettingAttributes.byKey(requireNonNull(details.get("setting"))).orElseThrow();
         return new AttributeChangeNotification(
                 source,
                 event.sequence(),
                 event.epochMillis(),
                 event.message(),
-                SettingAttributes.name(setting),
+                setting.capitalizedKey(),
                 setting.type().getName(),
-                typed(setting, details.get("oldValue")),
-                typed(setting, details.get("newValue")));
+                typed(setting, requireNonNull(details.get("oldValue"))),
+                typed(setting, requireNonNull(details.get("newValue"))));
     }
 
-    private static Object typed(Setting setting, @Nullable String text) {
-        return requireNonNull(READERS.get(setting.type())).apply(String.valueOf(text));
+    private static Object typed(Setting setting, String text) {
+        return switch (setting.kind()) {
+            case COUNT -> Integer.valueOf(text);
+            case DURATION -> Long.valueOf(text);
+            case SWITCH -> Boolean.valueOf(text);
+            case CHOICE, TEXT, FILE, SECRET -> text;
+        };
     }
 
     private static CompositeData compose(Map<String, String> details) {

@@ -28,7 +28,7 @@ final class SettingAttributes {
     static Stream<Figure<PoolReading>> figures() {
         Stream<Figure<PoolReading>> each = SETTINGS.stream()
                 .map(setting -> new Figure<>(
-                        name(setting),
+                        setting.capitalizedKey(),
                         type(setting),
                         setting.description() + " Takes " + setting.allowed() + ".",
                         reading -> reading.settings.get(setting),
@@ -42,10 +42,6 @@ final class SettingAttributes {
         return Stream.concat(each, Stream.of(configured));
     }
 
-    static String name(Setting setting) {
-        return setting.capitalizedKey();
-    }
-
     static Optional<Setting> byName(String attribute) {
         return SETTINGS.stream()
                 .filter(setting -> setting.capitalizedKey().equals(attribute))
@@ -56,7 +52,7 @@ final class SettingAttributes {
         return Setting.named(key).filter(Setting::isLive);
     }
 
-    static SimpleType<?> type(Setting setting) {
+    private static SimpleType<?> type(Setting setting) {
         return switch (setting.kind()) {
             case COUNT -> SimpleType.INTEGER;
             case DURATION -> SimpleType.LONG;
