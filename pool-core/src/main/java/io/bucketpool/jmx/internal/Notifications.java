@@ -66,17 +66,8 @@ final class Notifications {
                 event.message(),
                 setting.capitalizedKey(),
                 setting.type().getName(),
-                typed(setting, requireNonNull(details.get("oldValue"))),
-                typed(setting, requireNonNull(details.get("newValue"))));
-    }
-
-    private static Object typed(Setting setting, String text) {
-        return switch (setting.kind()) {
-            case COUNT -> Integer.valueOf(text);
-            case DURATION -> Long.valueOf(text);
-            case SWITCH -> Boolean.valueOf(text);
-            case CHOICE, TEXT, FILE, SECRET -> text;
-        };
+                setting.parse(requireNonNull(details.get("oldValue"))),
+                setting.parse(requireNonNull(details.get("newValue"))));
     }
 
     private static CompositeData compose(Map<String, String> details) {
