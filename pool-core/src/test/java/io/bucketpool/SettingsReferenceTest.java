@@ -1,10 +1,13 @@
 package io.bucketpool;
 
 import io.bucketpool.Setting.Group;
+import io.bucketpool.testing.Markdown;
 import io.bucketpool.testing.Reference;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Writes docs/reference/settings.md from the table of settings. */
@@ -45,24 +48,21 @@ class SettingsReferenceTest {
             if (GUIDES.containsKey(group)) {
                 page.append("See " + GUIDES.get(group) + ".\n\n");
             }
-            page.append("| Setting | Default | Takes | Live | Meaning |\n|---|---|---|---|---|\n");
-            for (Setting setting : Setting.values()) {
-                if (setting.group() == group) {
-                    page.append(row(setting));
-                }
-            }
+            Stream<Setting> settings = Stream.of(Setting.values()).filter(setting -> setting.group() == group);
+            page.append(Markdown.table(
+                            "Setting | Default | Takes | Live | Meaning", settings.map(SettingsReferenceTest::row))
+                    + "\n");
         }
         Reference.assertCurrent("settings.md", page.toString());
     }
 
-    private static String row(Setting setting) {
-        return "| `%s` | %s | %s | %s | %s |\n"
-                .formatted(
-                        setting.key(),
-                        setting.rule.shownDefault(),
-                        takes(setting),
-                        setting.isLive() ? "yes" : "no",
-                        setting.documentation());
+    private static List<String> row(Setting setting) {
+        return List.of(
+                Markdown.code(setting.key()),
+                setting.rule.shownDefault(),
+                takes(setting),
+                setting.isLive() ? "yes" : "no",
+                setting.documentation());
     }
 
     private static String takes(Setting setting) {
