@@ -10,6 +10,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.jdbc.BucketDataSource;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -332,10 +333,14 @@ class StarterTest {
                         "spring.datasource.url=jdbc:h2:mem:bean",
                         "spring.datasource.username=clerk")
                 .run(context -> {
-                    new Binder(new MapConfigurationPropertySource(Map.of("own.keepalive-millis", "30s")))
-                            .bind("own", Bindable.ofInstance(context.getBean(BucketDataSource.class)));
+                    for (Setting time : Setting.live()) {
+                        if (time.kind() == SettingKind.DURATION) {
+                            new Binder(new MapConfigurationPropertySource(Map.of("own." + time.key(), "31s")))
+                                    .bind("own", Bindable.ofInstance(context.getBean(BucketDataSource.class)));
+                            assertThat(values(context, time)).containsExactly(31_000L);
+                        }
+                    }
                     assertThat(ask(context, "SELECT DATABASE() || USER()")).isEqualTo("BEANCLERK");
-                    assertThat(values(context, Setting.KEEPALIVE_MILLIS)).containsExactly(30_000L);
                 });
     }
 
