@@ -5,11 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.Lease;
 import io.bucketpool.TestPools;
 import io.bucketpool.internal.access.Internals;
-import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.internal.spi.Control;
-import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.testing.Changes;
-import io.bucketpool.testing.simulation.BlindConnector;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
@@ -29,8 +25,12 @@ class LoginsTest extends SimulatedPool {
     private String accepted = "right";
 
     /** The fake database, behind a password. */
-    private final class Guarded implements BlindConnector<Link> {
+    private final class Guarded extends OneDatabase {
         private String tried;
+
+        Guarded() {
+            super(database);
+        }
 
         @Override
         public Link open(int node, Duration timeout) throws Exception {
@@ -52,29 +52,6 @@ class LoginsTest extends SimulatedPool {
         public boolean hasNewCredentials() {
             return !password.equals(tried);
         }
-
-        @Override
-        public boolean isAlive(Link link, Duration timeout) {
-            return database.isAlive(link, timeout);
-        }
-
-        @Override
-        public void close(Link link) {
-            database.close(link);
-        }
-
-        @Override
-        public Cluster cluster() {
-            return Cluster.NONE;
-        }
-
-        @Override
-        public Control openControl(int node) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void serve(PoolView view) {}
     }
 
     @Test

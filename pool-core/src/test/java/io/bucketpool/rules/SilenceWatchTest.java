@@ -5,14 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.Lease;
 import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.TestPools;
-import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.spi.Lookout.Sighting;
-import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.testing.Changes;
-import io.bucketpool.testing.simulation.BlindConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.time.Duration;
@@ -33,7 +29,11 @@ class SilenceWatchTest extends SimulatedPool {
     private long endedAt = -1;
     private int forgotten;
 
-    private final class Watched implements BlindConnector<Link>, Lookout<Link> {
+    private final class Watched extends OneDatabase implements Lookout<Link> {
+        Watched() {
+            super(database);
+        }
+
         @Override
         public List<Sighting> look(int node, List<Link> waiting, List<Link> sound, Duration patience) {
             looks.add(time.millis());
@@ -62,34 +62,6 @@ class SilenceWatchTest extends SimulatedPool {
         public Work work(Link link) {
             return work;
         }
-
-        @Override
-        public Link open(int node, Duration timeout) throws Exception {
-            return database.open(timeout);
-        }
-
-        @Override
-        public boolean isAlive(Link link, Duration timeout) {
-            return database.isAlive(link, timeout);
-        }
-
-        @Override
-        public void close(Link link) {
-            database.close(link);
-        }
-
-        @Override
-        public Cluster cluster() {
-            return Cluster.NONE;
-        }
-
-        @Override
-        public Control openControl(int node) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void serve(PoolView view) {}
     }
 
     @ParameterizedTest

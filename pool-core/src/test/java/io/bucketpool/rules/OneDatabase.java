@@ -1,0 +1,46 @@
+package io.bucketpool.rules;
+
+import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.PoolView;
+import io.bucketpool.testing.simulation.BlindConnector;
+import io.bucketpool.testing.simulation.FakeConnector;
+import io.bucketpool.testing.simulation.FakeConnector.Link;
+import java.time.Duration;
+
+/** The fake database as a database's connector, to which a test adds logins or a lookout. */
+abstract class OneDatabase implements BlindConnector<Link> {
+    private final FakeConnector database;
+
+    OneDatabase(FakeConnector database) {
+        this.database = database;
+    }
+
+    @Override
+    public Link open(int node, Duration timeout) throws Exception {
+        return database.open(timeout);
+    }
+
+    @Override
+    public boolean isAlive(Link link, Duration timeout) {
+        return database.isAlive(link, timeout);
+    }
+
+    @Override
+    public void close(Link link) {
+        database.close(link);
+    }
+
+    @Override
+    public Cluster cluster() {
+        return Cluster.NONE;
+    }
+
+    @Override
+    public Control openControl(int node) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void serve(PoolView view) {}
+}
