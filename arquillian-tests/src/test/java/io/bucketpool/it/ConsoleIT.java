@@ -36,7 +36,7 @@ class ConsoleIT extends Outside {
     }
 
     @Test
-    @Tag("deep")
+    @Tag("exhaustive")
     void exportedLinesReplaceAStoredCountCanRunTwiceAndSurviveARestart() throws Exception {
         stage.createDatabase("tuned");
         Path file = stage.poolFile("tuned", Map.of("poolName", POOL, "jndiName", "jdbc/tuned", "bucketCount", "3"));

@@ -57,7 +57,7 @@ class CrashIT extends Outside {
 
     /** Payara scans once, and takes a failure for an empty answer. */
     @Test
-    @Tag("deep")
+    @Tag("exhaustive")
     void itIsCommittedThoughTheDatabaseComesUpLateAfterAnotherCrashAndThePoolsAreSuspended() throws Exception {
         haltBefore("commit/2", 1);
         stage.postgres().stop();

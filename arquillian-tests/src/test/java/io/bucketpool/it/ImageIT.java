@@ -9,6 +9,7 @@ import io.bucketpool.servers.Brand;
 import io.bucketpool.servers.Ports;
 import io.bucketpool.servers.Server;
 import io.bucketpool.testing.Java25;
+import io.bucketpool.testing.Prerequisite;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,7 +94,7 @@ class ImageIT {
             site.programs
                     .run(
                             List.of(
-                                    "mvn",
+                                    maven(),
                                     "-B",
                                     "-T1",
                                     "-f",
@@ -210,12 +211,16 @@ class ImageIT {
         return site.stage.console(Map.of(), arguments).requireSuccess().output();
     }
 
+    private static String maven() {
+        return Prerequisite.onThePath("mvn", "Maven is not on the path").toString();
+    }
+
     /** Only this test needs it, so the build does not download it. */
     private static Path fetchPayaraMicro(Site site) {
         site.programs
                 .run(
                         List.of(
-                                "mvn",
+                                maven(),
                                 "-B",
                                 "-f",
                                 Path.of("pom.xml").toAbsolutePath().toString(),

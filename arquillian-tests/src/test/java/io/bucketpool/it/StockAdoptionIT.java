@@ -30,7 +30,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A stock server whose default datasource is an ordinary one for PostgreSQL, with the password in the server's store. */
-@Tag("deep")
 class StockAdoptionIT {
     private static Site site;
     private static Server server;
@@ -58,6 +57,7 @@ class StockAdoptionIT {
     }
 
     @Test
+    @Tag("deep")
     void itIsAdoptedTunedUnderLoadKilledAndPutBack() throws Exception {
         String before = configuration();
         assertThat(Site.buy(server.ports.http())).isEqualTo("own");
@@ -94,6 +94,7 @@ class StockAdoptionIT {
     }
 
     @Test
+    @Tag("exhaustive")
     void anApplicationThatWillNotStartWithThePoolGetsTheOriginalBack() throws Exception {
         Path picky = site.picky();
         server.deploy(picky);
@@ -109,6 +110,7 @@ class StockAdoptionIT {
     }
 
     @Test
+    @Tag("deep")
     void aPoolThatCannotConnectReplacesNothing() {
         String before = configuration();
 
@@ -120,6 +122,7 @@ class StockAdoptionIT {
     }
 
     @Test
+    @Tag("deep")
     void aBranchInDoubtStopsTheChangeInBothDirections() throws Exception {
         assertRefusedWhileInDoubt("Ledger");
         Result adopted = server.adopt("Ledger").requireSuccess();
@@ -135,6 +138,7 @@ class StockAdoptionIT {
 
     @ParameterizedTest
     @CsvSource({"Pair, down", "XaPair, standby"})
+    @Tag("exhaustive")
     void failoverUrlsBecomeNodes(String name, String otherState) {
         assumeTrue(server.brand == Brand.WILDFLY, "Payara has no list of URLs");
 

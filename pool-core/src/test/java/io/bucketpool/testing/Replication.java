@@ -32,11 +32,6 @@ public abstract class Replication extends Cluster {
         MYSQL_STOCK,
         MYSQL_STOCK_NO_GTIDS;
 
-        /** Where its cases lie, but for a sample. MySQL takes the longest to start, so CI has time for one of its four. */
-        public Depth depth() {
-            return this == MYSQL || !name().startsWith("MYSQL") ? Depth.DEEP : Depth.EXHAUSTIVE;
-        }
-
         public boolean isMariaDb() {
             return name().startsWith("MARIADB");
         }

@@ -65,7 +65,12 @@ abstract class ClusterFixture {
     final void launch(Setup setup, int nodes, Setup... sample) throws SQLException {
         assumeTrue(setup.name().matches(System.getProperty("setups", ".*")), "-Dsetups leaves this out");
         cluster = launch(
-                List.of(sample).contains(setup) ? Depth.USUAL : setup.depth(), () -> Replication.of(setup, nodes));
+                List.of(sample).contains(setup) ? Depth.USUAL : depthOf(setup), () -> Replication.of(setup, nodes));
+    }
+
+    /** Where the cases lie that are no sample. MySQL takes so long to start that CI has time for few of its cases. */
+    Depth depthOf(Setup setup) {
+        return setup.name().startsWith("MYSQL") ? Depth.EXHAUSTIVE : Depth.DEEP;
     }
 
     final <C extends Cluster> C launch(Depth depth, Launch<C> launch) throws SQLException {

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.testing.Depth;
 import io.bucketpool.testing.Replication;
 import io.bucketpool.testing.Replication.Setup;
 import io.bucketpool.testing.jdbc.Load;
@@ -26,6 +27,12 @@ class ClusterTest extends ClusterFixture {
     private static final String INSERT = "INSERT INTO item VALUES (1)";
 
     private JdbcPool pool;
+
+    /** These are the commonest failures, so CI runs them on MySQL too. */
+    @Override
+    Depth depthOf(Setup setup) {
+        return Depth.DEEP;
+    }
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
