@@ -31,8 +31,10 @@ import java.sql.Struct;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -67,6 +69,9 @@ public final class GenerateDelegates {
     /** These do more, or must not fail in the usual way, so the hand-written classes have to supply them. */
     private static final Set<String> BY_HAND =
             Set.of("close", "isClosed", "abort", "isValid", "setClientInfo", "next", "getStatement");
+
+    /** The setters of a connection that need only have their property restored on return. */
+    private static final Pattern PLAIN_SETTER = Pattern.compile("set(Catalog|Schema|Holdability|ShardingKey).*");
 
     /** The methods that run a statement, which a server's transaction and an operator have to know of. */
     private static final Pattern RUNS_STATEMENT = Pattern.compile("execute.*|(insert|update|delete)Row");
@@ -136,10 +141,10 @@ public final class GenerateDelegates {
                    \s\
             """;
 
-    private static final String STATEMENT = """
-            beginStatement(%s, %s);
+    private static final String BETWEEN = """
+            %s;
                         %s;
-                        lease.afterStatement();
+                        %s;
                         return%s\
             """;
 
@@ -244,14 +249,21 @@ public final class GenerateDelegates {
 
         String body(Method method) {
             boolean returns = method.getReturnType() != void.class;
-            if (!runsStatement(method)) {
-                return (returns ? "return " : "") + call(method);
+            String call = (returns ? "var result = " : "") + call(method);
+            String result = returns ? " result" : "";
+            Matcher setter = PLAIN_SETTER.matcher(method.getName());
+            if (setter.matches()) {
+                String property = "(io.bucketpool.jdbc.internal.physical.ConnectionProperty."
+                        + setter.group(1).replace("Key", "_Key").toUpperCase(Locale.ROOT) + ")";
+                return BETWEEN.formatted("lease.beforeChange" + property, call, "lease.afterChange" + property, result);
+            } else if (runsStatement(method)) {
+                String begin = "beginStatement(%s, %s)"
+                        .formatted(
+                                method.getParameterCount() == 0 ? "null" : "p0",
+                                method.getName().endsWith("Batch"));
+                return BETWEEN.formatted(begin, call, "lease.afterStatement()", result);
             }
-            return STATEMENT.formatted(
-                    method.getParameterCount() == 0 ? "null" : "p0",
-                    method.getName().endsWith("Batch"),
-                    (returns ? "var result = " : "") + call(method),
-                    returns ? " result" : "");
+            return (returns ? "return " : "") + call(method);
         }
 
         String call(Method method) {

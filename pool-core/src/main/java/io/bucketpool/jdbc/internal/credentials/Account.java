@@ -11,6 +11,7 @@ import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,12 +66,12 @@ public final class Account {
     public Account(Dialect dialect, LongSupplier clock) {
         this.dialect = dialect;
         this.clock = clock;
-        this.canLock = dialect.canLockAccounts();
+        this.canLock = !dialect.has(Quirk.NEVER_LOCKS_ACCOUNTS);
     }
 
     /** A URL may hide which database it leads to, until a login has shown it. */
     public void reached(Dialect actual) {
-        if (!actual.canLockAccounts()) {
+        if (actual.has(Quirk.NEVER_LOCKS_ACCOUNTS)) {
             canLock = false;
         }
     }

@@ -28,7 +28,8 @@ final class Db2 extends Dialect {
                 "VALUES MON_GET_APPLICATION_HANDLE()",
                 Syntax.DB2,
                 Protocol.UNKNOWN,
-                TransactionRules.DB2);
+                TransactionRules.DB2,
+                Quirk.PAYS_FOR_ROLLBACK);
     }
 
     @Override
@@ -81,10 +82,5 @@ final class Db2 extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == -1773 || error.getErrorCode() == -817;
-    }
-
-    @Override
-    public boolean paysForRollback() {
-        return true;
     }
 }

@@ -12,6 +12,8 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -29,6 +31,7 @@ public class Dialect {
     private final Syntax syntax;
     private final Protocol protocol;
     private final String idQuery;
+    private final EnumSet<Quirk> quirks = EnumSet.noneOf(Quirk.class);
 
     Dialect(
             String driverName,
@@ -36,13 +39,19 @@ public class Dialect {
             String idQuery,
             Syntax syntax,
             Protocol protocol,
-            TransactionRules transactions) {
+            TransactionRules transactions,
+            Quirk... quirks) {
         this.syntax = syntax;
         this.protocol = protocol;
         this.transactions = transactions;
         this.driverName = driverName;
         this.urlPrefix = urlPrefix;
         this.idQuery = idQuery;
+        this.quirks.addAll(List.of(quirks));
+    }
+
+    public final boolean has(Quirk quirk) {
+        return quirks.contains(quirk);
     }
 
     // Connecting
@@ -55,11 +64,6 @@ public class Dialect {
     /** Whether the error of a connect says that the password is wrong or the account locked. */
     public boolean isLoginRefusal(SQLException error) {
         return Errors.state(error).startsWith("28");
-    }
-
-    /** Whether a few wrong passwords can lock the account. That is the safe guess. */
-    public boolean canLockAccounts() {
-        return true;
     }
 
     /** The properties that give a URL to the driver's XA data source. */
@@ -132,21 +136,6 @@ public class Dialect {
         };
     }
 
-    /** Whether one statement's query timeout stays on the connection for all later ones. */
-    public boolean sharesQueryTimeout() {
-        return false;
-    }
-
-    /** Whether cancelling any one statement stops whichever is running. */
-    public boolean oneCancelsAll() {
-        return false;
-    }
-
-    /** Whether an array arrives whole, so that copying it costs no round trip. */
-    public boolean hasArraysInMemory() {
-        return false;
-    }
-
     /** Runs on each statement that a borrower has left open, before any of them is closed. */
     public void discardUnreadRows(Statement statement) throws SQLException {}
 
@@ -160,11 +149,6 @@ public class Dialect {
         connection.rollback();
     }
 
-    /** Whether a rollback of nothing still takes a round trip, and so is left out where it is sure to be needless. */
-    public boolean paysForRollback() {
-        return false;
-    }
-
     /** Whether {@code setTransactionIsolation} would now commit some work. */
     public boolean wouldCommitOnIsolation(Connection connection) throws SQLException {
         return false;
@@ -172,11 +156,6 @@ public class Dialect {
 
     /** Whether something begun on the driver's own objects, and left unfinished, would hold up the next call. */
     public boolean isBlocked(Connection connection, Duration limit) {
-        return false;
-    }
-
-    /** Whether {@code abort} may fail to release a thread that waits on a silent network. */
-    public boolean abortCanHang() {
         return false;
     }
 

@@ -13,7 +13,16 @@ final class H2 extends Dialect {
     private static final Set<Integer> FATAL = Set.of(90030, 90067, 90098, 90108, 90121, 90135);
 
     H2() {
-        super("H2", "jdbc:h2:", "SELECT SESSION_ID()", Syntax.H2, Protocol.H2, TransactionRules.H2);
+        super(
+                "H2",
+                "jdbc:h2:",
+                "SELECT SESSION_ID()",
+                Syntax.H2,
+                Protocol.H2,
+                TransactionRules.H2,
+                Quirk.NEVER_LOCKS_ACCOUNTS,
+                Quirk.SHARES_QUERY_TIMEOUT,
+                Quirk.ARRAYS_IN_MEMORY);
     }
 
     /** The class says nothing: a mistyped SET is an SQLNonTransientConnectionException too. */
@@ -23,23 +32,8 @@ final class H2 extends Dialect {
     }
 
     @Override
-    public boolean canLockAccounts() {
-        return false;
-    }
-
-    @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 90097;
-    }
-
-    @Override
-    public boolean sharesQueryTimeout() {
-        return true;
-    }
-
-    @Override
-    public boolean hasArraysInMemory() {
-        return true;
     }
 
     /** A BEGIN in SQL shows as autocommit being off. */

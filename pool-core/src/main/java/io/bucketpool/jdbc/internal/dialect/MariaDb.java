@@ -10,8 +10,12 @@ import java.util.Properties;
 
 /** MariaDB Connector/J. */
 final class MariaDb extends MySqlFamily {
+    /**
+     * Each cancel logs in anew and sends KILL QUERY, whether or not that statement is the one running. An abort reads the
+     * socket before closing it, and so queues behind the thread that it should release.
+     */
     MariaDb() {
-        super("MariaDB", "jdbc:mariadb:", Protocol.MARIADB);
+        super("MariaDB", "jdbc:mariadb:", Protocol.MARIADB, Quirk.ONE_CANCELS_ALL, Quirk.ABORT_CAN_HANG);
     }
 
     /** None for its XA data source, which is unsafe to change while it connects, and gives up after 30 seconds. */
@@ -24,12 +28,6 @@ final class MariaDb extends MySqlFamily {
     @Override
     public boolean isFatal(SQLException error) {
         return hasFatalState(error) || error.getErrorCode() == KILLED;
-    }
-
-    /** Each cancel logs in anew and sends KILL QUERY, whether or not that statement is the one running. */
-    @Override
-    public boolean oneCancelsAll() {
-        return true;
     }
 
     /** Closing a streamed result skips its rows. Anything else, even closing its statement, loads them into the heap. */
@@ -45,12 +43,6 @@ final class MariaDb extends MySqlFamily {
     @Override
     public void rollBack(Connection connection) throws SQLException {
         connection.rollback();
-    }
-
-    /** It reads the socket before closing it, and so queues behind the thread that it should release. */
-    @Override
-    public boolean abortCanHang() {
-        return true;
     }
 
     /** The setter only adds. The getter gives out the driver's own map. */

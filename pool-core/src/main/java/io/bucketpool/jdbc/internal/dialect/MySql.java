@@ -14,7 +14,7 @@ final class MySql extends MySqlFamily {
     private static final Pattern ONE_HOST = Pattern.compile("(?s)jdbc:mysql://[^,/?]*(?:[/?].*)?");
 
     MySql() {
-        super("MySQL", "jdbc:mysql:", Protocol.MYSQL);
+        super("MySQL", "jdbc:mysql:", Protocol.MYSQL, Quirk.PAYS_FOR_ROLLBACK);
     }
 
     /**
@@ -40,11 +40,6 @@ final class MySql extends MySqlFamily {
     @Override
     public boolean isFatal(SQLException error) {
         return (super.isFatal(error) && !Errors.state(error).equals("08003")) || error.getErrorCode() == KILLED;
-    }
-
-    @Override
-    public boolean paysForRollback() {
-        return true;
     }
 
     /** The driver does not notice a USE, so the server is asked. */

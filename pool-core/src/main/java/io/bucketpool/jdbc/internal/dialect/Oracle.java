@@ -25,7 +25,8 @@ final class Oracle extends Dialect {
                 "SELECT SYS_CONTEXT('USERENV', 'SID') FROM DUAL",
                 Syntax.ORACLE,
                 Protocol.UNKNOWN,
-                TransactionRules.ORACLE);
+                TransactionRules.ORACLE,
+                Quirk.PAYS_FOR_ROLLBACK);
     }
 
     /** The data source's own {@code setLoginTimeout} does not cover a host that accepts and never answers. */
@@ -52,10 +53,5 @@ final class Oracle extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 16000;
-    }
-
-    @Override
-    public boolean paysForRollback() {
-        return true;
     }
 }

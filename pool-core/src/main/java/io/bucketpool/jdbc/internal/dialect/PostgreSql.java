@@ -29,7 +29,9 @@ final class PostgreSql extends Dialect {
                 "SELECT pg_backend_pid()",
                 Syntax.POSTGRESQL,
                 Protocol.POSTGRESQL,
-                TransactionRules.POSTGRESQL);
+                TransactionRules.POSTGRESQL,
+                Quirk.NEVER_LOCKS_ACCOUNTS,
+                Quirk.ARRAYS_IN_MEMORY);
     }
 
     /** Only the socket timeout covers the replies of a login. {@code loginTimeout} would move the wait to another thread. */
@@ -43,11 +45,6 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
-    public boolean canLockAccounts() {
-        return false;
-    }
-
-    @Override
     public Map<String, String> statementCache(int size) {
         return Map.of("preparedStatementCacheQueries", Integer.toString(Math.max(size, USUAL_CACHE)));
     }
@@ -55,11 +52,6 @@ final class PostgreSql extends Dialect {
     @Override
     public boolean isFatal(SQLException error) {
         return hasFatalState(error) || FATAL.contains(Errors.state(error));
-    }
-
-    @Override
-    public boolean hasArraysInMemory() {
-        return true;
     }
 
     /**

@@ -20,7 +20,8 @@ final class SqlServer extends Dialect {
                 "SELECT @@SPID",
                 Syntax.SQL_SERVER,
                 Protocol.UNKNOWN,
-                TransactionRules.SQL_SERVER);
+                TransactionRules.SQL_SERVER,
+                Quirk.PAYS_FOR_ROLLBACK);
     }
 
     @Override
@@ -46,10 +47,5 @@ final class SqlServer extends Dialect {
     @Override
     public boolean isReadOnlyRefusal(SQLException error) {
         return error.getErrorCode() == 3906;
-    }
-
-    @Override
-    public boolean paysForRollback() {
-        return true;
     }
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import java.sql.Array;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -42,7 +43,7 @@ final class ArrayHandle extends ArrayDelegate {
         if (array == null) {
             return null;
         }
-        return lease.physical().dialect().hasArraysInMemory()
+        return lease.physical().dialect().has(Quirk.ARRAYS_IN_MEMORY)
                 ? new ArrayHandle(handle, lease, array)
                 : new ArrayDelegate(handle, lease, array);
     }

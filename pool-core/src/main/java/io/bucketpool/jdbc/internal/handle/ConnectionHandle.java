@@ -1,14 +1,12 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Action;
-import io.bucketpool.internal.function.Call;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
-import java.sql.ShardingKey;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.Properties;
@@ -125,21 +123,6 @@ public interface ConnectionHandle extends ConnectionDelegate {
     }
 
     @Override
-    default void setCatalog(String catalog) throws SQLException {
-        change(ConnectionProperty.CATALOG, entered -> entered.driver().setCatalog(catalog));
-    }
-
-    @Override
-    default void setSchema(String schema) throws SQLException {
-        change(ConnectionProperty.SCHEMA, entered -> entered.driver().setSchema(schema));
-    }
-
-    @Override
-    default void setHoldability(int holdability) throws SQLException {
-        change(ConnectionProperty.HOLDABILITY, entered -> entered.driver().setHoldability(holdability));
-    }
-
-    @Override
     default void setNetworkTimeout(Executor executor, int millis) throws SQLException {
         // The driver gets a direct executor: on the caller's, the change could land after the reset.
         Executor direct = executor == null ? null : Runnable::run;
@@ -176,29 +159,6 @@ public interface ConnectionHandle extends ConnectionDelegate {
     }
 
     @Override
-    default void setShardingKey(ShardingKey key) throws SQLException {
-        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key));
-    }
-
-    @Override
-    default void setShardingKey(ShardingKey key, ShardingKey superKey) throws SQLException {
-        change(ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKey(key, superKey));
-    }
-
-    @Override
-    default boolean setShardingKeyIfValid(ShardingKey key, int seconds) throws SQLException {
-        return changeAndGet(
-                ConnectionProperty.SHARDING_KEY, entered -> entered.driver().setShardingKeyIfValid(key, seconds));
-    }
-
-    @Override
-    default boolean setShardingKeyIfValid(ShardingKey key, ShardingKey superKey, int seconds) throws SQLException {
-        return changeAndGet(
-                ConnectionProperty.SHARDING_KEY,
-                entered -> entered.driver().setShardingKeyIfValid(key, superKey, seconds));
-    }
-
-    @Override
     default @Nullable Object wrapValue(GuardedLease entered, Object value) throws SQLException {
         return Values.wrap(this, entered, value);
     }
@@ -221,22 +181,10 @@ public interface ConnectionHandle extends ConnectionDelegate {
     }
 
     private void change(ConnectionProperty property, Action<GuardedLease, SQLException> setter) throws SQLException {
-        changeAndGet(property, entered -> {
+        run(entered -> {
+            entered.beforeChange(property);
             setter.on(entered);
-            return true;
-        });
-    }
-
-    private boolean changeAndGet(ConnectionProperty property, Call<GuardedLease, Boolean, SQLException> setter)
-            throws SQLException {
-        return call(entered -> {
-            // Marked first, since a setter that fails may have done half its work.
-            entered.physical().changed(property);
-            boolean result = setter.on(entered);
-            if (!entered.physical().canRestore(property)) {
-                entered.retireBecause("the driver cannot restore the connection's " + property);
-            }
-            return result;
+            entered.afterChange(property);
         });
     }
 

@@ -8,6 +8,7 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.physical.CallGate;
+import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.physical.WorkRecorder;
 import io.bucketpool.jdbc.internal.sql.Trait;
@@ -95,8 +96,19 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         return false;
     }
 
+    /** A property is marked before its setter runs, since one that fails may have done half its work. */
+    final void beforeChange(ConnectionProperty property) {
+        physical.changed(property);
+    }
+
+    final void afterChange(ConnectionProperty property) {
+        if (!physical.canRestore(property)) {
+            retireBecause("the driver cannot restore the connection's " + property);
+        }
+    }
+
     /** Has the connection replaced on return, and tells operators why if that keeps happening. */
-    final void retireBecause(String reason) {
+    private void retireBecause(String reason) {
         if (isStillLent()) {
             physical.retireBecause(reason);
             retire();

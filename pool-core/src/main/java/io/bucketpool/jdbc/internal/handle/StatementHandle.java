@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
 import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.ResultSet;
@@ -128,13 +129,13 @@ class StatementHandle extends StatementDelegate {
     private void applyTimeout(int pools) throws SQLException {
         int wanted = ownTimeout < 0 ? pools : ownTimeout;
         if (wanted != timeoutInForce
-                || (pools != 0 && lease.physical().dialect().sharesQueryTimeout())) {
+                || (pools != 0 && lease.physical().dialect().has(Quirk.SHARES_QUERY_TIMEOUT))) {
             setTimeout(wanted);
         }
     }
 
     private void setTimeout(int seconds) throws SQLException {
-        if (lease.physical().dialect().sharesQueryTimeout()) {
+        if (lease.physical().dialect().has(Quirk.SHARES_QUERY_TIMEOUT)) {
             lease.physical().changed(ConnectionProperty.QUERY_TIMEOUT);
         }
         statement.setQueryTimeout(seconds);

@@ -6,6 +6,7 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
@@ -110,7 +111,7 @@ final class Baseline {
         boolean limited = limitSilenceIfAbortCanHang();
         open.close(resource -> true);
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
-        if (!dialect.paysForRollback()
+        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK)
                 || changed == EVERY_PROPERTY
                 || work.mayHaveLeftWork(connection.getAutoCommit())) {
             rollBack();
@@ -197,7 +198,7 @@ final class Baseline {
     }
 
     private boolean limitSilenceIfAbortCanHang() throws SQLException {
-        if (!dialect.abortCanHang() || silenceMillis == 0) {
+        if (!dialect.has(Quirk.ABORT_CAN_HANG) || silenceMillis == 0) {
             return false;
         }
         connection.setNetworkTimeout(Runnable::run, silenceMillis);
@@ -285,7 +286,7 @@ final class Baseline {
         } catch (SQLException e) {
             throw new SQLException(setting + " failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
-        if (!dialect.paysForRollback() || traitCache.of(sql).has(Trait.MAY_BEGIN)) {
+        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK) || traitCache.of(sql).has(Trait.MAY_BEGIN)) {
             rollBack();
             setAutoCommit(true);
         }

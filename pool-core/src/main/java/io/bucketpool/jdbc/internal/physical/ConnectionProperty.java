@@ -4,6 +4,7 @@ import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Call;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -60,7 +61,7 @@ public enum ConnectionProperty {
                         read -> copy(read.getClientInfo()),
                         info -> dialect.writeClientInfo(connection, copy(info)));
             case QUERY_TIMEOUT ->
-                dialect.sharesQueryTimeout()
+                dialect.has(Quirk.SHARES_QUERY_TIMEOUT)
                         ? remember(
                                 connection,
                                 ConnectionProperty::queryTimeout,

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.physical;
 
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
@@ -72,7 +73,7 @@ public final class OpenResources {
         for (OpenResource resource : list()) {
             Statement statement = resource.targetStatement();
             try {
-                if (statement != null && !(accepted && link.dialect().oneCancelsAll())) {
+                if (statement != null && !(accepted && link.dialect().has(Quirk.ONE_CANCELS_ALL))) {
                     link.cancel(statement);
                     accepted = true;
                 }

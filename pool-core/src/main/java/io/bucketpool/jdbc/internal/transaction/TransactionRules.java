@@ -1,10 +1,12 @@
 package io.bucketpool.jdbc.internal.transaction;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Set;
 
 /** How to learn from one kind of database what became of a transaction. The defaults go by the SQL standard. */
 public enum TransactionRules {
@@ -52,8 +54,8 @@ public enum TransactionRules {
         }
     },
 
-    /** MariaDB and MySQL, with either driver. */
-    INNODB {
+    /** MariaDB and MySQL, with either driver. Only MySQL needs the grant, and it may refuse with its general XA error. */
+    INNODB("XA_RECOVER_ADMIN on *.*", 1401, 1227) {
         /** MariaDB has a variable for it. MySQL shows it only by refusing to set up the next transaction. */
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
@@ -89,34 +91,6 @@ public enum TransactionRules {
                     && askAfter(error, connection, failed.hadWork());
         }
 
-        @Override
-        boolean commitsBeforeDdl() {
-            return true;
-        }
-
-        @Override
-        public boolean rollsBackPreparedReaders() {
-            return true;
-        }
-
-        /** Both replicate a prepared branch, and a replica lists it. To finish it there would stop the replication. */
-        @Override
-        public boolean replicasListBranches() {
-            return true;
-        }
-
-        /** MariaDB needs none. */
-        @Override
-        public String recoveryGrant() {
-            return "XA_RECOVER_ADMIN on *.*";
-        }
-
-        /** MySQL answers with its general XA error. */
-        @Override
-        public boolean isListingDenied(Throwable error) {
-            return Errors.anyMatch(error, cause -> cause.getErrorCode() == 1401 || cause.getErrorCode() == 1227);
-        }
-
         /**
          * A prepared branch belongs to its session until that has ended. In the instant that it ends, MariaDB answers
          * another session's commit with success and commits nothing. The session leaves the process list just before
@@ -131,7 +105,7 @@ public enum TransactionRules {
         }
     },
 
-    SQL_SERVER {
+    SQL_SERVER("the role SqlJDBCXAUser in the database master", 229) {
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
             return !"0".equals(Queries.query(connection, "SELECT @@TRANCOUNT"));
@@ -142,34 +116,16 @@ public enum TransactionRules {
         boolean wasRolledBackAt(Throwable error, Connection connection, FailedStatement failed) throws SQLException {
             return askAfter(error, connection, failed.hadWork());
         }
-
-        @Override
-        public String recoveryGrant() {
-            return "the role SqlJDBCXAUser in the database master";
-        }
-
-        @Override
-        public boolean isListingDenied(Throwable error) {
-            return Errors.anyMatch(error, cause -> cause.getErrorCode() == 229);
-        }
     },
 
-    /** An error undoes only its own statement, even a deadlock or a serialization failure. */
-    ORACLE {
+    /**
+     * An error undoes only its own statement, even a deadlock or a serialization failure. To a user without the grant, the
+     * view or the package does not exist.
+     */
+    ORACLE("SELECT on SYS.DBA_PENDING_TRANSACTIONS and EXECUTE on SYS.DBMS_XA", 942, 6550) {
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
             return Queries.query(connection, "SELECT DBMS_TRANSACTION.LOCAL_TRANSACTION_ID FROM DUAL") != null;
-        }
-
-        @Override
-        public String recoveryGrant() {
-            return "SELECT on SYS.DBA_PENDING_TRANSACTIONS and EXECUTE on SYS.DBMS_XA";
-        }
-
-        /** To a user without the right, the view or the package does not exist. */
-        @Override
-        public boolean isListingDenied(Throwable error) {
-            return Errors.anyMatch(error, cause -> cause.getErrorCode() == 942 || cause.getErrorCode() == 6550);
         }
     },
 
@@ -179,10 +135,7 @@ public enum TransactionRules {
         @Override
         public boolean isOpen(Connection connection) throws SQLException {
             try {
-                Class<?> own = Class.forName(
-                        "com.ibm.db2.jcc.DB2Connection",
-                        false,
-                        connection.getClass().getClassLoader());
+                Class<?> own = DriverMethods.type(connection, "com.ibm.db2.jcc.DB2Connection");
                 return !connection.getAutoCommit()
                         && (Boolean) own.getMethod("isInDB2UnitOfWork").invoke(connection.unwrap(own));
             } catch (ReflectiveOperationException e) {
@@ -200,6 +153,11 @@ public enum TransactionRules {
     private static final int RELEASE_POLLS = 10;
     private static final long RELEASE_PAUSE_MILLIS = 100;
 
+    private final String recoveryGrant;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.of makes an immutable one.
+    private final Set<Integer> listingDenied;
+
     /**
      * What is known of a statement that has failed.
      *
@@ -207,6 +165,15 @@ public enum TransactionRules {
      * @param mayCall whether it may have run a procedure
      */
     record FailedStatement(boolean hadWork, boolean inMarkedBatch, boolean mayCall) {}
+
+    TransactionRules() {
+        this("");
+    }
+
+    TransactionRules(String recoveryGrant, Integer... listingDenied) {
+        this.recoveryGrant = recoveryGrant;
+        this.listingDenied = Set.of(listingDenied);
+    }
 
     /** Whether the database says that a transaction is open. False if it has no way to say. */
     public boolean isOpen(Connection connection) throws SQLException {
@@ -225,7 +192,7 @@ public enum TransactionRules {
 
     /** Whether a transaction that has ended at failed DDL was committed by it. */
     boolean commitsBeforeDdl() {
-        return false;
+        return this == INNODB;
     }
 
     /** Whether the transaction is still open, but would answer a commit with a silent rollback. */
@@ -240,12 +207,15 @@ public enum TransactionRules {
 
     /** Whether a prepared branch that only read, and no other, is rolled back when its session ends. */
     public boolean rollsBackPreparedReaders() {
-        return false;
+        return this == INNODB;
     }
 
-    /** Whether a replica lists prepared branches. A PostgreSQL standby has them, but lists none until it is promoted. */
+    /**
+     * Whether a replica lists prepared branches. To finish one there would stop the replication. A PostgreSQL standby has
+     * them, but lists none until it is promoted.
+     */
     public boolean replicasListBranches() {
-        return false;
+        return this == INNODB;
     }
 
     /** Lets a session finish branches on a server whose synchronous replicas have left it. */
@@ -253,12 +223,12 @@ public enum TransactionRules {
 
     /** What a user must be granted to list the prepared branches, or an empty string. */
     public String recoveryGrant() {
-        return "";
+        return recoveryGrant;
     }
 
     /** Whether listing the prepared branches failed for lack of the {@link #recoveryGrant}. */
     public boolean isListingDenied(Throwable error) {
-        return false;
+        return Errors.anyMatch(error, cause -> listingDenied.contains(cause.getErrorCode()));
     }
 
     /** Waits up to a second for a lost session to let go of its branch, and returns whether it has. */

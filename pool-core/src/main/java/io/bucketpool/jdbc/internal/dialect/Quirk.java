@@ -1,0 +1,17 @@
+package io.bucketpool.jdbc.internal.dialect;
+
+/** A way in which a driver differs from what the pool assumes of one that it does not know. */
+public enum Quirk {
+    /** Wrong passwords do not lock the account. */
+    NEVER_LOCKS_ACCOUNTS,
+    /** One statement's query timeout stays on the connection for all later ones. */
+    SHARES_QUERY_TIMEOUT,
+    /** Cancelling any one statement stops whichever is running. */
+    ONE_CANCELS_ALL,
+    /** An array arrives whole, so copying it costs no round trip. */
+    ARRAYS_IN_MEMORY,
+    /** A rollback of nothing still takes a round trip, and so is left out where it is sure to be needless. */
+    PAYS_FOR_ROLLBACK,
+    /** {@code abort} may fail to release a thread that waits on a silent network. */
+    ABORT_CAN_HANG
+}
