@@ -6,10 +6,14 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Something that a test needs of the machine. Without it the test is skipped, or fails when CI=true. */
 public final class Prerequisite {
+    private static final Set<String> SAID = ConcurrentHashMap.newKeySet();
+
     private Prerequisite() {}
 
     static Path file(Path file, String whenMissing) {
@@ -34,6 +38,10 @@ public final class Prerequisite {
     public static <T> T missing(String what) {
         if ("true".equals(System.getenv("CI"))) {
             throw new IllegalStateException(what);
+        }
+        // Maven reports nothing of a class that is given up before its first test.
+        if (SAID.add(what)) {
+            System.err.println("Tests are skipped: " + what);
         }
         return abort(what);
     }
