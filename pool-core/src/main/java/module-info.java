@@ -19,6 +19,8 @@ module io.bucketpool {
             io.bucketpool.micrometer;
     exports io.bucketpool.internal.settings to
             io.bucketpool.spring;
+    exports io.bucketpool.jdbc.internal.credentials to
+            io.bucketpool.spring;
     exports io.bucketpool.jdbc.internal.connect to
             io.bucketpool.spring;
 
