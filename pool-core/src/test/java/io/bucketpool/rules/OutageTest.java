@@ -296,6 +296,19 @@ class OutageTest extends SimulatedPool {
     }
 
     @Test
+    void aConnectThatEndsAfterThePoolHasClosedIsAbortedWithNoWarning() {
+        database.connectMillis = 5_000;
+        start("bucketSize=2");
+        try (LogCapture log = new LogCapture()) {
+            pool.close();
+            time.sleep(10_000);
+
+            assertThat(database.links).isNotEmpty().allMatch(link -> link.aborted);
+            assertThat(log.warnings()).isEmpty();
+        }
+    }
+
+    @Test
     void aGoodTestConnectionEndsTheFailureAndTheWaitForTheNextProbe() throws Exception {
         database.capacity = 0;
         start("");

@@ -149,13 +149,10 @@ public final class Closer<C> implements Guarded {
         return due;
     }
 
-    /** Closes a new connection that has no slot. */
+    /** Closes a new connection that has no slot. Nobody has used it, so even its abort is no news. */
     @GuardedBy(HELD)
     void closeUnwanted(C connection, PoolNode node, CloseReason reason) {
         add(new Closing(connection, node, null, abortsOnly, false), reason);
-        if (abortsOnly) {
-            logAbort(null, "the pool is closing");
-        }
     }
 
     /** The last step of closing the pool. Aborts the closes that still hang, and makes every later close an abort. */
