@@ -30,11 +30,9 @@ final class PoolRegistry {
 
     private static final long START_SECONDS = 10;
 
-    private record Watch(Scheduler scheduler, Timer timer) {}
-
     private final Map<String, DefinedPool> pools = new ConcurrentHashMap<>();
     private final CountDownLatch startedOrStopped = new CountDownLatch(1);
-    private final AtomicReference<@Nullable Watch> watch = new AtomicReference<>();
+    private final AtomicReference<Runnable> stopWatching = new AtomicReference<>(() -> {});
 
     /** Null unless the adapter is started. A start sets it and then reads the pools; a definition does the reverse. */
     private volatile @Nullable Host host;
@@ -86,7 +84,7 @@ final class PoolRegistry {
                             .toArray(CompletableFuture<?>[]::new))
                     .join();
         } finally {
-            stopWatching();
+            stopWatching.getAndSet(() -> {}).run();
             scheduler.release();
         }
     }
@@ -136,15 +134,10 @@ final class PoolRegistry {
                 .filter(pool -> pool.isOpen() && isDropped(pool))
                 .forEach(pool -> scheduler.execute(() -> close(pool))));
         timer.setFor(scheduler.nanos() + Timer.REPEAT);
-        watch.set(new Watch(scheduler, timer));
-    }
-
-    private void stopWatching() {
-        Watch ending = watch.getAndSet(null);
-        if (ending != null) {
-            ending.timer().cancel();
-            ending.scheduler().release();
-        }
+        stopWatching.set(() -> {
+            timer.cancel();
+            scheduler.release();
+        });
     }
 
     /** The name stays taken until the pool has closed, since its MBean holds it until then. */

@@ -145,7 +145,7 @@ public final class PayaraInstaller implements TrialRunner {
 
     /** Starts a pool with these settings and deletes it again, or throws. */
     private void tryOut(Map<String, String> settings) throws IOException, InterruptedException {
-        PayaraPool trial = PayaraPool.trial(settings);
+        PayaraPool trial = new PayaraPool("bucketpool-trial", List.of(), settings);
         PayaraDomain domain = asadmin.read();
         if (domain.hasEntry(trial.entry())) {
             // A script was interrupted. Payara would keep that trial, and it would be tried in place of this one.

@@ -41,10 +41,6 @@ record PayaraPool(String entry, List<String> jndiNames, Map<String, String> sett
         return files.stream().map(PayaraPool::of).toList();
     }
 
-    static PayaraPool trial(Map<String, String> settings) {
-        return new PayaraPool("bucketpool-trial", List.of(), settings);
-    }
-
     static String xml(List<PayaraPool> pools) {
         return pools.stream().map(PayaraPool::xml).collect(joining());
     }

@@ -100,7 +100,7 @@ public final class WildFlyAdoption implements Adoption {
             throw new IllegalArgumentException(original.name + " is adopted already. --undo puts it back.");
         }
         AdoptionPlan plan = original.plan();
-        if (entry().isDefined()) {
+        if (model.entry(original.name).isDefined()) {
             plan.refuse("the server has a Bucketpool pool of that name");
         }
         return plan;
@@ -197,7 +197,7 @@ public final class WildFlyAdoption implements Adoption {
 
     private void restore() throws IOException, InterruptedException {
         List<String> steps = new ArrayList<>(List.of(write(decode(record().text("value")))));
-        if (entry().isDefined()) {
+        if (model.entry(original.name).isDefined()) {
             steps.add(STANDALONE.entry(original.name) + ":remove");
         }
         try {
@@ -219,10 +219,6 @@ public final class WildFlyAdoption implements Adoption {
                                 : ":write-attribute(name=" + quote(attribute.getKey()) + ", value="
                                         + quote(attribute.getValue()) + ")"))
                 .collect(joining("\n"));
-    }
-
-    private ModelNode entry() {
-        return model.entry(original.name);
     }
 
     private ModelNode record() {

@@ -214,7 +214,7 @@ public final class WildFlyScript {
     }
 
     private String pools(List<PoolFile> pools) {
-        PoolFile.requireDistinct(pools, "jndiName", WildFlyScript::jndiName);
+        PoolFile.requireDistinct(pools, "jndiName", pool -> bound(pool.jndiName()));
         return pools.stream()
                 .map(pool -> POOL.formatted(entry(pool.poolName()), definition(pool), trial(pool.trialSettings())))
                 .collect(joining());
@@ -222,11 +222,7 @@ public final class WildFlyScript {
 
     private String definition(PoolFile pool) {
         String entry = PoolNames.inWildFly(pool.poolName());
-        return define(entry, entry + "-$run", jndiName(pool), "", pool.settings());
-    }
-
-    private static String jndiName(PoolFile pool) {
-        return bound(pool.jndiName());
+        return define(entry, entry + "-$run", bound(pool.jndiName()), "", pool.settings());
     }
 
     static String bound(String jndiName) {

@@ -115,10 +115,6 @@ final class RecoveryScan {
         return reached.get(node) == NodeKind.AUTHORITY && (topology.areIndependent() || topology.isBelieved(node));
     }
 
-    private boolean metAuthority() {
-        return reached.keySet().stream().anyMatch(this::isAuthority);
-    }
-
     /** The nodes that could not be visited, each with its failure. */
     Map<Integer, XAException> missed() {
         return missed;
@@ -129,7 +125,7 @@ final class RecoveryScan {
         if (failureOnAuthority != null) {
             throw failureOnAuthority;
         }
-        boolean metAuthority = metAuthority();
+        boolean metAuthority = reached.keySet().stream().anyMatch(this::isAuthority);
         for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
             if (reached.isEmpty() || !canSpare(miss.getKey(), metAuthority)) {
                 // A refused login comes first, since the caller must then wait longer before it tries again.
