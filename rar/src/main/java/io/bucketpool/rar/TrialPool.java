@@ -115,7 +115,7 @@ final class TrialPool {
                 pool.pool().configure(Map.of("borrowTimeoutMillis", "10s", "failFast", "false"));
                 pool.getConnection().close();
             }
-            return new TrialResult(pool.settings().isXa() ? recovery.countInDoubt() : 0, changes, "");
+            return TrialResult.of(pool.settings().isXa() ? recovery.countInDoubt() : 0, changes);
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();

@@ -17,15 +17,20 @@ import java.util.regex.Pattern;
 public record TrialResult(int inDoubt, List<String> changes, String reason) {
     public static final TrialResult PASSED = new TrialResult(0, List.of(), "");
 
-    private static final String START = "Preflight of %s failed";
-    private static final String FIELDS = " (inDoubt=%s, changed=<%s>): %s";
+    private static final String START = "Preflight of %s failed: ";
+    private static final String FIELDS = "(inDoubt=%s, changed=<%s>) %s";
 
     /** Payara adds words of its own to the line. */
     private static final String FIELDS_PATTERN =
-            " \\(inDoubt=([0-9]{1,9}), changed=<([^>]*)>\\): ?(.*?)(?: ?Please check|\\R|$)";
+            "\\(inDoubt=([0-9]{1,9}), changed=<([^>]*)>\\) ?(.*?)(?: ?Please check|\\R|$)";
 
     public static TrialResult failed(String reason) {
         return new TrialResult(0, List.of(), reason);
+    }
+
+    /** For a trial that has connected. */
+    public static TrialResult of(int inDoubt, List<String> changes) {
+        return new TrialResult(inDoubt, changes, inDoubt == 0 ? "" : inWords(inDoubt));
     }
 
     /**
@@ -69,8 +74,12 @@ public record TrialResult(int inDoubt, List<String> changes, String reason) {
 
     public void requireNoneInDoubt() throws IOException {
         if (inDoubt > 0) {
-            throw new IOException("Nothing was changed. XA branches in doubt in the database: " + inDoubt
-                    + ". Let recovery finish them, and try again.");
+            throw new IOException(
+                    "Nothing was changed. " + inWords(inDoubt) + ". Let recovery finish them, and try again.");
         }
+    }
+
+    private static String inWords(int inDoubt) {
+        return "XA branches in doubt in the database: " + inDoubt;
     }
 }

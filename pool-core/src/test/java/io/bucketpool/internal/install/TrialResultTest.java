@@ -14,7 +14,7 @@ class TrialResultTest {
         for (TrialResult result : List.of(
                 new TrialResult(0, List.of("a=1", "b=2"), ""),
                 new TrialResult(0, List.of("a=1"), "it cannot"),
-                new TrialResult(12, List.of(), ""))) {
+                TrialResult.of(12, List.of()))) {
             for (String after : List.of("", " Please check the log", "\nmore")) {
                 assertThat(TrialResult.read("t", "RAR1: " + result.write("t") + after, identity()))
                         .isEqualTo(result);
@@ -31,7 +31,7 @@ class TrialResultTest {
 
     @Test
     void theWordsOfAReasonTellOfNoBranch() throws IOException {
-        String answer = TrialResult.failed("no database 'branches in doubt' (inDoubt=1, changed=<>): ")
+        String answer = TrialResult.failed("no database 'branches in doubt' (inDoubt=1, changed=<>) ")
                 .write("t");
 
         assertThatIOException()
@@ -41,11 +41,17 @@ class TrialResultTest {
 
     @Test
     void aSecretThatLooksLikeTheCountHidesNoBranch() throws IOException {
-        String answer = new TrialResult(1, List.of(), "").write("t");
+        String answer = TrialResult.of(1, List.of()).write("t");
 
         assertThatIOException()
                 .isThrownBy(TrialResult.read("t", answer, text -> text.replace("1", "****"))::requireNoneInDoubt)
                 .withMessageContaining("branches in doubt in the database: 1");
+    }
+
+    /** They go by these words, and would otherwise remove the pool that is to finish the branch. */
+    @Test
+    void theScriptsOfEarlierReleasesSeeABranchInDoubtToo() {
+        assertThat(TrialResult.of(1, List.of()).write("t")).matches("Preflight of t failed: .*branches in doubt.*");
     }
 
     @Test
