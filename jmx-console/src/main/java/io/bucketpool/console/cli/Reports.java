@@ -20,8 +20,11 @@ import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -118,7 +121,26 @@ final class Reports {
         if (groups.size() > MOST_IN_STATUS) {
             lines.addAll(List.of("", "  The command holders lists the rest."));
         }
+        likelyBlocker(groups)
+                .ifPresent(idle -> lines.addAll(List.of(
+                        "",
+                        "  Connection " + idle.borrowId() + " has been idle in its transaction since before the running"
+                                + " statements began, so they may be waiting for its locks.")));
         return lines;
+    }
+
+    /** The pool cannot see locks, so this goes by time alone. Statements that are merely quick are no sign. */
+    private static Optional<HolderGroup.Holder> likelyBlocker(List<HolderGroup> groups) {
+        long running =
+                longestOf(groups, "RUNNING").map(HolderGroup.Holder::millis).orElse(0L);
+        return longestOf(groups, "IN_TRANSACTION").filter(idle -> running >= 1_000 && idle.millis() >= running);
+    }
+
+    private static Optional<HolderGroup.Holder> longestOf(List<HolderGroup> groups, String activity) {
+        return groups.stream()
+                .map(group -> group.holders().get(0))
+                .filter(holder -> holder.activity().equals(activity))
+                .max(Comparator.comparingLong(HolderGroup.Holder::millis));
     }
 
     private static List<String> settings(Reading reading) {
@@ -157,9 +179,14 @@ final class Reports {
                     List.of("CONNECTION", "BUCKET", "HELD", "DATABASE ID", "DOING", "THREAD", "SQL"),
                     holdings.stream().map(Reports::row).toList());
             lines.add(table.get(0));
+            Map<List<String>, String> shownFor = new HashMap<>();
             for (int i = 0; i < holdings.size(); i++) {
                 lines.add(table.get(i + 1));
-                stacks.apply(holdings.get(i).slot()).forEach(frame -> lines.add("      " + frame));
+                SlotSnapshot slot = holdings.get(i).slot();
+                List<String> stack = stacks.apply(slot).toList();
+                String same = stack.size() > 1 ? shownFor.putIfAbsent(stack, SlotWords.name(slot)) : null;
+                (same == null ? stack : List.of("The same stack as " + same + "."))
+                        .forEach(frame -> lines.add("      " + frame));
             }
         }
         return lines;

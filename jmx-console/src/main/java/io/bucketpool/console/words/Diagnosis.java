@@ -103,11 +103,9 @@ public record Diagnosis(Condition condition, String text) {
         }
         SlotSnapshot slot = holdings.get(0).slot();
         long heldLong = count(pool, SlotSnapshot.State.LONG_HELD);
-        return " %s held long; %s has had connection %s for %s."
-                .formatted(
-                        heldLong == 0 ? "None" : heldLong,
-                        SafeText.message(slot.holder()),
-                        SlotWords.name(slot),
-                        Times.words(slot.heldMillis()));
+        return (heldLong == 0 ? "" : " " + heldLong + " held long.")
+                + " The oldest borrow is %s, by thread %s, for %s."
+                        .formatted(
+                                SlotWords.name(slot), SafeText.message(slot.holder()), Times.words(slot.heldMillis()));
     }
 }

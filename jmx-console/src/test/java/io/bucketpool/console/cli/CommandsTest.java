@@ -48,8 +48,8 @@ class CommandsTest {
 
         run("status")
                 .succeeds()
-                .startsWith("orders: Full: maxPoolSize allows 2. 2 held long; "
-                        + Thread.currentThread().getName() + " has had connection ")
+                .startsWith("orders: Full: maxPoolSize allows 2. 2 held long. The oldest borrow is ")
+                .contains(", by thread " + Thread.currentThread().getName() + ", for ")
                 .contains("2 in use, 0 idle, 2 open, maximum 2, 0 waiting")
                 .containsPattern("0 +0 +LL +yes +Kept: minBuckets is 1");
     }
@@ -249,6 +249,17 @@ class CommandsTest {
         assertThatThrownBy(leaked::createStatement).isInstanceOf(SQLException.class);
         run("events", "orders").succeeds().containsOnlyOnce("Aborted connection " + id);
         run("abort", "orders", "999").failsWith(1).contains("has no connection 999");
+    }
+
+    @Test
+    void holdersShowsAStackOnlyOnce() throws Exception {
+        orders.configure("leakThresholdMillis=1h");
+        orders.borrow(2);
+
+        run("holders", "orders", "--stacks")
+                .succeeds()
+                .containsOnlyOnce("RunningPool.borrow(")
+                .containsOnlyOnce("The same stack as ");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.bucketpool.console.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.console.RunningPool;
 import java.nio.file.Path;
@@ -51,6 +52,21 @@ class IncidentTest {
                         "Connection ");
         run("holders", "--stacks").succeeds().contains("idle in a transaction for", "It is now:", "org.h2.");
         run("status", "--json").succeeds().contains("\"IN_TRANSACTION\"", SLOW);
+    }
+
+    @Test
+    void aTransactionThatWasIdleBeforeTheStatementsBeganIsPointedOut() throws Exception {
+        String hint = "so they may be waiting for its locks";
+        await().untilAsserted(
+                        () -> run("status").succeeds().containsPattern("in a transaction after this, for [\\d.]+ s"));
+        run("status").succeeds().doesNotContain(hint);
+
+        run("cancel", "orders", "1", "2", "3");
+        slow.forEach(query -> assertThatThrownBy(query::get).hasCauseInstanceOf(SQLException.class));
+        orders.configure("maxPoolSize=6");
+        orders.runSlowQuery();
+
+        await().untilAsserted(() -> run("status").succeeds().contains(hint));
     }
 
     @Test
