@@ -145,6 +145,8 @@ final class Installer {
             adoption.replace(pool);
             System.out.println("Adopted: " + SafeText.value(pool.jndiName())
                     + " is now a Bucketpool pool. --undo puts the original back.");
+        } else {
+            System.out.println("# Nothing was changed, since this was a dry run.");
         }
     }
 
@@ -158,7 +160,8 @@ final class Installer {
             undoCheck.get().check(arguments.has("--force"));
         }
         if (arguments.has("--dry-run")) {
-            System.out.println("Nothing was changed. Without --dry-run, the original would be put back.");
+            System.out.println(
+                    "Nothing was changed. Without --dry-run, the original would be put back, and the server's applications would restart.");
         } else {
             adoption.undo();
         }

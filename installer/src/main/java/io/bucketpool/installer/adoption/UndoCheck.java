@@ -43,7 +43,7 @@ public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original,
         List<String> dropped = new ArrayList<>();
         differing.forEach(name -> dropped.add(describe(name, before)));
         lostNames.forEach(name -> dropped.add("the JNDI name " + SafeText.value(name)));
-        result.changes().forEach(change -> dropped.add(change + ", changed in the running pool"));
+        result.changes().forEach(change -> dropped.add(change + ", set by an operator"));
         if (!dropped.isEmpty()) {
             System.out.println("Going back drops what the pool has and the original does not:");
             dropped.forEach(change -> System.out.println("  - " + change));
