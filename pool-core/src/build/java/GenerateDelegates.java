@@ -278,7 +278,7 @@ public final class GenerateDelegates {
             Class<?> result = method.getReturnType();
             String handle = isHandle() ? "this" : "handle";
             String arguments = "(" + handle + ", lease, " + call;
-            if (method.getGenericReturnType() instanceof TypeVariable) {
+            if (result == Object.class && method.getGenericReturnType() instanceof TypeVariable) {
                 return "wrapAs(" + call + ", p" + (method.getParameterCount() - 1) + ")";
             } else if (UNTYPED.contains(result)) {
                 return (result.isArray() ? "(Object[]) " : "") + "wrapAny(" + call + ")";

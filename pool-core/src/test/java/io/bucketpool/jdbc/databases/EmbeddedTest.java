@@ -12,9 +12,11 @@ import io.bucketpool.testing.jdbc.Pools;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.UUID;
+import javax.xml.transform.Source;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -40,6 +42,16 @@ class EmbeddedTest {
         EXCLUSIVE_MODE,
         SHRINKING,
         DRAIN
+    }
+
+    @Test
+    void xmlCanBeReadAsTheDriversDefaultKindOfSource() throws SQLException {
+        try (Connection connection = pools.start(url).getConnection();
+                ResultSet row = connection.createStatement().executeQuery("SELECT '<a/>'")) {
+            row.next();
+
+            assertThat(row.getSQLXML(1).<Source>getSource(null)).isNotNull();
+        }
     }
 
     @ParameterizedTest
