@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +32,13 @@ public final class Drivers {
         this.loaders = named != null ? List.of(named) : usualLoaders();
     }
 
-    /** Whether the user has named a property, in the URL or beside it, in any case and with any dots or underscores. */
+    /** Whether the user has set a property that starts so, in the URL or beside it, in any case and with any separators. */
     public static boolean isGiven(JdbcSettings.Source source, String property) {
-        return DriverNames.letters(source.url() + source.driverProperties().keySet())
-                .contains(DriverNames.letters(property));
+        String given =
+                source.url() + ";" + String.join("=;", source.driverProperties().keySet()) + "=";
+        return Pattern.compile(DriverNames.letters(property) + "\\w*=")
+                .matcher(DriverNames.letters(given))
+                .find();
     }
 
     public Driver driver() {
