@@ -27,15 +27,10 @@ public final class TransactionWatch {
     /** The traits of the statement that is running. Storing its {@link Traits} would cost a GC barrier. */
     private int running;
 
-    /** Volatile, because a server may end the transaction on another thread than the application's. */
-    private volatile State state = State.WHOLE;
+    /** Volatile, because a server may end the transaction on another thread than the application's. Both only rise, until {@link #clear}. */
+    private volatile boolean hadError;
 
-    private enum State {
-        WHOLE,
-        /** No work is known to be lost, but the database may have given up the transaction. */
-        HAD_ERROR,
-        LOST_WORK
-    }
+    private volatile boolean lostWork;
 
     public TransactionWatch(Connection connection, TransactionRules rules) {
         this.connection = connection;
@@ -46,8 +41,9 @@ public final class TransactionWatch {
     public void clear() {
         hasWork = false;
         forgetStatement();
-        if (state != State.WHOLE) {
-            state = State.WHOLE;
+        if (hadError) {
+            hadError = false;
+            lostWork = false;
         }
     }
 
@@ -65,7 +61,7 @@ public final class TransactionWatch {
 
     /** Whether a statement that may commit by the way would store what followed a loss, without what came before. */
     public boolean wouldCommitHalf(Traits statement) {
-        if (state != State.LOST_WORK || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
+        if (!lostWork || !(statement.has(Trait.DEFINES) || statement.has(Trait.BEGINS))) {
             return false;
         }
         if (!hasWork && statement.has(Trait.BEGINS)) {
@@ -81,25 +77,24 @@ public final class TransactionWatch {
     }
 
     public void afterFatalError() {
-        state = State.LOST_WORK;
+        hadError = true;
+        lostWork = true;
     }
 
     /** Notes an error. There may be unseen work if the application has one of the driver's own objects. */
     public void afterError(Throwable error, boolean unseenWork) {
-        if (state == State.WHOLE) {
-            state = State.HAD_ERROR;
-        }
+        hadError = true;
         boolean inBatch = batchIsMarked;
         var failed = new TransactionRules.FailedStatement(
                 (hasWork || unseenWork) && !commitsFirst(), inBatch, Traits.has(running, Trait.MAY_CHANGE_SESSION));
         forgetStatement();
         try {
-            if (state != State.LOST_WORK && rules.wasRolledBackAt(error, connection, failed)) {
-                state = State.LOST_WORK;
+            if (!lostWork && rules.wasRolledBackAt(error, connection, failed)) {
+                lostWork = true;
                 hasWork = false;
             }
         } catch (SQLException noAnswer) {
-            state = State.LOST_WORK;
+            lostWork = true;
         }
         // The entries of a batch that did not fail have done their work.
         hasWork |= inBatch || error instanceof BatchUpdateException;
@@ -107,8 +102,7 @@ public final class TransactionWatch {
 
     /** Refuses a commit that would not store everything that the application saw succeed. */
     public void requireWhole(boolean unseenWork) throws SQLException {
-        State now = state;
-        if (now == State.LOST_WORK || ((now == State.HAD_ERROR || unseenWork) && rules.isAborted(connection))) {
+        if (lostWork || ((hadError || unseenWork) && rules.isAborted(connection))) {
             throw new SQLTransactionRollbackException(
                     "The database gave up the transaction at an earlier error, so it cannot commit", "40000");
         }
