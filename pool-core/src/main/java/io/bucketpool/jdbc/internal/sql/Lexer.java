@@ -58,7 +58,7 @@ final class Lexer {
 
     private int take(int at) {
         char first = sql.charAt(at);
-        if (first <= ' ') {
+        if (isSpace(first)) {
             return at + 1;
         }
         if (isInWord(first)) {
@@ -80,7 +80,7 @@ final class Lexer {
 
     private int takeWord(int at) {
         int end = at + 1;
-        while (end < sql.length() && isInWord(sql.charAt(end))) {
+        while (end < sql.length() && isInWord(sql.charAt(end)) && !isSpace(sql.charAt(end))) {
             end++;
         }
         String word = sql.substring(at, end).toLowerCase(Locale.ROOT);
@@ -190,6 +190,10 @@ final class Lexer {
             at += step == 0 ? 1 : 2;
         }
         return at;
+    }
+
+    private boolean isSpace(char found) {
+        return found <= ' ' || (syntax == Syntax.SQL_SERVER && Character.isSpaceChar(found));
     }
 
     private static boolean isInWord(char found) {

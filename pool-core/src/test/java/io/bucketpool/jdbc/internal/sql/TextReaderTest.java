@@ -142,6 +142,11 @@ class TextReaderTest {
     }
 
     @Test
+    void aWideSpaceHidesNoWordOnSqlServer() {
+        assertThat(traits("SELECT 1\u3000BEGIN TRAN", Syntax.SQL_SERVER)).contains(Trait.MAY_BEGIN);
+    }
+
+    @Test
     void aTextIsReadOnceEvenBesideAnotherOfTheSameHash() {
         TraitCache traitCache = new TraitCache(Syntax.POSTGRESQL);
         Traits harmless = traitCache.of("select Aa");
