@@ -73,7 +73,7 @@ final class Decisions {
      * Those that are not yet settled, or whose end the server has yet to hear.
      *
      * <p>A server may never ask again, so only the newest settled commits wait for it. An older one has nothing left to do in
-     * the database. Scans no longer list it, and it still answers a server that asks. One that is not settled always stays.
+     * the database. Scans no longer list it, and for a while it still answers a server that asks. One that is not settled always stays.
      */
     synchronized List<Decision> open() {
         List<Decision> awaited = new ArrayList<>();
@@ -85,6 +85,8 @@ final class Decisions {
                 keep(recovered, decision);
             }
         }
+        // A report of lost work is the last to go.
+        awaited.sort(Comparator.comparing(decision -> decision.error() != null));
         for (int i = 0; i < awaited.size() - REMEMBERED; i++) {
             keep(recovered, awaited.get(i));
         }

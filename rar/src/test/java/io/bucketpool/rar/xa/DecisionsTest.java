@@ -2,6 +2,7 @@ package io.bucketpool.rar.xa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import javax.transaction.xa.XAException;
 import org.junit.jupiter.api.Test;
 
 class DecisionsTest {
@@ -44,6 +45,20 @@ class DecisionsTest {
         assertThat(decisions.open().get(1).id).isEqualTo(id(Decisions.REMEMBERED + 1));
         assertThat(decisions.find(id(0))).isEmpty();
         assertThat(decisions.find(id(1))).get().matches(Decision::isSettled);
+    }
+
+    @Test
+    void aLossThatTheServerHasNotHeardOfOutlastsNewerCommits() {
+        Decision lost = new Decision(id(-1), Outcome.COMMIT, null);
+        lost.settle(new XAException(XAException.XA_HEURHAZ));
+        decisions.add(lost);
+        for (int i = 0; i < Decisions.REMEMBERED; i++) {
+            Decision unheard = new Decision(id(i), Outcome.COMMIT, null);
+            unheard.settle(null);
+            decisions.add(unheard);
+        }
+
+        assertThat(decisions.open()).hasSize(Decisions.REMEMBERED).startsWith(lost);
     }
 
     private static BranchId id(int number) {
