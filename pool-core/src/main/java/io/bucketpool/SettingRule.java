@@ -90,8 +90,9 @@ record SettingRule(
 
     /** Can be changed while the pool runs, and has this default. */
     SettingRule live(String value) {
-        if (kind == SettingKind.FILE || kind == SettingKind.SECRET) {
-            throw new IllegalStateException("A file or a secret cannot be live, since JMX could read and change it");
+        if (kind == SettingKind.TEXT || kind == SettingKind.FILE || kind == SettingKind.SECRET) {
+            throw new IllegalStateException(
+                    "Free text cannot be live, since JMX could then choose a host, a file or SQL");
         }
         return new SettingRule(kind, min, max, choices, spelling, true, value, "`" + value + "`");
     }

@@ -1,7 +1,6 @@
 package io.bucketpool.jmx.internal;
 
 import io.bucketpool.Setting;
-import io.bucketpool.SettingKind;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.LinkedHashMap;
@@ -23,10 +22,6 @@ final class TypedChanges {
     /** A word that is followed by {@code =} is the next name. A unit may stand apart from its number. */
     private static final Pattern VALUE =
             Pattern.compile("(?U)\\s*+([^\\s,;=]++(?:\\h++" + Times.UNIT + "(?![^\\s,;]))?)(?!\\s*=)");
-
-    /** Text may be a list, if there is no space in it. */
-    private static final Pattern TEXT =
-            Pattern.compile("(?U)\\s*+([^\\s,;=]++(?!\\s*=)(?:[,;][^\\s,;=]++(?!\\s*=))*+)");
 
     private final Matcher matcher;
     private final Map<String, String> changes = new LinkedHashMap<>();
@@ -72,9 +67,8 @@ final class TypedChanges {
             return false;
         }
         Setting setting = live.get();
-        Pattern form = setting.kind() == SettingKind.TEXT ? TEXT : VALUE;
         skip(NAME);
-        if (!assigned || !matcher.usePattern(form).lookingAt()) {
+        if (!assigned || !matcher.usePattern(VALUE).lookingAt()) {
             throw new IllegalArgumentException(
                     setting.key() + " is refused: it must be followed by = and " + setting.allowed());
         }
@@ -82,7 +76,7 @@ final class TypedChanges {
         putOnce(changes, setting, value);
         otherwise = setting.key() + "=" + SafeText.value(value)
                 + " is refused: what follows it is not name=value, and its value must be " + setting.allowed();
-        skip(form);
+        skip(VALUE);
         skip(SEPARATORS);
         return true;
     }
