@@ -84,7 +84,7 @@ class ControlTest extends SimulatedCluster {
         assertThat(events(fleet.isEmpty() ? Kind.NODE_DOWN : Kind.SHARED_LIMIT))
                 .singleElement()
                 .asString()
-                .containsAnyOf("timed out", "did not finish within 10000 ms");
+                .containsAnyOf("timed out", "did not finish within 10 s");
     }
 
     @ParameterizedTest

@@ -104,7 +104,7 @@ public record Diagnosis(Condition condition, String text) {
         SlotSnapshot slot = holdings.get(0).slot();
         long heldLong = count(pool, SlotSnapshot.State.LONG_HELD);
         return (heldLong == 0 ? "" : " " + heldLong + " held long.")
-                + " The oldest borrow is %s, by thread %s, for %s."
+                + " The oldest borrow is %s, held by %s for %s."
                         .formatted(
                                 SlotWords.name(slot), SafeText.message(slot.holder()), Times.words(slot.heldMillis()));
     }

@@ -48,7 +48,7 @@ class ClusterCommandsTest {
         cluster.write();
 
         awaitStatus("cluster: Lending. Node " + second + " is a lagging replica: it is too far behind");
-        run("nodes").succeeds().containsPattern(second + " +standby +replica +0 +0 +0 +0 +lagging +\\d+ s +1\n");
+        run("nodes").succeeds().containsPattern(second + " +standby +replica +0 +0 +0 +0 +lagging +[\\d.]+ s +1\n");
         List<?> pools = (List<?>) JSON.std.mapFrom(run("nodes", "--json").out()).get("pools");
         Map<?, ?> replica = (Map<?, ?>) ((List<?>) ((Map<?, ?>) pools.get(0)).get("nodes")).get(1);
         assertThat(replica.get("finding")).isEqualTo("LAGGING");

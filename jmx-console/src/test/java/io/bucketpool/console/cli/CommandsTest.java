@@ -49,7 +49,7 @@ class CommandsTest {
         run("status")
                 .succeeds()
                 .startsWith("orders: Full: maxPoolSize allows 2. 2 held long. The oldest borrow is ")
-                .contains(", by thread " + Thread.currentThread().getName() + ", for ")
+                .contains(", held by " + Thread.currentThread().getName() + " for ")
                 .contains("2 in use, 0 idle, 2 open, maximum 2, 0 waiting")
                 .containsPattern("0 +0 +LL +yes +Kept: minBuckets is 1");
     }

@@ -242,7 +242,8 @@ abstract class OutageContract extends OutageFixture {
                 "password",
                 PASSWORD,
                 "borrowTimeoutMillis",
-                AT_DEFAULTS ? "30s" : "4s"));
+                // A driver that needs a timeout of its own in the URL must have the time to reach it.
+                AT_DEFAULTS || !forSeveralHosts().isEmpty() ? "30s" : "4s"));
         assertThat(relay.accepted()).isPositive();
     }
 

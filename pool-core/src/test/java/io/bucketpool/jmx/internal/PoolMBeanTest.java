@@ -195,7 +195,7 @@ class PoolMBeanTest {
     void testConnectionWorksOnAnExhaustedPoolAndKeepsNothingOpen() throws Exception {
         orders.borrow(8);
 
-        assertThat((String) orders.call("testConnection")).matches("Connected in \\d+ ms\\.");
+        assertThat((String) orders.call("testConnection")).matches("Connected in [\\d.]+ m?s\\.");
         await().untilAsserted(() -> assertThat(orders.openConnections).hasValue(8));
     }
 
@@ -203,7 +203,8 @@ class PoolMBeanTest {
     void testConnectionReportsTheError() throws Exception {
         orders.down = true;
 
-        assertThat((String) orders.call("testConnection")).matches("Failed after \\d+ ms: .*the database is down.*");
+        assertThat((String) orders.call("testConnection"))
+                .matches("Failed after [\\d.]+ m?s: .*the database is down.*");
     }
 
     @Test

@@ -305,7 +305,7 @@ class FailoverXaTest extends OnCluster {
         failOver();
 
         assertThatThrownBy(() -> Pools.startTrial(trial, server, "cluster"))
-                .hasMessageEndingWith("<" + TrialProtocol.LEFT_FIRST_NODE + ">): ");
+                .hasMessageEndingWith("<" + TrialProtocol.LEFT_FIRST_NODE + ">) ");
         assertThat(folder.resolve("data")).doesNotExist();
     }
 
