@@ -26,7 +26,7 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         DEFRAGMENTED,
         /** A live setting has changed. Details: {@code setting}, {@code oldValue}, {@code newValue}. */
         SETTING_CHANGED,
-        /** An operator flushed, suspended, resumed or drained the pool, pinned a bucket or aborted a lease. */
+        /** An operator has acted on the pool, a bucket, a node or a connection. */
         OPERATION,
         /** Borrows are timing out. */
         EXHAUSTED,

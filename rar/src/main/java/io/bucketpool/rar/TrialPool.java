@@ -88,13 +88,8 @@ final class TrialPool {
     private static List<String> changesOf(RunningPool running) {
         BucketPool<?> pool = running.pool().pool();
         Engine<?> engine = Internals.engine(pool);
-        Map<String, String> configured = engine.tuning.configured.toMap();
         Map<String, String> changed = new TreeMap<>(engine.tuning.saved());
-        pool.settings().toMap().forEach((name, value) -> {
-            if (!value.equals(configured.get(name))) {
-                changed.put(name, value);
-            }
-        });
+        changed.putAll(engine.tuning.changed(pool.settings()));
         List<String> changes = new ArrayList<>();
         changed.forEach((name, value) -> changes.add(name + "=" + value));
         if (engine.pool.database != null && engine.pool.database.hasLiveCredentials()) {

@@ -31,7 +31,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Has a cluster's nodes watched, puts those that {@link NodeChoice} picks into service, and empties the others. */
-@SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
+@SuppressWarnings("GuardedBy") // All of it runs under the lock, its lambdas too.
 public final class ClusterNodes<C> implements Nodes {
     private static final long PERIOD = MILLISECONDS.toNanos(500);
 
@@ -47,7 +47,6 @@ public final class ClusterNodes<C> implements Nodes {
     private final NodeNews news;
     private final NodeJudging judging;
 
-    @GuardedBy(HELD)
     private boolean abandoned;
 
     /** @param file where what is known of the nodes outlasts a restart */
@@ -226,7 +225,6 @@ public final class ClusterNodes<C> implements Nodes {
     }
 
     /** The control connection is the last to go, since it holds the permits, and a node may fall silent while it drains. */
-    @GuardedBy(HELD)
     private boolean needsWatch(ClusterNode node) {
         boolean inService = (buckets.mode() == Layout.Mode.RUNNING && !node.drained)
                 || (buckets.mode() != Layout.Mode.CLOSED && pool.findings.isHearingAll(pool.scheduler.nanos()));
@@ -234,7 +232,6 @@ public final class ClusterNodes<C> implements Nodes {
     }
 
     /** What a borrower went on to write there would be lost. A commit that is under way is spared, since it cannot be undone. */
-    @GuardedBy(HELD)
     private void endWorkOnOldPrimaries() {
         for (BucketSlot<C> slot : buckets.slots()) {
             if (slot.primaryReached == null || !isLeft(of(slot.node), slot.primaryReached)) {
@@ -249,7 +246,6 @@ public final class ClusterNodes<C> implements Nodes {
     }
 
     /** Whether another server is the true primary now, or, while none is, this one has become a replica. */
-    @GuardedBy(HELD)
     private boolean isLeft(ClusterNode node, NodeReport reached) {
         return pool.findings.isSuperseded(reached)
                 || (judging.judge.primary() == null
@@ -258,7 +254,6 @@ public final class ClusterNodes<C> implements Nodes {
     }
 
     /** Its borrowers can try another node, so they need not wait for the silence timeout. A transaction's last step is spared. */
-    @GuardedBy(HELD)
     private void abortWorkOn(ClusterNode node) {
         for (BucketSlot<C> slot : buckets.slots()) {
             if (slot.node.equals(node.node)

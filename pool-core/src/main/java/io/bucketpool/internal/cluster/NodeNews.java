@@ -21,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells operators, and borrowers who time out, what has become of the nodes. */
-@SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
+@SuppressWarnings("GuardedBy") // All of it runs under the lock, its lambdas too.
 final class NodeNews implements Guarded {
     /** A replica whose source is being changed claims to be a primary for a moment, which is no news. */
     private static final long RIVALRY = SECONDS.toNanos(1);
@@ -29,15 +29,12 @@ final class NodeNews implements Guarded {
     private final PoolContext<?> pool;
 
     /** The last node to have served as the true primary. */
-    @GuardedBy(HELD)
     private @Nullable ClusterNode primary;
 
     /** Since when each node that is not believed has claimed to be a primary. */
-    @GuardedBy(HELD)
     private final Map<ClusterNode, Long> claimedAt = new HashMap<>();
 
     /** Those of them that operators know of. */
-    @GuardedBy(HELD)
     private final Set<ClusterNode> rivals = new HashSet<>();
 
     NodeNews(PoolContext<?> pool) {
@@ -103,12 +100,10 @@ final class NodeNews implements Guarded {
         }
     }
 
-    @GuardedBy(HELD)
     private boolean isTheOnePrimary(ClusterNode node) {
         return node.judgement.finding() == Finding.TRUE_PRIMARY || pool.cluster.role() == Cluster.Wanted.PRIMARY;
     }
 
-    @GuardedBy(HELD)
     private void tookOver(ClusterNode present, List<ClusterNode> nodes, boolean knewPrimary) {
         String unheard = nodes.stream()
                 .filter(node -> !node.drained && node.watch.report.server().isEmpty())
@@ -125,7 +120,6 @@ final class NodeNews implements Guarded {
         primary = present;
     }
 
-    @GuardedBy(HELD)
     private void reviewClaim(ClusterNode node, List<NodeView> views, @Nullable ClusterNode serving) {
         NodeView view = views.get(node.node.index);
         Finding finding = node.judgement.finding();

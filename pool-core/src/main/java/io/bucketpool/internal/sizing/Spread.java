@@ -23,7 +23,7 @@ import java.util.List;
  * <p>Borrowers take the nodes in turn, and pass over one that is full. So the work is even as long as no node is full while
  * another has more, and only then is anything moved. Moves come in steps, which spares a node that has just come back.
  */
-@SuppressWarnings("GuardedBy") // Every method is marked, and its lambdas run at once.
+@SuppressWarnings("GuardedBy") // All of it runs under the lock, its lambdas too.
 public final class Spread<C> implements Guarded {
     private static final long STEP = SECONDS.toNanos(1);
 
@@ -41,13 +41,10 @@ public final class Spread<C> implements Guarded {
     private final Nodes nodes;
     private final Capacity<C> capacity;
 
-    @GuardedBy(HELD)
     private long nextStep;
 
-    @GuardedBy(HELD)
     private long borrowsSeen;
 
-    @GuardedBy(HELD)
     private long firstTakerAt = Long.MAX_VALUE;
 
     public Spread(Buckets<C> buckets, List<WatchedNode> all, Nodes nodes, Capacity<C> capacity) {
@@ -89,7 +86,6 @@ public final class Spread<C> implements Guarded {
         }
     }
 
-    @GuardedBy(HELD)
     private void evenOut(List<WatchedNode> takers, long now) {
         int least = Math.max(buckets.shareOfMinimum(), buckets.borrows() == borrowsSeen ? 0 : 1);
         borrowsSeen = buckets.borrows();
@@ -104,7 +100,6 @@ public final class Spread<C> implements Guarded {
     }
 
     /** With room under the maximum, nothing is taken from the other node: its buckets go cold by themselves. */
-    @GuardedBy(HELD)
     private boolean moveBuckets(List<WatchedNode> takers, int least, long now) {
         WatchedNode fewest = Collections.min(takers, comparingInt(this::count));
         WatchedNode most = Collections.max(takers, comparingInt(this::count));
@@ -130,7 +125,6 @@ public final class Spread<C> implements Guarded {
     }
 
     /** Under {@code connectionLimit}, a node can have its buckets and still lack connections. Those closed here reopen there. */
-    @GuardedBy(HELD)
     private boolean moveConnections(List<WatchedNode> takers, long now) {
         WatchedNode fewest = Collections.min(takers, comparingInt(node -> node.connections));
         List<BucketSlot<C>> most =
@@ -147,7 +141,6 @@ public final class Spread<C> implements Guarded {
     }
 
     /** An empty bucket of a node that refuses connections would keep another node from having one. */
-    @GuardedBy(HELD)
     private void dropUnfillable(List<WatchedNode> takers) {
         for (Bucket<C> bucket : List.copyOf(buckets.active)) {
             boolean shunned =
@@ -158,19 +151,16 @@ public final class Spread<C> implements Guarded {
         }
     }
 
-    @GuardedBy(HELD)
     private List<BucketSlot<C>> staying(WatchedNode node) {
         return buckets.activeSlotsOn(node).stream()
                 .filter(BucketSlot::isStaying)
                 .toList();
     }
 
-    @GuardedBy(HELD)
     private boolean hasRoom() {
         return capacity.bucketsLeft() > 0;
     }
 
-    @GuardedBy(HELD)
     private int count(WatchedNode node) {
         return buckets.activeOn(node).size();
     }

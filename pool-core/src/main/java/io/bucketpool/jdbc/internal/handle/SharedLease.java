@@ -117,10 +117,6 @@ public abstract class SharedLease extends GuardedLease {
         }
     }
 
-    public final void liftFence() {
-        clearFence();
-    }
-
     @Override
     final void beforeStatement() throws SQLException {
         if (!enlisted && !inOwnTransaction && !driver().getAutoCommit()) {

@@ -144,7 +144,7 @@ public abstract class CallGate<C> extends SlotLease<C> {
         return (int) GATE.get(this) > CALLS;
     }
 
-    protected final void clearFence() {
+    public final void liftFence() {
         GATE.getAndBitwiseAnd(this, ~FENCED);
     }
 
