@@ -8,6 +8,7 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.engine.UnpooledConnection;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
@@ -47,12 +48,13 @@ public final class JdbcPool implements AutoCloseable {
     private final Database database;
     private final JdbcConnector connector;
     private final BucketPool<PhysicalConnection> pool;
+    private final Lender<PhysicalConnection> lender;
     private final Registration mbeans;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** The constructor of a kind of lease. */
     public interface Borrowing<S extends GuardedLease> {
-        S from(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException;
+        S from(Lender<PhysicalConnection> lender) throws BorrowException, InterruptedException, SQLException;
     }
 
     private JdbcPool(JdbcSettings settings, ApplicationServer server, Secrets secrets, Database database) {
@@ -65,6 +67,7 @@ public final class JdbcPool implements AutoCloseable {
                 settings.live(),
                 connector,
                 settings.tuningFile(server).orElse(null));
+        lender = Internals.engine(pool).lender;
         try {
             mbeans = Registration.register(pool, this::rotateCredentials);
         } catch (RuntimeException | Error e) {
@@ -119,7 +122,7 @@ public final class JdbcPool implements AutoCloseable {
     /** Borrows by making a lease, and reports any failure as JDBC does. */
     public <S extends GuardedLease> S borrow(Borrowing<S> newLease) throws SQLException {
         try {
-            return newLease.from(pool);
+            return newLease.from(lender);
         } catch (BorrowException e) {
             throw e.isTimeout()
                     ? new SQLTransientConnectionException(e.getMessage(), "08001", e.getCause())

@@ -1,7 +1,7 @@
 package io.bucketpool.testing.jdbc;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.BucketPool;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
@@ -20,8 +20,8 @@ public final class TestLease extends SharedLease {
         void run() throws SQLException;
     }
 
-    private TestLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
-        super(pool);
+    private TestLease(Lender<PhysicalConnection> lender) throws BorrowException, InterruptedException, SQLException {
+        super(lender);
     }
 
     public static TestLease on(JdbcPool pool) throws SQLException {

@@ -220,7 +220,7 @@ public final class LeaseScope {
     private TransactionalLease borrowWithoutLock() throws SQLException {
         lock.unlock();
         try {
-            return owner.pool().borrow(buckets -> new TransactionalLease(owner, buckets, caller));
+            return owner.pool().borrow(lender -> new TransactionalLease(owner, lender, caller));
         } finally {
             lock.lock();
         }

@@ -1,8 +1,8 @@
 package io.bucketpool.rar.lease;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.BucketPool;
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.handle.SharedLease;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
@@ -32,9 +32,9 @@ public final class TransactionalLease extends SharedLease {
     /** True between one transaction and the next, for handles that are kept. */
     private volatile boolean outlivedTransaction;
 
-    TransactionalLease(LeaseOwner owner, BucketPool<PhysicalConnection> pool, CallerTransaction caller)
+    TransactionalLease(LeaseOwner owner, Lender<PhysicalConnection> lender, CallerTransaction caller)
             throws BorrowException, InterruptedException, SQLException {
-        super(pool);
+        super(lender);
         this.owner = owner;
         this.caller = caller;
     }

@@ -1,9 +1,8 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.BucketPool;
-import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
@@ -37,8 +36,8 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 
     private final PhysicalConnection physical;
 
-    GuardedLease(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
-        super(Internals.engine(pool).lender);
+    GuardedLease(Lender<PhysicalConnection> lender) throws BorrowException, InterruptedException, SQLException {
+        super(lender);
         try {
             this.physical = connection();
         } catch (IllegalStateException alreadyOver) {

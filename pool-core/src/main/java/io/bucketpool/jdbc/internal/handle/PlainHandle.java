@@ -1,14 +1,14 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.BucketPool;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.SQLException;
 
 /** The handle outside a server. It is its own lease, so a borrow allocates nothing else. */
 public final class PlainHandle extends GuardedLease implements ConnectionHandle {
-    public PlainHandle(BucketPool<PhysicalConnection> pool) throws BorrowException, InterruptedException, SQLException {
-        super(pool);
+    public PlainHandle(Lender<PhysicalConnection> lender) throws BorrowException, InterruptedException, SQLException {
+        super(lender);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.BucketPool;
 import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,15 +24,15 @@ public abstract class SharedLease extends GuardedLease {
     private volatile String fenceReason = "";
 
     /** Borrows. Call it through {@code JdbcPool.borrow}, which gives each failure its SQL state. */
-    protected SharedLease(BucketPool<PhysicalConnection> pool)
+    protected SharedLease(Lender<PhysicalConnection> lender)
             throws BorrowException, InterruptedException, SQLException {
-        this(pool, new ReentrantLock());
+        this(lender, new ReentrantLock());
     }
 
     /** The lock is made before the borrow, since running out of memory after it would lose the connection. */
-    private SharedLease(BucketPool<PhysicalConnection> pool, ReentrantLock fencing)
+    private SharedLease(Lender<PhysicalConnection> lender, ReentrantLock fencing)
             throws BorrowException, InterruptedException, SQLException {
-        super(pool);
+        super(lender);
         this.fencing = fencing;
     }
 
