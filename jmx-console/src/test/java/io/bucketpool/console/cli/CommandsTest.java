@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each command, over RMI, on real pools. */
 class CommandsTest {
-    private static final String ODD = "a,b=\"ж\" *$x.y:";
+    static final String ODD = "a,b=\"ж\" *$x.y:";
 
     @TempDir
     Path folder;
@@ -354,7 +354,7 @@ class CommandsTest {
                         environment(),
                         new PrintWriter(out),
                         new PrintWriter(new StringWriter()),
-                        arguments("watch", "orders", "--interval=0.1")),
+                        arguments(endpoint, "watch", "orders", "--interval=0.1")),
                 work -> new Thread(work).start());
         patiently().until(() -> out.toString().contains("orders"));
 
@@ -367,51 +367,6 @@ class CommandsTest {
     }
 
     @Test
-    void exportedPropertiesStartAPoolWithThePresentSettings() throws Exception {
-        orders.configure("bucketSize=30 maxPoolSize=97 autoPromote=false");
-
-        String[] exported = run("export", "orders")
-                .out()
-                .lines()
-                .filter(line -> !line.startsWith("#"))
-                .toArray(String[]::new);
-
-        try (var copy = new RunningPool("copy", exported)) {
-            assertThat(settings("copy")).isEqualTo(settings("orders"));
-        }
-    }
-
-    @Test
-    void exportOfChangesKeepsTheSizeTogetherAndLeavesNoCountBehind() throws Exception {
-        run("export", "orders", "--changed", "--format=wildfly").succeeds().startsWith("# No setting differs");
-        orders.configure("keepaliveMillis=0");
-        run("export", "orders", "--changed", "--format=wildfly")
-                .succeeds()
-                .contains("keepaliveMillis:add(value=0)")
-                .doesNotContain("bucketCount", "bucketSize", "minBuckets");
-
-        orders.configure("bucketCount=5");
-
-        run("export", "orders", "--changed", "--format=wildfly")
-                .succeeds()
-                .containsSubsequence("bucketCount:remove", "bucketSize:add(value=2)", "maxPoolSize:add(value=10)");
-    }
-
-    @Test
-    void exportWritesAnOddNameAsTheInstallScriptsDo() {
-        try (var odd = new RunningPool(ODD)) {
-            run("export", ODD, "--format=wildfly")
-                    .succeeds()
-                    .contains("=bucketpool-a%2Cb%3D%22%D0%B6%22+%2A%24x.y%3A")
-                    .doesNotContain(ODD);
-            run("export", ODD, "--format=payara")
-                    .succeeds()
-                    .contains("pool.a_2Cb_3D_22_D0_B6_22_20_2A_24x_2Ey_3A.property.bucketCount= ")
-                    .doesNotContain(ODD);
-        }
-    }
-
-    @Test
     void anUnknownPoolOrNoneIsSaidPlainly() {
         run("status", "order").failsWith(5).contains("no pool named order. This server has orders.");
         orders.close();
@@ -420,21 +375,15 @@ class CommandsTest {
         run("status", "--json").succeeds().isEqualToIgnoringWhitespace("{\"pools\":[]}");
     }
 
-    private Object settings(String pool) throws Exception {
-        List<?> pools =
-                (List<?>) JSON.std.mapFrom(run("status", pool, "--json").out()).get("pools");
-        return ((Map<?, ?>) pools.get(0)).get("settings");
-    }
-
     private Outcome run(String... command) {
-        return Outcome.of(environment(), arguments(command));
+        return Outcome.of(environment(), arguments(endpoint, command));
     }
 
-    private static Map<String, String> environment() {
+    static Map<String, String> environment() {
         return Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD);
     }
 
-    private String[] arguments(String... command) {
+    static String[] arguments(Endpoint endpoint, String... command) {
         return Stream.concat(Stream.of("--url", endpoint.url(), "--user=operator", "--timeout=60"), Stream.of(command))
                 .toArray(String[]::new);
     }
