@@ -10,11 +10,9 @@ import io.bucketpool.internal.spi.ReservedConnections;
 
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
 public final class ConnectionLimit implements Limit {
-    /** The room that is taken under it outside the buckets. */
-    public final Reservations reservations;
-
     private final Buckets<?> buckets;
     private final ReservedConnections reserved;
+    private final Reservations reservations;
 
     public ConnectionLimit(PoolContext<?> pool, Buckets<?> buckets, Reservations reservations) {
         this.buckets = buckets;

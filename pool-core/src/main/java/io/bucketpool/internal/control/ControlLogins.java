@@ -36,6 +36,7 @@ final class ControlLogins implements Guarded {
     private final PoolContext<?> pool;
     private final ControlLine line;
     private final ConnectGate gate;
+    private final Reservations reservations;
 
     /** Oldest first. */
     @GuardedBy(HELD)
@@ -96,10 +97,11 @@ final class ControlLogins implements Guarded {
         }
     }
 
-    ControlLogins(PoolContext<?> pool, ControlLine line, ConnectGate gate) {
+    ControlLogins(PoolContext<?> pool, ControlLine line, ConnectGate gate, Reservations reservations) {
         this.pool = pool;
         this.line = line;
         this.gate = gate;
+        this.reservations = reservations;
     }
 
     @GuardedBy(HELD)
@@ -171,7 +173,7 @@ final class ControlLogins implements Guarded {
 
     /** Its connection and its room are the caller's from now on. Later logins are as slow as it was, and need room too. */
     @GuardedBy(HELD)
-    void take(Login taken, Reservations reservations, long now) {
+    void take(Login taken, long now) {
         all.remove(taken);
         giveUp();
         anyTaken = true;

@@ -9,6 +9,7 @@ import io.bucketpool.internal.calls.ConnectGate;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.calls.Fault;
 import io.bucketpool.internal.capacity.ConnectionLimit;
+import io.bucketpool.internal.capacity.Reservations;
 import io.bucketpool.internal.control.ControlLogins.Login;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.permits.Grant;
@@ -39,6 +40,7 @@ public final class NodeWatch implements Guarded {
     private final PoolContext<?> pool;
     private final Node node;
     private final ConnectGate gate;
+    private final Reservations reservations;
     private final ControlLine line;
     private final ControlLogins logins;
     private final Renewal renewal;
@@ -107,13 +109,14 @@ public final class NodeWatch implements Guarded {
     /** @param login the one whose connection it takes over */
     private record Visit(@Nullable Login login, ConnectorCall<ControlLine.Answer> call) {}
 
-    public NodeWatch(PoolContext<?> pool, Node node, ConnectGate gate) {
+    public NodeWatch(PoolContext<?> pool, Node node, ConnectGate gate, Reservations reservations) {
         this.pool = pool;
         this.node = node;
         this.gate = gate;
+        this.reservations = reservations;
         this.line = new ControlLine(pool, node);
-        this.logins = new ControlLogins(pool, line, gate);
-        this.renewal = new Renewal(pool, node, logins, gate);
+        this.logins = new ControlLogins(pool, line, gate, reservations);
+        this.renewal = new Renewal(pool, node, logins, gate, reservations);
         this.signs = new LifeSigns(pool, node);
     }
 
@@ -185,7 +188,7 @@ public final class NodeWatch implements Guarded {
     /** Starts the visit and the login that are due, and returns when to look again. */
     @GuardedBy(HELD)
     public long visitIfDue(WatchPlan plan, ConnectionLimit limit, long now) {
-        long due = askIfDue(plan, limit, now);
+        long due = askIfDue(plan, now);
         if (isSilent(now)) {
             logins.writeOff();
         }
@@ -231,7 +234,7 @@ public final class NodeWatch implements Guarded {
     }
 
     @GuardedBy(HELD)
-    private long askIfDue(WatchPlan plan, ConnectionLimit limit, long now) {
+    private long askIfDue(WatchPlan plan, long now) {
         Login fresh = logins.ready();
         if (isCalling()) {
             cutIfOvertaken(fresh, now);
@@ -250,7 +253,7 @@ public final class NodeWatch implements Guarded {
         signs.asked(now);
         if (fresh != null) {
             control = requireNonNull(opened).control();
-            logins.take(fresh, limit.reservations, now);
+            logins.take(fresh, now);
             if (isLate(now)) {
                 backFrom = fresh.startedAt;
                 othersBackBy = now + GRACE + logins.usualTime();
@@ -283,8 +286,7 @@ public final class NodeWatch implements Guarded {
         if (gate.atOnce(plan.othersServe(), now) == 0 || (needsRoom && limit.room(now) <= 0)) {
             return gate.due(now);
         }
-        logins.start(
-                false, plan.needsPermits(), needsRoom ? limit.reservations.occupy(plan.needsPermits()) : null, now);
+        logins.start(false, plan.needsPermits(), needsRoom ? reservations.occupy(plan.needsPermits()) : null, now);
         signs.dialled(now);
         return logins.furtherAt(unanswered + 1, now);
     }

@@ -9,6 +9,7 @@ import io.bucketpool.internal.calls.ConnectGate;
 import io.bucketpool.internal.calls.Fault;
 import io.bucketpool.internal.capacity.ConnectionLimit;
 import io.bucketpool.internal.capacity.Reservation;
+import io.bucketpool.internal.capacity.Reservations;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.time.Scheduler;
@@ -27,6 +28,7 @@ final class Renewal implements Guarded {
     private final Node node;
     private final ControlLogins logins;
     private final ConnectGate gate;
+    private final Reservations reservations;
 
     /** When the present connection's login began. */
     @GuardedBy(HELD)
@@ -46,11 +48,12 @@ final class Renewal implements Guarded {
     @GuardedBy(HELD)
     private @Nullable Reservation room;
 
-    Renewal(PoolContext<?> pool, Node node, ControlLogins logins, ConnectGate gate) {
+    Renewal(PoolContext<?> pool, Node node, ControlLogins logins, ConnectGate gate, Reservations reservations) {
         this.pool = pool;
         this.node = node;
         this.logins = logins;
         this.gate = gate;
+        this.reservations = reservations;
     }
 
     @GuardedBy(HELD)
@@ -67,8 +70,8 @@ final class Renewal implements Guarded {
             return now < due ? due : Scheduler.NEVER;
         }
         // Where the buckets must make room, they do so for one at a time.
-        if (room == null && (limit.room(now) > 0 || limit.reservations.size() == 0)) {
-            room = limit.reservations.ask(plan.needsPermits());
+        if (room == null && (limit.room(now) > 0 || reservations.size() == 0)) {
+            room = reservations.ask(plan.needsPermits());
             pool.alarm.ring();
         }
         if (room != null && room.isAdmitted()) {

@@ -2,6 +2,7 @@ package io.bucketpool.internal.control;
 
 import io.bucketpool.internal.buckets.PoolNode;
 import io.bucketpool.internal.calls.ConnectGate;
+import io.bucketpool.internal.capacity.Reservations;
 import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.slot.Node;
@@ -11,9 +12,9 @@ public final class WatchedNode extends PoolNode {
     public final ConnectGate gate;
     public final NodeWatch watch;
 
-    public WatchedNode(PoolContext<?> pool, Dispatcher<?> dispatcher, Node node) {
+    public WatchedNode(PoolContext<?> pool, Dispatcher<?> dispatcher, Node node, Reservations reservations) {
         super(node);
         this.gate = new ConnectGate(pool, dispatcher, node);
-        this.watch = new NodeWatch(pool, node, gate);
+        this.watch = new NodeWatch(pool, node, gate, reservations);
     }
 }

@@ -53,14 +53,14 @@ final class Parts<C> {
         dispatcher = new Dispatcher<>(pool);
         Validator<C> validator = new Validator<>(pool, dispatcher);
         lender = new Lender<>(pool, dispatcher, validator);
+        reservations = new Reservations(pool);
         watched = pool.nodes.stream()
-                .map(node -> new WatchedNode(pool, dispatcher, node))
+                .map(node -> new WatchedNode(pool, dispatcher, node, reservations))
                 .toList();
         buckets = new Buckets<>(pool, watched);
 
-        reservations = new Reservations(pool);
         ConnectionLimit limit = new ConnectionLimit(pool, buckets, reservations);
-        need = new FleetNeed(watched, buckets, dispatcher, limit);
+        need = new FleetNeed(watched, buckets, dispatcher, limit, reservations);
         shared = new SharedLimit(pool, buckets, reservations, need);
         capacity = new Capacity<>(pool, buckets, reservations, List.of(limit, shared));
         nodes = pool.cluster.nodes().isEmpty()

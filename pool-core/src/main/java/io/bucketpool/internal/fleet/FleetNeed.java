@@ -9,6 +9,7 @@ import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.buckets.Peak;
 import io.bucketpool.internal.capacity.ConnectionLimit;
+import io.bucketpool.internal.capacity.Reservations;
 import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.permits.Grant;
@@ -35,6 +36,7 @@ public final class FleetNeed implements Guarded {
     private final Buckets<?> buckets;
     private final Dispatcher<?> dispatcher;
     private final ConnectionLimit connectionLimit;
+    private final Reservations reservations;
     private final Peak demand = new Peak();
     private final Peak open = new Peak();
     private final Peak members = new Peak();
@@ -47,11 +49,16 @@ public final class FleetNeed implements Guarded {
     private int unpooled;
 
     public FleetNeed(
-            List<WatchedNode> nodes, Buckets<?> buckets, Dispatcher<?> dispatcher, ConnectionLimit connectionLimit) {
+            List<WatchedNode> nodes,
+            Buckets<?> buckets,
+            Dispatcher<?> dispatcher,
+            ConnectionLimit connectionLimit,
+            Reservations reservations) {
         this.nodes = nodes;
         this.buckets = buckets;
         this.dispatcher = dispatcher;
         this.connectionLimit = connectionLimit;
+        this.reservations = reservations;
     }
 
     @GuardedBy(HELD)
@@ -74,7 +81,7 @@ public final class FleetNeed implements Guarded {
     /** For the start of a round, when the connections that have closed since the last are still counted. */
     @GuardedBy(HELD)
     public void observe(long now) {
-        int reserved = (int) connectionLimit.reservations.withPermits().count();
+        int reserved = (int) reservations.withPermits().count();
         if (isOn()) {
             WatchedNode keeper = keeper();
             if (keeper != null) {
