@@ -14,6 +14,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.bucketpool.internal.lending.WaitTimes;
 import io.bucketpool.testing.Cycles;
+import io.bucketpool.testing.Layers;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,13 +43,8 @@ class LayersTest {
     @ParameterizedTest
     @FieldSource("LAYERS")
     void eachPackageOfTheEngineUsesNoneAboveIt(String layer) {
-        noClasses()
-                .that()
-                .resideInAPackage(ENGINE + layer)
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(packages(LAYERS.subList(LAYERS.indexOf(layer) + 1, LAYERS.size())))
-                .check(CORE);
+        Layers.assertUsesOnly(
+                CORE, "io.bucketpool.internal", layer, String.join(" ", LAYERS.subList(0, LAYERS.indexOf(layer))));
     }
 
     @Test
