@@ -16,10 +16,13 @@ import io.bucketpool.testing.simulation.FakeScheduler;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 
 /** The base of tests that run fleets in simulated time. After each, the most that was ever open is held against the limit. */
 abstract class SimulatedFleet {
+    @AutoClose
     final FakeScheduler time = new FakeScheduler();
+
     final Server database = new Server(time);
     final List<Member> members = new ArrayList<>();
     List<Server> servers = List.of(database);

@@ -22,7 +22,7 @@ import java.util.concurrent.Semaphore;
  * <p>The test's thread drives. When it parks or sleeps, tasks run one at a time, each until it ends or parks, and the
  * clock jumps to whatever is due next. Nothing wakes without a cause, so a lost wake-up shows as a timeout.
  */
-public final class FakeScheduler implements Scheduler {
+public final class FakeScheduler implements Scheduler, AutoCloseable {
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "simulated");
         thread.setDaemon(true);
@@ -40,6 +40,7 @@ public final class FakeScheduler implements Scheduler {
     private long now;
     private long order;
     private boolean driverUnparked;
+    private boolean closed;
 
     public final List<Throwable> escaped = new ArrayList<>();
     public int parks;
@@ -71,6 +72,13 @@ public final class FakeScheduler implements Scheduler {
         while (step(now)) {
             driverUnparked = false;
         }
+    }
+
+    /** Ends the tasks that are still parked, as in a call that hangs. Each would keep its thread and its pool for good. */
+    @Override
+    public void close() {
+        closed = true;
+        List.copyOf(parked.values()).forEach(Runnable::run);
     }
 
     @Override
@@ -107,6 +115,7 @@ public final class FakeScheduler implements Scheduler {
             }
             return;
         }
+        endIfClosed();
         Semaphore myTurn = new Semaphore(0);
         Runnable resumeOnce = new FutureTask<>(
                 () -> {
@@ -119,6 +128,7 @@ public final class FakeScheduler implements Scheduler {
         driversTurn.release();
         myTurn.acquireUninterruptibly();
         parked.remove(Thread.currentThread());
+        endIfClosed();
     }
 
     @Override
@@ -173,6 +183,12 @@ public final class FakeScheduler implements Scheduler {
     private void failIfChosen() {
         if (failAfter-- == 0) {
             throw new OutOfMemoryError("simulated");
+        }
+    }
+
+    private void endIfClosed() {
+        if (closed) {
+            throw new AssertionError("The simulation is over");
         }
     }
 

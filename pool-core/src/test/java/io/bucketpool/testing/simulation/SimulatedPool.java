@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 
 /** The base of tests that run a real pool in simulated time. */
 public abstract class SimulatedPool {
@@ -23,7 +24,9 @@ public abstract class SimulatedPool {
     public static final String MANUAL = " sweepIntervalMillis=100000000 ";
     public static final String NO_MOVES = " autoPromote=false autoDefragment=false ";
 
+    @AutoClose
     public final FakeScheduler time = new FakeScheduler();
+
     public final FakeConnector database = new FakeConnector(time);
     public BucketPool<Link> pool;
 
