@@ -19,7 +19,7 @@ public abstract class Lease<C> implements AutoCloseable {
      */
     public abstract C connection();
 
-    /** The connection's id in snapshots and in {@code BucketPool.abort}. */
+    /** The connection's id in snapshots and in the console. */
     public abstract long connectionId();
 
     /** Names this borrow alone, such as {@code 17.4032}: the connection's id, and which of its borrows this is. */

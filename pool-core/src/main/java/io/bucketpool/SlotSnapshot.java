@@ -12,7 +12,7 @@ package io.bucketpool;
  * @param activity what the borrower is doing
  * @param activityMillis for how long it has been doing that
  * @param sql its present or last statement, with each literal masked
- * @param borrowId names this one borrow for {@link BucketPool#abort(String)} and {@link BucketPool#cancel(String)},
+ * @param borrowId names this one borrow for the console's {@code abort} and {@code cancel},
  *     such as {@code 17.4032}; empty until the borrower has taken the connection over
  */
 public record SlotSnapshot(

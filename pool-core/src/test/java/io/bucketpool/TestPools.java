@@ -1,5 +1,8 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Operations;
+import io.bucketpool.internal.spi.ReservedConnections;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.internal.tuning.Tuning;
 
@@ -7,9 +10,15 @@ import io.bucketpool.internal.tuning.Tuning;
 public final class TestPools {
     private TestPools() {}
 
+    /** What an operator can do to the pool, without its MBeans. */
+    public static <C> Operations<C> operations(BucketPool<C> pool) {
+        return Internals.engine(pool).operations;
+    }
+
     public static <C> BucketPool<C> start(
             String name, PoolSettings settings, Connector<C> connector, Scheduler scheduler) {
-        return new BucketPool<>(name, settings, connector, scheduler);
+        return start(
+                name, new Tuning(name, settings, ReservedConnections.of(connector)::check, null), connector, scheduler);
     }
 
     public static <C> BucketPool<C> start(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {

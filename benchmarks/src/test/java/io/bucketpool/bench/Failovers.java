@@ -1,5 +1,7 @@
 package io.bucketpool.bench;
 
+import static io.bucketpool.TestPools.operations;
+
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.jdbc.BucketDataSource;
@@ -130,7 +132,7 @@ enum Failovers {
         for (int node = 0; node < 3; node++) {
             Thread.sleep(2_000);
             if (draining != null) {
-                draining.drainNode(cluster.name(node));
+                operations(draining).drainNode(cluster.name(node));
                 while (draining.snapshot().nodes().get(node).state() != NodeSnapshot.State.DRAINED) {
                     Thread.sleep(5);
                 }
@@ -138,7 +140,7 @@ enum Failovers {
             cluster.server(node).stop();
             cluster.server(node).start();
             if (draining != null) {
-                draining.resumeNode(cluster.name(node));
+                operations(draining).resumeNode(cluster.name(node));
             }
         }
     }

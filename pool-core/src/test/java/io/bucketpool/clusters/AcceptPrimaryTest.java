@@ -1,5 +1,6 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.clusters.FakeReplication.Kind.MARIADB;
 import static io.bucketpool.clusters.FakeReplication.Kind.MARIADB_STOCK;
 import static io.bucketpool.clusters.FakeReplication.Kind.POSTGRESQL;
@@ -35,7 +36,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         heal(second);
         time.sleep(1_000);
 
-        assertThat(pool.acceptPrimary("b")).isEqualTo("Accepted node b as the true primary");
+        assertThat(operations(pool).acceptPrimary("b")).isEqualTo("Accepted node b as the true primary");
         assertThat(writesOver(500)).isEqualTo("b");
         startPool();
         assertThat(writesOver(500)).isEqualTo("b");
@@ -50,7 +51,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         first.restoreFromBackup();
         time.sleep(6_000);
 
-        pool.acceptPrimary("a");
+        operations(pool).acceptPrimary("a");
         assertThat(writesOver(15_000)).isEqualTo("a");
         startPool();
         assertThat(writesOver(5_000)).isEqualTo("a");
@@ -62,7 +63,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         first.restoreFromBackup();
         assertThat(writesOver(15_000)).isEqualTo(NOWHERE);
         assertThat(pool.snapshot().nodes().get(0).reason()).contains("as after a restore");
-        pool.acceptPrimary("a");
+        operations(pool).acceptPrimary("a");
         assertThat(writesOver(500)).isEqualTo("a");
 
         closePool();
@@ -84,7 +85,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
         assertThat(pool.snapshot().nodes().get(0).reason()).contains("replicates from another server");
 
-        pool.acceptPrimary("a");
+        operations(pool).acceptPrimary("a");
         assertThat(writesOver(500)).isEqualTo("a");
         startPool();
         assertThat(writesOver(500)).isEqualTo("a");
@@ -96,9 +97,10 @@ class AcceptPrimaryTest extends SimulatedReplication {
         c.crash();
         time.sleep(1_000);
 
-        assertThatThrownBy(() -> pool.acceptPrimary("d")).hasMessageContaining("has no node d");
-        assertThatThrownBy(() -> pool.acceptPrimary("b")).hasMessage("Node b cannot be the primary: it is read-only");
-        assertThatThrownBy(() -> pool.acceptPrimary("c")).hasMessageContaining("it is down");
+        assertThatThrownBy(() -> operations(pool).acceptPrimary("d")).hasMessageContaining("has no node d");
+        assertThatThrownBy(() -> operations(pool).acceptPrimary("b"))
+                .hasMessage("Node b cannot be the primary: it is read-only");
+        assertThatThrownBy(() -> operations(pool).acceptPrimary("c")).hasMessageContaining("it is down");
         assertThat(write()).isEqualTo("a");
     }
 
@@ -111,7 +113,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         startPool();
         assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
 
-        pool.acceptPrimary("a");
+        operations(pool).acceptPrimary("a");
         assertThat(writesOver(1_000)).isEqualTo("a");
     }
 
@@ -120,7 +122,7 @@ class AcceptPrimaryTest extends SimulatedReplication {
         running(MARIADB_STOCK);
         first.follow(unlisted("outside", MARIADB_STOCK));
         time.sleep(1_000);
-        pool.acceptPrimary("a");
+        operations(pool).acceptPrimary("a");
         first.reset();
         assertThat(writesOver(2_000)).isEqualTo("a");
         second.promote();

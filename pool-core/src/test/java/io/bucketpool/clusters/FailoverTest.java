@@ -1,5 +1,6 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.internal.settings.Cluster.Wanted.PRIMARY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -94,7 +95,7 @@ class FailoverTest extends SimulatedCluster {
     void aTimeoutSaysWhatEachNodeIs() {
         start(PRIMARY, "borrowTimeoutMillis=2s");
         a.crash();
-        pool.drainNode("c");
+        operations(pool).drainNode("c");
         time.sleep(600);
 
         assertThatThrownBy(pool::borrow)
@@ -176,7 +177,7 @@ class FailoverTest extends SimulatedCluster {
         load(10);
         time.sleep(1_000);
 
-        pool.drainNode("a");
+        operations(pool).drainNode("a");
         time.sleep(310);
         a.crash();
         b.role = Role.PRIMARY;

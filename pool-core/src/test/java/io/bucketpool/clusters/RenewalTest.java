@@ -1,5 +1,6 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.internal.settings.Cluster.Wanted.ANY;
 import static io.bucketpool.internal.settings.Cluster.Wanted.PRIMARY;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,7 +37,7 @@ class RenewalTest extends SimulatedCluster {
         cluster.servers.forEach(server -> server.loginMillis = loginMillis);
 
         if (cause.equals("flush")) {
-            pool.flush();
+            operations(pool).flush();
         } else {
             configure("maxLifetimeMillis=20s");
         }
@@ -89,7 +90,7 @@ class RenewalTest extends SimulatedCluster {
 
         for (int round = 0; round < 5; round++) {
             Session old = cluster.control;
-            pool.flush();
+            operations(pool).flush();
             time.sleep(4_000);
             assertThat(a.controls).hasSize(2).doesNotContain(old);
             assertThat(pool.snapshot().open()).isEqualTo(4);
@@ -112,7 +113,7 @@ class RenewalTest extends SimulatedCluster {
         cluster.refusesControl = true;
 
         try (LogCapture log = new LogCapture()) {
-            pool.flush();
+            operations(pool).flush();
             time.sleep(100_000);
             assertThat(log.warnings())
                     .hasSize(cluster.servers.size())
@@ -137,7 +138,7 @@ class RenewalTest extends SimulatedCluster {
         time.sleep(100);
         a.answerMillis = 1;
 
-        pool.flush();
+        operations(pool).flush();
         time.sleep(2_500);
         assertThat(old.isCut).isFalse();
         time.sleep(1_000);
@@ -151,7 +152,7 @@ class RenewalTest extends SimulatedCluster {
         Session old = a.controls.get(0);
         a.refusesLogins = true;
 
-        pool.flush();
+        operations(pool).flush();
         time.sleep(100_000);
         assertThat(a.controlAttempts).hasSize(2);
         assertThat(states()).startsWith("SERVING");

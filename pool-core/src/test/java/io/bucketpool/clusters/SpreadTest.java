@@ -1,5 +1,6 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.internal.settings.Cluster.Wanted.ANY;
 import static io.bucketpool.internal.settings.Cluster.Wanted.REPLICA;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,7 +71,7 @@ class SpreadTest extends SimulatedCluster {
         start(ANY, "bucketCount=9 reclaimDelayMillis=1s");
         List<Lease<Link>> held = fillAndKeep(36, 1, 14, 25, 33, 34, 35);
 
-        pool.defragment();
+        operations(pool).defragment();
         configure("bucketSize=3");
         time.sleep(5_000);
 
@@ -233,7 +234,7 @@ class SpreadTest extends SimulatedCluster {
                 .findAny()
                 .orElseThrow();
 
-        pool.drainNode("a");
+        operations(pool).drainNode("a");
 
         assertThat(borrow(10)).noneMatch(lease -> nodeOf(lease).equals("a"));
         time.sleep(90_000);
@@ -244,7 +245,7 @@ class SpreadTest extends SimulatedCluster {
         assertThat(states()).startsWith("DRAINED");
         assertThat(a.sessions()).isZero();
         assertThat(events(Kind.NODE_DRAINED)).hasSize(1);
-        assertThatThrownBy(() -> pool.drainNode("d"))
+        assertThatThrownBy(() -> operations(pool).drainNode("d"))
                 .hasMessageContaining("has no node")
                 .hasMessageContaining("a, b, c");
     }
@@ -255,13 +256,13 @@ class SpreadTest extends SimulatedCluster {
         load(20);
         for (int index = 0; index < 3; index++) {
             time.sleep(3_000);
-            pool.drainNode(cluster.cluster().nodes().get(index));
+            operations(pool).drainNode(cluster.cluster().nodes().get(index));
             time.sleep(310);
             assertThat(cluster.servers.get(index).sessions()).isZero();
             cluster.servers.get(index).crash();
             time.sleep(1_000);
             cluster.servers.get(index).down = false;
-            pool.resumeNode(cluster.cluster().nodes().get(index));
+            operations(pool).resumeNode(cluster.cluster().nodes().get(index));
         }
         time.sleep(5_000);
 
@@ -291,11 +292,11 @@ class SpreadTest extends SimulatedCluster {
     void drainingOrClosingThePoolLeavesNoSessionOnAnyNode() {
         start(ANY, "");
 
-        pool.drain();
+        operations(pool).drain();
         time.sleep(10);
         assertThat(cluster.servers).allMatch(server -> server.sessions() == 0);
 
-        pool.resume();
+        operations(pool).resume();
         useOnce();
         pool.close();
         assertThat(cluster.servers).allMatch(server -> server.sessions() == 0);

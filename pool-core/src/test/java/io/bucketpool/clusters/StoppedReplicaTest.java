@@ -1,5 +1,6 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.clusters.FakeReplication.Kind.MARIADB_STOCK;
 import static io.bucketpool.clusters.FakeReplication.Kind.MYSQL_STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -116,12 +117,12 @@ class StoppedReplicaTest extends SimulatedReplication {
     @Test
     void aBackupWhileThePrimaryIsDrainedIsNoPromotion() {
         running(MARIADB_STOCK);
-        pool.drainNode("a");
+        operations(pool).drainNode("a");
         time.sleep(5_000);
         second.stopReplicating();
         assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
 
-        pool.resumeNode("a");
+        operations(pool).resumeNode("a");
         assertThat(writesOver(5_000)).isEqualTo("a");
     }
 }

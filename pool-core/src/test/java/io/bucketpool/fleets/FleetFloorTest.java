@@ -1,5 +1,6 @@
 package io.bucketpool.fleets;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Role;
@@ -100,7 +101,7 @@ class FleetFloorTest extends SimulatedFleet {
     void theFloorOutlastsTheReplacingOfItsConnections() {
         Member quiet = quietBesideALeak(" maxLifetimeMillis=30s");
 
-        quiet.pool.flush();
+        operations(quiet.pool).flush();
         time.sleep(90_000);
 
         assertThat(quiet.open()).isEqualTo(4);
@@ -111,7 +112,7 @@ class FleetFloorTest extends SimulatedFleet {
         Member quiet = quietBesideALeak(" connectionLimit=5");
         database.loginMillis = 500;
 
-        quiet.pool.flush();
+        operations(quiet.pool).flush();
         time.sleep(30_000);
 
         assertThat(members).map(Member::open).containsExactly(4, 16);
@@ -124,7 +125,7 @@ class FleetFloorTest extends SimulatedFleet {
         time.sleep(10_000);
         List<FakeCluster.Session> before = List.copyOf(database.controls);
 
-        empty.pool.flush();
+        operations(empty.pool).flush();
         time.sleep(10_000);
 
         assertThat(database.controls).hasSize(2).filteredOn(before::contains).hasSize(1);
@@ -169,12 +170,12 @@ class FleetFloorTest extends SimulatedFleet {
         database.role = Role.PRIMARY;
         servers = List.of(database, replica);
         Member quiet = quietBesideALeak("");
-        quiet.pool.drainNode("b");
+        operations(quiet.pool).drainNode("b");
 
         database.role = Role.REPLICA;
         replica.role = Role.PRIMARY;
         time.sleep(4_000);
-        quiet.pool.resumeNode("b");
+        operations(quiet.pool).resumeNode("b");
         time.sleep(30_000);
 
         assertThat(quiet.open()).isEqualTo(4);

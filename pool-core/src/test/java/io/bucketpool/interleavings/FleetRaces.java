@@ -1,5 +1,6 @@
 package io.bucketpool.interleavings;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.interleavings.Race.require;
 
 import io.bucketpool.internal.permits.Grant;
@@ -97,7 +98,7 @@ public enum FleetRaces implements Race.Script {
         race.pool.configure(Changes.of("minBuckets=0"));
         race.time.settle();
         require(race.pool.snapshot().open() == LIMIT, "the pool did not start");
-        race.pool.reclaimBucket(0);
+        operations(race.pool).reclaimBucket(0);
         return database.locks;
     }
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.interleavings;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.interleavings.Race.require;
 
 import io.bucketpool.BorrowException;
@@ -73,7 +74,7 @@ public enum Races implements Race.Script {
             race.start("minBuckets=0");
             Lease<Wire> lease = race.borrow();
             Wire wire = lease.connection();
-            race.between(() -> race.giveBack(lease), () -> race.pool.reclaimBucket(0));
+            race.between(() -> race.giveBack(lease), () -> operations(race.pool).reclaimBucket(0));
             race.then(() -> require(wire.closes == 1, "the connection was not closed once"));
         }
     },
@@ -82,7 +83,7 @@ public enum Races implements Race.Script {
         @Override
         public void setUp(Race race) {
             Lease<Wire> lease = holdInAReclaimedBucket(race);
-            race.between(() -> race.giveBack(lease), () -> race.pool.defragment());
+            race.between(() -> race.giveBack(lease), () -> operations(race.pool).defragment());
             race.then(
                     () -> require(race.wires.size() == 4 && race.pool.snapshot().idle() == 2, "both were closed"));
         }
@@ -92,7 +93,7 @@ public enum Races implements Race.Script {
         @Override
         public void setUp(Race race) {
             Lease<Wire> lease = holdInAReclaimedBucket(race);
-            race.between(race::borrow, () -> race.pool.defragment());
+            race.between(race::borrow, () -> operations(race.pool).defragment());
             race.then(() -> require(
                     Set.of(lease.connectionId()).containsAll(race.busyInReclaimedBuckets()),
                     "a new borrower's connection is in the reclaimed bucket"));
@@ -104,7 +105,7 @@ public enum Races implements Race.Script {
         public void setUp(Race race) {
             race.startConnecting("");
             race.between(race.time::settle, () -> {
-                race.pool.reclaimBucket(0);
+                operations(race.pool).reclaimBucket(0);
                 race.time.settle();
             });
         }
@@ -197,8 +198,8 @@ public enum Races implements Race.Script {
         @Override
         public void setUp(Race race) {
             race.start("");
-            race.pool.suspend();
-            race.between(race::borrow, () -> race.pool.resume());
+            operations(race.pool).suspend();
+            race.between(race::borrow, () -> operations(race.pool).resume());
         }
     },
 
@@ -220,7 +221,7 @@ public enum Races implements Race.Script {
         @Override
         public void setUp(Race race) {
             race.start("minBuckets=0");
-            race.pool.suspend();
+            operations(race.pool).suspend();
             race.between(() -> require(tryBorrow(race) == null, "a closed pool lent"), () -> race.pool.close());
         }
     },
@@ -267,7 +268,7 @@ public enum Races implements Race.Script {
         public void setUp(Race race) {
             race.startCluster(Cluster.Wanted.ANY, "bucketCount=2");
             race.between(race::borrow, () -> {
-                race.pool.drainNode("a");
+                operations(race.pool).drainNode("a");
                 Set<Long> lentBefore = race.busyInReclaimedBuckets();
                 race.then(() -> require(lentBefore.containsAll(race.busyInReclaimedBuckets()), "a drained node lent"));
             });
@@ -368,7 +369,7 @@ public enum Races implements Race.Script {
 
     /** Whatever the bucket has lent by the time that the call returns is all that it will ever lend. */
     private static void reclaimTheLowestBucket(Race race) {
-        race.pool.reclaimBucket(0);
+        operations(race.pool).reclaimBucket(0);
         Set<Long> lentBefore = race.busyInReclaimedBuckets();
         race.then(() -> require(lentBefore.containsAll(race.busyInReclaimedBuckets()), "a reclaimed bucket lent"));
     }
@@ -382,7 +383,7 @@ public enum Races implements Race.Script {
     private static Lease<Wire> holdInAReclaimedBucket(Race race) {
         race.start("bucketCount=1");
         Lease<Wire> lease = race.borrow();
-        race.pool.reclaimBucket(0);
+        operations(race.pool).reclaimBucket(0);
         race.time.settle();
         return lease;
     }

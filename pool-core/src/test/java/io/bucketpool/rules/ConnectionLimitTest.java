@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +22,7 @@ class ConnectionLimitTest extends SimulatedPool {
     void busyConnectionsInReclaimedBucketsComeOnTopOfTheMaximum() {
         start("bucketSize=2 bucketCount=1" + NO_MOVES);
         borrow(2);
-        pool.reclaimBucket(0);
+        operations(pool).reclaimBucket(0);
 
         borrow(2);
 
@@ -41,7 +42,7 @@ class ConnectionLimitTest extends SimulatedPool {
     void connectionsThatAreStillClosingCountTowardTheLimit() {
         start("bucketSize=4 connectionLimit=4");
         database.closeMillis = 2_000;
-        pool.flush();
+        operations(pool).flush();
         time.sleep(3_000);
 
         assertThat(database.links).hasSize(8);
@@ -78,7 +79,7 @@ class ConnectionLimitTest extends SimulatedPool {
         database.reserved = 1;
         start("bucketSize=4 connectionLimit=4");
         borrow(3);
-        pool.suspend();
+        operations(pool).suspend();
 
         for (int scan = 0; scan < 100; scan++) {
             try (UnpooledConnection<Link> unpooled = Internals.engine(pool).connectUnpooled()) {
@@ -117,7 +118,7 @@ class ConnectionLimitTest extends SimulatedPool {
     void aBorrowerIsToldWhenClosingConnectionsTakeUpTheLimit() {
         start("maxPoolSize=4 connectionLimit=4 borrowTimeoutMillis=200");
         database.closeMillis = 2_000;
-        pool.flush();
+        operations(pool).flush();
 
         assertThatThrownBy(pool::borrow)
                 .hasMessageContaining("within 200 ms: connectionLimit 4 is reached (0 of 4 in use");

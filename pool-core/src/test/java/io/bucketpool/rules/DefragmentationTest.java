@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,7 +23,8 @@ class DefragmentationTest extends SimulatedPool {
         time.sleep(3 * DELAY);
         assertThat(activeIds()).hasSize(8);
 
-        assertThat(pool.defragment()).contains("moved 7 connections", "reclaimed 7 buckets", "closed 70 connections");
+        assertThat(operations(pool).defragment())
+                .contains("moved 7 connections", "reclaimed 7 buckets", "closed 70 connections");
 
         assertThat(picture()).isEqualTo("########..");
         assertThat(database.open()).isEqualTo(10);
@@ -35,9 +37,9 @@ class DefragmentationTest extends SimulatedPool {
     void reclaimedBucketsGoFirstThenActiveOnesFromTheTopDown() {
         start("bucketSize=3 bucketCount=4" + NO_MOVES);
         List<Lease<Link>> held = fillAndKeep(12, 0, 3, 6, 9);
-        pool.reclaimBucket(2);
+        operations(pool).reclaimBucket(2);
 
-        pool.defragment();
+        operations(pool).defragment();
 
         assertThat(picture()).isEqualTo("### #..");
         assertThat(pool.snapshot().buckets().get(0).slots())
@@ -52,9 +54,9 @@ class DefragmentationTest extends SimulatedPool {
     void aRescuedConnectionIsKeptOnReturnAndTheOneItDisplacedIsClosed() {
         start("bucketSize=2 bucketCount=2" + NO_MOVES);
         List<Lease<Link>> held = fillAndKeep(4, 2);
-        pool.reclaimBucket(1);
+        operations(pool).reclaimBucket(1);
 
-        pool.defragment();
+        operations(pool).defragment();
         giveBack(held);
 
         assertThat(database.links).extracting(Link::isClosed).containsExactly(true, false, false, true);
@@ -70,7 +72,7 @@ class DefragmentationTest extends SimulatedPool {
         giveBack(List.of(replaced));
         assertThat(picture()).isEqualTo("_. #.");
 
-        pool.defragment();
+        operations(pool).defragment();
 
         assertThat(picture()).isEqualTo("#.");
     }
@@ -81,10 +83,10 @@ class DefragmentationTest extends SimulatedPool {
         List<Lease<Link>> held = fillAndKeep(8, 4, 5, 6);
         held.get(0).markBroken();
         held.get(1).retire();
-        pool.reclaimBucket(1);
+        operations(pool).reclaimBucket(1);
         time.settle();
 
-        pool.defragment();
+        operations(pool).defragment();
 
         assertThat(picture()).isEqualTo("#... (##__)");
     }
@@ -93,14 +95,14 @@ class DefragmentationTest extends SimulatedPool {
     void aPinnedBucketNeitherGivesNorTakesNorGoes() {
         start("bucketSize=2 bucketCount=4" + NO_MOVES);
         fillAndKeep(8, 4, 6);
-        pool.pinBucket(0, true);
-        pool.pinBucket(3, true);
+        operations(pool).pinBucket(0, true);
+        operations(pool).pinBucket(3, true);
 
-        pool.defragment();
+        operations(pool).defragment();
 
         assertThat(picture()).isEqualTo(".. #. #.");
         assertThat(activeIds()).containsExactly(0L, 1L, 3L);
-        assertThatThrownBy(() -> pool.defragmentBucket(3)).hasMessageContaining("pinned");
+        assertThatThrownBy(() -> operations(pool).defragmentBucket(3)).hasMessageContaining("pinned");
     }
 
     @Test
@@ -138,9 +140,9 @@ class DefragmentationTest extends SimulatedPool {
         start("bucketSize=2 bucketCount=5" + NO_MOVES);
         fillAndKeep(10, 0, 6, 8);
 
-        pool.defragmentBucket(3);
+        operations(pool).defragmentBucket(3);
         assertThat(picture()).isEqualTo("## .. .. #.");
-        pool.promoteBucket(4);
+        operations(pool).promoteBucket(4);
         assertThat(picture()).isEqualTo("## #. .. ..");
     }
 
@@ -149,7 +151,7 @@ class DefragmentationTest extends SimulatedPool {
         start("bucketSize=2 bucketCount=4 minBuckets=2");
         fillAndKeep(8);
 
-        pool.defragment();
+        operations(pool).defragment();
 
         assertThat(activeIds()).containsExactly(0L, 1L);
     }

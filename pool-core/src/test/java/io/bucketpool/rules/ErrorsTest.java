@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
@@ -50,7 +51,7 @@ class ErrorsTest {
             time.sleep(600);
             useAll();
             despiteErrors(() -> configure("bucketSize=3"));
-            despiteErrors(pool::flush);
+            despiteErrors(operations(pool)::flush);
             useAll();
             useAside();
             time.sleep(20_000);

@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.PoolObserver;
@@ -181,10 +182,10 @@ class ForeignCodeTest extends SimulatedPool {
     @SuppressWarnings("unchecked")
     private void operate(int kind) {
         switch (kind) {
-            case 0 -> pool.flush();
+            case 0 -> operations(pool).flush();
             case 1 -> pool.configure(watched(Map.class, Changes.of("maxLifetimeMillis=60s")));
-            case 2 -> Internals.engine(pool).operations.preview(watched(Map.class, Changes.of("maxPoolSize=9")));
-            case 3 -> pool.defragment();
+            case 2 -> operations(pool).preview(watched(Map.class, Changes.of("maxPoolSize=9")));
+            case 3 -> operations(pool).defragment();
             case 4 -> time.execute(this::connectUnpooled);
             default -> {
                 pool.snapshot();

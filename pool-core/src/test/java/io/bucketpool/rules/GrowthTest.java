@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
@@ -133,7 +134,7 @@ class GrowthTest extends SimulatedPool {
     void aConnectThatEndsAfterItsBucketWasReclaimedIsClosed() {
         database.connectMillis = 100;
         start("bucketSize=2");
-        pool.drain();
+        operations(pool).drain();
         time.sleep(200);
 
         assertThat(picture()).isEmpty();
@@ -145,7 +146,7 @@ class GrowthTest extends SimulatedPool {
         start("bucketSize=2");
         borrow();
         database.connectMillis = FakeConnector.HANG;
-        pool.flush();
+        operations(pool).flush();
         assertThat(picture()).isEqualTo("#+");
         database.connectMillis = 0;
 

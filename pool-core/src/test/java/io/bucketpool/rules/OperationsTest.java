@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +9,7 @@ import io.bucketpool.Lease;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.lending.SlotLease;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
@@ -24,7 +26,7 @@ class OperationsTest extends SimulatedPool {
         start("bucketSize=2");
         List<Lease<Link>> held = borrow(1);
 
-        pool.flush();
+        operations(pool).flush();
         assertThat(picture()).isEqualTo("#.");
         assertThat(database.links).extracting(Link::isClosed).containsExactly(false, true, false);
 
@@ -36,7 +38,7 @@ class OperationsTest extends SimulatedPool {
     void flushAlsoDiscardsConnectsThatWereUnderWay() {
         database.connectMillis = 100;
         start("bucketSize=2");
-        pool.flush();
+        operations(pool).flush();
 
         assertThat(useOnce().number).isGreaterThanOrEqualTo(2);
     }
@@ -45,7 +47,7 @@ class OperationsTest extends SimulatedPool {
     void whileSuspendedBorrowsWaitWorkGoesOnAndNothingConnects() {
         start("bucketSize=2");
         List<Lease<Link>> held = borrow(2);
-        pool.suspend();
+        operations(pool).suspend();
         held.get(0).retire();
         giveBack(held);
 
@@ -53,7 +55,7 @@ class OperationsTest extends SimulatedPool {
         Borrower waiter = borrower();
         assertThat(picture()).isEqualTo("_.");
 
-        pool.resume();
+        operations(pool).resume();
         assertThat(picture()).isEqualTo(".#");
         assertThat(waiter.lease).isNotNull();
     }
@@ -64,7 +66,7 @@ class OperationsTest extends SimulatedPool {
         List<Lease<Link>> held = borrow(2);
         Borrower waiter = borrower();
 
-        pool.suspend();
+        operations(pool).suspend();
         giveBack(held);
 
         assertThat(waiter.lease).isNull();
@@ -74,15 +76,15 @@ class OperationsTest extends SimulatedPool {
     void drainClosesEverythingAsItComesBackAndResumeStartsAfresh() {
         start("bucketSize=2 minBuckets=2");
         List<Lease<Link>> held = borrow(1);
-        pool.pinBucket(0, true);
+        operations(pool).pinBucket(0, true);
 
-        pool.drain();
+        operations(pool).drain();
         assertThat(picture()).isEqualTo("(#_)");
         giveBack(held);
         time.sleep(DELAY);
         assertThat(database.open()).isZero();
 
-        pool.resume();
+        operations(pool).resume();
         assertThat(picture()).isEqualTo(".. ..");
     }
 
@@ -99,7 +101,7 @@ class OperationsTest extends SimulatedPool {
         assertThat(events(PoolEvent.Kind.LEAK)).hasSize(2);
         Borrower waiter = borrower();
 
-        pool.abort(slot.connectionId());
+        operations(pool).abort(BorrowId.bare(slot.connectionId()));
         time.settle();
 
         assertThat(leak.isOpen()).isFalse();
@@ -113,13 +115,13 @@ class OperationsTest extends SimulatedPool {
         Lease<Link> prepared = borrow();
         ((SlotLease<?>) prepared).shield();
 
-        assertThatThrownBy(() -> pool.abort(99)).hasMessageContaining("no connection 99");
-        assertThatThrownBy(() -> pool.abort(2)).hasMessageContaining("no longer held");
-        assertThatThrownBy(() -> pool.abort(1)).hasMessageContaining("cannot be aborted");
+        assertThatThrownBy(() -> operations(pool).abort(BorrowId.bare(99))).hasMessageContaining("no connection 99");
+        assertThatThrownBy(() -> operations(pool).abort(BorrowId.bare(2))).hasMessageContaining("no longer held");
+        assertThatThrownBy(() -> operations(pool).abort(BorrowId.bare(1))).hasMessageContaining("cannot be aborted");
 
         prepared.close();
         borrow(2);
-        pool.abort(1);
+        operations(pool).abort(BorrowId.bare(1));
         assertThat(pool.statistics().closes()).containsEntry(CloseReason.ABORTED, 1L);
     }
 
@@ -135,7 +137,7 @@ class OperationsTest extends SimulatedPool {
         assertThat(time.millis()).isZero();
         assertThat(waiters).allSatisfy(waiter -> assertThat(waiter.failure).hasMessage("Pool test is closed"));
         assertThatThrownBy(pool::borrow).hasMessage("Pool test is closed");
-        assertThatThrownBy(pool::resume).hasMessage("Pool test is closed");
+        assertThatThrownBy(operations(pool)::resume).hasMessage("Pool test is closed");
         time.sleep(10_000);
         assertThat(database.links).hasSize(8).allMatch(Link::isClosed);
     }
@@ -163,8 +165,8 @@ class OperationsTest extends SimulatedPool {
             throw new IllegalStateException("a listener's own fault");
         });
 
-        pool.suspend();
-        pool.resume();
+        operations(pool).suspend();
+        operations(pool).resume();
         time.settle();
 
         assertThat(heard).containsExactly("Suspended", "Resumed");
@@ -177,7 +179,7 @@ class OperationsTest extends SimulatedPool {
         database.links.get(2_000).silent = true;
         time.timersSet = 0;
 
-        pool.drain();
+        operations(pool).drain();
         time.sleep(40);
 
         assertThat(database.open()).isEqualTo(1);

@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.CloseReason;
@@ -105,7 +106,7 @@ class OutageTest extends SimulatedPool {
     void aCloseThatHangsLosesNoSlotAndIsAborted() {
         start("bucketSize=2 bucketCount=1");
         database.closeMillis = FakeConnector.HANG;
-        pool.flush();
+        operations(pool).flush();
 
         borrow(2);
         assertThat(time.millis()).isEqualTo(250);
@@ -159,7 +160,7 @@ class OutageTest extends SimulatedPool {
         Lease<Link> lease = borrow();
         lease.connection().dirty = true;
         database.resetMillis = FakeConnector.HANG;
-        pool.flush();
+        operations(pool).flush();
 
         lease.markBroken();
         lease.close();

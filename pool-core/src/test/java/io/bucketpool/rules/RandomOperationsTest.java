@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.bucketpool.Lease;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.lending.SlotLease;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jmx.PoolMBeans;
 import io.bucketpool.testing.AtEveryDepth;
 import io.bucketpool.testing.Changes;
@@ -92,8 +94,8 @@ class RandomOperationsTest extends SimulatedPool {
         database.closeMillis = 0;
         time.sleep(3_000);
         giveBack(List.copyOf(model.held.keySet()));
-        pool.flush();
-        pool.resume();
+        operations(pool).flush();
+        operations(pool).resume();
         time.sleep(3_000);
         int maximum = pool.settings().effectiveMaxPoolSize();
         int limit = pool.settings().count(Setting.CONNECTION_LIMIT);
@@ -138,9 +140,9 @@ class RandomOperationsTest extends SimulatedPool {
 
     private void abort(Lease<Link> lease, Link link) {
         ((SlotLease<?>) lease).shield();
-        assertThatIllegalStateException().isThrownBy(() -> pool.abort(lease.connectionId()));
+        assertThatIllegalStateException().isThrownBy(() -> operations(pool).abort(BorrowId.bare(lease.connectionId())));
         ((SlotLease<?>) lease).unshield();
-        pool.abort(lease.connectionId());
+        operations(pool).abort(BorrowId.bare(lease.connectionId()));
         time.settle();
         assertThat(link.aborted).isTrue();
     }
@@ -200,24 +202,24 @@ class RandomOperationsTest extends SimulatedPool {
 
     private void operate() {
         switch (model.suspended && random.nextBoolean() ? -1 : random.nextInt(10)) {
-            case 0, 1, 2 -> pool.defragment();
-            case 3 -> pool.sweep();
+            case 0, 1, 2 -> operations(pool).defragment();
+            case 3 -> operations(pool).sweep();
             case 4 -> {
                 model.retired(database.links);
-                pool.flush();
+                operations(pool).flush();
             }
             case 5 -> {
                 model.suspended = true;
-                pool.drain();
+                operations(pool).drain();
             }
             case 6 -> {
                 model.suspended = true;
-                pool.suspend();
+                operations(pool).suspend();
             }
             default -> {
                 model.suspended = false;
                 model.resumes++;
-                pool.resume();
+                operations(pool).resume();
             }
         }
     }
@@ -228,12 +230,12 @@ class RandomOperationsTest extends SimulatedPool {
         }
         long id = any(activeIds());
         switch (random.nextInt(4)) {
-            case 0 -> pool.reclaimBucket(id);
-            case 1 -> pool.promoteBucket(id);
-            case 2 -> pool.pinBucket(id, true);
+            case 0 -> operations(pool).reclaimBucket(id);
+            case 1 -> operations(pool).promoteBucket(id);
+            case 2 -> operations(pool).pinBucket(id, true);
             default -> {
-                pool.pinBucket(id, false);
-                pool.defragmentBucket(id);
+                operations(pool).pinBucket(id, false);
+                operations(pool).defragmentBucket(id);
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
@@ -103,7 +104,7 @@ class ReclamationTest extends SimulatedPool {
         assertThat(activeIds()).hasSize(4);
         assertThat(pool.snapshot().buckets().get(2).verdict()).contains("not in the top 20%");
 
-        pool.pinBucket(3, true);
+        operations(pool).pinBucket(3, true);
         time.sleep(5_000);
 
         assertThat(activeIds()).containsExactly(3L);

@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -53,7 +54,7 @@ class ReconfigurationTest extends SimulatedPool {
     void aLowerMaximumReclaimsTheSurplusPinnedOrNot() {
         start("bucketSize=2 bucketCount=3");
         List<Lease<Link>> held = fillAndKeep(6, 4);
-        pool.pinBucket(2, true);
+        operations(pool).pinBucket(2, true);
 
         configure("bucketCount=1");
 
@@ -65,7 +66,7 @@ class ReconfigurationTest extends SimulatedPool {
     void aNewSizePacksBusyConnectionsFirstAndFillsTheLastBucket() {
         start("bucketSize=4 maxPoolSize=12");
         fillAndKeep(8, 1, 5, 7);
-        pool.pinBucket(1, true);
+        operations(pool).pinBucket(1, true);
 
         configure("bucketSize=3");
 

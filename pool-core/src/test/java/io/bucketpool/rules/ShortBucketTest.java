@@ -1,5 +1,6 @@
 package io.bucketpool.rules;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
@@ -77,7 +78,7 @@ class ShortBucketTest extends SimulatedPool {
     void theWholeMaximumIsThereAfterALowerBucketHasGone() {
         start("maxPoolSize=10");
         giveBack(borrow(10));
-        pool.reclaimBucket(0);
+        operations(pool).reclaimBucket(0);
         borrowers(12, 0);
 
         assertThat(picture()).isEqualTo("######## ##");

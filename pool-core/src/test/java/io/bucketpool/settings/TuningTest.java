@@ -1,5 +1,6 @@
 package io.bucketpool.settings;
 
+import static io.bucketpool.TestPools.operations;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,7 +42,7 @@ class TuningTest {
                             "bucketSize=10 maxPoolSize=50 autoPromote=false borrowTimeoutMillis=5000"));
             assertThat(pool.configuredSettings()).isEqualTo(PoolSettings.defaults());
             Files.delete(file());
-            pool.save();
+            operations(pool).save();
         }
         assertThat(file()).hasContent(sample());
         assertThat(log.warnings()).isEmpty();
@@ -51,19 +52,19 @@ class TuningTest {
     void whatIsSavedOutlastsThePoolAndTheRestIsListedOnceAsItCloses() {
         BucketPool<Object> first = start("");
         first.configure(Map.of("bucketCount", "6"));
-        first.save();
+        operations(first).save();
         first.configure(Map.of("keepaliveMillis", "1s", "autoPromote", "false"));
         first.close();
         first.close();
         assertThat(log.warnings())
                 .containsExactly(
                         "Pool test: Closing with live changes that were not saved: autoPromote=false, keepaliveMillis=1000");
-        assertThatIllegalStateException().isThrownBy(first::save).withMessageContaining("is closed");
+        assertThatIllegalStateException().isThrownBy(operations(first)::save).withMessageContaining("is closed");
 
         try (BucketPool<Object> second = start("")) {
             assertThat(Internals.engine(second).tuning.saved())
                     .isEqualTo(Map.of("bucketCount", "6", "maxPoolSize", "48"));
-            second.forget();
+            operations(second).forget();
             assertThat(Internals.engine(second).tuning.saved()).isEmpty();
             assertThat(second.settings()).isEqualTo(Changes.settings("bucketCount=6"));
         }
@@ -127,12 +128,12 @@ class TuningTest {
         try (BucketPool<Object> pool = start("")) {
             pool.configure(Map.of("bucketSize", "4"));
             assertThatIllegalStateException()
-                    .isThrownBy(pool::save)
+                    .isThrownBy(operations(pool)::save)
                     .withMessageContainingAll("Nothing was saved", "format 2");
             assertThat(Internals.engine(pool).tuning.saved()).isEmpty();
-            pool.forget();
-            pool.save();
-            assertThat(pool.tuningProblem()).isEmpty();
+            operations(pool).forget();
+            operations(pool).save();
+            assertThat(Internals.engine(pool).tuning.problem()).isEmpty();
         }
         assertThat(folder.resolve("tuning/test.properties.rejected")).hasContent("format=2");
     }
@@ -143,11 +144,15 @@ class TuningTest {
             Files.delete(file().getParent());
             Files.writeString(folder.resolve("tuning"), "in the way");
             pool.configure(Map.of("bucketSize", "4"));
-            assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("Nothing was saved");
+            assertThatIllegalStateException()
+                    .isThrownBy(operations(pool)::save)
+                    .withMessageContaining("Nothing was saved");
             assertThat(Internals.engine(pool).tuning.saved()).isEmpty();
         }
         try (BucketPool<Object> pool = BucketPool.start("test", PoolSettings.defaults(), new InstantConnector())) {
-            assertThatIllegalStateException().isThrownBy(pool::save).withMessageContaining("give it a tuningFile");
+            assertThatIllegalStateException()
+                    .isThrownBy(operations(pool)::save)
+                    .withMessageContaining("give it a tuningFile");
         }
     }
 
@@ -156,9 +161,9 @@ class TuningTest {
         Files.writeString(file(), sample());
         try (BucketPool<Object> running = start("");
                 BucketPool<Object> twin = start("bucketSize=4")) {
-            assertThat(running.tuningProblem()).isEmpty();
-            assertThat(twin.tuningProblem()).contains("another pool is using it");
-            assertThatIllegalStateException().isThrownBy(twin::forget);
+            assertThat(Internals.engine(running).tuning.problem()).isEmpty();
+            assertThat(Internals.engine(twin).tuning.problem()).contains("another pool is using it");
+            assertThatIllegalStateException().isThrownBy(operations(twin)::forget);
         }
         assertThat(file()).hasContent(sample());
     }
@@ -187,8 +192,13 @@ class TuningTest {
         Files.write(file(), content);
         try (BucketPool<Object> pool = start("")) {
             assertThat(pool.settings()).isEqualTo(PoolSettings.defaults());
-            assertThat(pool.tuningProblem()).contains("are not used", reason).doesNotContain("MARKER");
-            assertThat(log.warnings()).last().asString().contains(pool.tuningProblem());
+            assertThat(Internals.engine(pool).tuning.problem())
+                    .contains("are not used", reason)
+                    .doesNotContain("MARKER");
+            assertThat(log.warnings())
+                    .last()
+                    .asString()
+                    .contains(Internals.engine(pool).tuning.problem());
         }
         assertThat(file()).hasBinaryContent(content);
     }
@@ -196,7 +206,7 @@ class TuningTest {
     private void save(String changes) {
         try (BucketPool<Object> pool = start("")) {
             pool.configure(Changes.settings(changes).toMap());
-            pool.save();
+            operations(pool).save();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.bucketpool.threads;
 
+import static io.bucketpool.TestPools.operations;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.BucketPool;
@@ -112,8 +113,8 @@ final class FullHeap implements Connector<Object> {
         switch (ThreadLocalRandom.current().nextInt(4)) {
             case 0 -> pool.configure(small);
             case 1 -> pool.configure(large);
-            case 2 -> pool.defragment();
-            default -> pool.flush();
+            case 2 -> operations(pool).defragment();
+            default -> operations(pool).flush();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.bucketpool.threads;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -85,11 +86,11 @@ class ManyThreadsTest {
             switch (random.nextInt(5)) {
                 case 0 -> pool.configure(Changes.of("bucketSize=" + (2 + random.nextInt(6))));
                 case 1 -> pool.configure(Changes.of("bucketCount=" + (1 + random.nextInt(8))));
-                case 2 -> pool.flush();
-                case 3 -> pool.defragment();
+                case 2 -> operations(pool).flush();
+                case 3 -> operations(pool).defragment();
                 default -> {
-                    pool.drain();
-                    pool.resume();
+                    operations(pool).drain();
+                    operations(pool).resume();
                 }
             }
             useOnce();

@@ -1,5 +1,6 @@
 package io.bucketpool.threads;
 
+import static io.bucketpool.TestPools.operations;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -7,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.bucketpool.BucketPool;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jmx.PoolMBeans;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.InstantConnector;
@@ -44,16 +46,21 @@ class ReadingTest extends InstantConnector {
     @Test
     void oneBucketReadsAsItDoesInTheWholeSnapshot() throws Exception {
         try (BucketPool<Object> pool = start("bucketSize=2 minBuckets=3")) {
-            pool.snapshot(0);
+            Internals.engine(pool).snapshots.ofBucket(0);
             pool.borrow().close();
-            assertThat(pool.snapshot(0).orElseThrow().borrows()).isEqualTo(1);
-            pool.pinBucket(2, true);
+            assertThat(Internals.engine(pool)
+                            .snapshots
+                            .ofBucket(0)
+                            .orElseThrow()
+                            .borrows())
+                    .isEqualTo(1);
+            operations(pool).pinBucket(2, true);
 
-            assertThat(pool.snapshot(2).orElseThrow())
+            assertThat(Internals.engine(pool).snapshots.ofBucket(2).orElseThrow())
                     .usingRecursiveComparison()
                     .ignoringFields("ageMillis", "slots")
                     .isEqualTo(pool.snapshot().buckets().get(2));
-            assertThat(pool.snapshot(3)).isEmpty();
+            assertThat(Internals.engine(pool).snapshots.ofBucket(3)).isEmpty();
         }
     }
 
@@ -65,7 +72,7 @@ class ReadingTest extends InstantConnector {
             CompletableFuture<PoolSnapshot> reader = CompletableFuture.supplyAsync(pool::snapshot);
             await().until(() -> described.get() > 0);
             try {
-                CompletableFuture.runAsync(pool::flush).get(20, SECONDS);
+                CompletableFuture.runAsync(operations(pool)::flush).get(20, SECONDS);
                 await().until(() -> pool.statistics().connects() == 4);
             } finally {
                 describing.complete(null);

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.rar.FakeServer.bind;
 import static io.bucketpool.rar.FakeServer.isPublished;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -163,7 +164,7 @@ class AdapterTest {
         BucketManagedConnectionFactory factory = server.factory("suspended");
         factory.setBorrowTimeoutMillis("10");
         DataSource source = bind(factory);
-        server.adapter.pools().find("suspended").pool().pool().suspend();
+        operations(server.adapter.pools().find("suspended").pool().pool()).suspend();
 
         assertThatThrownBy(source::getConnection).isExactlyInstanceOf(SQLTransientConnectionException.class);
     }

@@ -1,10 +1,12 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.BucketPool;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.handle.MovableHandle;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -175,13 +177,13 @@ class ManagedConnectionTest {
 
     @Test
     void aManagedConnectionWhoseTransactionTimedOutWhileItWaitedServesNobodyElse() throws Exception {
-        pool.suspend();
+        operations(pool).suspend();
         transaction.begin();
         FutureTask<Connection> waiter = inBackground(() -> handle(managed));
         await().until(() -> pool.snapshot().waiting() == 1);
         timeOut();
         assertThatThrownBy(managed::cleanup).hasMessageContaining("must be discarded");
-        pool.resume();
+        operations(pool).resume();
 
         assertThatThrownBy(waiter::get).hasRootCauseInstanceOf(SQLTransactionRollbackException.class);
         assertThat(inUse()).isZero();
@@ -219,7 +221,7 @@ class ManagedConnectionTest {
         transaction.begin();
         MovableHandle connection = (MovableHandle) handle(managed);
         insert(connection);
-        pool.abort(connection.lease().connectionId());
+        operations(pool).abort(BorrowId.bare(connection.lease().connectionId()));
         connection.close();
 
         assertThatThrownBy(() -> insert(handle(managed))).isInstanceOf(SQLException.class);
@@ -318,7 +320,7 @@ class ManagedConnectionTest {
     @Test
     void theMetadataDescribesTheDatabaseEvenWhileThePoolLendsNothing() throws Exception {
         handle(managed).close();
-        pool.suspend();
+        operations(pool).suspend();
 
         ManagedConnectionMetaData metadata = managed.getMetaData();
 

@@ -1,5 +1,6 @@
 package io.bucketpool.rar;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.rar.FakeServer.bind;
 import static io.bucketpool.rar.FakeServer.isPublished;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -89,7 +90,7 @@ class ServerQuirksTest implements ServerQuirks {
         factory.setBorrowTimeoutMillis("1");
         held.add(factory);
         ManagedConnection managed = factory.createManagedConnection(null, null);
-        server.adapter.pools().find("failing").pool().pool().suspend();
+        operations(server.adapter.pools().find("failing").pool().pool()).suspend();
         List<String> events = new ArrayList<>();
         managed.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
                 getClass().getClassLoader(),

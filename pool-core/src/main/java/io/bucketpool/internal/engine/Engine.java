@@ -4,7 +4,9 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Connector;
 import io.bucketpool.PoolSettings;
+import io.bucketpool.SessionResets;
 import io.bucketpool.Setting;
+import io.bucketpool.SlowQuery;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.Lender;
@@ -58,6 +60,14 @@ public final class Engine<C> implements Guarded {
     /** The ceiling under these settings, such as those of a preview. The one in force is {@code pool.ceiling}. */
     public Ceiling ceiling(PoolSettings settings) {
         return parts.capacity.ceiling(settings);
+    }
+
+    public List<SlowQuery> slowQueries() {
+        return pool.database == null ? List.of() : pool.database.slowQueries();
+    }
+
+    public SessionResets sessionResets() {
+        return pool.database == null ? SessionResets.NONE : pool.database.sessionResets();
     }
 
     /** As {@link #connectUnpooled(Connector)}, through the pool's own connector. */

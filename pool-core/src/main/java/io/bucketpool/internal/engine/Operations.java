@@ -32,8 +32,8 @@ import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /**
- * What an operator can do to a pool. Each action is checked first, done whole under the lock, and logged once. {@code
- * BucketPool} describes those that programs can call too.
+ * What an operator can do to a pool. Each action is checked first, done whole under the lock, and logged once. The
+ * MBeans' interfaces describe them.
  */
 @SuppressWarnings("GuardedBy") // Every lambda here runs under the lock, and so does every marked method.
 public final class Operations<C> implements Guarded {
@@ -88,6 +88,10 @@ public final class Operations<C> implements Guarded {
 
     public String defragment() {
         return reported("Defragment", now -> parts.sweeper.defragment(now));
+    }
+
+    public void flush() {
+        flush("");
     }
 
     /** Replaces every connection. The reason, which may be empty, goes into the event and the log. */

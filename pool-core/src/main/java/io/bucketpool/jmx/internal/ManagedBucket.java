@@ -10,6 +10,7 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.engine.Operations;
+import io.bucketpool.internal.report.Snapshots;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jmx.internal.contract.BucketMXBean;
@@ -34,20 +35,20 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Buck
                     BucketSnapshot::inWindow),
             ofText("Verdict", "Why it is or is not being reclaimed.", BucketSnapshot::verdict));
 
-    private final BucketPool<?> pool;
+    private final Snapshots<?> snapshots;
     private final Operations<?> operations;
     private final long id;
 
     ManagedBucket(BucketPool<?> pool, long id, Runnable afterChange) {
         super(MBeanNames.bucket(pool.name(), id), BucketMXBean.class, ATTRIBUTES, afterChange);
-        this.pool = pool;
+        this.snapshots = Internals.engine(pool).snapshots;
         this.operations = Internals.engine(pool).operations;
         this.id = id;
     }
 
     @Override
     BucketSnapshot read() {
-        return pool.snapshot(id).orElseThrow(() -> new IllegalStateException("Bucket " + id + " is gone"));
+        return snapshots.ofBucket(id).orElseThrow(() -> new IllegalStateException("Bucket " + id + " is gone"));
     }
 
     @Override

@@ -145,7 +145,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<SessionResets.Cause> getSessionResetCauses() {
-        return pool.sessionResets().causes();
+        return engine.sessionResets().causes();
     }
 
     @Override
@@ -165,7 +165,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public String getSessionProblem() {
-        return pool.sessionResets().problem();
+        return engine.sessionResets().problem();
     }
 
     @Override
@@ -200,7 +200,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public void flush() {
-        operations.flush("");
+        operations.flush();
     }
 
     @Override
@@ -245,7 +245,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
 
     @Override
     public List<SlowQuery> getSlowQueries() {
-        return pool.slowQueries();
+        return engine.slowQueries();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static io.bucketpool.metrics.internal.Metric.STANDARD;
 import io.bucketpool.CloseReason;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.PoolStatistics;
+import io.bucketpool.internal.access.Internals;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -106,7 +107,9 @@ public final class PoolFigures {
                 Figure.<PoolReading>ofLong(
                                 "SessionResets",
                                 "Returns whose session needed a reset, since the borrower may have changed it.",
-                                reading -> reading.pool.sessionResets().count())
+                                reading -> Internals.engine(reading.pool)
+                                        .sessionResets()
+                                        .count())
                         .as("bucketpool.session_resets"),
                 waits("WaitP50Micros", "The median", PoolStatistics::waitP50Micros),
                 waits("WaitP99Micros", "The 99th percentile", PoolStatistics::waitP99Micros),

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.NodeSnapshot.State;
@@ -70,6 +71,6 @@ class ClusterAcceptTest extends ClusterFixture {
     }
 
     private void accept(int node) {
-        shop.pool().pool().acceptPrimary(shop.names(node));
+        operations(shop.pool().pool()).acceptPrimary(shop.names(node));
     }
 }

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Finding;
@@ -40,7 +41,7 @@ class ClusterIdentityTest extends ClusterFixture {
         awaitFinding(1, Finding.DISPUTED);
         writes.assertBorrowersWait(500);
 
-        shop.pool().pool().acceptPrimary(shop.names(1));
+        operations(shop.pool().pool()).acceptPrimary(shop.names(1));
         writes.awaitMore();
         shop.cutFor(1, 2_500);
 

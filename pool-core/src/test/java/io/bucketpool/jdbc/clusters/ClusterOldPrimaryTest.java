@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Finding;
@@ -90,7 +91,7 @@ class ClusterOldPrimaryTest extends ClusterFixture {
         writes.assertBorrowersWait(2_000);
         awaitFinding(0, Finding.DISPUTED);
         awaitFinding(1, Finding.DISPUTED);
-        shop.pool().pool().acceptPrimary(shop.names(1));
+        operations(shop.pool().pool()).acceptPrimary(shop.names(1));
         writes.awaitMore();
     }
 

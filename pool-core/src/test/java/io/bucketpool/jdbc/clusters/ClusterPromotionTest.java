@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.NodeSnapshot.Finding;
@@ -119,7 +120,7 @@ class ClusterPromotionTest extends ClusterFixture {
         if (setup != Setup.POSTGRESQL) {
             awaitFinding(1, Finding.DISPUTED);
             writes.assertBorrowersWait(2_000);
-            shop.pool().pool().acceptPrimary(shop.names(1));
+            operations(shop.pool().pool()).acceptPrimary(shop.names(1));
         }
         writes.awaitMore();
     }

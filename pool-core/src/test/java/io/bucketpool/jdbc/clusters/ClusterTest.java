@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -112,12 +113,12 @@ class ClusterTest extends ClusterFixture {
             for (int index = 0; index < 3; index++) {
                 int node = index;
                 load.awaitMore(100);
-                pool.pool().drainNode(shop.names(node));
+                operations(pool.pool()).drainNode(shop.names(node));
                 await().until(() -> shop.node(node).state() == State.DRAINED);
                 await().until(() -> cluster.server(node).sessions(Replication.DATABASE) == 0);
                 cluster.server(node).stop();
                 cluster.server(node).start();
-                pool.pool().resumeNode(shop.names(node));
+                operations(pool.pool()).resumeNode(shop.names(node));
                 awaitStates(State.SERVING, State.SERVING, State.SERVING);
             }
             await().until(() -> shop.node(2).open() >= 4);

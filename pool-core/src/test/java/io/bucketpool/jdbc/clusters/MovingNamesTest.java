@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -87,7 +88,7 @@ class MovingNamesTest {
         for (int more = 0; more < 20; more++) {
             write(pool);
         }
-        pool.pool().flush();
+        operations(pool.pool()).flush();
         write(pool);
 
         List<Integer> later = IntStream.rangeClosed(first, ids.get()).boxed().toList();

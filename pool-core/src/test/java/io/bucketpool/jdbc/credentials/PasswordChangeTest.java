@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.credentials;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.MariaDb;
 import io.bucketpool.testing.jdbc.Pools;
@@ -118,7 +120,7 @@ class PasswordChangeTest {
         changePassword();
 
         for (int i = 0; i < 4; i++) {
-            pool.pool().abort(Pools.id(held.get(i)));
+            operations(pool.pool()).abort(BorrowId.bare(Pools.id(held.get(i))));
             held.get(4 + i).close();
         }
 
@@ -143,7 +145,7 @@ class PasswordChangeTest {
             changePassword();
             Files.writeString(file, "new-password");
 
-            pool.pool().abort(Pools.id(handle));
+            operations(pool.pool()).abort(BorrowId.bare(Pools.id(handle)));
 
             await().until(() -> query(admin, updates).equals("0"));
         }
@@ -192,13 +194,13 @@ class PasswordChangeTest {
     void aFlushTriesAtOnceSoARepairedAccountServesAgain() throws Exception {
         JdbcPool pool = start("mariadb");
         changePassword();
-        pool.pool().flush();
+        operations(pool.pool()).flush();
         await().until(() -> !pool.pool().snapshot().connectFailure().isEmpty());
         await().until(() -> pool.pool().snapshot().open() == 0);
         assertThat(refusals()).isOne();
 
         execute(admin, "ALTER USER " + user + " IDENTIFIED BY 'old-password'");
-        pool.pool().flush();
+        operations(pool.pool()).flush();
 
         await().atMost(Duration.ofSeconds(10))
                 .until(() -> pool.pool().snapshot().idle() == 8);

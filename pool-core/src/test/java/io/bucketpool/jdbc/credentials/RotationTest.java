@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.credentials;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -137,7 +138,7 @@ class RotationTest {
     private void assertLogsInAs(String user, boolean onlyLive) throws SQLException {
         assertThat(Internals.engine(pool.pool()).pool.database.hasLiveCredentials())
                 .isEqualTo(onlyLive);
-        pool.pool().flush();
+        operations(pool.pool()).flush();
         try (Connection handle = pool.getConnection()) {
             assertThat(query(handle, "SELECT CURRENT_USER")).isEqualTo(user);
         }

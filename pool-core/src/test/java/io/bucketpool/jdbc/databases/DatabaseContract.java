@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.databases;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.items;
 import static io.bucketpool.testing.jdbc.Sql.query;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
@@ -249,7 +251,7 @@ abstract class DatabaseContract extends StatementContract {
         execute(handle, "INSERT INTO item VALUES (1)");
         Future<String> slow = runSlowSql(handle);
 
-        pool.pool().abort(Pools.id(handle));
+        operations(pool.pool()).abort(BorrowId.bare(Pools.id(handle)));
 
         assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
         assertThatThrownBy(handle::commit).hasMessageContaining("aborted");

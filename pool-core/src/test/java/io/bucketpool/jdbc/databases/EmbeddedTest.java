@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.databases;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.jdbc.Pools;
 import java.nio.file.Path;
@@ -75,7 +77,7 @@ class EmbeddedTest {
         JdbcPool pool = pools.startAsShipped(url, "user", "sa", "password", "first");
         store(pool);
         for (int round = 0; round < 30; round++) {
-            pool.pool().flush();
+            operations(pool.pool()).flush();
             pool.pool().configure(Map.of("bucketSize", Integer.toString(2 + round % 7)));
             try (Connection handle = pool.getConnection()) {
                 assertThat(query(handle, "SELECT SUM(id) FROM item")).isEqualTo("7");
@@ -94,13 +96,13 @@ class EmbeddedTest {
         try (Connection handle = pool.getConnection()) {
             execute(handle, "CREATE MEMORY TABLE item (id INT) NOT PERSISTENT; INSERT INTO item VALUES (7)");
         }
-        pool.pool().flush();
+        operations(pool.pool()).flush();
         try (Connection handle = pool.getConnection()) {
             assertThat(query(handle, "SELECT SUM(id) FROM item")).isEqualTo("7");
         }
         assertThat(folder.resolve("shop.lock.db")).exists();
 
-        pool.pool().drain();
+        operations(pool.pool()).drain();
 
         await().untilAsserted(() -> assertThat(folder.resolve("shop.lock.db")).doesNotExist());
         Internals.engine(pool.pool()).connectUnpooled().close();
@@ -113,7 +115,7 @@ class EmbeddedTest {
         JdbcPool pool = pools.startAsShipped(unnamed);
         store(pool);
         store(pools.startAsShipped(unnamed));
-        pool.pool().flush();
+        operations(pool.pool()).flush();
         try (Connection one = pool.getConnection();
                 Connection other = pool.getConnection()) {
             assertThat(query(one, "SELECT SUM(id) FROM item")).isEqualTo("7");
@@ -130,16 +132,16 @@ class EmbeddedTest {
 
     private static void replace(JdbcPool pool, Replacing how) throws Exception {
         switch (how) {
-            case FLUSH -> pool.pool().flush();
+            case FLUSH -> operations(pool.pool()).flush();
             case LIFETIME -> pool.pool().configure(Map.of("maxLifetimeMillis", "1s"));
             case SHRINKING -> {
                 pool.pool().configure(Map.of("minBuckets", "0", "reclaimDelayMillis", "100"));
                 await().until(() -> pool.pool().snapshot().buckets().isEmpty());
             }
             case DRAIN -> {
-                pool.pool().drain();
+                operations(pool.pool()).drain();
                 await().until(() -> pool.pool().snapshot().buckets().isEmpty());
-                pool.pool().resume();
+                operations(pool.pool()).resume();
             }
             case ROTATION -> {
                 borrowAnd(pool, "ALTER USER sa SET PASSWORD 'second'");
@@ -148,13 +150,13 @@ class EmbeddedTest {
             case ON_RETURN -> borrowAnd(pool, "CREATE LOCAL TEMPORARY TABLE scratch (id INT)");
             case EXCLUSIVE_MODE -> {
                 borrowAnd(pool, "SET EXCLUSIVE 1");
-                pool.pool().flush();
+                operations(pool.pool()).flush();
             }
             case ABORT -> {
                 Connection handle = pool.getConnection();
                 handle.setAutoCommit(false);
                 execute(handle, "INSERT INTO item VALUES (100)");
-                pool.pool().abort(Pools.id(handle));
+                operations(pool.pool()).abort(BorrowId.bare(Pools.id(handle)));
             }
         }
     }

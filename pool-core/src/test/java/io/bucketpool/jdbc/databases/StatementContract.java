@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.databases;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.items;
 import static io.bucketpool.testing.jdbc.Sql.query;
@@ -10,7 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlotSnapshot.Activity;
-import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.jdbc.Pools;
@@ -68,14 +69,15 @@ abstract class StatementContract extends DatabaseFixture {
             long id = Pools.id(handle);
             Future<String> slow = runSlowSql(handle);
             assertThat(Pools.holder(pool).activity()).isEqualTo(Activity.RUNNING);
-            assertThat(Internals.engine(pool.pool()).operations.stack(id)).contains("Queries.query");
+            assertThat(operations(pool.pool()).stack(id)).contains("Queries.query");
 
-            pool.pool().cancel(id);
+            operations(pool.pool()).cancel(BorrowId.bare(id));
 
             assertThatThrownBy(slow::get).hasCauseInstanceOf(SQLException.class);
             assertThat(items(handle)).isZero();
-            assertThat(Internals.engine(pool.pool()).operations.stack(id)).isEmpty();
-            assertThatThrownBy(() -> pool.pool().cancel(id)).hasMessageContaining("not running");
+            assertThat(operations(pool.pool()).stack(id)).isEmpty();
+            assertThatThrownBy(() -> operations(pool.pool()).cancel(BorrowId.bare(id)))
+                    .hasMessageContaining("not running");
         }
         assertThat(pool.pool().statistics().connects()).isOne();
     }

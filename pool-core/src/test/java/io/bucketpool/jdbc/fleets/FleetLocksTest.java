@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.fleets;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -95,7 +96,7 @@ class FleetLocksTest extends RealFleet {
 
         for (int renewal = 0; renewal < 3; renewal++) {
             List<String> before = server.sessionIds(DATABASE);
-            quiet.pool().flush();
+            operations(quiet.pool()).flush();
             eventually()
                     .untilAsserted(() -> assertThat(server.sessionIds(DATABASE))
                             .hasSize(12)

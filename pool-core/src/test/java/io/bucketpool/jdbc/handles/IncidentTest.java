@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.handles;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +10,8 @@ import static org.awaitility.Awaitility.await;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlowQuery;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.jdbc.FakeDriver;
@@ -117,14 +120,14 @@ class IncidentTest {
             assertThat(log.warnings())
                     .hasSize(2)
                     .allMatch(line -> line.matches(".*A statement took [\\d.]+ m?s on thread .*: SELECT \\?"));
-            assertThat(pool.pool().slowQueries())
+            assertThat(Internals.engine(pool.pool()).slowQueries())
                     .extracting(SlowQuery::sql, SlowQuery::count)
                     .containsExactly(tuple("SELECT ?", 2L));
 
             for (int i = 0; i < 30; i++) {
                 execute(handle, "SELECT c" + i);
             }
-            assertThat(pool.pool().slowQueries())
+            assertThat(Internals.engine(pool.pool()).slowQueries())
                     .hasSize(20)
                     .extracting(SlowQuery::longestMillis)
                     .isSortedAccordingTo(Comparator.reverseOrder());
@@ -137,7 +140,8 @@ class IncidentTest {
         Connection handle = pool.getConnection();
         runSlowly(handle, "SELECT slow");
 
-        assertThatThrownBy(() -> pool.pool().cancel(Pools.id(handle))).hasMessageContaining("has not ended");
+        assertThatThrownBy(() -> operations(pool.pool()).cancel(BorrowId.bare(Pools.id(handle))))
+                .hasMessageContaining("has not ended");
     }
 
     @Test
@@ -148,8 +152,8 @@ class IncidentTest {
         Future<?> slow = runSlowly(handle, "SELECT slow");
         CountDownLatch arrives = new CountDownLatch(1);
         driver.on("PreparedStatement.cancel", arguments -> arrives.await(1, TimeUnit.MINUTES));
-        Future<?> cancel =
-                Pools.inBackground(Executors.callable(() -> pool.pool().cancel(id)));
+        Future<?> cancel = Pools.inBackground(
+                Executors.callable(() -> operations(pool.pool()).cancel(BorrowId.bare(id))));
         await().until(() -> driver.calls.contains("PreparedStatement.cancel"));
 
         finish.countDown();

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.handles;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.testing.Postgres;
@@ -65,16 +67,16 @@ class OneBorrowTest {
             await().until(() -> Pools.holder(pool).sql().contains("pg_sleep") && isSleeping());
 
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> pool.pool().cancel(ended))
+                    .isThrownBy(() -> operations(pool.pool()).cancel(BorrowId.parse(ended)))
                     .withMessage("Nothing was cancelled: connection 1.1 is no longer held");
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> pool.pool().abort(ended))
+                    .isThrownBy(() -> operations(pool.pool()).abort(BorrowId.parse(ended)))
                     .withMessage("Nothing was aborted: connection 1.1 is no longer held");
             assertThat(isSleeping()).isTrue();
 
-            pool.pool().cancel("1");
+            operations(pool.pool()).cancel(BorrowId.parse("1"));
             assertThatThrownBy(query::get).hasCauseInstanceOf(SQLException.class);
-            pool.pool().abort("1.2");
+            operations(pool.pool()).abort(BorrowId.parse("1.2"));
             assertThat(next.isClosed()).isTrue();
         }
     }
@@ -85,7 +87,7 @@ class OneBorrowTest {
         JdbcPool pool = start();
         try (Connection held = pool.getConnection()) {
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> pool.pool().abort(id))
+                    .isThrownBy(() -> operations(pool.pool()).abort(BorrowId.parse(id)))
                     .withMessageContaining("such as 17.4032");
             assertThat(held.isClosed()).isFalse();
         }
@@ -97,7 +99,8 @@ class OneBorrowTest {
     void inATightRaceOnlyBorrowsThatWereNamedFail(String verb) throws Exception {
         log.setLevel(Level.OFF);
         JdbcPool pool = start();
-        Consumer<String> end = verb.equals("cancel") ? pool.pool()::cancel : pool.pool()::abort;
+        Consumer<BorrowId> end =
+                verb.equals("cancel") ? operations(pool.pool())::cancel : operations(pool.pool())::abort;
         Set<String> named = ConcurrentHashMap.newKeySet();
         Set<String> failed = ConcurrentHashMap.newKeySet();
         AtomicBoolean over = new AtomicBoolean();
@@ -121,7 +124,7 @@ class OneBorrowTest {
             if (!id.isEmpty() && named.add(id)) {
                 LockSupport.parkNanos(named.size() % 10 * 300_000L);
                 try {
-                    end.accept(id);
+                    end.accept(BorrowId.parse(id));
                 } catch (IllegalArgumentException | IllegalStateException ended) {
                     tooLate++;
                 }

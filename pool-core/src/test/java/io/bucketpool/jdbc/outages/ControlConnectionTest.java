@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -221,7 +222,7 @@ class ControlConnectionTest {
         String control = controlOf(pool);
         Sql.execute(admin, "ALTER USER " + name + " PASSWORD 'pw-second'");
 
-        pool.pool().flush();
+        operations(pool.pool()).flush();
 
         await().during(ofSeconds(2)).until(() -> count("pg_stat_activity WHERE pid = " + control) == 1);
         assertThat(pool.pool().snapshot().nodes()).allMatch(node -> node.state() == State.SERVING);

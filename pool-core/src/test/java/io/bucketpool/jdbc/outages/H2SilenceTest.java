@@ -1,8 +1,10 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
@@ -48,8 +50,8 @@ class H2SilenceTest extends SilenceContract {
             pool = pools.start(url(port()).replace("silence", "served"), login().toArray(String[]::new));
             Pools.nextId(pool);
         }
-        pool.pool().flush();
-        pool.pool().abort(Pools.id(pool.getConnection()));
+        operations(pool.pool()).flush();
+        operations(pool.pool()).abort(BorrowId.bare(Pools.id(pool.getConnection())));
         try (Connection handle = pool.getConnection()) {
             assertThat(Sql.items(handle)).isZero();
         }

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -172,7 +173,7 @@ abstract class OutageContract extends OutageFixture {
         try (Load load = new Load(pool, 4, 5, handle -> execute(handle, "SELECT 1"))) {
             assertThatThrownBy(() -> Pools.rotateCredentials(pool, next, "wrong-password"))
                     .hasMessageFindingMatch("authentication failed|Access denied");
-            pool.pool().flush();
+            operations(pool.pool()).flush();
             load.awaitMore(20);
             assertThat(currentUser(pool)).isEqualTo(name);
 
@@ -211,7 +212,7 @@ abstract class OutageContract extends OutageFixture {
         await().until(() -> pool.pool().snapshot().waiting() == waiters.size());
 
         long start = System.nanoTime();
-        pool.pool().suspend();
+        operations(pool.pool()).suspend();
         pool.close();
         for (Future<Throwable> waiter : waiters) {
             assertThat(waiter.get()).hasMessageContaining("closed");

@@ -1,8 +1,10 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.Postgres;
@@ -62,7 +64,7 @@ class PostgresOutageTest extends OutageContract {
         }
         relay.silence();
 
-        pool.pool().abort(Pools.id(handle));
+        operations(pool.pool()).abort(BorrowId.bare(Pools.id(handle)));
 
         assertThatThrownBy(() -> stuck.get(1, TimeUnit.MINUTES)).hasCauseInstanceOf(SQLException.class);
     }

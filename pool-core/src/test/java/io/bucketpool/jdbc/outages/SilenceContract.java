@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Handle;
 import io.bucketpool.testing.LogCapture;
@@ -157,7 +159,7 @@ abstract class SilenceContract {
         Future<String> stuck = sleep(handle, 2);
         relay.silence();
 
-        pool.pool().abort(Pools.id(handle));
+        operations(pool.pool()).abort(BorrowId.bare(Pools.id(handle)));
 
         assertThatThrownBy(() -> stuck.get(20, SECONDS)).hasCauseInstanceOf(SQLException.class);
     }

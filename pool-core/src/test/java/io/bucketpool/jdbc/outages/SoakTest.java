@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.outages;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.testing.jdbc.Sql.execute;
 import static io.bucketpool.testing.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -147,13 +148,13 @@ class SoakTest {
                         "reclaimWindowPercent",
                         random.nextInt(1, 101));
             case 7 -> set(pool, "autoPromote", random.nextBoolean(), "autoDefragment", random.nextBoolean());
-            case 8 -> pool.defragment();
-            case 9 -> pool.sweep();
-            case 10 -> pool.flush();
+            case 8 -> operations(pool).defragment();
+            case 9 -> operations(pool).sweep();
+            case 10 -> operations(pool).flush();
             default -> {
-                pool.drain();
+                operations(pool).drain();
                 Thread.sleep(random.nextInt(200));
-                pool.resume();
+                operations(pool).resume();
             }
         }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.SessionResets;
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.handle.Inside;
 import io.bucketpool.testing.AtEveryDepth;
@@ -73,7 +74,7 @@ abstract class SessionContract {
     }
 
     static SessionResets resets(JdbcPool pool) {
-        return pool.pool().sessionResets();
+        return Internals.engine(pool.pool()).sessionResets();
     }
 
     static void collect(Connection driver, String namesAndValues, Map<String, String> state) throws SQLException {

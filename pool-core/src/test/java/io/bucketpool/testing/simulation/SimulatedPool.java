@@ -1,5 +1,6 @@
 package io.bucketpool.testing.simulation;
 
+import static io.bucketpool.TestPools.operations;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -115,7 +116,7 @@ public abstract class SimulatedPool {
     }
 
     public void sweep() {
-        pool.sweep();
+        operations(pool).sweep();
         time.settle();
     }
 

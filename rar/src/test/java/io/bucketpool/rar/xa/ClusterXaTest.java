@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XA_HEURHAZ;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -178,7 +179,7 @@ class ClusterXaTest extends OnCluster {
         assertInDoubt(() -> recovering().commit(xid, false));
         assertThat(List.of(prepared(0), prepared(1))).containsExactly(1, 1);
 
-        pool().acceptPrimary(cluster.name(1));
+        operations(pool()).acceptPrimary(cluster.name(1));
         recovering().commit(xid, false);
         assertThat(List.of(cluster.items(0), cluster.items(1))).containsExactly(0, 1);
     }
@@ -204,10 +205,10 @@ class ClusterXaTest extends OnCluster {
     void underTheRoleAnyATransactionStaysOnItsNodeThroughADrainAndNoOtherSpeaksForThat() throws Exception {
         launch(Setup.POSTGRESQL, 2, "any");
         cluster.promote(1);
-        pool().drainNode(cluster.name(1));
+        operations(pool()).drainNode(cluster.name(1));
         ManagedConnection managed = writeOneRow();
-        pool().resumeNode(cluster.name(1));
-        pool().drainNode(cluster.name(0));
+        operations(pool()).resumeNode(cluster.name(1));
+        operations(pool()).drainNode(cluster.name(0));
         insert(managed);
         managed.getXAResource().prepare(xid);
         managed.destroy();

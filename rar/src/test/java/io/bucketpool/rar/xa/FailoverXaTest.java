@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XA_HEURCOM;
 import static javax.transaction.xa.XAException.XA_HEURHAZ;
@@ -96,7 +97,7 @@ class FailoverXaTest extends OnCluster {
         other.setUser(Replication.USER);
         other.setPassword(cluster.password());
         other.setXaDataSourceClass(Vendor.POSTGRESQL.xaDataSourceClass);
-        pool().suspend();
+        operations(pool()).suspend();
         cluster.server(0).crash();
         assertInDoubt(() -> resource.commit(xid, false));
         cluster.promote(1);
@@ -266,11 +267,11 @@ class FailoverXaTest extends OnCluster {
         awaitState(0, State.SERVING);
         if (how.equals("suspended")) {
             pool().configure(Map.of("minBuckets", "0"));
-            pool().suspend();
-            pool().flush();
+            operations(pool()).suspend();
+            operations(pool()).flush();
         } else {
-            pool().drainNode(cluster.name(0));
-            pool().drainNode(cluster.name(1));
+            operations(pool()).drainNode(cluster.name(0));
+            operations(pool()).drainNode(cluster.name(1));
         }
         eventually().until(() -> cluster.server(0).sessions("shop") == 0);
         cluster.server(0).crash();

@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static javax.transaction.xa.XAException.XA_HEURHAZ;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -102,7 +103,7 @@ class NodeIdentityXaTest extends OnCluster {
     private void promoteAndMoveTheName() throws Exception {
         cluster.promote(1);
         name.redirect(cluster.server(1).port());
-        pool().flush();
+        operations(pool()).flush();
         eventually().until(() -> node(0).timeline().equals("2") && node(0).buckets() > 0);
     }
 

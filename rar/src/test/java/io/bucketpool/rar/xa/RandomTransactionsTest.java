@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.testing.AtEveryDepth;
@@ -204,7 +205,7 @@ class RandomTransactionsTest extends RealDatabases {
         /** So that each seed starts from a sound pool, and can be run alone. */
         private void replaceKilledConnections(Side side) throws ResourceException {
             if (story.stream().anyMatch(step -> step.startsWith(side.vendor + " KILL"))) {
-                side.pool().flush();
+                operations(side.pool()).flush();
             }
         }
     }

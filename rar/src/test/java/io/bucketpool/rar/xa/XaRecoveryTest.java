@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.rar.xa.Side.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -66,7 +67,7 @@ class XaRecoveryTest extends TwoDatabases {
         try {
             Narayana.recover(recovering);
             assertThat(Narayana.logIsClear()).isFalse();
-            left.pool().suspend();
+            operations(left.pool()).suspend();
         } finally {
             postgres.start();
         }

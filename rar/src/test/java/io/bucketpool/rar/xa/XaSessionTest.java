@@ -3,6 +3,7 @@ package io.bucketpool.rar.xa;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.internal.access.Internals;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import jakarta.resource.spi.ManagedConnection;
 import java.sql.Connection;
@@ -31,7 +32,7 @@ class XaSessionTest extends RealDatabases {
                 assertThat(Queries.query(second, tenant)).isEqualTo("alpha");
                 Side.insert(second, id);
             }
-            assertThat(side.pool().sessionResets().count()).isEqualTo(id - 1);
+            assertThat(Internals.engine(side.pool()).sessionResets().count()).isEqualTo(id - 1);
             if (id % 3 == 0) {
                 TRANSACTIONS.rollback();
             } else {
@@ -40,7 +41,7 @@ class XaSessionTest extends RealDatabases {
         }
 
         assertThat(side.stored()).containsExactly(1, 2, 4, 5);
-        assertThat(side.pool().sessionResets().count()).isEqualTo(6);
+        assertThat(Internals.engine(side.pool()).sessionResets().count()).isEqualTo(6);
         assertThat(side.pool().statistics().connects()).isLessThanOrEqualTo(2);
     }
 

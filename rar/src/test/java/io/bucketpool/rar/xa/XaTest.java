@@ -1,5 +1,6 @@
 package io.bucketpool.rar.xa;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.rar.xa.Side.execute;
 import static io.bucketpool.rar.xa.Side.insert;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.BucketPool;
+import io.bucketpool.internal.text.BorrowId;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
@@ -163,7 +165,7 @@ class XaTest extends TwoDatabases {
     @Test
     void aBranchThatGotNoConnectionStopsNoOtherFromCommitting() throws Exception {
         left.pool().configure(Map.of("borrowTimeoutMillis", "50"));
-        left.pool().suspend();
+        operations(left.pool()).suspend();
         TRANSACTIONS.begin();
         ManagedConnection managed = left.managed();
         TRANSACTIONS.getTransaction().enlistResource(managed.getXAResource());
@@ -226,12 +228,13 @@ class XaTest extends TwoDatabases {
         left.add(1);
         right.add(1);
         pool.configure(Map.of("bucketSize", "3", "maxLifetimeMillis", "1"));
-        pool.defragment();
-        pool.flush();
+        operations(pool).defragment();
+        operations(pool).flush();
 
         commitAfter(() -> {
-            pool.drain();
-            assertThatThrownBy(() -> pool.abort(held(pool))).hasMessageContaining("cannot be aborted");
+            operations(pool).drain();
+            assertThatThrownBy(() -> operations(pool).abort(BorrowId.bare(held(pool))))
+                    .hasMessageContaining("cannot be aborted");
         });
 
         assertThat(left.stored()).containsExactly(1);
@@ -242,14 +245,14 @@ class XaTest extends TwoDatabases {
         TRANSACTIONS.begin();
         right.add(1);
         left.add(1);
-        left.pool().abort(held(left.pool()));
+        operations(left.pool()).abort(BorrowId.bare(held(left.pool())));
         assertThatThrownBy(TRANSACTIONS::commit).isInstanceOf(RollbackException.class);
         assertThat(right.stored()).isEmpty();
 
         TRANSACTIONS.begin();
         Connection leaked = left.enlist();
         TRANSACTIONS.commit();
-        left.pool().abort(held(left.pool()));
+        operations(left.pool()).abort(BorrowId.bare(held(left.pool())));
         assertThat(leaked.isClosed()).isTrue();
     }
 
