@@ -7,27 +7,18 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import io.bucketpool.console.RunningCluster;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** What an operator sees of a real cluster in trouble, and how they settle it. */
-class ClusterCommandsTest {
-    @TempDir
-    Path folder;
-
+class ClusterCommandsTest extends ConsoleFixture {
     @AutoClose
     RunningCluster cluster;
-
-    @AutoClose
-    Endpoint endpoint;
 
     String first;
     String second;
@@ -35,7 +26,6 @@ class ClusterCommandsTest {
     @BeforeEach
     void start() throws Exception {
         cluster = new RunningCluster(2);
-        endpoint = new Endpoint(folder);
         first = cluster.nodes.name(0);
         second = cluster.nodes.name(1);
     }
@@ -127,16 +117,5 @@ class ClusterCommandsTest {
 
     private void awaitStatus(String... fragments) {
         patiently().untilAsserted(() -> run("status", "cluster").succeeds().contains(fragments));
-    }
-
-    private Outcome run(String... command) {
-        return runOn(endpoint.url(), command);
-    }
-
-    private static Outcome runOn(String url, String... command) {
-        return Outcome.of(
-                Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD),
-                Stream.concat(Stream.of("--url", url, "--user=operator", "--timeout=60"), Stream.of(command))
-                        .toArray(String[]::new));
     }
 }

@@ -17,29 +17,13 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Each command, over RMI, on real pools. */
-class CommandsTest {
-    static final String ODD = "a,b=\"ж\" *$x.y:";
-
-    @TempDir
-    Path folder;
-
+class CommandsTest extends ConsoleFixture {
     @AutoClose
     final RunningPool orders = new RunningPool("orders");
-
-    @AutoClose
-    Endpoint endpoint;
-
-    @BeforeEach
-    void listen() throws Exception {
-        endpoint = new Endpoint(folder);
-    }
 
     @Test
     void statusSaysWhyAPoolIsFullAndDrawsItsBuckets() throws Exception {
@@ -351,10 +335,10 @@ class CommandsTest {
         var out = new StringWriter();
         var watch = CompletableFuture.supplyAsync(
                 () -> Main.run(
-                        environment(),
+                        ENVIRONMENT,
                         new PrintWriter(out),
                         new PrintWriter(new StringWriter()),
-                        arguments(endpoint, "watch", "orders", "--interval=0.1")),
+                        arguments(endpoint.url(), "watch", "orders", "--interval=0.1")),
                 work -> new Thread(work).start());
         patiently().until(() -> out.toString().contains("orders"));
 
@@ -373,18 +357,5 @@ class CommandsTest {
 
         run("status").succeeds().isEqualToIgnoringNewLines("This server has no pools.");
         run("status", "--json").succeeds().isEqualToIgnoringWhitespace("{\"pools\":[]}");
-    }
-
-    private Outcome run(String... command) {
-        return Outcome.of(environment(), arguments(endpoint, command));
-    }
-
-    static Map<String, String> environment() {
-        return Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD);
-    }
-
-    static String[] arguments(Endpoint endpoint, String... command) {
-        return Stream.concat(Stream.of("--url", endpoint.url(), "--user=operator", "--timeout=60"), Stream.of(command))
-                .toArray(String[]::new);
     }
 }

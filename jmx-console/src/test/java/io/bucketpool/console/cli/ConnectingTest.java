@@ -10,30 +10,17 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ConnectingTest {
+class ConnectingTest extends ConsoleFixture {
     private static final String RMI = "service:jmx:rmi:///jndi/rmi://127.0.0.1:%d/jmxrmi";
     private static final String WILDFLY = "service:jmx:remote+http://127.0.0.1:%d";
 
-    @TempDir
-    Path folder;
-
     @AutoClose
     final RunningPool orders = new RunningPool("orders");
-
-    @AutoClose
-    Endpoint endpoint;
-
-    @BeforeEach
-    void listen() throws Exception {
-        endpoint = new Endpoint(folder);
-    }
 
     @ParameterizedTest
     @ValueSource(strings = {"%s", "%s\n", "%s\r\n", "\uFEFF%s\r\n\r\n"})

@@ -4,26 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.jdbc.BucketDataSource;
 import java.io.StringReader;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A pool with no {@code bucketSize}, as adoption leaves it. */
-class ExactMaximumTest {
+class ExactMaximumTest extends ConsoleFixture {
     @AutoClose
     BucketDataSource orders;
 
-    @AutoClose
-    Endpoint endpoint;
-
     @BeforeEach
-    void start(@TempDir Path folder) throws Exception {
-        endpoint = new Endpoint(folder);
+    void start() throws Exception {
         orders = start("orders", "maxPoolSize=10\nconnectionLimit=20");
     }
 
@@ -62,12 +55,5 @@ class ExactMaximumTest {
         properties.load(new StringReader(settings));
         properties.putAll(Map.of("poolName", name, "url", "jdbc:h2:mem:exact"));
         return new BucketDataSource(properties);
-    }
-
-    private Outcome run(String... command) {
-        return Outcome.of(
-                Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD),
-                Stream.concat(Stream.of("--url", endpoint.url(), "--user", "operator"), Stream.of(command))
-                        .toArray(String[]::new));
     }
 }

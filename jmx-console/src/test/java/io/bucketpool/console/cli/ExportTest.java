@@ -4,31 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.bucketpool.console.RunningPool;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The command {@code export}, over RMI, on real pools. */
-class ExportTest {
-    private static final String ODD = CommandsTest.ODD;
-
-    @TempDir
-    Path folder;
-
+class ExportTest extends ConsoleFixture {
     @AutoClose
     final RunningPool orders = new RunningPool("orders");
-
-    @AutoClose
-    Endpoint endpoint;
-
-    @BeforeEach
-    void listen() throws Exception {
-        endpoint = new Endpoint(folder);
-    }
 
     @Test
     void exportedPropertiesStartAPoolWithThePresentSettings() throws Exception {
@@ -79,9 +63,5 @@ class ExportTest {
         List<?> pools =
                 (List<?>) JSON.std.mapFrom(run("status", pool, "--json").out()).get("pools");
         return ((Map<?, ?>) pools.get(0)).get("settings");
-    }
-
-    private Outcome run(String... command) {
-        return Outcome.of(CommandsTest.environment(), CommandsTest.arguments(endpoint, command));
     }
 }

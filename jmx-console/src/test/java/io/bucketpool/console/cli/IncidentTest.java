@@ -5,33 +5,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.console.RunningPool;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A pool that two slow queries and a leak have exhausted. */
-class IncidentTest {
+class IncidentTest extends ConsoleFixture {
     private static final String SLOW = "SELECT SUM(RAND()) FROM SYSTEM_RANGE(?, ?)";
 
     @AutoClose
     final RunningPool orders = new RunningPool("orders", "bucketSize=3", "maxPoolSize=3", "slowQueryMillis=1");
 
-    @AutoClose
-    Endpoint endpoint;
-
     private List<Future<?>> slow;
 
     @BeforeEach
-    void exhaust(@TempDir Path folder) throws Exception {
-        endpoint = new Endpoint(folder);
+    void exhaust() throws Exception {
         slow = List.of(orders.runSlowQuery(), orders.runSlowQuery());
         Connection leak = orders.dataSource.getConnection();
         leak.setAutoCommit(false);
@@ -90,12 +82,5 @@ class IncidentTest {
         run("abort", "orders", "1.1", "two").failsWith(2).contains("such as 17.4032");
         assertThat(orders.get("InUse")).isEqualTo(3);
         run("abort", "orders", "1.1", "1", "2.1", "3.1").succeeds().hasLineCount(3);
-    }
-
-    private Outcome run(String... command) {
-        return Outcome.of(
-                Map.of("BUCKETPOOL_JMX_PASSWORD", Endpoint.PASSWORD),
-                Stream.concat(Stream.of("--url", endpoint.url(), "--user", "operator"), Stream.of(command))
-                        .toArray(String[]::new));
     }
 }
