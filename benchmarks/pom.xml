@@ -113,6 +113,8 @@
       </activation>
       <properties>
         <bench.rounds>5</bench.rounds>
+        <bench.loads>all</bench.loads>
+        <bench.pools>all</bench.pools>
       </properties>
       <build>
         <plugins>
@@ -131,6 +133,8 @@
                   <classpathScope>test</classpathScope>
                   <arguments>
                     <argument>-Dbench.rounds=${bench.rounds}</argument>
+                    <argument>-Dbench.loads=${bench.loads}</argument>
+                    <argument>-Dbench.pools=${bench.pools}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.bucketpool.bench.Benchmarks</argument>

@@ -34,6 +34,8 @@ public final class Benchmarks {
         groups.put("borrow", Benchmarks::borrow);
         groups.put("statement", Benchmarks::statement);
         groups.put("waiting", Benchmarks::waiting);
+        groups.put("callers", Callers::report);
+        groups.put("picture", () -> SlowReport.draw(CHARTS.resolve("slow-report.svg")));
         groups.put("growth", Benchmarks::growth);
         groups.put("idle", Benchmarks::idle);
         groups.put("scale", Benchmarks::scale);

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Draws the charts of docs/figures.md, as SVG small enough to keep in the repository. */
+/** Draws the charts of the README and docs/figures.md, as SVG small enough to keep in the repository. */
 final class Charts {
     private static final List<String> COLOURS = List.of("#0b62c4", "#d9822b", "#8a8f98");
     private static final int LEFT = 40;
@@ -23,7 +23,8 @@ final class Charts {
     private Charts(String title, Map<String, double[]> series) {
         double highest =
                 series.values().stream().flatMapToDouble(Arrays::stream).max().orElseThrow();
-        double step = Math.ceil(highest / 40) * 10;
+        double unit = Math.max(10, Math.pow(10, Math.floor(Math.log10(highest / 4))));
+        double step = Math.ceil(highest / 4 / unit) * unit;
         ceiling = 4 * step;
         add("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 285' width='720' font-family='sans-serif'"
                 + " font-size='12'>");

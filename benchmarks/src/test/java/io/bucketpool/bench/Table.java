@@ -9,7 +9,7 @@ import java.util.Arrays;
 
 /** Prints a Markdown table, each row as soon as it is known. */
 final class Table {
-    /** What a ratio should be. A null bound gives only the direction. */
+    /** What a ratio or a figure should be. A null bound gives only the direction. */
     record Target(boolean moreIsBetter, Double bound) {
         static final Target MORE = new Target(true, null);
         static final Target LESS = new Target(false, null);
@@ -22,11 +22,11 @@ final class Table {
             return new Target(false, bound);
         }
 
-        String judge(Samples ratio) {
+        String judge(Samples samples) {
             if (bound == null) {
                 return "";
             }
-            boolean met = moreIsBetter ? ratio.median() >= bound : ratio.median() <= bound;
+            boolean met = moreIsBetter ? samples.median() >= bound : samples.median() <= bound;
             return (moreIsBetter ? "≥ " : "≤ ") + Samples.format(bound) + (met ? ", met" : ", **missed**");
         }
     }
