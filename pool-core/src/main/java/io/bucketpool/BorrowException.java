@@ -15,7 +15,7 @@ public final class BorrowException extends Exception {
         this.timeout = timeout;
     }
 
-    /** True if time ran out or {@code failFast} applied, so that a later try may work; false if the pool is closed. */
+    /** True if time ran out or the borrow was refused early, so that a later try may work; false if the pool is closed. */
     public boolean isTimeout() {
         return timeout;
     }

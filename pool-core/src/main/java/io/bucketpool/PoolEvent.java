@@ -28,8 +28,10 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         SETTING_CHANGED,
         /** An operator has acted on the pool, a bucket, a node or a connection. */
         OPERATION,
-        /** Borrows are timing out. */
+        /** Borrows are timing out, or being refused. */
         EXHAUSTED,
+        /** Some code borrows while it is using another connection, or such borrows have stalled. */
+        NESTED_BORROW,
         /**
          * A connection has been held past {@code leakThresholdMillis}, or aborted at {@code leakAbortMillis}. Details:
          * {@code connection}, {@code borrow}, {@code stack}.

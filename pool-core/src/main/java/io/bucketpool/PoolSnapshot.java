@@ -36,7 +36,8 @@ public record PoolSnapshot(
         SharedLimitSnapshot shared,
         boolean needsPrimary,
         int lendable,
-        String ceilingReason) {
+        String ceilingReason,
+        CallersSnapshot callers) {
 
     /** Whether borrowers have to wait for a node that takes writes. Never while suspended, when nodes may go unasked. */
     public boolean lacksPrimary() {

@@ -8,6 +8,7 @@ import java.util.Map;
  * <p>The waits cover every borrow of the last one to two minutes, timeouts included. A borrow that
  * found a connection at once counts as 0.
  *
+ * @param refusals borrows that were turned away before their timeout: by {@code maxWaiters}, or to end a deadlock
  * @param connects connections opened for buckets
  * @param closes connections closed, with an entry for every reason
  * @param moves busy connections moved by defragmentation
@@ -16,6 +17,7 @@ import java.util.Map;
 public record PoolStatistics(
         long borrows,
         long timeouts,
+        long refusals,
         long connects,
         long connectFailures,
         Map<CloseReason, Long> closes,

@@ -5,6 +5,7 @@ import static io.bucketpool.SettingRule.count;
 import static io.bucketpool.SettingRule.duration;
 import static io.bucketpool.SettingRule.file;
 import static io.bucketpool.SettingRule.isolation;
+import static io.bucketpool.SettingRule.limits;
 import static io.bucketpool.SettingRule.onOff;
 import static io.bucketpool.SettingRule.secret;
 import static io.bucketpool.SettingRule.text;
@@ -72,6 +73,17 @@ public enum Setting {
             and are checked before they are next lent."""),
     CLOSE_GRACE_MILLIS("closeGraceMillis", Group.BORROWING, duration(0).live("10s"), """
             How long closing the pool waits for borrowers, before their work is rolled back and aborted."""),
+
+    ISOLATE_CALLERS("isolateCallers", Group.CALLERS, onOff().live("true"), """
+            Whether slow callers are kept from taking the last connections from quick ones.
+            With `false`, waiters are served in the order of their arrival."""),
+    CALLER_LIMITS("callerLimits", Group.CALLERS, limits().live("none"), """
+            The most connections for the borrows made under a package, class or method.
+            `com.shop.ReportResource:4;com.shop.batch:2` gives two limits, and there can be up to 64. A nested borrow
+            passes them."""),
+    MAX_WAITERS("maxWaiters", Group.CALLERS, count(0, 1_000_000).live("0"), """
+            Past this many waiters, the newest of the caller that burdens the pool most is refused at once. 0 is none.
+            A borrower for whom a connection is being opened does not count, and a nested one is never refused."""),
 
     MAX_LIFETIME_MILLIS("maxLifetimeMillis", Group.HEALTH, duration(0).live("30m"), """
             The age by which a connection is replaced, once idle. 0 is never.
@@ -205,6 +217,7 @@ public enum Setting {
         BUCKETS,
         SHRINKING,
         BORROWING,
+        CALLERS,
         HEALTH,
         STATEMENTS,
         POOL,

@@ -10,6 +10,8 @@ public enum SettingKind {
     SWITCH(boolean.class),
     /** One of a few words. */
     CHOICE(String.class),
+    /** Packages, classes and methods, each with a number. */
+    LIMITS(String.class),
     /** Any text, without the spaces round it. */
     TEXT(String.class),
     /** The path of a file or a folder. */

@@ -1,5 +1,6 @@
 package io.bucketpool;
 
+import io.bucketpool.internal.settings.CallerLimits;
 import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.Times;
 import java.nio.file.InvalidPathException;
@@ -52,6 +53,11 @@ record SettingRule(
 
     static SettingRule choice(String... words) {
         return new SettingRule(SettingKind.CHOICE, 0, 0, words);
+    }
+
+    static SettingRule limits() {
+        return new SettingRule(SettingKind.LIMITS, 0, 0)
+                .spelledBy(typed -> CallerLimits.parse(typed).toString());
     }
 
     static SettingRule text() {
@@ -116,7 +122,7 @@ record SettingRule(
             case SWITCH -> word(usual).map(Boolean::valueOf);
             case CHOICE -> word(usual);
             case FILE -> Optional.of(path(key, usual));
-            case TEXT, SECRET -> Optional.of(usual);
+            case LIMITS, TEXT, SECRET -> Optional.of(usual);
         };
         return value.orElseThrow(() -> Refusal.of(key, typed, "it must be " + allowed()));
     }
@@ -128,6 +134,7 @@ record SettingRule(
             case COUNT -> "a whole number" + range;
             case DURATION -> "a whole number of milliseconds" + range + ", or a time such as " + Times.EXAMPLES;
             case SWITCH, CHOICE -> String.join(", ", choices.subList(0, last)) + " or " + choices.get(last);
+            case LIMITS -> CallerLimits.ALLOWED;
             case FILE -> "a path";
             case TEXT, SECRET -> "text";
         };

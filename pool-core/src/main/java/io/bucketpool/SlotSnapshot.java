@@ -14,6 +14,7 @@ package io.bucketpool;
  * @param sql its present or last statement, with each literal masked
  * @param borrowId names this one borrow for the console's {@code abort} and {@code cancel},
  *     such as {@code 17.4032}; empty until the borrower has taken the connection over
+ * @param caller the {@linkplain CallerSnapshot#name name} of the code that borrowed it, where that is known
  */
 public record SlotSnapshot(
         State state,
@@ -28,7 +29,8 @@ public record SlotSnapshot(
         Activity activity,
         long activityMillis,
         String sql,
-        String borrowId) {
+        String borrowId,
+        String caller) {
 
     /** What a borrower is doing with its connection. */
     public enum Activity {

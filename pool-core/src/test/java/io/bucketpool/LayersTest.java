@@ -30,7 +30,7 @@ class LayersTest {
 
     /** The packages of the engine, lowest first. */
     private static final List<String> LAYERS = List.of("""
-            function text time settings events tuning slot policy spi install lending judging permits buckets
+            function text time settings events tuning slot policy spi install callers admission lending judging permits buckets
             capacity calls control fleet nodes cluster connections sizing report engine access
             """.split("\\s+"));
 

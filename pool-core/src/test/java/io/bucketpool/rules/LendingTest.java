@@ -127,8 +127,9 @@ class LendingTest extends SimulatedPool {
     }
 
     @Test
-    void aWaiterThatWasPassedFindsAConnectionThatIsThenLeftFree() {
+    void inABusyPoolAWaiterThatWasPassedFindsAConnectionThatIsThenLeftFree() {
         start("bucketSize=2 bucketCount=1");
+        becomeBusy();
         List<Lease<Link>> held = borrow(2);
         Borrower waiter = borrower();
         held.get(0).close();
@@ -139,9 +140,13 @@ class LendingTest extends SimulatedPool {
         assertThat(waiter.lease).isNotNull();
     }
 
-    @Test
-    void waitersAreServedInArrivalOrderAndNewcomersQueueBehindThem() {
-        start("bucketSize=2 bucketCount=1");
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void waitersAreServedInArrivalOrderAndNewcomersQueueBehindThem(boolean busy) {
+        start("bucketSize=2 bucketCount=1 isolateCallers=false");
+        if (busy) {
+            becomeBusy();
+        }
         List<Lease<Link>> held = borrow(2);
         List<Borrower> waiters = borrowers(3, 10);
         time.sleep(8);
@@ -154,8 +159,9 @@ class LendingTest extends SimulatedPool {
     }
 
     @Test
-    void aWaiterIsPassedOnlyInItsFirstEightMillisecondsAndKeepsItsPlace() {
+    void inABusyPoolAWaiterIsPassedOnlyInItsFirstEightMillisecondsAndKeepsItsPlace() {
         start("bucketSize=2 bucketCount=1");
+        becomeBusy();
         List<Lease<Link>> held = borrow(2);
         List<Borrower> waiters = borrowers(2, 10);
 
@@ -182,7 +188,7 @@ class LendingTest extends SimulatedPool {
     }
 
     @Test
-    void aWaiterParksOnceAndIsToldWhyItTimedOut() {
+    void aWaiterDoesNotPollAndIsToldWhyItTimedOut() {
         start("bucketSize=2 bucketCount=1");
         borrow(2);
         int parksBefore = time.parks;
@@ -191,7 +197,8 @@ class LendingTest extends SimulatedPool {
                 .isInstanceOfSatisfying(
                         BorrowException.class, e -> assertThat(e.isTimeout()).isTrue())
                 .hasMessageContainingAll("test", "within 30 s", "every connection is in use", "2 of 2 in use", "main");
-        assertThat(time.parks - parksBefore).isEqualTo(1);
+        // Until half of its timeout, until nine tenths, and until the end.
+        assertThat(time.parks - parksBefore).isEqualTo(3);
         assertThat(pool.snapshot().waiting()).isZero();
         assertThat(pool.statistics().timeouts()).isEqualTo(1);
     }

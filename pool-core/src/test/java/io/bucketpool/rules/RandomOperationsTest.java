@@ -67,7 +67,7 @@ class RandomOperationsTest extends SimulatedPool {
     private void run(int seed, String size) throws Exception {
         random = new Random(seed);
         start(size + " reclaimDelayMillis=400 sweepIntervalMillis=100 borrowTimeoutMillis=1000"
-                + " maxLifetimeMillis=5000 keepaliveMillis=700");
+                + " maxLifetimeMillis=5000 keepaliveMillis=700 isolateCallers=false");
         model = new PoolModel(pool, database, time);
         try (PoolMBeans mbeans = PoolMBeans.register(pool)) {
             for (int step = 0; step < STEPS; step++) {

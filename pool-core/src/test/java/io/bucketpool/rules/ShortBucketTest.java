@@ -76,7 +76,7 @@ class ShortBucketTest extends SimulatedPool {
 
     @Test
     void theWholeMaximumIsThereAfterALowerBucketHasGone() {
-        start("maxPoolSize=10");
+        start("maxPoolSize=10 isolateCallers=false");
         giveBack(borrow(10));
         operations(pool).reclaimBucket(0);
         borrowers(12, 0);

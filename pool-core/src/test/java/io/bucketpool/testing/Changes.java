@@ -34,6 +34,7 @@ public final class Changes {
                         .filter(word -> !word.equals(value))
                         .findFirst()
                         .orElseThrow();
+            case LIMITS -> value.equals("none") ? "com.shop.Reports:4;com.shop.batch:2" : "none";
             case TEXT, FILE, SECRET -> value + "x";
         };
     }

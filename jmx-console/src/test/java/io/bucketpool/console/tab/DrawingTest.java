@@ -3,6 +3,7 @@ package io.bucketpool.console.tab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.CallersSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.SlotSnapshot;
@@ -91,7 +92,8 @@ class DrawingTest {
                 SharedLimitSnapshot.NONE,
                 false,
                 maximum,
-                "");
+                "",
+                new CallersSnapshot(List.of(), List.of(), 0, 0, ""));
     }
 
     private static BitSet silhouette(SlotSnapshot.State state, int pitch) {
@@ -130,6 +132,7 @@ class DrawingTest {
                                         "",
                                         SlotSnapshot.Activity.NONE,
                                         0,
+                                        "",
                                         "",
                                         ""))
                                 .toList(),

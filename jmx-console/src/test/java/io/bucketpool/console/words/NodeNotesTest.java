@@ -2,6 +2,7 @@ package io.bucketpool.console.words;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bucketpool.CallersSnapshot;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SharedLimitSnapshot;
@@ -118,6 +119,7 @@ class NodeNotesTest {
                 SharedLimitSnapshot.NONE,
                 needsPrimary,
                 8,
-                "");
+                "",
+                new CallersSnapshot(List.of(), List.of(), 0, 0, ""));
     }
 }

@@ -14,6 +14,7 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.PublishedBucket;
+import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.ArrayList;
 import java.util.List;
@@ -221,6 +222,20 @@ public final class Buckets<C> implements Guarded {
         }
     }
 
+    /** Moves a lent slot to a reclaimed bucket of its own, and leaves an empty one in its place. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public void setAside(Slot<?> lent) {
+        for (Bucket<C> bucket : active) {
+            List<BucketSlot<C>> found =
+                    bucket.slots.stream().filter(lent::equals).toList();
+            if (!found.isEmpty()) {
+                split(bucket, found, "it makes room for a nested borrow");
+            }
+        }
+        fitSizes();
+    }
+
     /** Puts a bucket just below another. */
     @GuardedBy(HELD)
     public void promote(Bucket<C> bucket, Bucket<C> passed) {
@@ -319,21 +334,26 @@ public final class Buckets<C> implements Guarded {
         List<BucketSlot<C>> filled = Packing.order(top.slots);
         changed = true;
         if (filled.size() > size) {
-            List<BucketSlot<C>> surplus = filled.subList(size, filled.size());
-            Bucket<C> cut = new Bucket<>(addedCount, top.node, 0, surplus, pool.scheduler.nanos());
-            surplus.forEach(BucketSlot::reclaim);
-            reclaimed.add(cut);
-            top.slots.removeAll(cut.slots);
-            addedCount++;
-            reclaimedCount++;
-            announce(BUCKET_ADDED, cut, "split from bucket " + top.id);
-            announce(BUCKET_RECLAIMED, cut, "reclaimed: it is over the maximum");
+            split(top, filled.subList(size, filled.size()), "it is over the maximum");
         }
         for (int index = top.slots.size() - 1; top.slots.size() > size; index--) {
             if (top.slots.get(index).state() == SlotWord.EMPTY) {
                 top.slots.remove(index);
             }
         }
+    }
+
+    @GuardedBy(HELD)
+    private void split(Bucket<C> bucket, List<BucketSlot<C>> surplus, String why) {
+        Bucket<C> cut = new Bucket<>(addedCount, bucket.node, 0, surplus, pool.scheduler.nanos());
+        surplus.forEach(BucketSlot::reclaim);
+        reclaimed.add(cut);
+        bucket.slots.removeAll(cut.slots);
+        changed = true;
+        addedCount++;
+        reclaimedCount++;
+        announce(BUCKET_ADDED, cut, "split from bucket " + bucket.id);
+        announce(BUCKET_RECLAIMED, cut, "reclaimed: " + why);
     }
 
     /** Packs the active buckets' connections into new buckets. Those past the maximum are then reclaimed as usual. */

@@ -76,6 +76,13 @@ public final class Capacity<C> implements Guarded {
         return room;
     }
 
+    /** Whether the limits would let the pool have so many connections, if {@code maxPoolSize} did. */
+    @GuardedBy(HELD)
+    public boolean limitsAllow(int connections) {
+        PoolSettings settings = buckets.settings().values();
+        return limits.stream().allMatch(limit -> limit.allows(settings) >= connections);
+    }
+
     /** How many more buckets {@code maxPoolSize} allows. */
     @GuardedBy(HELD)
     public int bucketsLeft() {

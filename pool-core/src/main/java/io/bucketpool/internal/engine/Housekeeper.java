@@ -4,12 +4,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.admission.Admission;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.time.Alarm;
 import java.lang.System.Logger.Level;
 import java.util.function.LongFunction;
@@ -101,6 +103,7 @@ public final class Housekeeper<C> implements Guarded {
             tendConnections(now);
             grow(now);
             report(now);
+            admit(now);
         } finally {
             pool.alarm.setFor(due);
             buckets.publish();
@@ -111,7 +114,8 @@ public final class Housekeeper<C> implements Guarded {
                 && parts.closer.isIdle()
                 && parts.reservations.size() == 0
                 && !parts.nodes.isWatching()
-                && parts.dispatcher.waiting() == 0) {
+                && !pool.admission.isBusy()
+                && parts.dispatcher.allWaiting() == 0) {
             rest.beginIfQuiet(buckets.calls());
         }
     }
@@ -151,6 +155,7 @@ public final class Housekeeper<C> implements Guarded {
     private void grow(long now) {
         parts.capacity.admitReservations(now);
         parts.dispatcher.serveWaiters();
+        parts.overflow.relieve(now);
         lookAgainBy(parts.growth.grow(now));
         lookAgainBy(parts.opener.fill(now));
         lookAgainBy(parts.nodes.watch(now));
@@ -172,6 +177,33 @@ public final class Housekeeper<C> implements Guarded {
         if (pool.waits.isPeriodOver(now)) {
             pool.waits.beginPeriod(now, buckets.calls());
         }
+    }
+
+    /** Admission comes last, since it goes by the ceiling. */
+    @GuardedBy(HELD)
+    private void admit(long now) {
+        buckets.publish();
+        if (pool.admission.follow(admissible(), buckets.calls(), now)) {
+            parts.dispatcher.dismissWaiters();
+        }
+        if (pool.admission.isBusy()) {
+            lookAgainBy(now + Admission.LOOK_AGAIN);
+        }
+    }
+
+    /**
+     * What is open can serve, even over a limit that has just been lowered, and while connects fail nothing else can. Under
+     * {@code failFast}, borrowers go on to be told so.
+     */
+    @GuardedBy(HELD)
+    private int admissible() {
+        if (buckets.mode() == Layout.Mode.SUSPENDED) {
+            return 0;
+        } else if (pool.failsFast) {
+            return pool.ceiling.connections();
+        }
+        int open = (int) pool.layout.slots().filter(Slot::hasLiveConnection).count();
+        return pool.connectFailure == null ? Math.max(open, pool.ceiling.lendable()) : open;
     }
 
     @GuardedBy(HELD)

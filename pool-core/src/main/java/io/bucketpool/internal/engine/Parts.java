@@ -19,6 +19,7 @@ import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.nodes.OneNode;
 import io.bucketpool.internal.sizing.Growth;
+import io.bucketpool.internal.sizing.Overflow;
 import io.bucketpool.internal.sizing.ReclaimVerdicts;
 import io.bucketpool.internal.sizing.Spread;
 import io.bucketpool.internal.sizing.Sweeper;
@@ -44,6 +45,7 @@ final class Parts<C> {
     final Opener<C> opener;
     final SlotWatchdog<C> watchdog;
     final Growth<C> growth;
+    final Overflow<C> overflow;
     final Sweeper<C> sweeper;
     final ReclaimVerdicts<C> verdicts;
 
@@ -75,6 +77,7 @@ final class Parts<C> {
 
         growth = new Growth<>(
                 pool, buckets, capacity, opener, dispatcher, new Spread<>(buckets, watched, nodes, capacity));
+        overflow = new Overflow<>(pool, buckets, capacity);
         sweeper = new Sweeper<>(pool, buckets, dispatcher);
         verdicts = new ReclaimVerdicts<>(buckets, sweeper);
     }

@@ -46,8 +46,14 @@ public final class Dispatcher<C> {
         queue.dismissAll();
     }
 
+    /** The borrowers whom more connections would serve, here and in admission. */
     public int waiting() {
-        return queue.size();
+        return queue.size() + pool.admission.wanting();
+    }
+
+    /** Also those that {@code callerLimits} holds back. */
+    public int allWaiting() {
+        return queue.size() + pool.admission.waiting();
     }
 
     public long servedByReturns() {

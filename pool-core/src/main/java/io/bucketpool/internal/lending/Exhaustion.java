@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.internal.admission.Shortage;
+import io.bucketpool.internal.admission.Ticket;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
@@ -38,22 +40,41 @@ final class Exhaustion<C> {
     }
 
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
-    static <C> BorrowException report(PoolContext<C> pool, long waitedNanos, int waiting) {
+    static <C> BorrowException report(
+            PoolContext<C> pool, @Nullable Ticket ticket, long waitedNanos, Dispatcher<C> dispatcher) {
+        Shortage shortage = pool.admission.explain(ticket);
         Layout<C> layout = pool.layout;
         Exhaustion<C> seen = new Exhaustion<>(pool, layout);
         Throwable failure = pool.connectFailure;
         String text = (pool.failsFast
                         ? "no connection, and failFast is on: "
                         : "no connection within " + Times.words(NANOSECONDS.toMillis(waitedNanos)) + ": ")
-                + seen.why(layout, failure) + " (" + seen.inUse + " of "
-                + seen.ceiling.connections() + " in use, "
-                + seen.connecting + " connecting, " + waiting + " more waiting)";
+                + seen.why(layout, failure, shortage)
+                + seen.counts(dispatcher);
         pool.timeouts.increment();
         pool.alarm.ringIfResting();
         pool.events.flight.timedOut(waitedNanos);
         pool.events.publishUnlessRecent(
                 PoolEvent.Kind.EXHAUSTED, () -> "A borrower got " + text + seen.holders(layout));
         return new BorrowException("Pool " + pool.shownName + " had " + text, failure, true);
+    }
+
+    /** For a borrower that admission has turned away. */
+    static <C> BorrowException refusal(PoolContext<C> pool, Ticket ticket, Dispatcher<C> dispatcher) {
+        Shortage shortage = pool.admission.explain(ticket);
+        Layout<C> layout = pool.layout;
+        Exhaustion<C> seen = new Exhaustion<>(pool, layout);
+        Throwable failure = pool.connectFailure;
+        String text = "refused a borrow, since " + ticket.refusal() + "; " + seen.why(layout, failure, shortage)
+                + seen.counts(dispatcher);
+        pool.refusals.increment();
+        pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "The pool " + text + seen.holders(layout));
+        return new BorrowException("Pool " + pool.shownName + " " + text, failure, true);
+    }
+
+    private String counts(Dispatcher<C> dispatcher) {
+        return " (" + inUse + " of " + ceiling.connections() + " in use, " + connecting + " connecting, "
+                + dispatcher.allWaiting() + " more waiting)";
     }
 
     private void count(Slot<C> slot) {
@@ -92,7 +113,7 @@ final class Exhaustion<C> {
                 slot.borrowId(word), work.activity().name(), NANOSECONDS.toMillis(lasted), work.sql());
     }
 
-    private String why(Layout<?> layout, @Nullable Throwable failure) {
+    private String why(Layout<?> layout, @Nullable Throwable failure, Shortage shortage) {
         String outOfNodes = pool.outOfNodes;
         if (layout.mode == Layout.Mode.SUSPENDED) {
             return "the pool is suspended";
@@ -100,16 +121,22 @@ final class Exhaustion<C> {
             return outOfNodes;
         } else if (failure != null) {
             return "connects are failing with " + SafeText.message(failure.toString());
+        } else if (!shortage.heldBack().isEmpty()) {
+            return shortage.heldBack() + burden(shortage);
         } else if (connecting > 0) {
             return "connects have not finished";
         } else if (checking > 0) {
             return "idle connections are not answering their checks";
         }
-        String reason = (inUse > 0 ? "every connection is in use, and " : "") + ceiling.reason();
+        String reason = (inUse > 0 ? "every connection is in use, and " : "") + ceiling.reason() + burden(shortage);
         if (longest == null) {
             return reason;
         }
         return reason + "; " + longest.holder() + " has held connection " + longestBorrow + " the longest, for "
                 + Times.words(NANOSECONDS.toMillis(longestHeld));
+    }
+
+    private static String burden(Shortage shortage) {
+        return shortage.burden().isEmpty() ? "" : "; " + shortage.burden();
     }
 }

@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.bucketpool.BorrowException;
 import io.bucketpool.CloseReason;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.admission.Admission;
+import io.bucketpool.internal.admission.Ticket;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
@@ -17,7 +19,8 @@ import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Borrow and return. Neither takes a lock: each is one compare-and-set on a {@link Slot}.
+ * Borrow and return. Each is one compare-and-set on a {@link Slot}, and neither takes the pool's lock. A borrower that
+ * {@link Admission} looks at must be admitted first.
  *
  * <p>A borrower never talks to the network: connects and checks run elsewhere while the {@link Dispatcher} has it
  * parked, which is how the timeout bounds the whole call.
@@ -30,6 +33,7 @@ public final class Lender<C> {
 
     private final PoolContext<C> pool;
     private final Scheduler scheduler;
+    private final Admission admission;
     private final WaitQueue<C> queue;
     private final Rotation rotation;
     private final Dispatcher<C> dispatcher;
@@ -38,6 +42,7 @@ public final class Lender<C> {
     public Lender(PoolContext<C> pool, Dispatcher<C> dispatcher, Validator<C> validator) {
         this.pool = pool;
         this.scheduler = pool.scheduler;
+        this.admission = pool.admission;
         this.rotation = dispatcher.rotation;
         this.queue = dispatcher.queue;
         this.dispatcher = dispatcher;
@@ -47,12 +52,7 @@ public final class Lender<C> {
     /** Returns a slot that is now lent to the caller. */
     Slot<C> borrow() throws BorrowException, InterruptedException {
         long now = scheduler.coarseNanos();
-        Layout<C> layout = pool.layout;
-        Slot<C> slot = layout.mode == Layout.Mode.RUNNING && !queue.isOwed() ? rotation.lend(layout, now) : null;
-        if (slot != null && !layout.isExpired(slot, now) && isTrusted(slot, layout, now)) {
-            return begin(slot, layout, now, 0);
-        }
-        return borrowSlowly(slot);
+        return admission.looksAt(now) ? borrowWithTicket() : lend(null, now);
     }
 
     /** Never throws. After a failure in the pool's own code the connection's state is unknown, so it is aborted. */
@@ -106,13 +106,17 @@ public final class Lender<C> {
         if (slot.release(state, number) && dispatcher.afterRelease(slot)) {
             dispatcher.servedByReturns.increment();
         }
+        admission.returned(slot, number);
     }
 
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {
         return layout.isFresh(slot, now) && !slot.isSuspect();
     }
 
-    private Slot<C> begin(Slot<C> slot, Layout<C> layout, long now, long waited) {
+    private Slot<C> begin(Slot<C> slot, @Nullable Ticket ticket, Layout<C> layout, long now, long waited) {
+        if (ticket != null) {
+            ticket.hold(slot, scheduler.nanos());
+        }
         pool.alarm.ringIfResting();
         if (pool.observers.any()) {
             pool.observers.waited(waited);
@@ -130,34 +134,81 @@ public final class Lender<C> {
         }
     }
 
-    private Slot<C> borrowSlowly(@Nullable Slot<C> found) throws BorrowException, InterruptedException {
+    private Slot<C> borrowWithTicket() throws BorrowException, InterruptedException {
         long start = scheduler.nanos();
+        Ticket ticket = admission.ticket(start, start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS));
+        try {
+            admission.join(ticket);
+            return ticket.isAdmitted() ? lend(ticket, scheduler.coarseNanos()) : borrowSlowly(null, ticket);
+        } finally {
+            admission.leave(ticket);
+        }
+    }
+
+    private Slot<C> lend(@Nullable Ticket ticket, long now) throws BorrowException, InterruptedException {
+        Layout<C> layout = pool.layout;
+        Slot<C> slot = layout.mode == Layout.Mode.RUNNING && !queue.isOwed() ? rotation.lend(layout, now) : null;
+        if (slot != null && !layout.isExpired(slot, now) && isTrusted(slot, layout, now)) {
+            return begin(slot, ticket, layout, now, 0);
+        }
+        return borrowSlowly(slot, ticket);
+    }
+
+    /** A borrower that began without a ticket takes one if admission comes to look at all while it waits. */
+    private Slot<C> borrowSlowly(@Nullable Slot<C> found, @Nullable Ticket given)
+            throws BorrowException, InterruptedException {
+        long start = given == null ? scheduler.nanos() : given.since();
         LiveSettings settings = pool.layout.settings;
         long deadline = start + settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
-        for (boolean first = true; ; first = false) {
-            Slot<C> offered = first && found != null ? found : await(start, waitUntil(settings, deadline), !first);
-            Slot<C> slot = offered != null ? vet(offered, start, deadline) : null;
-            long now = scheduler.nanos();
-            if (Thread.interrupted()) {
+        Ticket ticket = given;
+        try {
+            Slot<C> offered = found != null ? found : await(ticket, start, waitUntil(settings, deadline), false);
+            while (true) {
+                Slot<C> slot = offered != null ? vet(offered, ticket, start, deadline) : null;
+                long now = scheduler.nanos();
+                throwIfInterrupted(slot);
                 if (slot != null) {
-                    dispatcher.putBack(slot);
+                    pool.waits.record(now - start);
+                    pool.events.flight.waited(now - start);
+                    return begin(slot, ticket, pool.layout, now, now - start);
                 }
-                dispatcher.serveWaiters(); // This thread may have been woken to take a free slot.
-                throw new InterruptedException("Interrupted while waiting for pool " + pool.shownName);
+                throwIfHopeless(ticket, settings, now - start, now >= deadline);
+                if (offered == null && (ticket != null || admission.looksAtAll())) {
+                    ticket = ticket != null ? ticket : admission.ticket(start, deadline);
+                    admission.join(ticket);
+                }
+                offered = await(ticket, start, waitUntil(settings, deadline), offered != null);
             }
+        } finally {
+            if (given == null && ticket != null) {
+                admission.leave(ticket);
+            }
+        }
+    }
+
+    private void throwIfInterrupted(@Nullable Slot<C> slot) throws InterruptedException {
+        if (Thread.interrupted()) {
             if (slot != null) {
-                pool.waits.record(now - start);
-                pool.events.flight.waited(now - start);
-                return begin(slot, pool.layout, now, now - start);
+                dispatcher.putBack(slot);
             }
-            if (pool.isClosed()) {
-                throw pool.closed();
-            }
-            if (now >= deadline || pool.failsFast || (!settings.waitsForReturns && isAllLent())) {
-                dispatcher.serveWaiters();
-                pool.waits.record(now - start);
-                throw Exhaustion.report(pool, now - start, dispatcher.waiting());
-            }
+            dispatcher.serveWaiters(); // This thread may have been woken to take a free slot.
+            throw new InterruptedException("Interrupted while waiting for pool " + pool.shownName);
+        }
+    }
+
+    private void throwIfHopeless(@Nullable Ticket ticket, LiveSettings settings, long waited, boolean late)
+            throws BorrowException {
+        if (pool.isClosed()) {
+            throw pool.closed();
+        }
+        if (ticket != null && !ticket.refusal().isEmpty()) {
+            throw Exhaustion.refusal(pool, ticket, dispatcher);
+        }
+        boolean heldBack = ticket != null && !ticket.isAdmitted();
+        if (late || pool.failsFast || (!settings.waitsForReturns && (heldBack || isAllLent()))) {
+            dispatcher.serveWaiters();
+            pool.waits.record(waited);
+            throw Exhaustion.report(pool, ticket, waited, dispatcher);
         }
     }
 
@@ -173,15 +224,28 @@ public final class Lender<C> {
         return pool.layout.slots().filter(slot -> slot.state() == LENT).count() >= pool.ceiling.connections();
     }
 
-    private @Nullable Slot<C> await(long start, long deadline, boolean again) {
-        // A borrower that has had its turn takes one free slot, ahead of the queue.
-        Slot<C> free = again ? dispatcher.lendAny() : null;
+    /** @param hadTurn whether it was given a connection that it could not use */
+    private @Nullable Slot<C> await(@Nullable Ticket ticket, long start, long deadline, boolean hadTurn) {
+        if (ticket == null) {
+            return awaitSlot(start, deadline, hadTurn, false);
+        }
+        return admission.await(ticket, admission.patience(ticket, deadline))
+                ? awaitSlot(start, admission.patience(ticket, deadline), hadTurn || ticket.isNested(), true)
+                : null;
+    }
+
+    private @Nullable Slot<C> awaitSlot(long start, long deadline, boolean first, boolean admitted) {
+        // A borrower that goes first takes one free slot, ahead of the queue.
+        Slot<C> free = first ? dispatcher.lendAny() : null;
         if (free != null || pool.failsFast) {
             return free;
         }
-        Waiter<C> waiter = queue.join(start, again);
+        Waiter<C> waiter = queue.join(start, first);
         Slot<C> slot = null;
         try {
+            if (!admitted) {
+                sendToAdmissionIfDue(waiter);
+            }
             slot = dispatcher.await(waiter, deadline);
             return slot;
         } finally {
@@ -191,8 +255,19 @@ public final class Lender<C> {
         }
     }
 
+    /** Whoever makes admission look at all then dismisses the waiters, so one that has joined too late for that sees it here. */
+    private void sendToAdmissionIfDue(Waiter<C> waiter) {
+        int most = pool.layout.settings.count(Setting.MAX_WAITERS);
+        if (admission.looksAtAll()) {
+            waiter.dismiss();
+        } else if (most > 0 && queue.size() > most) {
+            admission.overrun();
+            dispatcher.dismissWaiters();
+        }
+    }
+
     /** Returns the slot if its connection is fit to use. Otherwise the connection has been dealt with. */
-    private @Nullable Slot<C> vet(Slot<C> slot, long start, long deadline) {
+    private @Nullable Slot<C> vet(Slot<C> slot, @Nullable Ticket ticket, long start, long deadline) {
         if (rejects(slot)) {
             return null;
         }
@@ -201,7 +276,14 @@ public final class Lender<C> {
         if (justChecked || isTrusted(slot, pool.layout, scheduler.nanos())) {
             return slot;
         }
-        return validator.checkFor(slot, deadline) && !rejects(slot) ? slot : null;
+        if (ticket != null) {
+            ticket.checking = slot;
+        }
+        boolean fit = validator.checkFor(slot, deadline) && !rejects(slot);
+        if (ticket != null) {
+            ticket.checking = null;
+        }
+        return fit ? slot : null;
     }
 
     /** Puts a slot back if its connection has expired, or its node has fallen into doubt since it was offered. */

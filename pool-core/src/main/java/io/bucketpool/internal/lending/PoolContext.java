@@ -3,6 +3,7 @@ package io.bucketpool.internal.lending;
 import io.bucketpool.BorrowException;
 import io.bucketpool.Connector;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.admission.Admission;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.events.Observers;
 import io.bucketpool.internal.settings.Cluster;
@@ -51,7 +52,9 @@ public final class PoolContext<C> implements PoolView {
     public final Jitter jitter;
     public final WaitTimes waits = new WaitTimes();
     public final LostReturns lostReturns;
+    public final Admission admission;
     public final LongAdder timeouts = new LongAdder();
+    public final LongAdder refusals = new LongAdder();
 
     /** Written by the rounds. */
     public volatile Layout<C> layout;
@@ -84,6 +87,7 @@ public final class PoolContext<C> implements PoolView {
         this.findings = new ClusterFindings(cluster, scheduler, alarm);
         this.events = new Events(shownName, scheduler);
         this.lostReturns = new LostReturns(events);
+        this.admission = new Admission(scheduler, alarm, events, () -> layout, this::user);
         this.jitter = new Jitter(scheduler);
         this.layout = new Layout<>(settings, Layout.Mode.RUNNING, List.of());
         this.ceiling = new Ceiling(settings.values().effectiveMaxPoolSize(), Setting.MAX_POOL_SIZE, "");
@@ -101,6 +105,11 @@ public final class PoolContext<C> implements PoolView {
     /** What the borrower of a slot's connection is doing. */
     public Work work(Slot<C> slot) {
         return database == null ? Work.UNKNOWN : database.work(slot.connection());
+    }
+
+    @SuppressWarnings("unchecked") // Admission has only this pool's slots.
+    private long user(Slot<?> slot) {
+        return database == null ? DatabaseConnector.UNSEEN : database.user((C) slot.connection());
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.Stacks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,9 +74,10 @@ public record BucketReading<C>(
         return (int) slots.stream().filter(slot -> slot.state() == state).count();
     }
 
-    BucketSnapshot describe(PoolContext<C> pool) {
-        List<SlotSnapshot> described =
-                slots.stream().map(slot -> describe(pool, slot)).toList();
+    BucketSnapshot describe(PoolContext<C> pool, Map<String, String> callerOfBorrow) {
+        List<SlotSnapshot> described = slots.stream()
+                .map(slot -> describe(pool, slot, callerOfBorrow.getOrDefault(slot.borrowId(), "")))
+                .toList();
         return new BucketSnapshot(
                 id,
                 entry.position() < 0 ? BucketSnapshot.State.RECLAIMED : BucketSnapshot.State.ACTIVE,
@@ -92,7 +94,7 @@ public record BucketReading<C>(
                 entry.bucket().node.node.name);
     }
 
-    private SlotSnapshot describe(PoolContext<C> pool, SlotReading<C> reading) {
+    private SlotSnapshot describe(PoolContext<C> pool, SlotReading<C> reading, String caller) {
         BucketSlot<C> slot = reading.slot();
         long word = reading.word();
         long held = reading.held();
@@ -106,7 +108,7 @@ public record BucketReading<C>(
             default -> State.IDLE;
         };
         if (state == State.EMPTY || state == State.CONNECTING) {
-            return new SlotSnapshot(state, 0, "", 0, 0, false, "", 0, "", SlotSnapshot.Activity.NONE, 0, "", "");
+            return new SlotSnapshot(state, 0, "", 0, 0, false, "", 0, "", SlotSnapshot.Activity.NONE, 0, "", "", "");
         }
         Work work = SlotWord.isBusy(word) ? pool.work(slot) : Work.UNKNOWN;
         return new SlotSnapshot(
@@ -122,7 +124,8 @@ public record BucketReading<C>(
                 work.activity(),
                 work.activity() == SlotSnapshot.Activity.NONE ? 0 : NANOSECONDS.toMillis(work.lasted(held, now)),
                 work.sql(),
-                reading.borrowId());
+                reading.borrowId(),
+                caller);
     }
 
     /** One connection in a bad state must not hide the whole pool from its operator. */

@@ -4,6 +4,7 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.admission.CallerReport;
 import io.bucketpool.internal.buckets.PoolLock;
 import io.bucketpool.internal.fleet.SharedLimit;
 import io.bucketpool.internal.lending.Dispatcher;
@@ -59,10 +60,12 @@ public final class Snapshots<C> {
                 nodes.read(),
                 pool.layout.mode,
                 pool.ceiling,
-                dispatcher.waiting(),
+                dispatcher.allWaiting(),
                 nodes.needsPrimary()));
-        List<BucketSnapshot> all =
-                reading.buckets().stream().map(bucket -> bucket.describe(pool)).toList();
+        CallerReport.Reading callers = pool.admission.describe();
+        List<BucketSnapshot> all = reading.buckets().stream()
+                .map(bucket -> bucket.describe(pool, callers.callerOfBorrow()))
+                .toList();
         return new PoolSnapshot(
                 pool.name,
                 reading.mode() == Layout.Mode.SUSPENDED,
@@ -80,12 +83,13 @@ public final class Snapshots<C> {
                 shared.snapshot(),
                 reading.needsPrimary(),
                 reading.ceiling().lendable(),
-                reading.ceiling().reason());
+                reading.ceiling().reason(),
+                callers.callers());
     }
 
     public Optional<BucketSnapshot> ofBucket(long id) {
         return lock.hold(now -> verdicts.of(id, now).map(entry -> BucketReading.of(entry, now)))
-                .map(reading -> reading.describe(pool));
+                .map(reading -> reading.describe(pool, pool.admission.describe().callerOfBorrow()));
     }
 
     private static NodeSnapshot describe(NodeReading node, List<BucketSnapshot> all) {

@@ -41,6 +41,7 @@ public final class Statistics {
             return new PoolStatistics(
                     buckets.borrows(),
                     pool.timeouts.sum(),
+                    pool.refusals.sum(),
                     opener.connects,
                     opener.failures,
                     closer.counts(),

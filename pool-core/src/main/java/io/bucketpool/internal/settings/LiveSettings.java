@@ -31,6 +31,8 @@ public final class LiveSettings {
     /** False if {@code borrowTimeoutMillis} is 0. Its value here is then how long a borrow waits for a connect or a check. */
     public final boolean waitsForReturns;
 
+    public final CallerLimits callerLimits;
+
     private final PoolSettings values;
     private final long borrowTimeoutMillis;
 
@@ -45,6 +47,7 @@ public final class LiveSettings {
                     : PoolSettings.defaults().millis(Setting.BORROW_TIMEOUT_MILLIS);
         }
         queryTimeoutSeconds = Times.seconds(Duration.ofMillis(values.millis(Setting.QUERY_TIMEOUT_MILLIS)));
+        callerLimits = CallerLimits.parse(values.text(Setting.CALLER_LIMITS));
         slowQuery = nanos(Setting.SLOW_QUERY_MILLIS);
     }
 

@@ -77,6 +77,12 @@ public abstract class Slot<C> extends Padding {
     /** The exact time of the borrow, while the pool has observers. */
     public long observedFrom = UNOBSERVED;
 
+    /** The last lease that came through admission. */
+    public long ticketedLease;
+
+    /** The last lease that admission found without a ticket. Only admission writes it. */
+    public long adoptedLease;
+
     long holderId;
     String holderName = "";
 
@@ -179,6 +185,10 @@ public abstract class Slot<C> extends Padding {
     /** Names the borrow in {@code word}. Empty if there is none, or if the name could still pass to another borrower. */
     public String borrowId(long word) {
         return SlotWord.isBusy(word) && isStamped(word) ? new BorrowId(connectionId, leaseNumber(word)).toString() : "";
+    }
+
+    public long holderId() {
+        return holderId;
     }
 
     public String holder() {

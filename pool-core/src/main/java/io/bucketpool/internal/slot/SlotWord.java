@@ -67,6 +67,10 @@ public final class SlotWord {
         return (word & RETIRED) != 0;
     }
 
+    public static boolean isReclaimed(long word) {
+        return (word & RECLAIMED) != 0;
+    }
+
     public static boolean isLeaving(long word) {
         return (word & (RETIRED | RECLAIMED)) != 0;
     }

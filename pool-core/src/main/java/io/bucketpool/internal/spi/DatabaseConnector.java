@@ -15,6 +15,12 @@ import java.util.function.BooleanSupplier;
  * @param <C> the kind of connection
  */
 public interface DatabaseConnector<C> extends Connector<C> {
+    /** The {@link #user} of a connection on which no call has been made. */
+    long UNUSED = 0;
+
+    /** The {@link #user} of a connection whose use cannot be seen. */
+    long UNSEEN = -1;
+
     /** Called once, before any other method. */
     void serve(PoolView pool);
 
@@ -51,6 +57,9 @@ public interface DatabaseConnector<C> extends Connector<C> {
 
     /** What the borrower of a connection is doing. Must not block. */
     Work work(C connection);
+
+    /** The id of the thread that is using a lent connection. Must not block. */
+    long user(C connection);
 
     /**
      * Cancels the statement that is running, and leaves the connection with its borrower.

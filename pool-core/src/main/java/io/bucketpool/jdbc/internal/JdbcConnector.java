@@ -240,6 +240,11 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
+    public long user(PhysicalConnection connection) {
+        return connection.recorder().user();
+    }
+
+    @Override
     public boolean cancel(PhysicalConnection connection, BooleanSupplier isSameBorrow) {
         return connection.cancel(isSameBorrow);
     }

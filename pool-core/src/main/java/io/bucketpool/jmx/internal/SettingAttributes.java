@@ -57,7 +57,7 @@ final class SettingAttributes {
             case COUNT -> SimpleType.INTEGER;
             case DURATION -> SimpleType.LONG;
             case SWITCH -> SimpleType.BOOLEAN;
-            case CHOICE, TEXT, FILE, SECRET -> SimpleType.STRING;
+            case CHOICE, LIMITS, TEXT, FILE, SECRET -> SimpleType.STRING;
         };
     }
 

@@ -60,6 +60,11 @@ public interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
+    default long user(C connection) {
+        return UNSEEN;
+    }
+
+    @Override
     default boolean cancel(C connection, BooleanSupplier isSameBorrow) {
         return false;
     }

@@ -93,6 +93,11 @@ public abstract class SimulatedPool {
         }
     }
 
+    /** Borrows so often, in no time, that borrowers go straight to the slots for the next second. */
+    public void becomeBusy() {
+        IntStream.range(0, 1_001).forEach(i -> useOnce());
+    }
+
     /** Borrows {@code count}, and gives back all but those at the given indexes. */
     public List<Lease<Link>> fillAndKeep(int count, Integer... kept) {
         List<Lease<Link>> leases = borrow(count);

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.SlotSnapshot.Activity;
 import io.bucketpool.internal.settings.LiveSettings;
+import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.internal.text.SafeText;
@@ -87,6 +88,14 @@ public final class WorkRecorder {
                     false);
         }
         return new Work(inTransaction ? Activity.IN_TRANSACTION : Activity.IDLE, lastCallAt, shown, null, unseen);
+    }
+
+    /** The id of the thread that ran the last statement, or else of the borrower if it has made any call. */
+    public long user() {
+        CallGate<?> current = lease;
+        return current == null
+                ? DatabaseConnector.UNUSED
+                : Objects.requireNonNullElse(otherThread, current.owner()).getId();
     }
 
     /** Returns whether the call has ended. Drivers ignore a cancel during some calls, such as a commit or a fetch. */

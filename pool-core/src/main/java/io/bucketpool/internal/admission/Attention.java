@@ -1,0 +1,94 @@
+package io.bucketpool.internal.admission;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+/**
+ * Decides which borrows are worth a look, since a stack costs as much to read as a quick query does to run.
+ *
+ * <p>At up to a thousand borrows a second, all pass through admission. A <i>busy</i> pool, with more, lends straight from its
+ * slots until there is trouble, and only a few samples show who its quick callers are.
+ */
+final class Attention {
+    private static final int BUSY_FROM = 1_000;
+    private static final long WINDOW = SECONDS.toNanos(1);
+    private static final long SAMPLE_EVERY = MILLISECONDS.toNanos(50);
+
+    /** Trouble is taken to last this long after it was seen, since slow holders often all return together. */
+    private static final long TROUBLE_LASTS = SECONDS.toNanos(1);
+
+    private static final long ALWAYS = Long.MIN_VALUE;
+
+    /** Borrows before this time skip admission. It is all that the fast path reads. */
+    private volatile long skipsUntil = ALWAYS;
+
+    private volatile boolean traces = true;
+    private volatile boolean busy;
+    private volatile long sampleAt;
+
+    private long windowStart;
+    private long callsBefore;
+    private double borrowsPerSample;
+    private long troubleUntil;
+    private int samples;
+
+    boolean looksAt(long now) {
+        return now >= skipsUntil;
+    }
+
+    boolean looksAtAll() {
+        return skipsUntil == ALWAYS;
+    }
+
+    boolean tracesAll() {
+        return traces;
+    }
+
+    boolean isBusy() {
+        return busy;
+    }
+
+    boolean isSampleDue(long now) {
+        return now >= sampleAt;
+    }
+
+    /** Returns how many borrows the sample stands for. The gaps vary, or callers that take turns could hide each other. */
+    double sampled(long now) {
+        samples = (samples * 5 + 3) % 16;
+        sampleAt = now + SAMPLE_EVERY / 2 + SAMPLE_EVERY * samples / 16;
+        if (!looksAtAll()) {
+            skipsUntil = sampleAt;
+        }
+        return Math.max(1, borrowsPerSample);
+    }
+
+    /** Whether so many borrows have been looked at that the rate should be measured again. */
+    static boolean isMeasureDue(long looked) {
+        return looked % BUSY_FROM == 0;
+    }
+
+    /** @param calls every borrow so far */
+    void measure(long calls, long now) {
+        long counted = calls - callsBefore;
+        long took = Math.max(SAMPLE_EVERY, now - windowStart);
+        if (counted >= BUSY_FROM || took >= WINDOW) {
+            busy = (double) counted / (double) took * (double) WINDOW >= BUSY_FROM;
+            borrowsPerSample = (double) counted * (double) SAMPLE_EVERY / (double) took;
+            callsBefore = calls;
+            windowStart = now;
+        }
+    }
+
+    void troubled(long now) {
+        troubleUntil = now + TROUBLE_LASTS;
+    }
+
+    /**
+     * @param limited whether there are limits, which take every borrow's stack
+     * @param nesting whether connections are kept back for nested borrows, which takes none
+     */
+    void decide(boolean limited, boolean nesting, long now) {
+        traces = !busy || limited || now < troubleUntil;
+        skipsUntil = traces || nesting ? ALWAYS : sampleAt;
+    }
+}

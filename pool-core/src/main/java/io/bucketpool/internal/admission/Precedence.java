@@ -1,0 +1,90 @@
+package io.bucketpool.internal.admission;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparingInt;
+
+import io.bucketpool.CallerSnapshot.Pace;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.callers.Caller;
+import io.bucketpool.internal.settings.LiveSettings;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.Optional;
+
+/** The rules for who is admitted next, and who is turned away. */
+record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, LiveSettings settings) {
+
+    /**
+     * Nested borrowers go first. Then come those that have used half of their timeout, so that nobody starves, and then the
+     * caller that holds the fewest.
+     */
+    Optional<Ticket> next() {
+        Comparator<Ticket> byHolding =
+                comparingInt(ticket -> !isolates() ? 0 : isLate(ticket) ? -1 : census.of(ticket.caller).held);
+        return nesting.waiters.stream()
+                .filter(ticket -> ticket.isNested() && !ticket.admitted && fits(ticket))
+                .min(Nesting.DEEPEST_FIRST)
+                .or(() -> lines.byCaller.values().stream()
+                        .map(NavigableSet::first)
+                        .filter(ticket -> census.allowance(ticket.caller) > 0 && fits(ticket))
+                        .min(byHolding.thenComparing(Lines.ARRIVAL)));
+    }
+
+    /** The newest waiter of the caller that burdens the pool most. A nested one is never turned away. */
+    Optional<Ticket> toRefuse() {
+        Comparator<Ticket> byBurden =
+                comparingDouble(ticket -> isolates() ? census.burden(ticket.caller, lines.size(ticket.caller)) : 0);
+        return lines.byCaller.values().stream()
+                .flatMap(line -> line.descendingSet().stream()
+                        .filter(ticket -> !ticket.isNested())
+                        .limit(1))
+                .max(byBurden.thenComparing(Lines.ARRIVAL));
+    }
+
+    /** A borrower that never waits for a return is kept from nothing, since it would fail at once. */
+    private boolean fits(Ticket ticket) {
+        if (!settings.waitsForReturns) {
+            return true;
+        }
+        int free = census.free();
+        if (free <= 0 || free == census.capacity) {
+            return free > 0;
+        }
+        int spare = free - nesting.keptFrom(ticket, census);
+        return spare > census.capacity / 4 || spare > keptForQuickCallers(ticket);
+    }
+
+    private int keptForQuickCallers(Ticket ticket) {
+        Caller caller = ticket.caller;
+        if (!isolates() || caller.equals(untraced)) {
+            return 0;
+        }
+        // Only a slow nested borrower leaves the reserve alone, and only while another, as deep, is sure to make room.
+        boolean canWait = ticket.isNested() && census.pace(caller) == Pace.SLOW && census.deepestHolder >= ticket.depth;
+        if (ticket.holdsOthers() && !canWait) {
+            return 0;
+        }
+        // Nobody times out beside a connection that no other caller has wanted for all of that time.
+        if (census.now >= ticket.lastChance
+                && census.quick().stream()
+                        .noneMatch(other -> !other.equals(caller) && other.hasBorrowedAfter(ticket.since))) {
+            return 0;
+        }
+        if (census.isQuick(caller)) {
+            // In a burst it could take everything before any of its holders is old enough to show that it is stuck.
+            boolean anotherHasNone = census.quick().stream().anyMatch(other -> census.of(other).held == 0);
+            return census.of(caller).held > 0 && anotherHasNone ? Math.min(1, census.reserve()) : 0;
+        }
+        int taken =
+                census.quick().stream().mapToInt(quick -> census.of(quick).held).sum();
+        return Math.max(0, (isLate(ticket) ? Math.min(1, census.reserve()) : census.reserve()) - taken);
+    }
+
+    private boolean isLate(Ticket ticket) {
+        return census.now >= ticket.halfway;
+    }
+
+    private boolean isolates() {
+        return settings.isOn(Setting.ISOLATE_CALLERS);
+    }
+}

@@ -1,0 +1,234 @@
+package io.bucketpool.callers;
+
+import static io.bucketpool.PoolEvent.Kind.NESTED_BORROW;
+import static io.bucketpool.TestPools.operations;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.Lease;
+import io.bucketpool.testing.simulation.FakeConnector.Link;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Threads that use one connection and ask for another. */
+@Tag("rules")
+class NestingTest extends SimulatedShop {
+    private boolean rowLocked;
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void nestedBorrowsGoThroughWithAtMostTwoPastTheMaximum(int depth) {
+        start("");
+
+        Requests requests = loop(32, () -> nest(depth));
+        time.sleep(1_500);
+
+        assertThat(requests.failures).isEmpty();
+        assertThat(requests.took).hasSizeGreaterThan(100);
+        assertThat(database.mostAtOnce).isEqualTo(16 + depth - 1);
+        assertThat(database.open()).isEqualTo(16);
+        assertThat(events(NESTED_BORROW))
+                .filteredOn(line -> line.contains("NestingTest.nest"))
+                .hasSize(1);
+    }
+
+    @Test
+    void soDoThoseOfABusyPool() {
+        start("");
+        becomeBusy();
+
+        Requests requests = burst(32, () -> nest(2));
+        time.sleep(1_000);
+
+        assertThat(requests.took).hasSize(32);
+    }
+
+    @Test
+    void soDoThoseThatHoldALockThatAllWant() {
+        start("");
+
+        Requests requests = burst(
+                32,
+                () -> query(1, () -> {
+                    while (rowLocked) {
+                        time.sleep(5);
+                    }
+                    rowLocked = true;
+                    order(2);
+                    rowLocked = false;
+                }));
+        time.sleep(1_000);
+
+        assertThat(requests.took).hasSize(32);
+    }
+
+    @Test
+    void soDoThoseThatHaveNotUsedTheirFirstConnectionYet() {
+        start("");
+
+        Requests requests = loop(32, () -> {
+            try (Lease<Link> outer = pool.borrow()) {
+                time.sleep(2);
+                order(2);
+                assertThat(outer.isOpen()).isTrue();
+            }
+        });
+        time.sleep(1_000);
+
+        assertThat(requests.failures).isEmpty();
+        assertThat(requests.took).hasSizeGreaterThan(100);
+    }
+
+    @Test
+    void onceNestingIsKnownNobodyStallsAndAMinuteLaterNothingIsKeptBack() {
+        start("");
+        burst(1, () -> nest(3));
+        time.sleep(100);
+
+        Requests requests = burst(32, () -> nest(3));
+        time.sleep(1_000);
+        assertThat(requests.took).hasSize(32).allMatch(took -> took < 250);
+        assertThat(database.mostAtOnce).isEqualTo(16);
+
+        time.sleep(60_000);
+        burst(16, () -> report(100));
+        assertThat(pool.snapshot().inUse()).isEqualTo(16);
+    }
+
+    @Test
+    void whatIsKeptBackIsLentWhenNoHolderIsLikelyToNest() {
+        start("maxPoolSize=2");
+        burst(1, () -> nest(2));
+        time.sleep(100);
+        burst(1, () -> report(60_000));
+        time.sleep(5_000);
+
+        Requests orders = burst(1, () -> order(2));
+        time.sleep(10);
+
+        assertThat(orders.took).containsExactly(2L);
+    }
+
+    @Test
+    void underAHardLimitOneFailsWithTheReasonAndTheRestGoOn() {
+        start("connectionLimit=16");
+
+        Requests requests = loop(32, () -> nest(2));
+        time.sleep(1_500);
+
+        assertThat(requests.failures).singleElement().asString().contains("deadlock", "connectionLimit allows no more");
+        assertThat(requests.took).hasSizeGreaterThan(100);
+        assertThat(database.mostAtOnce).isEqualTo(16);
+        assertThat(pool.statistics().refusals()).isEqualTo(1);
+    }
+
+    @Test
+    void nobodyFailsWhileAHolderIsAtWorkOrAConnectionIsOpening() {
+        start("connectionLimit=16");
+        Borrower broken = borrower();
+        Requests requests = burst(15, () -> nest(2));
+        time.sleep(3_000);
+
+        database.connectMillis = 3_000;
+        broken.lease.abort();
+        time.sleep(4_000);
+
+        assertThat(requests.took).hasSize(15);
+    }
+
+    @Test
+    void threadsThatGoDeeperThanTwoMoreCanServeAreNotLeftToTimeOut() {
+        start("maxPoolSize=4");
+
+        Requests requests = burst(4, () -> nest(4));
+        time.sleep(3_000);
+
+        assertThat(requests.failures).singleElement().asString().contains("deadlock", "past maxPoolSize");
+        assertThat(requests.took).hasSize(3);
+        assertThat(database.mostAtOnce).isEqualTo(6);
+    }
+
+    @Test
+    void aPoolOfOneNeverLendsTwo() {
+        start("maxPoolSize=1 borrowTimeoutMillis=2s");
+
+        Requests requests = burst(1, () -> nest(2));
+        time.sleep(2_100);
+
+        assertThat(requests.failures).singleElement().asString().contains("no connection within 2 s");
+        assertThat(database.mostAtOnce).isEqualTo(1);
+    }
+
+    @Test
+    void aNestedBorrowPassesLimitsAndMaxWaiters() {
+        start("maxPoolSize=2 maxWaiters=1 callerLimits=NestingTest.nest:1");
+        burst(1, () -> report(100));
+
+        Requests requests = burst(2, () -> nest(2));
+        time.sleep(200);
+
+        assertThat(requests.took).hasSize(2);
+    }
+
+    @Test
+    void butNotASuspendedPool() {
+        start("maxPoolSize=2");
+        Requests requests = burst(2, () -> nest(2));
+        operations(pool).suspend();
+
+        time.sleep(5_000);
+        assertThat(requests.took).isEmpty();
+        assertThat(requests.failures).isEmpty();
+        operations(pool).resume();
+        time.sleep(1_000);
+
+        assertThat(requests.took).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aThreadThatHandsConnectionsToOthersIsNotNesting(boolean usedAtOnce) {
+        start("maxPoolSize=4");
+
+        Requests dispatchers = burst(usedAtOnce ? 2 : 1, () -> {
+            for (int task = 0; task < 6; task++) {
+                Lease<Link> lease = pool.borrow();
+                Link link = lease.connection();
+                time.execute(() -> {
+                    time.sleep(usedAtOnce ? 0 : 900);
+                    users.put(link, Thread.currentThread().getId());
+                    time.sleep(1_000);
+                    users.remove(link);
+                    lease.close();
+                });
+            }
+        });
+        time.sleep(5_000);
+
+        assertThat(dispatchers.took).hasSize(usedAtOnce ? 2 : 1);
+        assertThat(database.mostAtOnce).isEqualTo(4);
+        assertThat(events(NESTED_BORROW)).isEmpty();
+    }
+
+    @Test
+    void aSlowCallerThatNestsStillLeavesRoomForAQuickOne() {
+        start("");
+        Requests orders = every(10, () -> order(2));
+        time.sleep(2_000);
+        loop(32, () -> query(5, () -> report(500)));
+        time.sleep(2_000);
+
+        orders.took.clear();
+        time.sleep(3_000);
+
+        assertThat(orders.worst()).isEqualTo(2);
+    }
+
+    private void nest(int depth) throws BorrowException, InterruptedException {
+        if (depth > 0) {
+            query(2, () -> nest(depth - 1));
+        }
+    }
+}

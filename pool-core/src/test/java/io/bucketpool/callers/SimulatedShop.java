@@ -1,0 +1,168 @@
+package io.bucketpool.callers;
+
+import io.bucketpool.BorrowException;
+import io.bucketpool.CallerSnapshot;
+import io.bucketpool.Lease;
+import io.bucketpool.TestPools;
+import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.PoolView;
+import io.bucketpool.testing.Changes;
+import io.bucketpool.testing.simulation.BlindConnector;
+import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.SimulatedPool;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+
+/** An application in simulated time, whose endpoints share one way of borrowing. */
+abstract class SimulatedShop extends SimulatedPool {
+    /** Which thread last ran a statement on each lent connection. */
+    final Map<Link, Long> users = new HashMap<>();
+
+    /** An endpoint, or any other work. */
+    interface Work {
+        void run() throws BorrowException, InterruptedException;
+    }
+
+    /** What became of some requests. Times are in milliseconds. */
+    static final class Requests {
+        final List<Long> took = new ArrayList<>();
+        final List<Exception> failures = new ArrayList<>();
+        boolean stopped;
+
+        long worst() {
+            return took.stream().mapToLong(Long::longValue).max().orElseThrow();
+        }
+    }
+
+    @Override
+    public void start(String settings) {
+        pool = TestPools.start("test", Changes.settings("maxPoolSize=16 " + settings), new Database(), time);
+        time.settle();
+    }
+
+    void order(long millis) throws BorrowException, InterruptedException {
+        query(millis, () -> {});
+    }
+
+    /** Its time is not known until it has the connection. */
+    void order(LongSupplier millis) throws BorrowException, InterruptedException {
+        query(0, () -> time.sleep(millis.getAsLong()));
+    }
+
+    void login(long millis) throws BorrowException, InterruptedException {
+        query(millis, () -> {});
+    }
+
+    void report(long millis) throws BorrowException, InterruptedException {
+        query(millis, () -> {});
+    }
+
+    /** Borrows, runs a statement, and does the rest before it returns the connection. */
+    void query(long millis, Work rest) throws BorrowException, InterruptedException {
+        try (Lease<Link> lease = pool.borrow()) {
+            Link link = lease.connection();
+            users.put(link, Thread.currentThread().getId());
+            try {
+                time.sleep(millis);
+                rest.run();
+            } finally {
+                users.remove(link);
+            }
+        }
+    }
+
+    /** Starts so many requests at once. */
+    Requests burst(int count, Work work) {
+        Requests requests = new Requests();
+        IntStream.range(0, count).forEach(i -> send(requests, work));
+        time.settle();
+        return requests;
+    }
+
+    /** Starts a request at each interval, until they are stopped. */
+    Requests every(long millis, Work work) {
+        Requests requests = new Requests();
+        time.execute(() -> {
+            while (!requests.stopped) {
+                send(requests, work);
+                time.sleep(millis);
+            }
+        });
+        return requests;
+    }
+
+    /** Starts threads that each repeat the work, until they are stopped. */
+    Requests loop(int threads, Work work) {
+        Requests requests = new Requests();
+        for (int i = 0; i < threads; i++) {
+            time.execute(() -> {
+                while (!requests.stopped) {
+                    serve(requests, work);
+                }
+            });
+        }
+        return requests;
+    }
+
+    CallerSnapshot caller(String method) {
+        return pool.snapshot().callers().callers().stream()
+                .filter(caller -> caller.frames().contains(SimulatedShop.class.getName() + "." + method))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void send(Requests requests, Work work) {
+        time.execute(() -> serve(requests, work));
+    }
+
+    private void serve(Requests requests, Work work) {
+        long began = time.millis();
+        try {
+            work.run();
+            requests.took.add(time.millis() - began);
+        } catch (BorrowException | InterruptedException e) {
+            requests.failures.add(e);
+        }
+    }
+
+    private final class Database implements BlindConnector<Link> {
+        @Override
+        public Link open(int node, Duration timeout) throws Exception {
+            return database.open(timeout);
+        }
+
+        @Override
+        public boolean isAlive(Link link, Duration timeout) {
+            return database.isAlive(link, timeout);
+        }
+
+        @Override
+        public void close(Link link) {
+            database.close(link);
+        }
+
+        @Override
+        public long user(Link link) {
+            return users.getOrDefault(link, UNUSED);
+        }
+
+        @Override
+        public Cluster cluster() {
+            return Cluster.NONE;
+        }
+
+        @Override
+        public Control openControl(int node) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void serve(PoolView view) {}
+    }
+}
