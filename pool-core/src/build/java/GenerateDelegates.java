@@ -289,7 +289,8 @@ public final class GenerateDelegates {
             }
             return switch (result.getSimpleName()) {
                 case "Connection" -> "insteadOf(" + call + ")";
-                case "Array" -> handle + ".wrapArray(lease, " + call + ")";
+                case "Array" ->
+                    isHandle() ? "ArrayHandle.wrap" + arguments + ")" : "(java.sql.Array) wrapAny(" + call + ")";
                 case "Statement" -> "StatementHandle.wrap" + arguments + ")";
                 case "PreparedStatement", "CallableStatement" ->
                     result.getSimpleName() + "Delegate.wrap" + arguments + ", p0)";

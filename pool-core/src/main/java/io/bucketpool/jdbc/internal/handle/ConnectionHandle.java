@@ -2,7 +2,6 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
-import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
@@ -161,11 +160,6 @@ public interface ConnectionHandle extends ConnectionDelegate {
     @Override
     default @Nullable Object wrapValue(GuardedLease entered, Object value) throws SQLException {
         return Values.wrap(this, entered, value);
-    }
-
-    @Override
-    default @Nullable Array wrapArray(GuardedLease entered, @Nullable Array array) {
-        return ArrayHandle.wrap(this, entered, array);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.handle;
 
-import java.sql.Array;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -20,13 +19,10 @@ public interface Handle extends Connection, GuardedWrapper {
     void beforeCall() throws SQLException;
 
     // A result gives arrays and statements, which give results again. A wrapper reaches those above it through these
-    // three.
+    // two.
 
     @Nullable
     Object wrapValue(GuardedLease entered, Object value) throws SQLException;
-
-    @Nullable
-    Array wrapArray(GuardedLease entered, @Nullable Array array);
 
     @Nullable
     Statement wrapStatement(GuardedLease entered, @Nullable Statement statement) throws SQLException;
