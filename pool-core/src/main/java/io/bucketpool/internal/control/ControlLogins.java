@@ -47,7 +47,7 @@ final class ControlLogins implements Guarded {
 
     /** How long the last one to be taken took. */
     @GuardedBy(HELD)
-    long lastTook;
+    private long lastTook;
 
     @GuardedBy(HELD)
     long lastStartedAt = -PATIENCE;

@@ -31,7 +31,7 @@ public final class Inquiries {
      */
     Inquiry over(DriverConnection link, boolean thorough, Duration limit) {
         Connection connection = link.connection();
-        Protocol protocol = link.dialect().protocol();
+        Protocol protocol = link.dialect().protocol;
         if (protocol == Protocol.POSTGRESQL) {
             return new PostgresInquiry(connection);
         } else if (protocol.isMySqlFamily()) {

@@ -25,11 +25,11 @@ public class Dialect {
     /** Shutdown by an administrator, a crash, and a server that is starting or stopping. */
     private static final Set<String> SHUTDOWN_STATES = Set.of("57P01", "57P02", "57P03");
 
+    public final Syntax syntax;
+    public final Protocol protocol;
     public final TransactionRules transactions;
     final String driverName;
     final String urlPrefix;
-    private final Syntax syntax;
-    private final Protocol protocol;
     private final String idQuery;
     private final EnumSet<Quirk> quirks = EnumSet.noneOf(Quirk.class);
 
@@ -92,10 +92,6 @@ public class Dialect {
         return protocol == Protocol.POSTGRESQL || protocol.isMySqlFamily();
     }
 
-    public final Protocol protocol() {
-        return protocol;
-    }
-
     /** The id that the other end gave the session at the login, or an empty string. A proxy makes up its own. */
     public String idAtLogin(Connection connection) {
         return "";
@@ -123,10 +119,6 @@ public class Dialect {
     }
 
     // Statements and values
-
-    public final Syntax syntax() {
-        return syntax;
-    }
 
     public final SqlMask mask() {
         return switch (syntax) {

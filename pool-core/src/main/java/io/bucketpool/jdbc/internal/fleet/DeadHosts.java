@@ -36,7 +36,7 @@ public final class DeadHosts {
     }
 
     private static boolean isPostgres(DriverConnection link) {
-        return link.dialect().protocol() == Protocol.POSTGRESQL;
+        return link.dialect().protocol == Protocol.POSTGRESQL;
     }
 
     /** A lower value of the user's stands, and a setting that the server lacks is left out. */

@@ -85,7 +85,7 @@ public enum LockSql {
 
     /** None if the database has no session locks. */
     public static Optional<LockSql> of(Dialect dialect) {
-        return switch (dialect.protocol()) {
+        return switch (dialect.protocol) {
             case POSTGRESQL -> Optional.of(POSTGRESQL);
             case MARIADB, MYSQL -> Optional.of(MYSQL);
             default -> Optional.empty();

@@ -64,7 +64,7 @@ public final class DriverConnection implements AutoCloseable {
         this.xaConnection = xaConnection;
         this.origin = origin;
         this.dialect = Dialects.of(connection);
-        this.protocol = dialect.protocol();
+        this.protocol = dialect.protocol;
         this.sockets = new Sockets(connection, protocol);
     }
 

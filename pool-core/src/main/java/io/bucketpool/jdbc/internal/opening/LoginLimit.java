@@ -36,7 +36,7 @@ final class LoginLimit {
         this.source = source;
         Matcher listed = HOSTS.matcher(source.url().replaceAll("\\([^)]*\\)", ""));
         // Oracle's one limit covers all of its hosts.
-        hosts = listed.find() && dialect.syntax() != Syntax.ORACLE
+        hosts = listed.find() && dialect.syntax != Syntax.ORACLE
                 ? 1 + listed.group(1).chars().filter(letter -> letter == ',').count()
                 : 1;
     }

@@ -67,7 +67,7 @@ final class Baseline {
         this.traitCache = traitCache;
         this.readOnlyGuard = readOnlyGuard;
         returnSqlChanges = defaults.returnSql() != null
-                && (!dialect.syntax().knowsHarmlessSql()
+                && (!dialect.syntax.knowsHarmlessSql()
                         || traitCache.of(defaults.returnSql()).has(Trait.MAY_CHANGE_SESSION));
         // The pool cannot abort a connection that it has not been given yet.
         silenceMillis = tryToLimitSilence(silenceLimit);

@@ -27,7 +27,7 @@ public final class ReadOnlyGuard {
 
     public ReadOnlyGuard(Connection connection, Dialect dialect, boolean configured, Session session) {
         this.connection = connection;
-        this.syntax = dialect.syntax();
+        this.syntax = dialect.syntax;
         this.configured = configured;
         this.session = session;
         meant = configured;

@@ -82,7 +82,7 @@ public final class Session {
             return;
         }
         try {
-            reset = switch (dialect.syntax()) {
+            reset = switch (dialect.syntax) {
                 case POSTGRESQL -> new PostgresReset(connection);
                 case MYSQL -> MySqlReset.of(connection);
                 case H2 -> new H2Reset(connection);
@@ -113,7 +113,7 @@ public final class Session {
 
     /** For a borrower that has one of the driver's own objects. That counts where any unknown statement would. */
     public synchronized void noteUnwrap() {
-        if (isResettable() && dialect.syntax().knowsHarmlessSql()) {
+        if (isResettable() && dialect.syntax.knowsHarmlessSql()) {
             noteOther("(unwrap)").unseen = true;
         }
     }

@@ -27,7 +27,7 @@ public final class Sessions {
     }
 
     public TraitCache traitCache(Dialect dialect) {
-        return traitCache.computeIfAbsent(dialect.syntax(), TraitCache::new);
+        return traitCache.computeIfAbsent(dialect.syntax, TraitCache::new);
     }
 
     /** For a new connection. {@code another} opens a second to the same node, to learn what a proxy does with sessions. */
@@ -37,7 +37,7 @@ public final class Sessions {
 
     /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
     private Owner owner(DriverConnection link, int node, Callable<DriverConnection> another) {
-        if (link.dialect().syntax() != Syntax.POSTGRESQL) {
+        if (link.dialect().syntax != Syntax.POSTGRESQL) {
             return Owner.POOL;
         }
         Owner owner = ownerByNode.computeIfAbsent(node, first -> ask(link, another));

@@ -109,7 +109,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
                     if (session != null) {
                         return isLost(session, work, moved) ? Sighting.LOST : Sighting.FINE;
                     }
-                    Protocol protocol = connection.link().dialect().protocol();
+                    Protocol protocol = connection.link().dialect().protocol;
                     boolean unheard = silent.computeIfAbsent(
                             SessionSurvey.addressOf(connection.link()),
                             address -> isSilent(address, protocol, outcome, half));

@@ -26,7 +26,7 @@ public final class RationedProbe {
     /** Takes the address while the connection is open. */
     public RationedProbe(DriverConnection link) {
         this.address = SessionSurvey.addressOf(link);
-        this.protocol = link.dialect().protocol();
+        this.protocol = link.dialect().protocol;
     }
 
     /** False if the address is unknown. Between two probes that the ration allows, the last result stands. */

@@ -29,7 +29,7 @@ record SessionSurvey(@Nullable InetSocketAddress address, Map<DriverConnection, 
         for (DriverConnection link : waiting) {
             ServerSession there = link.serverSession();
             if (here != null && there != null && here.server().equals(there.server())) {
-                sessions.put(link, second.dialect().protocol().stateOf(second.connection(), there.session(), idleFor));
+                sessions.put(link, second.dialect().protocol.stateOf(second.connection(), there.session(), idleFor));
             }
         }
         return new SessionSurvey(addressOf(second), sessions);
