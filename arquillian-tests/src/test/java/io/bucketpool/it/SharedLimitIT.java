@@ -8,6 +8,7 @@ import io.bucketpool.it.stage.Site;
 import io.bucketpool.it.stage.Stage;
 import io.bucketpool.servers.Brand;
 import io.bucketpool.servers.Server;
+import io.bucketpool.testing.SessionJudge;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -28,11 +29,10 @@ class SharedLimitIT extends Outside {
 
     private static final int PAYARAS_STOCK_THREADS = 5;
 
-    private int mostSessions;
-
     @Test
     void theBucketsFollowTheLoadFromOneServerToTheOtherWithNoFailedRequest() throws Exception {
-        try (Site site = new Site("fleet")) {
+        try (Site site = new Site("fleet");
+                SessionJudge judge = new SessionJudge(stage.postgres(), "fleet")) {
             Server second = site.server;
             second.start();
             allowRequests(server, CLIENTS + 8);
@@ -46,6 +46,7 @@ class SharedLimitIT extends Outside {
             second.deploy(Stage.export(Application.plain(), second.folder));
 
             awaitShares(FLOOR, FLOOR);
+            judge.settleAt(2 * FLOOR + 2);
             Crowd onFirst = crowd(server);
             try (onFirst) {
                 awaitShares(LIMIT - FLOOR, FLOOR);
@@ -66,7 +67,8 @@ class SharedLimitIT extends Outside {
             }
 
             assertThat(List.of(onFirst, onSecond)).allMatch(crowd -> crowd.served.get() > 0 && crowd.failed.get() == 0);
-            assertThat(mostSessions).isEqualTo(LIMIT + 2);
+            judge.assertMostLent().isEqualTo(LIMIT);
+            judge.assertMostInAll().isEqualTo(LIMIT + 2);
         } finally {
             server.remove("fleet").requireSuccess();
             allowRequests(server, PAYARAS_STOCK_THREADS);
@@ -90,7 +92,7 @@ class SharedLimitIT extends Outside {
                         "maxPoolSize",
                         "64",
                         "connectSql",
-                        "SET application_name = " + member));
+                        "SET application_name = lent_" + member));
     }
 
     private static Crowd crowd(Server target) {
@@ -99,14 +101,14 @@ class SharedLimitIT extends Outside {
 
     /** By the database's own count. */
     private void awaitShares(int first, int second) {
-        eventually().untilAsserted(() -> {
-            mostSessions = Math.max(mostSessions, stage.postgres().sessions("fleet"));
-            assertThat(List.of(sessionsOf("first"), sessionsOf("second"))).containsExactly((long) first, (long) second);
-        });
+        eventually()
+                .untilAsserted(() -> assertThat(List.of(sessionsOf("first"), sessionsOf("second")))
+                        .containsExactly((long) first, (long) second));
     }
 
     private long sessionsOf(String member) throws SQLException {
-        return number("postgres", "SELECT count(*) FROM pg_stat_activity WHERE application_name = '" + member + "'");
+        return number(
+                "postgres", "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lent_" + member + "'");
     }
 
     private String status(Server target) {

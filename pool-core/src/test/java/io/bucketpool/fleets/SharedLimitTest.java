@@ -177,6 +177,26 @@ class SharedLimitTest extends SimulatedFleet {
     }
 
     @Test
+    void aPermitOutlastsItsConnectionByATenthOfASecondSoThatTheDatabaseCanEndTheSession() {
+        new Member().load(60);
+        time.sleep(2_000);
+        new Member().load(60);
+
+        for (int step = 0; step < 400; step++) {
+            time.sleep(5);
+            long sessions = database.lending.links.stream()
+                    .filter(link -> !link.isClosed() || time.millis() - link.closedAt < 100)
+                    .count();
+            assertThat(database.locks.keySet().stream()
+                            .filter(lock -> lock % 3 == 0)
+                            .count())
+                    .as("permits at %d ms", time.millis())
+                    .isGreaterThanOrEqualTo(sessions);
+        }
+        assertThat(members).map(Member::open).containsExactly(20, 20);
+    }
+
+    @Test
     void theShareOfAKilledMemberIsFreeAtOnceAndItsFloorWhenItHasNotComeBack() throws Exception {
         Member doomed = new Member();
         Member survivor = new Member().load(40);

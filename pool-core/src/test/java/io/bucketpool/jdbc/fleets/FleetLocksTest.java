@@ -76,8 +76,8 @@ class FleetLocksTest extends RealFleet {
             quiet.getConnection();
         }
         assertThat(leaking.pool().snapshot().shared().name()).isEqualTo("beans");
-        assertThat(server.sessions(DATABASE)).isEqualTo(12);
-        assertThat(mostSessions).hasValueLessThanOrEqualTo(12);
+        judge.settleAt(12);
+        judge.assertMostLent().isEqualTo(10);
     }
 
     @ParameterizedTest
@@ -157,6 +157,7 @@ class FleetLocksTest extends RealFleet {
         bean.setUrl(server.url(DATABASE));
         bean.setUser(server.user());
         bean.setPassword(server.password());
+        bean.setConnectSql(judge.connectSql());
         bean.setBucketSize(3);
         bean.setSharedLimit(10);
         bean.setCloseGraceMillis(0);

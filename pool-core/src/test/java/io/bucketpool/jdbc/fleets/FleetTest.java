@@ -34,11 +34,13 @@ class FleetTest extends RealFleet {
         awaitOpen(plain, LIMIT);
         xa.load(20);
         awaitOpen(xa, LIMIT / 2);
+        judge.settleAt(LIMIT + 2);
         plain.load(0);
         eventually().until(() -> xa.report().open() >= LIMIT - 1);
 
         assertThat(plain.report().failed() + xa.report().failed()).isZero();
-        assertThat(mostSessions).hasValue(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
+        judge.assertMostInAll().isEqualTo(LIMIT + 2);
     }
 
     @ParameterizedTest
@@ -49,6 +51,7 @@ class FleetTest extends RealFleet {
         List<FleetMember> fleet =
                 List.of(member(server.url(DATABASE)), member(server.url(DATABASE)), member(server.url(DATABASE)));
         loadEvenly(fleet);
+        judge.settleAt(LIMIT + 3);
 
         fleet.get(0).signal("STOP");
         await().during(Duration.ofSeconds(7)).until(() -> fleet.get(1).report().open() == LIMIT / 3);
@@ -59,6 +62,7 @@ class FleetTest extends RealFleet {
         fleet.get(0).close();
         awaitOpen(fleet.get(1), LIMIT / 2);
         assertThat(fleet.get(1).report().failed()).isZero();
+        judge.assertMostInAll().isEqualTo(LIMIT + 3);
 
         server.stop();
         server.start();
@@ -66,7 +70,31 @@ class FleetTest extends RealFleet {
             awaitServed(member);
             awaitOpen(member, LIMIT / 2);
         }
-        assertThat(mostSessions).hasValue(LIMIT + 3);
+        judge.settleAt(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
+    }
+
+    /** A starved JVM is slow enough for this. A newcomer has no permit yet, so its second login comes on top of the limit. */
+    @Test
+    @Tag("deep")
+    void aNewcomerWhoseLoginHangsTriesAnotherBesideItAndTheFleetLendsNoMore() throws Exception {
+        launch(Kind.POSTGRESQL);
+        FleetMember first = member(server.url(DATABASE));
+        loadEvenly(List.of(first));
+        judge.settleAt(LIMIT + 1);
+        Relay relay = keep(Relay.to(server.port()));
+        relay.delay(Duration.ofMillis(300));
+
+        FleetMember newcomer = member(server.url(relay.port(), DATABASE));
+        eventually().until(() -> server.sessions(DATABASE) > LIMIT + 1);
+        relay.silence();
+        relay.heal();
+
+        awaitOpen(newcomer, FLOOR);
+        judge.assertMostInAll().isGreaterThan(LIMIT + 2);
+        relay.resetDead();
+        judge.settleAt(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
     }
 
     @ParameterizedTest
@@ -79,18 +107,19 @@ class FleetTest extends RealFleet {
         FleetMember cutOff = member(server.url(relay.port(), DATABASE), "driverProperties=" + timeout);
         FleetMember other = member(server.url(DATABASE));
         loadEvenly(List.of(cutOff, other));
+        judge.settleAt(LIMIT + 2);
 
         relay.silence();
         await().during(Duration.ofSeconds(8)).until(() -> other.report().open() == LIMIT / 2);
-        assertThat(mostSessions).hasValue(LIMIT + 2);
+        judge.assertMostInAll().isEqualTo(LIMIT + 2);
 
         relay.heal();
         awaitServed(cutOff);
         awaitOpen(cutOff, LIMIT / 2);
         // The database still believes in the connections that the silence killed.
-        assertThat(mostSessions).hasValueLessThanOrEqualTo(LIMIT + 3 + LIMIT / 2);
+        judge.assertMostLent().isBetween(LIMIT, LIMIT + LIMIT / 2);
         relay.resetDead();
-        eventually().until(() -> server.sessions(DATABASE) == LIMIT + 2);
+        judge.settleAt(LIMIT + 2);
         assertThat(other.report().failed()).isZero();
     }
 
@@ -112,7 +141,8 @@ class FleetTest extends RealFleet {
             awaitServed(member);
             awaitOpen(member, LIMIT / 2);
         }
-        assertThat(mostSessions).hasValueLessThanOrEqualTo(LIMIT + 2);
+        judge.settleAt(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
     }
 
     @ParameterizedTest

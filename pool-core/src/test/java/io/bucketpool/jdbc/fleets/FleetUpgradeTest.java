@@ -23,7 +23,6 @@ class FleetUpgradeTest extends RealFleet {
     private static final String RELEASE = "5002edf";
     private static final String MEMBER = "io.bucketpool.jdbc.internal.FleetMember";
     private static final Path COPY = Path.of("target", "release-" + RELEASE).toAbsolutePath();
-    private static final int FLOOR = 2;
 
     private static Build released;
 
@@ -67,6 +66,7 @@ class FleetUpgradeTest extends RealFleet {
         FleetMember upgraded = member(url);
         awaitOpen(upgraded, FLOOR);
         awaitOpen(old, LIMIT - FLOOR);
+        judge.settleAt(LIMIT + 2);
         loadEvenly(List.of(old, upgraded));
 
         old.load(0);
@@ -83,7 +83,8 @@ class FleetUpgradeTest extends RealFleet {
         awaitOpen(upgraded, FLOOR);
 
         assertThat(old.report().failed() + upgraded.report().failed()).isZero();
-        assertThat(mostSessions).hasValue(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
+        judge.assertMostInAll().isEqualTo(LIMIT + 2);
     }
 
     @ParameterizedTest
@@ -96,11 +97,12 @@ class FleetUpgradeTest extends RealFleet {
                 awaitOpen(lower, FLOOR);
                 try (FleetMember higher = memberOf(lowerAndHigher.get(1), url, "sharedLimit=" + 2 * LIMIT)) {
                     loadEvenly(List.of(lower, higher));
+                    judge.settleAt(LIMIT + 2);
                 }
             }
             eventually().until(() -> server.sessions(DATABASE) == 0);
         }
-        assertThat(mostSessions).hasValue(LIMIT + 2);
+        judge.assertMostLent().isEqualTo(LIMIT);
     }
 
     private static boolean run(Path folder, String... command) throws Exception {

@@ -10,10 +10,9 @@ import io.bucketpool.testing.MariaDb;
 import io.bucketpool.testing.MySql;
 import io.bucketpool.testing.Postgres;
 import io.bucketpool.testing.Replication;
+import io.bucketpool.testing.SessionJudge;
 import io.bucketpool.testing.jdbc.Pools;
-import io.bucketpool.testing.jdbc.Sql;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -21,8 +20,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -33,11 +30,12 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(300)
 abstract class RealFleet {
     static final int LIMIT = 12;
+    static final int FLOOR = 2;
     static final String DATABASE = Replication.DATABASE;
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
-    final AtomicInteger mostSessions = new AtomicInteger();
     DatabaseServer server;
+    SessionJudge judge;
 
     enum Kind {
         POSTGRESQL(Postgres::launch, "org.postgresql.xa.PGXADataSource"),
@@ -66,25 +64,10 @@ abstract class RealFleet {
         judge(launched);
     }
 
-    /** Counts a server's sessions for the rest of the test, as often as it can. */
+    /** Counts a server's sessions for the rest of the test. */
     void judge(DatabaseServer judged) {
         server = judged;
-        String sql = judged instanceof Postgres
-                ? "SELECT COUNT(*) FROM pg_stat_activity WHERE backend_type = 'client backend' AND datname = 'shop'"
-                : "SELECT COUNT(*) FROM information_schema.processlist WHERE db = 'shop'";
-        Future<Void> counting = Pools.inBackground(() -> {
-            while (true) {
-                try (Connection admin = judged.admin()) {
-                    while (true) {
-                        mostSessions.accumulateAndGet(Integer.parseInt(Sql.query(admin, sql)), Math::max);
-                        Thread.sleep(5);
-                    }
-                } catch (SQLException restarting) {
-                    Thread.sleep(20);
-                }
-            }
-        });
-        started.push(() -> counting.cancel(true));
+        judge = keep(new SessionJudge(judged, DATABASE));
     }
 
     FleetMember member(String url, String... more) throws IOException {
@@ -97,6 +80,7 @@ abstract class RealFleet {
                 "url=" + url,
                 "user=" + server.user(),
                 "password=" + server.password(),
+                "connectSql=" + judge.connectSql(),
                 "bucketSize=2",
                 "maxPoolSize=20",
                 "sharedLimit=" + LIMIT);
