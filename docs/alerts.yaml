@@ -9,7 +9,15 @@ groups:
           severity: critical
         annotations:
           summary: Borrowers of pool {{ $labels.db_client_connection_pool_name }} are timing out.
-          description: The console's status shows which SQL holds the connections.
+          description: The console's status shows which code and which SQL hold the connections.
+      # A borrow has been turned away in the last five minutes, by `maxWaiters` or to end a deadlock.
+      - alert: BucketpoolRefusing
+        expr: increase(bucketpool_refusals_total[5m]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Pool {{ $labels.db_client_connection_pool_name }} is refusing borrowers.
+          description: The console's list of callers shows whose borrows are refused.
       # Connects have kept failing for three minutes.
       - alert: BucketpoolConnectsFailing
         expr: increase(bucketpool_failed_connects_total[2m]) > 0

@@ -6,7 +6,7 @@ rules:
     name: bucketpool_$2
     labels: {pool: $1}
     type: GAUGE
-  - pattern: '^io\.bucketpool<type=Pool, name="?(.*?)"?><>(borrows|timeouts|connects|connect_failures|buckets_added|buckets_reclaimed|promotions|moves|leaks|session_resets):'
+  - pattern: '^io\.bucketpool<type=Pool, name="?(.*?)"?><>(borrows|timeouts|refusals|connects|connect_failures|buckets_added|buckets_reclaimed|promotions|moves|leaks|session_resets):'
     attrNameSnakeCase: true
     name: bucketpool_$2_total
     labels: {pool: $1}

@@ -14,6 +14,18 @@ tests:
       - expr: count by (case) (ALERTS{alertname="BucketpoolExhausted", alertstate="firing"})
         eval_time: 8m
         exp_samples: []
+  - name: BucketpoolRefusing
+    interval: 10s
+    input_series:
+      - {series: 'bucketpool_refusals_total{case="refusal"}', values: 0x6 1x60}
+      - {series: 'bucketpool_refusals_total{case="long ago"}', values: 7x66}
+    promql_expr_test:
+      - expr: count by (case) (ALERTS{alertname="BucketpoolRefusing", alertstate="firing"})
+        eval_time: 2m
+        exp_samples: [{labels: '{case="refusal"}', value: 1}]
+      - expr: count by (case) (ALERTS{alertname="BucketpoolRefusing", alertstate="firing"})
+        eval_time: 8m
+        exp_samples: []
   - name: BucketpoolConnectsFailing
     interval: 10s
     input_series:

@@ -8,6 +8,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,6 +57,32 @@ class BucketpoolMetricsTest {
                 .isEqualTo(2);
         assertThat(registry.get("db.client.connection.use_time").timer().max(TimeUnit.MILLISECONDS))
                 .isGreaterThanOrEqualTo(20);
+    }
+
+    @Test
+    void aRefusalIsCountedApartFromTimeoutsAndAddsNoMeter() throws Exception {
+        new BucketpoolMetrics(dataSource).bindTo(registry);
+        int meters = registry.getMeters().size();
+        dataSource.setMaxWaiters(1);
+        ExecutorService threads = Executors.newCachedThreadPool();
+        CompletionService<Connection> borrows = new ExecutorCompletionService<>(threads);
+
+        try (Connection first = dataSource.getConnection();
+                Connection second = dataSource.getConnection()) {
+            borrows.submit(dataSource::getConnection);
+            borrows.submit(dataSource::getConnection);
+
+            assertThatThrownBy(borrows.take()::get).hasMessageContaining("maxWaiters");
+            assertThat(registry.get("bucketpool.refusals").functionCounter().count())
+                    .isEqualTo(1);
+            assertThat(registry.get("db.client.connection.timeouts")
+                            .functionCounter()
+                            .count())
+                    .isZero();
+        } finally {
+            threads.shutdownNow();
+        }
+        assertThat(registry.getMeters()).hasSize(meters);
     }
 
     @Test

@@ -53,6 +53,14 @@ public final class PoolFigures {
                                 "Buckets that no longer lend, and go with their last connection.",
                                 PoolSnapshot::reclaimedBuckets)
                         .as(buckets.with("state", "reclaimed")),
+                gauge(
+                        "CallerReserve",
+                        "Connections that only quick callers may have.",
+                        now -> now.callers().reserve()),
+                gauge(
+                        "UntracedHolders",
+                        "Holders whose caller is not known, since the pool was too busy to look.",
+                        now -> now.callers().untraced()),
                 flag("Suspended", "Whether new borrows wait for resume.", PoolSnapshot::suspended),
                 text(
                         "ConnectFailure",
@@ -96,6 +104,11 @@ public final class PoolFigures {
                 counter("Borrows", "Connections lent.", PoolStatistics::borrows),
                 counter("Timeouts", "Borrows that timed out or failed fast.", PoolStatistics::timeouts)
                         .as(STANDARD + "timeouts"),
+                counter(
+                                "Refusals",
+                                "Borrows turned away before their timeout: by maxWaiters, or to end a deadlock.",
+                                PoolStatistics::refusals)
+                        .as("bucketpool.refusals"),
                 counter("Connects", "Connections opened for buckets.", PoolStatistics::connects),
                 counter("ConnectFailures", "Connects that failed.", PoolStatistics::connectFailures)
                         .as("bucketpool.failed_connects"),

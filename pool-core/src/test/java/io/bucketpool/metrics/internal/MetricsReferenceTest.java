@@ -62,7 +62,7 @@ class MetricsReferenceTest {
             | Kind | Names |
             |---|---|
             | Gauges | `in_use`, `idle`, `open`, `waiting`, `effective_max_pool_size`, `active_buckets`, `reclaimed_buckets`, `suspended` |
-            | Counters | `borrows_total`, `timeouts_total`, `connects_total`, `connect_failures_total`, `buckets_added_total`, `buckets_reclaimed_total`, `promotions_total`, `moves_total`, `leaks_total`, `session_resets_total` |
+            | Counters | `borrows_total`, `timeouts_total`, `refusals_total`, `connects_total`, `connect_failures_total`, `buckets_added_total`, `buckets_reclaimed_total`, `promotions_total`, `moves_total`, `leaks_total`, `session_resets_total` |
             | Closes | `closed_total`, by `reason` |
             | Waits | `wait_seconds`, by `percentile`: `p50`, `p99`, `p999` and `max` |
 
