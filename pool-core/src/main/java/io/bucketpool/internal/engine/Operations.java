@@ -12,6 +12,7 @@ import io.bucketpool.internal.buckets.Bucket;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.CallerLimits;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
@@ -58,9 +60,25 @@ public final class Operations<C> implements Guarded {
 
     public PoolSettings configure(Map<String, String> changes) {
         Map<String, String> copy = copyOf(changes);
+        return change(inForce -> copy);
+    }
+
+    /** Changes one entry of {@code callerLimits}, and loses no other that changes meanwhile. 0 removes it. */
+    public void limitCaller(String code, int most) {
+        change(inForce -> {
+            CallerLimits limits = inForce.callerLimits.with(code, most);
+            if (most == 0 && limits.equals(inForce.callerLimits)) {
+                throw new IllegalArgumentException(
+                        "There is no limit on " + CallerLimits.code(code) + ": callerLimits is " + limits);
+            }
+            return Map.of(Setting.CALLER_LIMITS.key(), limits.toString());
+        });
+    }
+
+    private PoolSettings change(Function<LiveSettings, Map<String, String>> changes) {
         LiveSettings before = pool.settings();
         PoolSettings applied = whileOpen(now -> {
-            PoolSettings after = checked(copy);
+            PoolSettings after = checked(changes.apply(buckets.settings()));
             announceChanges(buckets.settings().values(), after);
             buckets.configure(new LiveSettings(after), now);
             return after;

@@ -61,7 +61,8 @@ final class ManagedBucket extends DescribedMBean<BucketSnapshot> implements Buck
         return read().slots().stream()
                 .filter(slot -> !slot.borrowId().isEmpty())
                 .map(slot -> "connection " + slot.borrowId() + ": held by " + slot.holder() + " for "
-                        + Times.words(slot.heldMillis()) + activity(slot))
+                        + Times.words(slot.heldMillis()) + (slot.caller().isEmpty() ? "" : " in " + slot.caller())
+                        + activity(slot))
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import io.bucketpool.internal.access.Internals;
 import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.engine.Operations;
 import io.bucketpool.internal.engine.UnpooledConnection;
+import io.bucketpool.internal.settings.CallerLimits;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
@@ -25,6 +26,7 @@ import java.security.GeneralSecurityException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
@@ -38,10 +40,12 @@ import javax.management.NotificationListener;
 import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
-/** The pool's MBean. Its plain attributes are the live settings and {@link PoolFigures}. */
+/** The pool's MBean. Its plain attributes are the live settings, {@link PoolFigures} and {@link CallerView}. */
 final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBean, NotificationEmitter {
-    private static final List<Figure<PoolReading>> ATTRIBUTES =
-            Stream.concat(SettingAttributes.figures(), PoolFigures.ALL.stream()).toList();
+    private static final List<Figure<PoolReading>> ATTRIBUTES = Stream.of(
+                    SettingAttributes.figures(), PoolFigures.ALL.stream(), CallerView.figures())
+            .flatMap(Function.identity())
+            .toList();
 
     private final BucketPool<?> pool;
     private final Engine<?> engine;
@@ -127,7 +131,23 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
         Map<String, String> typed = TypedChanges.parse(requireNonNullElse(changes, ""));
         ChangeReport report = ChangeReport.of(pool, typed);
         operations.configure(typed);
-        return report.applied();
+        return report.applied()
+                + (typed.containsKey(Setting.CALLER_LIMITS.key())
+                        ? CallerView.unmatched(pool.snapshot().callers())
+                        : "");
+    }
+
+    @Override
+    public String limitCaller(@Nullable String code, int most) {
+        String typed = requireNonNullElse(code, "");
+        CallerView.checkLimitable(pool.snapshot(), typed);
+        operations.limitCaller(typed, most);
+        return CallerView.limited(pool.snapshot().callers(), CallerLimits.code(typed));
+    }
+
+    @Override
+    public List<String> borrowsOf(@Nullable String caller) {
+        return CallerView.borrows(pool.snapshot(), requireNonNullElse(caller, ""));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.bucketpool.jmx.internal;
 
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import java.util.LinkedHashMap;
@@ -22,6 +23,12 @@ final class TypedChanges {
     /** A word that is followed by {@code =} is the next name. A unit may stand apart from its number. */
     private static final Pattern VALUE =
             Pattern.compile("(?U)\\s*+([^\\s,;=]++(?:\\h++" + Times.UNIT + "(?![^\\s,;]))?)(?!\\s*=)");
+
+    private static final String LIMIT = "[^\\s,;=]+?\\h*+:\\h*+[0-9]++(?![^\\s,;])";
+
+    /** What separates limits also separates settings, so this goes on only while what follows has the form of a limit. */
+    private static final Pattern LIMITS =
+            Pattern.compile("(?U)\\s*+(" + LIMIT + "(?:\\h*+[,;\\r\\n][\\s,;]*+" + LIMIT + ")*+)");
 
     private final Matcher matcher;
     private final Map<String, String> changes = new LinkedHashMap<>();
@@ -68,7 +75,11 @@ final class TypedChanges {
         }
         Setting setting = live.get();
         skip(NAME);
-        if (!assigned || !matcher.usePattern(VALUE).lookingAt()) {
+        Pattern form = setting.kind() == SettingKind.LIMITS
+                        && matcher.usePattern(LIMITS).lookingAt()
+                ? LIMITS
+                : VALUE;
+        if (!assigned || !matcher.usePattern(form).lookingAt()) {
             throw new IllegalArgumentException(
                     setting.key() + " is refused: it must be followed by = and " + setting.allowed());
         }
@@ -76,7 +87,7 @@ final class TypedChanges {
         putOnce(changes, setting, value);
         otherwise = setting.key() + "=" + SafeText.value(value)
                 + " is refused: what follows it is not name=value, and its value must be " + setting.allowed();
-        skip(VALUE);
+        skip(form);
         skip(SEPARATORS);
         return true;
     }

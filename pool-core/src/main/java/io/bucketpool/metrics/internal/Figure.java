@@ -4,6 +4,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import javax.management.openmbean.ArrayType;
+import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.OpenType;
 import javax.management.openmbean.SimpleType;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,19 @@ public record Figure<R>(
 
     public static <R> Figure<R> ofText(String name, String description, Function<R, Object> value) {
         return new Figure<>(name, SimpleType.STRING, description, value.andThen(Object::toString), null);
+    }
+
+    public static <R> Figure<R> ofLines(String name, String description, Function<R, Stream<String>> lines) {
+        try {
+            return new Figure<>(
+                    name,
+                    ArrayType.getArrayType(SimpleType.STRING),
+                    description,
+                    lines.andThen(all -> all.toArray(String[]::new)),
+                    null);
+        } catch (OpenDataException e) {
+            throw new AssertionError(e);
+        }
     }
 
     /** The same, as a metric of its own. A long is a counter, and anything else a gauge. */

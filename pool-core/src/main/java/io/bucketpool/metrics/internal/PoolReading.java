@@ -18,7 +18,7 @@ public final class PoolReading {
         this.settings = pool.settings();
     }
 
-    PoolSnapshot snapshot() {
+    public PoolSnapshot snapshot() {
         if (snapshot == null) {
             snapshot = pool.snapshot();
         }

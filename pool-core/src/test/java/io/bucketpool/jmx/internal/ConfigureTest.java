@@ -1,9 +1,11 @@
 package io.bucketpool.jmx.internal;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.PoolSettings;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +34,28 @@ class ConfigureTest {
     }
 
     @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "callerLimits=a.B.C:4;a.d:2 maxWaiters=3",
+                "callerLimits=a.B.C:4;a.d:2;maxWaiters=3",
+                "maxWaiters=3, callerLimits=a.B$C:4, a.d.*:2;",
+                "CallerLimits = a.B::C : 4 ;\r\n a.d: 2\nMaxWaiters = 3"
+            })
+    void limitsStayTogetherAmongOtherPairs(String typed) throws Exception {
+        orders.call("configure", typed);
+
+        assertThat(orders.get("CallerLimits")).isEqualTo("a.B.C:4;a.d:2");
+        assertThat(orders.get("MaxWaiters")).isEqualTo(3);
+    }
+
+    @Test
+    void limitsThatAreChangedAtOnceAreAllKept() throws Exception {
+        IntStream.range(0, 64).parallel().forEach(n -> operations(orders.pool).limitCaller("a.B" + n, 1));
+
+        assertThat((String[]) orders.get("CallerLimitUse")).hasSize(64);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             bucketSize=4, bucketSize=4        | bucketSize is refused: it is given twice
             bucketSize=4, BucketSize=5        | bucketSize is refused: it is given twice
@@ -42,6 +66,10 @@ class ConfigureTest {
             bucketSize 4                      | bucketSize is refused: it must be followed by =
             bucketSize: 4                     | bucketSize is refused: it must be followed by =
             maxPoolSize=1,000                 | maxPoolSize=1 is refused: what follows it is not name=value
+            callerLimits=a.B                  | callerLimits=a.B is refused: it must be none, or entries
+            callerLimits=a.B:4;a.C:x          | callerLimits=a.B:4 is refused: what follows it is not name=value
+            callerLimits=a.B:4;a.B:2          | callerLimits=a.B:2 is refused: that code is listed twice
+            callerLimits= maxWaiters=2        | callerLimits is refused: it must be followed by = and none
             reclaimDelayMillis=5 days         | its value must be a whole number of milliseconds
             reclaimDelayMillis=5x             | reclaimDelayMillis=5x is refused
             """)
@@ -83,6 +111,8 @@ class ConfigureTest {
                 "password:MARKER=",
                 "MARKER",
                 "bucketSize=4 password MARKER",
+                "callerLimits=a.B:4;password=MARKER:1",
+                "callerLimits=a.B:4 password MARKER:1",
                 "bucketSize= password=MARKER",
                 "bucketSize=4password=MARKER",
                 "jdbc:postgresql://app:MARKER@127.0.0.1/db?ssl=true"

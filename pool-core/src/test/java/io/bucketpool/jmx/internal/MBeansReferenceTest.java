@@ -41,7 +41,8 @@ class MBeansReferenceTest {
 
             Every live [setting](settings.md) is a writable attribute, with a capital first letter: `bucketSize` is `BucketSize`. To change
             several as one, use `setAttributes`, or give `configure` a text such as `bucketSize=30, borrowTimeoutMillis=5s`. Commas,
-            semicolons, spaces or line breaks separate the pairs, and a name may be given once.
+            semicolons, spaces or line breaks separate the pairs, and a name may be given once. The entries of `callerLimits` stay together,
+            as in `callerLimits=com.shop.Reports:4;com.shop.batch:2, maxWaiters=32`.
 
             Counters run from the start of the pool. In the waits, a borrow that found a connection at once counts as 0. Gauges that are
             read in one `getAttributes` call come from the same moment. `Snapshot` has the items of the record `io.bucketpool.PoolSnapshot`,

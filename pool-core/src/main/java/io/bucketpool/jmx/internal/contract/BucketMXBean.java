@@ -10,7 +10,7 @@ public interface BucketMXBean {
     List<SlotSnapshot> getConnections();
 
     @Description(
-            "A line for each borrowed connection: its borrow id, its thread, the time held, and what it does with which SQL.")
+            "A line for each borrowed connection: its borrow id, its thread, the time held, its caller, and what it does with which SQL.")
     List<String> getHolders();
 
     @Description("Whether sweeps leave this bucket alone.")

@@ -58,6 +58,14 @@ public interface PoolMXBean {
     @Description("Says what configure would do or why it would refuse, and changes nothing.")
     String preview(@Description("name=value pairs, as for configure") String changes);
 
+    @Description("Changes one entry of CallerLimits, and says whether any borrow has matched it.")
+    String limitCaller(
+            @Description("A package, class or method, such as com.shop.ReportResource.monthly") String code,
+            @Description("The most connections for the borrows made under it. 0 removes the limit") int most);
+
+    @Description("Lists the ids of a caller's present borrows, for cancelBorrow or abortBorrow.")
+    List<String> borrowsOf(@Description("A name that Callers shows, or a package, class or method") String caller);
+
     @Description("Runs one ordinary sweep now.")
     String sweep();
 
