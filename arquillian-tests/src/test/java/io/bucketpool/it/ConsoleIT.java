@@ -42,7 +42,7 @@ class ConsoleIT extends Outside {
         Path file = stage.poolFile("tuned", Map.of("poolName", POOL, "jndiName", "jdbc/tuned", "bucketCount", "3"));
         server.install(List.of(file)).requireSuccess();
         try {
-            pool(POOL).call("configure", "bucketSize=5 maxPoolSize=22 autoPromote=false");
+            pool(POOL).call("configure", "bucketSize=5 maxPoolSize=22 autoPromote=false callerLimits=a.B$C:4;a.d:2");
 
             String lines = console(Map.of(), 0, "export", POOL);
 
@@ -53,6 +53,7 @@ class ConsoleIT extends Outside {
                 CompositeData configured = (CompositeData) pool(POOL).get("ConfiguredSettings");
                 assertThat(configured.getAll(new String[] {"bucketSize", "bucketCount", "maxPoolSize", "autoPromote"}))
                         .containsExactly(5, 5, 22, false);
+                assertThat(configured.get("callerLimits")).isEqualTo("a.B.C:4;a.d:2");
             });
         } finally {
             server.remove(POOL).requireSuccess();

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -44,8 +45,7 @@ final class Commands {
     private static final String ANY_POOL = "By default, every pool.";
     private static final String BUCKET = "The id that status shows.";
     private static final String NODE = "Only this node, as the command nodes names it.";
-    private static final String CONNECTIONS =
-            "17.4032 is one borrow, and a bare 17 is whoever has that connection now. One refusal does not stop the rest.";
+    private static final String SAVE = "Then save the live settings, as the command save does.";
     private static final String NEW_PASSWORD_VARIABLE = "BUCKETPOOL_NEW_PASSWORD";
 
     @Mixin
@@ -115,7 +115,9 @@ final class Commands {
                 .run(Math.round(seconds * 1_000), requireNonNullElse(count, Long.MAX_VALUE));
     }
 
-    @Command(name = "holders", description = "List the borrowed connections and their SQL, the longest held first.")
+    @Command(
+            name = "holders",
+            description = "List the borrowed connections, with their callers and SQL, the longest held first.")
     void holders(
             @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
             @Option(
@@ -125,6 +127,35 @@ final class Commands {
                     boolean stacks) {
         dispatch.print(
                 pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
+    }
+
+    @Command(
+            name = "callers",
+            description = {
+                "List who holds and who waits, by the code that borrows, the heaviest first.",
+                "USUAL is how long it has lately kept a connection, and LONGEST is its oldest borrow now."
+            })
+    void callers(
+            @Parameters(paramLabel = POOL, arity = "0..1", description = ANY_POOL) @Nullable String pool,
+            @Option(names = "--json", description = "Print them as JSON.") boolean json)
+            throws IOException {
+        if (json) {
+            dispatch.printJson(pool, Json::callers);
+        } else {
+            dispatch.print(pool, CallerReports::callers);
+        }
+    }
+
+    @Command(
+            name = "limit",
+            description = "Change one entry of callerLimits. Borrows past it wait, and present work goes on.")
+    void limit(
+            @Parameters(paramLabel = POOL) String pool,
+            @Parameters(paramLabel = "CALLER", description = "A package, class or method, as callers shows it.")
+                    String caller,
+            @Parameters(paramLabel = "N", description = "The most connections for it. 0 removes the limit.") int most,
+            @Option(names = "--save", description = SAVE) boolean save) {
+        change(pool, save, found -> found.mbean().limitCaller(caller, most));
     }
 
     @Command(name = "events", description = "List the recent events, oldest first.")
@@ -137,16 +168,12 @@ final class Commands {
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "NAME=VALUE", arity = "1..*") List<String> changes,
             @Option(names = "--dry-run", description = "Show the effect, and change nothing.") boolean dryRun,
-            @Option(names = "--save", description = "Then save the live settings, as the command save does.")
-                    boolean save) {
+            @Option(names = "--save", description = SAVE) boolean save) {
         String typed = String.join(" ", changes);
         if (dryRun) {
             dispatch.operate(pool, found -> found.mbean().preview(typed));
         } else {
-            dispatch.operate(
-                    pool,
-                    found ->
-                            save ? found.configureAndSave(typed) : found.mbean().configure(typed));
+            change(pool, save, found -> found.mbean().configure(typed));
         }
     }
 
@@ -254,19 +281,13 @@ final class Commands {
     }
 
     @Command(name = "abort", description = "Take connections from their borrowers, and roll their work back.")
-    void abort(
-            @Parameters(paramLabel = POOL) String pool,
-            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
-                    List<String> connections) {
-        dispatch.operateOnEach(pool, connections, Pool::abort);
+    void abort(@Mixin ChosenBorrows borrows) {
+        borrows.apply(ChosenBorrows.Action.ABORT, servers, dispatch);
     }
 
     @Command(name = "cancel", description = "Cancel running statements. Their borrowers keep the connections.")
-    void cancel(
-            @Parameters(paramLabel = POOL) String pool,
-            @Parameters(paramLabel = "CONNECTION", arity = "1..*", description = CONNECTIONS)
-                    List<String> connections) {
-        dispatch.operateOnEach(pool, connections, Pool::cancel);
+    void cancel(@Mixin ChosenBorrows borrows) {
+        borrows.apply(ChosenBorrows.Action.CANCEL, servers, dispatch);
     }
 
     @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")
@@ -327,6 +348,10 @@ final class Commands {
             @Parameters(paramLabel = POOL) String pool,
             @Parameters(paramLabel = "BUCKET", description = BUCKET) long bucket) {
         dispatch.operateOnOne(pool, found -> found.pinBucket(bucket, false));
+    }
+
+    private void change(String pool, boolean save, Function<Pool, String> change) {
+        dispatch.operate(pool, found -> save ? found.saveAfter(change.apply(found)) : change.apply(found));
     }
 
     private Stream<String> stacks(Reading reading, SlotSnapshot slot) {

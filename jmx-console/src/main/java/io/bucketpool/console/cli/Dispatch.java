@@ -1,20 +1,16 @@
 package io.bucketpool.console.cli;
 
-import static java.util.stream.Collectors.toMap;
-
-import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.words.Holding;
-import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,55 +25,23 @@ final class Dispatch {
     }
 
     void operate(String pool, Function<Pool, String> operation) {
+        converse(pool, (found, say) -> say.accept(operation.apply(found)));
+    }
+
+    /** As {@link #operate}, for an operation that says several lines as it goes. */
+    void converse(String pool, BiConsumer<Pool, Consumer<String>> operation) {
         if (servers.isSeveral()) {
             servers.forEach(
-                    (url, server) -> say(url + ": " + operation.apply(server.pool(pool))),
+                    (url, server) -> operation.accept(server.pool(pool), line -> say(url + ": " + line)),
                     (url, failure) -> say(url + ": FAILED. " + failure.getMessage()));
         } else {
-            operateOnOne(pool, operation);
+            operation.accept(servers.server().pool(pool), this::say);
         }
     }
 
     /** An id means something else on another server. */
     void operateOnOne(String pool, Function<Pool, String> operation) {
         say(operation.apply(servers.server().pool(pool)));
-    }
-
-    /** Ending one statement may let others finish, so a connection that goes to a new borrower meanwhile is spared. */
-    void operateOnEach(String pool, List<String> typed, BiFunction<Pool, BorrowId, String> operation) {
-        List<BorrowId> ids = typed.stream().map(this::borrowId).toList();
-        Pool found = servers.server().pool(pool);
-        Map<BorrowId, BorrowId> held = Holding.allOf(found.read().snapshot()).stream()
-                .map(holding -> holding.slot().borrowId())
-                .filter(id -> !id.isEmpty())
-                .map(BorrowId::parse)
-                .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
-        List<String> refusals = new ArrayList<>();
-        for (BorrowId id : ids.stream()
-                .map(given -> held.getOrDefault(given, given))
-                .distinct()
-                .toList()) {
-            try {
-                say(operation.apply(found, id));
-            } catch (Failure failure) {
-                if (failure.kind() != Failure.Kind.REFUSED) {
-                    throw failure;
-                }
-                refusals.add(failure.getMessage());
-            }
-        }
-        if (!refusals.isEmpty()) {
-            throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals));
-        }
-    }
-
-    @SuppressWarnings("UnusedException") // Its message says it all.
-    private BorrowId borrowId(String typed) {
-        try {
-            return BorrowId.parse(typed);
-        } catch (IllegalArgumentException e) {
-            throw servers.mistake(String.valueOf(e.getMessage()));
-        }
     }
 
     void print(@Nullable String pool, Function<Reading, List<String>> report) {

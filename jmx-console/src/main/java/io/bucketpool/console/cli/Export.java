@@ -84,12 +84,18 @@ final class Export {
             lines.addAll(REMOVE.formatted(PROPERTY + COUNT).lines().toList());
         }
         for (SettingReading setting : settings) {
-            lines.addAll(STORE.formatted(PROPERTY + setting.name(), setting.value())
+            lines.addAll(STORE.formatted(PROPERTY + setting.name(), forWildFly(setting))
                     .lines()
                     .toList());
         }
         lines.addAll(List.of("done", "echo Stored. The reload that WildFly asks for can wait."));
         return lines;
+    }
+
+    /** Limits have colons and semicolons, which mean something there. No live value has a quote, a backslash or a dollar. */
+    private static String forWildFly(SettingReading setting) {
+        String value = setting.value().toString();
+        return value.matches("\\w+") ? value : '"' + value + '"';
     }
 
     /** An empty value removes a property. The ping starts the pool again, which Payara leaves to the next borrower. */

@@ -1,6 +1,7 @@
 package io.bucketpool.console.cli;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import io.bucketpool.CallersSnapshot;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.SettingReading;
 import io.bucketpool.console.words.Diagnosis;
@@ -45,6 +46,18 @@ final class Json {
         Map<String, Object> pool = new LinkedHashMap<>();
         pool.put("name", reading.snapshot().name());
         pool.put("nodes", reading.snapshot().nodes());
+        return pool;
+    }
+
+    static Map<String, Object> callers(Reading reading) {
+        CallersSnapshot all = reading.snapshot().callers();
+        Map<String, Object> pool = new LinkedHashMap<>();
+        pool.put("name", reading.snapshot().name());
+        pool.put("burden", all.burden());
+        pool.put("reserve", all.reserve());
+        pool.put("untraced", all.untraced());
+        pool.put("limits", all.limits());
+        pool.put("callers", all.callers());
         return pool;
     }
 

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A reading as lines for a terminal. */
@@ -57,6 +56,11 @@ final class Reports {
         if (reading.liveCredentials()) {
             lines.add("  " + PoolWords.LIVE_CREDENTIALS);
         }
+        List<String> steering = CallerReports.steering(pool);
+        if (!steering.isEmpty()) {
+            lines.add("");
+            lines.addAll(steering);
+        }
         lines.addAll(groups(pool));
         SessionResets resets = reading.sessionResets();
         for (List<String> section : List.of(
@@ -81,7 +85,7 @@ final class Reports {
     }
 
     private static List<String> bucketTable(List<BucketSnapshot> buckets) {
-        List<String> lines = new ArrayList<>(table(
+        List<String> lines = new ArrayList<>(Table.of(
                 List.of("POSITION", "BUCKET", "CONNECTIONS", "WINDOW", "WHY"),
                 buckets.stream().map(bucket -> row(bucket, buckets)).toList()));
         if (!lines.isEmpty()) {
@@ -164,7 +168,7 @@ final class Reports {
                     reading.settings().stream().anyMatch(SettingReading::onlyLive)
                             ? "  What is only live is lost at a restart, unless you save it:"
                             : "  These are saved, and will outlast a restart:");
-            lines.addAll(table(List.of("SETTING", "NOW", "CONFIGURED", "SAVED", "STANDING"), rows));
+            lines.addAll(Table.of(List.of("SETTING", "NOW", "CONFIGURED", "SAVED", "STANDING"), rows));
         }
         return lines;
     }
@@ -175,8 +179,8 @@ final class Reports {
         List<String> lines = new ArrayList<>();
         lines.add(reading.snapshot().name() + ": " + Words.count(holdings.size(), "connection") + " in use");
         if (!holdings.isEmpty()) {
-            List<String> table = table(
-                    List.of("CONNECTION", "BUCKET", "HELD", "DATABASE ID", "DOING", "THREAD", "SQL"),
+            List<String> table = Table.of(
+                    List.of("CONNECTION", "BUCKET", "HELD", "DATABASE ID", "DOING", "THREAD", "CALLER", "SQL"),
                     holdings.stream().map(Reports::row).toList());
             lines.add(table.get(0));
             Map<List<String>, String> shownFor = new HashMap<>();
@@ -205,7 +209,7 @@ final class Reports {
     }
 
     private static List<String> nodeTable(PoolSnapshot pool) {
-        return table(
+        return Table.of(
                 List.of(
                         "NODE",
                         "STATE",
@@ -267,25 +271,7 @@ final class Reports {
                 slot.remoteId().isEmpty() ? "-" : slot.remoteId(),
                 SlotWords.doing(slot).isEmpty() ? "-" : SlotWords.doing(slot),
                 slot.holder(),
+                slot.caller().isEmpty() ? "-" : slot.caller(),
                 slot.sql());
-    }
-
-    /** With no rows, it has no headings either. */
-    private static List<String> table(List<String> headings, List<List<String>> body) {
-        if (body.isEmpty()) {
-            return List.of();
-        }
-        List<List<String>> rows = new ArrayList<>(List.of(headings));
-        rows.addAll(body);
-        String format = IntStream.range(0, headings.size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .mapToObj(width -> "  %-" + width + "s")
-                .collect(joining());
-        return rows.stream()
-                .map(row -> format.formatted(row.toArray()).stripTrailing())
-                .toList();
     }
 }

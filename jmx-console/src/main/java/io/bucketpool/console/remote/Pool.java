@@ -64,9 +64,8 @@ public final class Pool {
                 connection, MBeanNames.node(name, readNode(node).name()), NodeMXBean.class);
     }
 
-    /** If only the saving fails, the failure says that the changes are in force all the same. */
-    public String configureAndSave(String changes) {
-        String applied = mbean.configure(changes);
+    /** Saves, after a change with this report. A failure says that the change is in force all the same. */
+    public String saveAfter(String applied) {
         try {
             return applied + " " + Failure.sorted(mbean::save);
         } catch (Failure failure) {

@@ -3,12 +3,17 @@ package io.bucketpool.console.words;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.CallerLimitSnapshot;
+import io.bucketpool.CallerSnapshot;
+import io.bucketpool.CallersSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Whether a borrower would be served now and, if not, what stands in the way. */
 public record Diagnosis(Condition condition, String text) {
@@ -64,20 +69,42 @@ public record Diagnosis(Condition condition, String text) {
         } else if (pool.shared().holdsBack() && pool.idle() == 0) {
             return new Diagnosis(
                     Condition.FULL,
-                    "Held back by sharedLimit" + waiting + ": " + PoolWords.share(pool.shared()) + "." + longest(pool));
+                    "Held back by sharedLimit" + waiting + ": " + PoolWords.share(pool.shared()) + "." + burden(pool)
+                            + longest(pool));
         } else if (taken >= pool.lendable()) {
-            return new Diagnosis(Condition.FULL, "Full: " + pool.ceilingReason() + waiting + "." + longest(pool));
-        } else if (pool.waiting() > 0) {
             return new Diagnosis(
-                    Condition.WAITING,
-                    "%s waiting, with %s connecting and %s being checked."
-                            .formatted(
-                                    Words.count(pool.waiting(), "borrower"),
-                                    count(pool, SlotSnapshot.State.CONNECTING),
-                                    count(pool, SlotSnapshot.State.CHECKING)));
+                    Condition.FULL, "Full: " + pool.ceilingReason() + waiting + "." + burden(pool) + longest(pool));
+        } else if (pool.waiting() > 0) {
+            return new Diagnosis(Condition.WAITING, whyWaiting(pool, pool.lendable() - taken));
         }
         return new Diagnosis(
                 Condition.LENDING, "Lending." + (count(pool, SlotSnapshot.State.LONG_HELD) == 0 ? "" : longest(pool)));
+    }
+
+    /** Why borrowers wait though the pool has room for this many more. */
+    private static String whyWaiting(PoolSnapshot pool, long room) {
+        String waiting = Words.count(pool.waiting(), "borrower") + " waiting";
+        CallersSnapshot callers = pool.callers();
+        Optional<CallerLimitSnapshot> reached = callers.limits().stream()
+                .filter(limit -> limit.waiting() > 0 && limit.holding() >= limit.most())
+                .max(Comparator.comparingInt(CallerLimitSnapshot::waiting));
+        long connecting = count(pool, SlotSnapshot.State.CONNECTING);
+        long checking = count(pool, SlotSnapshot.State.CHECKING);
+        if (reached.isPresent()) {
+            return "Held back by callerLimits, with %s waiting: %s may have %s."
+                    .formatted(
+                            pool.waiting(), reached.get().code(), reached.get().most());
+        } else if (room <= callers.reserve()) {
+            return "Full for slow callers, with " + pool.waiting() + " waiting. " + CallerWords.reserve(callers)
+                    + burden(pool);
+        } else if (connecting + checking == 0 && callers.callers().stream().anyMatch(CallerSnapshot::nests)) {
+            return waiting + ", since the last connections are kept for nested borrows." + burden(pool);
+        }
+        return waiting + ", with " + connecting + " connecting and " + checking + " being checked.";
+    }
+
+    private static String burden(PoolSnapshot pool) {
+        return pool.callers().burden().isEmpty() ? "" : " " + pool.callers().burden() + ".";
     }
 
     /** The slots that count toward what the pool can lend, and can give a borrower nothing. */

@@ -46,10 +46,13 @@ public final class PoolWords {
 
     /** How borrowers have fared. */
     public static String service(Reading reading) {
-        return "%s, %s; waits: median %s, 99%% %s, longest %s"
+        return "%s, %s%s; waits: median %s, 99%% %s, longest %s"
                 .formatted(
                         Words.count(reading.statistic("borrows"), "borrow"),
                         Words.count(reading.statistic("timeouts"), "timeout"),
+                        reading.statistic("refusals") == 0
+                                ? ""
+                                : ", " + Words.count(reading.statistic("refusals"), "refusal"),
                         Words.micros(reading.statistic("waitP50Micros")),
                         Words.micros(reading.statistic("waitP99Micros")),
                         Words.micros(reading.statistic("waitMaxMicros")));

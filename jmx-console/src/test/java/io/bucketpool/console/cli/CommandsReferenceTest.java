@@ -55,7 +55,8 @@ class CommandsReferenceTest {
             ## Several servers
 
             With several `--url`s, which share the login, a command runs on each in turn and exits with the code of the first failure.
-            `watch`, `export`, `jconsole` and the commands that take a bucket or a connection are for one server at a time.
+            `watch`, `export`, `jconsole` and the commands that take a bucket or a connection are for one server at a time. With `--caller` or
+            `--sql`, `cancel` and `abort` take several, and fail on each where nothing matches.
 
             `accept-primary` changes no server unless it can reach them all, each hears from the node, and the first accepts it. If a later one
             fails, the last line says which have accepted the node and which have not.
@@ -79,10 +80,18 @@ class CommandsReferenceTest {
             | `sessionResets` | The `count` of returns that needed a reset, the SQL of their `causes`, and a `problem` if sessions are not reset |
             | `liveCredentials` | Whether the pool logs in with rotated credentials, which a restart would lose |
             | `statistics` | The [counters and waits](mbeans.md#the-pool), each with a small first letter |
-            | `snapshot` | The gauges, the setting that the maximum is `limitedBy`, how many are `lendable` now and the `ceilingReason`, `buckets` with their `slots` and each one's `borrowId`, `nodes`, and `shared` for a shared limit |
+            | `snapshot` | The gauges, the setting that the maximum is `limitedBy`, how many are `lendable` now and the `ceilingReason`, `buckets` with their `slots` and each one's `borrowId`, `callers`, `nodes`, and `shared` for a shared limit |
 
             `nodes --json` prints the same frame, with only a `name` and `nodes` for each pool. A node has its `name` and the
             [node's attributes](mbeans.md#a-node), each with a small first letter.
+
+            `callers --json` has the same frame too. Each pool has its `name`, a clause that names its `burden` while it is short of
+            connections, the `reserve` for quick callers, the count of `untraced` holders, and two lists:
+
+            | List | Each item has |
+            |---|---|
+            | `callers` | `name`, the `method` that `limit` takes, `frames`, `pace`, `holding`, `waiting`, `longestHeldMillis`, `usualHoldMicros`, `limit`, `refusals`, `timeouts` and `nests` |
+            | `limits` | `code`, `most`, `holding`, `waiting`, and whether any borrow has `matched` it |
             """;
 
     private final CommandLine parser =

@@ -32,7 +32,9 @@ class CommandsTest extends ConsoleFixture {
 
         run("status")
                 .succeeds()
-                .startsWith("orders: Full: maxPoolSize allows 2. 2 held long. The oldest borrow is ")
+                .startsWith("orders: Full: maxPoolSize allows 2. " + getClass().getName())
+                .contains(" > RunningPool.borrow holds 2. 2 held long. The oldest borrow is ")
+                .doesNotContain("console limit")
                 .contains(", held by " + Thread.currentThread().getName() + " for ")
                 .contains("2 in use, 0 idle, 2 open, maximum 2, 0 waiting")
                 .containsPattern("0 +0 +LL +yes +Kept: minBuckets is 1");
@@ -226,7 +228,9 @@ class CommandsTest extends ConsoleFixture {
 
         List<String> lines = run("holders", "orders", "--stacks").out().lines().toList();
 
-        assertThat(lines.get(2)).endsWith(Thread.currentThread().getName());
+        assertThat(lines.get(2))
+                .contains(" " + Thread.currentThread().getName() + " ")
+                .endsWith(" > RunningPool.borrow");
         assertThat(lines.get(3)).contains("RunningPool.borrow");
         String id = lines.get(2).strip().split(" ")[0];
         run("abort", "orders", id).succeeds();
@@ -254,11 +258,7 @@ class CommandsTest extends ConsoleFixture {
         borrower.start();
         borrower.join();
 
-        run("holders")
-                .succeeds()
-                .hasLineCount(3)
-                .doesNotContain("\u001b", "\u202E")
-                .hasSizeLessThan(1_000);
+        run("holders").succeeds().hasLineCount(3).doesNotContain("\u001b", "\u202E", "x".repeat(300));
     }
 
     @Test

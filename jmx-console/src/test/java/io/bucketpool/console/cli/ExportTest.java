@@ -16,7 +16,7 @@ class ExportTest extends ConsoleFixture {
 
     @Test
     void exportedPropertiesStartAPoolWithThePresentSettings() throws Exception {
-        orders.configure("bucketSize=30 maxPoolSize=97 autoPromote=false");
+        orders.configure("bucketSize=30 maxPoolSize=97 autoPromote=false callerLimits=a.B$C:4;a.d:2");
 
         String[] exported = run("export", "orders")
                 .out()
@@ -57,6 +57,21 @@ class ExportTest extends ConsoleFixture {
                     .contains("pool.a_2Cb_3D_22_D0_B6_22_20_2A_24x_2Ey_3A.property.bucketCount= ")
                     .doesNotContain(ODD);
         }
+    }
+
+    @Test
+    void limitsStayOneValueInEveryFormat() throws Exception {
+        orders.configure("callerLimits=a.B$C:4;a.d:2");
+
+        run("export", "orders", "--changed", "--format=wildfly")
+                .succeeds()
+                .contains("write-attribute(name=value, value=\"a.B.C:4;a.d:2\")", "add(value=\"a.B.C:4;a.d:2\")");
+        run("export", "orders", "--changed", "--format=payara")
+                .succeeds()
+                .containsPattern("(?m)^set \\S+\\.callerLimits=a.B.C:4;a.d:2$");
+        run("export", "orders", "--changed", "--format=properties")
+                .succeeds()
+                .containsPattern("(?m)^callerLimits=a.B.C:4;a.d:2$");
     }
 
     private Object settings(String pool) throws Exception {
