@@ -25,11 +25,12 @@ import javax.swing.JScrollPane;
 import javax.swing.JTabbedPane;
 import javax.swing.JTextArea;
 
-/** The recent events, the borrowed connections, and the SQL that holds them, has been slow or has changed a session. */
+/** The recent events, the borrowed connections, their callers, and the SQL that holds them, is slow or changes a session. */
 final class ActivityPanel {
     private final JTextArea events = Widgets.paragraph();
     private final JTextArea sql = Widgets.paragraph();
     private final JList<String> holders = Widgets.literal(new JList<>());
+    private final CallersPanel callers = new CallersPanel();
     private final JTabbedPane panel = Widgets.literal(new JTabbedPane());
     private List<Holding> holdings = List.of();
 
@@ -54,6 +55,7 @@ final class ActivityPanel {
         });
         panel.addTab("Events", new JScrollPane(events));
         panel.addTab("Holders", new JScrollPane(holders));
+        panel.addTab("Callers", callers.panel());
         panel.addTab("SQL", new JScrollPane(sql));
         panel.setPreferredSize(new Dimension(300, 170));
     }
@@ -70,6 +72,7 @@ final class ActivityPanel {
                         .map(event -> Words.time(event.epochMillis()) + "  " + SafeText.message(event.message()))
                         .collect(joining("\n")));
         Widgets.update(sql, describeSql(reading));
+        callers.show(reading.snapshot().callers());
         holdings = Holding.allOf(reading.snapshot());
         holders.setListData(holdings.stream()
                 .map(Holding::slot)
@@ -85,6 +88,7 @@ final class ActivityPanel {
     void clear() {
         events.setText("");
         sql.setText("");
+        callers.clear();
         holdings = List.of();
         holders.setListData(new String[0]);
     }

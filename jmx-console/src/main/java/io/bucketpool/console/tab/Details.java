@@ -155,11 +155,12 @@ final class Details {
             return facts;
         }
         boolean asked = stack != null && stack.connectionId() == slot.connectionId() && stack.uses() == slot.uses();
-        return "%s\nHeld by %s for %s.%s%s\n%s"
+        return "%s\nHeld by %s for %s%s.%s%s\n%s"
                 .formatted(
                         facts,
                         slot.holder(),
                         Times.words(slot.heldMillis()),
+                        slot.caller().isEmpty() ? "" : ", in " + slot.caller(),
                         slot.retiring() ? " It closes on return." : "",
                         SlotWords.doing(slot).isEmpty()
                                 ? ""

@@ -34,7 +34,7 @@ final class SettingField {
                 onEdit.run();
             }
         };
-        input = setting.value() instanceof Boolean ? checkBox(changed) : textField(changed);
+        input = setting.value() instanceof Boolean ? checkBox(changed) : textField(changed, isLong());
         input.setName(setting.name());
         usualBackground = input.getBackground();
         label = Widgets.label(setting.name());
@@ -56,10 +56,18 @@ final class SettingField {
         place.fill = GridBagConstraints.HORIZONTAL;
         place.insets = new Insets(1, 6, 1, 0);
         grid.add(label, place);
-        grid.add(input, place);
+        if (isLong()) {
+            place.gridwidth = 2;
+            grid.add(input, place);
+            place.gridy++;
+            place.gridx = 1;
+        } else {
+            grid.add(input, place);
+        }
         place.weightx = 1;
         grid.add(note, place);
         place.gridy++;
+        place.gridx = 0;
         place.gridwidth = 3;
         place.insets = new Insets(0, 18, 3, 4);
         grid.add(refusal, place);
@@ -109,6 +117,11 @@ final class SettingField {
         }
     }
 
+    /** Its value takes the rest of the line, and its note the next. */
+    private boolean isLong() {
+        return setting.name().equals("callerLimits");
+    }
+
     private String typed() {
         return input instanceof JTextField text
                 ? text.getText().strip()
@@ -143,9 +156,9 @@ final class SettingField {
         return box;
     }
 
-    private static JTextField textField(Runnable changed) {
+    private static JTextField textField(Runnable changed, boolean isLong) {
         JTextField text = new JTextField(7);
-        text.setHorizontalAlignment(JTextField.RIGHT);
+        text.setHorizontalAlignment(isLong ? JTextField.LEFT : JTextField.RIGHT);
         text.setMinimumSize(text.getPreferredSize());
         text.getDocument().addDocumentListener(new DocumentListener() {
             @Override

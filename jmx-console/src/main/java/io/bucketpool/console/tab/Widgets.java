@@ -3,12 +3,14 @@ package io.bucketpool.console.tab;
 import java.awt.BorderLayout;
 import java.awt.Color;
 import java.awt.Component;
+import java.awt.Dimension;
 import java.awt.FlowLayout;
 import java.awt.Font;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Insets;
 import java.awt.RenderingHints;
+import java.util.stream.Stream;
 import javax.swing.BorderFactory;
 import javax.swing.JButton;
 import javax.swing.JComponent;
@@ -16,6 +18,7 @@ import javax.swing.JLabel;
 import javax.swing.JPanel;
 import javax.swing.JSplitPane;
 import javax.swing.JTextArea;
+import javax.swing.SwingUtilities;
 import javax.swing.text.DefaultCaret;
 
 /** The tab's colours and common parts. Text from the server goes only into parts that do not read it as HTML. */
@@ -29,6 +32,8 @@ final class Widgets {
     static final Color RED = new Color(0xb3261e);
     static final Font PLAIN = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
     static final Font BOLD = PLAIN.deriveFont(Font.BOLD);
+
+    private static final int ROW_GAP = 3;
 
     private Widgets() {}
 
@@ -74,8 +79,30 @@ final class Widgets {
         return button;
     }
 
+    /** Parts that do not fit go on to a further line, and the row then asks for the height that shows them. */
     static JPanel row(Component... parts) {
-        JPanel row = new JPanel(new FlowLayout(FlowLayout.LEFT, 4, 3));
+        JPanel row = new JPanel(new FlowLayout(FlowLayout.LEFT, 4, ROW_GAP)) {
+            private int wrappedHeight;
+
+            @Override
+            public void doLayout() {
+                super.doLayout();
+                int needed = Stream.of(getComponents())
+                        .mapToInt(part -> part.getY() + part.getHeight() + ROW_GAP)
+                        .max()
+                        .orElse(0);
+                if (needed != wrappedHeight) {
+                    wrappedHeight = needed;
+                    SwingUtilities.invokeLater(this::revalidate);
+                }
+            }
+
+            @Override
+            public Dimension getPreferredSize() {
+                Dimension oneLine = super.getPreferredSize();
+                return new Dimension(oneLine.width, Math.max(oneLine.height, wrappedHeight));
+            }
+        };
         for (Component part : parts) {
             row.add(part);
         }

@@ -4,6 +4,7 @@ import static io.bucketpool.console.RunningPool.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.shop.Shop;
 import io.bucketpool.Setting;
 import io.bucketpool.console.RunningCluster;
 import io.bucketpool.console.RunningPool;
@@ -17,10 +18,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JList;
+import javax.swing.JPanel;
+import javax.swing.JTable;
 import javax.swing.plaf.basic.BasicHTML;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -52,6 +56,40 @@ class BucketsTabTest {
         List<String> calls = List.copyOf(tab.calls).subList(0, 8);
         assertThat(Collections.frequency(calls, "queryNames")).isEqualTo(4);
         assertThat(Collections.frequency(calls, "getAttributes")).isEqualTo(4);
+    }
+
+    @Test
+    void limitsAreTypedInTheFormAndTheirCallersAreListed() throws Exception {
+        Shop shop = new Shop(orders.dataSource);
+        tab.type("callerLimits", "com.shop.Shop$Reports:2; com.shpo:1");
+        tab.type("maxWaiters", "9");
+        tab.press("Apply");
+        tab.awaitText("outcome", "callerLimits=com.shop.Shop.Reports:2;com.shpo:1", "maxWaiters=9");
+
+        shop.monthlyReports(3);
+
+        tab.awaitText("caller notes", "it holds 2, with 1 waiting", "com.shpo is limited to 1, but has matched no");
+        JTable table = OpenTab.onSwing(() -> tab.all(JTable.class).findAny().orElseThrow());
+        assertThat(OpenTab.onSwing(
+                        () -> List.of(table.getValueAt(0, 0), table.getValueAt(0, 1), table.getValueAt(0, 5))))
+                .containsExactly("2", "1", "com.shop.Shop.Reports.monthly (under com.shop.Shop.Reports:2)");
+        tab.type("callerLimits", "com.shop");
+        tab.awaitText("callerLimits refusal", "it must be none, or entries");
+    }
+
+    @Test
+    void aRowThatWrapsAsksForTheHeightOfAllItsButtons() {
+        JButton last = Widgets.button("Credentials…", () -> {});
+        JPanel row = Widgets.row(Widgets.button("Defragment", () -> {}), last);
+
+        int height = OpenTab.onSwing(() -> {
+            row.setSize(row.getPreferredSize().width - 20, row.getPreferredSize().height);
+            row.doLayout();
+            return row.getPreferredSize().height;
+        });
+
+        assertThat(last.getY()).isGreaterThan(last.getHeight());
+        assertThat(height).isGreaterThan(last.getY() + last.getHeight());
     }
 
     @Test
