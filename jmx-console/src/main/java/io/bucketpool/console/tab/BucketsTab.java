@@ -13,6 +13,7 @@ import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
 import java.awt.Color;
+import java.awt.Dimension;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -71,8 +72,9 @@ final class BucketsTab implements BackgroundCalls.Listener {
         figures.setForeground(Widgets.INK);
         banner.setBorder(BorderFactory.createEmptyBorder(6, 8, 6, 8));
         panel.add(Widgets.stack(toolbar(), banner), BorderLayout.NORTH);
-        JSplitPane present =
-                Widgets.split(HORIZONTAL_SPLIT, 0.7, Widgets.stack(map.withLegend(), details.panel()), form.panel());
+        JSplitPane buckets = Widgets.split(VERTICAL_SPLIT, 0.85, map.withLegend(), details.panel());
+        buckets.setMinimumSize(new Dimension(490, 160));
+        JSplitPane present = Widgets.split(HORIZONTAL_SPLIT, 0.8, buckets, form.panel());
         JSplitPane past = Widgets.split(HORIZONTAL_SPLIT, 0.5, chart, activity.panel());
         panel.add(Widgets.split(VERTICAL_SPLIT, 0.97, present, past));
         panel.add(controls.outcome, BorderLayout.SOUTH);

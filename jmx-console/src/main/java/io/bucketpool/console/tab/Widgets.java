@@ -102,6 +102,11 @@ final class Widgets {
                 Dimension oneLine = super.getPreferredSize();
                 return new Dimension(oneLine.width, Math.max(oneLine.height, wrappedHeight));
             }
+
+            @Override
+            public Dimension getMinimumSize() {
+                return new Dimension(0, getPreferredSize().height);
+            }
         };
         for (Component part : parts) {
             row.add(part);

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
@@ -70,9 +71,12 @@ class BucketsTabTest {
 
         tab.awaitText("caller notes", "it holds 2, with 1 waiting", "com.shpo is limited to 1, but has matched no");
         JTable table = OpenTab.onSwing(() -> tab.all(JTable.class).findAny().orElseThrow());
-        assertThat(OpenTab.onSwing(
-                        () -> List.of(table.getValueAt(0, 0), table.getValueAt(0, 1), table.getValueAt(0, 5))))
-                .containsExactly("2", "1", "com.shop.Shop.Reports.monthly (under com.shop.Shop.Reports:2)");
+        assertThat(OpenTab.onSwing(() -> Stream.of(0, 1, 5, 6)
+                        .map(column -> table.getValueAt(0, column))
+                        .toList()))
+                .containsExactly("2", "1", "Shop.Reports.monthly", "under com.shop.Shop.Reports:2");
+        assertThat(OpenTab.onSwing(() -> table.getColumnModel().getColumn(5).getPreferredWidth()))
+                .isGreaterThan(table.getFontMetrics(table.getFont()).stringWidth("Shop.Reports.monthly"));
         tab.type("callerLimits", "com.shop");
         tab.awaitText("callerLimits refusal", "it must be none, or entries");
     }
