@@ -18,6 +18,7 @@ import io.bucketpool.testing.simulation.FakeCluster.Server;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -177,16 +178,17 @@ class SharedLimitTest extends SimulatedFleet {
     }
 
     @Test
-    void aPermitOutlastsItsConnectionByATenthOfASecondSoThatTheDatabaseCanEndTheSession() {
+    void aMemberGivesUpAPermitOnlyATenthOfASecondAfterItsConnectionSoThatTheDatabaseCanEndTheSession() {
         new Member().load(60);
         time.sleep(2_000);
         new Member().load(60);
 
-        for (int step = 0; step < 400; step++) {
+        long[] open = new long[400];
+        for (int step = 0; step < open.length; step++) {
             time.sleep(5);
-            long sessions = database.lending.links.stream()
-                    .filter(link -> !link.isClosed() || time.millis() - link.closedAt < 100)
-                    .count();
+            open[step] = database.lending.open();
+            long sessions =
+                    Arrays.stream(open, Math.max(0, step - 19), step + 1).max().orElseThrow();
             assertThat(database.locks.keySet().stream()
                             .filter(lock -> lock % 3 == 0)
                             .count())
