@@ -169,6 +169,21 @@ class IsolationTest extends SimulatedShop {
     }
 
     @Test
+    void aCallerThatHoldsNoneIsNotStarvedByTheReserve() {
+        start("maxPoolSize=4 borrowTimeoutMillis=10s");
+        borrow(3);
+        every(1_000, () -> login(1));
+        time.sleep(100);
+
+        Requests reports = loop(1, () -> report(150));
+        time.sleep(11_000);
+
+        assertThat(reports.failures).isEmpty();
+        assertThat(reports.took.get(0)).as("while its pace is unknown").isEqualTo(5_150);
+        assertThat(reports.took.subList(1, 3)).allMatch(took -> took < 2_700);
+    }
+
+    @Test
     void aCallerThatHoldsSomeIsNotStarvedByThoseThatHoldFewer() {
         start("maxPoolSize=3 borrowTimeoutMillis=2s");
         Work report = () -> report(10_000);

@@ -2,6 +2,7 @@ package io.bucketpool.callers;
 
 import static io.bucketpool.PoolEvent.Kind.NESTED_BORROW;
 import static io.bucketpool.TestPools.operations;
+import static io.bucketpool.internal.spi.DatabaseConnector.UNUSED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.BorrowException;
@@ -10,6 +11,7 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Threads that use one connection and ask for another. */
@@ -30,7 +32,7 @@ class NestingTest extends SimulatedShop {
         assertThat(database.mostAtOnce).isEqualTo(16 + depth - 1);
         assertThat(database.open()).isEqualTo(16);
         assertThat(events(NESTED_BORROW))
-                .filteredOn(line -> line.contains("NestingTest.nest"))
+                .filteredOn(line -> line.contains("SimulatedShop.nest"))
                 .hasSize(1);
     }
 
@@ -139,15 +141,93 @@ class NestingTest extends SimulatedShop {
     }
 
     @Test
-    void threadsThatGoDeeperThanTwoMoreCanServeAreNotLeftToTimeOut() {
-        start("maxPoolSize=4");
+    void withNoHardLimitNobodyIsRefusedEvenIfTwoMoreAreNotEnough() {
+        start("maxPoolSize=4 borrowTimeoutMillis=2s");
 
         Requests requests = burst(4, () -> nest(4));
-        time.sleep(3_000);
+        time.sleep(2_500);
 
-        assertThat(requests.failures).singleElement().asString().contains("deadlock", "past maxPoolSize");
-        assertThat(requests.took).hasSize(3);
+        assertThat(requests.failures)
+                .isNotEmpty()
+                .allMatch(failure -> failure.getMessage().contains("within 2 s"));
         assertThat(database.mostAtOnce).isEqualTo(6);
+        Requests later = burst(4, () -> nest(4));
+        time.sleep(200);
+        assertThat(later.took).hasSize(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, false, 25", "10, true, 45", "15, false, 310"})
+    void loopsOfNestedBorrowsStarveNobody(int workers, boolean ordersNest, long longest) {
+        start("");
+        Requests orders = every(100, ordersNest ? () -> nest(2) : () -> order(2));
+        time.sleep(200);
+        burst(
+                workers,
+                () -> query(1, () -> {
+                    for (int row = 0; row < 200; row++) {
+                        report(20);
+                    }
+                }));
+        time.sleep(1_500);
+
+        orders.took.clear();
+        time.sleep(2_000);
+
+        assertThat(orders.took).hasSizeGreaterThanOrEqualTo(19).allMatch(took -> took <= longest);
+    }
+
+    @Test
+    void aLeakDoesNotMakeItsThreadNestedNorLetItPassALimit() {
+        start("borrowTimeoutMillis=1s callerLimits=NestingTest.leak:1");
+
+        Requests requests = burst(1, () -> {
+            for (int request = 0; request < 2; request++) {
+                leak();
+                time.sleep(6_000);
+                order(2);
+            }
+        });
+        time.sleep(8_000);
+
+        assertThat(requests.failures).singleElement().asString().contains("callerLimits holds it to");
+        assertThat(caller("order").nests()).isFalse();
+        assertThat(events(NESTED_BORROW)).isEmpty();
+    }
+
+    @Test
+    void borrowsThatNestAfterALongPauseStillGoThrough() {
+        start("maxPoolSize=4");
+
+        Requests requests = burst(
+                4,
+                () -> query(1, () -> {
+                    time.sleep(6_000);
+                    order(2);
+                }));
+        time.sleep(7_000);
+
+        assertThat(requests.took).hasSize(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void threadsThatHandOverAreNotTakenForADeadlock(boolean usedFirst) {
+        start("maxPoolSize=2 connectionLimit=2");
+
+        Requests dispatchers = burst(2, () -> {
+            for (int task = 0; task < 2; task++) {
+                Lease<Link> lease = pool.borrow();
+                if (usedFirst) {
+                    use(lease.connection());
+                }
+                time.sleep(1);
+                time.execute(() -> readRowsAndClose(lease, usedFirst));
+            }
+        });
+        time.sleep(5_000);
+
+        assertThat(dispatchers.took).hasSize(2);
     }
 
     @Test
@@ -163,7 +243,7 @@ class NestingTest extends SimulatedShop {
 
     @Test
     void aNestedBorrowPassesLimitsAndMaxWaiters() {
-        start("maxPoolSize=2 maxWaiters=1 callerLimits=NestingTest.nest:1");
+        start("maxPoolSize=2 maxWaiters=1 callerLimits=SimulatedShop.nest:1");
         burst(1, () -> report(100));
 
         Requests requests = burst(2, () -> nest(2));
@@ -198,9 +278,9 @@ class NestingTest extends SimulatedShop {
                 Link link = lease.connection();
                 time.execute(() -> {
                     time.sleep(usedAtOnce ? 0 : 900);
-                    users.put(link, Thread.currentThread().getId());
+                    use(link);
                     time.sleep(1_000);
-                    users.remove(link);
+                    link.user = UNUSED;
                     lease.close();
                 });
             }
@@ -226,9 +306,19 @@ class NestingTest extends SimulatedShop {
         assertThat(orders.worst()).isEqualTo(2);
     }
 
-    private void nest(int depth) throws BorrowException, InterruptedException {
-        if (depth > 0) {
-            query(2, () -> nest(depth - 1));
+    private void leak() throws BorrowException, InterruptedException {
+        use(pool.borrow().connection());
+    }
+
+    /** Reading rows is a call, but no statement. */
+    private void readRowsAndClose(Lease<Link> lease, boolean hasRows) {
+        for (int row = 0; row < 20; row++) {
+            time.sleep(100);
+            if (hasRows) {
+                lease.connection().lastCall = time.nanos();
+            }
         }
+        lease.connection().user = UNUSED;
+        lease.close();
     }
 }

@@ -30,7 +30,7 @@ class RandomCallersTest extends SimulatedShop {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
-    void everyRequestIsServedUnlessItEndsADeadlock(int seed) {
+    void everyRequestIsServedUnlessItEndsADeadlockAtAHardLimit(int seed) {
         random = new Random(seed);
         int limit = seed % 3 == 0 ? 6 : 0;
         start("maxPoolSize=8 borrowTimeoutMillis=10m connectionLimit=" + limit);
@@ -43,7 +43,8 @@ class RandomCallersTest extends SimulatedShop {
 
         List<Exception> failures =
                 sent.stream().flatMap(requests -> requests.failures.stream()).toList();
-        assertThat(failures).allMatch(failure -> failure.getMessage().contains("it is a deadlock"));
+        assertThat(failures)
+                .allMatch(failure -> limit > 0 && failure.getMessage().contains("it is a deadlock"));
         assertThat(sent.stream().mapToInt(requests -> requests.took.size()).sum())
                 .isEqualTo(count - failures.size());
         assertThat(pool.statistics().refusals()).isEqualTo(failures.size());
@@ -59,12 +60,12 @@ class RandomCallersTest extends SimulatedShop {
         switch (random.nextInt(16)) {
             case 0, 1, 2 -> send(4, () -> order(2));
             case 3, 4 -> send(6, () -> report(300));
-            case 5, 6 -> send(10, () -> nest(2));
-            case 7 -> send(6, () -> nest(3));
+            case 5, 6 -> send(10, () -> descend(2));
+            case 7 -> send(6, () -> descend(3));
             case 8 -> configure("maxPoolSize=" + (3 + random.nextInt(LARGEST - 2)));
             case 9 ->
                 configure("isolateCallers=" + random.nextBoolean() + " callerLimits="
-                        + (random.nextBoolean() ? "none" : "SimulatedShop.report:2;RandomCallersTest.nest:3"));
+                        + (random.nextBoolean() ? "none" : "SimulatedShop.report:2;RandomCallersTest.descend:3"));
             case 10 -> operate();
             case 11 -> database.connectMillis = random.nextInt(3) * 200L;
             default -> time.sleep(random.nextInt(600));
@@ -85,9 +86,9 @@ class RandomCallersTest extends SimulatedShop {
         sent.add(burst(requests, work));
     }
 
-    private void nest(int depth) throws BorrowException, InterruptedException {
+    private void descend(int depth) throws BorrowException, InterruptedException {
         if (depth > 0) {
-            query(random.nextInt(20), () -> nest(depth - 1));
+            query(random.nextInt(20), () -> descend(depth - 1));
         }
     }
 }

@@ -6,6 +6,7 @@ import io.bucketpool.Lease;
 import io.bucketpool.TestPools;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
+import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.BlindConnector;
@@ -13,17 +14,12 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** An application in simulated time, whose endpoints share one way of borrowing. */
 abstract class SimulatedShop extends SimulatedPool {
-    /** Which thread last ran a statement on each lent connection. */
-    final Map<Link, Long> users = new HashMap<>();
-
     /** An endpoint, or any other work. */
     interface Work {
         void run() throws BorrowException, InterruptedException;
@@ -42,7 +38,11 @@ abstract class SimulatedShop extends SimulatedPool {
 
     @Override
     public void start(String settings) {
-        pool = TestPools.start("test", Changes.settings("maxPoolSize=16 " + settings), new Database(), time);
+        start(settings, new Database());
+    }
+
+    void start(String settings, DatabaseConnector<Link> connector) {
+        pool = TestPools.start("test", Changes.settings("maxPoolSize=16 " + settings), connector, time);
         time.settle();
     }
 
@@ -67,13 +67,26 @@ abstract class SimulatedShop extends SimulatedPool {
     void query(long millis, Work rest) throws BorrowException, InterruptedException {
         try (Lease<Link> lease = pool.borrow()) {
             Link link = lease.connection();
-            users.put(link, Thread.currentThread().getId());
+            use(link);
             try {
                 time.sleep(millis);
+                use(link);
                 rest.run();
             } finally {
-                users.remove(link);
+                link.user = DatabaseConnector.UNUSED;
             }
+        }
+    }
+
+    void use(Link link) {
+        link.user = Thread.currentThread().getId();
+        link.lastCall = time.nanos();
+    }
+
+    /** Borrows so many times, each inside the last. */
+    void nest(int depth) throws BorrowException, InterruptedException {
+        if (depth > 0) {
+            query(2, () -> nest(depth - 1));
         }
     }
 
@@ -149,7 +162,12 @@ abstract class SimulatedShop extends SimulatedPool {
 
         @Override
         public long user(Link link) {
-            return users.getOrDefault(link, UNUSED);
+            return link.user;
+        }
+
+        @Override
+        public long lastCall(Link link) {
+            return link.lastCall;
         }
 
         @Override

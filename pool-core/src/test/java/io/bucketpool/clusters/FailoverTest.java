@@ -51,7 +51,7 @@ class FailoverTest extends SimulatedCluster {
 
     @Test
     void workThatHangsOnASilentPrimaryDoesNotUseUpTheLimit() {
-        start(PRIMARY, "connectionLimit=11");
+        start(PRIMARY, "connectionLimit=11 isolateCallers=false");
         borrow(8);
 
         a.fallSilent();

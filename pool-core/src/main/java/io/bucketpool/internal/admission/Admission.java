@@ -3,6 +3,7 @@ package io.bucketpool.internal.admission;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.bucketpool.PoolEvent;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.settings.LiveSettings;
@@ -12,7 +13,6 @@ import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * {@link Precedence} chooses among them. {@link Attention} says which borrows come this way at all.
  *
  * <p>No wake-up is lost, because both sides write before they read. A borrower joins a line and then looks at the slots;
- * whoever frees a slot does so and then looks at the lines. Nothing blocks under the monitor, and a round may take it.
+ * whoever frees a slot does so and then looks at the lines. A round may take the monitor.
+ *
+ * <p>A virtual thread that blocks under a monitor keeps its carrier. So the alarm and the log, which may start a worker, are
+ * called only after the monitor has been left.
  */
 public final class Admission {
     /** How often a busy pool looks for long holds, and a nested waiter for a stall. */
@@ -32,6 +35,7 @@ public final class Admission {
 
     private final Scheduler scheduler;
     private final Alarm alarm;
+    private final Events events;
     private final Supplier<Layout<?>> layout;
     private final Attention attention = new Attention();
     private final Holders holders = new Holders();
@@ -47,13 +51,12 @@ public final class Admission {
 
     private volatile int wanting;
 
-    /** {@code user} gives the thread that is using a lent slot, as {@code DatabaseConnector.user} does. */
-    public Admission(
-            Scheduler scheduler, Alarm alarm, Events events, Supplier<Layout<?>> layout, ToLongFunction<Slot<?>> user) {
+    public Admission(Scheduler scheduler, Alarm alarm, Events events, Supplier<Layout<?>> layout, Uses<?> uses) {
         this.scheduler = scheduler;
         this.alarm = alarm;
         this.layout = layout;
-        this.nesting = new Nesting(holders, user, events);
+        this.nesting = new Nesting(holders, uses);
+        this.events = events;
     }
 
     // For borrowers
@@ -83,38 +86,26 @@ public final class Admission {
     }
 
     /** Admits the ticket, or leaves it in a line. One that joins again gives up its admission, but keeps its place. */
-    public synchronized void join(Ticket ticket) {
-        long now = scheduler.nanos();
-        if (!ticket.refusal.isEmpty()) {
-            return;
-        }
-        remove(ticket);
-        Census census = count(now);
+    public void join(Ticket ticket) {
         boolean first = ticket.order == 0;
-        if (first) {
-            arrive(ticket, now);
-        }
-        nesting.examine(ticket, now);
-        if (readsTraces || ticket.site != null || census.free() < nesting.depth(now)) {
-            holders.identify(ticket, now);
-        }
-        lines.add(ticket);
-        census = admit(now);
-        if (first && !ticket.isNested()) {
-            refuseExcess(census);
-        }
-        if (!first && ticket.isNested()) {
+        enter(ticket, first);
+        if (first ? !attention.isBusy() && Attention.isMeasureDue(ticket.order) : ticket.isNested()) {
             alarm.ring();
-        } else if (!ticket.admitted) {
+        }
+        if (!ticket.admitted) {
             alarm.ringIfResting();
             alarm.ringForDemand();
+        }
+        if (!ticket.news.isEmpty()) {
+            events.publish(PoolEvent.Kind.NESTED_BORROW, ticket.news);
+            ticket.news = "";
         }
     }
 
     /** When a borrower should give up waiting and {@link #join} again, since time alone may have changed its lot. */
     public long patience(Ticket ticket, long deadline) {
         long now = scheduler.nanos();
-        if (ticket.holdsOthers() && (ticket.isNested() || !ticket.admitted)) {
+        if (ticket.isNested() || ((ticket.holdsOthers() || ticket.hasStale) && !ticket.admitted)) {
             return Math.min(deadline, now + LOOK_AGAIN);
         }
         if (ticket.admitted || now >= ticket.lastChance) {
@@ -201,10 +192,12 @@ public final class Admission {
             holders.table.limit(
                     settings.callerLimits,
                     Stream.concat(holders.tickets.stream().map(held -> held.caller), lines.byCaller.keySet().stream())
+                            .distinct()
                             .toList());
         }
         boolean lookedAtAll = looksAtAll();
         attention.measure(calls, now);
+        holders.identifyOld(now);
         Census census = count(now);
         if (census.heldLong > 0 && census.heldLong * 2 >= capacity && census.free() <= capacity / 4) {
             attention.troubled(now);
@@ -242,11 +235,34 @@ public final class Admission {
     }
 
     /** Never throws. On a full heap, the next round does the work. */
-    private synchronized void serve() {
+    private void serve() {
         try {
-            admit(scheduler.nanos());
+            synchronized (this) {
+                admit(scheduler.nanos());
+            }
         } catch (OutOfMemoryError full) {
             alarm.ring();
+        }
+    }
+
+    private synchronized void enter(Ticket ticket, boolean first) {
+        long now = scheduler.nanos();
+        if (!ticket.refusal.isEmpty()) {
+            return;
+        }
+        remove(ticket);
+        Census census = count(now);
+        if (first) {
+            arrive(ticket, now);
+        }
+        nesting.examine(ticket, now);
+        if (readsTraces || ticket.site != null || census.free() < nesting.depth(now)) {
+            holders.identify(ticket, now);
+        }
+        lines.add(ticket);
+        census = admit(now);
+        if (first && !ticket.isNested()) {
+            refuseExcess(census);
         }
     }
 
@@ -255,9 +271,6 @@ public final class Admission {
         if (ticket.site != null) {
             double standsFor = attention.isSampleDue(now) ? attention.sampled(now) : 1;
             ticket.weight = readsTraces && attention.tracesAll() ? 1 : standsFor;
-        }
-        if (!attention.isBusy() && Attention.isMeasureDue(joined)) {
-            alarm.ring();
         }
     }
 

@@ -54,7 +54,7 @@ public final class CallerReport {
                 .sorted(byBurden()
                         .thenComparingDouble(caller -> caller.demand(census.now))
                         .reversed())
-                .limit(MOST_SHOWN)
+                .limit(Math.max(MOST_SHOWN, borrowing().distinct().count()))
                 .map(this::describe)
                 .toList();
         return new Reading(

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Who holds what at one moment, and which callers that makes quick or slow. */
 final class Census {
     /** Slow is relative, or a starved processor would make every caller slow. */
-    private static final int TIMES_LONGER = 10;
+    static final int TIMES_LONGER = 10;
 
     static final long LONG_HOLD = MILLISECONDS.toNanos(100);
 
@@ -33,12 +33,20 @@ final class Census {
     int pending;
 
     int heldLong;
+
+    /** The greatest depth of a holder whose outer borrows still go on. */
     int deepestHolder;
+
+    /** The same, of those that are part of a loop. */
+    int deepestLoop;
+
     long youngest = Long.MAX_VALUE;
 
     private final Holders holders;
     private final Map<String, Integer> underLimit = new HashMap<>();
     private long quickest = -1;
+    private int reserve = -1;
+    private int heldByQuick = -1;
     private @Nullable List<Caller> quick;
 
     /** What one caller holds. */
@@ -68,7 +76,11 @@ final class Census {
         share.oldest = Math.max(share.oldest, age);
         ticket.caller.limitedAs.forEach(code -> underLimit.merge(code, 1, Integer::sum));
         pending += lent ? 0 : 1;
-        deepestHolder = Math.max(deepestHolder, ticket.depth);
+        if (ticket.isNested() && ticket.outer().noneMatch(Ticket::isReturned)) {
+            deepestHolder = Math.max(deepestHolder, ticket.depth);
+            deepestLoop = Math.max(deepestLoop, ticket.loops ? ticket.depth : 0);
+        }
+        heldByQuick = -1;
         youngest = Math.min(youngest, age);
         if (ticket.takesRoom()) {
             inUse++;
@@ -122,10 +134,20 @@ final class Census {
 
     /** Enough for the quick callers' demand and three standard deviations more, up to a quarter of the pool. */
     int reserve() {
-        double demand =
-                quick().stream().mapToDouble(caller -> caller.demand(now)).sum();
-        int needed = Math.max(1, (int) Math.ceil(demand + 3 * Math.sqrt(demand)));
-        return quick().isEmpty() ? 0 : Math.min(capacity / 4, needed);
+        if (reserve < 0) {
+            double demand =
+                    quick().stream().mapToDouble(caller -> caller.demand(now)).sum();
+            int needed = Math.max(1, (int) Math.ceil(demand + 3 * Math.sqrt(demand)));
+            reserve = quick().isEmpty() ? 0 : Math.min(capacity / 4, needed);
+        }
+        return reserve;
+    }
+
+    int heldByQuick() {
+        if (heldByQuick < 0) {
+            heldByQuick = quick().stream().mapToInt(caller -> of(caller).held).sum();
+        }
+        return heldByQuick;
     }
 
     /** The connection time that it has taken and asks for. Code that is not known yet counts as barely slow. */

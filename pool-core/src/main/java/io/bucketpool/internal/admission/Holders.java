@@ -1,5 +1,7 @@
 package io.bucketpool.internal.admission;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.bucketpool.internal.callers.CallSite;
 import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.callers.CallerTable;
@@ -16,6 +18,8 @@ import java.util.List;
  * borrow has to report here.
  */
 final class Holders {
+    private static final long OLD = MILLISECONDS.toNanos(500);
+
     final CallerTable table = new CallerTable();
 
     /** Stands for every borrow whose code is not known. It is never quick, and nothing is kept from it. */
@@ -33,6 +37,7 @@ final class Holders {
             Ticket ticket = tickets.get(index);
             if (ticket.isReturned()) {
                 tickets.remove(index);
+                ticket.forgetOthers();
                 ticket.caller.held(now - ticket.lentAt);
                 movedAt = now;
             } else if (ticket.slot != null) {
@@ -60,6 +65,11 @@ final class Holders {
 
     void identifyAll(long now) {
         tickets.forEach(ticket -> identify(ticket, now));
+    }
+
+    /** An unread trace keeps its classes loaded, which a leaked connection would make last for ever. */
+    void identifyOld(long now) {
+        tickets.stream().filter(ticket -> now - ticket.since > OLD).forEach(ticket -> identify(ticket, now));
     }
 
     /** A borrower marks its slot before it stamps it, so one that has a ticket is never counted twice. */

@@ -36,8 +36,12 @@ final class Lines {
     void add(Ticket ticket) {
         NavigableSet<Ticket> line = byCaller.getOrDefault(ticket.caller, new TreeSet<>(ARRIVAL));
         if (line.add(ticket)) {
-            byCaller.put(ticket.caller, line);
-            size++;
+            try {
+                byCaller.put(ticket.caller, line);
+            } finally {
+                // A map can run out of memory as it grows, with the entry already in it.
+                size += byCaller.containsKey(ticket.caller) ? 1 : 0;
+            }
         }
     }
 

@@ -5,16 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.PoolEvent;
-import io.bucketpool.internal.events.Events;
+import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,14 +35,16 @@ final class Nesting {
     /** When every holder is older than this, none is expected to nest, so nothing is kept back from a waiter. */
     private static final long NESTS_WITHIN = SECONDS.toNanos(5);
 
+    /** So many borrows that are nested in the same one go first. More are a loop, which could otherwise starve everyone else. */
+    private static final int FIRST_FEW = 4;
+
     private static final int MOST_LOGGED = 50;
 
     /** The borrowers without a connection, admitted or not, whose threads hold others. */
     final List<Ticket> waiters = new ArrayList<>();
 
     private final Holders holders;
-    private final ToLongFunction<Slot<?>> user;
-    private final Events events;
+    private final Uses<?> uses;
 
     /** By depth. */
     private final long[] rememberedUntil = new long[DEEPEST + 1];
@@ -53,54 +52,34 @@ final class Nesting {
     private long unusedCountUntil;
     private int logged;
 
-    Nesting(Holders holders, ToLongFunction<Slot<?>> user, Events events) {
+    Nesting(Holders holders, Uses<?> uses) {
         this.holders = holders;
-        this.user = user;
-        this.events = events;
+        this.uses = uses;
     }
 
     /** Finds what the ticket's thread holds. It asks the connector, so it is for that thread, and never for a round. */
     void examine(Ticket ticket, long now) {
-        List<Ticket> using = new ArrayList<>();
-        List<Ticket> unused = new ArrayList<>();
-        boolean handsOver = false;
-        for (Ticket holder : holders.tickets) {
-            Slot<?> slot = holder.slot;
-            long usedBy = slot == null ? DatabaseConnector.UNSEEN : user.applyAsLong(slot);
-            if (usedBy == ticket.threadId) {
-                using.add(holder);
-            } else if (holder.threadId == ticket.threadId && usedBy == DatabaseConnector.UNUSED) {
-                unused.add(holder);
-            } else {
-                handsOver |= holder.threadId == ticket.threadId;
-            }
-        }
-        ticket.using = using;
-        ticket.unused = handsOver ? List.of() : unused;
+        boolean wasNested = ticket.isNested();
+        findOthers(ticket, now);
         waiters.remove(ticket);
         if (!ticket.unused.isEmpty() && (now < unusedCountUntil || isStalledBesideAnother(ticket, now))) {
             unusedCountUntil = now + REMEMBERED;
         }
-        ticket.depth = 1 + using.size() + (now < unusedCountUntil ? ticket.unused.size() : 0);
+        ticket.depth = 1 + ticket.using.size() + (now < unusedCountUntil ? ticket.unused.size() : 0);
         if (ticket.holdsOthers()) {
             waiters.add(ticket);
         }
         if (ticket.isNested()) {
             rememberedUntil[Math.min(DEEPEST, ticket.depth)] = now + REMEMBERED;
-            holders.identify(ticket, now);
-            logOnce(ticket, now);
+            if (!wasNested) {
+                note(ticket, now);
+            }
         }
     }
 
     /** Drops those that have their connection. */
     void update() {
-        for (int index = waiters.size() - 1; index >= 0; index--) {
-            if (waiters.get(index).slot != null) {
-                Ticket served = waiters.remove(index);
-                served.using = List.of();
-                served.unused = List.of();
-            }
-        }
+        waiters.removeIf(ticket -> ticket.slot != null);
     }
 
     /** How deep borrows have gone in the last minute. 1 if none has nested. */
@@ -114,10 +93,9 @@ final class Nesting {
 
     /** How many connections this waiter must leave free, so that whoever is deepest can always go on. */
     int keptFrom(Ticket ticket, Census census) {
-        boolean mayNest = census.youngest < Math.min(NESTS_WITHIN, ticket.halfway - ticket.since);
         boolean lapsed = ticket.isNested()
                 ? census.pending == 0 && stalledFor(ticket, census.now) >= MOMENT
-                : !mayNest && waiters.stream().noneMatch(Ticket::isNested);
+                : !mayEnclose(ticket, census.now) || !needsRoom(ticket, census);
         return lapsed ? 0 : Math.max(0, depth(census.now) - ticket.depth);
     }
 
@@ -133,20 +111,69 @@ final class Nesting {
         if (lasted < MOMENT) {
             return null;
         }
-        List<Ticket> held = nested.stream()
-                .flatMap(Nesting::heldBy)
+        // A connection that nobody has used may yet turn out to be another thread's.
+        long stuck = nested.stream()
+                .flatMap(ticket -> lasted < NESTS_WITHIN ? ticket.using.stream() : ticket.outer())
                 .filter(holder -> !holder.isReturned())
-                .toList();
-        boolean total = holders.tickets.stream().allMatch(holder -> holder.slot == null || held.contains(holder));
-        List<Slot<?>> slots = held.stream()
-                .filter(Ticket::takesRoom)
+                .distinct()
+                .count();
+        List<Slot<?>> slots = nested.stream()
+                .flatMap(Ticket::outer)
+                .filter(holder -> !holder.isReturned() && holder.takesRoom())
                 .<Slot<?>>map(holder -> Objects.requireNonNull(holder.slot))
                 .toList();
-        return new Stall(lasted, nested.size(), total, slots, nested.get(nested.size() - 1));
+        return new Stall(lasted, (int) stuck, slots, nested.get(nested.size() - 1));
     }
 
     private long stalledFor(Ticket ticket, long now) {
         return now - Math.max(ticket.since, holders.movedAt);
+    }
+
+    private void findOthers(Ticket ticket, long now) {
+        List<Ticket> using = new ArrayList<>();
+        List<Ticket> unused = new ArrayList<>();
+        boolean handsOver = false;
+        for (Ticket holder : holders.tickets) {
+            Slot<?> slot = holder.slot;
+            long user = slot == null ? DatabaseConnector.UNSEEN : uses.user(slot);
+            boolean borrowedIt = holder.threadId == ticket.threadId;
+            if (slot == null || !(user == ticket.threadId || (borrowedIt && user == DatabaseConnector.UNUSED))) {
+                handsOver |= borrowedIt;
+            } else if (uses.lastCall(slot) > ticket.since) {
+                handsOver = true;
+            } else if (!mayHaveLeaked(holder, uses.lastCall(slot), ticket, now)) {
+                (user == ticket.threadId ? using : unused).add(holder);
+            }
+        }
+        ticket.using = using;
+        ticket.unused = handsOver ? List.of() : unused;
+    }
+
+    /**
+     * A leak must not make all later work of a server's thread nested. So a connection that has long been left alone counts
+     * only when the borrower has had to wait, and never lets the code that took it pass its limit.
+     */
+    private boolean mayHaveLeaked(Ticket holder, long lastCall, Ticket ticket, long now) {
+        if (ticket.since - Math.max(lastCall, holder.lentAt) < NESTS_WITHIN) {
+            return false;
+        }
+        ticket.hasStale = true;
+        holders.identify(ticket, now);
+        return now - ticket.since < MOMENT
+                || (holder.caller.equals(ticket.caller) && !ticket.caller.limitedAs.isEmpty());
+    }
+
+    /** Code that is not known may. A waiter from new code is given the benefit of the doubt once it is late. */
+    private boolean mayEnclose(Ticket ticket, long now) {
+        Caller caller = ticket.caller;
+        return caller.encloses || caller.equals(holders.untraced) || (caller.usualHold() == 0 && now < ticket.halfway);
+    }
+
+    /** Room is needed while a borrower is nested or is likely to be, unless a loop at the greatest depth keeps making some. */
+    private boolean needsRoom(Ticket ticket, Census census) {
+        boolean mayNest = census.youngest < Math.min(NESTS_WITHIN, ticket.halfway - ticket.since);
+        return census.deepestLoop < depth(census.now)
+                && (mayNest || waiters.stream().anyMatch(Ticket::isNested));
     }
 
     private boolean isStalledBesideAnother(Ticket ticket, long now) {
@@ -154,22 +181,23 @@ final class Nesting {
         return !waiters.isEmpty() && stalledFor(ticket, now) >= (alike ? MOMENT : NESTS_WITHIN);
     }
 
-    private static Stream<Ticket> heldBy(Ticket waiter) {
-        return Stream.concat(waiter.using.stream(), waiter.unused.stream()).limit(waiter.depth - 1L);
-    }
-
-    private void logOnce(Ticket ticket, long now) {
+    /** Remembers who nests in whom, and has the code named in the log once. */
+    private void note(Ticket ticket, long now) {
+        holders.identify(ticket, now);
+        ticket.outer().forEach(outer -> {
+            holders.identify(outer, now);
+            outer.caller.encloses = true;
+            outer.inner++;
+        });
+        ticket.loops = ticket.outer().allMatch(outer -> outer.inner > FIRST_FEW);
         if (ticket.caller.nests || ticket.caller.equals(holders.untraced)) {
             return;
         }
         ticket.caller.nests = true;
         if (logged < MOST_LOGGED) {
             logged++;
-            events.publish(
-                    PoolEvent.Kind.NESTED_BORROW,
-                    String.join(" > ", ticket.caller.site.frames()) + " borrows while its thread is using another"
-                            + " connection. Such borrows go first, and the pool keeps "
-                            + (depth(now) - 1) + " back for them");
+            ticket.news = String.join(" > ", ticket.caller.site.frames()) + " borrows while its thread is using another"
+                    + " connection. Such borrows go first, and the pool keeps " + (depth(now) - 1) + " back for them";
         }
     }
 }

@@ -8,26 +8,31 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.settings.LiveSettings;
 import java.util.Comparator;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The rules for who is admitted next, and who is turned away. */
 record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, LiveSettings settings) {
 
     /**
      * Nested borrowers go first. Then come those that have used half of their timeout, so that nobody starves, and then the
-     * caller that holds the fewest.
+     * caller that holds the fewest. A loop of nested borrows takes its turn with the rest.
      */
     Optional<Ticket> next() {
         Comparator<Ticket> byHolding =
                 comparingInt(ticket -> !isolates() ? 0 : isLate(ticket) ? -1 : census.of(ticket.caller).held);
-        return nesting.waiters.stream()
+        List<Ticket> nested = nesting.waiters.stream()
                 .filter(ticket -> ticket.isNested() && !ticket.admitted && fits(ticket))
+                .toList();
+        Stream<Ticket> heads = lines.byCaller.values().stream()
+                .map(NavigableSet::first)
+                .filter(ticket -> census.allowance(ticket.caller) > 0 && fits(ticket));
+        return nested.stream()
+                .filter(ticket -> !ticket.loops)
                 .min(Nesting.DEEPEST_FIRST)
-                .or(() -> lines.byCaller.values().stream()
-                        .map(NavigableSet::first)
-                        .filter(ticket -> census.allowance(ticket.caller) > 0 && fits(ticket))
-                        .min(byHolding.thenComparing(Lines.ARRIVAL)));
+                .or(() -> Stream.concat(nested.stream(), heads).min(byHolding.thenComparing(Lines.ARRIVAL)));
     }
 
     /** The newest waiter of the caller that burdens the pool most. A nested one is never turned away. */
@@ -64,10 +69,7 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
         if (ticket.holdsOthers() && !canWait) {
             return 0;
         }
-        // Nobody times out beside a connection that no other caller has wanted for all of that time.
-        if (census.now >= ticket.lastChance
-                && census.quick().stream()
-                        .noneMatch(other -> !other.equals(caller) && other.hasBorrowedAfter(ticket.since))) {
+        if (hasWaitedEnough(ticket)) {
             return 0;
         }
         if (census.isQuick(caller)) {
@@ -75,9 +77,23 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
             boolean anotherHasNone = census.quick().stream().anyMatch(other -> census.of(other).held == 0);
             return census.of(caller).held > 0 && anotherHasNone ? Math.min(1, census.reserve()) : 0;
         }
-        int taken =
-                census.quick().stream().mapToInt(quick -> census.of(quick).held).sum();
-        return Math.max(0, (isLate(ticket) ? Math.min(1, census.reserve()) : census.reserve()) - taken);
+        int reserve = isLate(ticket) ? Math.min(1, census.reserve()) : census.reserve();
+        return Math.max(0, reserve - census.heldByQuick());
+    }
+
+    /**
+     * The reserve starves nobody. A caller that has no connection may have the last when it is late, or has waited far longer
+     * than it will need it. And nobody times out beside a connection that no other caller has wanted for all of that time.
+     */
+    private boolean hasWaitedEnough(Ticket ticket) {
+        Caller caller = ticket.caller;
+        boolean brief = caller.usualHold() > 0 && census.now - ticket.since >= Census.TIMES_LONGER * caller.usualHold();
+        if (census.of(caller).held == 0 && (isLate(ticket) || brief)) {
+            return true;
+        }
+        return census.now >= ticket.lastChance
+                && census.quick().stream()
+                        .noneMatch(other -> !other.equals(caller) && other.hasBorrowedAfter(ticket.since));
     }
 
     private boolean isLate(Ticket ticket) {

@@ -5,6 +5,7 @@ import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One borrow that {@link Admission} knows of. It waits, is admitted, and then holds a slot until that is returned. */
@@ -40,6 +41,18 @@ public final class Ticket {
 
     /** Those that nobody has used yet. They may be meant for other threads. */
     List<Ticket> unused = List.of();
+
+    /** Whether its thread has others, unused for so long that they may have leaked. */
+    boolean hasStale;
+
+    /** How many borrows have been nested in it. */
+    int inner;
+
+    /** Whether it is one of many that are nested in the same borrow. */
+    boolean loops;
+
+    /** What to log once the monitor is free, or empty. */
+    String news = "";
 
     /** 1, and one more for each connection that it is nested in. */
     int depth = 1;
@@ -92,6 +105,17 @@ public final class Ticket {
 
     boolean holdsOthers() {
         return !using.isEmpty() || !unused.isEmpty();
+    }
+
+    /** The borrows that it is nested in. */
+    Stream<Ticket> outer() {
+        return Stream.concat(using.stream(), unused.stream()).limit(depth - 1L);
+    }
+
+    /** It allocates nothing. */
+    void forgetOthers() {
+        using = List.of();
+        unused = List.of();
     }
 
     boolean isReturned() {

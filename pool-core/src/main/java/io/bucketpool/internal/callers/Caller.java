@@ -20,6 +20,9 @@ public final class Caller {
     public long timeouts;
     public boolean nests;
 
+    /** Whether a borrow has been nested in one of its own. */
+    public boolean encloses;
+
     /** The entries of {@code callerLimits} that it is under. */
     public List<String> limitedAs = List.of();
 

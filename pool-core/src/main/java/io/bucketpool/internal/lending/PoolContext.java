@@ -4,6 +4,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.Connector;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.admission.Admission;
+import io.bucketpool.internal.admission.Uses;
 import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.events.Observers;
 import io.bucketpool.internal.settings.Cluster;
@@ -87,7 +88,7 @@ public final class PoolContext<C> implements PoolView {
         this.findings = new ClusterFindings(cluster, scheduler, alarm);
         this.events = new Events(shownName, scheduler);
         this.lostReturns = new LostReturns(events);
-        this.admission = new Admission(scheduler, alarm, events, () -> layout, this::user);
+        this.admission = new Admission(scheduler, alarm, events, () -> layout, new Uses<>(database));
         this.jitter = new Jitter(scheduler);
         this.layout = new Layout<>(settings, Layout.Mode.RUNNING, List.of());
         this.ceiling = new Ceiling(settings.values().effectiveMaxPoolSize(), Setting.MAX_POOL_SIZE, "");
@@ -105,11 +106,6 @@ public final class PoolContext<C> implements PoolView {
     /** What the borrower of a slot's connection is doing. */
     public Work work(Slot<C> slot) {
         return database == null ? Work.UNKNOWN : database.work(slot.connection());
-    }
-
-    @SuppressWarnings("unchecked") // Admission has only this pool's slots.
-    private long user(Slot<?> slot) {
-        return database == null ? DatabaseConnector.UNSEEN : database.user((C) slot.connection());
     }
 
     @Override

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /**
  * Gets nested borrowers going when they have stalled. It lends past {@code maxPoolSize}, by setting aside a connection that
- * a waiter holds: that one closes on return, and its slot is filled like any other. Where it cannot, it ends a true
- * deadlock by failing one borrower.
+ * a waiter holds: that one closes on return, and its slot is filled like any other. Where a hard limit forbids
+ * that, it ends a true deadlock by failing one borrower.
  */
 public final class Overflow<C> implements Guarded {
     private static final int MOST_PAST_MAXIMUM = 2;
@@ -63,12 +63,10 @@ public final class Overflow<C> implements Guarded {
                     PoolEvent.Kind.NESTED_BORROW,
                     () ->
                             "Nested borrows have stalled, so a connection is lent past maxPoolSize until one is returned");
-        } else if (stall.total() && (limited || stall.threads() > 1) && hasWaitedForTheFleet(stall)) {
-            // A lone thread that only maxPoolSize holds up keeps nobody else from finishing, so it gets its timeout.
+        } else if (limited && stall.stuck() >= lent && hasWaitedForTheFleet(stall)) {
             pool.admission.refuse(
                     stall.last(),
-                    "it is a deadlock: every connection is held by a thread that waits for another, and "
-                            + (limited ? limit() : "no more can be lent past maxPoolSize"));
+                    "it is a deadlock: every connection is held by a thread that waits for another, and " + limit());
         }
     }
 

@@ -61,6 +61,9 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** The id of the thread that is using a lent connection. Must not block. */
     long user(C connection);
 
+    /** When the last call on a lent connection ended, or {@link Long#MAX_VALUE} during one. Must not block. */
+    long lastCall(C connection);
+
     /**
      * Cancels the statement that is running, and leaves the connection with its borrower.
      *

@@ -245,6 +245,11 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
+    public long lastCall(PhysicalConnection connection) {
+        return connection.recorder().lastCall();
+    }
+
+    @Override
     public boolean cancel(PhysicalConnection connection, BooleanSupplier isSameBorrow) {
         return connection.cancel(isSameBorrow);
     }

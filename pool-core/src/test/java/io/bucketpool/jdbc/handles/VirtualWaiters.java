@@ -49,7 +49,26 @@ final class VirtualWaiters {
             for (int i = 0; i < WAITERS; i++) {
                 assertThat(outcomes.get(i).get()).isEqualTo(i % INTERRUPT_EVERY == 0 ? "interrupted" : "served");
             }
+            assertThatNestedBorrowsGoThrough(pool);
             Pools.useFullCapacity(pool);
+        }
+    }
+
+    private static void assertThatNestedBorrowsGoThrough(JdbcPool pool) throws Exception {
+        List<FutureTask<String>> outcomes = new ArrayList<>();
+        while (outcomes.size() < 200) {
+            FutureTask<String> outcome = new FutureTask<>(() -> {
+                try (Connection outer = pool.getConnection()) {
+                    Sql.execute(outer, "SELECT 1");
+                    Thread.sleep(10);
+                    return request(pool);
+                }
+            });
+            outcomes.add(outcome);
+            startVirtual(outcome);
+        }
+        for (FutureTask<String> outcome : outcomes) {
+            assertThat(outcome.get()).isEqualTo("served");
         }
     }
 

@@ -60,6 +60,11 @@ public interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
+    default long lastCall(C connection) {
+        return 0;
+    }
+
+    @Override
     default long user(C connection) {
         return UNSEEN;
     }

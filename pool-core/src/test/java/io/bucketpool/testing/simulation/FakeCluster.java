@@ -347,6 +347,16 @@ public final class FakeCluster implements BlindConnector<Link> {
     }
 
     @Override
+    public long user(Link link) {
+        return link.user;
+    }
+
+    @Override
+    public long lastCall(Link link) {
+        return link.lastCall;
+    }
+
+    @Override
     public Cluster cluster() {
         return cluster;
     }

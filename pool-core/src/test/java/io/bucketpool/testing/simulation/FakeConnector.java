@@ -1,6 +1,7 @@
 package io.bucketpool.testing.simulation;
 
 import io.bucketpool.Connector;
+import io.bucketpool.internal.spi.DatabaseConnector;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +27,11 @@ public final class FakeConnector implements Connector<FakeConnector.Link> {
         public boolean confused;
 
         public int checks;
+
+        /** The thread that is using it, and when it made its last call. */
+        public long user = DatabaseConnector.UNUSED;
+
+        public long lastCall;
 
         public Link(int number, long openedAt) {
             this.number = number;

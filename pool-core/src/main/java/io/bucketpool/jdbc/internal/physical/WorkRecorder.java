@@ -47,7 +47,7 @@ public final class WorkRecorder {
     // It outlasts the borrow: the next often runs the same string, and storing a reference costs a GC barrier.
     private String sql = "";
 
-    /** The thread of the latest statement, unless that is the lease's owner. */
+    /** The thread of the latest statement or else of the first call, unless that is the lease's owner. */
     private @Nullable Thread otherThread;
 
     private boolean hasSql;
@@ -90,12 +90,17 @@ public final class WorkRecorder {
         return new Work(inTransaction ? Activity.IN_TRANSACTION : Activity.IDLE, lastCallAt, shown, null, unseen);
     }
 
-    /** The id of the thread that ran the last statement, or else of the borrower if it has made any call. */
+    /** The id of the thread that ran the last statement, or else made the first call. */
     public long user() {
         CallGate<?> current = lease;
         return current == null
                 ? DatabaseConnector.UNUSED
                 : Objects.requireNonNullElse(otherThread, current.owner()).getId();
+    }
+
+    public long lastCall() {
+        CallGate<?> current = lease;
+        return current != null && current.callsInFlight() > 0 ? Long.MAX_VALUE : lastCallAt;
     }
 
     /** Returns whether the call has ended. Drivers ignore a cancel during some calls, such as a commit or a fetch. */
@@ -134,6 +139,7 @@ public final class WorkRecorder {
     }
 
     public void firstCall(CallGate<?> first) {
+        otherThread = first.isOwners() ? null : Thread.currentThread();
         lease = first;
     }
 
