@@ -10,6 +10,9 @@ import io.bucketpool.Lease;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.TestPools;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.admission.Admission;
+import io.bucketpool.internal.admission.Ticket;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.testing.Changes;
 import java.io.IOException;
@@ -24,7 +27,6 @@ import org.jetbrains.lincheck.datastructures.Validate;
  * interleaving, and calls its public methods.
  *
  * <p>Every race must end with no thread stuck, and no connection shared, lost, closed twice or closed under a borrower.
- * Races use only the pool's public methods, so they hold for any way of lending.
  */
 public final class Race {
     static final List<Race> SAMPLES = new ArrayList<>();
@@ -38,16 +40,29 @@ public final class Race {
         void setUp(Race race) throws Exception;
     }
 
+    /** The same race, in a pool that is too busy for admission. */
+    record Busy(Script race) implements Script {
+        @Override
+        public void setUp(Race busy) throws Exception {
+            busy.busy = true;
+            race.setUp(busy);
+        }
+    }
+
     /** One connection. */
     static final class Wire {
         int node;
         int closes;
+        long user;
     }
 
     final RaceScheduler time = new RaceScheduler();
     final List<Wire> wires = new ArrayList<>();
     BucketPool<Wire> pool;
     int connectsToFail;
+
+    /** Whether borrowers go straight to the slots. */
+    boolean busy;
 
     /** Lincheck watches only the classes that it can reach from a new instance, which has no pool yet. */
     final List<Race> samples = SAMPLES;
@@ -65,6 +80,7 @@ public final class Race {
     void start(String settings) {
         startConnecting(settings);
         time.settle();
+        becomeBusyIfChosen();
     }
 
     /** Starts a pool before two nodes, which are ready to be asked again at once. */
@@ -77,7 +93,20 @@ public final class Race {
         pool = TestPools.start("race", Changes.settings("bucketSize=2 " + settings), cluster, time);
         time.settle();
         time.pass(100);
+        becomeBusyIfChosen();
         return cluster;
+    }
+
+    /** Tells admission of more borrows than a race has time to make, and takes the one that it would sample. */
+    private void becomeBusyIfChosen() {
+        if (busy) {
+            Admission admission = Internals.engine(pool).pool.admission;
+            admission.follow(pool.settings().effectiveMaxPoolSize(), 1_000_000, time.nanos());
+            Ticket sample = admission.ticket(time.nanos(), time.nanos());
+            admission.join(sample);
+            admission.leave(sample);
+            require(!admission.looksAt(time.nanos()), "the pool is not busy");
+        }
     }
 
     void between(Side... racing) {

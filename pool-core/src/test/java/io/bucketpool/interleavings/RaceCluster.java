@@ -66,6 +66,11 @@ final class RaceCluster implements BlindConnector<Wire> {
     }
 
     @Override
+    public long user(Wire wire) {
+        return wire.user == 0 ? UNSEEN : wire.user;
+    }
+
+    @Override
     public boolean hasLocks() {
         return true;
     }

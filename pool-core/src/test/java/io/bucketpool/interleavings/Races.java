@@ -312,6 +312,19 @@ public enum Races implements Race.Script {
         }
     };
 
+    /** Those that admission would settle before they reach the lender's own search and queue, unless the pool is busy. */
+    static final List<Races> OF_THE_LENDER = List.of(
+            TWO_BORROWERS_NEVER_GET_THE_SAME_CONNECTION,
+            A_RETURN_WAKES_A_WAITER_WITH_NO_HELP_FROM_HOUSEKEEPING,
+            A_RETURN_IS_HANDED_TO_A_WAITER_THAT_HAS_JUST_BECOME_OWED,
+            A_WAITER_THAT_A_NEWCOMER_PASSES_GETS_THE_NEXT_RETURN,
+            A_CONNECTION_THAT_IS_NOT_NEEDED_FOR_ONE_WAITER_GOES_TO_THE_NEXT,
+            CLOSING_RELEASES_A_WAITER,
+            A_CONNECTION_THAT_COMES_AS_THE_ONLY_WAITER_TIMES_OUT_IS_NOT_LOST,
+            A_CONNECTION_THAT_COMES_AS_A_WAITER_TIMES_OUT_GOES_TO_THE_NEXT,
+            A_CONNECTION_THAT_COMES_AS_A_WAITER_IS_INTERRUPTED_GOES_TO_THE_NEXT,
+            A_CONNECTION_RETURNED_AFTER_A_REFUSED_WRITE_IS_NOT_HANDED_TO_A_WAITER);
+
     private static final long OWED_AFTER_MILLIS = 8;
 
     /** The round that races is the second to find the pool unused. */
@@ -359,7 +372,7 @@ public enum Races implements Race.Script {
         race.time.settle();
     }
 
-    private static Lease<Wire> tryBorrow(Race race) {
+    static Lease<Wire> tryBorrow(Race race) {
         try {
             return race.keep(race.pool.borrow());
         } catch (BorrowException | InterruptedException e) {

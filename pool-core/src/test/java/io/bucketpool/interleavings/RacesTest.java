@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Model-checks the {@link Races} and {@link FleetRaces} with Lincheck, which tries the interleavings with the fewest thread switches first.
+ * Model-checks the {@link Races}, {@link FleetRaces} and {@link AdmissionRaces} with Lincheck, which tries the interleavings with the fewest thread switches first.
  * A borrower that is never woken shows as an execution that hangs. {@code -Draces=REGEX} picks some by name.
  */
 @Tag("usual")
@@ -43,8 +43,11 @@ class RacesTest {
     void everyRaceEndsWellInEachInterleaving() throws Exception {
         // It warns of every lambda and record that it meets.
         System.setProperty("lincheck.logLevel", "OFF");
-        for (Race.Script race : Stream.<Race.Script>concat(Stream.of(Races.values()), Stream.of(FleetRaces.values()))
-                .toList()) {
+        List<Race.Script> races = new ArrayList<>(List.of(Races.values()));
+        Races.OF_THE_LENDER.forEach(race -> races.add(new Race.Busy(race)));
+        races.addAll(List.of(FleetRaces.values()));
+        races.addAll(List.of(AdmissionRaces.values()));
+        for (Race.Script race : races) {
             if (race.toString().matches(System.getProperty("races", ".*"))) {
                 options.addCustomScenario(scenario(race));
             }
@@ -70,6 +73,15 @@ class RacesTest {
     /** Switches inside these would use up the interleavings on code that runs under the lock or shares nothing. */
     private void takeBookkeepingInOneStep() {
         Stream.of(
+                        "admission.CallerReport",
+                        "admission.Census",
+                        "admission.Holders",
+                        "admission.Lines",
+                        "admission.Nesting",
+                        "admission.Precedence",
+                        "admission.Uses",
+                        "callers.CallerTable",
+                        "settings.CallerLimits",
                         "events.Events",
                         "events.Flight",
                         "events.Mailbox",
@@ -117,6 +129,8 @@ class RacesTest {
         inOneStepExcept(internal("sizing.Sweeper"), "report", "defragment", "move");
         inOneStepExcept(internal("sizing.Growth"), "grow");
         inOneStep(internal("engine.Operations"), "announce", "active", "preview");
+        inOneStep(internal("admission.Admission"), "count", "arrive", "refuseExcess", "precedence", "ticket");
+        inOneStep(internal("engine.Housekeeper"), "admissible");
         inOneStep(internal("time.Alarm"), "setFor");
     }
 
