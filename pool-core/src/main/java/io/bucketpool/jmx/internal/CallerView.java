@@ -35,7 +35,7 @@ final class CallerView {
         return Stream.of(
                 Figure.ofLines(
                         "Callers",
-                        "A line for each piece of code that borrows, with what it holds. The heaviest 50, in order.",
+                        "A line for each piece of code that borrows, with what it holds. The heaviest come first.",
                         now.andThen(all -> all.callers().stream().map(CallerView::line))),
                 Figure.ofLines(
                         "CallerLimitUse",
