@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a borrow came from. Two are equal if the application's own classes and methods on their stacks are. Lines, proxies
- * and frameworks are left out, since they differ between borrows of the same code. It keeps no class from being unloaded.
+ * Where a borrow came from. Two are equal if the application's own classes and methods on their stacks are. Lines, generated
+ * code and frameworks are left out, since they differ between borrows of the same code. It keeps no class from being unloaded.
  */
 public final class CallSite {
     private static final List<String> PLATFORM = words("""
@@ -27,6 +27,17 @@ public final class CallSite {
 
     /** What servers and frameworks put in the names of the classes that they generate. */
     private static final List<String> GENERATED = words("$$ $Proxy $HibernateProxy __EJB3");
+
+    /**
+     * What Spring, Weld, WildFly and Payara add to a bean's name for its proxy. A transaction begins and commits in the proxy,
+     * while the bean's method is not on the stack, so the proxy stands for that method.
+     */
+    private static final Pattern PROXY_MARKS = Pattern.compile(String.join(
+            "|",
+            "\\$\\$(EnhancerBy)?SpringCGLIB\\$\\$\\p{XDigit}+$",
+            "\\$Proxy\\$_\\$\\$_WeldSubclass$",
+            "\\$\\$\\$view\\d+$",
+            "__EJB31_Generated__|__Intf____Bean__$"));
 
     /** Every request passes through these, so they say nothing of it. */
     private static final Set<String> FILTERS = Set.of("doFilter", "doFilterInternal");
@@ -79,7 +90,17 @@ public final class CallSite {
     }
 
     private static boolean isGenerated(StackTraceElement frame) {
-        return GENERATED.stream().anyMatch(frame.getClassName()::contains);
+        String method = frame.getMethodName();
+        return isGenerated(className(frame)) || method.startsWith("CGLIB$") || method.endsWith("$$super");
+    }
+
+    private static boolean isGenerated(String className) {
+        return GENERATED.stream().anyMatch(className::contains);
+    }
+
+    private static String className(StackTraceElement frame) {
+        String name = frame.getClassName();
+        return isGenerated(name) ? PROXY_MARKS.matcher(name).replaceAll("") : name;
     }
 
     private static boolean startsWithAny(StackTraceElement frame, List<String> prefixes) {
@@ -94,7 +115,7 @@ public final class CallSite {
     /** As {@code callerLimits} takes it, and safe in a log or a shell. A lambda is part of the method that it is written in. */
     private static String spell(StackTraceElement frame) {
         String method = LAMBDA.matcher(frame.getMethodName()).replaceFirst("$1").replace("<init>", "new");
-        String joined = frame.getClassName().replace('$', '.') + "." + method;
+        String joined = className(frame).replace('$', '.') + "." + method;
         return ODD.matcher(joined).replaceAll("_").replace("..", ".");
     }
 

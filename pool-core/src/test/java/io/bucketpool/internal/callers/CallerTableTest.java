@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How stacks become callers, and what those are called. Stacks are written outermost first. */
 class CallerTableTest {
@@ -24,6 +25,25 @@ class CallerTableTest {
                 org.hibernate.Session.list io.bucketpool.jdbc.BucketDataSource.getConnection""");
 
         assertThat(wrapped).isSameAs(plain);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "com.shop.Orders$$SpringCGLIB$$0",
+                "com.shop.Orders$$EnhancerBySpringCGLIB$$5f3a09c1",
+                "com.shop.Orders$Proxy$_$$_WeldSubclass",
+                "com.shop.Orders$$$view12",
+                "com.shop.__EJB31_Generated__Orders__Intf____Bean__"
+            })
+    void aProxyThatBorrowsOutsideItsBeansMethodStandsForThatMethod(String proxy) {
+        Caller inProxy = find(proxy + ".place org.hibernate.Session.flush");
+        Caller inBean =
+                find(proxy + ".place " + proxy + ".CGLIB$place$0 " + proxy + ".place$$super com.shop.Orders.place");
+
+        assertThat(inProxy.site.frames()).containsExactly("com.shop.Orders.place");
+        assertThat(inProxy.site.isUnder("Orders.place")).isTrue();
+        assertThat(inBean).isSameAs(inProxy);
     }
 
     @Test
