@@ -46,6 +46,16 @@ public class Clerk {
         entities.flush();
     }
 
+    @TransactionAttribute(TransactionAttributeType.REQUIRES_NEW)
+    public void persistInOwnTransaction(String text) {
+        persist(text);
+    }
+
+    /** Borrows only in the commit, when this method has returned. */
+    public void persistAtCommit(String text) {
+        entities.persist(new Note(text));
+    }
+
     public boolean isPersisted(String text) {
         return entities.find(Note.class, text) != null;
     }

@@ -1,9 +1,12 @@
 package io.bucketpool.spring.shop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import io.bucketpool.CallerSnapshot;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.testing.Postgres;
 import jakarta.persistence.Entity;
@@ -12,18 +15,25 @@ import jakarta.persistence.Table;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Import;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.CrudRepository;
+import org.springframework.transaction.annotation.Transactional;
 
 /** An application with JPA, Flyway and the actuator on PostgreSQL. It was written for HikariCP, which it still has. */
 class ShopTest {
     @SpringBootApplication
     @EnableJpaRepositories(considerNestedRepositories = true)
+    @Import({Ledger.class, Checkout.class, Reports.class})
     static class Shop {}
 
     @Entity
@@ -36,6 +46,41 @@ class ShopTest {
     }
 
     interface Purchases extends CrudRepository<Purchase, Long> {}
+
+    /** The DAO that the services share. */
+    @Transactional
+    static class Ledger {
+        @Autowired
+        private Purchases purchases;
+
+        public long count() {
+            return purchases.count();
+        }
+    }
+
+    /** Its transaction borrows in a proxy, before any of its own code runs. */
+    @Transactional
+    static class Checkout {
+        @Autowired
+        private Ledger ledger;
+
+        public long place() {
+            return ledger.count();
+        }
+
+        public long refund() {
+            return ledger.count();
+        }
+    }
+
+    static class Reports {
+        @Autowired
+        private Ledger ledger;
+
+        public long monthly() {
+            return ledger.count();
+        }
+    }
 
     @Test
     void runsOnBucketpoolWithNoChangeToItsCodeOrProperties() throws Exception {
@@ -65,9 +110,31 @@ class ShopTest {
                         .contains("db_client_connection_max{db_client_connection_pool_name=\"purchases\"} 12.0")
                         .contains("jdbc_connections_max{name=\"dataSource\"} 12.0")
                         .containsPattern("db_client_connection_use_time_seconds_count.* [1-9]");
+                assertCallersAreNamedByTheShopsOwnMethods(shop);
             }
             await().until(() -> postgres.sessions("shop") == 0);
         }
+    }
+
+    private static void assertCallersAreNamedByTheShopsOwnMethods(ConfigurableApplicationContext shop) {
+        assertCaller(shop, shop.getBean(Checkout.class)::place, "Checkout.place");
+        assertCaller(shop, shop.getBean(Checkout.class)::refund, "Checkout.refund");
+        assertCaller(shop, shop.getBean(Reports.class)::monthly, "Reports.monthly", "Ledger.count");
+    }
+
+    /** A quiet pool reads only some stacks, so the request is repeated. It runs on a thread that has no test on its stack. */
+    private static void assertCaller(ConfigurableApplicationContext shop, Supplier<Long> request, String... methods) {
+        List<String> frames = Stream.of(methods)
+                .map(method -> ShopTest.class.getName() + "." + method)
+                .toList();
+        BucketDataSource source = (BucketDataSource) shop.getBean(DataSource.class);
+        await().untilAsserted(() -> {
+            supplyAsync(request).join();
+            assertThat(source.pool().snapshot().callers().callers())
+                    .filteredOn(caller -> caller.frames().contains(frames.get(0)))
+                    .extracting(CallerSnapshot::name, CallerSnapshot::frames, CallerSnapshot::nests)
+                    .containsExactly(tuple(frames.get(0), frames, false));
+        });
     }
 
     private static String actuator(ConfigurableApplicationContext shop, String page) throws IOException {
