@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -76,6 +77,9 @@ final class Demo implements Callable<Integer> {
     @Option(names = "--incident", description = "In place of the waves, exhaust the pool with a leak and a slow query.")
     private boolean incident;
 
+    @Option(names = "--slow-report", description = "In place of the waves, turn a report slow while orders go on.")
+    private boolean slowReport;
+
     @Option(
             names = "--cluster",
             description = "In place of the waves, restart three database nodes in turn under load.")
@@ -108,10 +112,14 @@ final class Demo implements Callable<Integer> {
             // However the JVM ends, Ctrl-C included, this is the one way out.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, requests)));
             Nodes nodes = cluster ? new Nodes() : null;
-            MBeanServerConnection mbeans = setUp(server, nodes == null ? Map.of() : nodes.settings());
+            Map<String, String> settings = slowReport ? SlowReport.SETTINGS : Map.of();
+            MBeanServerConnection mbeans = setUp(server, nodes == null ? settings : nodes.settings());
             if (nodes != null) {
                 introduce(server, requests);
-                new RollingRestart(nodes, mbeans, requests, out()).run(seconds == null ? Long.MAX_VALUE : seconds);
+                new RollingRestart(nodes, mbeans, requests, out()).run(secondsToRun());
+            } else if (slowReport) {
+                introduce(server, requests);
+                new SlowReport(mbeans, requests, out()).run(secondsToRun(), consoleCommand(server, "status"));
             } else if (incident) {
                 causeIncident(server, requests);
             } else {
@@ -132,8 +140,9 @@ final class Demo implements Callable<Integer> {
             throw new ParameterException(
                     command.commandLine(), "--seconds " + seconds + " is refused: it must be 1 or more");
         }
-        if (incident && cluster) {
-            throw new ParameterException(command.commandLine(), "--incident and --cluster are refused together");
+        if (Collections.frequency(List.of(incident, slowReport, cluster), true) > 1) {
+            throw new ParameterException(
+                    command.commandLine(), "Give only one of --incident, --slow-report and --cluster");
         }
         if (port < LOWEST_PORT || port > HIGHEST_PORT) {
             throw new ParameterException(
@@ -196,8 +205,7 @@ final class Demo implements Callable<Integer> {
             throws IOException, InterruptedException, ExecutionException {
         introduce(server, requests);
         Narrator narrator = new Narrator(out(), picture(mbeans));
-        Traffic traffic =
-                new Traffic(requests, seconds == null ? Long.MAX_VALUE : SECONDS.toMillis(seconds), narrator::announce);
+        Traffic traffic = new Traffic(requests, SECONDS.toMillis(secondsToRun()), narrator::announce);
         FutureTask<Void> sending = new FutureTask<>(traffic);
         new Thread(sending, "traffic").start();
         while (!sending.isDone()) {
@@ -212,11 +220,17 @@ final class Demo implements Callable<Integer> {
     private void causeIncident(Server server, Requests requests) throws InterruptedException {
         requests.query(0);
         requests.provoke("leak").join();
-        Stream.generate(() -> requests.provoke("report")).limit(REPORTS).forEach(running -> {});
+        Stream.generate(() -> requests.provoke("report?millis=600000"))
+                .limit(REPORTS)
+                .forEach(running -> {});
         out().printf(
                         "%nOne request has leaked its connection, and %d are running a slow report. To see that, run:%n  %s%n",
                         REPORTS, consoleCommand(server, "status"));
-        stopping.await(seconds == null ? Long.MAX_VALUE : seconds, SECONDS);
+        stopping.await(secondsToRun(), SECONDS);
+    }
+
+    private long secondsToRun() {
+        return seconds == null ? Long.MAX_VALUE : seconds;
     }
 
     private static Picture picture(MBeanServerConnection mbeans) throws IOException {

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Sends queries to the sample application, and keeps the score. */
+/** Sends requests to the sample application, and keeps the score. */
 final class Requests {
     /** Longer than the pool's borrow timeout, so that a failure carries the pool's own explanation. */
     private static final Duration PATIENCE = Duration.ofSeconds(45);
@@ -42,7 +42,19 @@ final class Requests {
 
     /** Runs a query that takes this long, and returns whether it worked. */
     boolean query(long millis) throws InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(url(millis)))
+        return send(url(millis), millis);
+    }
+
+    boolean order() throws InterruptedException {
+        return send(url + "order", 0);
+    }
+
+    boolean report(long millis) throws InterruptedException {
+        return send(url + "report?millis=" + millis, millis);
+    }
+
+    private boolean send(String page, long millis) throws InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(page))
                 .timeout(PATIENCE.plusMillis(millis))
                 .build();
         try {

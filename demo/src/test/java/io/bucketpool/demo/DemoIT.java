@@ -73,14 +73,7 @@ class DemoIT {
     @Tag("exhaustive")
     void oneStatusExplainsAnIncidentDownToTheSql(Brand server) throws Exception {
         start("--incident", "--server=" + server, "--port=" + server.freePorts().http());
-        await().atMost(3, MINUTES).until(() -> output().contains(" status\n"));
-        List<String> status = List.of(
-                "sh",
-                "-c",
-                output().lines()
-                        .filter(line -> line.endsWith(" status"))
-                        .findAny()
-                        .orElseThrow());
+        List<String> status = awaitStatusCommand();
 
         await().atMost(1, MINUTES)
                 .untilAsserted(
@@ -91,6 +84,31 @@ class DemoIT {
                                         "FROM SYSTEM_RANGE(?, ?)",
                                         "1 of 25 is idle in a transaction",
                                         "INSERT INTO customer VALUES (?, ?)"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag("deep")
+    void ordersHaveConnectionsWhileASlowReportWaitsAndStatusNamesItsMethod(Brand server) throws Exception {
+        int port = server.freePorts().http();
+        start("--slow-report", "--server=" + server, "--port=" + port);
+        List<String> status = awaitStatusCommand();
+
+        // A pool that served in arrival order would have no idle connection, drawn as a dot, while any request waits.
+        await().atMost(1, MINUTES)
+                .untilAsserted(() -> assertThat(output().substring(output().indexOf("The report turns slow")))
+                        .containsPattern("(?m)(^.* [1-9]\\d* orders, .*\\[[L#]*\\..* \\d+ waiting\\R){2}"));
+        await().atMost(1, MINUTES)
+                .untilAsserted(
+                        () -> assertThat(new Programs().run(status, Map.of()).output())
+                                .contains("io.bucketpool.demo.app.ReportResource.monthly holds"));
+        stop();
+
+        assertThat(output()).contains("succeeded, 0 failed");
+        assertThat(Path.of("target/run-" + port, "console.log"))
+                .content()
+                .contains("Pool demo: ")
+                .doesNotContain("borrows while its thread is using another");
     }
 
     @ParameterizedTest
@@ -133,6 +151,24 @@ class DemoIT {
     void theCommandLineExplainsItself(String argument, int status, String message) throws Exception {
         assertThat(run(argument)).isEqualTo(status);
         assertThat(output()).contains(message).doesNotContain("Exception");
+    }
+
+    @Test
+    void twoModesAreRefusedTogether() throws Exception {
+        assertThat(run("--slow-report", "--cluster")).isEqualTo(2);
+        assertThat(output()).contains("Give only one of --incident, --slow-report and --cluster");
+    }
+
+    /** The command that the demo tells its user to run. */
+    private List<String> awaitStatusCommand() throws IOException {
+        await().atMost(3, MINUTES).until(() -> output().contains(" status\n"));
+        return List.of(
+                "sh",
+                "-c",
+                output().lines()
+                        .filter(line -> line.endsWith(" status"))
+                        .findAny()
+                        .orElseThrow());
     }
 
     private int run(String... arguments) throws Exception {
