@@ -41,7 +41,7 @@ final class DriverUrl {
         if (!Stream.of(parts.host, parts.port, parts.database, parts.service)
                 .allMatch(part -> part.isEmpty() || mentions(url, part))) {
             throw new IllegalArgumentException(
-                    "its URL and its host, port or database properties disagree." + " Remove those that are not meant");
+                    "its URL and its host, port or database properties disagree. Remove those that are not meant");
         }
         return url;
     }

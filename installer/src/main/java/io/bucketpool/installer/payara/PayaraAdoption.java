@@ -43,7 +43,7 @@ public final class PayaraAdoption implements Adoption {
     public PayaraAdoption(Arguments arguments, Path rar, String nameOrJndiName)
             throws IOException, InterruptedException {
         this.asadmin = new Asadmin(arguments);
-        this.installer = new PayaraInstaller(asadmin);
+        this.installer = new PayaraInstaller(arguments);
         this.copier = new PayaraCopier(asadmin);
         this.rar = rar;
         domain = asadmin.read();
@@ -58,7 +58,7 @@ public final class PayaraAdoption implements Adoption {
     }
 
     private static String poolName(PayaraDomain domain, String given) {
-        List<String> pools = domain.names(PayaraJdbcPool.POOLS, "name").stream()
+        List<String> pools = domain.names(PayaraDomain.JDBC_POOLS, "name").stream()
                 .map(PayaraAdoption::unkept)
                 .distinct()
                 .toList();
@@ -78,7 +78,7 @@ public final class PayaraAdoption implements Adoption {
 
     @Override
     public AdoptionPlan plan() {
-        if (hasJdbcPool(domain, kept)) {
+        if (domain.hasJdbcPool(kept)) {
             throw new IllegalArgumentException(name + " is adopted already. --undo puts it back.");
         }
         List<String> jndiNames = domain.jdbcNamesOf(name);
@@ -99,7 +99,7 @@ public final class PayaraAdoption implements Adoption {
         if (!holders.isEmpty() && restarted.isEmpty()) {
             plan.refuse(needOfRestart());
         }
-        if (!domain.under(PayaraJdbcPool.POOLS + name + ".security-map.").isEmpty()) {
+        if (!domain.under(PayaraDomain.JDBC_POOLS + name + ".security-map.").isEmpty()) {
             plan.refuse("it has a security map, and a pool has one user");
         }
         if (!entry.equals(name) && domain.hasEntry(entry)) {
@@ -135,12 +135,12 @@ public final class PayaraAdoption implements Adoption {
 
     @Override
     public boolean isAdopted() {
-        return hasJdbcPool(domain, kept) || PayaraApplications.areStopped(domain);
+        return domain.hasJdbcPool(kept) || PayaraApplications.areStopped(domain);
     }
 
     @Override
     public Optional<UndoCheck> undoCheck() {
-        if (!domain.hasPool(entry, name) || !hasJdbcPool(domain, kept)) {
+        if (!domain.hasPool(entry, name) || !domain.hasJdbcPool(kept)) {
             return Optional.empty();
         }
         if (!holders.isEmpty() && restarted.isEmpty()) {
@@ -185,7 +185,7 @@ public final class PayaraAdoption implements Adoption {
                 copier.copyResource(now, keptName, keptName.substring(KEPT_RESOURCE.length()), name, OWN_SERVER);
             }
         }
-        if (hasJdbcPool(now, kept)) {
+        if (now.hasJdbcPool(kept)) {
             asadmin.run("delete-jdbc-connection-pool", "--cascade=true", kept);
         }
         resume();
@@ -203,9 +203,5 @@ public final class PayaraAdoption implements Adoption {
     private String needOfRestart() {
         return "the server keeps the data source for " + holders + " until it stops."
                 + " Add --restart, and the script will run restart-domain";
-    }
-
-    private static boolean hasJdbcPool(PayaraDomain domain, String pool) {
-        return domain.get(PayaraJdbcPool.POOLS + pool + ".name").isPresent();
     }
 }

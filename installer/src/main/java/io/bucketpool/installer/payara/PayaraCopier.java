@@ -16,7 +16,7 @@ record PayaraCopier(Asadmin asadmin) {
         PayaraJdbcPool source = PayaraJdbcPool.in(domain, from);
         Map<String, String> attributes = new TreeMap<>(source.attributes());
         attributes.put("name", to);
-        if (PayaraJdbcPool.in(domain, to).attributes().isEmpty()) {
+        if (!domain.hasJdbcPool(to)) {
             Map<String, String> essential = new TreeMap<>(attributes);
             essential
                     .keySet()
@@ -31,7 +31,7 @@ record PayaraCopier(Asadmin asadmin) {
                             "max-pool-size"));
             asadmin.addResources(PayaraXml.element("jdbc-connection-pool", essential, source.properties()), "domain");
         }
-        complete(PayaraJdbcPool.POOLS + to + ".", attributes, source.properties(), Map.of());
+        complete(PayaraDomain.JDBC_POOLS + to + ".", attributes, source.properties(), Map.of());
     }
 
     /** Makes a JDBC resource equal to another, but for its pool, and creates it first if need be. */

@@ -16,9 +16,8 @@ final class PayaraDomain {
     static final String OWN_SERVER = "server";
 
     static final String POOLS = "resources.connector-connection-pool.";
-
+    static final String JDBC_POOLS = "resources.jdbc-connection-pool.";
     static final String JDBC_RESOURCES = "resources.jdbc-resource.";
-
     static final String SERVERS = "servers.server.";
     private static final String GROUPS = "deployment-groups.deployment-group.";
     private static final String CLUSTERS = "clusters.cluster.";
@@ -66,8 +65,11 @@ final class PayaraDomain {
     }
 
     boolean hasEntry(String entry) {
-        return values.containsKey("resources.jdbc-connection-pool." + entry + ".name")
-                || values.containsKey(POOLS + entry + ".name");
+        return hasJdbcPool(entry) || values.containsKey(POOLS + entry + ".name");
+    }
+
+    boolean hasJdbcPool(String name) {
+        return values.containsKey(JDBC_POOLS + name + ".name");
     }
 
     /** Whether anything has this JNDI name but a resource of this entry. */

@@ -32,11 +32,7 @@ public final class PayaraInstaller implements TrialRunner {
     private final Asadmin asadmin;
 
     public PayaraInstaller(Arguments arguments) {
-        this(new Asadmin(arguments));
-    }
-
-    PayaraInstaller(Asadmin asadmin) {
-        this.asadmin = asadmin;
+        asadmin = new Asadmin(arguments);
     }
 
     /** A pool that is already as its file says is left running. A pool stays on the targets that it had. */

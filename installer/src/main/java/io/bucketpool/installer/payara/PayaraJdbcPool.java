@@ -9,8 +9,6 @@ import java.util.regex.Pattern;
 
 /** One of Payara's own JDBC connection pools, and the pool that equals it. */
 record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, String> properties) {
-    static final String POOLS = "resources.jdbc-connection-pool.";
-
     /** These are carried over, or the pool does their job unasked, or they only steer Payara's own pool. */
     private static final Pattern COVERED = Pattern.compile(
             "name|description|object-type|deployment-order|res-type"
@@ -43,7 +41,8 @@ record PayaraJdbcPool(String name, Map<String, String> attributes, Map<String, S
                     + "|time-to-keep-queries-in-minutes|prefer-?validate-?over-?recreate");
 
     static PayaraJdbcPool in(PayaraDomain domain, String name) {
-        return new PayaraJdbcPool(name, domain.attributes(POOLS + name + "."), domain.properties(POOLS + name + "."));
+        String address = PayaraDomain.JDBC_POOLS + name + ".";
+        return new PayaraJdbcPool(name, domain.attributes(address), domain.properties(address));
     }
 
     AdoptionPlan plan(String jndiName) {

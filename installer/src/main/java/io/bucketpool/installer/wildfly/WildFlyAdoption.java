@@ -64,6 +64,7 @@ public final class WildFlyAdoption implements Adoption {
             %s:remove
             """;
 
+    private final Arguments arguments;
     private final JbossCli cli;
     private final Path rar;
     private final WildFlyModel model;
@@ -71,11 +72,8 @@ public final class WildFlyAdoption implements Adoption {
     private final WildFlyDataSource original;
 
     public WildFlyAdoption(Arguments arguments, Path rar, String name) throws IOException, InterruptedException {
-        this(new JbossCli(arguments), rar, name);
-    }
-
-    private WildFlyAdoption(JbossCli cli, Path rar, String name) throws IOException, InterruptedException {
-        this.cli = cli;
+        this.arguments = arguments;
+        this.cli = new JbossCli(arguments);
         this.rar = rar;
         try {
             model = WildFlyModel.read(cli);
@@ -185,7 +183,7 @@ public final class WildFlyAdoption implements Adoption {
     /** After a failure, which may have come before the batch or after it. Says how the server stands. */
     private String goBack() throws InterruptedException {
         try {
-            WildFlyAdoption now = new WildFlyAdoption(cli, rar, original.name);
+            WildFlyAdoption now = new WildFlyAdoption(arguments, rar, original.name);
             if (now.record().isDefined()) {
                 now.restore();
             }

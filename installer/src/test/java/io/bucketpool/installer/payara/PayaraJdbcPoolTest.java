@@ -148,7 +148,7 @@ class PayaraJdbcPoolTest {
                         Stream.of(properties.split(" ")).map(property -> "property." + property))
                 .flatMap(lines -> lines)
                 .filter(line -> !line.isEmpty())
-                .map(line -> PayaraJdbcPool.POOLS + "Shop." + line + "\n")
+                .map(line -> PayaraDomain.JDBC_POOLS + "Shop." + line + "\n")
                 .collect(Collectors.joining("", "", "Command get executed successfully.\n"));
         return PayaraJdbcPool.in(new PayaraDomain(listing), "Shop").plan("jdbc/shop");
     }
