@@ -1,9 +1,15 @@
 package io.bucketpool.spring;
 
+import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
+import io.bucketpool.internal.settings.SettingNames;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /**
  * Gathers one pool's settings. Its properties share a base, such as {@code spring.datasource}. Ours are below {@code
@@ -48,7 +54,7 @@ final class PoolProperties {
             PropertySection mixed = new PropertySection(environment, prefix);
             // Spring has bound the last to the pool. The others are for a DataSourceProperties with the same prefix.
             mixed.skip("bucketpool", "hikari", "type", "name", "generateUniqueName", "loginTimeout");
-            BucketpoolSettings.read(mixed, settings);
+            readOurs(mixed, settings);
             HikariSettings.read(mixed, settings);
         }
         if (!prefix.endsWith(HIKARI)) {
@@ -57,10 +63,35 @@ final class PoolProperties {
         return settings;
     }
 
+    /** For a section in which nothing else belongs. */
     private static Map<String, String> ours(PropertySection section) {
         Map<String, String> settings = new TreeMap<>();
-        BucketpoolSettings.read(section, settings);
-        BucketpoolSettings.refuseUnknown(section);
+        readOurs(section, settings);
+        section.unread().stream().findFirst().ifPresent(unknown -> {
+            throw new IllegalArgumentException(
+                    section.path(unknown) + " is refused: there is no such setting; the nearest name is "
+                            + section.path(SettingNames.nearest(unknown)));
+        });
         return settings;
+    }
+
+    /** Adds to the settings, and leaves alone those that they have. */
+    private static void readOurs(PropertySection section, Map<String, String> settings) {
+        for (Setting setting : Setting.values()) {
+            if (setting == Setting.DRIVER_PROPERTIES) {
+                DriverProperties.addToSettings(settings, section.driverProperties(setting.key()));
+            } else {
+                value(section, setting).ifPresent(given -> settings.putIfAbsent(setting.key(), given.toString()));
+            }
+        }
+    }
+
+    private static Optional<?> value(PropertySection section, Setting setting) {
+        if (setting.kind() == SettingKind.DURATION) {
+            return section.get(setting.key(), Duration.class).map(Duration::toMillis);
+        }
+        // Spring refuses a blank value for a primitive, and for a fixed setting that counts as none.
+        Class<?> type = setting.isLive() ? setting.type() : ClassUtils.resolvePrimitiveIfNecessary(setting.type());
+        return section.get(setting.key(), type);
     }
 }
