@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * what it opened. Across adapters, a name is kept unique by its MBean.
  */
 final class PoolRegistry {
-
     private static final long START_SECONDS = 10;
 
     private final Map<String, DefinedPool> pools = new ConcurrentHashMap<>();
@@ -55,7 +54,6 @@ final class PoolRegistry {
 
     void start(Host started) throws ResourceAdapterInternalException {
         host = started;
-
         boolean allStarted = false;
         try {
             for (DefinedPool pool : pools.values()) {
@@ -76,7 +74,6 @@ final class PoolRegistry {
     /** Closes all pools at once, so that their grace periods do not add up. */
     void stop() {
         host = null;
-
         Scheduler scheduler = SharedScheduler.acquire();
         try {
             CompletableFuture.allOf(pools.values().stream()

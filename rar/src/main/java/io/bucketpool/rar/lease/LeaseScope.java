@@ -21,11 +21,8 @@ import org.jspecify.annotations.Nullable;
  * while waiting for the pool, so a timeout can end the transaction of a thread that waits.
  */
 public final class LeaseScope {
-
     private final LeaseOwner owner;
-
     private final CallerTransaction caller;
-
     private final ReentrantLock lock = new ReentrantLock();
 
     @GuardedBy("lock")
@@ -44,7 +41,6 @@ public final class LeaseScope {
 
     public LeaseScope(LeaseOwner owner, CallerTransaction caller) {
         this.owner = owner;
-
         this.caller = caller;
     }
 

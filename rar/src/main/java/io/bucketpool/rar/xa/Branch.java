@@ -257,9 +257,9 @@ final class Branch extends Enlistment {
     }
 
     /** Sends a prepare or a one-phase commit. A failure is a rollback only if that is certain. */
-    private void decide(TransactionalLease work, String step, Action<XAResource, XAException> call) throws XAException {
+    private void decide(TransactionalLease work, String step, Action<XAResource, Exception> call) throws XAException {
         try {
-            callDriver(work, call::on);
+            callDriver(work, call);
         } catch (Exception e) {
             int code = work.physical().wasRolledBackAtCommit(e) ? XA_RBROLLBACK : XAER_RMFAIL;
             discardAfter(work, e);

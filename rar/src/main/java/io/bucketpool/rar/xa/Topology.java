@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
 
     static Topology of(JdbcPool pool) {
-
         return new Topology(
                 pool.settings(),
                 hasNodes(pool.settings()) ? pool.pool().snapshot().nodes() : List.of(),
