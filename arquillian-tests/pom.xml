@@ -95,6 +95,13 @@
       <version>10.0.0.Final</version>
       <scope>test</scope>
     </dependency>
+    <!-- It reads heap dumps. -->
+    <dependency>
+      <groupId>com.squareup.leakcanary</groupId>
+      <artifactId>shark-graph</artifactId>
+      <version>2.14</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
