@@ -33,6 +33,7 @@ public final class BucketResourceAdapter implements ResourceAdapter {
     @Override
     public void stop() {
         pools.stop();
+        RecordLinks.displace();
     }
 
     @Override
