@@ -37,7 +37,7 @@ class LifecycleIT extends Outside {
     /** Time for several walks of the heap, since a recovery scan that is under way holds an adapter too. */
     private static final Duration WALKS = Duration.ofMinutes(3);
 
-    /** The links by which a server or the JVM keeps old deployments, whatever an adapter does. */
+    /** The links by which a server keeps old deployments, whatever an adapter does. */
     private static final Set<String> NOT_OUR_HOLDS = Set.of(
             // Each of WildFly's pooled threads keeps its first task for life. The adapter gives them none.
             "JavaFrame of org.jboss.threads.EnhancedQueueExecutor$Task",
@@ -49,9 +49,7 @@ class LifecycleIT extends Outside {
             "thread Recovery Helper Thread.contextClassLoader",
             "thread RA Shutdown.contextClassLoader",
             // Payara's monitoring keeps the stack of every thread that was alive when it began.
-            "org.glassfish.admin.monitor.jvm.JVMThreadInfoStatsProvider.threadInfo",
-            // Java 17 keeps the last record whose equals it has linked.
-            "java.lang.invoke.MethodHandle.asTypeCache");
+            "org.glassfish.admin.monitor.jvm.JVMThreadInfoStatsProvider.threadInfo");
 
     private final Path adapter = stage.release().resolve("bucketpool.rar");
 
