@@ -184,6 +184,22 @@ class IsolationTest extends SimulatedShop {
     }
 
     @Test
+    void butItLeavesTheLastConnectionWhileTheRestOfThePoolTurnsOver() {
+        start("maxPoolSize=4 borrowTimeoutMillis=4s");
+        Requests logins = every(100, () -> login(1));
+        time.sleep(200);
+        burst(2, () -> report(60_000));
+        burst(1, () -> report(500));
+
+        burst(1, () -> order(60_000));
+        Requests late = burst(1, () -> query(1_000, () -> {}));
+        time.sleep(4_100);
+
+        assertThat(late.failures).singleElement().asString().contains("kept for quicker callers");
+        assertThat(logins.worst()).isEqualTo(1);
+    }
+
+    @Test
     void aCallerThatHoldsSomeIsNotStarvedByThoseThatHoldFewer() {
         start("maxPoolSize=3 borrowTimeoutMillis=2s");
         Work report = () -> report(10_000);

@@ -177,18 +177,86 @@ class NestingTest extends SimulatedShop {
         assertThat(orders.took).hasSizeGreaterThanOrEqualTo(19).allMatch(took -> took <= longest);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2, 2", "3, 2", "3, 400"})
+    void codeThatNestsIsNotStarvedByABacklogOfCodeThatDoesNot(int depth, long otherMillis) {
+        start("");
+        Work work = () -> nest(depth);
+        burst(1, work);
+        time.sleep(20);
+        for (int thread = 0; thread < 20; thread++) {
+            loop(1, () -> report(otherMillis));
+            time.sleep(otherMillis / 16);
+        }
+        time.sleep(otherMillis + 10);
+
+        Requests requests = burst(4, work);
+        time.sleep(otherMillis + 50);
+
+        assertThat(requests.took).hasSize(4);
+    }
+
+    @Test
+    void nestedBorrowersDoNotWaitBesideAFreeConnectionThatQuickOnesKeepMoving() {
+        start("maxPoolSize=4");
+        burst(1, () -> nest(3));
+        every(50, () -> login(1));
+        Work job = () -> order(() -> time.millis() < 100 ? 1 : 60_000);
+        burst(1, job);
+        time.sleep(120);
+        Requests requests = burst(2, () -> query(100, () -> report(2)));
+        burst(1, job);
+
+        time.sleep(1_000);
+
+        assertThat(requests.took).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLongLoopUnderAnIdleConnectionKeepsPassingItsLimit(boolean sameMethod) {
+        start("callerLimits=NestingTest:1");
+
+        Requests requests = burst(1, () -> {
+            try (Lease<Link> outer = pool.borrow()) {
+                use(outer.connection());
+                for (int row = 0; row < 70; row++) {
+                    if (sameMethod) {
+                        pool.borrow().close();
+                    }
+                    report(100);
+                }
+            }
+        });
+        time.sleep(7_010);
+
+        assertThat(requests.took).containsExactly(7_000L);
+    }
+
+    @Test
+    void aThreadThatPreparesConnectionsForOthersIsNotTakenForADeadlock() {
+        start("maxPoolSize=4 connectionLimit=4");
+
+        Requests producer = burst(1, () -> {
+            for (int task = 0; task < 6; task++) {
+                Lease<Link> lease = pool.borrow();
+                use(lease.connection());
+                time.execute(() -> readRowsAndClose(lease, false));
+            }
+        });
+        time.sleep(5_000);
+
+        assertThat(producer.took).hasSize(1);
+    }
+
     @Test
     void aLeakDoesNotMakeItsThreadNestedNorLetItPassALimit() {
         start("borrowTimeoutMillis=1s callerLimits=NestingTest.leak:1");
+        Work leak = this::leak;
+        Work order = () -> order(2);
 
-        Requests requests = burst(1, () -> {
-            for (int request = 0; request < 2; request++) {
-                leak();
-                time.sleep(6_000);
-                order(2);
-            }
-        });
-        time.sleep(8_000);
+        Requests requests = inTurn(6_000, leak, order, leak);
+        time.sleep(20_000);
 
         assertThat(requests.failures).singleElement().asString().contains("callerLimits holds it to");
         assertThat(caller("order").nests()).isFalse();
@@ -228,6 +296,17 @@ class NestingTest extends SimulatedShop {
         time.sleep(5_000);
 
         assertThat(dispatchers.took).hasSize(2);
+    }
+
+    @Test
+    void connectionsOverALoweredMaximumDoNotUseUpTheTwoMore() {
+        start("maxPoolSize=8");
+        Requests requests = burst(8, () -> query(100, () -> order(2)));
+        configure("maxPoolSize=4");
+
+        time.sleep(1_000);
+
+        assertThat(requests.took).hasSize(8);
     }
 
     @Test

@@ -14,7 +14,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded mixes of quick, slow and nested borrows, while operators change the pool. */
+/**
+ * Seeded mixes of quick, slow and nested borrows, while operators change the pool. Which slot a thread gets depends on its
+ * id, so a failing seed may need a few runs.
+ */
 @AtEveryDepth
 class RandomCallersTest extends SimulatedShop {
     private static final int STEPS = 120;

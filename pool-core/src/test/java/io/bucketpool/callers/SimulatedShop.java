@@ -98,6 +98,18 @@ abstract class SimulatedShop extends SimulatedPool {
         return requests;
     }
 
+    /** Starts a thread that serves these requests one after another, with a pause between them. */
+    Requests inTurn(long pauseMillis, Work... works) {
+        Requests requests = new Requests();
+        time.execute(() -> {
+            for (Work work : works) {
+                serve(requests, work);
+                time.sleep(pauseMillis);
+            }
+        });
+        return requests;
+    }
+
     /** Starts a request at each interval, until they are stopped. */
     Requests every(long millis, Work work) {
         Requests requests = new Requests();

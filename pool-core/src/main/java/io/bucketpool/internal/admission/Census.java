@@ -40,7 +40,8 @@ final class Census {
     /** The same, of those that are part of a loop. */
     int deepestLoop;
 
-    long youngest = Long.MAX_VALUE;
+    /** The age of the youngest holder that another borrow might be nested in. */
+    long youngestOuter = Long.MAX_VALUE;
 
     private final Holders holders;
     private final Map<String, Integer> underLimit = new HashMap<>();
@@ -57,6 +58,7 @@ final class Census {
         int pending;
         int overdue;
         long oldest;
+        long youngest = Long.MAX_VALUE;
     }
 
     Census(Holders holders, int capacity, long now) {
@@ -74,6 +76,7 @@ final class Census {
         share.pending += lent ? 0 : 1;
         share.overdue += age > Math.max(OVERDUE, TIMES_LONGER * ticket.caller.usualHold()) ? 1 : 0;
         share.oldest = Math.max(share.oldest, age);
+        share.youngest = Math.min(share.youngest, age);
         ticket.caller.limitedAs.forEach(code -> underLimit.merge(code, 1, Integer::sum));
         pending += lent ? 0 : 1;
         if (ticket.isNested() && ticket.outer().noneMatch(Ticket::isReturned)) {
@@ -81,7 +84,9 @@ final class Census {
             deepestLoop = Math.max(deepestLoop, ticket.loops ? ticket.depth : 0);
         }
         heldByQuick = -1;
-        youngest = Math.min(youngest, age);
+        if (holders.mayEnclose(ticket.caller)) {
+            youngestOuter = Math.min(youngestOuter, age);
+        }
         if (ticket.takesRoom()) {
             inUse++;
             heldLong += age > LONG_HOLD ? 1 : 0;
@@ -141,6 +146,11 @@ final class Census {
             reserve = quick().isEmpty() ? 0 : Math.min(capacity / 4, needed);
         }
         return reserve;
+    }
+
+    /** Whether any but the quick callers has been lent a connection since then, and still has it. */
+    boolean othersWereServedAfter(long time) {
+        return shares.keySet().stream().anyMatch(caller -> of(caller).youngest < now - time && !isQuick(caller));
     }
 
     int heldByQuick() {

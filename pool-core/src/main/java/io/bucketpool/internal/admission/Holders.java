@@ -67,6 +67,11 @@ final class Holders {
         tickets.forEach(ticket -> identify(ticket, now));
     }
 
+    /** Whether borrows may be nested in this caller's: they have been, or too little is known of it. */
+    boolean mayEnclose(Caller caller) {
+        return caller.encloses || caller.usualHold() == 0 || caller.equals(untraced);
+    }
+
     /** An unread trace keeps its classes loaded, which a leaked connection would make last for ever. */
     void identifyOld(long now) {
         tickets.stream().filter(ticket -> now - ticket.since > OLD).forEach(ticket -> identify(ticket, now));

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import java.util.ArrayList;
@@ -94,8 +93,8 @@ final class Nesting {
     /** How many connections this waiter must leave free, so that whoever is deepest can always go on. */
     int keptFrom(Ticket ticket, Census census) {
         boolean lapsed = ticket.isNested()
-                ? census.pending == 0 && stalledFor(ticket, census.now) >= MOMENT
-                : !mayEnclose(ticket, census.now) || !needsRoom(ticket, census);
+                ? census.pending == 0 && waitsInVain(ticket, census)
+                : !holders.mayEnclose(ticket.caller) || !needsRoom(ticket, census);
         return lapsed ? 0 : Math.max(0, depth(census.now) - ticket.depth);
     }
 
@@ -111,8 +110,10 @@ final class Nesting {
         if (lasted < MOMENT) {
             return null;
         }
-        // A connection that nobody has used may yet turn out to be another thread's.
+        // A connection may yet turn out to be another thread's, if it is unused or if one thread has taken many.
+        boolean mayHandOver = nested.size() == 1 || nested.get(0).depth > DEEPEST;
         long stuck = nested.stream()
+                .filter(ticket -> lasted >= NESTS_WITHIN || !mayHandOver)
                 .flatMap(ticket -> lasted < NESTS_WITHIN ? ticket.using.stream() : ticket.outer())
                 .filter(holder -> !holder.isReturned())
                 .distinct()
@@ -151,7 +152,8 @@ final class Nesting {
 
     /**
      * A leak must not make all later work of a server's thread nested. So a connection that has long been left alone counts
-     * only when the borrower has had to wait, and never lets the code that took it pass its limit.
+     * at once only while the same work goes on nesting in it. Otherwise it counts when the borrower has had to wait, but
+     * never lets the line that took it pass a limit.
      */
     private boolean mayHaveLeaked(Ticket holder, long lastCall, Ticket ticket, long now) {
         if (ticket.since - Math.max(lastCall, holder.lentAt) < NESTS_WITHIN) {
@@ -159,19 +161,26 @@ final class Nesting {
         }
         ticket.hasStale = true;
         holders.identify(ticket, now);
-        return now - ticket.since < MOMENT
-                || (holder.caller.equals(ticket.caller) && !ticket.caller.limitedAs.isEmpty());
+        boolean waited = now - ticket.since >= MOMENT;
+        if (holder.stackHash == ticket.stackHash) {
+            return !waited || !ticket.caller.limitedAs.isEmpty();
+        }
+        boolean loopGoesOn = holder.inner > 0
+                && ticket.since - holder.innerAt < NESTS_WITHIN
+                && holder.caller.site.beginsLike(ticket.caller.site);
+        return !waited && !loopGoesOn;
     }
 
-    /** Code that is not known may. A waiter from new code is given the benefit of the doubt once it is late. */
-    private boolean mayEnclose(Ticket ticket, long now) {
-        Caller caller = ticket.caller;
-        return caller.encloses || caller.equals(holders.untraced) || (caller.usualHold() == 0 && now < ticket.halfway);
+    /** Other callers may keep the pool moving, and yet never free enough at once. */
+    private boolean waitsInVain(Ticket ticket, Census census) {
+        return census.deepestHolder == 0
+                ? census.now - ticket.since >= MOMENT
+                : stalledFor(ticket, census.now) >= MOMENT;
     }
 
     /** Room is needed while a borrower is nested or is likely to be, unless a loop at the greatest depth keeps making some. */
     private boolean needsRoom(Ticket ticket, Census census) {
-        boolean mayNest = census.youngest < Math.min(NESTS_WITHIN, ticket.halfway - ticket.since);
+        boolean mayNest = census.youngestOuter < Math.min(NESTS_WITHIN, ticket.halfway - ticket.since);
         return census.deepestLoop < depth(census.now)
                 && (mayNest || waiters.stream().anyMatch(Ticket::isNested));
     }
@@ -188,6 +197,7 @@ final class Nesting {
             holders.identify(outer, now);
             outer.caller.encloses = true;
             outer.inner++;
+            outer.innerAt = now;
         });
         ticket.loops = ticket.outer().allMatch(outer -> outer.inner > FIRST_FEW);
         if (ticket.caller.nests || ticket.caller.equals(holders.untraced)) {

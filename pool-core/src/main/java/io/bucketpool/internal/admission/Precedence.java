@@ -21,18 +21,14 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
      * caller that holds the fewest. A loop of nested borrows takes its turn with the rest.
      */
     Optional<Ticket> next() {
-        Comparator<Ticket> byHolding =
-                comparingInt(ticket -> !isolates() ? 0 : isLate(ticket) ? -1 : census.of(ticket.caller).held);
+        Comparator<Ticket> byHolding = comparingInt(ticket -> !isolates() ? 0 : isLate(ticket) ? -1 : held(ticket));
         List<Ticket> nested = nesting.waiters.stream()
                 .filter(ticket -> ticket.isNested() && !ticket.admitted && fits(ticket))
                 .toList();
-        Stream<Ticket> heads = lines.byCaller.values().stream()
-                .map(NavigableSet::first)
-                .filter(ticket -> census.allowance(ticket.caller) > 0 && fits(ticket));
         return nested.stream()
                 .filter(ticket -> !ticket.loops)
                 .min(Nesting.DEEPEST_FIRST)
-                .or(() -> Stream.concat(nested.stream(), heads).min(byHolding.thenComparing(Lines.ARRIVAL)));
+                .or(() -> Stream.concat(nested.stream(), headsThatFit()).min(byHolding.thenComparing(Lines.ARRIVAL)));
     }
 
     /** The newest waiter of the caller that burdens the pool most. A nested one is never turned away. */
@@ -46,8 +42,31 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
                 .max(byBurden.thenComparing(Lines.ARRIVAL));
     }
 
-    /** A borrower that never waits for a return is kept from nothing, since it would fail at once. */
+    /** While a waiter lacks only the room that it must leave for nested borrows, callers that hold more must leave that too. */
+    private Stream<Ticket> headsThatFit() {
+        List<Ticket> heads = lines.byCaller.values().stream()
+                .map(NavigableSet::first)
+                .filter(ticket -> census.allowance(ticket.caller) > 0 && fits(ticket, 0))
+                .toList();
+        Optional<Ticket> cramped =
+                heads.stream().filter(ticket -> !fits(ticket)).min(comparingInt(this::held));
+        return heads.stream()
+                .filter(this::fits)
+                .filter(ticket -> cramped.isEmpty()
+                        || held(ticket) <= held(cramped.get())
+                        || fits(ticket, nesting.keptFrom(cramped.get(), census)));
+    }
+
+    private int held(Ticket ticket) {
+        return census.of(ticket.caller).held;
+    }
+
     private boolean fits(Ticket ticket) {
+        return fits(ticket, nesting.keptFrom(ticket, census));
+    }
+
+    /** A borrower that never waits for a return is kept from nothing, since it would fail at once. */
+    private boolean fits(Ticket ticket, int keptForNesting) {
         if (!settings.waitsForReturns) {
             return true;
         }
@@ -55,7 +74,7 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
         if (free <= 0 || free == census.capacity) {
             return free > 0;
         }
-        int spare = free - nesting.keptFrom(ticket, census);
+        int spare = free - keptForNesting;
         return spare > census.capacity / 4 || spare > keptForQuickCallers(ticket);
     }
 
@@ -82,13 +101,13 @@ record Precedence(Census census, Lines lines, Nesting nesting, Caller untraced, 
     }
 
     /**
-     * The reserve starves nobody. A caller that has no connection may have the last when it is late, or has waited far longer
-     * than it will need it. And nobody times out beside a connection that no other caller has wanted for all of that time.
+     * Where the rest of the pool does not turn over, a caller that has no connection may have the last when it is late, or has
+     * waited far longer than it will need it. And nobody times out beside one that no other caller has wanted all that time.
      */
     private boolean hasWaitedEnough(Ticket ticket) {
         Caller caller = ticket.caller;
         boolean brief = caller.usualHold() > 0 && census.now - ticket.since >= Census.TIMES_LONGER * caller.usualHold();
-        if (census.of(caller).held == 0 && (isLate(ticket) || brief)) {
+        if (held(ticket) == 0 && (isLate(ticket) || brief) && !census.othersWereServedAfter(ticket.since)) {
             return true;
         }
         return census.now >= ticket.lastChance

@@ -4,6 +4,7 @@ import io.bucketpool.internal.callers.CallSite;
 import io.bucketpool.internal.callers.Caller;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ public final class Ticket {
     @Nullable
     CallSite site;
 
+    /** Unlike its site, this tells one line of a method from another. */
+    int stackHash;
+
     /** The table's, or else the one that stands for all whose code is not known. */
     Caller caller;
 
@@ -45,8 +49,10 @@ public final class Ticket {
     /** Whether its thread has others, unused for so long that they may have leaked. */
     boolean hasStale;
 
-    /** How many borrows have been nested in it. */
+    /** How many borrows have been nested in it, and when the last was. */
     int inner;
+
+    long innerAt;
 
     /** Whether it is one of many that are nested in the same borrow. */
     boolean loops;
@@ -132,7 +138,9 @@ public final class Ticket {
 
     void readTrace() {
         if (trace != null) {
-            site = new CallSite(trace.getStackTrace());
+            StackTraceElement[] stack = trace.getStackTrace();
+            stackHash = Arrays.hashCode(stack);
+            site = new CallSite(stack);
             trace = null;
         }
     }

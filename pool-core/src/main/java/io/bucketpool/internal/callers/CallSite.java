@@ -60,6 +60,11 @@ public final class CallSite {
         return frames;
     }
 
+    /** Whether both are under the same outermost frame, as two borrows of one request are. */
+    public boolean beginsLike(CallSite other) {
+        return !frames.isEmpty() && other.frames.indexOf(frames.get(0)) == 0;
+    }
+
     /** Whether any frame, even a framework's, is under this package, class or method. */
     public boolean isUnder(String code) {
         return Arrays.stream(stack).anyMatch(frame -> isUnder(spell(frame), code));

@@ -14,6 +14,7 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,6 +33,10 @@ public final class Overflow<C> implements Guarded {
     private final Buckets<C> buckets;
     private final Capacity<C> capacity;
 
+    /** Counted apart from other connections that are on their way out, as after a lower maximum. */
+    @GuardedBy(HELD)
+    private final List<Slot<?>> setAside = new ArrayList<>();
+
     public Overflow(PoolContext<C> pool, Buckets<C> buckets, Capacity<C> capacity) {
         this.pool = pool;
         this.buckets = buckets;
@@ -40,6 +45,7 @@ public final class Overflow<C> implements Guarded {
 
     @GuardedBy(HELD)
     public void relieve(long now) {
+        setAside.removeIf(slot -> !slot.hasLiveConnection() || !SlotWord.isReclaimed(slot.word()));
         if (pool.admission.stall(now) == null || buckets.mode() != Layout.Mode.RUNNING || mayGetAnother(now)) {
             return;
         }
@@ -56,8 +62,9 @@ public final class Overflow<C> implements Guarded {
         boolean limited = !isAtMaximum() || !capacity.limitsAllow(lent + 1);
         if (!limited
                 && maximum() > 1
-                && lent < maximum() + MOST_PAST_MAXIMUM
+                && setAside.size() < MOST_PAST_MAXIMUM
                 && !stall.held().isEmpty()) {
+            setAside.add(stall.held().get(0));
             buckets.setAside(stall.held().get(0));
             pool.events.publishUnlessRecent(
                     PoolEvent.Kind.NESTED_BORROW,
