@@ -14,15 +14,19 @@ public enum AdmissionRaces implements Race.Script {
     TWO_BORROWERS_NEVER_PASS_A_LIMIT_OF_ONE {
         @Override
         public void setUp(Race race) {
+            race.start("bucketCount=1 borrowTimeoutMillis=100 callerLimits=io.bucketpool.interleavings:1");
+            race.time.whenParked(1, () -> race.time.pass(100));
+            race.between(() -> tryBorrow(race), () -> tryBorrow(race));
+            race.then(() -> require(race.pool.statistics().timeouts() == 1, "not just one was served"));
+        }
+    },
+
+    A_RETURN_UNDER_A_LIMIT_WAKES_A_WAITER {
+        @Override
+        public void setUp(Race race) {
             race.start("bucketCount=1 callerLimits=io.bucketpool.interleavings:1");
-            int[] holding = {0};
-            Race.Side borrower = () -> {
-                Lease<Wire> lease = race.borrow();
-                require(++holding[0] == 1, "the limit was passed");
-                holding[0]--;
-                race.giveBack(lease);
-            };
-            race.between(borrower, borrower);
+            Lease<Wire> lease = race.borrow();
+            race.between(race::borrow, () -> race.giveBack(lease));
         }
     },
 
