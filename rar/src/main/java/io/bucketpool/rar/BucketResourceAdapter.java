@@ -33,7 +33,6 @@ public final class BucketResourceAdapter implements ResourceAdapter {
     @Override
     public void stop() {
         pools.stop();
-        RecordLinks.displace();
     }
 
     @Override

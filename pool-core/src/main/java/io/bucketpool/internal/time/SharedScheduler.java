@@ -108,6 +108,7 @@ public final class SharedScheduler implements Scheduler {
     public void release() {
         if (releaseWasLast()) {
             stop();
+            RecordLinks.displace();
         }
     }
 

@@ -1,4 +1,4 @@
-package io.bucketpool.rar;
+package io.bucketpool.internal.time;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Java 17 remembers the types of the last record whose generated methods it has linked. If those are ours, that keeps
- * the adapter's class loader after an undeploy.
+ * the class loader of an adapter or an application after an undeploy.
  */
 final class RecordLinks {
     private RecordLinks() {}
@@ -22,7 +22,7 @@ final class RecordLinks {
             }
         } catch (Throwable failure) {
             System.getLogger("io.bucketpool")
-                    .log(System.Logger.Level.DEBUG, "The JVM may keep the adapter's classes loaded", failure);
+                    .log(System.Logger.Level.DEBUG, "The JVM may keep the pool's classes loaded", failure);
         }
     }
 }
