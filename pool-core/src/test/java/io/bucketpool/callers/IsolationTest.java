@@ -34,6 +34,18 @@ class IsolationTest extends SimulatedShop {
     }
 
     @Test
+    void aThousandWaitersAtOnceDoNotMakeAPoolTooBusyForThat() {
+        start("");
+        Requests orders = every(5, () -> order(2));
+        time.sleep(1_000);
+
+        burst(1_000, () -> report(2_000));
+        time.sleep(500);
+
+        assertThat(orders.took).hasSize(300).containsOnly(2L);
+    }
+
+    @Test
     void withIsolationOffTheQuickCallerWaitsItsTurn() {
         start("isolateCallers=false");
         Requests orders = every(50, () -> order(2));

@@ -88,8 +88,9 @@ public final class Admission {
     /** Admits the ticket, or leaves it in a line. One that joins again gives up its admission, but keeps its place. */
     public void join(Ticket ticket) {
         boolean first = ticket.order == 0;
+        boolean wasBusy = attention.isBusy();
         enter(ticket, first);
-        if (first ? !attention.isBusy() && Attention.isMeasureDue(ticket.order) : ticket.isNested()) {
+        if (first ? !wasBusy && (attention.isBusy() || Attention.isMeasureDue(ticket.order)) : ticket.isNested()) {
             alarm.ring();
         }
         if (!ticket.admitted) {
@@ -263,6 +264,9 @@ public final class Admission {
         census = admit(now);
         if (first && !ticket.isNested()) {
             refuseExcess(census);
+        }
+        if (lines.size() == 0 && attention.turnsBusy(now)) {
+            decide(now);
         }
     }
 

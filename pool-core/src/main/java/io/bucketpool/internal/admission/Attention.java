@@ -31,6 +31,8 @@ final class Attention {
     private double borrowsPerSample;
     private long troubleUntil;
     private int samples;
+    private int tickets;
+    private long ticketsSince;
 
     boolean looksAt(long now) {
         return now >= skipsUntil;
@@ -65,6 +67,20 @@ final class Attention {
     /** Whether so many borrows have been looked at that the rate should be measured again. */
     static boolean isMeasureDue(long looked) {
         return looked % BUSY_FROM == 0;
+    }
+
+    /** Counts a borrow that did not wait, and says whether that has shown the pool to be busy. A round would be late on a busy machine. */
+    boolean turnsBusy(long now) {
+        if (now - ticketsSince >= WINDOW) {
+            ticketsSince = now;
+            tickets = 0;
+        }
+        boolean turns = !busy && ++tickets >= BUSY_FROM;
+        if (turns) {
+            busy = true;
+            tickets = 0;
+        }
+        return turns;
     }
 
     /** @param calls every borrow so far */
