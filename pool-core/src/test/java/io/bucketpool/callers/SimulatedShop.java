@@ -4,15 +4,11 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.CallerSnapshot;
 import io.bucketpool.Lease;
 import io.bucketpool.TestPools;
-import io.bucketpool.internal.settings.Cluster;
-import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.DatabaseConnector;
-import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.testing.Changes;
-import io.bucketpool.testing.simulation.BlindConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.OneDatabase;
 import io.bucketpool.testing.simulation.SimulatedPool;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -38,7 +34,7 @@ abstract class SimulatedShop extends SimulatedPool {
 
     @Override
     public void start(String settings) {
-        start(settings, new Database());
+        start(settings, new OneDatabase(database));
     }
 
     void start(String settings, DatabaseConnector<Link> connector) {
@@ -154,45 +150,5 @@ abstract class SimulatedShop extends SimulatedPool {
         } catch (BorrowException | InterruptedException e) {
             requests.failures.add(e);
         }
-    }
-
-    private final class Database implements BlindConnector<Link> {
-        @Override
-        public Link open(int node, Duration timeout) throws Exception {
-            return database.open(timeout);
-        }
-
-        @Override
-        public boolean isAlive(Link link, Duration timeout) {
-            return database.isAlive(link, timeout);
-        }
-
-        @Override
-        public void close(Link link) {
-            database.close(link);
-        }
-
-        @Override
-        public long user(Link link) {
-            return link.user;
-        }
-
-        @Override
-        public long lastCall(Link link) {
-            return link.lastCall;
-        }
-
-        @Override
-        public Cluster cluster() {
-            return Cluster.NONE;
-        }
-
-        @Override
-        public Control openControl(int node) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void serve(PoolView view) {}
     }
 }

@@ -8,6 +8,7 @@ import io.bucketpool.internal.access.Internals;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.OneDatabase;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import io.bucketpool.internal.spi.Lookout.Sighting;
 import io.bucketpool.internal.spi.Work;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.OneDatabase;
 import io.bucketpool.testing.simulation.SimulatedPool;
 import java.time.Duration;
 import java.util.ArrayList;

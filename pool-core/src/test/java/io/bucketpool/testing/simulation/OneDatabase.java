@@ -1,18 +1,16 @@
-package io.bucketpool.rules;
+package io.bucketpool.testing.simulation;
 
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.PoolView;
-import io.bucketpool.testing.simulation.BlindConnector;
-import io.bucketpool.testing.simulation.FakeConnector;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.time.Duration;
 
-/** The fake database as a database's connector, to which a test adds logins or a lookout. */
-abstract class OneDatabase implements BlindConnector<Link> {
+/** The fake database as a database's connector, to which a test may add logins or a lookout. */
+public class OneDatabase implements BlindConnector<Link> {
     private final FakeConnector database;
 
-    OneDatabase(FakeConnector database) {
+    public OneDatabase(FakeConnector database) {
         this.database = database;
     }
 
@@ -29,6 +27,16 @@ abstract class OneDatabase implements BlindConnector<Link> {
     @Override
     public void close(Link link) {
         database.close(link);
+    }
+
+    @Override
+    public long user(Link link) {
+        return link.user;
+    }
+
+    @Override
+    public long lastCall(Link link) {
+        return link.lastCall;
     }
 
     @Override
