@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Slow callers cannot take the last connections from quick ones, and that harms nobody. */
 @Tag("rules")
@@ -31,6 +33,24 @@ class IsolationTest extends SimulatedShop {
         time.sleep(6_000);
         assertThat(orders.worst()).isEqualTo(2);
         assertThat(reports.took).hasSize(32);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1_000, 100, 23})
+    void everyBorrowOfARequestIsKnownToBeQuickBeforehand(long everyMillis) {
+        start("");
+        Requests orders = every(everyMillis, () -> {
+            login(1);
+            order(1);
+        });
+        time.sleep(5_000);
+
+        burst(32, () -> report(10_000));
+        time.sleep(2_000);
+
+        assertThat(orders.took)
+                .hasSizeGreaterThanOrEqualTo((int) (7_000 / everyMillis))
+                .containsOnly(2L);
     }
 
     @Test

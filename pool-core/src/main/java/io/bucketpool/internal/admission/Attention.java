@@ -54,10 +54,13 @@ final class Attention {
         return now >= sampleAt;
     }
 
-    /** Returns how many borrows the sample stands for. The gaps vary, or callers that take turns could hide each other. */
+    /**
+     * Returns how many borrows the sample stands for. The gaps vary, or callers that take turns could hide each other. A quiet
+     * pool saves up samples, or it would see only the first borrow of each request.
+     */
     double sampled(long now) {
         samples = (samples * 5 + 3) % 16;
-        sampleAt = now + SAMPLE_EVERY / 2 + SAMPLE_EVERY * samples / 16;
+        sampleAt = (busy ? now : Math.max(sampleAt, now - WINDOW)) + SAMPLE_EVERY / 2 + SAMPLE_EVERY * samples / 16;
         if (!looksAtAll()) {
             skipsUntil = sampleAt;
         }
