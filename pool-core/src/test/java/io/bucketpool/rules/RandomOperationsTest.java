@@ -235,7 +235,10 @@ class RandomOperationsTest extends SimulatedPool {
             case 2 -> operations(pool).pinBucket(id, true);
             default -> {
                 operations(pool).pinBucket(id, false);
-                operations(pool).defragmentBucket(id);
+                // The round that follows may run a sweep, and that may take a bucket which is no longer pinned.
+                if (activeIds().contains(id)) {
+                    operations(pool).defragmentBucket(id);
+                }
             }
         }
     }
