@@ -66,7 +66,7 @@ public record Diagnosis(Condition condition, String text) {
             return new Diagnosis(
                     Condition.CONNECTS_FAILING,
                     "Connects are failing" + waiting + ": " + SafeText.message(pool.connectFailure()));
-        } else if (pool.shared().holdsBack() && pool.idle() == 0) {
+        } else if (pool.shared().holdsBack() && (pool.idle() == 0 || pool.waiting() > 0)) {
             return new Diagnosis(
                     Condition.FULL,
                     "Held back by sharedLimit" + waiting + ": " + PoolWords.share(pool.shared()) + "." + burden(pool)
