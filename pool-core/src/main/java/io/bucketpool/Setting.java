@@ -76,7 +76,8 @@ public enum Setting {
 
     ISOLATE_CALLERS("isolateCallers", Group.CALLERS, onOff().live("true"), """
             Whether slow callers are kept from taking the last connections from quick ones.
-            With `false`, waiters are served in the order of their arrival."""),
+            With `false`, waiters are served in the order of their arrival, but nested borrows still go first, and
+            `callerLimits` still holds."""),
     CALLER_LIMITS("callerLimits", Group.CALLERS, limits().live("none"), """
             The most connections for the borrows made under a package, class or method.
             `com.shop.ReportResource:4;com.shop.batch:2` gives two limits, and there can be up to 64. A nested borrow

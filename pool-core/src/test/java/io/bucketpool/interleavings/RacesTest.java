@@ -129,7 +129,8 @@ class RacesTest {
         inOneStepExcept(internal("sizing.Sweeper"), "report", "defragment", "move");
         inOneStepExcept(internal("sizing.Growth"), "grow");
         inOneStep(internal("engine.Operations"), "announce", "active", "preview");
-        inOneStep(internal("admission.Admission"), "count", "arrive", "refuseExcess", "precedence", "ticket");
+        inOneStep(
+                internal("admission.Admission"), "update", "census", "arrive", "refuseExcess", "precedence", "ticket");
         inOneStep(internal("engine.Housekeeper"), "admissible");
         inOneStep(internal("time.Alarm"), "setFor");
     }

@@ -11,6 +11,7 @@ import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Scheduler;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -90,7 +91,7 @@ public final class Admission {
         boolean first = ticket.order == 0;
         boolean wasBusy = attention.isBusy();
         enter(ticket, first);
-        if (first ? !wasBusy && (attention.isBusy() || Attention.isMeasureDue(ticket.order)) : ticket.isNested()) {
+        if ((!wasBusy && attention.isBusy()) || (!first && ticket.isNested())) {
             alarm.ring();
         }
         if (!ticket.admitted) {
@@ -199,19 +200,21 @@ public final class Admission {
         boolean lookedAtAll = looksAtAll();
         attention.measure(calls, now);
         holders.identifyOld(now);
-        Census census = count(now);
+        update(now);
+        Census census = census(now);
         if (census.heldLong > 0 && census.heldLong * 2 >= capacity && census.free() <= capacity / 4) {
             attention.troubled(now);
         }
         decide(now);
-        census = admit(now);
+        admit(now);
+        census = census(now);
         boolean tooMany = census.pending > 0 && census.free() < 0 && settings.waitsForReturns;
         return looksAtAll() && (!lookedAtAll || tooMany);
     }
 
     /** Null unless a nested borrower has stalled. */
     public synchronized @Nullable Stall stall(long now) {
-        count(now);
+        update(now);
         return nesting.stall(now);
     }
 
@@ -228,11 +231,16 @@ public final class Admission {
         return report().read();
     }
 
+    /** The name of each borrow's caller, by the borrow's id. */
+    public synchronized Map<String, String> callerOfBorrow() {
+        return report().callerOfBorrow();
+    }
+
     private CallerReport report() {
         long now = scheduler.nanos();
-        count(now);
+        update(now);
         holders.identifyAll(now);
-        return new CallerReport(holders, lines, new Census(holders, capacity, now), layout.get().settings);
+        return new CallerReport(holders, lines, census(now), layout.get().settings);
     }
 
     /** Never throws. On a full heap, the next round does the work. */
@@ -252,20 +260,20 @@ public final class Admission {
             return;
         }
         remove(ticket);
-        Census census = count(now);
+        update(now);
         if (first) {
             arrive(ticket, now);
         }
         nesting.examine(ticket, now);
-        if (readsTraces || ticket.site != null || census.free() < nesting.depth(now)) {
+        if (readsTraces || ticket.site != null || capacity - holders.inUse() < nesting.depth(now)) {
             holders.identify(ticket, now);
         }
         lines.add(ticket);
-        census = admit(now);
+        admit(now);
         if (first && !ticket.isNested()) {
-            refuseExcess(census);
+            refuseExcess(now);
         }
-        if (lines.size() == 0 && attention.turnsBusy(now)) {
+        if (attention.turnsBusy(now)) {
             decide(now);
         }
     }
@@ -282,7 +290,8 @@ public final class Admission {
         attention.decide(!holders.table.limits().isEmpty(), nesting.depth(now) > 1 && now < crowdedUntil, now);
     }
 
-    private Census count(long now) {
+    /** Learns from the slots who has come and gone. */
+    private void update(long now) {
         holders.update(layout.get(), now);
         nesting.update();
         int taken = holders.tickets.size() + lines.size();
@@ -297,12 +306,22 @@ public final class Admission {
         if (readsTraces) {
             holders.identifyAll(now);
         }
+    }
+
+    private Census census(long now) {
         return new Census(holders, capacity, now);
     }
 
-    /** Admits all that can be. Whoever is left when the pool closes, or gets too busy for this, goes on to the lender. */
-    private Census admit(long now) {
-        Census census = count(now);
+    /**
+     * Admits all that can be. Whoever is left when the pool closes, or gets too busy for this, goes on to the lender. It looks
+     * at the slots again for a borrower that has just joined, since a return before that has seen no line.
+     */
+    private void admit(long now) {
+        update(now);
+        if (lines.size() == 0) {
+            return;
+        }
+        Census census = census(now);
         Precedence precedence = precedence(census);
         boolean all = !looksAtAll() || layout.get().mode == Layout.Mode.CLOSED;
         while (lines.size() > 0) {
@@ -314,20 +333,20 @@ public final class Admission {
             holders.tickets.add(ticket);
             lines.remove(ticket);
             ticket.admitted = true;
+            attention.admitted();
             wake(ticket);
             census.add(ticket);
         }
         wanting = lines.byCaller.keySet().stream()
                 .mapToInt(caller -> Math.min(lines.size(caller), census.allowance(caller)))
                 .sum();
-        return census;
     }
 
-    private void refuseExcess(Census census) {
+    private void refuseExcess(long now) {
         int most = layout.get().settings.count(Setting.MAX_WAITERS);
         for (int excess = most == 0 ? 0 : lines.size() - most; excess > 0; excess--) {
-            attention.troubled(census.now);
-            precedence(census)
+            attention.troubled(now);
+            precedence(census(now))
                     .toRefuse()
                     .ifPresent(ticket -> refuse(ticket, "maxWaiters " + most + " are waiting already"));
         }

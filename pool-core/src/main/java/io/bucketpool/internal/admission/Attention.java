@@ -27,12 +27,11 @@ final class Attention {
     private volatile long sampleAt;
 
     private long windowStart;
+    private long calls;
     private long callsBefore;
     private double borrowsPerSample;
     private long troubleUntil;
     private int samples;
-    private int tickets;
-    private long ticketsSince;
 
     boolean looksAt(long now) {
         return now >= skipsUntil;
@@ -67,27 +66,22 @@ final class Attention {
         return Math.max(1, borrowsPerSample);
     }
 
-    /** Whether so many borrows have been looked at that the rate should be measured again. */
-    static boolean isMeasureDue(long looked) {
-        return looked % BUSY_FROM == 0;
+    void admitted() {
+        calls++;
     }
 
-    /** Counts a borrow that did not wait, and says whether that has shown the pool to be busy. A round would be late on a busy machine. */
+    /** A quiet pool admits every borrow, so it can measure without a round, which would be late on a busy machine. */
     boolean turnsBusy(long now) {
-        if (now - ticketsSince >= WINDOW) {
-            ticketsSince = now;
-            tickets = 0;
+        if (busy) {
+            return false;
         }
-        boolean turns = !busy && ++tickets >= BUSY_FROM;
-        if (turns) {
-            busy = true;
-            tickets = 0;
-        }
-        return turns;
+        measure(calls, now);
+        return busy;
     }
 
-    /** @param calls every borrow so far */
-    void measure(long calls, long now) {
+    /** @param soFar every borrow */
+    void measure(long soFar, long now) {
+        calls = Math.max(soFar, callsBefore);
         long counted = calls - callsBefore;
         long took = Math.max(SAMPLE_EVERY, now - windowStart);
         if (counted >= BUSY_FROM || took >= WINDOW) {

@@ -41,7 +41,7 @@ public final class CallerReport {
         this.settings = settings;
     }
 
-    Reading read() {
+    Map<String, String> callerOfBorrow() {
         Map<String, String> callerOfBorrow = new HashMap<>();
         for (Ticket ticket : holders.tickets) {
             Slot<?> slot = ticket.slot;
@@ -49,6 +49,10 @@ public final class CallerReport {
                 callerOfBorrow.put(new BorrowId(slot.connectionId, ticket.lease).toString(), table.name(ticket.caller));
             }
         }
+        return callerOfBorrow;
+    }
+
+    Reading read() {
         List<CallerSnapshot> callers = Stream.concat(borrowing(), table.all().stream())
                 .distinct()
                 .sorted(byBurden()
@@ -66,7 +70,7 @@ public final class CallerReport {
                         settings.isOn(Setting.ISOLATE_CALLERS) ? census.reserve() : 0,
                         holding(holders.untraced),
                         lines.size() > 0 || census.free() <= census.capacity / 4 ? burden() : ""),
-                callerOfBorrow);
+                callerOfBorrow());
     }
 
     Shortage shortage(@Nullable Ticket unadmitted) {

@@ -53,6 +53,11 @@ final class Holders {
         }
     }
 
+    /** How many count toward the pool's capacity. */
+    long inUse() {
+        return tickets.stream().filter(Ticket::takesRoom).count();
+    }
+
     /** Reads its trace, if it has one that is still unread. It must not be in a line. */
     void identify(Ticket ticket, long now) {
         ticket.readTrace();

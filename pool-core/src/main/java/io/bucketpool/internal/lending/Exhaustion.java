@@ -24,6 +24,10 @@ final class Exhaustion<C> {
     private final PoolContext<C> pool;
     private final long now;
     private final Ceiling ceiling;
+    private final Layout<C> layout;
+    private final Shortage shortage;
+    private final @Nullable Throwable failure;
+    private final int waiting;
     private int inUse;
     private int connecting;
     private int checking;
@@ -32,49 +36,42 @@ final class Exhaustion<C> {
     private @Nullable Slot<?> longest;
     private String longestBorrow = "";
 
-    private Exhaustion(PoolContext<C> pool, Layout<C> layout) {
+    /** Ends the ticket, and looks at the pool. */
+    Exhaustion(PoolContext<C> pool, @Nullable Ticket ticket, Dispatcher<C> dispatcher) {
         this.pool = pool;
+        this.shortage = pool.admission.explain(ticket);
+        this.layout = pool.layout;
         this.now = pool.scheduler.nanos();
         this.ceiling = pool.ceiling;
+        this.failure = pool.connectFailure;
+        this.waiting = dispatcher.allWaiting();
         layout.slots().forEach(this::count);
     }
 
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
-    static <C> BorrowException report(
-            PoolContext<C> pool, @Nullable Ticket ticket, long waitedNanos, Dispatcher<C> dispatcher) {
-        Shortage shortage = pool.admission.explain(ticket);
-        Layout<C> layout = pool.layout;
-        Exhaustion<C> seen = new Exhaustion<>(pool, layout);
-        Throwable failure = pool.connectFailure;
+    BorrowException timeout(long waitedNanos) {
         String text = (pool.failsFast
                         ? "no connection, and failFast is on: "
                         : "no connection within " + Times.words(NANOSECONDS.toMillis(waitedNanos)) + ": ")
-                + seen.why(layout, failure, shortage)
-                + seen.counts(dispatcher);
+                + state();
         pool.timeouts.increment();
         pool.alarm.ringIfResting();
         pool.events.flight.timedOut(waitedNanos);
-        pool.events.publishUnlessRecent(
-                PoolEvent.Kind.EXHAUSTED, () -> "A borrower got " + text + seen.holders(layout));
+        pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "A borrower got " + text + holders());
         return new BorrowException("Pool " + pool.shownName + " had " + text, failure, true);
     }
 
     /** For a borrower that admission has turned away. */
-    static <C> BorrowException refusal(PoolContext<C> pool, Ticket ticket, Dispatcher<C> dispatcher) {
-        Shortage shortage = pool.admission.explain(ticket);
-        Layout<C> layout = pool.layout;
-        Exhaustion<C> seen = new Exhaustion<>(pool, layout);
-        Throwable failure = pool.connectFailure;
-        String text = "refused a borrow, since " + ticket.refusal() + "; " + seen.why(layout, failure, shortage)
-                + seen.counts(dispatcher);
+    BorrowException refusal(String reason) {
+        String text = "refused a borrow, since " + reason + "; " + state();
         pool.refusals.increment();
-        pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "The pool " + text + seen.holders(layout));
+        pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "The pool " + text + holders());
         return new BorrowException("Pool " + pool.shownName + " " + text, failure, true);
     }
 
-    private String counts(Dispatcher<C> dispatcher) {
-        return " (" + inUse + " of " + ceiling.connections() + " in use, " + connecting + " connecting, "
-                + dispatcher.allWaiting() + " more waiting)";
+    private String state() {
+        return why() + " (" + inUse + " of " + ceiling.connections() + " in use, " + connecting + " connecting, "
+                + waiting + " more waiting)";
     }
 
     private void count(Slot<C> slot) {
@@ -95,7 +92,7 @@ final class Exhaustion<C> {
         }
     }
 
-    private String holders(Layout<C> layout) {
+    private String holders() {
         return HolderGroup.of(layout.slots()
                         .filter(slot -> SlotWord.isBusy(slot.word()))
                         .map(this::holder))
@@ -113,7 +110,7 @@ final class Exhaustion<C> {
                 slot.borrowId(word), work.activity().name(), NANOSECONDS.toMillis(lasted), work.sql());
     }
 
-    private String why(Layout<?> layout, @Nullable Throwable failure, Shortage shortage) {
+    private String why() {
         String outOfNodes = pool.outOfNodes;
         if (layout.mode == Layout.Mode.SUSPENDED) {
             return "the pool is suspended";
@@ -122,13 +119,13 @@ final class Exhaustion<C> {
         } else if (failure != null) {
             return "connects are failing with " + SafeText.message(failure.toString());
         } else if (!shortage.heldBack().isEmpty()) {
-            return shortage.heldBack() + burden(shortage);
+            return shortage.heldBack() + burden();
         } else if (connecting > 0) {
             return "connects have not finished";
         } else if (checking > 0) {
             return "idle connections are not answering their checks";
         }
-        String reason = (inUse > 0 ? "every connection is in use, and " : "") + ceiling.reason() + burden(shortage);
+        String reason = (inUse > 0 ? "every connection is in use, and " : "") + ceiling.reason() + burden();
         if (longest == null) {
             return reason;
         }
@@ -136,7 +133,7 @@ final class Exhaustion<C> {
                 + Times.words(NANOSECONDS.toMillis(longestHeld));
     }
 
-    private static String burden(Shortage shortage) {
+    private String burden() {
         return shortage.burden().isEmpty() ? "" : "; " + shortage.burden();
     }
 }

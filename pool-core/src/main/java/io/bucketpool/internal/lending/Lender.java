@@ -202,13 +202,13 @@ public final class Lender<C> {
             throw pool.closed();
         }
         if (ticket != null && !ticket.refusal().isEmpty()) {
-            throw Exhaustion.refusal(pool, ticket, dispatcher);
+            throw new Exhaustion<>(pool, ticket, dispatcher).refusal(ticket.refusal());
         }
         boolean heldBack = ticket != null && !ticket.isAdmitted();
         if (late || pool.failsFast || (!settings.waitsForReturns && (heldBack || isAllLent()))) {
             dispatcher.serveWaiters();
             pool.waits.record(waited);
-            throw Exhaustion.report(pool, ticket, waited, dispatcher);
+            throw new Exhaustion<>(pool, ticket, dispatcher).timeout(waited);
         }
     }
 

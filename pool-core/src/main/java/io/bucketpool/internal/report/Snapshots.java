@@ -89,7 +89,7 @@ public final class Snapshots<C> {
 
     public Optional<BucketSnapshot> ofBucket(long id) {
         return lock.hold(now -> verdicts.of(id, now).map(entry -> BucketReading.of(entry, now)))
-                .map(reading -> reading.describe(pool, pool.admission.describe().callerOfBorrow()));
+                .map(reading -> reading.describe(pool, pool.admission.callerOfBorrow()));
     }
 
     private static NodeSnapshot describe(NodeReading node, List<BucketSnapshot> all) {

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Database servers named a, b, c and so on, in simulated time. The first is the primary. */
-public final class FakeCluster implements BlindConnector<Link> {
+public final class FakeCluster implements LinkConnector {
     private final FakeScheduler time;
     private final Cluster cluster;
     private final Map<Link, Server> homes = new HashMap<>();
@@ -344,16 +344,6 @@ public final class FakeCluster implements BlindConnector<Link> {
     @Override
     public void serve(PoolView served) {
         pool = served;
-    }
-
-    @Override
-    public long user(Link link) {
-        return link.user;
-    }
-
-    @Override
-    public long lastCall(Link link) {
-        return link.lastCall;
     }
 
     @Override

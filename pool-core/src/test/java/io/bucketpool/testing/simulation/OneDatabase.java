@@ -7,7 +7,7 @@ import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.time.Duration;
 
 /** The fake database as a database's connector, to which a test may add logins or a lookout. */
-public class OneDatabase implements BlindConnector<Link> {
+public class OneDatabase implements LinkConnector {
     private final FakeConnector database;
 
     public OneDatabase(FakeConnector database) {
@@ -27,16 +27,6 @@ public class OneDatabase implements BlindConnector<Link> {
     @Override
     public void close(Link link) {
         database.close(link);
-    }
-
-    @Override
-    public long user(Link link) {
-        return link.user;
-    }
-
-    @Override
-    public long lastCall(Link link) {
-        return link.lastCall;
     }
 
     @Override
