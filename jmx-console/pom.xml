@@ -183,7 +183,7 @@
                 </excludes>
               </artifactSet>
               <filters>
-                <!-- The console knows a pool only by its MBeans: it takes their interfaces and records, and the way that text is written. -->
+                <!-- The console knows a pool only by its MBeans: it takes their interfaces and records, the reader of its history, and the way that text is written. -->
                 <filter>
                   <artifact>io.bucketpool:pool-core</artifact>
                   <includes>
@@ -192,6 +192,8 @@
                     <include>io/bucketpool/SessionResets*</include>
                     <include>io/bucketpool/SlowQuery*</include>
                     <include>io/bucketpool/jmx/internal/contract/**</include>
+                    <include>io/bucketpool/internal/diagnosis/**</include>
+                    <include>io/bucketpool/internal/history/**</include>
                     <include>io/bucketpool/internal/text/**</include>
                   </includes>
                 </filter>

@@ -24,9 +24,9 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         BUCKET_PROMOTED,
         /** Busy connections were moved to lower buckets. */
         DEFRAGMENTED,
-        /** A live setting has changed. Details: {@code setting}, {@code oldValue}, {@code newValue}. */
+        /** A live setting has changed. Details: {@code setting}, {@code oldValue}, {@code newValue}, and any {@code user}. */
         SETTING_CHANGED,
-        /** An operator has acted on the pool, a bucket, a node or a connection. */
+        /** An operator has acted on the pool, a bucket, a node or a connection. Detail: {@code user}, if one is known. */
         OPERATION,
         /** Borrows are timing out, or being refused. */
         EXHAUSTED,

@@ -30,8 +30,8 @@ class LayersTest {
 
     /** The packages of the engine, lowest first. */
     private static final List<String> LAYERS = List.of("""
-            function text time settings events tuning slot policy spi install callers admission lending judging permits buckets
-            capacity calls control fleet nodes cluster connections sizing report engine access
+            function text diagnosis history time settings events tuning slot policy spi install callers admission lending judging permits buckets
+            capacity calls control fleet nodes cluster connections sizing report recording engine access
             """.split("\\s+"));
 
     @Test
@@ -90,15 +90,15 @@ class LayersTest {
                 .check(CORE);
     }
 
-    /** The console bundles this package alone. */
+    /** The console bundles these, and of the rest only the snapshots. */
     @Test
-    void textNeedsOnlyTheJdk() {
+    void textAndTheHistoryNeedOnlyTheJdk() {
         classes()
                 .that()
-                .resideInAPackage(ENGINE + "text")
+                .resideInAnyPackage(ENGINE + "text", ENGINE + "history")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(ENGINE + "text", "java..", "org.jspecify..")
+                .resideInAnyPackage(ENGINE + "text", ENGINE + "history", "java..", "org.jspecify..")
                 .check(CORE);
     }
 

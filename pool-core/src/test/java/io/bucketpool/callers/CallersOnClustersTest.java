@@ -10,6 +10,7 @@ import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeCluster;
 import io.bucketpool.testing.simulation.FakeCluster.Server;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.SimulatedShop;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -3,6 +3,7 @@ package io.bucketpool.callers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.CallerSnapshot.Pace;
+import io.bucketpool.testing.simulation.SimulatedShop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

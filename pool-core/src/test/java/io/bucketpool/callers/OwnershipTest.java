@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bucketpool.BorrowException;
 import io.bucketpool.Lease;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import io.bucketpool.testing.simulation.SimulatedShop;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,6 +7,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.testing.AtEveryDepth;
 import io.bucketpool.testing.Depth;
+import io.bucketpool.testing.simulation.SimulatedShop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -130,6 +130,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
                         + TrialProtocol.SUFFIX);
         trial.put("minBuckets", "0");
         trial.remove("tuningFile");
+        trial.remove("historyFile");
         return trial;
     }
 

@@ -72,7 +72,9 @@ final class Commands {
 
     /** The parser of every command. */
     static CommandLine parser(ChosenServers servers, PrintWriter out) {
-        return new CommandLine(new Commands(servers, out))
+        Commands commands = new Commands(servers, out);
+        return new CommandLine(commands)
+                .addSubcommand(new HistoryCommand(servers, commands.dispatch))
                 .addSubcommand(new JConsoleCommand(servers))
                 .setOut(out)
                 .setExpandAtFiles(false)

@@ -45,20 +45,29 @@ final class Dispatch {
     }
 
     void print(@Nullable String pool, Function<Reading, List<String>> report) {
+        print(pool, Pool::read, report);
+    }
+
+    <T> void print(@Nullable String pool, Function<Pool, T> read, Function<T, List<String>> report) {
         if (servers.isSeveral()) {
             servers.forEach(
-                    (url, server) -> section(url, Reports.each(server.read(pool), report)),
+                    (url, server) -> section(url, Reports.each(server.read(pool, read), report)),
                     (url, failure) -> section(url, List.of("FAILED. " + failure.getMessage())));
         } else {
-            Reports.each(servers.server().read(pool), report).forEach(this::say);
+            Reports.each(servers.server().read(pool, read), report).forEach(this::say);
         }
     }
 
     void printJson(@Nullable String pool, Function<Reading, Map<String, Object>> report) throws IOException {
+        printJson(pool, Pool::read, report);
+    }
+
+    <T> void printJson(@Nullable String pool, Function<Pool, T> read, Function<T, Map<String, Object>> report)
+            throws IOException {
         Function<Server, Object> pools =
-                server -> server.read(pool).stream().map(report).toList();
+                server -> server.read(pool, read).stream().map(report).toList();
         if (!servers.isSeveral()) {
-            out.println(Json.print(Map.of("pools", pools.apply(servers.server()))));
+            printPools(pools.apply(servers.server()));
             return;
         }
         List<Map<String, Object>> answers = new ArrayList<>();
@@ -71,6 +80,10 @@ final class Dispatch {
                 out.println(Json.print(Map.of("servers", answers)));
             }
         }
+    }
+
+    void printPools(Object pools) throws IOException {
+        out.println(Json.print(Map.of("pools", pools)));
     }
 
     private void section(String url, List<String> lines) {

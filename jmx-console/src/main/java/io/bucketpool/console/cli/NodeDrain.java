@@ -4,7 +4,7 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.text.Words;
 
 /** Drains a node, and waits until the pool has no connection to it, so that a script can go on to stop it. */
 record NodeDrain(String node, double seconds) {

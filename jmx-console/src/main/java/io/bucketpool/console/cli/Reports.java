@@ -14,10 +14,11 @@ import io.bucketpool.console.words.NodeNotes;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -38,9 +39,9 @@ final class Reports {
     private Reports() {}
 
     /** One report for each pool, with a blank line between. */
-    static List<String> each(List<Reading> readings, Function<Reading, List<String>> report) {
+    static <T> List<String> each(List<T> readings, Function<T, List<String>> report) {
         List<String> lines = new ArrayList<>();
-        for (Reading reading : readings) {
+        for (T reading : readings) {
             lines.addAll(lines.isEmpty() ? List.of() : List.of(""));
             lines.addAll(report.apply(reading));
         }
@@ -188,7 +189,7 @@ final class Reports {
                 lines.add(table.get(i + 1));
                 SlotSnapshot slot = holdings.get(i).slot();
                 List<String> stack = stacks.apply(slot).toList();
-                String same = stack.size() > 1 ? shownFor.putIfAbsent(stack, SlotWords.name(slot)) : null;
+                String same = stack.size() > 1 ? shownFor.putIfAbsent(stack, Obstacle.name(slot)) : null;
                 (same == null ? stack : List.of("The same stack as " + same + "."))
                         .forEach(frame -> lines.add("      " + frame));
             }
@@ -265,7 +266,7 @@ final class Reports {
     private static List<String> row(Holding holding) {
         SlotSnapshot slot = holding.slot();
         return List.of(
-                SlotWords.name(slot),
+                Obstacle.name(slot),
                 PoolWords.label(holding.bucket()),
                 Times.words(slot.heldMillis()),
                 slot.remoteId().isEmpty() ? "-" : slot.remoteId(),

@@ -5,8 +5,9 @@ import io.bucketpool.PoolSnapshot;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
 import io.bucketpool.console.words.Diagnosis;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.internal.text.Words;
 import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.List;
@@ -64,7 +65,7 @@ final class Watch {
                 pool.activeBuckets() + (pool.reclaimedBuckets() == 0 ? "" : "+" + pool.reclaimedBuckets()),
                 since(before, reading, "borrows"),
                 since(before, reading, "timeouts"),
-                pool.name() + (diagnosis.condition() == Diagnosis.Condition.LENDING ? "" : ": " + diagnosis.text())));
+                pool.name() + (diagnosis.condition() == Obstacle.Condition.LENDING ? "" : ": " + diagnosis.text())));
     }
 
     /** A counter that went down belongs to a pool that has restarted. */

@@ -1,6 +1,7 @@
 package io.bucketpool.console.remote;
 
 import io.bucketpool.NodeSnapshot;
+import io.bucketpool.internal.history.HistoryFormat;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.jmx.internal.contract.BucketMXBean;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
@@ -37,6 +38,14 @@ public final class Pool {
 
     public Reading read() {
         return Failure.sorted(reader::read);
+    }
+
+    /** About 100 KB, so read it seldom. */
+    public HistoryReading history() {
+        ObjectName pool = MBeanNames.pool(name);
+        return Failure.sorted(() -> new HistoryReading(
+                HistoryFormat.parse((String) connection.getAttribute(pool, PoolMXBean.HISTORY)),
+                (String) connection.getAttribute(pool, PoolMXBean.HISTORY_PROBLEM)));
     }
 
     public NodeSnapshot readNode(String node) {

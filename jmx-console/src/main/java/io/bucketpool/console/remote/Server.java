@@ -4,6 +4,7 @@ import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import javax.management.MBeanServerConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +30,18 @@ public final class Server {
 
     /** Reads the named pool or, given no name, each pool that is not stopping at this moment. */
     public List<Reading> read(@Nullable String name) {
+        return read(name, Pool::read);
+    }
+
+    /** The same, with another way to read a pool. */
+    public <T> List<T> read(@Nullable String name, Function<Pool, T> read) {
         if (name != null) {
-            return List.of(pool(name).read());
+            return List.of(read.apply(pool(name)));
         }
-        List<Reading> readings = new ArrayList<>();
+        List<T> readings = new ArrayList<>();
         for (Pool pool : pools()) {
             try {
-                readings.add(pool.read());
+                readings.add(read.apply(pool));
             } catch (Failure failure) {
                 if (failure.kind() != Failure.Kind.NOT_FOUND) {
                     throw failure;

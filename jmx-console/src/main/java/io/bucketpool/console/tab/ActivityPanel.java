@@ -9,9 +9,10 @@ import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.words.Holding;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.internal.text.Words;
 import java.awt.Dimension;
 import java.awt.event.MouseAdapter;
 import java.awt.event.MouseEvent;
@@ -76,7 +77,7 @@ final class ActivityPanel {
         holdings = Holding.allOf(reading.snapshot());
         holders.setListData(holdings.stream()
                 .map(Holding::slot)
-                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + SlotWords.name(slot) + ", "
+                .map(slot -> " " + Times.words(slot.heldMillis()) + ": connection " + Obstacle.name(slot) + ", "
                         + slot.holder() + (SlotWords.doing(slot).isEmpty() ? "" : ", " + SlotWords.doing(slot)))
                 .toArray(String[]::new));
         holders.setSelectedIndex(holdings.stream()

@@ -6,7 +6,7 @@ import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.text.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Dimension;

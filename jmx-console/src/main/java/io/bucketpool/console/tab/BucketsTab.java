@@ -10,6 +10,7 @@ import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.words.Diagnosis;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
 import java.awt.Color;
@@ -137,7 +138,7 @@ final class BucketsTab implements BackgroundCalls.Listener {
                 diagnosis.text(),
                 PoolWords.gauges(latest.snapshot()) + ".  " + PoolWords.service(latest) + "."
                         + (latest.liveCredentials() ? "\n" + PoolWords.LIVE_CREDENTIALS : ""),
-                diagnosis.condition() == Diagnosis.Condition.LENDING
+                diagnosis.condition() == Obstacle.Condition.LENDING
                                 && latest.returnFailure().isEmpty()
                                 && latest.sessionResets().problem().isEmpty()
                                 && latest.snapshot().shared().problem().isEmpty()

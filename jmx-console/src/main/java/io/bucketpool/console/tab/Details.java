@@ -11,10 +11,11 @@ import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
 import io.bucketpool.console.words.SlotWords;
-import io.bucketpool.console.words.Words;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.internal.text.Words;
 import java.awt.Dimension;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -72,7 +73,7 @@ final class Details {
                 button(
                         "Abort…",
                         () -> slot,
-                        seen -> SlotWords.held(seen) && !seen.borrowId().isEmpty(),
+                        seen -> Obstacle.isHeld(seen) && !seen.borrowId().isEmpty(),
                         this::abort));
         text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
         text.setName("details");
@@ -151,7 +152,7 @@ final class Details {
                         Times.words(slot.ageMillis()),
                         Words.count(slot.uses(), "use"),
                         slot.remoteId().isEmpty() ? "" : " Database id " + slot.remoteId() + ".");
-        if (!SlotWords.held(slot)) {
+        if (!Obstacle.isHeld(slot)) {
             return facts;
         }
         boolean asked = stack != null && stack.connectionId() == slot.connectionId() && stack.uses() == slot.uses();

@@ -3,7 +3,9 @@ package io.bucketpool.console.words;
 import io.bucketpool.CallerLimitSnapshot;
 import io.bucketpool.CallerSnapshot;
 import io.bucketpool.CallersSnapshot;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -50,18 +52,13 @@ public final class CallerWords {
             notes.add("No caller has been seen yet.");
         }
         if (all.reserve() > 0) {
-            notes.add(reserve(all));
+            notes.add(Obstacle.reserve(all));
         }
         if (all.untraced() > 0) {
             notes.add(untraced(all));
         }
         all.limits().forEach(limit -> notes.add(limit(limit)));
         return notes;
-    }
-
-    static String reserve(CallersSnapshot all) {
-        return Words.count(all.reserve(), "connection") + (all.reserve() == 1 ? " is" : " are")
-                + " kept for quick callers.";
     }
 
     public static String untraced(CallersSnapshot all) {

@@ -3,6 +3,7 @@ package io.bucketpool.console.words;
 import io.bucketpool.BucketSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.HolderGroup;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +15,7 @@ public record Holding(BucketSnapshot bucket, SlotSnapshot slot) {
     public static List<Holding> allOf(PoolSnapshot pool) {
         return pool.buckets().stream()
                 .flatMap(bucket ->
-                        bucket.slots().stream().filter(SlotWords::held).map(slot -> new Holding(bucket, slot)))
+                        bucket.slots().stream().filter(Obstacle::isHeld).map(slot -> new Holding(bucket, slot)))
                 .sorted(Comparator.comparingLong(holding -> -holding.slot().heldMillis()))
                 .toList();
     }
@@ -24,7 +25,6 @@ public record Holding(BucketSnapshot bucket, SlotSnapshot slot) {
         return HolderGroup.of(allOf(pool).stream()
                 .map(Holding::slot)
                 .filter(slot -> !slot.borrowId().isEmpty())
-                .map(slot -> new HolderGroup.Holder(
-                        slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql())));
+                .map(Obstacle::holder));
     }
 }

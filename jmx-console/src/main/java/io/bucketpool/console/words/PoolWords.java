@@ -6,8 +6,10 @@ import io.bucketpool.SessionResets;
 import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.SlowQuery;
 import io.bucketpool.console.remote.Reading;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
+import io.bucketpool.internal.text.Words;
 import java.util.List;
 
 /** A pool's figures, buckets and statements, a line at a time. */
@@ -36,12 +38,7 @@ public final class PoolWords {
         return shared.limit() == 0
                 ? ""
                 : "; sharedLimit: %s; the fleet is named %s, and this member's floor is %s"
-                        .formatted(share(shared), SafeText.value(shared.name()), shared.floor());
-    }
-
-    static String share(SharedLimitSnapshot shared) {
-        return "this member has %s, and the fleet of %s has %s of %s"
-                .formatted(shared.granted(), shared.members(), shared.fleetUse(), shared.limit());
+                        .formatted(Obstacle.share(shared), SafeText.value(shared.name()), shared.floor());
     }
 
     /** How borrowers have fared. */

@@ -31,15 +31,6 @@ public final class SlotWords {
         };
     }
 
-    public static boolean held(SlotSnapshot slot) {
-        return slot.state() == State.IN_USE || slot.state() == State.LONG_HELD;
-    }
-
-    /** Such as {@code 17.4032}. A connection that is just being handed to a borrower has no borrow to name yet. */
-    public static String name(SlotSnapshot slot) {
-        return slot.borrowId().isEmpty() ? "-" : slot.borrowId();
-    }
-
     /** Such as "idle in a transaction for 41 s". Empty if that is not known. */
     public static String doing(SlotSnapshot slot) {
         return slot.activity() == SlotSnapshot.Activity.NONE

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.remote.Server;
-import io.bucketpool.console.words.Diagnosis;
+import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.testing.Markdown;
 import io.bucketpool.testing.Reference;
 import java.io.PrintWriter;
@@ -92,6 +92,16 @@ class CommandsReferenceTest {
             |---|---|
             | `callers` | `name`, the `method` that `limit` takes, `frames`, `pace`, `holding`, `waiting`, `longestHeldMillis`, `usualHoldMicros`, `limit`, `refusals`, `timeouts` and `nests` |
             | `limits` | `code`, `most`, `holding`, `waiting`, and whether any borrow has `matched` it |
+
+            `history --json` has that frame as well. Each pool has its `name`, the `problem` with its file if there is one, and these:
+
+            | Member | Has |
+            |---|---|
+            | `incidents` | Each has its start as `at`, its `end`, a `state` of `GOING_ON`, `ENDED` or `CUT_SHORT`, `waitedLong`, `timeouts`, `refusals`, `stillWaiting`, `longestWaitMillis` and `worst` |
+            | `worst` | `at`, `cause`, `inUse`, `waiting`, any `slowCaller`, and `holders` with their `count`, `activity`, `longestMillis`, `sql` and `callers` |
+            | `changes` | Each has `at`, `what` in words, any `user`, `setting`, `oldValue` and `newValue`, and a `kind` of `STARTED`, `CLOSED`, `LOST`, `SETTING`, `OPERATION` or `FAILOVER` |
+            | `advice` | A `verdict` of `TOO_LITTLE_HISTORY`, `FITS`, `TOO_FEW`, `TOO_MANY` or `SLOW`, the maximum that was `needed`, the `findings` and the `command` |
+            | `steps` | Each runs from `at` to `end`. It counts `borrows`, `timeouts`, `refusals`, and `waits` of 10 ms or more. It has the peaks of `longestWaitMillis`, `inUse`, `waiting`, `open`, `buckets` and `maximum`. Its other figures serve the advice, and may change |
             """;
 
     private final CommandLine parser =
@@ -119,7 +129,7 @@ class CommandsReferenceTest {
                         table("Option | Means", options),
                         table("Command | Does", commands),
                         table("Code | Means", codes),
-                        Stream.of(Diagnosis.Condition.values())
+                        Stream.of(Obstacle.Condition.values())
                                 .map(Markdown::code)
                                 .collect(joining(", "))));
     }

@@ -212,6 +212,13 @@ public final class Admission {
         return looksAtAll() && (!lookedAtAll || tooMany);
     }
 
+    public synchronized Tally tally() {
+        return new Tally(
+                holders.holds,
+                holders.heldMicros,
+                lines.oldest().map(Ticket::since).orElse(Scheduler.NEVER));
+    }
+
     /** Null unless a nested borrower has stalled. */
     public synchronized @Nullable Stall stall(long now) {
         update(now);

@@ -1,6 +1,7 @@
 package io.bucketpool.internal.admission;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.bucketpool.internal.callers.CallSite;
 import io.bucketpool.internal.callers.Caller;
@@ -31,6 +32,11 @@ final class Holders {
     /** When a connection was last lent or returned. */
     long movedAt;
 
+    /** The borrows that came through admission and have ended, and the microseconds that they lasted. */
+    long holds;
+
+    long heldMicros;
+
     /** Drops the borrows that have ended, and takes in those that skipped admission. */
     void update(Layout<?> layout, long now) {
         for (int index = tickets.size() - 1; index >= 0; index--) {
@@ -40,6 +46,11 @@ final class Holders {
                 ticket.forgetOthers();
                 ticket.caller.held(now - ticket.lentAt);
                 movedAt = now;
+                // One that was taken in is no fair sample, since a long borrow is the likelier to be found.
+                if (ticket.order > 0) {
+                    holds++;
+                    heldMicros += NANOSECONDS.toMicros(now - ticket.lentAt);
+                }
             } else if (ticket.slot != null) {
                 movedAt = Math.max(movedAt, ticket.lentAt);
             }

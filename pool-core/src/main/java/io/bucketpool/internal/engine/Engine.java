@@ -11,6 +11,7 @@ import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.recording.Keeper;
 import io.bucketpool.internal.report.Snapshots;
 import io.bucketpool.internal.report.Statistics;
 import io.bucketpool.internal.settings.LiveSettings;
@@ -32,6 +33,7 @@ public final class Engine<C> implements Guarded {
     public final Operations<C> operations;
     public final Snapshots<C> snapshots;
     public final Statistics statistics;
+    public final Keeper history;
 
     private final Parts<C> parts;
     private final Housekeeper<C> housekeeper;
@@ -44,9 +46,11 @@ public final class Engine<C> implements Guarded {
         lender = parts.lender;
         housekeeper = new Housekeeper<>(parts);
         operations = new Operations<>(parts, housekeeper, tuning);
-        snapshots = new Snapshots<>(pool, parts.lock, parts.dispatcher, parts.verdicts, parts.nodes, parts.shared);
+        snapshots = parts.snapshots;
+        history = parts.history;
         statistics = new Statistics(pool, parts.lock, parts.buckets, parts.opener, parts.closer, parts.watchdog.leaks);
         pool.events.deferLogWhile(parts.lock::isHeldByThisThread);
+        pool.events.recordIn(history::hear);
         operations.warnOfSettings(List.of());
         try {
             housekeeper.start();
@@ -110,7 +114,11 @@ public final class Engine<C> implements Guarded {
         }
         Buckets<C> buckets = parts.buckets;
         try {
-            housekeeper.apply(() -> buckets.setMode(Layout.Mode.CLOSED));
+            housekeeper.change(now -> {
+                parts.recorder.end(now);
+                buckets.setMode(Layout.Mode.CLOSED);
+                return true;
+            });
             parts.dispatcher.dismissWaiters();
             await(
                     pool.settings().nanos(Setting.CLOSE_GRACE_MILLIS),
@@ -124,6 +132,7 @@ public final class Engine<C> implements Guarded {
             throw unfinished;
         }
         pool.alarm.stop();
+        history.close();
         pool.scheduler.release();
     }
 

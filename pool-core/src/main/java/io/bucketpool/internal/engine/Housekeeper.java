@@ -98,12 +98,15 @@ public final class Housekeeper<C> implements Guarded {
         pool.alarm.answer();
         parts.verdicts.forget();
         due = now + ROUTINE;
+        long recordBy;
         try {
             shrink(now);
             tendConnections(now);
             grow(now);
             report(now);
             admit(now);
+            recordBy = parts.recorder.observe(now);
+            lookAgainBy(recordBy);
         } finally {
             pool.alarm.setFor(due);
             buckets.publish();
@@ -116,7 +119,7 @@ public final class Housekeeper<C> implements Guarded {
                 && !parts.nodes.isWatching()
                 && !pool.admission.isBusy()
                 && parts.dispatcher.allWaiting() == 0) {
-            rest.beginIfQuiet(buckets.calls());
+            rest.beginIfQuiet(buckets.calls(), recordBy);
         }
     }
 

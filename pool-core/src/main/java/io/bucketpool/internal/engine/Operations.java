@@ -1,10 +1,7 @@
 package io.bucketpool.internal.engine;
 
-import static io.bucketpool.PoolEvent.Kind.OPERATION;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.CloseReason;
-import io.bucketpool.PoolEvent;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.SlotSnapshot;
@@ -44,6 +41,7 @@ public final class Operations<C> implements Guarded {
     private final Buckets<C> buckets;
     private final Housekeeper<C> housekeeper;
     private final Tuning tuning;
+    private volatile Supplier<String> users = () -> "";
 
     Operations(Parts<C> parts, Housekeeper<C> housekeeper, Tuning tuning) {
         this.parts = parts;
@@ -51,6 +49,11 @@ public final class Operations<C> implements Guarded {
         this.buckets = parts.buckets;
         this.housekeeper = housekeeper;
         this.tuning = tuning;
+    }
+
+    /** Takes what gives the management user for whom the calling thread works, or an empty string. */
+    public void knowUsersBy(Supplier<String> present) {
+        users = present;
     }
 
     public PoolSettings preview(Map<String, String> changes) {
@@ -77,9 +80,10 @@ public final class Operations<C> implements Guarded {
 
     private PoolSettings change(Function<LiveSettings, Map<String, String>> changes) {
         LiveSettings before = pool.settings();
+        Audit audit = audit();
         PoolSettings applied = whileOpen(now -> {
             PoolSettings after = checked(changes.apply(buckets.settings()));
-            announceChanges(buckets.settings().values(), after);
+            audit.changes(buckets.settings().values(), after);
             buckets.configure(new LiveSettings(after), now);
             return after;
         });
@@ -174,7 +178,7 @@ public final class Operations<C> implements Guarded {
         };
         boolean running = pool.work(slot).activity() == SlotSnapshot.Activity.RUNNING;
         if (running && pool.database != null && pool.database.cancel(slot.connection(), isSameBorrow)) {
-            pool.events.publish(OPERATION, "Cancelled the statement on connection " + id);
+            audit().operation("Cancelled the statement on connection " + id);
         } else if (!isSameBorrow.getAsBoolean() && (running || !id.isBare())) {
             throw noLongerHeld(id, "cancelled");
         } else if (running) {
@@ -233,19 +237,6 @@ public final class Operations<C> implements Guarded {
         return after;
     }
 
-    private void announceChanges(PoolSettings from, PoolSettings to) {
-        for (Setting setting : Setting.live()) {
-            String before = from.text(setting);
-            String after = to.text(setting);
-            if (!before.equals(after)) {
-                pool.events.publish(
-                        PoolEvent.Kind.SETTING_CHANGED,
-                        setting.key() + " changed from " + before + " to " + after,
-                        Map.of("setting", setting.key(), "oldValue", before, "newValue", after));
-            }
-        }
-    }
-
     @GuardedBy(HELD)
     private Slot<C> find(long connectionId) {
         return buckets.slots().stream()
@@ -287,18 +278,19 @@ public final class Operations<C> implements Guarded {
 
     /** Logs and returns what the operation says. */
     private String announced(LongFunction<String> operation) {
-        return whileOpen(now -> announce(operation.apply(now)));
+        Audit audit = audit();
+        return whileOpen(now -> audit.operation(operation.apply(now)));
     }
 
     /** As {@link #announced}, for an action that may wait for a disk. */
     private String outsideTheLock(Supplier<String> action) {
         requireOpen();
-        return announce(action.get());
+        return audit().operation(action.get());
     }
 
-    private String announce(String message) {
-        pool.events.publish(OPERATION, message);
-        return message;
+    /** It asks the server who is there, so it is made before the lock is taken. */
+    private Audit audit() {
+        return new Audit(pool.events, users.get());
     }
 
     private <T> T whileOpen(LongFunction<T> operation) {

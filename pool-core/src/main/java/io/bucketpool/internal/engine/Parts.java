@@ -18,6 +18,9 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.nodes.OneNode;
+import io.bucketpool.internal.recording.Keeper;
+import io.bucketpool.internal.recording.Recorder;
+import io.bucketpool.internal.report.Snapshots;
 import io.bucketpool.internal.sizing.Growth;
 import io.bucketpool.internal.sizing.Overflow;
 import io.bucketpool.internal.sizing.ReclaimVerdicts;
@@ -48,6 +51,9 @@ final class Parts<C> {
     final Overflow<C> overflow;
     final Sweeper<C> sweeper;
     final ReclaimVerdicts<C> verdicts;
+    final Snapshots<C> snapshots;
+    final Keeper history;
+    final Recorder<C> recorder;
 
     Parts(PoolContext<C> pool, @Nullable ClusterFile clusterFile) {
         this.pool = pool;
@@ -80,5 +86,8 @@ final class Parts<C> {
         overflow = new Overflow<>(pool, buckets, capacity);
         sweeper = new Sweeper<>(pool, buckets, dispatcher);
         verdicts = new ReclaimVerdicts<>(buckets, sweeper);
+        snapshots = new Snapshots<>(pool, lock, dispatcher, verdicts, nodes, shared);
+        history = new Keeper(pool.shownName, pool.scheduler, pool.events);
+        recorder = new Recorder<>(pool, buckets, dispatcher, snapshots, history);
     }
 }

@@ -29,15 +29,16 @@ final class Rest<C> implements Guarded {
      * For the end of a round that has left no connect, close, watch or waiter behind.
      *
      * @param calls every borrow so far
+     * @param recordBy when the history has something to write down
      */
     @GuardedBy(HELD)
-    void beginIfQuiet(long calls) {
+    void beginIfQuiet(long calls, long recordBy) {
         boolean unused = calls == callsAtLastRound;
         callsAtLastRound = calls;
         if (!unused || mayShrink() || !isUntouched()) {
             return;
         }
-        long due = pool.waits.periodEnd(calls);
+        long due = Math.min(recordBy, pool.waits.periodEnd(calls));
         for (BucketSlot<C> slot : buckets.slots()) {
             if (slot.hasLiveConnection()) {
                 due = Math.min(due, Math.min(pool.layout.expiresAt(slot), pool.layout.keepaliveAt(slot)));

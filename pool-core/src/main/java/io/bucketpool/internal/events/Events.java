@@ -29,6 +29,7 @@ public final class Events {
     private final Scheduler scheduler;
     private final List<Mailbox<PoolEvent>> mailboxes = new CopyOnWriteArrayList<>();
     private final Mailbox<Runnable> deferredLines;
+    private volatile Consumer<PoolEvent> history = event -> {};
     private volatile BooleanSupplier mustNotWait = () -> false;
 
     @GuardedBy("this")
@@ -53,6 +54,11 @@ public final class Events {
         mustNotWait = holdsTheLock;
     }
 
+    /** Unlike a listener, the history hears each event at once, and so loses none. It must not block. */
+    public void recordIn(Consumer<PoolEvent> keeper) {
+        history = keeper;
+    }
+
     public void addListener(Consumer<PoolEvent> listener) {
         mailboxes.add(new Mailbox<>(scheduler, event -> {
             try {
@@ -68,13 +74,13 @@ public final class Events {
     }
 
     public synchronized void publish(PoolEvent.Kind kind, String message, Map<String, String> details) {
-        PoolEvent event =
-                new PoolEvent(++sequence, System.currentTimeMillis(), kind, SafeText.message(message), details);
+        PoolEvent event = new PoolEvent(++sequence, scheduler.epochMillis(), kind, SafeText.message(message), details);
         if (recent.size() == REMEMBERED) {
             recent.removeFirst();
         }
         recent.addLast(event);
         mailboxes.forEach(mailbox -> mailbox.post(event));
+        history.accept(event);
     }
 
     /** For trouble that repeats: publishes at most one event of the kind a minute, and says whether it did. */

@@ -56,6 +56,11 @@ public final class Dispatcher<C> {
         return queue.size() + pool.admission.waiting();
     }
 
+    /** When the first of its own waiters came, or {@link Long#MAX_VALUE}. */
+    public long oldestSince() {
+        return queue.oldestSince();
+    }
+
     public long servedByReturns() {
         return servedByReturns.sum();
     }

@@ -28,6 +28,7 @@ final class Exhaustion<C> {
     private final Shortage shortage;
     private final @Nullable Throwable failure;
     private final int waiting;
+    private final String state;
     private int inUse;
     private int connecting;
     private int checking;
@@ -46,6 +47,7 @@ final class Exhaustion<C> {
         this.failure = pool.connectFailure;
         this.waiting = dispatcher.allWaiting();
         layout.slots().forEach(this::count);
+        this.state = describe();
     }
 
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
@@ -53,9 +55,9 @@ final class Exhaustion<C> {
         String text = (pool.failsFast
                         ? "no connection, and failFast is on: "
                         : "no connection within " + Times.words(NANOSECONDS.toMillis(waitedNanos)) + ": ")
-                + state();
+                + state;
         pool.timeouts.increment();
-        pool.alarm.ringIfResting();
+        tellHistory();
         pool.events.flight.timedOut(waitedNanos);
         pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "A borrower got " + text + holders());
         return new BorrowException("Pool " + pool.shownName + " had " + text, failure, true);
@@ -63,13 +65,25 @@ final class Exhaustion<C> {
 
     /** For a borrower that admission has turned away. */
     BorrowException refusal(String reason) {
-        String text = "refused a borrow, since " + reason + "; " + state();
+        String text = "refused a borrow, since " + reason + "; " + state;
         pool.refusals.increment();
+        tellHistory();
         pool.events.publishUnlessRecent(PoolEvent.Kind.EXHAUSTED, () -> "The pool " + text + holders());
         return new BorrowException("Pool " + pool.shownName + " " + text, failure, true);
     }
 
-    private String state() {
+    /** The first failure calls for a round, so that the history sees who holds the pool while they still do. */
+    private void tellHistory() {
+        boolean first = pool.lastFailure.isEmpty();
+        pool.lastFailure = state;
+        if (first) {
+            pool.alarm.ring();
+        } else {
+            pool.alarm.ringIfResting();
+        }
+    }
+
+    private String describe() {
         return why() + " (" + inUse + " of " + ceiling.connections() + " in use, " + connecting + " connecting, "
                 + waiting + " more waiting)";
     }

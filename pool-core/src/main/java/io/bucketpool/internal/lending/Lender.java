@@ -168,7 +168,7 @@ public final class Lender<C> {
                 long now = scheduler.nanos();
                 throwIfInterrupted(slot);
                 if (slot != null) {
-                    pool.waits.record(now - start);
+                    pool.waits.record(now - start, true);
                     pool.events.flight.waited(now - start);
                     return begin(slot, ticket, pool.layout, now, now - start);
                 }
@@ -207,7 +207,7 @@ public final class Lender<C> {
         boolean heldBack = ticket != null && !ticket.isAdmitted();
         if (late || pool.failsFast || (!settings.waitsForReturns && (heldBack || isAllLent()))) {
             dispatcher.serveWaiters();
-            pool.waits.record(waited);
+            pool.waits.record(waited, false);
             throw new Exhaustion<>(pool, ticket, dispatcher).timeout(waited);
         }
     }

@@ -72,6 +72,9 @@ public final class PoolContext<C> implements PoolView {
     /** Written by the rounds: {@code failFast} is on, connects are failing and nothing is open. */
     public volatile boolean failsFast;
 
+    /** Why a borrower last got no connection, as a clause. The rounds empty it when an incident is over. */
+    public volatile String lastFailure = "";
+
     public PoolContext(String name, LiveSettings settings, Connector<C> connector, Scheduler scheduler) {
         this.name = name;
         this.shownName = SafeText.value(name);

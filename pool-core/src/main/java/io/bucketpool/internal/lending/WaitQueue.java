@@ -69,6 +69,12 @@ final class WaitQueue<C> {
         return oldest != null && scheduler.nanos() >= oldest.owedFrom;
     }
 
+    /** When the first in the queue began to wait, or {@link Scheduler#NEVER}. */
+    long oldestSince() {
+        Waiter<C> oldest = waiters.peek();
+        return oldest == null ? Scheduler.NEVER : oldest.owedFrom - OWED_AFTER;
+    }
+
     /** Gives a lent slot to the oldest waiter that still wants it. False if there is none. */
     boolean handOff(Slot<C> slot) {
         for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {

@@ -1,8 +1,10 @@
 package io.bucketpool.internal.lending;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.bucketpool.internal.history.Incident;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
@@ -16,7 +18,15 @@ public final class WaitTimes {
     private static final long LONGEST_MICROS = TimeUnit.HOURS.toMicros(1);
     private static final int DIGITS = 2;
 
+    /** The history takes no note of a shorter wait, so borrowers that are served quickly share no counter. */
+    private static final long NOTICED = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final long LONG = TimeUnit.MILLISECONDS.toNanos(Incident.LONG_WAIT);
+
     private final Recorder recorder = new Recorder(LONGEST_MICROS, DIGITS);
+    private final AtomicLong noticed = new AtomicLong();
+    private final AtomicLong servedLate = new AtomicLong();
+    private final AtomicLong longest = new AtomicLong();
 
     @GuardedBy("this")
     private Period previous = new Period(0, 0);
@@ -30,8 +40,33 @@ public final class WaitTimes {
         }
     }
 
-    void record(long nanos) {
+    /**
+     * The waits for the history.
+     *
+     * @param noticed those of 10 ms or more, so far
+     * @param servedLate those so far that were long, and got a connection
+     * @param longest in nanoseconds, since the last tally
+     */
+    public record Tally(long noticed, long servedLate, long longest) {}
+
+    /** It allocates nothing. */
+    void record(long nanos, boolean served) {
         recorder.recordValue(Math.min(LONGEST_MICROS, TimeUnit.NANOSECONDS.toMicros(nanos)));
+        if (nanos >= NOTICED) {
+            long seen = longest.get();
+            while (seen < nanos && !longest.compareAndSet(seen, nanos)) {
+                seen = longest.get();
+            }
+            noticed.incrementAndGet();
+            if (served && nanos >= LONG) {
+                servedLate.incrementAndGet();
+            }
+        }
+    }
+
+    /** For the rounds. */
+    public Tally tally() {
+        return new Tally(noticed.get(), servedLate.get(), longest.getAndSet(0));
     }
 
     public synchronized boolean isPeriodOver(long now) {

@@ -43,11 +43,15 @@ public record HolderGroup(List<Holder> holders) {
     /** Such as "28 of 32 are running this, the longest for 41 s". */
     public String summary(int inUse) {
         Holder longest = holders.get(0);
-        String object = longest.activity().equals("RUNNING") ? " this" : " after this";
-        boolean one = holders.size() == 1;
-        return holders.size() + " of " + inUse + (one ? " is " : " are ") + label(longest.activity())
-                + (sql().isEmpty() ? " with no statement so far" : object)
-                + (one ? ", for " : ", the longest for ") + Times.words(longest.millis());
+        return summary(holders.size(), inUse, longest.activity(), longest.millis(), sql());
+    }
+
+    /** The same, of a group that is known only by its longest holder. */
+    public static String summary(int count, int inUse, String activity, long millis, String sql) {
+        String object = activity.equals("RUNNING") ? " this" : " after this";
+        return count + " of " + inUse + (count == 1 ? " is " : " are ") + label(activity)
+                + (sql.isEmpty() ? " with no statement so far" : object)
+                + (count == 1 ? ", for " : ", the longest for ") + Times.words(millis);
     }
 
     /** The summary and the SQL, in one line. */

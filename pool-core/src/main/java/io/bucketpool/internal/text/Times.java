@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** Times as people type and read them, such as {@code 500ms}, {@code 30s}, {@code 1.5m} or {@code 1 h}. */
 public final class Times {
     /** What may follow a number. */
-    public static final String UNIT = "(?i:ms|s|sec|m|min|h)";
+    public static final String UNIT = "(?i:ms|s|sec|m|min|h|d)";
 
     public static final String EXAMPLES = "500ms, 30s, 5m or 1h";
 
@@ -28,7 +28,8 @@ public final class Times {
             case "ms" -> 1;
             case "s", "sec" -> 1_000;
             case "m", "min" -> 60_000;
-            default -> 3_600_000;
+            case "h" -> 3_600_000;
+            default -> 86_400_000;
         };
         try {
             return OptionalLong.of(new BigDecimal(time.group(1))
@@ -39,7 +40,7 @@ public final class Times {
         }
     }
 
-    /** Such as {@code 850 ms}, {@code 1.5 s}, {@code 12 s}, {@code 4 min 5 s} or {@code 2 h}. It rounds down. */
+    /** Such as {@code 850 ms}, {@code 1.5 s}, {@code 12 s}, {@code 4 min 5 s}, {@code 2 h} or {@code 7 d}. It rounds down. */
     public static String words(long millis) {
         Duration time = Duration.ofMillis(millis);
         if (time.toSeconds() == 0) {
@@ -49,8 +50,10 @@ public final class Times {
             return time.toSeconds() + (tenths == 0 ? "" : "." + tenths) + " s";
         } else if (time.toHours() == 0) {
             return time.toMinutes() + " min" + (time.toSecondsPart() == 0 ? "" : " " + time.toSecondsPart() + " s");
+        } else if (time.toDays() < 2) {
+            return time.toHours() + " h" + (time.toMinutesPart() == 0 ? "" : " " + time.toMinutesPart() + " min");
         }
-        return time.toHours() + " h" + (time.toMinutesPart() == 0 ? "" : " " + time.toMinutesPart() + " min");
+        return time.toDays() + " d" + (time.toHoursPart() == 0 ? "" : " " + time.toHoursPart() + " h");
     }
 
     /** A timeout as drivers take it: rounded up, since zero would mean none, and still an int in milliseconds. */

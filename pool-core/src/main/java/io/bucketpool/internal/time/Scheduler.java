@@ -6,6 +6,11 @@ public interface Scheduler {
 
     long nanos();
 
+    /** The wall clock, which may jump. It only dates what operators are told. */
+    default long epochMillis() {
+        return System.currentTimeMillis();
+    }
+
     /** Much cheaper than {@link #nanos()}, and some milliseconds behind it. */
     long coarseNanos();
 

@@ -1,20 +1,13 @@
 package io.bucketpool.internal.tuning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.SYNC;
-import static java.nio.file.StandardOpenOption.WRITE;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,7 +59,7 @@ record PropertiesFile(Path path, int format, String pool, int largest) {
         if (bytes.length > largest) {
             throw new IOException("it would have more than " + largest + " bytes");
         }
-        replace(bytes);
+        WholeFile.replace(path, bytes);
     }
 
     private static String take(Properties lines, String key) {
@@ -97,44 +90,11 @@ record PropertiesFile(Path path, int format, String pool, int largest) {
         }
     }
 
-    /**
-     * Readers see the old file or the new one, whenever the process dies. A link is never replaced, since what it leads
-     * to may be all that outlasts a restart.
-     */
-    private void replace(byte[] content) throws IOException {
-        Path file = RealPath.of(path);
-        Path folder = Files.createDirectories(requireNonNull(file.getParent()));
-        Path draft = Files.createTempFile(folder, "saving", ".tmp");
-        try {
-            Files.write(draft, content, WRITE, SYNC);
-            copyAccess(file, draft);
-            Files.move(draft, file, ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
-    }
-
     private void checkFormat(String stated) throws IOException {
         if (!stated.matches("[1-9][0-9]{0,8}")) {
             throw new IOException("it does not state a format, so it is damaged or is some other file");
         } else if (Integer.parseInt(stated) > format) {
             throw new IOException("it has format " + stated + ", and this release reads only format " + format);
-        }
-    }
-
-    /** Whoever could read the old file can read the new one, as far as this process may give a file away. */
-    private static void copyAccess(Path from, Path to) throws IOException {
-        PosixFileAttributeView draft = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-        if (draft == null || Files.notExists(from)) {
-            return;
-        }
-        PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
-        try {
-            draft.setPermissions(old.permissions());
-            draft.setGroup(old.group());
-            draft.setOwner(old.owner());
-        } catch (FileSystemException notPermitted) {
-            // Only root can change an owner, and some volumes have no permissions. The settings matter more.
         }
     }
 }

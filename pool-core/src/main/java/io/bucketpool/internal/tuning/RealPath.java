@@ -5,12 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Follows symbolic links as {@link Path#toRealPath} does, but also to a file or a folder that does not exist yet. */
-final class RealPath {
+public final class RealPath {
     private static final int MOST_LINKS = 40;
 
     private RealPath() {}
 
-    static Path of(Path absolute) throws IOException {
+    public static Path of(Path absolute) throws IOException {
         return follow(absolute, MOST_LINKS);
     }
 

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.tuning;
 
+import static io.bucketpool.internal.tuning.WholeFile.why;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.PoolSettings;
@@ -8,7 +9,6 @@ import io.bucketpool.internal.events.Events;
 import io.bucketpool.internal.tuning.TuningFile.Entry;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -39,6 +40,7 @@ public final class Tuning {
     private volatile @Nullable TuningFile file;
 
     private volatile @Nullable ClusterFile clusterFile;
+    private volatile @Nullable Path historyFile;
     private volatile PoolSettings atNextStart;
     private volatile String problem = "";
 
@@ -59,6 +61,11 @@ public final class Tuning {
     /** Null if the pool has no tuning file of its own. */
     public @Nullable ClusterFile clusterFile() {
         return clusterFile;
+    }
+
+    /** Where a history belongs beside the tuning file, if the pool has one of its own. */
+    public Optional<Path> historyFile() {
+        return Optional.ofNullable(historyFile);
     }
 
     /** The values that the next start takes from the file, by name. */
@@ -154,6 +161,8 @@ public final class Tuning {
             }
             file = given;
             clusterFile = ClusterFile.beside(target, poolName);
+            historyFile = target.resolveSibling(
+                    String.valueOf(target.getFileName()).replaceFirst("\\.properties$", "") + ".history");
             restore(given);
         } catch (IOException | IllegalArgumentException e) {
             problem = "The saved settings in " + path + " are not used: " + why(e) + ".";
@@ -233,11 +242,6 @@ public final class Tuning {
         } catch (IOException e) {
             return false;
         }
-    }
-
-    /** The JDK's file errors say only the path, and leave the rest to their class. */
-    private static String why(Exception failure) {
-        return failure instanceof FileSystemException ? failure.toString() : String.valueOf(failure.getMessage());
     }
 
     private static Map<String, String> difference(PoolSettings these, PoolSettings others) {

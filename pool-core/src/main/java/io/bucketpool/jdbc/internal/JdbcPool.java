@@ -7,6 +7,7 @@ import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.Engine;
 import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.spi.PoolView;
@@ -21,6 +22,7 @@ import io.bucketpool.jdbc.internal.opening.Database;
 import io.bucketpool.jdbc.internal.opening.DatabaseIdentity;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
+import io.bucketpool.jmx.internal.JmxUser;
 import io.bucketpool.jmx.internal.Registration;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
@@ -74,6 +76,12 @@ public final class JdbcPool implements AutoCloseable {
             pool.close();
             throw e;
         }
+        Engine<?> engine = Internals.engine(pool);
+        engine.operations.knowUsersBy(() -> server.managementUser().orElseGet(JmxUser::name));
+        // Only now, since a pool that is refused as a twin must leave the file alone.
+        Optional.ofNullable(settings.fixed().file(Setting.HISTORY_FILE))
+                .or(() -> server.dataFolder().flatMap(inServer -> engine.tuning.historyFile()))
+                .ifPresent(engine.history::keepIn);
         if (settings.source().driverPath() != null) {
             LOG.log(Level.WARNING, "Pool " + SafeText.value(pool.name()) + ": " + Database.DRIVER_PATH_TRAP);
         }
@@ -240,6 +248,8 @@ public final class JdbcPool implements AutoCloseable {
             }
             connector.credentials().rotate(candidate);
         }
-        Internals.engine(pool).operations.flush("the credentials were rotated");
+        Internals.engine(pool)
+                .operations
+                .flush("the credentials were rotated, to those of " + SafeText.value(user.strip()));
     }
 }

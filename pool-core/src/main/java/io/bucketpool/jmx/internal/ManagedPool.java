@@ -40,10 +40,10 @@ import javax.management.NotificationListener;
 import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
-/** The pool's MBean. Its plain attributes are the live settings, {@link PoolFigures} and {@link CallerView}. */
+/** The pool's MBean. Its plain attributes are the live settings, {@link PoolFigures}, {@link CallerView} and {@link HistoryView}. */
 final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBean, NotificationEmitter {
     private static final List<Figure<PoolReading>> ATTRIBUTES = Stream.of(
-                    SettingAttributes.figures(), PoolFigures.ALL.stream(), CallerView.figures())
+                    SettingAttributes.figures(), PoolFigures.ALL.stream(), CallerView.figures(), HistoryView.figures())
             .flatMap(Function.identity())
             .toList();
 
@@ -62,6 +62,7 @@ final class ManagedPool extends DescribedMBean<PoolReading> implements PoolMXBea
         this.operations = engine.operations;
         this.rotation = rotation;
         this.afterChange = afterChange;
+        operations.knowUsersBy(JmxUser::name);
     }
 
     @Override

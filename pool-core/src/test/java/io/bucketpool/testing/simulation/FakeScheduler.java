@@ -50,6 +50,9 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
     /** Each housekeeping round sets one. */
     public int timersSet;
 
+    /** The start of Monday, 4 January 2027, in UTC. */
+    public long wallClockAtStart = 1_799_020_800_000L;
+
     public long millis() {
         return now / 1_000_000;
     }
@@ -84,6 +87,11 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
     @Override
     public long nanos() {
         return now;
+    }
+
+    @Override
+    public long epochMillis() {
+        return wallClockAtStart + millis();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.bucketpool.rar.server;
 
+import org.jspecify.annotations.Nullable;
+import java.security.Principal;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -38,6 +40,20 @@ final class WildFlyQuirks implements ServerQuirks {
     @Override
     public Optional<Path> dataFolder() {
         return Optional.of(data);
+    }
+
+    /** The name that the server's own audit log gives, which is {@code $local} for one who came in without a password. */
+    @Override
+    public Optional<String> managementUser() {
+        try {
+            Class<?> audit = load("org.jboss.as.controller").loadClass("org.jboss.as.controller.AccessAuditContext");
+            Object found = audit.getMethod("currentAccessAuditContext").invoke(null);
+            return Optional.ofNullable((Principal) follow(found, "getSecurityIdentity", "getPrincipal"))
+                    .map(Principal::getName);
+        } catch (ReflectiveOperationException unknownVersion) {
+            // An operator must be able to act all the same.
+            return Optional.empty();
+        }
     }
 
     @Override
@@ -86,12 +102,7 @@ final class WildFlyQuirks implements ServerQuirks {
     public String recoveryPassword(String definition) {
         try {
             Object found = service(DEFINITIONS, definition.split("/", 2)).orElse(null);
-            for (String getter : List.of("getRecovery", "getCredential", "getPassword")) {
-                found = found == null
-                        ? null
-                        : found.getClass().getMethod(getter).invoke(found);
-            }
-            if (found instanceof String password) {
+            if (follow(found, "getRecovery", "getCredential", "getPassword") instanceof String password) {
                 return password;
             }
             throw Refusal.of("protectedSettings", definition, "no definition of that name has a recovery-password");
@@ -135,6 +146,15 @@ final class WildFlyQuirks implements ServerQuirks {
         return service == null
                 ? Optional.empty()
                 : Optional.of(awaitValue.invoke(service, DEPLOYMENT_WAIT, TimeUnit.NANOSECONDS));
+    }
+
+    /** Calls each getter on what the one before it gave, until one gives null. */
+    private static @Nullable Object follow(@Nullable Object start, String... getters) throws ReflectiveOperationException {
+        Object found = start;
+        for (String getter : getters) {
+            found = found == null ? null : found.getClass().getMethod(getter).invoke(found);
+        }
+        return found;
     }
 
     private static String password(Object store, String alias) throws ReflectiveOperationException {

@@ -14,6 +14,11 @@ public interface ApplicationServer {
         return Optional.empty();
     }
 
+    /** Who is making the present call to an MBean, where the server does not tell that in the JDK's way. */
+    default Optional<String> managementUser() {
+        return Optional.empty();
+    }
+
     /** The classes of a {@code driverModule}. */
     default ClassLoader module(String name) {
         throw Refusal.of("driverModule", name, "only WildFly has modules; put the driver on the class path");

@@ -1,6 +1,5 @@
-package io.bucketpool.console.words;
+package io.bucketpool.internal.text;
 
-import io.bucketpool.internal.text.Times;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

@@ -1,4 +1,4 @@
-package io.bucketpool.callers;
+package io.bucketpool.testing.simulation;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.CallerSnapshot;
@@ -7,27 +7,25 @@ import io.bucketpool.TestPools;
 import io.bucketpool.internal.spi.DatabaseConnector;
 import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
-import io.bucketpool.testing.simulation.OneDatabase;
-import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** An application in simulated time, whose endpoints share one way of borrowing. */
-abstract class SimulatedShop extends SimulatedPool {
+public abstract class SimulatedShop extends SimulatedPool {
     /** An endpoint, or any other work. */
-    interface Work {
+    public interface Work {
         void run() throws BorrowException, InterruptedException;
     }
 
     /** What became of some requests. Times are in milliseconds. */
-    static final class Requests {
-        final List<Long> took = new ArrayList<>();
-        final List<Exception> failures = new ArrayList<>();
-        boolean stopped;
+    public static final class Requests {
+        public final List<Long> took = new ArrayList<>();
+        public final List<Exception> failures = new ArrayList<>();
+        public boolean stopped;
 
-        long worst() {
+        public long worst() {
             return took.stream().mapToLong(Long::longValue).max().orElseThrow();
         }
     }
@@ -37,30 +35,30 @@ abstract class SimulatedShop extends SimulatedPool {
         start(settings, new OneDatabase(database));
     }
 
-    void start(String settings, DatabaseConnector<Link> connector) {
+    public void start(String settings, DatabaseConnector<Link> connector) {
         pool = TestPools.start("test", Changes.settings("maxPoolSize=16 " + settings), connector, time);
         time.settle();
     }
 
-    void order(long millis) throws BorrowException, InterruptedException {
+    public void order(long millis) throws BorrowException, InterruptedException {
         query(millis, () -> {});
     }
 
     /** Its time is not known until it has the connection. */
-    void order(LongSupplier millis) throws BorrowException, InterruptedException {
+    public void order(LongSupplier millis) throws BorrowException, InterruptedException {
         query(0, () -> time.sleep(millis.getAsLong()));
     }
 
-    void login(long millis) throws BorrowException, InterruptedException {
+    public void login(long millis) throws BorrowException, InterruptedException {
         query(millis, () -> {});
     }
 
-    void report(long millis) throws BorrowException, InterruptedException {
+    public void report(long millis) throws BorrowException, InterruptedException {
         query(millis, () -> {});
     }
 
     /** Borrows, runs a statement, and does the rest before it returns the connection. */
-    void query(long millis, Work rest) throws BorrowException, InterruptedException {
+    public void query(long millis, Work rest) throws BorrowException, InterruptedException {
         try (Lease<Link> lease = pool.borrow()) {
             Link link = lease.connection();
             use(link);
@@ -74,20 +72,20 @@ abstract class SimulatedShop extends SimulatedPool {
         }
     }
 
-    void use(Link link) {
+    public void use(Link link) {
         link.user = Thread.currentThread().getId();
         link.lastCall = time.nanos();
     }
 
     /** Borrows so many times, each inside the last. */
-    void nest(int depth) throws BorrowException, InterruptedException {
+    public void nest(int depth) throws BorrowException, InterruptedException {
         if (depth > 0) {
             query(2, () -> nest(depth - 1));
         }
     }
 
     /** Starts so many requests at once. */
-    Requests burst(int count, Work work) {
+    public Requests burst(int count, Work work) {
         Requests requests = new Requests();
         IntStream.range(0, count).forEach(i -> send(requests, work));
         time.settle();
@@ -95,7 +93,7 @@ abstract class SimulatedShop extends SimulatedPool {
     }
 
     /** Starts a thread that serves these requests one after another, with a pause between them. */
-    Requests inTurn(long pauseMillis, Work... works) {
+    public Requests inTurn(long pauseMillis, Work... works) {
         Requests requests = new Requests();
         time.execute(() -> {
             for (Work work : works) {
@@ -107,7 +105,7 @@ abstract class SimulatedShop extends SimulatedPool {
     }
 
     /** Starts a request at each interval, until they are stopped. */
-    Requests every(long millis, Work work) {
+    public Requests every(long millis, Work work) {
         Requests requests = new Requests();
         time.execute(() -> {
             while (!requests.stopped) {
@@ -119,7 +117,7 @@ abstract class SimulatedShop extends SimulatedPool {
     }
 
     /** Starts threads that each repeat the work, until they are stopped. */
-    Requests loop(int threads, Work work) {
+    public Requests loop(int threads, Work work) {
         Requests requests = new Requests();
         for (int i = 0; i < threads; i++) {
             time.execute(() -> {
@@ -131,7 +129,7 @@ abstract class SimulatedShop extends SimulatedPool {
         return requests;
     }
 
-    CallerSnapshot caller(String method) {
+    public CallerSnapshot caller(String method) {
         return pool.snapshot().callers().callers().stream()
                 .filter(caller -> caller.frames().contains(SimulatedShop.class.getName() + "." + method))
                 .findFirst()

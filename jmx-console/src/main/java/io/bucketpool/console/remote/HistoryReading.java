@@ -1,0 +1,10 @@
+package io.bucketpool.console.remote;
+
+import io.bucketpool.internal.history.PoolHistory;
+
+/**
+ * What a pool, or its file, tells of the last week.
+ *
+ * @param problem why the pool cannot keep it in its file, or empty
+ */
+public record HistoryReading(PoolHistory history, String problem) {}
