@@ -29,8 +29,11 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Tests keep the optimising compiler, since that is what reorders memory. -->
-    <argLine>-XX:+UseSerialGC</argLine>
+    <!--
+      The optimising compiler is what reorders memory, so it takes up the code that works without locks as soon as it would in
+      production. Other code must be 20 times as hot, or compiling it would take a third of the tests' time.
+    -->
+    <argLine>"-XX:VMOptionsFile=${maven.multiModuleProjectDirectory}/.mvn/test-jvm.options"</argLine>
     <!-- Many tests wait for a database or a timeout, so further JVMs fill the gaps. -->
     <forks>4</forks>
     <!-- The JUnit tags to run. A test has one of these four to stay out of the usual build. -->

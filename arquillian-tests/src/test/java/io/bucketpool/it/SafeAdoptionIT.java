@@ -60,7 +60,6 @@ class SafeAdoptionIT {
         sql("CREATE TABLE sack (grain int); CREATE USER miller IN ROLE pg_read_all_data PASSWORD '" + PASSWORD + "'");
         server.environment.put("MILL_PASSWORD", PASSWORD);
         server.start();
-        server.speedUpCommandLine();
         if (isWildFly()) {
             setUpWildFly();
         } else {

@@ -42,7 +42,6 @@ class StockAdoptionIT {
         postgres = site.stage.postgres();
         postgres.createDatabase("ledger");
         server.start();
-        server.speedUpCommandLine();
         if (server.brand == Brand.WILDFLY) {
             setUpWildFly();
         } else {

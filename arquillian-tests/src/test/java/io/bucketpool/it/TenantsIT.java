@@ -66,7 +66,6 @@ class TenantsIT {
             Postgres postgres = site.stage.postgres();
             createTenants(postgres);
             server.start();
-            server.speedUpCommandLine();
             addDatasources(server, postgres);
             server.deploy(application(server));
 

@@ -86,6 +86,11 @@ public abstract class Server {
         toolOptions = QUICK_START + " -Xlog:disable -XX:SharedArchiveFile=" + archive;
     }
 
+    /** Uses the archive that another server of this brand has made. */
+    public final void shareCommandLineOf(Server other) {
+        toolOptions = other.toolOptions;
+    }
+
     /** As {@code kill -9} does. It can be started again. */
     public final void kill() {
         Programs.stop(requireNonNull(process), Duration.ZERO);

@@ -61,6 +61,7 @@ public final class Site implements AutoCloseable {
             statement.execute("CREATE TABLE purchase (id varchar); CREATE TABLE basket (id varchar, items jsonb)");
         }
         server = stage.newServer(name);
+        server.shareCommandLineOf(stage.server());
         server.addDriver(DRIVER);
     }
 

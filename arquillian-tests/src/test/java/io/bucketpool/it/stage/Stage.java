@@ -65,6 +65,8 @@ public final class Stage {
      */
     private static final String EXACT_COLLECTION = " -XX:SoftRefLRUPolicyMSPerMB=0 -XX:MarkSweepAlwaysCompactCount=1";
 
+    private static final String UNVERIFIED = " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+
     /** Recovery scans every three seconds, in place of every two minutes. */
     private static final String WILDFLY_OPTIONS = "-Xmx768m -Djava.net.preferIPv4Stack=true"
             + " -Dcom.arjuna.ats.arjuna.recovery.periodicRecoveryPeriod=2"
@@ -129,14 +131,18 @@ public final class Stage {
 
     /**
      * The tests with many threads need the optimising compiler, and a benchmark the collector of production too. The
-     * deeper tests boot servers again and again, and none of those lives long enough to repay it.
+     * deeper tests boot servers again and again, and none of those lives long enough to repay it. Nor do they verify again
+     * the bytecode that the usual tests have.
      */
-    private static String jvmOptions() {
+    private String jvmOptions() {
         if (Depth.isChosen("benchmark")) {
             return "-XX:+UseG1GC";
         }
         boolean optimising = Depth.USUAL.isChosen() || Depth.isChosen("soak");
-        return (optimising ? "-XX:+UseSerialGC" : Server.QUICK_START) + EXACT_COLLECTION;
+        return (optimising
+                        ? "-XX:VMOptionsFile=" + checkout.resolve(".mvn/test-jvm.options")
+                        : Server.QUICK_START + UNVERIFIED)
+                + EXACT_COLLECTION;
     }
 
     /** Runs the console's jar from the release zip, with nothing else on its class path. */
