@@ -32,6 +32,9 @@ class ConsoleIT extends Outside {
 
         assertThat(pool("stock").get("KeepaliveMillis")).isEqualTo(120_000L);
         assertThat(pool("stock").get("CloseGraceMillis")).isEqualTo(9_000L);
+        String signed = "closeGraceMillis changed from 10000 to 9000 (by " + Login.USER + ")";
+        assertThat((String[]) pool("stock").get("Changes")).anyMatch(change -> change.endsWith(signed));
+        eventually().untilAsserted(() -> assertThat(server.log()).contains(signed));
         pool("stock").set("CloseGraceMillis", 10_000L);
     }
 

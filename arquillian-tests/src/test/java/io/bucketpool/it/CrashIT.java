@@ -4,6 +4,8 @@ import static io.bucketpool.it.app.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.it.app.Desk;
+import io.bucketpool.it.stage.Application;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,15 +43,23 @@ class CrashIT extends Outside {
     }
 
     @Test
-    void betweenTheCommitsItIsCommittedAndJpaAndSavedSettingsWorkAfterwards() throws Exception {
+    void betweenTheCommitsItIsCommittedAndJpaSavedSettingsAndTheHistoryWorkAfterwards() throws Exception {
         pool("west").call("configure", "keepaliveMillis=5m");
         pool("west").call("save");
         pool("west").call("configure", "closeGraceMillis=1s");
+        causeAnIncident();
         disconnect();
         haltBefore("commit/2", 1);
         server.start();
 
         assertThat(recoveredAmount()).isPositive();
+        assertThat(console("history", "stock").replaceAll("\\s+", " "))
+                .containsSubsequence(
+                        "connectionLimit changed from 0 to 1 (by ",
+                        "Incident of ",
+                        "SELECT ? Borrowed by " + Desk.class.getName(),
+                        "The process ended without closing the pool",
+                        "connectionLimit changed from 1 to 0 with the restart");
         assertThat(call("persist/restarted")).isEqualTo("true");
         assertThat(pool("west").get("KeepaliveMillis")).isEqualTo(300_000L);
         assertThat(pool("west").get("CloseGraceMillis")).isEqualTo(10_000L);
@@ -82,6 +92,15 @@ class CrashIT extends Outside {
         stage.undeployApplications();
         deployApplication();
         assertThat(recoveredAmount()).isPositive();
+    }
+
+    /** A request wants two connections, where one is allowed. */
+    private void causeAnIncident() throws Exception {
+        pool("stock").call("configure", "connectionLimit=1 borrowTimeoutMillis=2s");
+        eventually().untilAsserted(() -> {
+            assertThat(Application.send(server, "sleep/stock/1").statusCode()).isEqualTo(500);
+            assertThat((String[]) pool("stock").get("Incidents")).contains("    SELECT ?");
+        });
     }
 
     private void bootUntilRecoveryFails() {

@@ -1,5 +1,6 @@
 package io.bucketpool.history;
 
+import static io.bucketpool.TestPools.operations;
 import static io.bucketpool.history.RecordedShop.HOUR;
 import static io.bucketpool.history.RecordedShop.MINUTE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -123,6 +124,85 @@ class AdviceTest {
         assertThat(advice.verdict()).isEqualTo(Verdict.SLOW);
         assertThat(advice.findings().get(0))
                 .contains("the database or the code", "would not have helped", "1 s is usual");
+    }
+
+    @Test
+    void neitherIsTheBacklogAfterASuspension() {
+        SizeAdvice advice = Adviser.advise(live("", day -> {
+            day.morning();
+            operations(day.pool).suspend();
+            day.orders(8, 20_000, () -> HOLD);
+            operations(day.pool).resume();
+            day.orders(8, 30_000, () -> HOLD);
+        }));
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.FITS);
+    }
+
+    @Test
+    void aMaximumThatWasRaisedInAPanicAndPutBackIsNotAdvised() {
+        SizeAdvice advice = Adviser.advise(live("maxPoolSize=200", day -> {
+            day.morning();
+            day.orders(5, 20_000, () -> 20_000);
+            day.time.sleep(MINUTE);
+            day.configure("maxPoolSize=16");
+        }));
+
+        assertThat(advice.command()).isEmpty();
+        assertThat(advice.findings().get(0)).contains("before the maximum was lowered to 16");
+    }
+
+    @Test
+    void aDatabaseThatRefusesMoreConnectionsIsNotSaidToHaveServed() {
+        SizeAdvice advice = Adviser.advise(live("maxPoolSize=100 borrowTimeoutMillis=2s", day -> {
+            day.database.capacity = 4;
+            day.morning();
+            day.orders(8, 20_000, () -> HOLD);
+            day.time.sleep(7 * RecordedShop.DAY - 3 * HOUR);
+            day.useOnce();
+        }));
+
+        assertThat(advice.command()).isEmpty();
+        assertThat(advice.findings()).singleElement().asString().contains("failed while the pool was not full");
+    }
+
+    @Test
+    void connectionsThatAreHeldForGoodDoNotMakeARushLookSlow() {
+        SizeAdvice advice = Adviser.advise(live("", day -> {
+            day.morning();
+            day.burst(7, () -> day.login(HOUR));
+            day.time.sleep(2 * MINUTE);
+            day.orders(12, 40_000, () -> HOLD);
+        }));
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.TOO_FEW);
+        assertThat(advice.needed()).isBetween(20, 32);
+    }
+
+    @Test
+    void aBatchOfCountlessThreadsGetsAtMostFourTimesAsMany() {
+        SizeAdvice advice = Adviser.advise(live("", day -> {
+            day.morning();
+            day.burst(200, () -> day.order(HOLD));
+        }));
+
+        assertThat(advice.needed()).isEqualTo(64);
+        assertThat(advice.findings()).anyMatch(finding -> finding.contains("database has room"));
+    }
+
+    @Test
+    void aRushAndAStallStayApartAsTheyAge() {
+        SizeAdvice advice = Adviser.advise(live("", day -> {
+            day.morning();
+            day.orders(22, 20_000, () -> HOLD);
+            day.orders(0.2, 4 * MINUTE, () -> HOLD);
+            day.burst(20, () -> day.order(25_000));
+            day.time.sleep(2 * RecordedShop.DAY);
+            day.useOnce();
+        }));
+
+        assertThat(advice.verdict()).isEqualTo(Verdict.TOO_FEW);
+        assertThat(advice.findings()).anyMatch(finding -> finding.contains("would not have helped"));
     }
 
     @Test

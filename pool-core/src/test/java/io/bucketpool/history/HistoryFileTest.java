@@ -89,6 +89,23 @@ class HistoryFileTest extends RecordedShop {
     }
 
     @Test
+    void aStartUnderAClockThatIsYearsAheadErasesNothing() {
+        startIn(file);
+        useOnce();
+        time.sleep(11_000);
+        for (long jump : new long[] {1_000 * DAY, -1_000 * DAY, 0}) {
+            pool.close();
+            time.wallClockAtStart += jump;
+            startIn(file);
+            time.sleep(1_000);
+        }
+
+        assertThat(history().overall(Measure.BORROWS)).isEqualTo(1);
+        assertThat(history().changes()).hasSize(7).noneMatch(change -> change.kind() == Kind.LOST);
+        assertThat(history().end()).isEqualTo(at(13_000));
+    }
+
+    @Test
     void onlyItsOwnerCanReadItThoughOthersCouldBefore() throws IOException {
         Files.createDirectories(file.getParent());
         Files.setPosixFilePermissions(Files.createFile(file), PosixFilePermissions.fromString("rw-r--r--"));
@@ -175,7 +192,7 @@ class HistoryFileTest extends RecordedShop {
         assertThat(keeper().problem()).isEmpty();
         assertThat(HistoryFormat.read(file).changes())
                 .extracting(Change::kind)
-                .containsExactlyInAnyOrder(Kind.STARTED, Kind.STARTED, Kind.CLOSED);
+                .containsExactly(Kind.STARTED, Kind.CLOSED, Kind.STARTED);
     }
 
     @Test

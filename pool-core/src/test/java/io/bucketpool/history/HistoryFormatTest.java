@@ -60,7 +60,7 @@ class HistoryFormatTest {
                         .map(value -> value.getKey().key + "=" + value.getValue()))
                 .containsExactly("""
                         borrows=500 timeouts=3 refusals=2 waits=40 longestWaitMillis=8000 inUse=16 waiting=25 open=17 buckets=4
-                        maximum=18 borrowers=39 arrivalsPerSecond=90 holds=480 heldMicros=960000 fullMillis=7000 fullBorrows=30
+                        maximum=18 borrowers=39 arrivalsPerSecond=90 holds=480 heldMicros=960000 stoppedMillis=600 fullMillis=7000 fullBorrows=30
                         fullUseMillis=112000 fullCeilingMillis=126000 reopened=1 lullMillis=70000""".split("\\s+"));
     }
 

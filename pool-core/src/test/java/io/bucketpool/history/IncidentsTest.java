@@ -162,6 +162,38 @@ class IncidentsTest extends RecordedShop {
     }
 
     @Test
+    void thoseWhoAreInterruptedAfterALongWaitAreCounted() {
+        start("");
+        borrowers(16, HOUR);
+        Borrower impatient = borrower();
+        time.sleep(2_000);
+
+        impatient.thread.interrupt();
+        time.unpark(impatient.thread);
+        time.sleep(MINUTE);
+
+        assertThat(history().incidents()).extracting(Incident::hit).containsExactly(1L);
+    }
+
+    @Test
+    void whereBorrowersFailAtOnceTheLongerTroubleIsTheOneThatIsTold() {
+        start("borrowTimeoutMillis=0 minBuckets=2");
+        burst(17, () -> order(50));
+        time.sleep(10_000);
+
+        database.capacity = 0;
+        configure("failFast=true");
+        operations(pool).flush();
+        lasting(10_000, every(100, () -> order(1)));
+        pool.close();
+
+        assertThat(history().incidents()).singleElement().satisfies(incident -> {
+            assertThat(incident.worst().cause()).startsWith("Connects are failing");
+            assertThat(incident.state()).isEqualTo(Incident.State.CUT_SHORT);
+        });
+    }
+
+    @Test
     void aCloseCutsAnIncidentShort() {
         start("closeGraceMillis=0");
         burst(20, () -> order(HOUR));

@@ -182,6 +182,7 @@ public final class Operations<C> implements Guarded {
         } else if (!isSameBorrow.getAsBoolean() && (running || !id.isBare())) {
             throw noLongerHeld(id, "cancelled");
         } else if (running) {
+            audit().operation("Cancelled the statement on connection " + id + ", which has not ended");
             throw new IllegalStateException("The statement on connection " + id
                     + " has not ended, though it was cancelled; abort the connection instead");
         } else {

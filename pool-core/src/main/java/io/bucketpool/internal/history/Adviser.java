@@ -21,11 +21,15 @@ import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Works out a {@link SizeAdvice}. docs/history.md gives the rules to operators. */
 public final class Adviser {
     private static final long LEAST_HISTORY = HOURS.toMillis(1);
     private static final long LEAST_BORROWS = 100;
+    /** A week, less some time for restarts. */
+    private static final long WHOLE_WEEK = PoolHistory.WEEK - HOURS.toMillis(6);
+
     private static final long REOPENED_IN_AN_HOUR = 4;
 
     private final PoolHistory history;
@@ -40,7 +44,7 @@ public final class Adviser {
     private Adviser(PoolHistory history) {
         this.history = history;
         this.setup = history.setup();
-        this.observed = history.steps().stream().mapToLong(Step::millis).sum();
+        this.observed = Retention.length(history.steps());
         this.usualHold = usualHoldMicros(history.steps());
         Crowding.in(history.steps()).forEach(crowding -> (crowding.isSlow(usualHold) ? slow : tooFew).add(crowding));
     }
@@ -62,13 +66,14 @@ public final class Adviser {
                     "The pool was full whenever it was used, so its history cannot tell too few connections from a"
                             + " slow database. Try one more bucket, and see whether more borrows are served.");
         }
-        long peak = peakWithoutSlowness();
         long least = tooFew.stream()
                 .mapToLong(crowding -> crowding.needed(usualHold))
-                .reduce(peak, Math::max);
-        long inBuckets = (Math.max(1, least) + bucketSize() - 1) / bucketSize() * bucketSize();
-        int needed = (int) (least > setup.maximum() ? inBuckets : Math.min(inBuckets, setup.maximum()));
-        Verdict verdict = needed > setup.maximum() ? raise(needed, peak) : keepOrLower(needed);
+                .max()
+                .orElse(0);
+        int needed = least > setup.maximum()
+                ? inBuckets(least)
+                : Math.min(setup.maximum(), inBuckets(Math.max(least, peakWithoutSlowness())));
+        Verdict verdict = least > setup.maximum() ? raise(needed) : keepOrLower(needed);
         if (!slow.isEmpty()) {
             findings.add(verdict == Verdict.SLOW ? 0 : findings.size(), slowness());
         }
@@ -86,27 +91,28 @@ public final class Adviser {
         return new SizeAdvice(Verdict.TOO_LITTLE_HISTORY, 0, List.of(why), "");
     }
 
-    private Verdict raise(int needed, long peak) {
+    private Verdict raise(int needed) {
+        Step worst = tooFew.stream()
+                .max(comparingLong(crowding -> crowding.needed(usualHold)))
+                .orElseThrow()
+                .whole();
         findings.add("The pool had too few connections. It needed at least %s, and its maximum is %s."
                 .formatted(needed, setup.maximum()));
-        findings.add(tooFew.stream()
-                .max(comparingLong(crowding -> crowding.needed(usualHold)))
-                .map(worst -> ("It was full %s, while the database kept its pace. From %s, up to %s borrowers came in a"
-                                + " second and up to %s waited. Each held a connection for %s, where %s is usual.")
-                        .formatted(
-                                howOften(tooFew),
-                                Words.dateAndTime(worst.whole().at()),
-                                worst.whole().get(ARRIVALS_PER_SECOND),
-                                worst.whole().get(WAITING),
-                                Words.micros(worst.holdMicros()),
-                                Words.micros(usualHold)))
-                .orElse("Before the maximum was lowered, " + peak + " were in use at once."));
+        findings.add(("It was full %s, while the database kept its pace. From %s, up to %s borrowers came in a"
+                        + " second and up to %s waited. Each held a connection for %s, where %s is usual.")
+                .formatted(
+                        howOften(tooFew),
+                        Words.dateAndTime(worst.at()),
+                        worst.get(ARRIVALS_PER_SECOND),
+                        worst.get(WAITING),
+                        Words.micros(new Crowding(worst).holdMicros()),
+                        Words.micros(usualHold)));
+        findings.add("Check that the database has room for more, which the pool cannot see.");
         if (setup.number("maxPoolSize") < needed) {
             changes.add("maxPoolSize=" + needed);
         }
         long hardLimit = setup.number("connectionLimit");
         if (hardLimit > 0 && hardLimit - setup.reserved() < needed) {
-            findings.add("Check that the database has room before you raise connectionLimit.");
             changes.add("connectionLimit=" + (needed + setup.reserved()));
         }
         if (setup.number("sharedLimit") > 0) {
@@ -118,7 +124,11 @@ public final class Adviser {
     /** Only a whole week can show that a pool is too large, since many have one busy day. */
     private Verdict keepOrLower(int needed) {
         long lower = Math.max(needed + bucketSize(), setup.number("minBuckets") * bucketSize());
-        boolean isWeek = history.end() - history.start() >= PoolHistory.WEEK - LEAST_HISTORY;
+        long unexplained = history.steps().stream()
+                .filter(step -> Stream.concat(slow.stream(), tooFew.stream())
+                        .noneMatch(each -> each.overlaps(step.at(), step.end())))
+                .mapToLong(Step::failures)
+                .sum();
         String served = "A maximum of %s would have served the %s that the history has, and it is %s."
                 .formatted(needed, Times.words(observed), setup.maximum());
         if (!slow.isEmpty()) {
@@ -128,9 +138,17 @@ public final class Adviser {
             findings.add("The pool was full " + howOften(tooFew) + ", below its maximum of " + setup.maximum()
                     + ". It needed at least " + needed + ", so see that the fleet's sharedLimit has room for that.");
             return Verdict.TOO_FEW;
+        } else if (unexplained > 0) {
+            findings.add(count(unexplained, "borrow")
+                    + " failed while the pool was not full, or only for a moment, so see the"
+                    + " incidents for the cause. Nothing shows that the maximum of " + setup.maximum()
+                    + " should change.");
+        } else if (peakWithoutSlowness() > setup.maximum()) {
+            findings.add("Up to " + peakWithoutSlowness() + " were in use before the maximum was lowered to "
+                    + setup.maximum() + ". Nothing shows yet that this is too few.");
         } else if (lower * 2 > setup.maximum()) {
             findings.add(served + " Keep it.");
-        } else if (isWeek) {
+        } else if (observed >= WHOLE_WEEK) {
             findings.add(served + " " + lower + " leaves a bucket to spare.");
             changes.add("maxPoolSize=" + lower);
             return Verdict.TOO_MANY;
@@ -182,6 +200,10 @@ public final class Adviser {
                 .orElse(0);
     }
 
+    private int inBuckets(long connections) {
+        return (int) ((Math.max(1, connections) + bucketSize() - 1) / bucketSize() * bucketSize());
+    }
+
     private long bucketSize() {
         return Math.max(1, setup.number("bucketSize"));
     }
@@ -198,7 +220,7 @@ public final class Adviser {
     /** The mean hold of the step that had the median borrow, among those that were never full. 0 if there is none. */
     private static long usualHoldMicros(List<Step> steps) {
         List<Step> calm = steps.stream()
-                .filter(step -> step.get(FULL_MILLIS) == 0 && step.get(HOLDS) > 0)
+                .filter(step -> !step.isTroubled() && step.get(HOLDS) > 0)
                 .sorted(comparingLong(Adviser::holdMicros))
                 .toList();
         long before = calm.stream().mapToLong(step -> step.get(BORROWS)).sum() / 2;

@@ -4,4 +4,8 @@ package io.bucketpool.internal.history;
 public interface Entry {
     /** When it happened or began. Every time in a history is in milliseconds since 1970, by the server's clock. */
     long at();
+
+    default long end() {
+        return at();
+    }
 }

@@ -4,7 +4,7 @@ package io.bucketpool.internal.history;
  * A stretch in which borrowers waited long or failed. A later record with the same start replaces it.
  *
  * @param end when trouble was last seen
- * @param waitedLong the borrowers that were served after a long wait
+ * @param waitedLong the borrowers that waited long, and did not time out
  * @param stillWaiting those that were waiting at the end, if it has not ended
  */
 public record Incident(

@@ -25,11 +25,13 @@ public enum Measure {
     HOLDS("holds", false),
     /** The sum of their lengths. */
     HELD_MICROS("heldMicros", false),
-    /** The time for which borrowers waited or failed because every connection that they could have was in use. */
+    /** The time for which borrowers waited or failed while the pool was suspended, or could not connect. */
+    STOPPED_MILLIS("stoppedMillis", false),
+    /** The same, while the pool was full. It counts only in a step with a failure, or with a wait of 100 ms. */
     FULL_MILLIS("fullMillis", false),
     /** The borrows that were served in that time. */
     FULL_BORROWS("fullBorrows", false),
-    /** That time, once for each connection in use. */
+    /** That time, once for each connection in use, but for a few that had long been held. */
     FULL_USE_MILLIS("fullUseMillis", false),
     /** That time, once for each connection that the pool's limits allowed. */
     FULL_CEILING_MILLIS("fullCeilingMillis", false),

@@ -22,6 +22,11 @@ public record Step(long at, long end, Map<Measure, Long> values) implements Entr
         return get(Measure.TIMEOUTS) + get(Measure.REFUSALS);
     }
 
+    /** Whether borrowers suffered in it, because the pool was full or could not lend. */
+    boolean isTroubled() {
+        return get(Measure.FULL_MILLIS) + get(Measure.STOPPED_MILLIS) > 0;
+    }
+
     /** One step for this and a later one. */
     public Step plus(Step later) {
         return new Step(

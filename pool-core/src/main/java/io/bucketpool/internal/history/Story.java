@@ -81,7 +81,7 @@ public final class Story {
         List<String> parts = new ArrayList<>();
         addUnlessNone(parts, incident.timeouts(), "timed out");
         addUnlessNone(parts, incident.refusals(), "refused");
-        addUnlessNone(parts, incident.waitedLong(), "served after " + Times.words(Incident.LONG_WAIT) + " or more");
+        addUnlessNone(parts, incident.waitedLong(), "waited " + Times.words(Incident.LONG_WAIT) + " or more");
         addUnlessNone(parts, incident.stillWaiting(), "still waiting");
         return "It hit " + count(incident.hit(), "borrower") + (parts.isEmpty() ? "" : ": ") + String.join(", ", parts)
                 + "."

@@ -166,9 +166,9 @@ public final class Lender<C> {
             while (true) {
                 Slot<C> slot = offered != null ? vet(offered, ticket, start, deadline) : null;
                 long now = scheduler.nanos();
-                throwIfInterrupted(slot);
+                throwIfInterrupted(slot, now - start);
                 if (slot != null) {
-                    pool.waits.record(now - start, true);
+                    pool.waits.record(now - start, false);
                     pool.events.flight.waited(now - start);
                     return begin(slot, ticket, pool.layout, now, now - start);
                 }
@@ -186,12 +186,13 @@ public final class Lender<C> {
         }
     }
 
-    private void throwIfInterrupted(@Nullable Slot<C> slot) throws InterruptedException {
+    private void throwIfInterrupted(@Nullable Slot<C> slot, long waited) throws InterruptedException {
         if (Thread.interrupted()) {
             if (slot != null) {
                 dispatcher.putBack(slot);
             }
             dispatcher.serveWaiters(); // This thread may have been woken to take a free slot.
+            pool.waits.count(waited, false);
             throw new InterruptedException("Interrupted while waiting for pool " + pool.shownName);
         }
     }
@@ -207,7 +208,7 @@ public final class Lender<C> {
         boolean heldBack = ticket != null && !ticket.isAdmitted();
         if (late || pool.failsFast || (!settings.waitsForReturns && (heldBack || isAllLent()))) {
             dispatcher.serveWaiters();
-            pool.waits.record(waited, false);
+            pool.waits.record(waited, true);
             throw new Exhaustion<>(pool, ticket, dispatcher).timeout(waited);
         }
     }

@@ -25,7 +25,7 @@ public final class WaitTimes {
 
     private final Recorder recorder = new Recorder(LONGEST_MICROS, DIGITS);
     private final AtomicLong noticed = new AtomicLong();
-    private final AtomicLong servedLate = new AtomicLong();
+    private final AtomicLong late = new AtomicLong();
     private final AtomicLong longest = new AtomicLong();
 
     @GuardedBy("this")
@@ -44,29 +44,34 @@ public final class WaitTimes {
      * The waits for the history.
      *
      * @param noticed those of 10 ms or more, so far
-     * @param servedLate those so far that were long, and got a connection
+     * @param late those so far that were long, and did not time out
      * @param longest in nanoseconds, since the last tally
      */
-    public record Tally(long noticed, long servedLate, long longest) {}
+    public record Tally(long noticed, long late, long longest) {}
 
     /** It allocates nothing. */
-    void record(long nanos, boolean served) {
+    void record(long nanos, boolean timedOut) {
         recorder.recordValue(Math.min(LONGEST_MICROS, TimeUnit.NANOSECONDS.toMicros(nanos)));
+        count(nanos, timedOut);
+    }
+
+    /** For the history alone, which also has those who were interrupted. */
+    void count(long nanos, boolean timedOut) {
         if (nanos >= NOTICED) {
             long seen = longest.get();
             while (seen < nanos && !longest.compareAndSet(seen, nanos)) {
                 seen = longest.get();
             }
             noticed.incrementAndGet();
-            if (served && nanos >= LONG) {
-                servedLate.incrementAndGet();
+            if (!timedOut && nanos >= LONG) {
+                late.incrementAndGet();
             }
         }
     }
 
     /** For the rounds. */
     public Tally tally() {
-        return new Tally(noticed.get(), servedLate.get(), longest.getAndSet(0));
+        return new Tally(noticed.get(), late.get(), longest.getAndSet(0));
     }
 
     public synchronized boolean isPeriodOver(long now) {

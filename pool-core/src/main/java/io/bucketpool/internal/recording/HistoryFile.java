@@ -17,6 +17,8 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 final class HistoryFile {
     /** It is replaced once so many bytes have been added. */
     private static final int MOST_ADDED = 512 << 10;
+
+    private static final String TAKEN = "another pool is using it";
+
+    /** A process loses its lock when it closes any channel to that file, so a second pool must not even try. */
+    private static final Map<Path, HistoryFile> CLAIMED = new ConcurrentHashMap<>();
 
     final Path path;
 
@@ -42,29 +49,11 @@ final class HistoryFile {
 
     /** Claims the file, and returns what it has. One that is not this pool's is refused, and stays as it is. */
     PoolHistory open() throws IOException {
-        read();
-        Path target = RealPath.of(path);
-        Files.createDirectories(requireNonNull(target.getParent()));
-        // The history itself cannot hold the lock, since it is replaced by another file.
-        FileChannel lock = FileChannel.open(target.resolveSibling(target.getFileName() + ".lock"), CREATE, WRITE);
-        try {
-            if (lock.tryLock() == null) {
-                throw new OverlappingFileLockException();
-            }
-            PoolHistory stored = read();
-            claim = lock;
-            return stored;
-        } catch (OverlappingFileLockException taken) {
-            throw new IOException("another pool is using it", taken);
-        } finally {
-            if (claim == null) {
-                lock.close();
-            }
+        if (claim == null) {
+            read();
+            claim();
         }
-    }
-
-    boolean isOpen() {
-        return claim != null;
+        return read();
     }
 
     /** False if the file must be replaced instead, as when it has grown or somebody has deleted it. */
@@ -89,6 +78,29 @@ final class HistoryFile {
     void close() throws IOException {
         if (claim != null) {
             claim.close();
+        }
+        CLAIMED.values().remove(this);
+    }
+
+    /** The history itself cannot hold the lock, since it is replaced by another file. */
+    private void claim() throws IOException {
+        Path target = RealPath.of(path);
+        Files.createDirectories(requireNonNull(target.getParent()));
+        if (!equals(CLAIMED.computeIfAbsent(target, free -> this))) {
+            throw new IOException(TAKEN);
+        }
+        FileChannel lock = FileChannel.open(target.resolveSibling(target.getFileName() + ".lock"), CREATE, WRITE);
+        try {
+            if (lock.tryLock() == null) {
+                throw new IOException(TAKEN);
+            }
+            claim = lock;
+        } catch (OverlappingFileLockException inThisProcess) {
+            throw new IOException(TAKEN, inThisProcess);
+        } finally {
+            if (claim == null) {
+                lock.close();
+            }
         }
     }
 

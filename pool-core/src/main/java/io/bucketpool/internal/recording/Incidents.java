@@ -77,7 +77,7 @@ final class Incidents {
     synchronized long add(Look last, Look look) {
         boolean troubled = look.oldestWait() >= LONG_WAIT
                 || look.failures() > last.failures()
-                || look.waits().servedLate() > last.waits().servedLate();
+                || look.waits().late() > last.waits().late();
         Trouble trouble = open;
         if (troubled) {
             follow(trouble == null ? begin(last, look) : trouble, look);
@@ -99,7 +99,9 @@ final class Incidents {
     synchronized void end() {
         Trouble trouble = open;
         if (trouble != null) {
-            trouble.state = trouble.latest.oldestWait() >= LONG_WAIT ? Incident.State.CUT_SHORT : Incident.State.ENDED;
+            boolean goesOn = trouble.latest.oldestWait() >= LONG_WAIT
+                    || (trouble.state == Incident.State.GOING_ON && trouble.troubled.isStopped());
+            trouble.state = goesOn ? Incident.State.CUT_SHORT : Incident.State.ENDED;
             record(trouble);
             open = null;
         }
@@ -124,7 +126,10 @@ final class Incidents {
         trouble.latest = look;
         trouble.longestWait = Math.max(
                 trouble.longestWait, Math.max(look.oldestWait(), look.waits().longest()));
-        double severity = (look.waiting() + 1.0) * (double) look.oldestWait();
+        // Where borrowers fail at once, the more have failed the worse it is.
+        double severity = look.waiting() > 0
+                ? (double) look.waiting() * (double) look.oldestWait()
+                : (double) (look.failures() - trouble.before.failures()) * (double) LONG_WAIT / 100;
         boolean due = trouble.describedAt == 0 || look.now() - trouble.describedAt >= LONG_WAIT;
         if (due && !describing && severity > WORSE * trouble.severity) {
             pool.scheduler.execute(() -> describe(trouble, severity));
@@ -182,7 +187,7 @@ final class Incidents {
                 trouble.start,
                 Math.max(trouble.start, to.time()),
                 trouble.state,
-                to.waits().servedLate() - from.waits().servedLate(),
+                to.waits().late() - from.waits().late(),
                 to.timeouts() - from.timeouts(),
                 to.refusals() - from.refusals(),
                 trouble.state == Incident.State.ENDED ? 0 : to.waiting(),

@@ -53,6 +53,9 @@ public final class Keeper {
     private @Nullable HistoryFile file;
 
     private volatile String problem = "";
+    /** Until the earlier runs have been taken in, the file must not be written. */
+    private volatile boolean followed;
+
     private volatile boolean released;
 
     public Keeper(String pool, Scheduler scheduler, Events events) {
@@ -147,7 +150,7 @@ public final class Keeper {
 
     private void write(HistoryFile target) {
         try {
-            if (!target.isOpen()) {
+            if (!followed) {
                 follow(target.open());
             }
             List<Entry> entries = takeUnwritten();
@@ -155,7 +158,7 @@ public final class Keeper {
                 target.replace(takeAll());
             }
             report("", target);
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | RuntimeException | Error failure) {
             synchronized (this) {
                 unwritten = null;
             }
@@ -165,7 +168,8 @@ public final class Keeper {
 
     /** Puts the earlier runs before this one. */
     private synchronized void follow(PoolHistory earlier) {
-        history = earlier.followedBy(requireNonNull(atStart)).plus(read().entries());
+        history = earlier.followedBy(read(), requireNonNull(atStart));
+        followed = true;
     }
 
     private synchronized @Nullable List<Entry> takeUnwritten() {

@@ -10,7 +10,9 @@ import io.bucketpool.internal.lending.WaitTimes;
  * @param time by the wall clock
  * @param peak the most that were in use since the last look
  * @param oldestWait of those who are waiting
+ * @param parked those in use that were taken long before the pool became full, unless they are most of it
  * @param isFull whether borrowers are waiting or failing for lack of a higher maximum
+ * @param isStopped whether they are, because the pool is suspended or cannot connect
  */
 record Look(
         long now,
@@ -28,7 +30,9 @@ record Look(
         int lendable,
         int waiting,
         long oldestWait,
-        boolean isFull) {
+        int parked,
+        boolean isFull,
+        boolean isStopped) {
 
     long failures() {
         return timeouts + refusals;

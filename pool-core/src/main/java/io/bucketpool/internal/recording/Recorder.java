@@ -1,6 +1,7 @@
 package io.bucketpool.internal.recording;
 
 import static io.bucketpool.internal.buckets.Guarded.HELD;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
@@ -15,6 +16,8 @@ import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.report.Snapshots;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Slot;
+import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks at the pool in each round, and gives its {@link Keeper} the steps, the incidents and the settings. Borrowers do none of it. */
 public final class Recorder<C> implements Guarded {
+    private static final long LONG_BEFORE = MINUTES.toNanos(1);
+
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final Dispatcher<C> dispatcher;
@@ -37,6 +42,9 @@ public final class Recorder<C> implements Guarded {
 
     @GuardedBy(HELD)
     private boolean ended;
+
+    @GuardedBy(HELD)
+    private long fullSince;
 
     public Recorder(
             PoolContext<C> pool, Buckets<C> buckets, Dispatcher<C> dispatcher, Snapshots<C> snapshots, Keeper keeper) {
@@ -96,6 +104,10 @@ public final class Recorder<C> implements Guarded {
         long timeouts = pool.timeouts.sum();
         long refusals = pool.refusals.sum();
         boolean isShort = dispatcher.waiting() > 0 || (before != null && timeouts + refusals > before.failures());
+        boolean isStopped =
+                buckets.mode() != Layout.Mode.RUNNING || pool.connectFailure != null || !pool.outOfNodes.isEmpty();
+        boolean isFull = isShort && !isStopped && isAtCeiling(inUse, open);
+        fullSince = before != null && before.isFull() ? fullSince : now;
         return new Look(
                 now,
                 pool.scheduler.epochMillis(),
@@ -112,17 +124,27 @@ public final class Recorder<C> implements Guarded {
                 pool.ceiling.lendable(),
                 dispatcher.allWaiting(),
                 now - Math.min(now, Math.min(tally.oldestSince(), dispatcher.oldestSince())),
-                isShort && isAtCeiling(inUse, open));
+                isFull ? parked(now) : 0,
+                isFull,
+                isShort && isStopped);
     }
 
     /** A few connections may be being replaced, and up to a quarter are kept for quick callers or are changing hands. */
     @GuardedBy(HELD)
     private boolean isAtCeiling(int inUse, int open) {
         int lendable = pool.ceiling.lendable();
-        return buckets.mode() == Layout.Mode.RUNNING
-                && pool.connectFailure == null
-                && open + open / 8 >= lendable
-                && inUse * 2 >= Math.max(1, lendable);
+        return open + open / 8 >= lendable && inUse * 2 >= Math.max(1, lendable);
+    }
+
+    /** Such as those that listen or hold a job's lock. They say nothing of the database's pace, but a pool full of them has leaked. */
+    @GuardedBy(HELD)
+    private int parked(long now) {
+        int parked = 0;
+        for (Slot<C> slot : buckets.slots()) {
+            long word = slot.word();
+            parked += SlotWord.isBusy(word) && fullSince - slot.lentAt(word, now) > LONG_BEFORE ? 1 : 0;
+        }
+        return parked * 2 <= pool.ceiling.lendable() ? parked : 0;
     }
 
     @GuardedBy(HELD)

@@ -12,6 +12,7 @@ import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -20,6 +21,8 @@ final class Steps {
     private static final long SECOND = SECONDS.toNanos(1);
     private static final long STEP = SECONDS.toNanos(10);
     private static final long IDLE_STEP = MINUTES.toNanos(30);
+
+    private static final long HARMLESS_WAIT_MILLIS = 100;
 
     /** A bucket that is unused for longer than this is worth closing, however surely it will be wanted again. */
     private static final long LONGEST_LULL = MINUTES.toNanos(15);
@@ -69,13 +72,20 @@ final class Steps {
     private void end(Look shape, Look clock, long at) {
         countShape(shape);
         long end = clock.time() - NANOSECONDS.toMillis(clock.now() - at);
-        history.accept(new Step(
-                end - NANOSECONDS.toMillis(at - began),
-                end,
-                Measure.each(measure -> values.getOrDefault(measure, 0L))));
+        if (get(Measure.LONGEST_WAIT_MILLIS) < HARMLESS_WAIT_MILLIS
+                && get(Measure.TIMEOUTS) + get(Measure.REFUSALS) == 0) {
+            values.keySet().removeAll(EnumSet.range(Measure.STOPPED_MILLIS, Measure.FULL_CEILING_MILLIS));
+        }
+        Step step = new Step(end - NANOSECONDS.toMillis(at - began), end, Measure.each(this::get));
+        // In this order, so that a full heap cannot have it counted twice.
         values.clear();
         began = at;
         used = false;
+        history.accept(step);
+    }
+
+    private long get(Measure measure) {
+        return values.getOrDefault(measure, 0L);
     }
 
     private void count(Look last, Look look) {
@@ -91,10 +101,13 @@ final class Steps {
         add(Measure.WAITING, look.waiting());
         add(Measure.BORROWERS, Math.max(look.peak(), look.inUse() + look.waiting()));
         countShape(look);
+        long millis = NANOSECONDS.toMillis(look.now()) - NANOSECONDS.toMillis(last.now());
+        if (last.isStopped()) {
+            add(Measure.STOPPED_MILLIS, millis);
+        }
         if (last.isFull() && look.isFull()) {
-            long millis = NANOSECONDS.toMillis(look.now()) - NANOSECONDS.toMillis(last.now());
             add(Measure.FULL_MILLIS, millis);
-            add(Measure.FULL_USE_MILLIS, millis * (last.inUse() + look.inUse()) / 2);
+            add(Measure.FULL_USE_MILLIS, millis * (last.inUse() + look.inUse() - 2L * look.parked()) / 2);
             add(Measure.FULL_CEILING_MILLIS, millis * last.lendable());
             add(Measure.FULL_BORROWS, look.borrows() - last.borrows());
         }

@@ -30,7 +30,7 @@ public final class WholeFile {
     }
 
     /** The JDK's file errors say only the path, and leave the rest to their class. */
-    public static String why(Exception failure) {
+    public static String why(Throwable failure) {
         return failure instanceof FileSystemException ? failure.toString() : String.valueOf(failure.getMessage());
     }
 

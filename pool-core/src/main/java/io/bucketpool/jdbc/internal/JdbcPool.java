@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.BorrowException;
@@ -33,6 +34,7 @@ import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,7 @@ public final class JdbcPool implements AutoCloseable {
     private final BucketPool<PhysicalConnection> pool;
     private final Lender<PhysicalConnection> lender;
     private final Registration mbeans;
+    private final AtomicReference<String> login;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /** The constructor of a kind of lease. */
@@ -63,6 +66,7 @@ public final class JdbcPool implements AutoCloseable {
         this.settings = settings;
         this.secrets = secrets;
         this.database = database;
+        login = new AtomicReference<>(requireNonNullElse(settings.login().user(), "none"));
         connector = new JdbcConnector(settings, database, secrets);
         pool = BucketPool.start(
                 settings.poolName(),
@@ -248,8 +252,10 @@ public final class JdbcPool implements AutoCloseable {
             }
             connector.credentials().rotate(candidate);
         }
+        String before = login.getAndSet(user.strip());
         Internals.engine(pool)
                 .operations
-                .flush("the credentials were rotated, to those of " + SafeText.value(user.strip()));
+                .flush("the credentials were rotated, from user " + SafeText.value(before) + " to "
+                        + SafeText.value(user.strip()));
     }
 }

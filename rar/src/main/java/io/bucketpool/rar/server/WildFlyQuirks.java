@@ -1,7 +1,5 @@
 package io.bucketpool.rar.server;
 
-import org.jspecify.annotations.Nullable;
-import java.security.Principal;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -9,12 +7,13 @@ import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.SafeText;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
-import java.util.List;
+import java.security.Principal;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** WildFly. This class and {@link WildFlyMetrics} have all that the adapter knows of its internals. */
 final class WildFlyQuirks implements ServerQuirks {
@@ -149,7 +148,8 @@ final class WildFlyQuirks implements ServerQuirks {
     }
 
     /** Calls each getter on what the one before it gave, until one gives null. */
-    private static @Nullable Object follow(@Nullable Object start, String... getters) throws ReflectiveOperationException {
+    private static @Nullable Object follow(@Nullable Object start, String... getters)
+            throws ReflectiveOperationException {
         Object found = start;
         for (String getter : getters) {
             found = found == null ? null : found.getClass().getMethod(getter).invoke(found);
