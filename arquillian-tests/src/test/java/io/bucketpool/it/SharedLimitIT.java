@@ -111,9 +111,11 @@ class SharedLimitIT extends Outside {
                 "postgres", "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'lent_" + member + "'");
     }
 
+    /** With its wrapped lines joined. */
     private String status(Server target) {
         return stage.console(Map.of(), List.of("--url", target.jmxUrl(), "status", "fleet"))
                 .requireSuccess()
-                .output();
+                .output()
+                .replaceAll("\\R +", " ");
     }
 }

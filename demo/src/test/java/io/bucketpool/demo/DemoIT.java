@@ -100,7 +100,7 @@ class DemoIT {
                         .containsPattern("(?m)(^.* [1-9]\\d* orders, .*\\[[L#]*\\..* \\d+ waiting\\R){2}"));
         await().atMost(1, MINUTES)
                 .untilAsserted(
-                        () -> assertThat(new Programs().run(status, Map.of()).output())
+                        () -> assertThat(new Programs().run(status, Map.of()).output().replaceAll("\\R +", " "))
                                 .contains("io.bucketpool.demo.app.ReportResource.monthly holds"));
         stop();
 

@@ -41,11 +41,11 @@ final class CallerReports {
         return lines;
     }
 
-    /** For {@code status}: the limits, and how to limit the caller that burdens the pool, if it is slower than others. */
+    /** For {@code status}: the limits, and how to limit the caller that burdens the pool, if it is slower than others. That command is never wrapped. */
     static List<String> steering(PoolSnapshot pool) {
         List<String> lines = new ArrayList<>();
-        pool.callers().limits().forEach(limit -> lines.add("  " + CallerWords.limit(limit)));
-        int quarter = Math.max(1, pool.effectiveMaxPoolSize() / 4);
+        pool.callers().limits().forEach(limit -> lines.addAll(Wrap.lines("  " + CallerWords.limit(limit))));
+        int quarter = CallerWords.fairLimit(pool);
         burdening(pool.callers())
                 .filter(caller -> caller.pace() == CallerSnapshot.Pace.SLOW)
                 .filter(caller -> caller.limit().isEmpty() && caller.holding() > quarter)

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.BorrowAction;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.CallerWords;
@@ -13,11 +14,9 @@ import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Words;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -55,24 +54,7 @@ final class ChosenBorrows {
     @Nullable
     String sql;
 
-    /** What is done to each borrow, and which of a group it can be done to. */
-    enum Action {
-        CANCEL(Pool::cancel, slot -> slot.activity() == SlotSnapshot.Activity.RUNNING),
-        ABORT(Pool::abort, slot -> true);
-
-        @SuppressWarnings("ImmutableEnumChecker")
-        private final BiFunction<Pool, BorrowId, String> operation;
-
-        @SuppressWarnings("ImmutableEnumChecker")
-        private final Predicate<SlotSnapshot> applies;
-
-        Action(BiFunction<Pool, BorrowId, String> operation, Predicate<SlotSnapshot> applies) {
-            this.operation = operation;
-            this.applies = applies;
-        }
-    }
-
-    void apply(Action action, ChosenServers servers, Dispatch dispatch) {
+    void apply(BorrowAction action, ChosenServers servers, Dispatch dispatch) {
         if (connections.isEmpty() == (caller == null && sql == null)) {
             throw servers.mistake("Give either connections, or --caller, --sql or both");
         } else if ((caller != null && caller.isBlank()) || (sql != null && sql.isBlank())) {
@@ -88,10 +70,10 @@ final class ChosenBorrows {
                 .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
         List<BorrowId> ids =
                 given.stream().map(id -> held.getOrDefault(id, id)).distinct().toList();
-        failIfAny(applyToEach(action, found, ids, dispatch::say));
+        action.applyToEach(found, ids, dispatch::say);
     }
 
-    private void applyToGroup(Action action, Pool pool, Consumer<String> say) {
+    private void applyToGroup(BorrowAction action, Pool pool, Consumer<String> say) {
         PoolSnapshot now = pool.read().snapshot();
         List<SlotSnapshot> group = holders(now);
         if (caller != null) {
@@ -104,8 +86,7 @@ final class ChosenBorrows {
         if (sql != null) {
             group = withSql(group, plain(sql));
         }
-        List<BorrowId> ids = ids(only(group, action.applies));
-        if (ids.isEmpty()) {
+        if (group.stream().noneMatch(action::appliesTo)) {
             throw new Failure(
                     Failure.Kind.REFUSED,
                     group.isEmpty()
@@ -113,39 +94,7 @@ final class ChosenBorrows {
                             : "That matches " + Words.count(group.size(), "borrow")
                                     + ", but none is running a statement.");
         }
-        Map<BorrowId, String> refusals = applyToEach(action, pool, ids, say);
-        if (!refusals.isEmpty()) {
-            // One of a group that has finished by itself is no failure.
-            List<BorrowId> left = ids(only(holders(pool.read().snapshot()), action.applies));
-            refusals.keySet().stream()
-                    .filter(id -> !left.contains(id))
-                    .forEach(id -> say.accept("Connection " + id + " has finished by itself."));
-            refusals.keySet().retainAll(left);
-        }
-        failIfAny(refusals);
-    }
-
-    /** Returns the refusals. */
-    private static Map<BorrowId, String> applyToEach(
-            Action action, Pool pool, List<BorrowId> ids, Consumer<String> say) {
-        Map<BorrowId, String> refusals = new LinkedHashMap<>();
-        for (BorrowId id : ids) {
-            try {
-                say.accept(action.operation.apply(pool, id));
-            } catch (Failure failure) {
-                if (failure.kind() != Failure.Kind.REFUSED) {
-                    throw failure;
-                }
-                refusals.put(id, failure.getMessage());
-            }
-        }
-        return refusals;
-    }
-
-    private static void failIfAny(Map<BorrowId, String> refusals) {
-        if (!refusals.isEmpty()) {
-            throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals.values()));
-        }
+        action.applyToGroup(pool, group, say);
     }
 
     /** A part that several statements have is refused, since a slip such as {@code --sql select} would end them all. */
@@ -164,8 +113,9 @@ final class ChosenBorrows {
         return found;
     }
 
+    /** A statement may have been copied from lines that {@link Wrap} broke. */
     private static String plain(String sql) {
-        return sql.strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT);
+        return sql.strip().replaceAll("\\s+", " ").replaceAll("([,;]) ", "$1").toLowerCase(Locale.ROOT);
     }
 
     private static List<SlotSnapshot> holders(PoolSnapshot pool) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.BorrowAction;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
@@ -89,7 +90,7 @@ final class Commands {
         if (json) {
             dispatch.printJson(pool, Json::status);
         } else {
-            dispatch.print(pool, Reports::status);
+            dispatch.print(pool, StatusReport::lines);
         }
     }
 
@@ -128,7 +129,8 @@ final class Commands {
                                     "Show where each was borrowed, if leakThresholdMillis was set, and where each running one is now, if you may call operations.")
                     boolean stacks) {
         dispatch.print(
-                pool, reading -> Reports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
+                pool,
+                reading -> HolderReports.holders(reading, slot -> stacks ? stacks(reading, slot) : Stream.empty()));
     }
 
     @Command(
@@ -284,12 +286,12 @@ final class Commands {
 
     @Command(name = "abort", description = "Take connections from their borrowers, and roll their work back.")
     void abort(@Mixin ChosenBorrows borrows) {
-        borrows.apply(ChosenBorrows.Action.ABORT, servers, dispatch);
+        borrows.apply(BorrowAction.ABORT, servers, dispatch);
     }
 
     @Command(name = "cancel", description = "Cancel running statements. Their borrowers keep the connections.")
     void cancel(@Mixin ChosenBorrows borrows) {
-        borrows.apply(ChosenBorrows.Action.CANCEL, servers, dispatch);
+        borrows.apply(BorrowAction.CANCEL, servers, dispatch);
     }
 
     @Command(name = "test-connection", description = "Connect to the database once, and report the time or the error.")

@@ -5,6 +5,7 @@ import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.internal.text.Words;
+import org.jspecify.annotations.Nullable;
 
 /** Drains a node, and waits until the pool has no connection to it, so that a script can go on to stop it. */
 record NodeDrain(String node, double seconds) {
@@ -16,9 +17,7 @@ record NodeDrain(String node, double seconds) {
             return begun;
         }
         long deadline = System.nanoTime() + (long) (seconds * 1e9);
-        for (NodeSnapshot now = pool.readNode(node);
-                now.state() != NodeSnapshot.State.DRAINED;
-                now = pool.readNode(node)) {
+        for (NodeSnapshot now = unlessEmpty(pool); now != null; now = unlessEmpty(pool)) {
             if (!NodeWords.takenOut(now)) {
                 throw new Failure(Failure.Kind.REFUSED, "Node " + node + " was resumed before it was empty.");
             }
@@ -31,6 +30,14 @@ record NodeDrain(String node, double seconds) {
             pause();
         }
         return begun + " It is now empty.";
+    }
+
+    /** A node that has left {@code nodesFile} is forgotten once it is empty. */
+    private @Nullable NodeSnapshot unlessEmpty(Pool pool) {
+        return pool.read().snapshot().nodes().stream()
+                .filter(any -> any.name().equals(node) && any.state() != NodeSnapshot.State.DRAINED)
+                .findAny()
+                .orElse(null);
     }
 
     private static void pause() {

@@ -107,6 +107,7 @@ final class PoolReader {
                 .map(info -> new SettingReading(
                         key(info),
                         info.getDescription(),
+                        SettingShape.of(info.getDescriptor()),
                         value.apply(info.getName()),
                         configured.get(key(info)),
                         typed(saved.get(key(info)), info),

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record SettingReading(
         String name,
         String description,
+        SettingShape shape,
         Object value,
         Object configured,
         @Nullable Object saved,

@@ -3,6 +3,7 @@ package io.bucketpool.console.tab;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.HistoryReading;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.Server;
@@ -26,7 +27,14 @@ final class BackgroundCalls implements AutoCloseable {
         void refreshed(List<String> pools, @Nullable Reading reading);
 
         void failed(Failure failure);
+
+        /** Follows the first reading of a pool, and then only some. */
+        void recalled(HistoryReading history);
+
+        void notRecalled(Failure failure);
     }
+
+    private static final int READINGS_FOR_A_HISTORY = 10;
 
     private final Supplier<MBeanServerConnection> connection;
     private final Duration interval;
@@ -42,6 +50,9 @@ final class BackgroundCalls implements AutoCloseable {
 
     /** The reader's alone. Kept between refreshes, since it remembers its attributes' descriptions. */
     private @Nullable Pool pool;
+
+    /** The reader's alone. */
+    private int readingsUntilHistory;
 
     BackgroundCalls(Supplier<MBeanServerConnection> connection, Duration interval) {
         this.connection = connection;
@@ -71,9 +82,13 @@ final class BackgroundCalls implements AutoCloseable {
         });
     }
 
+    /** The history too, which has the change that was just made. */
     void refreshNow() {
         if (!reader.isShutdown()) {
-            reader.execute(this::refresh);
+            reader.execute(() -> {
+                readingsUntilHistory = 0;
+                refresh();
+            });
         }
     }
 
@@ -90,6 +105,7 @@ final class BackgroundCalls implements AutoCloseable {
                 pool = null;
             } else if (pool == null || !pool.name().equals(name)) {
                 pool = pools.get(index);
+                readingsUntilHistory = 0;
             }
             Reading reading = pool == null ? null : pool.read();
             tell(heard -> {
@@ -97,10 +113,31 @@ final class BackgroundCalls implements AutoCloseable {
                     heard.refreshed(names, reading);
                 }
             });
+            if (pool != null && --readingsUntilHistory <= 0) {
+                readingsUntilHistory = READINGS_FOR_A_HISTORY;
+                recall(pool);
+            }
         } catch (RuntimeException e) {
             pool = null;
             tell(heard -> heard.failed(Failure.of(e)));
         }
+    }
+
+    private void recall(Pool from) {
+        try {
+            HistoryReading history = from.history();
+            tellOf(from, heard -> heard.recalled(history));
+        } catch (Failure failure) {
+            tellOf(from, heard -> heard.notRecalled(failure));
+        }
+    }
+
+    private void tellOf(Pool from, Consumer<Listener> news) {
+        tell(heard -> {
+            if (from.name().equals(chosen)) {
+                news.accept(heard);
+            }
+        });
     }
 
     private void tell(Consumer<Listener> news) {

@@ -45,7 +45,7 @@ final class BucketMap extends JComponent {
         setFocusable(true);
         scroll.setHorizontalScrollBarPolicy(JScrollPane.HORIZONTAL_SCROLLBAR_NEVER);
         scroll.getVerticalScrollBar().setUnitIncrement(20);
-        scroll.setPreferredSize(new Dimension(400, 200));
+        scroll.setPreferredSize(new Dimension(400, 176));
         scroll.addComponentListener(new ComponentAdapter() {
             @Override
             public void componentResized(ComponentEvent event) {
@@ -80,10 +80,11 @@ final class BucketMap extends JComponent {
         JPanel legend = Widgets.row();
         for (SlotSnapshot.State state : SlotWords.LEGEND) {
             JLabel entry = Widgets.label(SlotWords.label(state) + " ");
+            entry.setFont(Widgets.SMALL);
             entry.setIcon(new Glyph(state));
             legend.add(entry);
         }
-        legend.add(Widgets.label("* pinned"));
+        legend.add(Widgets.label("* pinned")).setFont(Widgets.SMALL);
         return Widgets.stack(scroll, legend);
     }
 
@@ -155,7 +156,7 @@ final class BucketMap extends JComponent {
         String title = Words.count(heading.count(), heading.reclaimed() ? "reclaimed bucket" : "active bucket");
         String note = heading.reclaimed()
                 ? "no longer lending; each goes with its last connection"
-                : "by id, from position 0; a bar marks the reclaim window";
+                : "in the order of lending; a bar marks the reclaim window";
         if (node != null) {
             note = title + ", " + node.inUse() + " in use; " + Words.count(node.borrows(), "borrow");
             title = NodeWords.describe(node);
@@ -184,8 +185,14 @@ final class BucketMap extends JComponent {
         int baseline = bounds.y + (layout.pitch + g.getFont().getSize()) / 2 - 1;
         String label = (bucket.pinned() ? "*" : "") + bucket.id();
         g.setColor(Widgets.INK);
-        g.drawString(
-                label, bounds.x + layout.labelWidth() - 3 - g.getFontMetrics().stringWidth(label), baseline);
+        if (layout.hasIds()) {
+            g.drawString(
+                    label,
+                    bounds.x + layout.labelWidth() - 3 - g.getFontMetrics().stringWidth(label),
+                    baseline);
+        } else if (bucket.pinned()) {
+            g.fillOval(bounds.x + 2, bounds.y + layout.pitch / 2 - 2, 4, 4);
+        }
         if (layout.hasNotes()) {
             g.setColor(Widgets.FAINT);
             g.drawString(

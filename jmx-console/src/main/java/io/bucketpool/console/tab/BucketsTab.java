@@ -1,51 +1,40 @@
 package io.bucketpool.console.tab;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static javax.swing.JSplitPane.HORIZONTAL_SPLIT;
 import static javax.swing.JSplitPane.VERTICAL_SPLIT;
 
 import io.bucketpool.console.remote.Failure;
+import io.bucketpool.console.remote.HistoryReading;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.remote.Reading;
-import io.bucketpool.console.words.Diagnosis;
-import io.bucketpool.console.words.NodeWords;
-import io.bucketpool.console.words.PoolWords;
-import io.bucketpool.internal.diagnosis.Obstacle;
-import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
-import java.awt.Color;
 import java.awt.Dimension;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import javax.swing.BorderFactory;
 import javax.swing.DefaultComboBoxModel;
-import javax.swing.DefaultListCellRenderer;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JPanel;
 import javax.swing.JSplitPane;
-import javax.swing.JTextArea;
+import javax.swing.JTabbedPane;
 import javax.swing.Timer;
 import org.jspecify.annotations.Nullable;
 
 /** Lays the parts out, and hands each reading to them. */
 final class BucketsTab implements BackgroundCalls.Listener {
     private static final int SILENCE_MILLIS = 5_000;
-    private static final Color CALM = new Color(0xe6f2ea);
-    private static final Color TROUBLE = new Color(0xfde4e1);
 
     private final BackgroundCalls calls;
     private final Controls controls;
+    private final GroupsPanel groups;
     private final Details details;
     private final SettingsForm form;
     private final BucketMap map = new BucketMap(this::select);
-    private final ActivityPanel activity = new ActivityPanel(this::select);
-    private final Chart chart = new Chart();
-    private final JComboBox<String> chooser = Widgets.literal(new JComboBox<>());
-    private final JTextArea headline = Widgets.paragraph();
-    private final JTextArea figures = Widgets.paragraph();
-    private final JPanel banner = Widgets.stack(headline, figures);
+    private final Lists lists = new Lists(this::select);
+    private final HistoryPanel history = new HistoryPanel();
+    private final JComboBox<String> chooser = Widgets.list(List.of());
+    private final Banner banner = new Banner();
     private final JPanel panel = new JPanel(new BorderLayout());
 
     /** A call to a silent server neither returns nor fails, so only the lack of news shows it. */
@@ -59,27 +48,24 @@ final class BucketsTab implements BackgroundCalls.Listener {
     BucketsTab(BackgroundCalls calls, Dialogs dialogs) {
         this.calls = calls;
         controls = new Controls(calls, dialogs);
+        groups = new GroupsPanel(controls);
         details = new Details(controls);
         form = new SettingsForm(controls);
-        DefaultListCellRenderer plain = Widgets.literal(new DefaultListCellRenderer());
-        chooser.setRenderer((list, name, index, selected, focused) -> plain.getListCellRendererComponent(
-                list, name == null ? "" : SafeText.value(name), index, selected, focused));
         chooser.setPrototypeDisplayValue("a pool with a long name");
         chooser.addActionListener(event -> choose((String) chooser.getSelectedItem()));
-        headline.setName("headline");
-        headline.setFont(Widgets.BOLD.deriveFont(14f));
-        headline.setForeground(Widgets.INK);
-        figures.setName("figures");
-        figures.setForeground(Widgets.INK);
-        banner.setBorder(BorderFactory.createEmptyBorder(6, 8, 6, 8));
-        panel.add(Widgets.stack(toolbar(), banner), BorderLayout.NORTH);
-        JSplitPane buckets = Widgets.split(VERTICAL_SPLIT, 0.85, map.withLegend(), details.panel());
-        buckets.setMinimumSize(new Dimension(490, 160));
-        JSplitPane present = Widgets.split(HORIZONTAL_SPLIT, 0.8, buckets, form.panel());
-        JSplitPane past = Widgets.split(HORIZONTAL_SPLIT, 0.5, chart, activity.panel());
-        panel.add(Widgets.split(VERTICAL_SPLIT, 0.97, present, past));
+        panel.add(Widgets.stack(toolbar(), banner.panel()), BorderLayout.NORTH);
+        JSplitPane buckets = Widgets.split(VERTICAL_SPLIT, 1, map.withLegend(), details.panel());
+        buckets.setPreferredSize(new Dimension(590, 290));
+        buckets.setMinimumSize(new Dimension(360, 160));
+        JTabbedPane pages = Widgets.literal(new JTabbedPane());
+        pages.addTab("History", history.panel());
+        pages.addTab("Settings", form.panel());
+        lists.addTo(pages);
+        pages.setPreferredSize(new Dimension(0, 250));
+        JSplitPane present = Widgets.split(HORIZONTAL_SPLIT, 0.5, groups.panel(), buckets);
+        panel.add(Widgets.split(VERTICAL_SPLIT, 0.5, present, pages));
         panel.add(controls.outcome, BorderLayout.SOUTH);
-        announce("Looking for pools…", "", CALM);
+        banner.announce("Looking for pools…", "", false);
         clear();
         silence.setRepeats(false);
         calls.start(this);
@@ -123,29 +109,19 @@ final class BucketsTab implements BackgroundCalls.Listener {
         if (latest == null) {
             list(pools);
             clear();
-            announce(
+            banner.announce(
                     chosen == null ? "This JVM has no pools." : "Pool " + chosen + " has stopped.",
                     chosen == null ? "One will show here when it starts." : "It will show here if it starts again.",
-                    TROUBLE);
+                    true);
             return;
         }
         reading = latest;
         chosen = latest.snapshot().name();
         list(pools);
         controls.aimAt(chosen);
-        Diagnosis diagnosis = Diagnosis.of(latest);
-        announce(
-                diagnosis.text(),
-                PoolWords.gauges(latest.snapshot()) + ".  " + PoolWords.service(latest) + "."
-                        + (latest.liveCredentials() ? "\n" + PoolWords.LIVE_CREDENTIALS : ""),
-                diagnosis.condition() == Obstacle.Condition.LENDING
-                                && latest.returnFailure().isEmpty()
-                                && latest.sessionResets().problem().isEmpty()
-                                && latest.snapshot().shared().problem().isEmpty()
-                                && latest.snapshot().nodes().stream().noneMatch(NodeWords::troubled)
-                        ? CALM
-                        : TROUBLE);
-        chart.add(NANOSECONDS.toMillis(System.nanoTime()), latest.snapshot());
+        banner.show(latest);
+        groups.show(latest);
+        history.add(System.currentTimeMillis(), latest.snapshot());
         form.show(latest);
         map.setStale(false);
         select(selection);
@@ -159,16 +135,20 @@ final class BucketsTab implements BackgroundCalls.Listener {
                 + failure.getMessage());
     }
 
-    private void lose(String why) {
-        announce(why, reading == null ? "" : "What is shown is the last reading.", TROUBLE);
-        map.setStale(true);
-        controls.aimAt(null);
+    @Override
+    public void recalled(HistoryReading latest) {
+        history.recall(System.currentTimeMillis(), latest);
     }
 
-    private void announce(String text, String more, Color background) {
-        Widgets.update(headline, SafeText.message(text));
-        Widgets.update(figures, more);
-        banner.setBackground(background);
+    @Override
+    public void notRecalled(Failure failure) {
+        history.complain("The history cannot be read: " + failure.getMessage());
+    }
+
+    private void lose(String why) {
+        banner.announce(why, reading == null ? "" : "What is shown is the last reading.", true);
+        map.setStale(true);
+        controls.aimAt(null);
     }
 
     /** A pool that has stopped stays in the list for as long as it is the chosen one. */
@@ -189,7 +169,7 @@ final class BucketsTab implements BackgroundCalls.Listener {
         if (name != null && !name.equals(chosen)) {
             chosen = name;
             clear();
-            announce("Reading pool " + name + "…", "", CALM);
+            banner.announce("Reading pool " + name + "…", "", false);
             calls.choose(name);
         }
     }
@@ -201,8 +181,9 @@ final class BucketsTab implements BackgroundCalls.Listener {
         map.show(List.of(), List.of(), selection);
         details.show(null, selection);
         form.clear();
-        chart.clear();
-        activity.clear();
+        groups.clear();
+        history.clear();
+        lists.clear();
     }
 
     void select(Selection next) {
@@ -210,7 +191,7 @@ final class BucketsTab implements BackgroundCalls.Listener {
             selection = next;
             map.show(reading.snapshot().buckets(), reading.snapshot().nodes(), selection);
             details.show(reading.snapshot(), selection);
-            activity.show(reading, selection);
+            lists.show(reading, selection);
         }
     }
 }

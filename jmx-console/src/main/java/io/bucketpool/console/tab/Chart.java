@@ -1,68 +1,58 @@
 package io.bucketpool.console.tab;
 
-import io.bucketpool.PoolSnapshot;
-import java.awt.BasicStroke;
+import io.bucketpool.internal.history.Step;
 import java.awt.Color;
-import java.awt.Dimension;
+import java.awt.Cursor;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
+import java.awt.Point;
 import java.awt.Rectangle;
+import java.awt.event.MouseAdapter;
+import java.awt.event.MouseEvent;
 import java.awt.geom.Path2D;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.function.ToIntFunction;
+import java.util.Set;
+import java.util.function.Consumer;
 import javax.swing.JComponent;
 import org.jspecify.annotations.Nullable;
 
-/** The gauges over the last minutes. The lines differ in pattern as well as colour, and break where readings do. */
+/** Draws the peaks of each step, under the {@link Marks}. The lines break where the pool was not running. */
 @SuppressWarnings("serial")
 final class Chart extends JComponent {
-    private static final long MINUTE = 60_000;
-    private static final long KEPT = 10 * MINUTE;
-    private static final long GAP = 10_000;
+    private static final Color STOPPED = new Color(0xeceef0);
+    private static final String NOT_RUNNING = "not running";
 
-    private record Sample(long millis, int inUse, int open, int maximum, int waiting) {}
+    /** Steps that are closer than this many milliseconds follow one another. */
+    private static final long SEAM = 1_000;
 
-    private record Series(String name, Color colour, BasicStroke stroke, ToIntFunction<Sample> value) {}
+    private Timeline.@Nullable View view;
+    private Set<Long> chosen = Set.of();
 
-    private static final List<Series> SERIES = List.of(
-            new Series("maximum", Widgets.FAINT, stroke(1.2f, new float[] {7, 5}), Sample::maximum),
-            new Series("open", Widgets.GREEN, stroke(1.2f, null), Sample::open),
-            new Series("in use", Widgets.BLUE, stroke(2.6f, null), Sample::inUse),
-            new Series("waiting", Widgets.RED, stroke(2.4f, new float[] {0.5f, 4.5f}), Sample::waiting));
+    /** @param onClick is given the times of the marks that were clicked, if any */
+    Chart(Consumer<Set<Long>> onClick) {
+        MouseAdapter mouse = new MouseAdapter() {
+            @Override
+            public void mousePressed(MouseEvent event) {
+                onClick.accept(marksAt(event.getPoint()));
+            }
 
-    private final Deque<Sample> samples = new ArrayDeque<>();
-
-    Chart() {
-        setPreferredSize(new Dimension(300, 170));
-        setMinimumSize(new Dimension(300, 100));
+            @Override
+            public void mouseMoved(MouseEvent event) {
+                setCursor(marksAt(event.getPoint()).isEmpty() ? null : Cursor.getPredefinedCursor(Cursor.HAND_CURSOR));
+            }
+        };
+        addMouseListener(mouse);
+        addMouseMotionListener(mouse);
     }
 
-    void add(long millis, PoolSnapshot pool) {
-        samples.addLast(new Sample(millis, pool.inUse(), pool.open(), pool.effectiveMaxPoolSize(), pool.waiting()));
-        samples.removeIf(sample -> sample.millis < millis - KEPT);
+    void show(Timeline.@Nullable View view, Set<Long> chosen) {
+        this.view = view;
+        this.chosen = chosen;
         repaint();
     }
 
-    void clear() {
-        samples.clear();
-        repaint();
-    }
-
-    /** The time shown: whole minutes, and no more than it needs. */
-    long minutes() {
-        long span = samples.isEmpty() ? 0 : samples.getLast().millis - samples.getFirst().millis;
-        return Math.max(1, (span + MINUTE - 1) / MINUTE);
-    }
-
-    /** The top of the scale, in four whole steps. */
-    int top() {
-        int highest = samples.stream()
-                .flatMapToInt(sample -> SERIES.stream().mapToInt(series -> series.value.applyAsInt(sample)))
-                .max()
-                .orElse(1);
-        return (highest + 3) / 4 * 4;
+    private Set<Long> marksAt(Point point) {
+        return view == null ? Set.of() : new Marks(Plot.of(view, getSize())).at(point);
     }
 
     @Override
@@ -70,57 +60,68 @@ final class Chart extends JComponent {
         Graphics2D g = Widgets.smooth(graphics);
         g.setColor(Color.WHITE);
         g.fillRect(0, 0, getWidth(), getHeight());
-        if (!samples.isEmpty()) {
-            int top = top();
-            int left = 14 + g.getFontMetrics().stringWidth(String.valueOf(top));
-            Rectangle plot = new Rectangle(left, 32, getWidth() - left - 12, getHeight() - 54);
-            axes(g, plot, top);
-            int x = left;
-            for (Series series : SERIES) {
-                g.setColor(series.colour);
-                g.setStroke(series.stroke);
-                g.draw(line(series, plot, top));
-                g.drawLine(x, 14, x + 20, 14);
-                g.setColor(Widgets.INK);
-                g.drawString(series.name, x + 26, 18);
-                x += 40 + g.getFontMetrics().stringWidth(series.name);
+        if (view != null) {
+            Plot plot = Plot.of(view, getSize());
+            g.setFont(Widgets.SMALL);
+            gaps(g, plot);
+            axes(g, plot);
+            new Marks(plot).paint(g, chosen);
+            for (Series series : Series.ALL) {
+                g.setColor(series.colour());
+                g.setStroke(series.stroke());
+                g.draw(line(series, plot));
             }
         }
         g.dispose();
     }
 
-    private void axes(Graphics2D g, Rectangle plot, int top) {
-        for (int step = 0; step <= 4; step++) {
-            int y = plot.y + plot.height - plot.height * step / 4;
-            String label = String.valueOf(top / 4 * step);
-            g.setColor(Widgets.RULE);
-            g.drawLine(plot.x, y, plot.x + plot.width, y);
-            g.setColor(Widgets.FAINT);
-            g.drawString(label, plot.x - 6 - g.getFontMetrics().stringWidth(label), y + 4);
+    private static void gaps(Graphics2D g, Plot plot) {
+        List<Step> steps = plot.view().history().steps();
+        Rectangle area = plot.area();
+        int words = g.getFontMetrics().stringWidth(NOT_RUNNING);
+        for (int i = 1; i < steps.size(); i++) {
+            if (steps.get(i).at() - steps.get(i - 1).end() > SEAM) {
+                int left = plot.x(steps.get(i - 1).end());
+                int width = plot.x(steps.get(i).at()) - left;
+                g.setColor(STOPPED);
+                g.fillRect(left, area.y, width, area.height);
+                if (words < width) {
+                    g.setColor(Widgets.FAINT);
+                    g.drawString(NOT_RUNNING, left + (width - words) / 2, area.y + area.height * 3 / 8 + 4);
+                }
+            }
         }
-        int baseline = plot.y + plot.height + 16;
-        g.drawString(minutes() + " min earlier", plot.x, baseline);
-        g.drawString("latest", plot.x + plot.width - g.getFontMetrics().stringWidth("latest"), baseline);
     }
 
-    private Path2D line(Series series, Rectangle plot, int top) {
+    private static void axes(Graphics2D g, Plot plot) {
+        Rectangle area = plot.area();
+        for (long value = 0; value <= plot.top(); value += plot.top() / 4) {
+            int y = plot.y(value);
+            String label = String.valueOf(value);
+            g.setColor(Widgets.RULE);
+            g.drawLine(area.x, y, area.x + area.width, y);
+            g.setColor(Widgets.FAINT);
+            g.drawString(label, area.x - 8 - g.getFontMetrics().stringWidth(label), y + 4);
+        }
+        plot.ticks().forEach((x, label) -> {
+            int width = g.getFontMetrics().stringWidth(label);
+            g.drawLine(x, plot.y(0), x, plot.y(0) + 3);
+            g.drawString(label, Math.min(x - width / 2, area.x + area.width + 12 - width), plot.y(0) + 15);
+        });
+    }
+
+    private static Path2D line(Series series, Plot plot) {
         Path2D line = new Path2D.Double();
-        double pixelsPerMilli = plot.getWidth() / (minutes() * MINUTE);
-        long latest = samples.getLast().millis;
-        Sample previous = null;
-        for (Sample sample : samples) {
-            double x = plot.getMaxX() - (latest - sample.millis) * pixelsPerMilli;
-            double y = plot.getMaxY() - plot.getHeight() * series.value.applyAsInt(sample) / top;
-            if (previous == null || sample.millis - previous.millis > GAP) {
-                line.moveTo(x, y);
+        Step previous = null;
+        for (Step step : plot.view().history().steps()) {
+            int y = plot.y(step.get(series.measure()));
+            if (previous == null || Math.abs(step.at() - previous.end()) > SEAM) {
+                line.moveTo(plot.x(step.at()), y);
             }
-            line.lineTo(x, y);
-            previous = sample;
+            line.lineTo(plot.x(step.at()), y);
+            line.lineTo(plot.x(step.end()), y);
+            previous = step;
         }
         return line;
-    }
-
-    private static BasicStroke stroke(float width, float @Nullable [] dashes) {
-        return new BasicStroke(width, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND, 1, dashes, 0);
     }
 }

@@ -2,6 +2,7 @@ package io.bucketpool.console.tab;
 
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
+import io.bucketpool.internal.text.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -26,6 +27,7 @@ final class Controls {
         this.calls = calls;
         this.dialogs = dialogs;
         outcome.setName("outcome");
+        outcome.setVisible(false);
         outcome.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
     }
 
@@ -93,6 +95,29 @@ final class Controls {
                         found -> found.rotateCredentials(typed.getUserName(), new String(typed.getPassword()))));
     }
 
+    void limitCaller(List<String> methods, int offered) {
+        dialogs.limit(
+                        outcome.getParent(),
+                        "The caller's present work goes on, and its borrows past the limit wait. 0 removes the limit."
+                                + " It is only live until you save the settings.",
+                        methods,
+                        offered)
+                .ifPresent(limit -> {
+                    if (limit.most().matches("[0-9]{1,9}")) {
+                        run("Limit", found -> found.mbean().limitCaller(limit.code(), Integer.parseInt(limit.most())));
+                    } else {
+                        say(
+                                "Limit failed: '" + SafeText.value(limit.most()) + "' is not a number of connections.",
+                                true);
+                    }
+                });
+    }
+
+    /** For an answer of many lines. */
+    void askAndShow(String title, Function<Pool, String> question) {
+        ask(question, answer -> dialogs.show(outcome.getParent(), SafeText.value(title), answer), failure -> {});
+    }
+
     /** Like {@link #run}, and silent unless the user turns out to have no right to ask. */
     void ask(Function<Pool, String> operation, Consumer<String> done, Consumer<Failure> refused) {
         Consumer<Failure> noted = failure -> {
@@ -114,5 +139,6 @@ final class Controls {
         outcome.setForeground(bad ? Widgets.RED : Widgets.INK);
         outcome.setFont(bad ? Widgets.BOLD : Widgets.PLAIN);
         outcome.setText(text);
+        outcome.setVisible(true);
     }
 }

@@ -1,6 +1,5 @@
 package io.bucketpool.console.tab;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
 import io.bucketpool.BucketSnapshot;
@@ -16,6 +15,7 @@ import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.text.Words;
+import java.awt.CardLayout;
 import java.awt.Dimension;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -34,28 +34,23 @@ final class Details {
     private final Controls controls;
     private final JTextArea text = Widgets.paragraph();
     private final JButton pin;
-    private final JPanel buttons;
-    private final JPanel nodeButtons;
+    private final CardLayout rows = new CardLayout();
+    private final JPanel buttons = new JPanel(rows);
     private final JPanel panel;
     private @Nullable NodeSnapshot node;
     private @Nullable BucketSnapshot bucket;
     private @Nullable SlotSnapshot slot;
 
-    /** What the Stack button fetched, and for which connection and lease. */
-    private @Nullable Stack stack;
-
-    private record Stack(long connectionId, long uses, String frames) {}
-
     Details(Controls controls) {
         this.controls = controls;
         Predicate<BucketSnapshot> active = selected -> selected.state() == BucketSnapshot.State.ACTIVE;
         pin = forBucket("Pin", active, (pool, selected) -> pool.pinBucket(selected.id(), !selected.pinned()));
-        nodeButtons = Widgets.row(
+        JPanel nodeButtons = Widgets.row(
                 Widgets.label(" Node:"),
                 button("Drain node…", () -> node, not(NodeWords::takenOut), this::drainNode),
                 button("Resume node", () -> node, NodeWords::takenOut, this::resumeNode),
                 button("Accept as primary…", () -> node, Details::mayBeAccepted, this::acceptPrimary));
-        buttons = Widgets.row(
+        JPanel bucketButtons = Widgets.row(
                 Widgets.label(" Bucket:"),
                 forBucket(
                         "Promote",
@@ -66,8 +61,9 @@ final class Details {
                         not(BucketSnapshot::pinned),
                         (pool, selected) -> pool.bucket(selected.id()).defragment()),
                 pin,
-                button("Reclaim…", () -> bucket, active, this::reclaim),
-                Widgets.label("  Connection:"),
+                button("Reclaim…", () -> bucket, active, this::reclaim));
+        JPanel slotButtons = Widgets.row(
+                Widgets.label(" Connection:"),
                 button("Stack", () -> slot, Details::isRunning, this::showStack),
                 button("Cancel…", () -> slot, Details::isRunning, this::cancel),
                 button(
@@ -75,12 +71,16 @@ final class Details {
                         () -> slot,
                         seen -> Obstacle.isHeld(seen) && !seen.borrowId().isEmpty(),
                         this::abort));
-        text.setBorder(BorderFactory.createEmptyBorder(4, 8, 4, 8));
+        text.setBorder(BorderFactory.createEmptyBorder(2, 8, 2, 8));
         text.setName("details");
         text.setOpaque(true);
         JScrollPane scroll = new JScrollPane(text);
-        scroll.setPreferredSize(new Dimension(400, 84));
-        panel = Widgets.stack(scroll, Widgets.stack(buttons, nodeButtons));
+        scroll.setPreferredSize(new Dimension(400, 54));
+        scroll.setMinimumSize(new Dimension(0, 54));
+        buttons.add(bucketButtons, "bucket");
+        buttons.add(slotButtons, "slot");
+        buttons.add(nodeButtons, "node");
+        panel = Widgets.stack(scroll, buttons);
     }
 
     JPanel panel() {
@@ -92,8 +92,7 @@ final class Details {
         slot = snapshot == null ? null : selection.slot(snapshot).orElse(null);
         pin.setText(bucket != null && bucket.pinned() ? "Unpin" : "Pin");
         node = snapshot == null ? null : selection.node(snapshot).orElse(null);
-        nodeButtons.setVisible(node != null);
-        buttons.setVisible(node == null);
+        rows.show(buttons, rowFor(selection));
         if (node != null) {
             Widgets.update(text, describe(node));
         } else if (bucket != null) {
@@ -103,15 +102,27 @@ final class Details {
             Widgets.update(
                     text,
                     "Select " + (cluster ? "a node by its name, " : "")
-                            + "a bucket by its id, or a connection by its cell.");
+                            + "a bucket by the start of its row, or a connection by its cell.");
         } else {
-            Widgets.update(
-                    text,
-                    selection.connectionId() == 0
-                            ? "Bucket " + selection.bucketId() + " is gone."
-                            : "Connection " + selection.connectionId() + " is closed.");
+            Widgets.update(text, describeGone(selection));
         }
         controls.update();
+    }
+
+    private static String describeGone(Selection selection) {
+        if (!selection.node().isEmpty()) {
+            return "Node " + selection.node() + " is gone.";
+        }
+        return selection.connectionId() == 0
+                ? "Bucket " + selection.bucketId() + " is gone."
+                : "Connection " + selection.connectionId() + " is closed.";
+    }
+
+    private static String rowFor(Selection selection) {
+        if (!selection.node().isEmpty()) {
+            return "node";
+        }
+        return selection.connectionId() == 0 ? "bucket" : "slot";
     }
 
     private static String describe(NodeSnapshot node) {
@@ -143,7 +154,7 @@ final class Details {
                         Words.count(bucket.borrows(), "borrow"));
     }
 
-    private String describe(SlotSnapshot slot, BucketSnapshot bucket) {
+    private static String describe(SlotSnapshot slot, BucketSnapshot bucket) {
         String facts = "Connection %s in bucket %s, %s. Opened %s ago; %s.%s"
                 .formatted(
                         slot.connectionId(),
@@ -155,7 +166,6 @@ final class Details {
         if (!Obstacle.isHeld(slot)) {
             return facts;
         }
-        boolean asked = stack != null && stack.connectionId() == slot.connectionId() && stack.uses() == slot.uses();
         return "%s\nHeld by %s for %s%s.%s%s\n%s"
                 .formatted(
                         facts,
@@ -167,10 +177,7 @@ final class Details {
                                 ? ""
                                 : "\nIt is " + SlotWords.doing(slot)
                                         + (slot.sql().isEmpty() ? "." : ": " + slot.sql()),
-                        asked
-                                ? "When you asked, it was:\n"
-                                        + requireNonNull(stack).frames()
-                                : SlotWords.borrowedAt(slot));
+                        SlotWords.borrowedAt(slot));
     }
 
     /** The action gets what was selected at the click, though readings go on while it asks. */
@@ -233,14 +240,7 @@ final class Details {
     }
 
     private void showStack(SlotSnapshot seen) {
-        BucketSnapshot place = requireNonNull(bucket);
-        controls.ask(
-                pool -> pool.stack(seen.connectionId()),
-                frames -> {
-                    stack = new Stack(seen.connectionId(), seen.uses(), frames);
-                    Widgets.update(text, describe(seen, place));
-                },
-                failure -> {});
+        controls.askAndShow("The stack of " + seen.holder(), pool -> pool.stack(seen.connectionId()));
     }
 
     private void cancel(SlotSnapshot seen) {

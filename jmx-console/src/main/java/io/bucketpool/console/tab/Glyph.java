@@ -7,6 +7,7 @@ import java.awt.Component;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
+import java.awt.Shape;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Path2D;
 import javax.swing.Icon;
@@ -15,10 +16,17 @@ import javax.swing.Icon;
 record Glyph(SlotSnapshot.State state) implements Icon {
     private static final int ICON = 14;
 
+    /** Under this many pixels, a margin all round would leave no room for a shape. */
+    private static final int TINY = 9;
+
     void paint(Graphics2D g, Rectangle cell) {
         int inset = Math.max(1, cell.width / 9);
         Rectangle box = new Rectangle(cell);
-        box.grow(-inset, -inset);
+        if (cell.width < TINY) {
+            box.setSize(cell.width - 1, cell.height - 1);
+        } else {
+            box.grow(-inset, -inset);
+        }
         Rectangle outline = new Rectangle(box.x, box.y, box.width - 1, box.height - 1);
         g.setStroke(new BasicStroke(1));
         g.setColor(colour());
@@ -58,7 +66,10 @@ record Glyph(SlotSnapshot.State state) implements Icon {
         return diamond;
     }
 
-    private static Ellipse2D dot(Rectangle box) {
+    private static Shape dot(Rectangle box) {
+        if (box.width < TINY - 1) {
+            return new Rectangle((int) box.getCenterX(), (int) box.getCenterY(), 1, 1);
+        }
         double size = Math.max(3, box.width / 4.0);
         return new Ellipse2D.Double(box.getCenterX() - size / 2, box.getCenterY() - size / 2, size, size);
     }

@@ -13,15 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where each bucket and slot is drawn. It takes the largest cells that show the whole pool, with the rows in columns if
- * need be. A bucket wider than the map wraps, and a pool too large for the smallest cells scrolls.
+ * need be, and the smallest cells have no ids beside them. A bucket wider than the map wraps, and a pool too large for the smallest cells scrolls.
  */
 final class MapLayout {
     static final int MARGIN = 8;
 
-    private static final int[] PITCHES = {28, 22, 17, 14, 12, 10};
+    private static final int[] PITCHES = {28, 22, 17, 14, 12, 10, 8, 7, 6, 5};
     private static final int HEADING = 22;
-    private static final int GUTTER = 8;
+    private static final int GUTTER = 4;
     private static final int SMALLEST_WITH_NOTES = 17;
+    private static final int SMALLEST_WITH_IDS = 10;
     private static final int NARROWEST_NOTE = 200;
 
     record Row(BucketSnapshot bucket, Rectangle bounds) {}
@@ -80,6 +81,10 @@ final class MapLayout {
         return height;
     }
 
+    boolean hasIds() {
+        return pitch >= SMALLEST_WITH_IDS;
+    }
+
     boolean hasNotes() {
         return columns == 1 && pitch >= SMALLEST_WITH_NOTES && notesX() + NARROWEST_NOTE <= width;
     }
@@ -90,7 +95,7 @@ final class MapLayout {
     }
 
     int notesX() {
-        return MARGIN + labelWidth + cellsInLine * pitch + GUTTER;
+        return MARGIN + labelWidth + cellsInLine * pitch + MARGIN;
     }
 
     Rectangle cell(Row row, int slot) {
@@ -144,7 +149,7 @@ final class MapLayout {
                             columnWidth - GUTTER,
                             rowHeight)));
         }
-        height = top + rowsInColumn * rowHeight + MARGIN;
+        height = top + rowsInColumn * rowHeight + GUTTER;
     }
 
     private static int mostColumns(List<BucketSnapshot> buckets, int width, int pitch) {
@@ -154,6 +159,9 @@ final class MapLayout {
 
     /** Room for the window's bar, a mark for a pin and the longest id. */
     private static int labelWidth(List<BucketSnapshot> buckets, int pitch) {
+        if (pitch < SMALLEST_WITH_IDS) {
+            return 6;
+        }
         long highest = buckets.stream().mapToLong(BucketSnapshot::id).max().orElse(0);
         return 8 + (String.valueOf(highest).length() + 1) * (fontSize(pitch) * 2 + 2) / 3;
     }

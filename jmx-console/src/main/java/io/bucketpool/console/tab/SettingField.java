@@ -1,11 +1,14 @@
 package io.bucketpool.console.tab;
 
 import io.bucketpool.console.remote.SettingReading;
+import java.awt.BorderLayout;
 import java.awt.Color;
 import java.awt.Dimension;
-import java.awt.GridBagConstraints;
 import java.awt.Insets;
+import java.util.Locale;
+import javax.swing.BorderFactory;
 import javax.swing.JCheckBox;
+import javax.swing.JComboBox;
 import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JPanel;
@@ -17,11 +20,16 @@ import javax.swing.event.DocumentListener;
 /** One setting in the form. It follows the pool until it is edited, and then keeps what was typed. */
 final class SettingField {
     private static final Color EDITED = new Color(0xfff4d6);
+    private static final int NAME_WIDTH = 180;
+    private static final int INPUT_WIDTH = 104;
+    private static final int HEIGHT = 23;
 
     private final JLabel label;
     private final JComponent input;
     private final JLabel note = Widgets.label("");
     private final JTextArea refusal = Widgets.paragraph();
+    private final JPanel panel;
+    private final Units units;
     private final Color usualBackground;
     private SettingReading setting;
     private boolean following;
@@ -34,43 +42,49 @@ final class SettingField {
                 onEdit.run();
             }
         };
-        input = setting.value() instanceof Boolean ? checkBox(changed) : textField(changed, isLong());
+        units = new Units(setting.shape().units());
+        input = input(setting, changed);
         input.setName(setting.name());
         usualBackground = input.getBackground();
         label = Widgets.label(setting.name());
         label.setLabelFor(input);
         label.setToolTipText(setting.name() + ": " + setting.description());
         input.setToolTipText(label.getToolTipText());
-        // A note that is too long is cut. With no height, it would vanish instead.
-        note.setMinimumSize(new Dimension(0, input.getPreferredSize().height));
         refusal.setName(setting.name() + " refusal");
         refusal.setForeground(Widgets.RED);
         refusal.setFont(Widgets.BOLD);
         refusal.setVisible(false);
+        panel = new Column(line(), refusal);
+        panel.setBorder(BorderFactory.createEmptyBorder(2, 8, 2, 4));
         revert();
     }
 
-    void addTo(JPanel grid) {
-        GridBagConstraints place = new GridBagConstraints();
-        place.gridy = grid.getComponentCount();
-        place.fill = GridBagConstraints.HORIZONTAL;
-        place.insets = new Insets(1, 6, 1, 0);
-        grid.add(label, place);
-        if (isLong()) {
-            place.gridwidth = 2;
-            grid.add(input, place);
-            place.gridy++;
-            place.gridx = 1;
-        } else {
-            grid.add(input, place);
-        }
-        place.weightx = 1;
-        grid.add(note, place);
-        place.gridy++;
-        place.gridx = 0;
-        place.gridwidth = 3;
-        place.insets = new Insets(0, 18, 3, 4);
-        grid.add(refusal, place);
+    /** What it does is cut short to fit, and is whole in the tooltip. */
+    private JPanel line() {
+        JLabel summary = Widgets.label(" " + setting.shape().summary());
+        summary.setForeground(Widgets.FAINT);
+        summary.setToolTipText(label.getToolTipText());
+        label.setPreferredSize(new Dimension(NAME_WIDTH, HEIGHT));
+        boolean isList = setting.value() instanceof String && input instanceof JTextField;
+        input.setPreferredSize(new Dimension(isList ? 3 * INPUT_WIDTH : INPUT_WIDTH, HEIGHT));
+        return beside(label, beside(input, beside(note, summary)));
+    }
+
+    private static JPanel beside(JComponent first, JComponent rest) {
+        JPanel both = new JPanel(new BorderLayout(4, 0));
+        both.setBackground(Color.WHITE);
+        both.add(first, BorderLayout.WEST);
+        both.add(rest);
+        return both;
+    }
+
+    JPanel panel() {
+        return panel;
+    }
+
+    String group() {
+        String name = setting.shape().group();
+        return name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT);
     }
 
     void follow(SettingReading latest) {
@@ -87,18 +101,20 @@ final class SettingField {
         if (input instanceof JCheckBox box) {
             box.setSelected(setting.value().equals(true));
         } else if (input instanceof JTextField text) {
-            text.setText(setting.value().toString());
+            text.setText(units.show(setting.value()));
+        } else if (input instanceof JComboBox<?> list) {
+            list.setSelectedItem(setting.value());
         }
         following = false;
         decorate();
     }
 
     boolean isEdited() {
-        return !typed().equals(setting.value().toString());
+        return !units.read(typed()).equals(setting.value().toString());
     }
 
     String change() {
-        return setting.name() + "=" + typed();
+        return setting.name() + "=" + units.read(typed());
     }
 
     /** Shows the message if it is about this setting, as the pool's refusals say in their first word. */
@@ -117,27 +133,23 @@ final class SettingField {
         }
     }
 
-    /** Its value takes the rest of the line, and its note the next. */
-    private boolean isLong() {
-        return setting.name().equals("callerLimits");
-    }
-
     private String typed() {
-        return input instanceof JTextField text
-                ? text.getText().strip()
-                : String.valueOf(((JCheckBox) input).isSelected());
+        if (input instanceof JTextField text) {
+            return text.getText().strip();
+        }
+        return String.valueOf(
+                input instanceof JComboBox<?> list ? list.getSelectedItem() : ((JCheckBox) input).isSelected());
     }
 
     private void decorate() {
         label.setFont(isEdited() ? Widgets.BOLD : Widgets.PLAIN);
         input.setBackground(isEdited() ? EDITED : usualBackground);
         if (isEdited()) {
-            note.setText("now " + setting.value());
+            note.setText((units.isBare(typed()) ? "in ms; " : "") + "now " + units.show(setting.value()));
         } else {
             note.setText(standing());
         }
-        note.setForeground(setting.onlyLive() && !isEdited() ? Widgets.ORANGE : Widgets.FAINT);
-        note.setToolTipText(note.getText().isEmpty() ? null : note.getText());
+        note.setForeground(setting.onlyLive() && !isEdited() ? Widgets.ORANGE : Widgets.INK);
     }
 
     /** Nothing for a value that is simply as configured. */
@@ -145,21 +157,32 @@ final class SettingField {
         if (!setting.changed() && setting.saved() == null) {
             return "";
         }
-        String saved = setting.onlyLive() && setting.saved() != null ? "; saved " + setting.saved() : "";
-        return setting.standing() + saved + "; configured " + setting.configured();
+        String saved = setting.onlyLive() && setting.saved() != null ? "; saved " + units.show(setting.saved()) : "";
+        return setting.standing() + saved + "; configured " + units.show(setting.configured());
+    }
+
+    private static JComponent input(SettingReading setting, Runnable changed) {
+        if (setting.value() instanceof Boolean) {
+            return checkBox(changed);
+        } else if (setting.shape().choices().isEmpty()) {
+            return textField(changed, setting.value() instanceof Number);
+        }
+        JComboBox<String> list = Widgets.list(setting.shape().choices());
+        list.addActionListener(event -> changed.run());
+        return list;
     }
 
     private static JCheckBox checkBox(Runnable changed) {
         JCheckBox box = new JCheckBox();
+        box.setBackground(Color.WHITE);
         box.setMargin(new Insets(0, 0, 0, 0));
         box.addItemListener(event -> changed.run());
         return box;
     }
 
-    private static JTextField textField(Runnable changed, boolean isLong) {
-        JTextField text = new JTextField(7);
-        text.setHorizontalAlignment(isLong ? JTextField.LEFT : JTextField.RIGHT);
-        text.setMinimumSize(text.getPreferredSize());
+    private static JTextField textField(Runnable changed, boolean isNumber) {
+        JTextField text = new JTextField();
+        text.setHorizontalAlignment(isNumber ? JTextField.RIGHT : JTextField.LEFT);
         text.getDocument().addDocumentListener(new DocumentListener() {
             @Override
             public void insertUpdate(DocumentEvent event) {

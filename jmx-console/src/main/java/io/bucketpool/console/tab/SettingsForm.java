@@ -7,18 +7,17 @@ import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.remote.SettingReading;
 import java.awt.BorderLayout;
 import java.awt.Dimension;
-import java.awt.GridBagLayout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import javax.swing.BorderFactory;
 import javax.swing.JButton;
 import javax.swing.JPanel;
-import javax.swing.JScrollPane;
+import javax.swing.JTabbedPane;
 import javax.swing.JTextArea;
 import javax.swing.Timer;
 
-/** The live settings. The pool itself previews the edits, so the form holds no copy of its rules. */
+/** The live settings, on a page for each group. The pool itself previews the edits, so the form holds no copy of its rules. */
 final class SettingsForm {
     private static final int PAUSE_IN_TYPING_MILLIS = 250;
     private static final String HINT =
@@ -26,7 +25,8 @@ final class SettingsForm {
 
     private final Controls controls;
     private final Map<String, SettingField> fields = new LinkedHashMap<>();
-    private final JPanel grid = new JPanel(new GridBagLayout());
+    private final Map<String, Column> groups = new LinkedHashMap<>();
+    private final JTabbedPane pages = Widgets.literal(new JTabbedPane(JTabbedPane.LEFT));
     private final JTextArea effect = Widgets.paragraph();
     private final Timer typing = new Timer(PAUSE_IN_TYPING_MILLIS, event -> preview());
     private final JButton revert = Widgets.button("Revert", this::revert);
@@ -41,20 +41,7 @@ final class SettingsForm {
         this.controls = controls;
         typing.setRepeats(false);
         effect.setName("effect");
-        effect.setRows(3);
         effect.setBorder(BorderFactory.createEmptyBorder(4, 6, 0, 6));
-        JPanel top = new JPanel(new BorderLayout()) {
-            @Override
-            public Dimension getPreferredSize() {
-                // No width of its own: the viewport's is what a refusal must wrap to.
-                return new Dimension(0, super.getPreferredSize().height);
-            }
-        };
-        top.add(grid, BorderLayout.NORTH);
-        top.setBorder(BorderFactory.createEmptyBorder(4, 0, 4, 0));
-        JScrollPane scroll = new JScrollPane(top);
-        scroll.getVerticalScrollBar().setUnitIncrement(20);
-        scroll.setPreferredSize(new Dimension(280, 200));
         JButton apply =
                 controls.button("Apply", () -> !previewed.isEmpty() && previewed.equals(changes()), this::apply);
         JButton save = controls.button(
@@ -68,7 +55,11 @@ final class SettingsForm {
                         "Forget",
                         "Drop the saved settings? The next start will use the configured ones.",
                         pool -> pool.mbean().forget()));
-        panel = Widgets.stack(scroll, Widgets.stack(effect, Widgets.row(apply, revert, save, forget)));
+        JPanel side = Widgets.stack(new Column(effect).scrolling(), Widgets.row(apply, revert, save, forget));
+        side.setPreferredSize(new Dimension(300, 0));
+        panel = new JPanel(new BorderLayout(6, 0));
+        panel.add(pages);
+        panel.add(side, BorderLayout.EAST);
         panel.setMinimumSize(new Dimension(280, 100));
         preview();
     }
@@ -97,7 +88,8 @@ final class SettingsForm {
         fields.clear();
         settings = List.of();
         tuningProblem = "";
-        grid.removeAll();
+        groups.clear();
+        pages.removeAll();
         panel.revalidate();
         panel.repaint();
         preview();
@@ -106,11 +98,29 @@ final class SettingsForm {
     private SettingField add(SettingReading setting) {
         SettingField field = new SettingField(setting, () -> {
             typing.restart();
+            markEdits();
             controls.update();
         });
-        field.addTo(grid);
+        groups.computeIfAbsent(field.group(), this::addPage).add(field.panel());
         panel.revalidate();
         return field;
+    }
+
+    private Column addPage(String group) {
+        Column page = new Column();
+        page.setBorder(BorderFactory.createEmptyBorder(4, 0, 4, 0));
+        pages.addTab(group, page.scrolling());
+        return page;
+    }
+
+    /** Apply takes the edits of every page, so none may be out of sight unmarked. */
+    private void markEdits() {
+        int index = 0;
+        for (String group : groups.keySet()) {
+            boolean edited = fields.values().stream()
+                    .anyMatch(field -> field.isEdited() && field.group().equals(group));
+            pages.setTitleAt(index++, edited ? group + " *" : group);
+        }
     }
 
     private String changes() {
@@ -142,16 +152,19 @@ final class SettingsForm {
 
     private void refuse(String changes, Failure failure) {
         if (changes.equals(changes())) {
-            boolean beside = false;
+            String text = failure.getMessage();
             for (SettingField field : fields.values()) {
-                beside |= field.claim(failure.getMessage());
+                if (field.claim(failure.getMessage())) {
+                    text = "Refused, as shown under " + field.group() + ". Nothing has changed.";
+                }
             }
-            conclude("", beside ? "Refused, as shown at the setting. Nothing has changed." : failure.getMessage());
+            conclude("", text);
         }
     }
 
     private void conclude(String applicable, String text) {
         previewed = applicable;
+        markEdits();
         effect.setText(text);
         effect.setForeground(applicable.isEmpty() ? Widgets.FAINT : Widgets.INK);
         panel.revalidate();

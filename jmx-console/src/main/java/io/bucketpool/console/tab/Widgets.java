@@ -1,5 +1,6 @@
 package io.bucketpool.console.tab;
 
+import io.bucketpool.internal.text.SafeText;
 import java.awt.BorderLayout;
 import java.awt.Color;
 import java.awt.Component;
@@ -10,9 +11,12 @@ import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Insets;
 import java.awt.RenderingHints;
+import java.util.List;
 import java.util.stream.Stream;
 import javax.swing.BorderFactory;
+import javax.swing.DefaultListCellRenderer;
 import javax.swing.JButton;
+import javax.swing.JComboBox;
 import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JPanel;
@@ -32,6 +36,8 @@ final class Widgets {
     static final Color RED = new Color(0xb3261e);
     static final Font PLAIN = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
     static final Font BOLD = PLAIN.deriveFont(Font.BOLD);
+    static final Font SMALL = PLAIN.deriveFont(11f);
+    static final Font CODE = new Font(Font.MONOSPACED, Font.PLAIN, 12);
 
     private static final int ROW_GAP = 3;
 
@@ -48,6 +54,14 @@ final class Widgets {
         JLabel label = literal(new JLabel());
         label.setText(text);
         return label;
+    }
+
+    static JComboBox<String> list(List<String> choices) {
+        JComboBox<String> list = literal(new JComboBox<>(choices.toArray(String[]::new)));
+        DefaultListCellRenderer plain = literal(new DefaultListCellRenderer());
+        list.setRenderer((all, choice, index, selected, focused) -> plain.getListCellRendererComponent(
+                all, choice == null ? "" : SafeText.value(choice), index, selected, focused));
+        return list;
     }
 
     /** Text that wraps and can be copied. */

@@ -3,6 +3,7 @@ package io.bucketpool.console.words;
 import io.bucketpool.CallerLimitSnapshot;
 import io.bucketpool.CallerSnapshot;
 import io.bucketpool.CallersSnapshot;
+import io.bucketpool.PoolSnapshot;
 import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.text.Words;
@@ -59,6 +60,11 @@ public final class CallerWords {
         }
         all.limits().forEach(limit -> notes.add(limit(limit)));
         return notes;
+    }
+
+    /** What to offer as the limit of a caller that burdens the pool. */
+    public static int fairLimit(PoolSnapshot pool) {
+        return Math.max(1, pool.effectiveMaxPoolSize() / 4);
     }
 
     public static String untraced(CallersSnapshot all) {

@@ -24,11 +24,9 @@ public final class SlotWords {
     private SlotWords() {}
 
     public static String label(State state) {
-        return switch (state) {
-            case LONG_HELD -> "held long";
-            case CHECKING -> "being checked";
-            default -> state.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-        };
+        return state == State.LONG_HELD
+                ? "held long"
+                : state.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
     /** Such as "idle in a transaction for 41 s". Empty if that is not known. */

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.shop.Shop;
+import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.RunningPool;
+import io.bucketpool.console.words.Holding;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -75,8 +77,8 @@ class CallersTest extends ConsoleFixture {
                         .containsPattern("0 +0 +quick .*" + INSERT + "\\R +limit takes it as \\S+insert"));
         assertThat(run("callers").out().lines().filter(line -> !line.contains(" > ")))
                 .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
-        run("holders").succeeds().containsPattern("request +" + MONTHLY + " +SELECT X");
-        run("status").succeeds().contains("0 timeouts, 1 refusal;");
+        run("holders").reads().containsPattern("Running this: SELECT X.* Borrowed by " + MONTHLY + " .* request");
+        run("status").reads().contains("0 timeouts, 1 refusal;");
         assertThat(orders.get("Refusals")).isEqualTo(1L);
         assertThat(((String[]) orders.get("Callers"))[0])
                 .startsWith(MONTHLY + ": slow, holds 3 for up to ")
@@ -127,7 +129,7 @@ class CallersTest extends ConsoleFixture {
         run("limit", "orders", "com.shop.Shop$Reports", "4").succeeds();
         run("limit", "orders", "com.shop.größe", "2", "--save").succeeds().contains("Saved callerLimits=");
         run("limit", "orders", "com.shop.later", "1").succeeds();
-        run("status").succeeds().containsPattern("callerLimits .* only live");
+        run("status").reads().containsPattern("callerLimits .* only live").contains("com.shop.later:1");
 
         orders.close();
         orders = start();
@@ -230,16 +232,20 @@ class CallersTest extends ConsoleFixture {
     }
 
     private void awaitOutput(String command, String... fragments) {
-        patiently().untilAsserted(() -> run(command).succeeds().contains(fragments));
+        patiently()
+                .untilAsserted(() -> (command.equals("status")
+                                ? run(command).reads()
+                                : run(command).succeeds())
+                        .contains(fragments));
     }
 
     /** H2 forgets a cancel that comes before it has begun the statement, so this waits until all have run for a while. */
     private void awaitRunning(int count) {
         patiently()
-                .until(() -> run("holders")
-                                .out()
-                                .lines()
-                                .filter(line -> line.matches(".* running for (\\d{3} ms|[\\d.]+ s) .*"))
+                .until(() -> Holding.allOf(orders.dataSource.pool().snapshot()).stream()
+                                .map(Holding::slot)
+                                .filter(slot -> slot.activity() == SlotSnapshot.Activity.RUNNING
+                                        && slot.activityMillis() >= 100)
                                 .count()
                         == count);
     }

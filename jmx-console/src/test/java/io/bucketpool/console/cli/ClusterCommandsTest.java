@@ -32,7 +32,7 @@ class ClusterCommandsTest extends ConsoleFixture {
 
     @Test
     void aLaggingReplicaIsNamedWithItsLag() throws Exception {
-        awaitStatus("cluster: Lending.\n");
+        patiently().untilAsserted(() -> run("status", "cluster").succeeds().contains("cluster: Lending.\n"));
         run("set", "cluster", "maxReplicaLagMillis=1s").succeeds();
         cluster.nodes.pause(1);
         cluster.write();
@@ -55,7 +55,8 @@ class ClusterCommandsTest extends ConsoleFixture {
                 "Node " + second + " is the true primary.",
                 "Fence " + first);
         assertThat(attributes(first, "Role", "Finding", "Timeline")).containsExactly("PRIMARY", "ABANDONED", "1");
-        assertThat(run("status").out())
+        run("status")
+                .reads()
                 .contains("is not believed: " + attributes(first, "Reason").get(0) + ".");
 
         cluster.nodes.server(1).stop();
@@ -116,6 +117,6 @@ class ClusterCommandsTest extends ConsoleFixture {
     }
 
     private void awaitStatus(String... fragments) {
-        patiently().untilAsserted(() -> run("status", "cluster").succeeds().contains(fragments));
+        patiently().untilAsserted(() -> run("status", "cluster").reads().contains(fragments));
     }
 }

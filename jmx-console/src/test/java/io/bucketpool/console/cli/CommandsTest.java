@@ -30,8 +30,7 @@ class CommandsTest extends ConsoleFixture {
         orders.configure("bucketCount=1 reclaimDelayMillis=0");
         orders.borrow(2);
 
-        run("status")
-                .succeeds()
+        assertThat(run("status").succeeds().actual().replaceAll("\\R +", " "))
                 .startsWith("orders: Full: maxPoolSize allows 2. " + getClass().getName())
                 .contains(" > RunningPool.borrow holds 2. 2 held long. The oldest borrow is ")
                 .doesNotContain("console limit")
@@ -53,7 +52,7 @@ class CommandsTest extends ConsoleFixture {
                     .failsWith(1)
                     .contains("still draining, with 2 connections in use");
             run("status", "cluster")
-                    .succeeds()
+                    .reads()
                     .contains("Node east:1 is draining.")
                     .containsPattern("- +\\d on east:1 +##");
             for (Connection connection : held) {
@@ -169,13 +168,11 @@ class CommandsTest extends ConsoleFixture {
         run("status").succeeds().startsWith("orders: Full: connectionLimit 2 is reached.");
 
         run("suspend", "orders").succeeds();
-        run("status")
-                .succeeds()
-                .startsWith("orders: Suspended until an operator resumes it. 2 connections still open.");
+        run("status").reads().startsWith("orders: Suspended until an operator resumes it. 2 connections still open.");
 
         try (var down = new RunningPool("down", "url=jdbc:h2:mem:absent;IFEXISTS=TRUE")) {
             run("status", "down")
-                    .succeeds()
+                    .reads()
                     .startsWith("down: Connects are failing: ")
                     .contains("not found");
             run("test-connection", "down").failsWith(1).startsWith("Failed after ");
@@ -228,11 +225,16 @@ class CommandsTest extends ConsoleFixture {
 
         List<String> lines = run("holders", "orders", "--stacks").out().lines().toList();
 
-        assertThat(lines.get(2))
-                .contains(" " + Thread.currentThread().getName() + " ")
+        int row = lines.stream()
+                        .map(line -> line.startsWith("  CONNECTION"))
+                        .toList()
+                        .indexOf(true)
+                + 1;
+        assertThat(String.join(" ", lines.subList(0, row - 1)).replaceAll(" +", " "))
                 .endsWith(" > RunningPool.borrow");
-        assertThat(lines.get(3)).contains("RunningPool.borrow");
-        String id = lines.get(2).strip().split(" ")[0];
+        assertThat(lines.get(row)).endsWith(" " + Thread.currentThread().getName());
+        assertThat(lines.get(row + 1)).contains("RunningPool.borrow");
+        String id = lines.get(row).strip().split(" ")[0];
         run("abort", "orders", id).succeeds();
         assertThatThrownBy(leaked::createStatement).isInstanceOf(SQLException.class);
         run("events", "orders").succeeds().containsOnlyOnce("Aborted connection " + id);
@@ -258,7 +260,11 @@ class CommandsTest extends ConsoleFixture {
         borrower.start();
         borrower.join();
 
-        run("holders").succeeds().hasLineCount(3).doesNotContain("\u001b", "\u202E", "x".repeat(300));
+        run("holders")
+                .succeeds()
+                .contains("red\\u001B[31m")
+                .doesNotContainPattern("(?m)^line")
+                .doesNotContain("\u001b", "\u202E", "x".repeat(300));
     }
 
     @Test

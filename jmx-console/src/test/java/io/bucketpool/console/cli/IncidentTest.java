@@ -1,5 +1,6 @@
 package io.bucketpool.console.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -33,7 +34,7 @@ class IncidentTest extends ConsoleFixture {
     @Test
     void statusAndHoldersExplainItDownToTheSql() {
         run("status")
-                .succeeds()
+                .reads()
                 .containsSubsequence(
                         "Full: maxPoolSize allows 3",
                         "2 of 3 are running this, the longest for",
@@ -41,8 +42,14 @@ class IncidentTest extends ConsoleFixture {
                         "Connections ",
                         "1 of 3 is idle in a transaction after this, for",
                         "SELECT ?",
-                        "Connection ");
-        run("holders", "--stacks").succeeds().contains("idle in a transaction for", "It is now:", "org.h2.");
+                        "Connection ",
+                        "POSITION");
+        run("holders")
+                .reads()
+                .containsSubsequence(
+                        "Running this: " + SLOW, "RUNNING", ".1 ", ".1 ", "Idle in a transaction after this: SELECT ?")
+                .containsOnlyOnce(SLOW);
+        run("holders", "--stacks").succeeds().contains("It is now:", "org.h2.");
         run("status", "--json").succeeds().contains("\"IN_TRANSACTION\"", SLOW);
     }
 
@@ -51,14 +58,14 @@ class IncidentTest extends ConsoleFixture {
         String hint = "so they may be waiting for its locks";
         await().untilAsserted(
                         () -> run("status").succeeds().containsPattern("in a transaction after this, for [\\d.]+ s"));
-        run("status").succeeds().doesNotContain(hint);
+        run("status").reads().doesNotContain(hint);
 
         run("cancel", "orders", "1", "2", "3");
         slow.forEach(query -> assertThatThrownBy(query::get).hasCauseInstanceOf(SQLException.class));
         orders.configure("maxPoolSize=6");
         orders.runSlowQuery();
 
-        await().untilAsserted(() -> run("status").succeeds().contains(hint));
+        await().untilAsserted(() -> run("status").reads().contains(hint));
     }
 
     @Test
@@ -68,10 +75,37 @@ class IncidentTest extends ConsoleFixture {
         cancel.failsWith(1).contains("is not running a statement");
         assertThat(cancel.out()).hasLineCount(2);
         slow.forEach(query -> assertThatThrownBy(query::get).hasCauseInstanceOf(SQLException.class));
-        run("status").succeeds().contains("The slowest statements:", "slow 2 times: " + SLOW);
+        run("status").reads().contains("The slowest statements:", "slow 2 times: " + SLOW);
 
         run("abort", "orders", "1", "2", "3").succeeds().hasLineCount(3);
         assertThat(orders.get("InUse")).isEqualTo(0);
+    }
+
+    @Test
+    void aRefusalDoesNotSpareTheBorrowsAfterIt() throws Exception {
+        Outcome abort = run("abort", "orders", "1.2", "2.1", "3.1");
+
+        abort.failsWith(1).contains("1.2 is no longer held");
+        assertThat(abort.out()).hasLineCount(2);
+        assertThat(orders.get("InUse")).isEqualTo(1);
+    }
+
+    @Test
+    void sqlWithoutSpacesIsWrappedAndCanBeCopiedBack() throws Exception {
+        orders.configure("maxPoolSize=6");
+        orders.dataSource
+                .getConnection()
+                .createStatement()
+                .execute("SELECT " + "r1_0.X,".repeat(30) + "X FROM SYSTEM_RANGE(1,1) r1_0");
+
+        run("status").reads().contains("r1_0.X, r1_0.X");
+        String shown = run("holders")
+                .out()
+                .lines()
+                .filter(line -> line.contains("r1_0"))
+                .collect(joining("\n"));
+
+        run("abort", "orders", "--sql", shown).succeeds().hasLineCount(1);
     }
 
     @Test

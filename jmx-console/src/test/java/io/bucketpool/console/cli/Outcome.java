@@ -23,6 +23,14 @@ record Outcome(int exitCode, String out, String err) {
         return assertThat(out).doesNotContain("MARKER");
     }
 
+    /** Checks that it fits a terminal, but for commands and names to copy, and gives its words with the lines of each paragraph joined. */
+    AbstractStringAssert<?> reads() {
+        succeeds();
+        assertThat(out.lines().filter(line -> !line.matches("    console .*| +[\\w.]+")))
+                .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
+        return assertThat(out.replaceAll("\\R +", " "));
+    }
+
     /** A failure is always one line, with no secret in it. */
     AbstractStringAssert<?> failsWith(int code) {
         assertThat(exitCode).as(out + err).isEqualTo(code);

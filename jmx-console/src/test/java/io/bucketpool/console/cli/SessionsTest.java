@@ -20,14 +20,14 @@ class SessionsTest {
 
     @Test
     void theResetsAreCountedWithTheSqlThatCausedThem() throws Exception {
-        assertThat(Reports.status(read())).noneMatch(line -> line.contains("reset"));
+        assertThat(StatusReport.lines(read())).noneMatch(line -> line.contains("reset"));
         for (String sql : List.of("SET @tenant = 'MARKER'", "SELECT 1", "SET @tenant = 'other'")) {
             try (Connection connection = orders.dataSource.getConnection()) {
                 connection.createStatement().execute(sql);
             }
         }
 
-        assertThat(Reports.status(read()))
+        assertThat(StatusReport.lines(read()))
                 .containsSequence(
                         "  2 returns needed a reset of the session, mostly for:", "    2 times: SET @tenant = ?");
         assertThat(Json.print(Map.of("pools", List.of(Json.status(read())))))
@@ -50,7 +50,7 @@ class SessionsTest {
                 false,
                 true);
 
-        assertThat(Reports.status(behindAProxy)).first().isEqualTo("orders: Lending. A proxy shares the sessions.");
+        assertThat(StatusReport.lines(behindAProxy)).first().isEqualTo("orders: Lending. A proxy shares the sessions.");
     }
 
     private static Reading read() {

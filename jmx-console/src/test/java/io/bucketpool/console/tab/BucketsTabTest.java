@@ -11,6 +11,7 @@ import io.bucketpool.console.RunningPool;
 import io.bucketpool.console.words.Holding;
 import java.awt.Component;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
@@ -25,6 +27,7 @@ import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JList;
 import javax.swing.JPanel;
+import javax.swing.JTabbedPane;
 import javax.swing.JTable;
 import javax.swing.plaf.basic.BasicHTML;
 import org.junit.jupiter.api.AutoClose;
@@ -47,16 +50,17 @@ class BucketsTabTest {
     }
 
     @Test
-    void aRefreshIsTwoCallsHoweverManyBuckets() throws Exception {
+    void aRefreshIsTwoCallsHoweverManyBucketsAndEveryTenthReadsTheHistory() throws Exception {
         orders.configure("bucketCount=200 minBuckets=200");
         tab.awaitText("figures", "400 open");
 
         tab.calls.clear();
-        patiently().until(() -> tab.calls.size() >= 8);
+        patiently().until(() -> tab.calls.size() >= 22);
 
-        List<String> calls = List.copyOf(tab.calls).subList(0, 8);
-        assertThat(Collections.frequency(calls, "queryNames")).isEqualTo(4);
-        assertThat(Collections.frequency(calls, "getAttributes")).isEqualTo(4);
+        List<String> calls = List.copyOf(tab.calls).subList(0, 22);
+        assertThat(Collections.frequency(calls, "queryNames")).isEqualTo(10);
+        assertThat(Collections.frequency(calls, "getAttributes")).isEqualTo(10);
+        assertThat(Collections.frequency(calls, "getAttribute")).isEqualTo(2);
     }
 
     @Test
@@ -79,6 +83,103 @@ class BucketsTabTest {
                 .isGreaterThan(table.getFontMetrics(table.getFont()).stringWidth("Shop.Reports.monthly"));
         tab.type("callerLimits", "com.shop");
         tab.awaitText("callerLimits refusal", "it must be none, or entries");
+    }
+
+    @Test
+    void aGroupsCallerIsLimitedAndItsStatementsAreCancelledWhereItIsShown() throws Exception {
+        assertThat(tab.showsTrouble()).isFalse();
+        orders.configure("isolateCallers=false");
+        Shop shop = new Shop(orders.dataSource);
+        List<Future<?>> reports = shop.monthlyReports(7);
+        Future<?> other = shop.yearlyReport();
+        tab.awaitText("groups", "7 of 8 are running", "SELECT X, PAUSE", "Borrowed by com.shop.Shop.Reports.monthly");
+        assertThat(tab.showsTrouble()).isTrue();
+
+        tab.limit = "a few";
+        tab.press("Limit caller…");
+        tab.awaitText("outcome", "'a few' is not a number");
+        tab.limit = "";
+        tab.press("Limit caller…");
+        tab.awaitText("sql", "com.shop.Shop.Reports.monthly is limited to 2");
+
+        // H2 forgets a cancel that comes before it has begun the statement.
+        patiently()
+                .until(() -> Holding.allOf(orders.dataSource.pool().snapshot()).stream()
+                        .allMatch(held -> held.slot().activityMillis() >= 100));
+        tab.press("Cancel 7…");
+
+        tab.awaitText("outcome", "Cancelled 7 statements.");
+        assertThat(tab.questions).singleElement().asString().contains("SELECT X, PAUSE");
+        reports.forEach(report -> assertThatThrownBy(report::get).hasCauseInstanceOf(SQLException.class));
+        assertThat(other).isNotDone();
+    }
+
+    @Test
+    void abortingAGroupSparesThoseWhoBorrowedWhileTheQuestionWasUp() throws Exception {
+        List<Connection> held = orders.borrow(2);
+        tab.awaitText("groups", "2 of 2 are idle");
+        assertThat(tab.isEnabled("Cancel 2…")).isFalse();
+        tab.answer = () -> {
+            held.get(0).close();
+            orders.borrow(1);
+            return true;
+        };
+
+        tab.press("Abort 2…");
+
+        tab.awaitText("outcome", "Aborted 1 connection. 1 had finished already.");
+        assertThat(orders.get("InUse")).isEqualTo(1);
+    }
+
+    @Test
+    void settingsAreGroupedAndHaveUnitsAndLists() throws Exception {
+        assertThat(settingPages()).startsWith("Buckets", "Shrinking", "Borrowing");
+        assertThat(Stream.of(
+                                "borrowTimeoutMillis",
+                                "validateAfterIdleMillis",
+                                "leakAbortMillis",
+                                "reclaimWindowPercent")
+                        .map(tab::text))
+                .containsExactly("30 s", "500 ms", "0", "20%");
+
+        tab.type("reclaimDelayMillis", "60s");
+        tab.type("borrowTimeoutMillis", "1.5 min");
+        tab.pick("lendingOrder", "warm");
+        assertThat(settingPages()).startsWith("Buckets", "Shrinking", "Borrowing *");
+        tab.type("reclaimWindowPercent", "35 %");
+        tab.press("Apply");
+
+        tab.awaitText("borrowTimeoutMillis", "90 s");
+        assertThat(orders.get("BorrowTimeoutMillis")).isEqualTo(90_000L);
+        assertThat(orders.get("LendingOrder")).isEqualTo("warm");
+        assertThat(orders.get("ReclaimWindowPercent")).isEqualTo(35);
+        tab.awaitText("story", "Advice on size", "too little history", "lendingOrder changed from roundRobin to warm");
+    }
+
+    private List<String> settingPages() {
+        return OpenTab.onSwing(() -> tab.all(JTabbedPane.class)
+                .filter(pages -> pages.getTabPlacement() == JTabbedPane.LEFT)
+                .flatMap(pages -> IntStream.range(0, pages.getTabCount()).mapToObj(pages::getTitleAt))
+                .toList());
+    }
+
+    @Test
+    void aHistoryThatCannotBeKeptOrReadIsSaidAndTheReadingsGoOn(@TempDir Path folder) throws Exception {
+        Path foreign = Files.createDirectory(folder.resolve("foreign"));
+        try (var other = new RunningPool("other", "historyFile=" + foreign)) {
+            tab.choose("other");
+            tab.awaitText("history problem", foreign.toString());
+
+            tab.wire = method -> {
+                if (method.equals("getAttribute")) {
+                    throw new IOException("Too large");
+                }
+            };
+
+            tab.awaitText("history problem", "The history cannot be read: Too large");
+            other.borrow(1);
+            tab.awaitText("figures", "1 in use");
+        }
     }
 
     @Test
@@ -156,15 +257,15 @@ class BucketsTabTest {
         try (var tuned = new RunningPool("tuned", "tuningFile=" + folder.resolve("tuned.properties"))) {
             tab.choose("tuned");
             tuned.configure("keepaliveMillis=5s");
-            awaitNote("only live; configured 120000");
+            awaitNote("only live; configured 2 min");
             assertThat(tab.isEnabled("Forget…")).isFalse();
 
             tab.press("Save");
-            awaitNote("saved; configured 120000");
+            awaitNote("saved; configured 2 min");
             assertThat(tab.isEnabled("Save")).isFalse();
 
             tab.press("Forget…");
-            awaitNote("only live; configured 120000");
+            awaitNote("only live; configured 2 min");
         }
     }
 
@@ -197,7 +298,7 @@ class BucketsTabTest {
         tab.awaitText("leakThresholdMillis", "9");
         tab.awaitText("effect", "keepaliveMillis from 8 to 7");
         tab.press("Revert");
-        assertThat(tab.text("keepaliveMillis")).isEqualTo("8");
+        assertThat(tab.text("keepaliveMillis")).isEqualTo("8 ms");
     }
 
     @Test
@@ -233,12 +334,14 @@ class BucketsTabTest {
     @Test
     void aRunningStatementShowsItsSqlAndItsStackAndCanBeCancelled() throws Exception {
         Future<?> slow = orders.runSlowQuery();
-        tab.awaitText("sql", "1 of 1 is running this", "SYSTEM_RANGE(?, ?)");
+        tab.awaitText("groups", "1 of 1 is running this", "SYSTEM_RANGE(?, ?)");
         selectTheHeldConnection();
         tab.awaitText("details", "It is running for", "SYSTEM_RANGE(?, ?)");
 
         tab.press("Stack");
-        tab.awaitText("details", "org.h2.");
+        patiently()
+                .untilAsserted(
+                        () -> assertThat(tab.shown).singleElement().asString().contains("org.h2."));
         tab.press("Cancel…");
 
         tab.awaitText("details", "It is idle for");
@@ -352,7 +455,7 @@ class BucketsTabTest {
                 tab.type("keepaliveMillis", "7");
                 tab.choose("other");
                 tab.awaitText("bucketSize", "4");
-                assertThat(tab.text("keepaliveMillis")).isEqualTo("120000");
+                assertThat(tab.text("keepaliveMillis")).isEqualTo("2 min");
             }
         }
     }

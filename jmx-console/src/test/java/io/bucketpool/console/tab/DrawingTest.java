@@ -3,9 +3,6 @@ package io.bucketpool.console.tab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.BucketSnapshot;
-import io.bucketpool.CallersSnapshot;
-import io.bucketpool.PoolSnapshot;
-import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.SlotSnapshot;
 import java.awt.Dimension;
 import java.awt.Graphics2D;
@@ -22,10 +19,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DrawingTest {
-    private static final Dimension ROOM = new Dimension(850, 380);
+    /** What the map has on a screen of 1280 by 720. */
+    private static final Dimension ROOM = new Dimension(600, 150);
 
     @ParameterizedTest
-    @CsvSource({"2, 2, true", "2, 1024, true", "12, 30, true", "200, 8, true", "200, 30, false", "1024, 2, false"})
+    @CsvSource({
+        "2, 2, true",
+        "4, 8, true",
+        "2, 1024, true",
+        "12, 30, true",
+        "200, 8, true",
+        "200, 30, false",
+        "1024, 2, false"
+    })
     void everyCellIsWithinTheMapsWidthAndAClickOnItFindsItsConnection(int count, int size, boolean fits) {
         MapLayout layout = MapLayout.fit(buckets(count, size, count), List.of(), ROOM);
 
@@ -54,46 +60,10 @@ class DrawingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {10, 28})
+    @ValueSource(ints = {5, 6, 10, 28})
     void statesDifferInShapeAlone(int pitch) {
         assertThat(Stream.of(SlotSnapshot.State.values()).map(state -> silhouette(state, pitch)))
                 .doesNotHaveDuplicates();
-    }
-
-    @Test
-    void theChartScalesToWhatItKeepsAndKeepsTenMinutes() {
-        Chart chart = new Chart();
-        chart.add(0, gauges(32, 97));
-        chart.add(61_000, gauges(32, 0));
-        assertThat(chart.top()).isEqualTo(100);
-        assertThat(chart.minutes()).isEqualTo(2);
-
-        chart.add(661_000, gauges(32, 0));
-
-        assertThat(chart.top()).isEqualTo(32);
-        assertThat(chart.minutes()).isEqualTo(10);
-    }
-
-    private static PoolSnapshot gauges(int maximum, int waiting) {
-        return new PoolSnapshot(
-                "orders",
-                false,
-                maximum,
-                "maxPoolSize",
-                0,
-                0,
-                0,
-                waiting,
-                0,
-                0,
-                "",
-                List.of(),
-                List.of(),
-                SharedLimitSnapshot.NONE,
-                false,
-                maximum,
-                "",
-                new CallersSnapshot(List.of(), List.of(), 0, 0, ""));
     }
 
     private static BitSet silhouette(SlotSnapshot.State state, int pitch) {

@@ -32,8 +32,10 @@ final class OpenTab implements AutoCloseable {
 
     final List<String> calls = new CopyOnWriteArrayList<>();
     final List<String> questions = new CopyOnWriteArrayList<>();
+    final List<String> shown = new CopyOnWriteArrayList<>();
     volatile Wire wire = method -> {};
     volatile Callable<Boolean> answer = () -> true;
+    volatile String limit = "";
 
     private final List<String> callsOnSwing = new CopyOnWriteArrayList<>();
     private final BackgroundCalls link = new BackgroundCalls(this::connection, Duration.ofMillis(20));
@@ -42,6 +44,16 @@ final class OpenTab implements AutoCloseable {
         boolean confirm(Component parent, String verb, String question) {
             questions.add(question);
             return onSwing(answer);
+        }
+
+        @Override
+        void show(Component parent, String title, String text) {
+            shown.add(text);
+        }
+
+        @Override
+        Optional<Limit> limit(Component parent, String question, List<String> methods, int offered) {
+            return Optional.of(new Limit(methods.get(0), limit.isEmpty() ? String.valueOf(offered) : limit));
         }
 
         @Override
@@ -69,12 +81,25 @@ final class OpenTab implements AutoCloseable {
                 .untilAsserted(() -> assertThat(text(name)).contains(fragments));
     }
 
+    /** Of all the parts with this name, a line for each. */
     String text(String name) {
-        return onSwing(() -> field(name).getText());
+        return onSwing(() -> all(JTextComponent.class)
+                .filter(text -> name.equals(text.getName()))
+                .map(JTextComponent::getText)
+                .reduce((above, below) -> above + "\n" + below)
+                .orElseThrow());
     }
 
     void type(String name, String text) {
-        act(() -> field(name).setText(text));
+        act(() -> named(JTextComponent.class, name).setText(text));
+    }
+
+    void pick(String name, String choice) {
+        act(() -> named(JComboBox.class, name).setSelectedItem(choice));
+    }
+
+    boolean showsTrouble() {
+        return onSwing(() -> named(Component.class, "banner").getBackground().equals(Banner.TROUBLE));
     }
 
     boolean isEnabled(String button) {
@@ -82,7 +107,7 @@ final class OpenTab implements AutoCloseable {
     }
 
     void press(String button) {
-        patiently().until(() -> isEnabled(button));
+        patiently().ignoreExceptions().until(() -> isEnabled(button));
         act(() -> button(button).doClick(0));
     }
 
@@ -111,11 +136,8 @@ final class OpenTab implements AutoCloseable {
         return descend(tab.panel()).filter(type::isInstance).map(type::cast);
     }
 
-    private JTextComponent field(String name) {
-        return all(JTextComponent.class)
-                .filter(text -> name.equals(text.getName()))
-                .findAny()
-                .orElseThrow();
+    private <T extends Component> T named(Class<T> type, String name) {
+        return all(type).filter(part -> name.equals(part.getName())).findAny().orElseThrow();
     }
 
     private JButton button(String text) {
@@ -125,7 +147,7 @@ final class OpenTab implements AutoCloseable {
                 .orElseThrow();
     }
 
-    private static Stream<Component> descend(Component component) {
+    static Stream<Component> descend(Component component) {
         return Stream.concat(
                 Stream.of(component),
                 component instanceof Container parent
@@ -133,7 +155,7 @@ final class OpenTab implements AutoCloseable {
                         : Stream.empty());
     }
 
-    private static void act(Runnable action) {
+    static void act(Runnable action) {
         onSwing(Executors.callable(action));
     }
 

@@ -173,8 +173,10 @@ abstract class DescribedMBean<R> extends StandardMBean {
         };
         Descriptor types =
                 new ImmutableDescriptor(Map.of(JMX.OPEN_TYPE_FIELD, figure.type(), JMX.ORIGINAL_TYPE_FIELD, type));
-        return new MBeanAttributeInfo(
-                figure.name(), type, figure.description(), true, isWritable(figure.name()), false, types);
+        boolean writable = isWritable(figure.name());
+        Descriptor fields =
+                writable ? ImmutableDescriptor.union(types, SettingAttributes.descriptor(figure.name())) : types;
+        return new MBeanAttributeInfo(figure.name(), type, figure.description(), true, writable, false, fields);
     }
 
     @Override

@@ -2,11 +2,15 @@ package io.bucketpool.jmx.internal;
 
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.SettingKind;
 import io.bucketpool.metrics.internal.Figure;
 import io.bucketpool.metrics.internal.PoolReading;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.management.Descriptor;
+import javax.management.ImmutableDescriptor;
 import javax.management.openmbean.CompositeData;
 import javax.management.openmbean.CompositeDataSupport;
 import javax.management.openmbean.CompositeType;
@@ -40,6 +44,24 @@ final class SettingAttributes {
                 reading -> compose(reading.pool.configuredSettings()),
                 null);
         return Stream.concat(each, Stream.of(configured));
+    }
+
+    /** What the console needs to lay out a form. It is empty for an attribute that is no setting. */
+    static Descriptor descriptor(String attribute) {
+        return byName(attribute)
+                .map(setting -> new ImmutableDescriptor(Map.of(
+                        "group", setting.group().name(),
+                        "summary", setting.description(),
+                        "units", units(setting),
+                        "choices", setting.choices().toArray(String[]::new))))
+                .orElse(ImmutableDescriptor.EMPTY_DESCRIPTOR);
+    }
+
+    private static String units(Setting setting) {
+        if (setting.kind() == SettingKind.DURATION) {
+            return "ms";
+        }
+        return setting.key().endsWith("Percent") ? "%" : "";
     }
 
     static Optional<Setting> byName(String attribute) {

@@ -1,0 +1,92 @@
+package io.bucketpool.console.words;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
+import io.bucketpool.SlotSnapshot.Activity;
+import io.bucketpool.internal.diagnosis.Obstacle;
+import io.bucketpool.internal.text.HolderGroup;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The borrowers who are doing the same with the same SQL.
+ *
+ * @param summary such as "28 of 32 are running this, the longest for 41 s"
+ * @param slots the one that has been at it the longest comes first
+ */
+public record HeldGroup(String summary, List<SlotSnapshot> slots) {
+    private static final int MOST_CALLERS = 3;
+
+    /** The largest first. */
+    public static List<HeldGroup> allOf(PoolSnapshot pool) {
+        Map<String, SlotSnapshot> byId = Holding.allOf(pool).stream()
+                .map(Holding::slot)
+                .filter(slot -> !slot.borrowId().isEmpty())
+                .collect(toMap(SlotSnapshot::borrowId, slot -> slot, (first, again) -> first, LinkedHashMap::new));
+        return HolderGroup.of(byId.values().stream().map(Obstacle::holder)).stream()
+                .map(group -> new HeldGroup(
+                        group.summary(pool.inUse()),
+                        group.holders().stream()
+                                .map(holder -> requireNonNull(byId.get(holder.borrowId())))
+                                .toList()))
+                .toList();
+    }
+
+    /** The pool cannot see locks, so this goes by time alone. Statements that are merely quick are no sign. */
+    public static Optional<String> likelyBlocker(List<HeldGroup> groups) {
+        long running = longestOf(groups, Activity.RUNNING)
+                .map(SlotSnapshot::activityMillis)
+                .orElse(0L);
+        return longestOf(groups, Activity.IN_TRANSACTION)
+                .filter(idle -> running >= 1_000 && idle.activityMillis() >= running)
+                .map(idle -> "Connection " + idle.borrowId() + " has been idle in its transaction since before the"
+                        + " running statements began, so they may be waiting for its locks.");
+    }
+
+    private static Optional<SlotSnapshot> longestOf(List<HeldGroup> groups, Activity activity) {
+        return groups.stream()
+                .map(HeldGroup::longest)
+                .filter(slot -> slot.activity() == activity)
+                .max(Comparator.comparingLong(SlotSnapshot::activityMillis));
+    }
+
+    public SlotSnapshot longest() {
+        return slots.get(0);
+    }
+
+    public String sql() {
+        return longest().sql();
+    }
+
+    /** The names of those that are known, the commonest first. */
+    public List<String> callers() {
+        return slots.stream()
+                .map(SlotSnapshot::caller)
+                .filter(name -> !name.isEmpty())
+                .collect(groupingBy(name -> name, TreeMap::new, counting()))
+                .entrySet()
+                .stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Empty if no caller is known. */
+    public String borrowedBy() {
+        List<String> callers = callers();
+        String more = callers.size() > MOST_CALLERS ? " and " + (callers.size() - MOST_CALLERS) + " more" : "";
+        return callers.isEmpty()
+                ? ""
+                : callers.stream().limit(MOST_CALLERS).collect(joining(", ", "Borrowed by ", more));
+    }
+}
