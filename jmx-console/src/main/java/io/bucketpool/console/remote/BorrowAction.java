@@ -5,12 +5,18 @@ import io.bucketpool.internal.text.BorrowId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /** A way to end the work of several borrows. One refusal does not stop the rest, and all are thrown together at the end. */
 public enum BorrowAction {
     CANCEL,
     ABORT;
+
+    /** A cancel waits for its statement to end, which may take seconds. */
+    private static final int AT_ONCE = 16;
 
     public boolean appliesTo(SlotSnapshot slot) {
         return !slot.borrowId().isEmpty() && (this == ABORT || slot.activity() == SlotSnapshot.Activity.RUNNING);
@@ -52,18 +58,26 @@ public enum BorrowAction {
 
     /** Returns the refusals. */
     private Map<BorrowId, String> attempt(Pool pool, List<BorrowId> ids, Consumer<String> say) {
-        Map<BorrowId, String> refusals = new LinkedHashMap<>();
-        for (BorrowId id : ids) {
-            try {
-                say.accept(Failure.sorted(() -> this == CANCEL ? pool.cancel(id) : pool.abort(id)));
-            } catch (Failure failure) {
-                if (failure.kind() != Failure.Kind.REFUSED) {
-                    throw failure;
+        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
+        try {
+            List<Future<String>> reports = ids.stream()
+                    .map(id -> threads.submit(() -> this == CANCEL ? pool.cancel(id) : pool.abort(id)))
+                    .toList();
+            Map<BorrowId, String> refusals = new LinkedHashMap<>();
+            for (int i = 0; i < ids.size(); i++) {
+                try {
+                    say.accept(Failure.sorted(reports.get(i)::get));
+                } catch (Failure failure) {
+                    if (failure.kind() != Failure.Kind.REFUSED) {
+                        throw failure;
+                    }
+                    refusals.put(ids.get(i), failure.getMessage());
                 }
-                refusals.put(id, failure.getMessage());
             }
+            return refusals;
+        } finally {
+            threads.shutdownNow();
         }
-        return refusals;
     }
 
     private static void failIfAny(Map<BorrowId, String> refusals) {

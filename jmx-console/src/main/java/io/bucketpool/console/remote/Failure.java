@@ -9,6 +9,7 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import javax.management.AttributeNotFoundException;
 import javax.management.InstanceNotFoundException;
@@ -49,6 +50,8 @@ public final class Failure extends RuntimeException {
     /** Sorts whatever a JMX call threw, however its connector wrapped it. */
     public static Failure of(Throwable thrown) {
         if (thrown instanceof Failure failure) {
+            return failure;
+        } else if (thrown instanceof ExecutionException && thrown.getCause() instanceof Failure failure) {
             return failure;
         }
         List<Throwable> chain = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)

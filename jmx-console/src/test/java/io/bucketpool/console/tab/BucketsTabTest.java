@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -115,7 +116,7 @@ class BucketsTabTest {
     }
 
     @Test
-    void abortingAGroupSparesThoseWhoBorrowedWhileTheQuestionWasUp() throws Exception {
+    void aGroupIsAbortedAllAtOnceAndSparesThoseWhoBorrowedWhileTheQuestionWasUp() throws Exception {
         List<Connection> held = orders.borrow(2);
         tab.awaitText("groups", "2 of 2 are idle");
         assertThat(tab.isEnabled("Cancel 2…")).isFalse();
@@ -123,6 +124,13 @@ class BucketsTabTest {
             held.get(0).close();
             orders.borrow(1);
             return true;
+        };
+
+        CyclicBarrier both = new CyclicBarrier(2);
+        tab.wire = method -> {
+            if (method.equals("invoke")) {
+                both.await();
+            }
         };
 
         tab.press("Abort 2…");
