@@ -56,7 +56,8 @@ public final class BucketPool<C> implements AutoCloseable {
             String name, PoolSettings settings, Connector<C> connector, @Nullable Path tuningFile) {
         PoolNames.check(name);
         ReservedConnections.of(connector).check(settings);
-        Tuning tuning = new Tuning(name, settings, ReservedConnections.of(connector)::check, tuningFile);
+        Tuning tuning = new Tuning(
+                name, settings, saved -> ReservedConnections.of(connector).check(saved), tuningFile);
         try {
             return new BucketPool<>(name, tuning, connector, SharedScheduler.acquire());
         } catch (RuntimeException | Error e) {

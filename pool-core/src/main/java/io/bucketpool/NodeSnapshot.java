@@ -48,9 +48,9 @@ public record NodeSnapshot(
         SILENT,
         /** It cannot be connected to, or has been silent for five seconds. */
         DOWN,
-        /** An operator has taken it out, and work on it is finishing. */
+        /** An operator has taken it out or it has left {@code nodesFile}, and work on it is finishing. */
         DRAINING,
-        /** An operator has taken it out, and the pool has no connection to it. */
+        /** An operator has taken it out or it has left {@code nodesFile}, and the pool has no connection to it. */
         DRAINED
     }
 

@@ -47,8 +47,10 @@ public record PoolEvent(long sequence, long epochMillis, Kind kind, String messa
         NODE_UP,
         /** A node is silent or down. Detail: {@code node}. */
         NODE_DOWN,
-        /** A drained node has no connection left. Detail: {@code node}. */
+        /** A drained node has no connection left, or one that has left {@code nodesFile} is forgotten. Detail: {@code node}. */
         NODE_DRAINED,
+        /** A change to {@code nodesFile} has been applied. Details: {@code setting}, {@code oldValue}, {@code newValue}. */
+        NODES_CHANGED,
         /** The pool has moved to another primary. Detail: {@code node}, the new one. */
         FAILOVER,
         /** A second node claims to be writable. Detail: {@code node}, the one that is not used. */

@@ -13,7 +13,8 @@ import java.util.List;
  * @param waiting borrowers in the queue
  * @param connectFailure why connects are failing, or empty while they work
  * @param buckets the active buckets in position order, then the reclaimed ones
- * @param nodes in the order of the setting {@code nodes}; none without it
+ * @param nodes in the order of {@code nodes} or {@code nodesFile}, then those that have yet to leave; none without either
+ * @param nodesProblem why {@code nodesFile} is not obeyed, or empty while it is
  * @param needsPrimary whether it has nodes, and only one that takes writes may serve
  * @param lendable how many its limits allow right now. That is fewer than {@code effectiveMaxPoolSize} while a fleet grants less, or
  *     while connections that are on their way out take up {@code connectionLimit}
@@ -33,6 +34,7 @@ public record PoolSnapshot(
         String connectFailure,
         List<BucketSnapshot> buckets,
         List<NodeSnapshot> nodes,
+        String nodesProblem,
         SharedLimitSnapshot shared,
         boolean needsPrimary,
         int lendable,

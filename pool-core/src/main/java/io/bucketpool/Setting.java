@@ -198,6 +198,9 @@ public enum Setting {
     NODES("nodes", Group.CLUSTER, text().unset("none"), """
             The servers of a cluster, such as `db1:5432, db2:5432`. Each takes the place of `{node}` in `url`.
             There can be up to 64, separated by commas or spaces."""),
+    NODES_FILE("nodesFile", Group.CLUSTER, file().unset("none"), """
+            A file that lists the nodes, instead of `nodes`. A change to it takes effect while the pool runs.
+            Line breaks separate them too, and `#` begins a comment."""),
     NODE_ROLE(
             "nodeRole",
             Group.CLUSTER,

@@ -69,7 +69,7 @@ class FailoverTest extends SimulatedCluster {
         List<Lease<Link>> held = fillAndKeep(8, 0, 5);
         a.role = Role.REPLICA;
 
-        cluster.pool.refusedWrite(0);
+        cluster.pool.refusedWrite("a");
         Borrower next = borrower();
         giveBack(held);
         time.sleep(10_000);
@@ -85,7 +85,7 @@ class FailoverTest extends SimulatedCluster {
     void aWriteThatAHealthyPrimaryRefusesRetiresNothingElse() {
         start(PRIMARY, "");
 
-        cluster.pool.refusedWrite(0);
+        cluster.pool.refusedWrite("a");
 
         assertThat(nodeOf(borrow())).isEqualTo("a");
         assertThat(pool.statistics().connects()).isEqualTo(4);

@@ -1,11 +1,13 @@
 package io.bucketpool.clusters;
 
+import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.clusters.FakeReplication.Kind;
 import io.bucketpool.testing.AtEveryDepth;
 import io.bucketpool.testing.Depth;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @AtEveryDepth
 class RandomFailoversTest extends SimulatedReplication {
     private static final int STEPS = 25;
+    private static final int STEPS_WITH_A_FILE = 8;
 
     private final List<String> steps = new ArrayList<>();
     private final Set<FakeReplication> oldPrimaries = new HashSet<>();
@@ -41,9 +44,32 @@ class RandomFailoversTest extends SimulatedReplication {
                 .flatMap(kind -> Depth.seeds(4, 12, 100).mapToObj(seed -> Arguments.of(kind, seed)));
     }
 
+    /** Without GTIDs, only a pool that has watched a node replicate can tell that it was promoted. */
+    static Stream<Arguments> runsWithAFile() {
+        return Stream.of(Kind.POSTGRESQL, Kind.MARIADB, Kind.MYSQL)
+                .flatMap(kind -> Depth.seeds(1, 2, 100).mapToObj(seed -> Arguments.of(kind, seed)));
+    }
+
     @ParameterizedTest
     @MethodSource("runs")
     void writesStayOnOneTimeline(Kind database, int seed) {
+        run(database, seed, STEPS);
+    }
+
+    /** Beside each step, the file may gain or lose any node, the primary too, or go wrong. Then it is given the primary again. */
+    @ParameterizedTest
+    @MethodSource("runsWithAFile")
+    void writesStayOnOneTimelineWhileTheListChanges(Kind database, int seed) {
+        list("a b c");
+        run(database, seed, STEPS_WITH_A_FILE);
+
+        list(primary.name);
+        pass(12_000);
+        assertThat(names()).as(this::story).isEqualTo(primary.name);
+        assertThat(servers).filteredOn(other -> !other.equals(primary)).allMatch(other -> other.server.sessions() == 0);
+    }
+
+    private void run(Kind database, int seed, int count) {
         kind = database;
         random = new Random(new Random(seed).nextLong());
         hasTuningFile = true;
@@ -51,14 +77,45 @@ class RandomFailoversTest extends SimulatedReplication {
         primary = first;
         reigns.put("a", 0);
         startPool();
-        for (int step = 0; step < STEPS; step++) {
-            takeAStep();
+        for (int step = 0; step < count; step++) {
+            if (nodesFile == null) {
+                takeAStep();
+            } else {
+                relistAndTakeAStep();
+            }
             // A call that met a stall takes five seconds to fail.
             for (int tries = 0; tries < 14 && !write().equals(primary.name); tries++) {
                 pass(400);
             }
             pass(1_500);
             assertThat(writesOver(200)).as(this::story).isEqualTo(primary.name);
+        }
+    }
+
+    private void relistAndTakeAStep() {
+        List<String> names = new ArrayList<>(List.of("a", "b", "c"));
+        Collections.shuffle(names, random);
+        String some = String.join(" ", names.subList(0, 1 + random.nextInt(3)));
+        if (random.nextInt(4) == 0) {
+            list(random.nextBoolean() ? "" : some + " ;");
+            pass(random.nextInt(6_000));
+        }
+        steps.add(time.millis() + " list " + some);
+        list(some);
+        pass(random.nextInt(6_000));
+        String watched = names();
+        FakeReplication before = primary;
+        takeAStep();
+        if (!some.contains(primary.name)) {
+            note("list", primary);
+            list(some + " " + primary.name);
+        }
+        pass(8_000);
+        // Only a timeline proves a promotion that the pool has not seen, beside an old primary that goes on.
+        boolean unseen = !primary.equals(before) && !(watched.contains(primary.name) && some.contains(primary.name));
+        if (unseen && kind != Kind.POSTGRESQL && node(primary.name).rival()) {
+            note("accept", primary);
+            operations(pool).acceptPrimary(primary.name);
         }
     }
 

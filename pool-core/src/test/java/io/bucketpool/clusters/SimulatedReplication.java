@@ -15,6 +15,9 @@ import io.bucketpool.testing.Changes;
 import io.bucketpool.testing.simulation.FakeCluster;
 import io.bucketpool.testing.simulation.FakeCluster.Server;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +42,10 @@ abstract class SimulatedReplication extends SimulatedCluster {
     boolean readOnly;
     boolean hasTuningFile;
     String settings = "";
+    boolean isXa;
+
+    /** Null for a pool that has all three nodes. */
+    Path nodesFile;
 
     void replicate(Kind kind) {
         prepare(role);
@@ -80,6 +87,10 @@ abstract class SimulatedReplication extends SimulatedCluster {
     void startPool() {
         closePool();
         cluster = new FakeCluster(time, List.of(a, b, c), role, readOnly);
+        cluster.isXa = isXa;
+        if (nodesFile != null) {
+            cluster.listIn(nodesFile);
+        }
         Tuning tuning = new Tuning(
                 "test",
                 Changes.settings("bucketSize=2 minBuckets=3 borrowTimeoutMillis=100 closeGraceMillis=0 " + settings),
@@ -91,10 +102,34 @@ abstract class SimulatedReplication extends SimulatedCluster {
 
     @AfterEach
     void closePool() {
+        // A closed pool refuses in no time, so a load would never let the clock move.
+        load(0);
         if (pool != null) {
             pool.close();
             pool = null;
         }
+    }
+
+    /** Writes the file of nodes, which the next pool to start reads too. */
+    void list(String nodes) {
+        nodesFile = folder.resolve("nodes");
+        try {
+            Files.writeString(nodesFile, nodes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The nodes that the pool has, such as "a b". */
+    String names() {
+        return pool.snapshot().nodes().stream().map(NodeSnapshot::name).collect(joining(" "));
+    }
+
+    NodeSnapshot node(String name) {
+        return pool.snapshot().nodes().stream()
+                .filter(node -> node.name().equals(name))
+                .findAny()
+                .orElseThrow();
     }
 
     /** Tries one write, and says which node stored it. */
@@ -107,7 +142,7 @@ abstract class SimulatedReplication extends SimulatedCluster {
             } else if (reached.write()) {
                 return reached.name;
             } else {
-                cluster.pool.refusedWrite(servers.indexOf(reached));
+                cluster.pool.refusedWrite(nodeOf(lease));
             }
             return NOWHERE;
         } catch (BorrowException | InterruptedException e) {

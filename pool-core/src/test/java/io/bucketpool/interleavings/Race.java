@@ -85,7 +85,7 @@ public final class Race {
 
     /** Starts a pool before two nodes, which are ready to be asked again at once. */
     RaceCluster startCluster(Cluster.Wanted role, String settings) {
-        return start(new Cluster(List.of("a", "b"), role, false), settings);
+        return start(new Cluster(List.of("a", "b"), null, role, false), settings);
     }
 
     RaceCluster start(Cluster nodes, String settings) {

@@ -26,15 +26,16 @@ final class RaceCluster implements BlindConnector<Wire> {
     }
 
     @Override
-    public Wire open(int node, Duration timeout) throws IOException {
+    public Wire open(String node, Duration timeout) throws IOException {
         Wire wire = wires.open(timeout);
-        wire.node = node;
+        wire.node = cluster.orOneUnnamed().indexOf(node);
         locks.audit.run();
         return wire;
     }
 
     @Override
-    public Control openControl(int node) {
+    public Control openControl(String name) {
+        int node = cluster.orOneUnnamed().indexOf(name);
         RaceLocks.Session session = locks.begin();
         return new Control() {
             @Override

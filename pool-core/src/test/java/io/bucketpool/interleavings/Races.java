@@ -278,7 +278,7 @@ public enum Races implements Race.Script {
     A_BORROWER_THAT_WAITS_FOR_A_NODE_IN_DOUBT_IS_WOKEN_WHEN_IT_IS_CLEARED {
         @Override
         public void setUp(Race race) {
-            race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1").pool.refusedWrite(0);
+            race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1").pool.refusedWrite("a");
             race.between(race::borrow, race.time::settle);
         }
     },
@@ -289,7 +289,7 @@ public enum Races implements Race.Script {
             RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
             Lease<Wire> lease = race.borrow(2).get(0);
             cluster.primary = 1;
-            cluster.pool.refusedWrite(0);
+            cluster.pool.refusedWrite("a");
             // Only a waiter that is owed a connection is handed one.
             race.time.whenParked(1, () -> race.time.pass(OWED_AFTER_MILLIS));
             race.between(() -> require(race.borrow().connection().node == 1, "the old primary was lent"), () -> {
@@ -303,12 +303,12 @@ public enum Races implements Race.Script {
         @Override
         public void setUp(Race race) {
             RaceCluster cluster = race.startCluster(Cluster.Wanted.PRIMARY, "bucketCount=1");
-            cluster.pool.refusedWrite(0);
+            cluster.pool.refusedWrite("a");
             race.between(race.time::settle, () -> {
                 cluster.primary = 1;
-                cluster.pool.refusedWrite(0);
+                cluster.pool.refusedWrite("a");
             });
-            race.then(() -> require(!cluster.pool.isLending(0), "the old primary lends"));
+            race.then(() -> require(!cluster.pool.isLending("a"), "the old primary lends"));
         }
     };
 

@@ -22,7 +22,8 @@ class NodeSettingsTest {
         Cluster cluster =
                 parse("jdbc:postgresql://{node}/a", nodes, " Primary ").cluster();
 
-        assertThat(cluster).isEqualTo(new Cluster(List.of("db1:5432", "[::1]:5433"), Cluster.Wanted.PRIMARY, false));
+        assertThat(cluster)
+                .isEqualTo(new Cluster(List.of("db1:5432", "[::1]:5433"), null, Cluster.Wanted.PRIMARY, false));
     }
 
     @ParameterizedTest
@@ -50,6 +51,19 @@ class NodeSettingsTest {
         String nodes = IntStream.range(0, 65).mapToObj(index -> "db" + index).collect(joining(","));
 
         assertThatThrownBy(() -> parse("jdbc:mysql://{node}/a", nodes, "")).hasMessageContaining("at most 64");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            jdbc:postgresql://{node}/a | a  | nodes and nodesFile are refused together
+            jdbc:postgresql://db/a     | '' | nodesFile is refused: url must have {node}
+            jdbc:postgresql://{node}/a?targetServerType=primary | '' | nodesFile is refused: url has targetServerType
+            """)
+    void aFileIsRefusedWhereAListWouldBe(String url, String nodes, String message) {
+        assertThatThrownBy(
+                        () -> JdbcSettings.parse(Map.of("poolName", "p", "url", url, "nodes", nodes, "nodesFile", "f")))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(message);
     }
 
     private static JdbcSettings parse(String url, String nodes, String role) {

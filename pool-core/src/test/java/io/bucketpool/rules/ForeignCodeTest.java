@@ -93,7 +93,7 @@ class ForeignCodeTest extends SimulatedPool {
 
     private static final class SeesOnlySilence implements Lookout<Link> {
         @Override
-        public List<Sighting> look(int node, List<Link> waiting, List<Link> sound, Duration patience) {
+        public List<Sighting> look(String node, List<Link> waiting, List<Link> sound, Duration patience) {
             return Collections.nCopies(waiting.size(), Sighting.SILENT);
         }
 
@@ -167,7 +167,7 @@ class ForeignCodeTest extends SimulatedPool {
             case 2 -> server.fallSilent();
             case 4 -> server.refusesLogins = true;
             case 5 -> server.controls.clear();
-            case 6 -> cluster.pool.refusedWrite(0);
+            case 6 -> cluster.pool.refusedWrite("a");
             default -> {}
         }
     }

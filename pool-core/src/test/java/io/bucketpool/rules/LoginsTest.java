@@ -34,7 +34,7 @@ class LoginsTest extends SimulatedPool {
         }
 
         @Override
-        public Link open(int node, Duration timeout) throws Exception {
+        public Link open(String node, Duration timeout) throws Exception {
             logins.add(time.millis());
             tried = password;
             time.sleep(10);

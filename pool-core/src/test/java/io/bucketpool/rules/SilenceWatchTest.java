@@ -36,7 +36,7 @@ class SilenceWatchTest extends SimulatedPool {
         }
 
         @Override
-        public List<Sighting> look(int node, List<Link> waiting, List<Link> sound, Duration patience) {
+        public List<Sighting> look(String node, List<Link> waiting, List<Link> sound, Duration patience) {
             looks.add(time.millis());
             Sighting seen = truth;
             time.sleep(seen == Sighting.SILENT ? patience.toMillis() : 10);

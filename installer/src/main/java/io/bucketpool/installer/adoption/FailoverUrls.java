@@ -1,5 +1,6 @@
 package io.bucketpool.installer.adoption;
 
+import io.bucketpool.internal.settings.NodeNames;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +39,7 @@ public record FailoverUrls(String template, List<String> nodes) {
                 .map(shape::matcher)
                 .filter(Matcher::matches)
                 .map(url -> url.group(1))
-                .filter(node -> NodeList.isName(EXPRESSION.matcher(node).replaceAll("x")))
+                .filter(node -> NodeNames.isName(EXPRESSION.matcher(node).replaceAll("x")))
                 .toList();
         return nodes.size() == urls.size()
                 ? Optional.of(new FailoverUrls(before + NodeList.PLACEHOLDER + after, nodes))

@@ -24,7 +24,8 @@ import java.util.TreeSet;
  */
 public record UndoCheck(TrialRunner trial, PoolFile pool, AdoptionPlan original, List<String> lostNames) {
     /** With another value of one of these, a connect can succeed and the applications' work still go astray. */
-    private static final List<String> DECISIVE = List.of("url", "nodes", "user", "schema", "xaDataSourceClass");
+    private static final List<String> DECISIVE =
+            List.of("url", "nodes", "nodesFile", "user", "schema", "xaDataSourceClass");
 
     private static final String FORCE = "--force goes back all the same.";
 

@@ -101,8 +101,8 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
             known.keySet().removeAll(SIZES);
         }
         // The nodes are judged together with the URL.
-        if (!Collections.disjoint(expressions, Set.of("url", "nodes"))) {
-            known.keySet().removeAll(Set.of("nodes", "nodeRole"));
+        if (!Collections.disjoint(expressions, Set.of("url", "nodes", "nodesFile"))) {
+            known.keySet().removeAll(Set.of("nodes", "nodesFile", "nodeRole"));
             known.computeIfPresent("url", (name, url) -> url.replace(NodeList.PLACEHOLDER, "node"));
         }
         expressions.stream().filter(name -> !TEXTS.contains(name)).forEach(known::remove);
@@ -163,7 +163,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
     /** Whether another pool would find the same branches in doubt. */
     public boolean recoversAs(PoolFile other) {
         return isXa() == other.isXa()
-                && Stream.of("url", "nodes", "user")
+                && Stream.of("url", "nodes", "nodesFile", "user")
                         .allMatch(name -> Objects.equals(settings.get(name), other.settings.get(name)));
     }
 

@@ -5,6 +5,7 @@ import io.bucketpool.PoolObserver;
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.metrics.internal.Metric;
 import io.bucketpool.metrics.internal.PoolMetrics;
+import io.bucketpool.metrics.internal.Publication;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -25,7 +26,7 @@ public final class BucketpoolMetrics implements MeterBinder, AutoCloseable {
     private final BucketPool<?> pool;
     private final Map<MeterRegistry, Binding> bindings = new HashMap<>();
 
-    private record Binding(List<Meter> meters, PoolObserver observer) {}
+    private record Binding(Publication values, List<Meter> timers, PoolObserver observer) {}
 
     /** Starts the data source's pool, if it has not started. */
     public BucketpoolMetrics(BucketDataSource dataSource) {
@@ -47,30 +48,32 @@ public final class BucketpoolMetrics implements MeterBinder, AutoCloseable {
     public synchronized void close() {
         bindings.forEach((registry, binding) -> {
             pool.removeObserver(binding.observer());
-            binding.meters().forEach(registry::remove);
+            binding.values().close();
+            binding.timers().forEach(registry::remove);
         });
         bindings.clear();
     }
 
     private Binding bind(MeterRegistry registry) {
         PoolMetrics metrics = new PoolMetrics(pool);
-        List<Meter> meters = new ArrayList<>();
-        metrics.values()
-                .forEach((metric, value) -> meters.add(
-                        metric.kind() == Metric.Kind.COUNTER
-                                ? counter(metric, value, registry)
-                                : gauge(metric, value, registry)));
+        Publication values = Publication.of(pool, metrics, (metric, value) -> {
+            Meter meter = metric.kind() == Metric.Kind.COUNTER
+                    ? counter(metric, value, registry)
+                    : gauge(metric, value, registry);
+            return () -> registry.remove(meter);
+        });
+        List<Meter> timers = new ArrayList<>();
         PoolObserver observer = metrics.observer(metric -> {
             Timer timer = Timer.builder(metric.name())
                     .description(metric.description())
                     .tags(tags(metric))
                     .serviceLevelObjectives(Metric.BOUNDS.toArray(Duration[]::new))
                     .register(registry);
-            meters.add(timer);
+            timers.add(timer);
             return nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
         });
         pool.addObserver(observer);
-        return new Binding(meters, observer);
+        return new Binding(values, timers, observer);
     }
 
     private static Meter counter(Metric metric, DoubleSupplier value, MeterRegistry registry) {

@@ -15,6 +15,8 @@ import io.bucketpool.jdbc.BucketDataSource;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -48,6 +51,15 @@ class StarterTest {
             "SELECT LOCK_TIMEOUT() || setting_value FROM information_schema.settings WHERE setting_name = 'MODE'";
 
     private final ApplicationContextRunner application = Boot.application("jdbc:h2:mem:starter");
+
+    @Test
+    void takesItsNodesFromAFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("nodes"), "listed");
+
+        Boot.application("jdbc:h2:mem:{node}")
+                .withPropertyValues(OURS + "nodes-file=" + file)
+                .run(context -> assertThat(ask(context, "SELECT DATABASE()")).isEqualTo("LISTED"));
+    }
 
     @Test
     void readsOurSettingsInSpringsSpellingsAndDurations() {

@@ -39,8 +39,11 @@ public final class NodeNotes {
                         || (answers(node) && (pool.lacksPrimary() || (inDoubt && truePrimary(node)))))
                 .sorted(comparing(node -> !node.rival() && !truePrimary(node)))
                 .toList();
-        List<String> notes =
-                new ArrayList<>(noted.stream().limit(most).map(NodeNotes::note).toList());
+        List<String> notes = new ArrayList<>();
+        if (!pool.nodesProblem().isEmpty()) {
+            notes.add("The nodes stay as they are, since " + pool.nodesProblem() + ".");
+        }
+        noted.stream().limit(most).map(NodeNotes::note).forEach(notes::add);
         if (noted.size() > most) {
             notes.add("The command nodes tells of " + (noted.size() - most) + " more.");
         }
@@ -54,7 +57,9 @@ public final class NodeNotes {
     private static String note(NodeSnapshot node) {
         if (failing(node) || takenOut(node)) {
             return "Node " + node.name() + " is " + NodeWords.state(node)
-                    + (truePrimary(node) ? ", and is still the true primary." : ".");
+                    + (truePrimary(node) ? ", and is still the true primary" : "")
+                    + (takenOut(node) && !node.reason().isEmpty() ? ": " + node.reason() : "")
+                    + ".";
         }
         String why = node.reason().isEmpty() ? "" : (truePrimary(node) ? ", but " : ": ") + node.reason();
         return "Node " + node.name() + " " + claim(node) + why + ".";

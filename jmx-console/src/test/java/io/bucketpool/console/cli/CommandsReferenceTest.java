@@ -80,7 +80,7 @@ class CommandsReferenceTest {
             | `sessionResets` | The `count` of returns that needed a reset, the SQL of their `causes`, and a `problem` if sessions are not reset |
             | `liveCredentials` | Whether the pool logs in with rotated credentials, which a restart would lose |
             | `statistics` | The [counters and waits](mbeans.md#the-pool), each with a small first letter |
-            | `snapshot` | The gauges, the setting that the maximum is `limitedBy`, how many are `lendable` now and the `ceilingReason`, `buckets` with their `slots` and each one's `borrowId`, `callers`, `nodes`, and `shared` for a shared limit |
+            | `snapshot` | The gauges, the setting that the maximum is `limitedBy`, how many are `lendable` now and the `ceilingReason`, `buckets` with their `slots` and each one's `borrowId`, `callers`, `nodes` with any `nodesProblem`, and `shared` for a shared limit |
 
             `nodes --json` prints the same frame, with only a `name` and `nodes` for each pool. A node has its `name` and the
             [node's attributes](mbeans.md#a-node), each with a small first letter.

@@ -82,6 +82,7 @@ class DiagnosisTest {
                 "",
                 buckets,
                 List.of(),
+                "",
                 shared,
                 false,
                 lendable,

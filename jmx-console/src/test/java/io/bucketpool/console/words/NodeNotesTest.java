@@ -79,6 +79,21 @@ class NodeNotesTest {
         assertThat(notes(true, nodes)).hasSize(65);
     }
 
+    @Test
+    void aFileThatIsNotObeyedComesFirstAndANodeThatHasLeftSaysWhyItStays() {
+        PoolSnapshot pool = snapshot(
+                true,
+                "the file is empty",
+                node("a SERVING PRIMARY TRUE_PRIMARY it has left"),
+                node("b DRAINED REPLICA SOUND it holds a branch"));
+
+        assertThat(NodeNotes.inBrief(pool))
+                .containsExactly(
+                        "The nodes stay as they are, since the file is empty.",
+                        "Node a is the true primary, but it has left.",
+                        "Node b is drained: it holds a branch.");
+    }
+
     /** From its name, state, role, finding and any reason. */
     private static NodeSnapshot node(String words) {
         String[] parts = (words + " ").split(" ", 5);
@@ -102,6 +117,10 @@ class NodeNotesTest {
     }
 
     private static PoolSnapshot snapshot(boolean needsPrimary, NodeSnapshot... nodes) {
+        return snapshot(needsPrimary, "", nodes);
+    }
+
+    private static PoolSnapshot snapshot(boolean needsPrimary, String nodesProblem, NodeSnapshot... nodes) {
         return new PoolSnapshot(
                 "orders",
                 false,
@@ -116,6 +135,7 @@ class NodeNotesTest {
                 "",
                 List.of(),
                 List.of(nodes),
+                nodesProblem,
                 SharedLimitSnapshot.NONE,
                 needsPrimary,
                 8,

@@ -42,7 +42,7 @@ public final class Bucket<C> implements Guarded {
         this.lastUsed = now;
         this.slots = new ArrayList<>(slots);
         while (this.slots.size() < size) {
-            this.slots.add(new BucketSlot<>(node.node));
+            this.slots.add(new BucketSlot<>(node));
         }
     }
 

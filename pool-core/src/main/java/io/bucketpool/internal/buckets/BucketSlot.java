@@ -1,7 +1,6 @@
 package io.bucketpool.internal.buckets;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.Slot;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.NodeReport;
@@ -9,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A slot with upkeep's own notes on it, which borrowers never read. */
 public final class BucketSlot<C> extends Slot<C> implements Guarded {
+    /** Its node, with the rounds' notes on that. */
+    public final PoolNode home;
+
     /** The lease number at the last look, up to which its borrows have been counted. */
     @GuardedBy(HELD)
     public long leasesCounted;
@@ -40,8 +42,9 @@ public final class BucketSlot<C> extends Slot<C> implements Guarded {
     @GuardedBy(HELD)
     public @Nullable NodeReport primaryReached;
 
-    BucketSlot(Node node) {
-        super(node);
+    BucketSlot(PoolNode home) {
+        super(home.node);
+        this.home = home;
     }
 
     /** Whether it has a connection that is not to be closed on return. */

@@ -29,8 +29,14 @@ import java.util.stream.Stream;
  * as that a reclaimed bucket lends nothing, is written into the slots themselves.
  */
 public final class Buckets<C> implements Guarded {
-    public final List<PoolNode> nodes;
     private final PoolContext<C> pool;
+
+    /** The list itself never changes. */
+    @GuardedBy(HELD)
+    public List<PoolNode> nodes = List.of();
+
+    @GuardedBy(HELD)
+    private long borrowsOfFormerNodes;
 
     /** In position order. Only the order among the buckets of one node has any effect. */
     @GuardedBy(HELD)
@@ -60,10 +66,19 @@ public final class Buckets<C> implements Guarded {
     @GuardedBy(HELD)
     public long moveCount;
 
-    public Buckets(PoolContext<C> pool, List<? extends PoolNode> nodes) {
-        this.nodes = List.copyOf(nodes);
+    public Buckets(PoolContext<C> pool) {
         this.pool = pool;
         this.settings = pool.layout.settings;
+    }
+
+    /** A node that is left out must have no bucket. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public void setNodes(List<? extends PoolNode> next) {
+        List<PoolNode> copy = List.copyOf(next);
+        borrowsOfFormerNodes =
+                borrows() - copy.stream().mapToLong(node -> node.borrows).sum();
+        nodes = copy;
     }
 
     @GuardedBy(HELD)
@@ -134,7 +149,8 @@ public final class Buckets<C> implements Guarded {
     @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public long borrows() {
-        return nodes.stream().mapToLong(node -> node.borrows).sum();
+        return borrowsOfFormerNodes
+                + nodes.stream().mapToLong(node -> node.borrows).sum();
     }
 
     /** Every borrow so far, served or timed out. */
@@ -287,7 +303,7 @@ public final class Buckets<C> implements Guarded {
                 BucketSlot<C> slot = slots.next();
                 if (slot.finished) {
                     Usage.credit(bucket, slot, now);
-                    slots.set(new BucketSlot<>(slot.node));
+                    slots.set(new BucketSlot<>(slot.home));
                     changed = true;
                 }
             }
@@ -319,7 +335,7 @@ public final class Buckets<C> implements Guarded {
                     bucket.slots.add(top.slots.get(topSize));
                     top.slots.remove(topSize);
                 } else {
-                    bucket.slots.add(new BucketSlot<>(bucket.node.node));
+                    bucket.slots.add(new BucketSlot<>(bucket.node));
                 }
             }
         }

@@ -146,7 +146,7 @@ public final class ConnectGate implements Guarded {
     /** Runs on a worker. */
     public void beforeLogin() {
         if (loginAllowed.getAndSet(false) && pool.database != null) {
-            pool.database.allowLogin(node.index);
+            pool.database.allowLogin(node.name);
         }
     }
 

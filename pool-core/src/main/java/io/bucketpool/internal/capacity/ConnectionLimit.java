@@ -6,17 +6,16 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.spi.Ceiling;
-import io.bucketpool.internal.spi.ReservedConnections;
 
 /** Keeps everything that is open, opening or closing within {@code connectionLimit}. */
 public final class ConnectionLimit implements Limit {
+    private final PoolContext<?> pool;
     private final Buckets<?> buckets;
-    private final ReservedConnections reserved;
     private final Reservations reservations;
 
     public ConnectionLimit(PoolContext<?> pool, Buckets<?> buckets, Reservations reservations) {
+        this.pool = pool;
         this.buckets = buckets;
-        this.reserved = pool.reserved;
         this.reservations = reservations;
     }
 
@@ -28,12 +27,12 @@ public final class ConnectionLimit implements Limit {
     @Override
     public int allows(PoolSettings settings) {
         int limit = (Integer) settings.get(setting());
-        return limit == 0 ? NONE : limit - reserved.inAll(settings);
+        return limit == 0 ? NONE : Math.max(0, limit - pool.reserved.inAll(settings));
     }
 
     @Override
     public String advice(PoolSettings settings, int wanted) {
-        int kept = reserved.inAll(settings);
+        int kept = pool.reserved.inAll(settings);
         return "connectionLimit from " + settings.get(setting()) + " to " + (wanted + kept)
                 + (kept == 0 ? "" : ", of which the pool keeps " + kept + " for itself");
     }
@@ -77,13 +76,13 @@ public final class ConnectionLimit implements Limit {
     /** What the buckets may have with no reservation. A permit that was given up for a moment might never come back. */
     @GuardedBy(HELD)
     public int usualAllowance() {
-        return Math.max(0, besideControls() - reserved.forRecovery());
+        return Math.max(0, besideControls() - pool.reserved.forRecovery());
     }
 
     /** What the buckets may have. */
     @GuardedBy(HELD)
     private int allowance() {
-        return Math.max(0, besideControls() - Math.max(reserved.forRecovery(), reservations.size()));
+        return Math.max(0, besideControls() - Math.max(pool.reserved.forRecovery(), reservations.size()));
     }
 
     @GuardedBy(HELD)
@@ -91,7 +90,7 @@ public final class ConnectionLimit implements Limit {
         int limit = buckets.settings().count(setting());
         return limit == 0
                 ? NONE
-                : limit - reserved.forControl(buckets.settings().values());
+                : limit - pool.reserved.forControl(buckets.settings().values());
     }
 
     @GuardedBy(HELD)

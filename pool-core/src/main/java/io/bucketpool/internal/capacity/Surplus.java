@@ -24,7 +24,7 @@ public final class Surplus implements Guarded {
     @GuardedBy(HELD)
     public static <C> void shed(Buckets<C> buckets, Predicate<PoolNode> counted, int allowed, long now) {
         List<BucketSlot<C>> slots = buckets.slots().stream()
-                .filter(slot -> slot.hasLiveConnection() && counted.test(buckets.nodes.get(slot.node.index)))
+                .filter(slot -> slot.hasLiveConnection() && counted.test(slot.home))
                 .toList();
         long excess = (long) slots.size() - allowed;
         for (int i = slots.size() - 1; i >= 0 && excess > 0; i--) {

@@ -1,5 +1,7 @@
 package io.bucketpool.internal.cluster;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.NodeSnapshot.State;
@@ -11,11 +13,16 @@ import io.bucketpool.internal.judging.Judgement;
 import io.bucketpool.internal.judging.NodeView;
 import io.bucketpool.internal.nodes.NodeReading;
 import io.bucketpool.internal.slot.Node;
+import io.bucketpool.internal.spi.Departure;
 import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.NodeReport;
+import org.jspecify.annotations.Nullable;
 
 /** One node of a cluster, and what the pool makes of it. */
 final class ClusterNode implements Guarded {
+    /** How long an added node is waited for, as each is when a pool starts. */
+    static final long HEARING = SECONDS.toNanos(3);
+
     final WatchedNode pooled;
     final Node node;
     final ConnectGate gate;
@@ -24,6 +31,34 @@ final class ClusterNode implements Guarded {
     /** An operator has taken it out. */
     @GuardedBy(HELD)
     boolean drained;
+
+    /** False once it has left {@code nodesFile}. */
+    @GuardedBy(HELD)
+    boolean listed = true;
+
+    /** It has left, and may serve until a listed node does. */
+    @GuardedBy(HELD)
+    boolean lastResort;
+
+    /** It has been added, and its answers are kept back until {@link Newcomers} has heard the others. */
+    @GuardedBy(HELD)
+    boolean isNew;
+
+    @GuardedBy(HELD)
+    private long addedAt;
+
+    /** It has been added, and the buckets have yet to make room under {@code connectionLimit} for its control connection. */
+    @GuardedBy(HELD)
+    boolean lacksRoom;
+
+    /** An XA pool has reached it, in this run or an earlier one. */
+    @GuardedBy(HELD)
+    boolean mayHoldBranches;
+
+    /** Once it is kept only for that. */
+    @GuardedBy(HELD)
+    @Nullable
+    Departure departure;
 
     /** What the pool makes of its last answer. */
     @GuardedBy(HELD)
@@ -40,6 +75,48 @@ final class ClusterNode implements Guarded {
         this.watch = pooled.watch;
         pooled.serving = false;
         pooled.unheard = true;
+    }
+
+    /** One that joins a running pool. */
+    @SuppressWarnings("GuardedBy") // No other thread knows it yet.
+    static ClusterNode added(WatchedNode pooled, long now) {
+        ClusterNode node = new ClusterNode(pooled);
+        node.isNew = true;
+        node.lacksRoom = true;
+        node.addedAt = now;
+        return node;
+    }
+
+    /** Whether it has only just been added, and may be about to serve. */
+    @GuardedBy(HELD)
+    boolean isAwaited(long now) {
+        return isNew && !isOut() && now - addedAt < HEARING;
+    }
+
+    /** Whether it has left the list, and is not needed any more. */
+    @GuardedBy(HELD)
+    boolean isDismissed() {
+        return !listed && !lastResort;
+    }
+
+    /** Whether it is to be emptied. */
+    @GuardedBy(HELD)
+    boolean isOut() {
+        return drained || isDismissed();
+    }
+
+    /** Whether it is to be forgotten as soon as its connections have closed. */
+    @GuardedBy(HELD)
+    boolean isFreeToGo() {
+        return isDismissed()
+                && (!mayHoldBranches
+                        || (departure != null && departure.keptBecause().isEmpty()));
+    }
+
+    @GuardedBy(HELD)
+    Health health(boolean asDrained, long now) {
+        Health own = watch.health(now);
+        return asDrained ? Health.DRAINED : isNew && own != Health.DOWN ? Health.UNHEARD : own;
     }
 
     @GuardedBy(HELD)
@@ -87,17 +164,17 @@ final class ClusterNode implements Guarded {
 
     @GuardedBy(HELD)
     NodeView view(long now) {
-        return view(drained, now);
+        return view(isOut(), now);
     }
 
     @GuardedBy(HELD)
     NodeView view(boolean asDrained, long now) {
         return new NodeView(
                 node.name,
-                asDrained ? Health.DRAINED : watch.health(now),
-                watch.report,
-                watch.askedAt,
-                watch.answeredAt,
+                health(asDrained, now),
+                isNew ? NodeReport.NO_ROLE : watch.report,
+                isNew ? 0 : watch.askedAt,
+                isNew ? 0 : watch.answeredAt,
                 pooled.serving,
                 watch.isSteady(now),
                 watch.isBusy(now));
@@ -112,8 +189,19 @@ final class ClusterNode implements Guarded {
                 judgement.finding(),
                 watch.report.history().text(),
                 state == State.SERVING || state == State.STANDBY ? judgement.lagMillis() : -1,
-                judgement.reason(),
+                listed ? judgement.reason() : whyKept(),
                 pooled.borrows,
                 gate.lastError);
+    }
+
+    @GuardedBy(HELD)
+    private String whyKept() {
+        String left = "it has left nodesFile";
+        if (lastResort) {
+            return left + ", and stays until another node serves"
+                    + (judgement.reason().isEmpty() ? "" : "; " + judgement.reason());
+        }
+        String held = departure == null ? "" : departure.keptBecause();
+        return held.isEmpty() ? left : left + ", and stays since " + held;
     }
 }

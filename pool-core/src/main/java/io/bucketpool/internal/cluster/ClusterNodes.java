@@ -12,14 +12,15 @@ import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.PoolNode;
 import io.bucketpool.internal.capacity.ConnectionLimit;
+import io.bucketpool.internal.control.Roster;
 import io.bucketpool.internal.control.WatchPlan;
-import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.fleet.FleetNeed;
 import io.bucketpool.internal.judging.NodeChoice;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.nodes.NodeReading;
 import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.permits.Need;
+import io.bucketpool.internal.settings.NodesFile;
 import io.bucketpool.internal.slot.Layout;
 import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.SlotWord;
@@ -40,41 +41,52 @@ public final class ClusterNodes<C> implements Nodes {
     private static final long URGENT_RETRY = MILLISECONDS.toNanos(500);
 
     private final PoolContext<C> pool;
-    private final List<ClusterNode> all;
+    private final Membership members;
     private final Buckets<C> buckets;
     private final ConnectionLimit limit;
     private final FleetNeed fleet;
     private final NodeNews news;
     private final NodeJudging judging;
+    private final Handover handover;
+
+    /** Null unless the nodes come from a file. */
+    private final @Nullable Relisting relisting;
 
     private boolean abandoned;
 
     /** @param file where what is known of the nodes outlasts a restart */
     public ClusterNodes(
             PoolContext<C> pool,
-            List<WatchedNode> nodes,
+            Roster roster,
             Buckets<C> buckets,
             ConnectionLimit limit,
             FleetNeed fleet,
             @Nullable ClusterFile file) {
         this.pool = pool;
-        this.all = nodes.stream().map(ClusterNode::new).toList();
         this.buckets = buckets;
         this.limit = limit;
         this.fleet = fleet;
         this.news = new NodeNews(pool);
-        this.judging = new NodeJudging(pool, all, new NodeMemory(pool, file));
+        NodeMemory memory = new NodeMemory(pool, file);
+        this.members = new Membership(roster, memory.holdersAtStart);
+        this.judging = new NodeJudging(pool, members, memory);
+        this.handover = new Handover(buckets);
+        NodesFile list = pool.cluster.file();
+        this.relisting = list == null ? null : new Relisting(pool, list, buckets, members, judging, news);
     }
 
     @Override
     @GuardedBy(HELD)
     public void follow(long now) {
-        all.forEach(node -> node.watch.collect(now));
+        members.all().forEach(node -> node.watch.collect(now));
+        if (relisting != null) {
+            relisting.follow(now);
+        }
+        List<ClusterNode> all = members.all();
         NodeChoice choice = judging.review(buckets.settings(), now);
-        List<Integer> chosen = choice.choose(pool.cluster, judging.isLimitShared);
+        List<ClusterNode> chosen = handover.choose(all, candidates -> judging.choose(choice, candidates, now), now);
         for (ClusterNode node : all) {
-            int index = node.node.index;
-            if (node.enter(chosen.contains(index), choice.nodes().get(index).health(), now)) {
+            if (node.enter(chosen.contains(node), node.health(node.isOut(), now), now)) {
                 news.changed(node);
             }
             if (!node.isServing()) {
@@ -96,15 +108,16 @@ public final class ClusterNodes<C> implements Nodes {
     @Override
     @GuardedBy(HELD)
     public long watch(long now) {
-        long due = Scheduler.NEVER;
+        long due = relisting == null || pool.isClosed() ? Scheduler.NEVER : relisting.readIfDue(now);
         boolean urgent = !pool.outOfNodes.isEmpty();
-        for (ClusterNode node : all) {
+        for (ClusterNode node : members.all()) {
+            node.lacksRoom = node.lacksRoom && limit.room(now) < 0;
             if (!needsWatch(node)) {
                 node.watch.stop();
                 continue;
             }
             boolean awaited = judging.judge.awaits(node.view(now));
-            if (urgent || awaited || pool.findings.isHearingAll(now)) {
+            if (urgent || awaited || node.isAwaited(now) || pool.findings.isHearingAll(now)) {
                 node.gate.hurry(URGENT_RETRY);
             }
             Need need = fleet.on(node.pooled, now);
@@ -118,7 +131,9 @@ public final class ClusterNodes<C> implements Nodes {
     @Override
     @GuardedBy(HELD)
     public boolean isWatching() {
-        return all.stream().anyMatch(node -> needsWatch(node) || !node.watch.isStopped()) || judging.memory.isWriting();
+        return members.all().stream().anyMatch(node -> needsWatch(node) || !node.watch.isStopped())
+                || judging.memory.isWriting()
+                || (relisting != null && !pool.isClosed());
     }
 
     @Override
@@ -134,10 +149,11 @@ public final class ClusterNodes<C> implements Nodes {
         return of(node.node).state == State.SERVING && !node.node.isInDoubt();
     }
 
+    /** A connect that was given up for lost can outlast its node. It then finds no slot. */
     @Override
     @GuardedBy(HELD)
     public boolean admits(PoolNode node, NodeReport reached) {
-        return of(node.node).admits(reached);
+        return members.named(node.node.name).map(known -> known.admits(reached)).orElse(true);
     }
 
     @Override
@@ -153,11 +169,11 @@ public final class ClusterNodes<C> implements Nodes {
             return null;
         }
         Throwable failure = null;
-        for (ClusterNode node : all) {
+        for (ClusterNode node : members.all()) {
             if (node.gate.failure == null && (node.isServing() || node.state == State.UNKNOWN)) {
                 return null;
             }
-            if (!node.drained && (failure == null || node.isServing())) {
+            if (!node.isOut() && (failure == null || node.isServing())) {
                 failure = node.gate.failure;
             }
         }
@@ -168,7 +184,7 @@ public final class ClusterNodes<C> implements Nodes {
     @Override
     @GuardedBy(HELD)
     public void loginWorked() {
-        all.forEach(node -> node.gate.retryNow());
+        members.all().forEach(node -> node.gate.retryNow());
     }
 
     @Override
@@ -180,22 +196,23 @@ public final class ClusterNodes<C> implements Nodes {
     @Override
     @GuardedBy(HELD)
     public Named named(String name) {
-        List<String> names = pool.cluster.nodes();
-        int index = names.indexOf(name.strip());
-        if (index < 0) {
-            throw new IllegalArgumentException("Pool " + pool.shownName + " has no node " + SafeText.value(name)
-                    + "; it has " + String.join(", ", names));
-        }
-        ClusterNode node = all.get(index);
+        ClusterNode node = members.named(name.strip())
+                .orElseThrow(() -> new IllegalArgumentException("Pool " + pool.shownName + " has no node "
+                        + SafeText.value(name) + "; it has " + String.join(", ", pool.nodeNames())));
         return new Named() {
             @Override
             public String drain() {
                 node.drained = true;
+                node.lastResort = false;
                 return "Draining node " + node.node.name;
             }
 
             @Override
             public String resume() {
+                if (node.isDismissed()) {
+                    throw new IllegalStateException(
+                            "Node " + node.node.name + " has left nodesFile; list it there to have it serve again");
+                }
                 node.drained = false;
                 node.gate.retryNow();
                 return "Resumed node " + node.node.name;
@@ -211,7 +228,13 @@ public final class ClusterNodes<C> implements Nodes {
     @Override
     @GuardedBy(HELD)
     public List<NodeReading> read() {
-        return all.stream().map(ClusterNode::read).toList();
+        return members.all().stream().map(ClusterNode::read).toList();
+    }
+
+    @Override
+    @GuardedBy(HELD)
+    public String problem() {
+        return relisting == null ? "" : relisting.problem;
     }
 
     @Override
@@ -221,14 +244,14 @@ public final class ClusterNodes<C> implements Nodes {
     }
 
     private ClusterNode of(Node node) {
-        return all.get(node.index);
+        return members.named(node.name).orElseThrow();
     }
 
     /** The control connection is the last to go, since it holds the permits, and a node may fall silent while it drains. */
     private boolean needsWatch(ClusterNode node) {
-        boolean inService = (buckets.mode() == Layout.Mode.RUNNING && !node.drained)
+        boolean inService = (buckets.mode() == Layout.Mode.RUNNING && !node.isOut())
                 || (buckets.mode() != Layout.Mode.CLOSED && pool.findings.isHearingAll(pool.scheduler.nanos()));
-        return !abandoned && (inService || node.pooled.connections > 0);
+        return !abandoned && ((inService && !node.lacksRoom && !node.isFreeToGo()) || node.pooled.connections > 0);
     }
 
     /** What a borrower went on to write there would be lost. A commit that is under way is spared, since it cannot be undone. */

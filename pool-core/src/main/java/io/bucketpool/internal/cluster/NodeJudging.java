@@ -15,18 +15,20 @@ import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.internal.spi.Health;
 import io.bucketpool.internal.spi.NodeReport;
 import io.bucketpool.internal.text.Refusal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's side of the {@link Judge}: it gives that the nodes' answers, and publishes and keeps what comes of them. */
+@SuppressWarnings("GuardedBy") // All of it runs under the lock, its lambdas too.
 final class NodeJudging implements Guarded {
     private static final String ONE_KEEPER =
             "one server must keep the count, and these nodes are several that all serve; nodeRole=primary picks one";
 
     private final PoolContext<?> pool;
-    private final List<ClusterNode> all;
+    private final Membership members;
+    private final Newcomers newcomers = new Newcomers();
     final NodeMemory memory;
 
     @GuardedBy(HELD)
@@ -34,6 +36,10 @@ final class NodeJudging implements Guarded {
 
     @GuardedBy(HELD)
     private boolean needsSeveralServers;
+
+    /** Whether it would, with more than one node. */
+    @GuardedBy(HELD)
+    private boolean spreadsWork;
 
     /** Whether a shared limit was on at the last review, so that one server must keep its count. */
     @GuardedBy(HELD)
@@ -50,9 +56,9 @@ final class NodeJudging implements Guarded {
     @GuardedBy(HELD)
     private long answersSeen;
 
-    NodeJudging(PoolContext<?> pool, List<ClusterNode> all, NodeMemory memory) {
+    NodeJudging(PoolContext<?> pool, Membership members, NodeMemory memory) {
         this.pool = pool;
-        this.all = all;
+        this.members = members;
         this.memory = memory;
         this.judge = new Judge(memory.known);
     }
@@ -68,7 +74,7 @@ final class NodeJudging implements Guarded {
             throw new IllegalStateException("Node " + node.node.name + " cannot be the primary: " + why);
         }
         judge.accept(node.node.name);
-        memory.review();
+        remember();
         return "Accepted node " + node.node.name + " as the true primary";
     }
 
@@ -81,13 +87,42 @@ final class NodeJudging implements Guarded {
         }
     }
 
+    /** Why a pool that has one node cannot have more, or an empty string. */
     @GuardedBy(HELD)
-    private List<NodeView> views(boolean asIfNoneWereDrained, long now) {
-        List<NodeView> views = new ArrayList<>();
-        for (ClusterNode node : all) {
-            views.add(node.view(node.drained && !asIfNoneWereDrained, now));
-        }
-        return views;
+    String objectionToSeveral() {
+        return isLimitShared && spreadsWork ? "under sharedLimit, " + ONE_KEEPER : "";
+    }
+
+    /** A pool for writes holds on to its true primary, or taking that off the list would let an old one back. */
+    @GuardedBy(HELD)
+    void forget(String node) {
+        judge.forget(node, pool.cluster.isForWrites());
+        answersSeen = -1;
+    }
+
+    /** The nodes that would serve if only these could, by the judgements of the last review. */
+    @GuardedBy(HELD)
+    List<ClusterNode> choose(NodeChoice judged, Predicate<ClusterNode> candidates, long now) {
+        List<NodeView> views = views(node -> node.isOut() || !candidates.test(node), now);
+        return new NodeChoice(judge, views, judged.judgements(), judged.listed())
+                .choose(pool.cluster, isLimitShared).stream()
+                        .map(members.all()::get)
+                        .toList();
+    }
+
+    @GuardedBy(HELD)
+    private List<NodeView> views(Predicate<ClusterNode> asDrained, long now) {
+        return members.all().stream()
+                .map(node -> node.view(asDrained.test(node), now))
+                .toList();
+    }
+
+    @GuardedBy(HELD)
+    private void remember() {
+        memory.review(members.all().stream()
+                .filter(node -> node.mayHoldBranches)
+                .map(node -> node.node.name)
+                .toList());
     }
 
     /** Judges the nodes as they stand. */
@@ -95,24 +130,31 @@ final class NodeJudging implements Guarded {
     NodeChoice review(LiveSettings settings, long now) {
         isLimitShared = settings.isOn(Setting.SHARED_LIMIT);
         long maxLag = settings.nanos(Setting.MAX_REPLICA_LAG_MILLIS);
-        List<NodeView> views = views(false, now);
+        List<ClusterNode> all = members.all();
+        newcomers.hear(all, now);
+        List<NodeView> views = views(ClusterNode::isOut, now);
         // A drained node serves nobody, but recovery must learn that it has been promoted.
-        List<NodeView> heard = pool.findings.isHearingAll(now) ? views(true, now) : views;
-        NodeChoice choice = new NodeChoice(judge, views, judge.judge(heard, maxLag, now));
-        needsSeveralServers = pool.cluster.role() == Cluster.Wanted.AUTO && choice.needsSeveralServers();
+        List<NodeView> heard = pool.findings.isHearingAll(now) ? views(ClusterNode::isFreeToGo, now) : views;
+        NodeChoice choice = new NodeChoice(
+                judge, views, judge.judge(heard, maxLag, now), members.listed().size());
+        spreadsWork = pool.cluster.role() == Cluster.Wanted.AUTO && choice.spreadsWork();
+        needsSeveralServers = spreadsWork && choice.needsSeveralServers();
         needsPrimary = choice.needsPrimary(pool.cluster);
-        for (ClusterNode node : all) {
-            node.judgement = explained(choice.judgements().get(node.node.index), node.watch.report);
+        boolean allHeard = !judge.isHearing();
+        for (int index = 0; index < all.size(); index++) {
+            ClusterNode node = all.get(index);
+            Health health = heard.get(index).health();
+            node.judgement = explained(choice.judgements().get(index), node.watch.report);
+            node.mayHoldBranches |= memory.tracksBranches && node.listed && health == Health.WELL;
+            allHeard &= node.isFreeToGo() || (health != Health.UNHEARD && health != Health.DRAINED);
         }
         // A promotion can fall due with no new answer.
         boolean primaryChanged = !Objects.equals(primary, judge.primary());
         primary = judge.primary();
-        boolean allHeard = !judge.isHearing()
-                && heard.stream().noneMatch(view -> view.health() == Health.UNHEARD || view.health() == Health.DRAINED);
         pool.findings.publish(primary, judge.listsOnlyReplicas(), allHeard);
         long answers = views.stream().mapToLong(NodeView::answeredAt).sum();
         if (answers != answersSeen || primaryChanged) {
-            memory.review();
+            remember();
             answersSeen = answers;
         }
         memory.save(now);

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.cluster;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -8,17 +9,33 @@ import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.judging.Knowledge;
 import io.bucketpool.internal.judging.StoredKnowledge;
 import io.bucketpool.internal.lending.PoolContext;
+import io.bucketpool.internal.settings.NodeNames;
 import io.bucketpool.internal.tuning.ClusterFile;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps what the pool knows of its nodes in a file, if it has one. A worker writes it, and no failure stops the pool. */
 final class NodeMemory implements Guarded {
     private static final long RETRY = SECONDS.toNanos(5);
 
+    /** The key under which an XA pool with {@code nodesFile} lists the nodes that it has reached and has not forgotten. */
+    private static final String HOLDERS = "mayHoldBranches";
+
     final Knowledge known;
+
+    /** The nodes that may hold XA branches from before the start. With no record of them, those are all that are listed. */
+    final List<String> holdersAtStart;
+
+    /** Whether it keeps that record. */
+    final boolean tracksBranches;
+
+    private record Stored(Knowledge known, @Nullable List<String> holders) {}
+
     private final PoolContext<?> pool;
     private final @Nullable ClusterFile file;
 
@@ -39,16 +56,19 @@ final class NodeMemory implements Guarded {
     NodeMemory(PoolContext<?> pool, @Nullable ClusterFile file) {
         this.pool = pool;
         this.file = file;
-        this.known = file == null ? new Knowledge() : read(pool, file);
-        this.stored = StoredKnowledge.write(known);
-        this.wanted = stored;
+        this.tracksBranches = pool.cluster.file() != null && pool.reserved.forRecovery() > 0;
+        Stored read = file == null ? new Stored(new Knowledge(), null) : read(pool, file, tracksBranches);
+        this.known = read.known();
+        this.holdersAtStart = tracksBranches ? requireNonNullElse(read.holders(), pool.cluster.nodes()) : List.of();
+        this.stored = facts(read.holders());
+        this.wanted = facts(holdersAtStart);
     }
 
-    /** Says that the knowledge may have changed. */
+    /** Says that the knowledge may have changed, and which nodes may hold XA branches. */
     @GuardedBy(HELD)
-    void review() {
+    void review(List<String> holders) {
         if (file != null) {
-            wanted = StoredKnowledge.write(known);
+            wanted = facts(holders);
         }
     }
 
@@ -85,15 +105,36 @@ final class NodeMemory implements Guarded {
         return writing != null;
     }
 
-    private static Knowledge read(PoolContext<?> pool, ClusterFile file) {
+    private Map<String, String> facts(@Nullable List<String> holders) {
+        Map<String, String> facts = new TreeMap<>(StoredKnowledge.write(known));
+        if (tracksBranches && holders != null) {
+            facts.put(HOLDERS, String.join(",", holders));
+        }
+        return facts;
+    }
+
+    private static Stored read(PoolContext<?> pool, ClusterFile file, boolean tracksBranches) {
         try {
-            return StoredKnowledge.read(file.read(), pool.cluster.nodes());
+            Map<String, String> facts = file.read();
+            List<String> holders = tracksBranches && facts.containsKey(HOLDERS) ? names(facts.get(HOLDERS)) : null;
+            boolean keepsPrimary = pool.cluster.file() != null && pool.cluster.isForWrites();
+            return new Stored(StoredKnowledge.read(facts, pool.cluster.nodes(), keepsPrimary), holders);
         } catch (IOException | IllegalArgumentException e) {
             pool.events.log(
                     Level.WARNING,
                     "What " + file.path() + " says of the true primary is not used, and will be replaced: "
                             + e.getMessage());
-            return new Knowledge();
+            return new Stored(new Knowledge(), null);
         }
+    }
+
+    private static List<String> names(String text) {
+        List<String> names = text.isEmpty()
+                ? List.of()
+                : Stream.of(text.split(",")).distinct().toList();
+        if (!names.stream().allMatch(NodeNames::isName)) {
+            throw new IllegalArgumentException(HOLDERS + " is wrong");
+        }
+        return names;
     }
 }

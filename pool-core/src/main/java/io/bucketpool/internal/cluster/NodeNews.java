@@ -67,12 +67,19 @@ final class NodeNews implements Guarded {
         Kind kind = switch (node.state) {
             case SERVING, STANDBY -> Kind.NODE_UP;
             case SILENT, DOWN -> Kind.NODE_DOWN;
-            case DRAINED -> Kind.NODE_DRAINED;
+            case DRAINED -> node.listed ? Kind.NODE_DRAINED : null;
             case UNKNOWN, DRAINING -> null;
         };
         if (kind != null && !pool.isClosed()) {
             publish(kind, node, "is " + describe(node));
         }
+    }
+
+    @GuardedBy(HELD)
+    void forgotten(ClusterNode node) {
+        claimedAt.remove(node);
+        rivals.remove(node);
+        publish(Kind.NODE_DRAINED, node, "has left nodesFile, and is drained and forgotten");
     }
 
     /**
@@ -96,7 +103,9 @@ final class NodeNews implements Guarded {
             tookOver(serving, nodes, knewPrimary);
         }
         if (pool.cluster.role() != Cluster.Wanted.ANY) {
-            nodes.forEach(node -> reviewClaim(node, views, forWrites ? serving : null));
+            for (int index = 0; index < nodes.size(); index++) {
+                reviewClaim(nodes.get(index), views.get(index), views, forWrites ? serving : null);
+            }
         }
     }
 
@@ -106,7 +115,7 @@ final class NodeNews implements Guarded {
 
     private void tookOver(ClusterNode present, List<ClusterNode> nodes, boolean knewPrimary) {
         String unheard = nodes.stream()
-                .filter(node -> !node.drained && node.watch.report.server().isEmpty())
+                .filter(node -> !node.isOut() && node.watch.report.server().isEmpty())
                 .map(node -> node.node.name)
                 .collect(joining(", "));
         if (primary != null) {
@@ -120,8 +129,7 @@ final class NodeNews implements Guarded {
         primary = present;
     }
 
-    private void reviewClaim(ClusterNode node, List<NodeView> views, @Nullable ClusterNode serving) {
-        NodeView view = views.get(node.node.index);
+    private void reviewClaim(ClusterNode node, NodeView view, List<NodeView> views, @Nullable ClusterNode serving) {
         Finding finding = node.judgement.finding();
         if (!view.isWell()
                 || view.role() != Role.PRIMARY

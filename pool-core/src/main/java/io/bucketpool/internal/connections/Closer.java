@@ -122,9 +122,8 @@ public final class Closer<C> implements Guarded {
             long word = slot.word();
             if (SlotWord.state(word) == SlotWord.CLOSING && !slot.closeBegun) {
                 CloseReason reason = requireNonNullElse(SlotWord.retiredFor(word), CloseReason.RECLAIMED);
-                PoolNode node = buckets.nodes.get(slot.node.index);
                 boolean aborted = (word & SlotWord.ABORTED) != 0;
-                add(new Closing(slot.connection(), node, slot, abortsOnly || aborted, slot.unanswered), reason);
+                add(new Closing(slot.connection(), slot.home, slot, abortsOnly || aborted, slot.unanswered), reason);
                 slot.closeBegun = true;
                 if (aborted || abortsOnly) {
                     logAbort(

@@ -11,6 +11,7 @@ import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.calls.ConnectorCall;
 import io.bucketpool.internal.calls.Fault;
 import io.bucketpool.internal.capacity.Capacity;
+import io.bucketpool.internal.control.Roster;
 import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.nodes.Nodes;
@@ -41,7 +42,7 @@ public final class Opener<C> implements Guarded {
 
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
-    private final List<WatchedNode> all;
+    private final Roster roster;
     private final Nodes nodes;
     private final Capacity<C> capacity;
     private final Closer<C> closer;
@@ -102,13 +103,13 @@ public final class Opener<C> implements Guarded {
     public Opener(
             PoolContext<C> pool,
             Buckets<C> buckets,
-            List<WatchedNode> all,
+            Roster roster,
             Nodes nodes,
             Capacity<C> capacity,
             Closer<C> closer) {
         this.pool = pool;
         this.buckets = buckets;
-        this.all = all;
+        this.roster = roster;
         this.nodes = nodes;
         this.capacity = capacity;
         this.closer = closer;
@@ -150,13 +151,13 @@ public final class Opener<C> implements Guarded {
         // Once a connect runs, recording it must not fail for lack of memory.
         attempts.ensureCapacity(attempts.size() + starting.size());
         for (BucketSlot<C> slot : starting) {
-            WatchedNode node = all.get(slot.node.index);
+            WatchedNode node = roster.of(slot);
             attempts.add(new Attempt(slot, node, node.gate.isFailing(), Duration.ofNanos(timeout)));
             slot.beginConnect();
             node.connections++;
         }
         long due = Scheduler.NEVER;
-        for (WatchedNode node : all) {
+        for (WatchedNode node : roster.all()) {
             if (node.gate.failure != null && !wantsConnections(node, now) && node.watch.health(now) != Health.DOWN) {
                 node.gate.failure = null;
             }
@@ -170,14 +171,14 @@ public final class Opener<C> implements Guarded {
     @GuardedBy(HELD)
     public void flush() {
         attempts.forEach(attempt -> attempt.flushed = true);
-        all.forEach(node -> node.gate.allowLogin());
+        roster.all().forEach(node -> node.gate.allowLogin());
     }
 
     /** Whether no connect is under way, or waits to be tried again. */
     @GuardedBy(HELD)
     @SuppressWarnings("GuardedBy") // Its lambdas run at once.
     public boolean isIdle(long now) {
-        return attempts.isEmpty() && all.stream().noneMatch(node -> wantsConnections(node, now));
+        return attempts.isEmpty() && roster.all().stream().noneMatch(node -> wantsConnections(node, now));
     }
 
     /** How many slots on these nodes have been connecting for less than {@code age}. */
@@ -202,7 +203,7 @@ public final class Opener<C> implements Guarded {
         boolean opened = false;
         try {
             C connection =
-                    pool.database == null ? pool.connector.open(timeout) : pool.database.open(node.node.index, timeout);
+                    pool.database == null ? pool.connector.open(timeout) : pool.database.open(node.node.name, timeout);
             opened = true;
             pool.observers.connected(pool.scheduler.nanos() - start);
             return connection;
@@ -228,7 +229,7 @@ public final class Opener<C> implements Guarded {
         }
         List<Attempt> live = live();
         List<Ranked<BucketSlot<C>>> wanted = new ArrayList<>();
-        for (WatchedNode node : all) {
+        for (WatchedNode node : roster.all()) {
             List<BucketSlot<C>> empty = nodes.takesConnects(node) ? emptySlots(node) : List.of();
             long running =
                     live.stream().filter(attempt -> attempt.node.equals(node)).count();
@@ -277,7 +278,7 @@ public final class Opener<C> implements Guarded {
     private void record(Attempt attempt, boolean admitted, long now) {
         if (attempt.call.result() != null && !admitted) {
             // Names tend to move together.
-            all.forEach(node -> node.watch.renew());
+            roster.all().forEach(node -> node.watch.renew());
             fail(attempt, Fault.ofOurs(new IOException("The name now leads to another server, yet to be judged")), now);
         } else if (attempt.call.result() != null) {
             lastConnectTook = now - attempt.startedAt;

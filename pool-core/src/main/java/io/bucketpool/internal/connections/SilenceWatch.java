@@ -105,6 +105,11 @@ final class SilenceWatch<C> implements Guarded {
         }
     }
 
+    @GuardedBy(HELD)
+    boolean isIdle() {
+        return survey == null && calls.isEmpty();
+    }
+
     /** A transaction's last step is not spared, since it would wait for ever like any other. */
     @GuardedBy(HELD)
     private void end(Ending<C> ending) {
@@ -133,7 +138,7 @@ final class SilenceWatch<C> implements Guarded {
         List<Borrow<C>> waiting = lasting(period / 2, now);
         lookedAt = now;
         List<Sighting> sightings = lookout.look(
-                node.index,
+                node.name,
                 waiting.stream().map(borrow -> borrow.slot().connection()).toList(),
                 checkedSinceTheDoubt(all),
                 Duration.ofNanos(period));

@@ -8,10 +8,13 @@ import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.lending.PoolContext;
 import io.bucketpool.internal.lending.Validator;
 import io.bucketpool.internal.slot.Layout;
+import io.bucketpool.internal.slot.Node;
 import io.bucketpool.internal.slot.SlotWord;
 import io.bucketpool.internal.spi.Lookout;
 import io.bucketpool.internal.time.Scheduler;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at each connection for age, idleness, a stuck check or reset, a leak, and a call that has no answer. */
@@ -22,7 +25,8 @@ public final class SlotWatchdog<C> implements Guarded {
     private final Buckets<C> buckets;
     private final Validator<C> validator;
 
-    private final List<SilenceWatch<C>> silences;
+    private final @Nullable Lookout<C> lookout;
+    private final Map<Node, SilenceWatch<C>> silences = new LinkedHashMap<>();
 
     public final Leaks<C> leaks;
 
@@ -30,11 +34,7 @@ public final class SlotWatchdog<C> implements Guarded {
         this.pool = pool;
         this.buckets = buckets;
         this.validator = validator;
-        this.silences = lookout == null
-                ? List.of()
-                : pool.nodes.stream()
-                        .map(node -> new SilenceWatch<>(pool, node, lookout))
-                        .toList();
+        this.lookout = lookout;
         this.leaks = new Leaks<>(pool);
     }
 
@@ -48,8 +48,8 @@ public final class SlotWatchdog<C> implements Guarded {
                 slot.retireIfIdle(CloseReason.EXPIRED);
             }
         }
-        for (SilenceWatch<C> silence : silences) {
-            silence.inspect(slots, now);
+        if (lookout != null) {
+            watchForSilence(lookout, slots, now);
         }
         startChecks(slots, now);
         long due = Scheduler.NEVER;
@@ -65,6 +65,20 @@ public final class SlotWatchdog<C> implements Guarded {
             }
         }
         return due;
+    }
+
+    /** The watch of a node that has gone stays until the lookout has been told of the end of each call. */
+    @GuardedBy(HELD)
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    private void watchForSilence(Lookout<C> by, List<BucketSlot<C>> slots, long now) {
+        List<Node> nodes = pool.nodes;
+        nodes.forEach(node -> silences.computeIfAbsent(node, added -> new SilenceWatch<>(pool, added, by)));
+        silences.values().forEach(silence -> silence.inspect(slots, now));
+        if (silences.size() > nodes.size()) {
+            silences.entrySet()
+                    .removeIf(each ->
+                            !nodes.contains(each.getKey()) && each.getValue().isIdle());
+        }
     }
 
     @GuardedBy(HELD)

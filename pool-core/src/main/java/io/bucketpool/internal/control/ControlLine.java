@@ -46,7 +46,7 @@ final class ControlLine {
 
     /** Leaves the present connection as it is. */
     Opened logIn(boolean needsPermits) throws Exception {
-        Control fresh = requireNonNull(pool.database).openControl(node.index);
+        Control fresh = requireNonNull(pool.database).openControl(node.name);
         try {
             return new Opened(fresh, needsPermits ? fresh.locks() : null, read(fresh));
         } catch (Throwable failure) {

@@ -121,7 +121,7 @@ public final class Operations<C> implements Guarded {
         logged(reason.isEmpty() ? "Flushed" : "Flushed: " + reason, () -> {
             buckets.slots().forEach(slot -> slot.retire(CloseReason.FLUSHED));
             parts.opener.flush();
-            parts.watched.forEach(node -> node.watch.renew());
+            parts.roster.all().forEach(node -> node.watch.renew());
         });
     }
 

@@ -9,7 +9,7 @@ import io.bucketpool.internal.cluster.ClusterNodes;
 import io.bucketpool.internal.connections.Closer;
 import io.bucketpool.internal.connections.Opener;
 import io.bucketpool.internal.connections.SlotWatchdog;
-import io.bucketpool.internal.control.WatchedNode;
+import io.bucketpool.internal.control.Roster;
 import io.bucketpool.internal.fleet.FleetNeed;
 import io.bucketpool.internal.fleet.SharedLimit;
 import io.bucketpool.internal.lending.Dispatcher;
@@ -37,7 +37,7 @@ final class Parts<C> {
     final PoolLock lock;
     final Dispatcher<C> dispatcher;
     final Lender<C> lender;
-    final List<WatchedNode> watched;
+    final Roster roster;
     final Buckets<C> buckets;
     final Reservations reservations;
     final FleetNeed need;
@@ -62,27 +62,23 @@ final class Parts<C> {
         Validator<C> validator = new Validator<>(pool, dispatcher);
         lender = new Lender<>(pool, dispatcher, validator);
         reservations = new Reservations(pool);
-        watched = pool.nodes.stream()
-                .map(node -> new WatchedNode(pool, dispatcher, node, reservations))
-                .toList();
-        buckets = new Buckets<>(pool, watched);
-
+        buckets = new Buckets<>(pool);
+        roster = new Roster(pool, dispatcher, buckets, reservations);
         ConnectionLimit limit = new ConnectionLimit(pool, buckets, reservations);
-        need = new FleetNeed(watched, buckets, dispatcher, limit, reservations);
+        need = new FleetNeed(roster, buckets, dispatcher, limit, reservations);
         shared = new SharedLimit(pool, buckets, reservations, need);
         capacity = new Capacity<>(pool, buckets, reservations, List.of(limit, shared));
-        nodes = pool.cluster.nodes().isEmpty()
-                ? new OneNode(pool, watched.get(0), buckets, limit, need)
-                : new ClusterNodes<>(pool, watched, buckets, limit, need, clusterFile);
-
+        nodes = pool.cluster.hasNodes()
+                ? new ClusterNodes<>(pool, roster, buckets, limit, need, clusterFile)
+                : new OneNode(pool, roster.all().get(0), buckets, limit, need);
         Lookout<C> lookout =
                 pool.database == null ? null : pool.database.lookout().orElse(null);
         closer = new Closer<>(pool, buckets, lookout);
-        opener = new Opener<>(pool, buckets, watched, nodes, capacity, closer);
+        opener = new Opener<>(pool, buckets, roster, nodes, capacity, closer);
         watchdog = new SlotWatchdog<>(pool, buckets, validator, lookout);
 
         growth = new Growth<>(
-                pool, buckets, capacity, opener, dispatcher, new Spread<>(buckets, watched, nodes, capacity));
+                pool, buckets, capacity, opener, dispatcher, new Spread<>(buckets, roster, nodes, capacity));
         overflow = new Overflow<>(pool, buckets, capacity);
         sweeper = new Sweeper<>(pool, buckets, dispatcher);
         verdicts = new ReclaimVerdicts<>(buckets, sweeper);

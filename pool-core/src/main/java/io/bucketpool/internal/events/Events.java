@@ -119,7 +119,8 @@ public final class Events {
         Level level = switch (event.kind()) {
             case EXHAUSTED, LEAK, OUTAGE, RETURNS_FAILING, NODE_DOWN, FAILOVER, TWO_PRIMARIES, SHARED_LIMIT ->
                 Level.WARNING;
-            case SETTING_CHANGED, OPERATION, NESTED_BORROW, RECOVERED, NODE_UP, NODE_DRAINED -> Level.INFO;
+            case SETTING_CHANGED, OPERATION, NESTED_BORROW, RECOVERED, NODE_UP, NODE_DRAINED, NODES_CHANGED ->
+                Level.INFO;
             default -> Level.DEBUG;
         };
         write(level, (event.message() + "\n" + event.details().getOrDefault("stack", "")).strip());

@@ -10,12 +10,12 @@ import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.buckets.Peak;
 import io.bucketpool.internal.capacity.ConnectionLimit;
 import io.bucketpool.internal.capacity.Reservations;
+import io.bucketpool.internal.control.Roster;
 import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.lending.Dispatcher;
 import io.bucketpool.internal.permits.Grant;
 import io.bucketpool.internal.permits.Need;
 import io.bucketpool.internal.slot.Layout;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a pool asks of its fleet, and how soon. */
@@ -32,7 +32,7 @@ public final class FleetNeed implements Guarded {
     /** How long a member that has vanished is expected back. Only time in which this pool sees the fleet counts. */
     private static final long ABSENCE = SECONDS.toNanos(10);
 
-    private final List<WatchedNode> nodes;
+    private final Roster roster;
     private final Buckets<?> buckets;
     private final Dispatcher<?> dispatcher;
     private final ConnectionLimit connectionLimit;
@@ -49,12 +49,12 @@ public final class FleetNeed implements Guarded {
     private int unpooled;
 
     public FleetNeed(
-            List<WatchedNode> nodes,
+            Roster roster,
             Buckets<?> buckets,
             Dispatcher<?> dispatcher,
             ConnectionLimit connectionLimit,
             Reservations reservations) {
-        this.nodes = nodes;
+        this.roster = roster;
         this.buckets = buckets;
         this.dispatcher = dispatcher;
         this.connectionLimit = connectionLimit;
@@ -70,7 +70,7 @@ public final class FleetNeed implements Guarded {
     @GuardedBy(HELD)
     @Nullable
     WatchedNode keeper() {
-        for (WatchedNode node : nodes) {
+        for (WatchedNode node : roster.all()) {
             if (node.serving) {
                 return node;
             }

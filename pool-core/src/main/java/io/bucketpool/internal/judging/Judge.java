@@ -67,6 +67,16 @@ public final class Judge {
         }
     }
 
+    /**
+     * For a node that will not be judged again.
+     *
+     * @param keepsPrimary whether the true primary is to stay that, even if no node leads to it any more
+     */
+    public void forget(String node, boolean keepsPrimary) {
+        known.forget(node, keepsPrimary);
+        replicas.forget(node);
+    }
+
     /** What a connection may have reached, to be on the true primary. Null while no write is to be sent anywhere. */
     public @Nullable NodeReport primary() {
         KnownServer primary = known.primary;

@@ -56,6 +56,7 @@ public final class Knowledge {
                         || (node.isWell() == other.isWell() ? node.askedAt() > other.askedAt() : node.isWell())) {
                     server.node = node;
                 }
+                server.unlisted = false;
                 server.hear(node, awayAt);
             }
         }
@@ -64,6 +65,24 @@ public final class Knowledge {
         if (primary != null && primary.claims && primary.history().isTold()) {
             topTimeline = Math.max(topTimeline, primary.timeline);
             firstWrites = Math.min(firstWrites, primary.history().writesOf(writer));
+        }
+    }
+
+    /**
+     * Forgets a node, but not the server that it led to.
+     *
+     * @param keepsPrimary whether that stays the true primary, if it is
+     */
+    void forget(String node, boolean keepsPrimary) {
+        KnownServer server = byNode.remove(node);
+        if (server == null || byNode.containsValue(server)) {
+            return;
+        }
+        server.node = null;
+        server.unlisted = keepsPrimary;
+        if (!keepsPrimary && server.equals(primary)) {
+            primary = null;
+            mayReplicate = false;
         }
     }
 
@@ -81,6 +100,7 @@ public final class Knowledge {
                 other.followed &= other.isWell();
                 other.passOver();
             }
+            other.unlisted = false;
             sharedWrites = Math.max(sharedWrites, other.history().writesOf(writer));
             topTimeline = Math.max(topTimeline, other.system.equals(next.system) ? other.timeline : 0);
         }
@@ -118,8 +138,10 @@ public final class Knowledge {
 
     /** Whether a server is on an older timeline than another, or else has been passed over. */
     boolean isOutdated(KnownServer server) {
-        boolean lower = byNode.values().stream()
-                .anyMatch(other -> other.system.equals(server.system) && other.timeline > server.timeline);
+        boolean lower = servers.stream()
+                .anyMatch(other -> other.system.equals(server.system)
+                        && other.timeline > server.timeline
+                        && (other.unlisted || byNode.containsValue(other)));
         return lower || (server.passedOver && server.timeline <= topTimeline);
     }
 

@@ -37,6 +37,9 @@ final class KnownServer {
     /** It is an old primary, or has claimed to be a primary while another was the true one. */
     boolean passedOver;
 
+    /** Its last node has left the list, so its absence says nothing, and what it last said still counts. */
+    boolean unlisted;
+
     /** The node that leads to it now, if any does, and the best of several. */
     @Nullable
     NodeView node;

@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
  * checked before they are lent, so nothing is lost by that, and a stall of the database does not cost the pool its connections.
  *
  * @param judgements one for each node
+ * @param listed how many of the nodes are to stay
  */
-public record NodeChoice(Judge judge, List<NodeView> nodes, List<Judgement> judgements) {
+public record NodeChoice(Judge judge, List<NodeView> nodes, List<Judgement> judgements, int listed) {
 
     /**
      * The indexes of the nodes that are to serve.
@@ -40,9 +41,12 @@ public record NodeChoice(Judge judge, List<NodeView> nodes, List<Judgement> judg
 
     /** Whether {@code nodeRole=auto} would spread the work over servers that each have locks of their own. */
     public boolean needsSeveralServers() {
-        return nodes.size() > 1
-                && !where(node -> finding(node) == Finding.EQUAL || standsIn(node))
-                        .isEmpty();
+        return listed > 1 && spreadsWork();
+    }
+
+    /** Whether that would be so if there were several nodes. */
+    public boolean spreadsWork() {
+        return !where(node -> finding(node) == Finding.EQUAL || standsIn(node)).isEmpty();
     }
 
     /** Whether only a node that takes writes may serve. */

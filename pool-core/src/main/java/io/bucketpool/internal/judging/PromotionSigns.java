@@ -50,6 +50,9 @@ final class PromotionSigns {
      * to have a source again, and if the primary has been asked and has failed to answer, or is read-only.
      */
     boolean isOnlyCandidate(KnownServer stopped) {
+        if (known.primary != null && known.primary.unlisted) {
+            return false;
+        }
         return known.byNode.values().stream()
                 .filter(other -> !other.equals(stopped))
                 .noneMatch(other -> other.equals(known.primary)

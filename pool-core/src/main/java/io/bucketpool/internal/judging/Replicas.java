@@ -35,6 +35,10 @@ final class Replicas {
         return lag.judge(maxLag, primary == null ? 0 : primary.timeline);
     }
 
+    void forget(String node) {
+        lags.remove(node);
+    }
+
     private boolean isOldPrimary(NodeView node, KnownServer server) {
         return (server.passedOver && !server.followed)
                 || (node.report().source() == Source.NONE && (known.primary != null || known.isOutdated(server)));

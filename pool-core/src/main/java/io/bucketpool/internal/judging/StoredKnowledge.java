@@ -43,9 +43,10 @@ public final class StoredKnowledge {
      * Reads what is known of these nodes. If the primary's node is no longer among them, an operator has pointed the pool
      * elsewhere, and nothing is known.
      *
+     * @param keepsPrimary takes no such word from the list, since a program may have written it while the primary was away
      * @throws IllegalArgumentException if a key is missing or a value is wrong
      */
-    public static Knowledge read(Map<String, String> facts, List<String> nodes) {
+    public static Knowledge read(Map<String, String> facts, List<String> nodes, boolean keepsPrimary) {
         Knowledge known = new Knowledge();
         while (facts.containsKey("server." + known.servers.size() + ".id")) {
             known.servers.add(server(facts, "server." + known.servers.size() + "."));
@@ -67,6 +68,11 @@ public final class StoredKnowledge {
             known.writer = text(facts, "primary.writer");
             known.firstWrites = number(facts, "primary.firstWrites");
             known.sharedWrites = number(facts, "primary.sharedWrites");
+        }
+        if (keepsPrimary) {
+            (known.primary == null ? known.servers : List.of(known.primary))
+                    .forEach(server -> server.unlisted = !known.byNode.containsValue(server));
+            return known;
         }
         boolean takenOut = unlisted.contains(known.primary) && !known.byNode.containsValue(known.primary);
         return takenOut || known.byNode.isEmpty() ? new Knowledge() : known;

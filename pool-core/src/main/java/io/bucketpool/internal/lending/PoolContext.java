@@ -25,7 +25,6 @@ import io.bucketpool.internal.time.Scheduler;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What borrowers and housekeeping share. All of it may be used without the pool's lock. */
@@ -39,11 +38,14 @@ public final class PoolContext<C> implements PoolView {
     /** The same connector, if it is a database's. */
     public final @Nullable DatabaseConnector<C> database;
 
-    public final ReservedConnections reserved;
+    /** Changes with the nodes. */
+    public volatile ReservedConnections reserved;
+
+    /** With the nodes that the pool started with. */
     public final Cluster cluster;
 
-    /** Those of the cluster, or else one with no name. */
-    public final List<Node> nodes;
+    /** Those of the cluster, or else one with no name. Written by the rounds. */
+    public volatile List<Node> nodes = List.of();
 
     public final Scheduler scheduler;
     public final Alarm alarm;
@@ -82,10 +84,6 @@ public final class PoolContext<C> implements PoolView {
         this.database = connector instanceof DatabaseConnector<C> extended ? extended : null;
         this.reserved = ReservedConnections.of(connector);
         this.cluster = reserved.cluster();
-        List<String> names = cluster.orOneUnnamed();
-        this.nodes = IntStream.range(0, names.size())
-                .mapToObj(index -> new Node(index, names.get(index)))
-                .toList();
         this.scheduler = scheduler;
         this.alarm = new Alarm(scheduler);
         this.findings = new ClusterFindings(cluster, scheduler, alarm);
@@ -127,8 +125,13 @@ public final class PoolContext<C> implements PoolView {
     }
 
     @Override
-    public boolean isLending(int node) {
-        return Arrays.stream(layout.rows).anyMatch(row -> row.node.index == node && !row.node.isInDoubt());
+    public List<String> nodeNames() {
+        return nodes.stream().map(node -> node.name).toList();
+    }
+
+    @Override
+    public boolean isLending(String node) {
+        return Arrays.stream(layout.rows).anyMatch(row -> row.node.name.equals(node) && !row.node.isInDoubt());
     }
 
     @Override
@@ -137,9 +140,9 @@ public final class PoolContext<C> implements PoolView {
     }
 
     @Override
-    public void refusedWrite(int node) {
+    public void refusedWrite(String node) {
         if (cluster.isForWrites()) {
-            nodes.get(node).refusedWrite();
+            nodes.stream().filter(any -> any.name.equals(node)).forEach(Node::refusedWrite);
             alarm.ring();
         }
     }

@@ -18,7 +18,7 @@ public interface Nodes extends Guarded {
     @GuardedBy(HELD)
     long watch(long now);
 
-    /** Whether a control connection is open or wanted. */
+    /** Whether a control connection is open or wanted, or a file of nodes is to be read. */
     @GuardedBy(HELD)
     boolean isWatching();
 
@@ -51,13 +51,17 @@ public interface Nodes extends Guarded {
     @GuardedBy(HELD)
     void check(PoolSettings settings);
 
-    /** The node that an operator means. A name that the setting {@code nodes} lacks is an {@link IllegalArgumentException}. */
+    /** The node that an operator means. A name that the pool lacks is an {@link IllegalArgumentException}. */
     @GuardedBy(HELD)
     Named named(String name);
 
     /** Those that have names. */
     @GuardedBy(HELD)
     List<NodeReading> read();
+
+    /** Why {@code nodesFile} is not obeyed, or an empty string. */
+    @GuardedBy(HELD)
+    String problem();
 
     /** Whether only a node that takes writes may serve. */
     @GuardedBy(HELD)

@@ -115,6 +115,11 @@ public final class OneNode implements Nodes {
     }
 
     @Override
+    public String problem() {
+        return "";
+    }
+
+    @Override
     public boolean needsPrimary() {
         return false;
     }

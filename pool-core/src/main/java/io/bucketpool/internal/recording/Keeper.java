@@ -88,7 +88,7 @@ public final class Keeper {
     /** Records an event, if it is a change. */
     public void hear(PoolEvent event) {
         Change.Kind kind = switch (event.kind()) {
-            case SETTING_CHANGED -> Change.Kind.SETTING;
+            case SETTING_CHANGED, NODES_CHANGED -> Change.Kind.SETTING;
             case OPERATION -> Change.Kind.OPERATION;
             case FAILOVER -> Change.Kind.FAILOVER;
             default -> null;

@@ -32,6 +32,7 @@ public final class Snapshots<C> {
     private record Reading<C>(
             List<BucketReading<C>> buckets,
             List<NodeReading> nodes,
+            String nodesProblem,
             Layout.Mode mode,
             Ceiling ceiling,
             int waiting,
@@ -58,6 +59,7 @@ public final class Snapshots<C> {
                         .map(entry -> BucketReading.of(entry, now))
                         .toList(),
                 nodes.read(),
+                nodes.problem(),
                 pool.layout.mode,
                 pool.ceiling,
                 dispatcher.allWaiting(),
@@ -80,6 +82,7 @@ public final class Snapshots<C> {
                 SafeText.message(Objects.toString(pool.connectFailure, "")),
                 all,
                 reading.nodes().stream().map(node -> describe(node, all)).toList(),
+                reading.nodesProblem(),
                 shared.snapshot(),
                 reading.needsPrimary(),
                 reading.ceiling().lendable(),

@@ -11,6 +11,7 @@ import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
 import io.bucketpool.internal.capacity.Capacity;
+import io.bucketpool.internal.control.Roster;
 import io.bucketpool.internal.control.WatchedNode;
 import io.bucketpool.internal.nodes.Nodes;
 import io.bucketpool.internal.slot.SlotWord;
@@ -37,7 +38,7 @@ public final class Spread<C> implements Guarded {
     private static final long SHUNNED_FOR = SECONDS.toNanos(30);
 
     private final Buckets<C> buckets;
-    private final List<WatchedNode> all;
+    private final Roster roster;
     private final Nodes nodes;
     private final Capacity<C> capacity;
 
@@ -47,9 +48,9 @@ public final class Spread<C> implements Guarded {
 
     private long firstTakerAt = Long.MAX_VALUE;
 
-    public Spread(Buckets<C> buckets, List<WatchedNode> all, Nodes nodes, Capacity<C> capacity) {
+    public Spread(Buckets<C> buckets, Roster roster, Nodes nodes, Capacity<C> capacity) {
         this.buckets = buckets;
-        this.all = all;
+        this.roster = roster;
         this.nodes = nodes;
         this.capacity = capacity;
     }
@@ -57,7 +58,8 @@ public final class Spread<C> implements Guarded {
     /** The nodes that may be given a bucket. */
     @GuardedBy(HELD)
     List<WatchedNode> takers(long now) {
-        List<WatchedNode> willing = all.stream().filter(nodes::takesConnects).toList();
+        List<WatchedNode> willing =
+                roster.all().stream().filter(nodes::takesConnects).toList();
         List<WatchedNode> working = willing.stream()
                 .filter(node -> !node.gate.isFailingSince(now - SHUNNED_FOR))
                 .toList();
@@ -74,7 +76,7 @@ public final class Spread<C> implements Guarded {
     void keepUp(List<WatchedNode> takers, long now) {
         // The first node to answer is not to get everything.
         firstTakerAt = Math.min(firstTakerAt, now);
-        if (now - firstTakerAt < STEP && all.stream().anyMatch(node -> node.unheard)) {
+        if (now - firstTakerAt < STEP && roster.all().stream().anyMatch(node -> node.unheard)) {
             return;
         }
         dropUnfillable(takers);

@@ -44,7 +44,7 @@ public final class Layout<C> {
         this.mode = mode;
         Map<Integer, List<PublishedBucket.Source<C>>> byNode = new TreeMap<>();
         for (PublishedBucket.Source<C> bucket : active) {
-            byNode.computeIfAbsent(bucket.node().index, first -> new ArrayList<>())
+            byNode.computeIfAbsent(bucket.node().number, first -> new ArrayList<>())
                     .add(bucket);
         }
         this.rows = byNode.values().stream().map(NodeRow::new).toArray(NodeRow[]::new);

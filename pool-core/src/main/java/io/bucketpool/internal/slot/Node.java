@@ -9,7 +9,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * vouches for the counts that it noted. So a doubt that is raised during the question outlasts the answer.
  */
 public final class Node {
-    public final int index;
+    /** Rises with each node that a pool is given. */
+    public final int number;
+
     public final String name;
 
     /** When one of its connections last passed a check. */
@@ -24,8 +26,8 @@ public final class Node {
     /** The counts at one moment. */
     public record Doubts(int fatalErrors, int refusedWrites) {}
 
-    public Node(int index, String name) {
-        this.index = index;
+    public Node(int number, String name) {
+        this.number = number;
         this.name = name;
     }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.internal.time.Alarm;
 import io.bucketpool.internal.time.Scheduler;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a cluster's pool has found out about its nodes, for any thread. The rounds write it. */
@@ -19,6 +20,9 @@ public final class ClusterFindings {
     private volatile boolean onlyReplicas;
     private volatile boolean allHeard;
     private volatile long hearUntil;
+
+    /** The nodes that are kept only until XA recovery lets them go. */
+    public volatile List<Departure> departures = List.of();
 
     public ClusterFindings(Cluster cluster, Scheduler scheduler, Alarm alarm) {
         this.cluster = cluster;

@@ -24,10 +24,17 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** Called once, before any other method. */
     void serve(PoolView pool);
 
+    /** With the nodes that the pool starts with, and once it is served, with those that it has. */
     Cluster cluster();
 
-    /** Opens a connection to the node with this index in {@link #cluster}. Without nodes, the index is 0. */
-    C open(int node, Duration timeout) throws Exception;
+    /** Throws an {@link IllegalArgumentException}, without secrets, if one of these can be no node. It connects nowhere. */
+    void checkNodes(List<String> nodes);
+
+    /** Lets go of what it has for the nodes that are no longer among {@link PoolView#nodeNames}. */
+    void forgetFormerNodes();
+
+    /** Opens a connection to the node of this name. Without nodes, the name is empty. */
+    C open(String node, Duration timeout) throws Exception;
 
     /** What the server said of itself when this connection was opened. It has no role if it was not asked. Must not block. */
     NodeReport reached(C connection);
@@ -38,7 +45,7 @@ public interface DatabaseConnector<C> extends Connector<C> {
     /** The {@code sharedLimitName}. */
     String fleetName();
 
-    Control openControl(int node) throws Exception;
+    Control openControl(String node) throws Exception;
 
     /** Whether a failure of {@link #open} was the database's refusal of the credentials. Must not block. */
     boolean isRefusal(Throwable failure);
@@ -47,7 +54,7 @@ public interface DatabaseConnector<C> extends Connector<C> {
     boolean hasNewCredentials() throws Exception;
 
     /** Says that an operator has asked for a login, so that even a password which was refused is to be sent. */
-    void allowLogin(int node);
+    void allowLogin(String node);
 
     /** Says that a pool which is not running has closed all of its connections. */
     void drained();

@@ -25,7 +25,7 @@ public interface Lookout<C> {
      * @param sound connections to the node that have just passed a check
      * @param patience about how long this may block
      */
-    List<Sighting> look(int node, List<C> waiting, List<C> sound, Duration patience);
+    List<Sighting> look(String node, List<C> waiting, List<C> sound, Duration patience);
 
     /** Says that the call which was looked at is over, or is no longer watched. */
     void forget(C connection);

@@ -24,6 +24,11 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
                 : new ReservedConnections(connector.reservedConnections(), Cluster.NONE, false);
     }
 
+    /** The same, for the nodes that {@code nodesFile} has brought. */
+    public ReservedConnections with(List<String> nodes) {
+        return new ReservedConnections(forRecovery, cluster.with(nodes), hasLocks);
+    }
+
     /** How many {@link Control} connections the pool keeps. In a cluster, the primary's serves a shared limit too. */
     public int forControl(PoolSettings settings) {
         return Math.max(cluster.nodes().size(), Math.min(1, settings.count(Setting.SHARED_LIMIT)));
@@ -40,7 +45,7 @@ public record ReservedConnections(int forRecovery, Cluster cluster, boolean hasL
             throw Refusal.of(
                     Setting.SHARED_LIMIT.key(), shared, "it needs the session locks of PostgreSQL, MariaDB or MySQL");
         }
-        if (shared > 0 && !cluster.nodes().isEmpty() && !cluster.isForWrites()) {
+        if (shared > 0 && cluster.hasNodes() && !cluster.isForWrites()) {
             throw Refusal.of(
                     Setting.SHARED_LIMIT.key(),
                     shared,

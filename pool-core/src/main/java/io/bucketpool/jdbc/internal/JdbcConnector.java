@@ -37,6 +37,7 @@ import io.bucketpool.jdbc.internal.opening.LoginChecks;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.silence.JdbcLookout;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -45,20 +46,22 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC for the generic pool. The pool shows what this throws to operators, so all of it is scrubbed. */
 final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
-    private static final int ANY_NODE = -1;
 
     private final JdbcSettings settings;
     private final Database database;
     private final Secrets secrets;
     private final Dialect dialect;
-    private final int onlyNode;
+
+    /** Null if any will do. */
+    private final @Nullable String onlyNode;
+
     private final SessionMarker marker;
     private final CountDownLatch connected = new CountDownLatch(1);
     private volatile PhysicalConnection.@Nullable Shared shared;
@@ -78,7 +81,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
                 secrets,
                 new CurrentCredentials(database.credentials()),
                 new LoginChecks(settings),
-                ANY_NODE);
+                null);
     }
 
     private JdbcConnector(
@@ -87,7 +90,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             Secrets secrets,
             CurrentCredentials credentials,
             LoginChecks checks,
-            int onlyNode) {
+            @Nullable String onlyNode) {
         this.onlyNode = onlyNode;
         this.marker = SessionMarker.ofFleet(LockSql.keyOf(settings.sharedLimitName()));
         this.settings = settings;
@@ -119,15 +122,15 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     /** A connector to the same database, as someone else. */
     JdbcConnector as(Credentials other) {
-        return twin(new CurrentCredentials(other), checks.forAnotherUser(), ANY_NODE);
+        return twin(new CurrentCredentials(other), checks.forAnotherUser(), null);
     }
 
     /** A connector to one of the nodes, for the pool's own business. */
-    JdbcConnector at(int node) {
+    JdbcConnector at(String node) {
         return twin(credentials, checks, node);
     }
 
-    private JdbcConnector twin(CurrentCredentials who, LoginChecks whoseChecks, int node) {
+    private JdbcConnector twin(CurrentCredentials who, LoginChecks whoseChecks, @Nullable String node) {
         JdbcConnector twin = new JdbcConnector(settings, database, secrets, who, whoseChecks, node);
         twin.shared = shared;
         twin.inquiries = inquiries;
@@ -146,7 +149,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
-    public void allowLogin(int node) {
+    public void allowLogin(String node) {
         database.allowLogin(node);
     }
 
@@ -157,24 +160,37 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public Cluster cluster() {
-        return settings.cluster();
+        PhysicalConnection.Shared served = shared;
+        return served == null
+                ? database.cluster()
+                : database.cluster().with(served.pool().nodeNames());
+    }
+
+    @Override
+    public void checkNodes(List<String> nodes) {
+        database.checkNodes(nodes);
+    }
+
+    @Override
+    public void forgetFormerNodes() {
+        Predicate<String> present = node -> view().nodeNames().contains(node);
+        database.keepOnly(present);
+        lookout.keepOnly(present);
+        requireNonNull(shared).sessions().keepOnly(present);
     }
 
     /** For an unpooled connection: tries each node in turn, and first those that lend. An operator's is worth a login. */
     @Override
     public PhysicalConnection open(Duration timeout) throws Exception {
         PoolView pool = view();
-        Map<Boolean, List<Integer>> byLending = IntStream.range(
-                        0, cluster().orOneUnnamed().size())
-                .filter(node -> onlyNode == ANY_NODE || node == onlyNode)
-                .boxed()
-                .collect(Collectors.partitioningBy(pool::isLending));
-        Iterator<Integer> nodes = Stream.of(true, false)
+        List<String> names = onlyNode == null ? pool.nodeNames() : List.of(onlyNode);
+        Map<Boolean, List<String>> byLending = names.stream().collect(Collectors.partitioningBy(pool::isLending));
+        Iterator<String> nodes = Stream.of(true, false)
                 .flatMap(lending -> requireNonNull(byLending.get(lending)).stream())
                 .iterator();
         while (true) {
-            int node = nodes.next();
-            if (onlyNode == ANY_NODE) {
+            String node = nodes.next();
+            if (onlyNode == null) {
                 allowLogin(node);
             }
             try {
@@ -188,12 +204,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     }
 
     @Override
-    public PhysicalConnection open(int node, Duration timeout) throws Exception {
+    public PhysicalConnection open(String node, Duration timeout) throws Exception {
         return connect(node, timeout, link -> setUp(link, node, DriverConnection.silenceLimit(timeout)));
     }
 
     @Override
-    public Control openControl(int node) throws Exception {
+    public Control openControl(String node) throws Exception {
         Duration timeout =
                 DriverConnection.silenceLimit(Duration.ofNanos(view().settings().connectTimeout()));
         return connect(node, timeout, link -> {
@@ -305,7 +321,8 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return settings.isXa() ? 1 : 0;
     }
 
-    private <T> T connect(int node, Duration timeout, Call<DriverConnection, T, SQLException> setUp) throws Exception {
+    private <T> T connect(String node, Duration timeout, Call<DriverConnection, T, SQLException> setUp)
+            throws Exception {
         return call(() -> {
             DriverConnection link = logIn(node, timeout);
             try {
@@ -317,11 +334,14 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         });
     }
 
-    private DriverConnection logIn(int node, Duration timeout) throws SQLException {
+    private DriverConnection logIn(String node, Duration timeout) throws SQLException {
         return logIn(node, timeout, () -> {});
     }
 
-    private DriverConnection logIn(int node, Duration timeout, Runnable dialling) throws SQLException {
+    private DriverConnection logIn(String node, Duration timeout, Runnable dialling) throws SQLException {
+        if (!view().nodeNames().contains(node)) {
+            throw new SQLNonTransientConnectionException("The pool has no node " + node + " any more", "08001");
+        }
         Credentials current = null;
         try {
             current = credentials.read();
@@ -334,12 +354,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         }
     }
 
-    private PhysicalConnection setUp(DriverConnection link, int node, Duration silenceLimit) throws SQLException {
+    private PhysicalConnection setUp(DriverConnection link, String node, Duration silenceLimit) throws SQLException {
         PhysicalConnection.Shared served = requireNonNull(shared);
         lookout.loggedIn(link);
         link.locate(silenceLimit);
         boolean inFleet = served.pool().settings().isOn(Setting.SHARED_LIMIT);
-        if (cluster().needsReports(inFleet)) {
+        if (settings.cluster().needsReports(inFleet)) {
             inquiries.ask(link, false, silenceLimit);
         }
         if (inFleet) {

@@ -31,7 +31,6 @@ import java.sql.SQLException;
 import java.sql.SQLInvalidAuthorizationSpecException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientConnectionException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -99,7 +98,7 @@ public final class JdbcPool implements AutoCloseable {
     /**
      * Starts a pool without waiting for the database, which may be down.
      *
-     * @throws IllegalArgumentException if the driver cannot be found or refuses a setting
+     * @throws IllegalArgumentException if the driver cannot be found or refuses a setting, or {@code nodesFile} is wrong
      * @throws IllegalStateException if a pool of this name is running
      */
     public static JdbcPool start(JdbcSettings settings, ApplicationServer server) {
@@ -147,13 +146,14 @@ public final class JdbcPool implements AutoCloseable {
     }
 
     /**
-     * Opens a connection outside the buckets, to the node with this index. A node that is down, or is a silent old
+     * Opens a connection outside the buckets, to the node of this name. A node that is down, or is a silent old
      * primary, is not tried, since it could hold the caller up.
      */
-    public UnpooledConnection<PhysicalConnection> connectUnpooled(int node) throws Exception {
-        List<NodeSnapshot> named = pool.snapshot().nodes();
-        if (node < named.size()) {
-            requireWorthTrying(named.get(node));
+    public UnpooledConnection<PhysicalConnection> connectUnpooled(String node) throws Exception {
+        for (NodeSnapshot named : pool.snapshot().nodes()) {
+            if (named.name().equals(node)) {
+                requireWorthTrying(named);
+            }
         }
         return Internals.engine(pool).connectUnpooled(connector.at(node));
     }

@@ -56,7 +56,7 @@ final class ManagedNode extends DescribedMBean<NodeSnapshot> implements NodeMXBe
         return pool.snapshot().nodes().stream()
                 .filter(any -> any.name().equals(node))
                 .findAny()
-                .orElseThrow();
+                .orElseThrow(() -> new IllegalStateException("Node " + node + " is gone"));
     }
 
     @Override

@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toSet;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.BucketPool;
 import io.bucketpool.BucketSnapshot;
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolEvent;
+import io.bucketpool.PoolSnapshot;
 import io.bucketpool.internal.text.SafeText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import javax.management.InstanceAlreadyExistsException;
 
 /** Keeps a pool's MBean, and one for each of its buckets and nodes, on the platform MBean server until closed. */
@@ -18,11 +21,13 @@ public final class Registration implements AutoCloseable {
     private final BucketPool<?> pool;
     private final ManagedPool managedPool;
 
-    private final List<ManagedNode> nodes;
     private final Object lock = new Object();
 
     @GuardedBy("lock")
     private final Map<Long, ManagedBucket> buckets = new HashMap<>();
+
+    @GuardedBy("lock")
+    private final Map<String, ManagedNode> nodes = new HashMap<>();
 
     @GuardedBy("lock")
     private boolean closed;
@@ -33,9 +38,6 @@ public final class Registration implements AutoCloseable {
     private Registration(BucketPool<?> pool, CredentialRotation rotation) {
         this.pool = pool;
         this.managedPool = new ManagedPool(pool, rotation, this::reconcile);
-        this.nodes = pool.snapshot().nodes().stream()
-                .map(node -> new ManagedNode(pool, node.name(), this::reconcile))
-                .toList();
     }
 
     /**
@@ -52,10 +54,9 @@ public final class Registration implements AutoCloseable {
                     "poolName=" + SafeText.value(pool.name()) + " is refused: another pool in this JVM has that name",
                     e);
         }
-        mbeans.nodes.forEach(Registration::tryToRegister);
         // Two listeners have two queues, so a slow JMX listener does not hold up the bucket MBeans.
         pool.addListener(mbeans.managedPool::emit);
-        // A full queue drops events of any kind, so any kind may be the last word on the buckets.
+        // A full queue drops events of any kind, so any kind may be the last word on the buckets or the nodes.
         pool.addListener(mbeans::catchUp);
         mbeans.reconcile();
         return mbeans;
@@ -72,36 +73,37 @@ public final class Registration implements AutoCloseable {
         }
     }
 
-    /** Makes the bucket MBeans equal to the buckets as they are now, whatever happened in between. */
+    /** Makes the MBeans equal to the buckets and the nodes as they are now, whatever happened in between. */
     private void reconcile() {
         synchronized (lock) {
             if (!closed) {
-                keepOnly(pool.snapshot().buckets().stream()
-                        .map(BucketSnapshot::id)
-                        .collect(toSet()));
+                PoolSnapshot now = pool.snapshot();
+                keepOnly(
+                        nodes,
+                        now.nodes().stream().map(NodeSnapshot::name).collect(toSet()),
+                        name -> new ManagedNode(pool, name, this::reconcile));
+                keepOnly(
+                        buckets,
+                        now.buckets().stream().map(BucketSnapshot::id).collect(toSet()),
+                        id -> new ManagedBucket(pool, id, this::reconcile));
             }
         }
     }
 
-    @GuardedBy("lock")
-    private void keepOnly(Set<Long> ids) {
-        for (Long id : List.copyOf(buckets.keySet())) {
-            if (!ids.contains(id)) {
-                buckets.remove(id).unregister();
+    private static <K, M extends DescribedMBean<?>> void keepOnly(
+            Map<K, M> registered, Set<K> keys, Function<K, M> mbeanOf) {
+        for (K key : List.copyOf(registered.keySet())) {
+            if (!keys.contains(key)) {
+                registered.remove(key).unregister();
             }
         }
-        for (Long id : ids) {
-            if (!buckets.containsKey(id)) {
-                add(id);
+        for (K key : keys) {
+            if (!registered.containsKey(key)) {
+                M mbean = mbeanOf.apply(key);
+                if (tryToRegister(mbean)) {
+                    registered.put(key, mbean);
+                }
             }
-        }
-    }
-
-    @GuardedBy("lock")
-    private void add(long id) {
-        ManagedBucket bucket = new ManagedBucket(pool, id, this::reconcile);
-        if (tryToRegister(bucket)) {
-            buckets.put(id, bucket);
         }
     }
 
@@ -123,8 +125,8 @@ public final class Registration implements AutoCloseable {
         synchronized (lock) {
             closed = true;
             // The pool's MBean goes last: while it stands, no successor can claim the buckets' names.
-            keepOnly(Set.of());
-            nodes.forEach(ManagedNode::unregister);
+            buckets.values().forEach(ManagedBucket::unregister);
+            nodes.values().forEach(ManagedNode::unregister);
             managedPool.unregister();
         }
     }

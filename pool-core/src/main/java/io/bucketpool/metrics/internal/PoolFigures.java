@@ -65,7 +65,8 @@ public final class PoolFigures {
                 text(
                         "ConnectFailure",
                         "Why connects are failing. Empty once one works, and while none is needed.",
-                        PoolSnapshot::connectFailure));
+                        PoolSnapshot::connectFailure),
+                text("NodesProblem", "Why nodesFile is not obeyed. Empty while it is.", PoolSnapshot::nodesProblem));
     }
 
     private static Stream<Figure<PoolReading>> fleet() {

@@ -14,7 +14,6 @@ import io.bucketpool.PoolObserver;
 import io.bucketpool.PoolSnapshot;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.DoubleSupplier;
@@ -71,16 +70,17 @@ public final class PoolMetrics {
                         "bucketpool.no_writable_node",
                         "Whether the pool needs a node that takes writes, and none serves."),
                 now -> now.lacksPrimary() ? 1 : 0);
-        List<NodeSnapshot> nodes = pool.snapshot().nodes();
-        for (int index = 0; index < nodes.size(); index++) {
-            addNode(index, nodes.get(index).name());
-        }
     }
 
-    private void addNode(int index, String name) {
-        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) -> add(
-                metric.with("node", name),
-                now -> value.applyAsDouble(now.nodes().get(index)));
+    /** The gauges and the counters of a node. They read 0 while the pool has no such node. */
+    Map<Metric, DoubleSupplier> valuesOf(String name) {
+        Map<Metric, DoubleSupplier> own = new LinkedHashMap<>();
+        BiConsumer<Metric, ToDoubleFunction<NodeSnapshot>> add = (metric, value) -> own.put(
+                named(metric.with("node", name)),
+                () -> read().snapshot().nodes().stream()
+                        .filter(node -> node.name().equals(name))
+                        .mapToDouble(value)
+                        .sum());
         Metric connections = gauge("bucketpool.node.connections", "A node's connections, by state.");
         add.accept(connections.with("state", "used"), NodeSnapshot::inUse);
         add.accept(connections.with("state", "idle"), node -> node.open() - node.inUse());
@@ -104,9 +104,10 @@ public final class PoolMetrics {
         add.accept(
                 time(GAUGE, "bucketpool.node.lag", "How far a node is behind the primary, or -1 if that is not known."),
                 node -> node.lagMillis() < 0 ? -1 : node.lagMillis() / 1e3);
+        return own;
     }
 
-    /** The gauges and the counters. */
+    /** The gauges and the counters of the pool as a whole. */
     public Map<Metric, DoubleSupplier> values() {
         return Collections.unmodifiableMap(values);
     }

@@ -98,7 +98,7 @@ class PasswordChangeTest {
         }
 
         for (int scan = 0; scan < 6; scan++) {
-            assertThatThrownBy(() -> pool.connectUnpooled(0)).matches(pool::isRefusal);
+            assertThatThrownBy(() -> pool.connectUnpooled("")).matches(pool::isRefusal);
         }
         assertThat(query(slow, "SELECT SLEEP(4)")).isEqualTo("0");
         assertThat(refusals()).isOne();

@@ -197,7 +197,7 @@ class OtherDriversTest {
 
     private static Throwable logIn(JdbcSettings settings) {
         try (Database database = new Database(settings, ApplicationServer.NO_SERVER, settings.newSecrets())) {
-            return catchThrowable(() -> database.connect(0, database.credentials(), Duration.ofSeconds(1)));
+            return catchThrowable(() -> database.connect("", database.credentials(), Duration.ofSeconds(1)));
         }
     }
 }

@@ -43,7 +43,7 @@ class MetricsReferenceTest {
             - The histograms' ranges end at %s.
             - Borrows are timed only from the first reading of a server's page, or from when Micrometer is bound. One that finds a
               connection at once has waited 0, and one that times out is left out.
-            - The `shared` series are 0 without a `sharedLimit`, and the `node` series need `nodes`. The [MBeans](mbeans.md#a-node) explain
+            - The `shared` series are 0 without a `sharedLimit`, and the `node` series need `nodes` or `nodesFile`. The [MBeans](mbeans.md#a-node) explain
               each state and finding.
             - `no_writable_node` is 0 for a pool that reads from replicas, has `nodeRole=any` or no `nodes`, or is suspended. `node.rival` is 0
               for equals, for two addresses of the true primary, and with `nodeRole=any`.
@@ -90,6 +90,7 @@ class MetricsReferenceTest {
         try (BucketDataSource dataSource = new BucketDataSource(cluster)) {
             PoolMetrics metrics = new PoolMetrics(dataSource.pool());
             all.addAll(metrics.values().keySet());
+            all.addAll(metrics.valuesOf("east:1").keySet());
             metrics.observer(histogram -> {
                 all.add(histogram);
                 return nanos -> {};

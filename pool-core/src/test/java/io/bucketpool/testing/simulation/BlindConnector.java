@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 public interface BlindConnector<C> extends DatabaseConnector<C> {
     @Override
     default C open(Duration timeout) throws Exception {
-        return open(0, timeout);
+        return open(cluster().orOneUnnamed().get(0), timeout);
     }
 
     @Override
@@ -39,12 +39,18 @@ public interface BlindConnector<C> extends DatabaseConnector<C> {
     }
 
     @Override
-    default void allowLogin(int node) {}
+    default void allowLogin(String node) {}
 
     @Override
     default NodeReport reached(C connection) {
         return NodeReport.NO_ROLE;
     }
+
+    @Override
+    default void checkNodes(List<String> nodes) {}
+
+    @Override
+    default void forgetFormerNodes() {}
 
     @Override
     default void drained() {}

@@ -2,6 +2,7 @@ package io.bucketpool.testing.simulation;
 
 import io.bucketpool.NodeSnapshot.Role;
 import io.bucketpool.internal.settings.Cluster;
+import io.bucketpool.internal.settings.NodesFile;
 import io.bucketpool.internal.spi.Control;
 import io.bucketpool.internal.spi.History;
 import io.bucketpool.internal.spi.Locks;
@@ -11,6 +12,7 @@ import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import java.io.IOException;
 import java.net.NoRouteToHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
 /** Database servers named a, b, c and so on, in simulated time. The first is the primary. */
 public final class FakeCluster implements LinkConnector {
     private final FakeScheduler time;
-    private final Cluster cluster;
+    private Cluster cluster;
     private final Map<Link, Server> homes = new HashMap<>();
     public final List<Server> servers;
 
@@ -38,6 +40,7 @@ public final class FakeCluster implements LinkConnector {
     public Session control;
 
     public boolean refusesControl;
+    public boolean isXa;
     private boolean killed;
 
     /** One node. */
@@ -230,9 +233,18 @@ public final class FakeCluster implements LinkConnector {
                 .mapToObj(index -> Character.toString('a' + index))
                 .toList();
         this.time = time;
-        this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, role, readOnly);
+        this.cluster = names.size() == 1 ? Cluster.NONE : new Cluster(names, null, role, readOnly);
         this.servers = servers;
         this.routes = new ArrayList<>(servers);
+    }
+
+    /** Has the next pool take its nodes from a file. A name leads to the server of its first letter. */
+    public void listIn(Path file) {
+        cluster = new Cluster(List.of(), new NodesFile(file), cluster.role(), cluster.readOnly()).asListedNow();
+    }
+
+    private Server route(String node) {
+        return routes.get(node.isEmpty() ? 0 : node.charAt(0) - 'a');
     }
 
     /** Ends the sessions of this connector's pool, and lets it begin no more, as the end of its process does. */
@@ -240,6 +252,11 @@ public final class FakeCluster implements LinkConnector {
         killed = true;
         homes.forEach((link, server) -> server.lending.abort(link));
         control.end();
+    }
+
+    @Override
+    public int reservedConnections() {
+        return isXa ? 1 : 0;
     }
 
     @Override
@@ -252,8 +269,8 @@ public final class FakeCluster implements LinkConnector {
     }
 
     @Override
-    public Link open(int node, Duration timeout) throws IOException {
-        Server server = routes.get(node);
+    public Link open(String node, Duration timeout) throws IOException {
+        Server server = route(node);
         logIn(server, timeout);
         Link link = server.lending.open(timeout);
         homes.put(link, server);
@@ -266,8 +283,8 @@ public final class FakeCluster implements LinkConnector {
     }
 
     @Override
-    public Control openControl(int node) throws IOException {
-        Server server = routes.get(node);
+    public Control openControl(String node) throws IOException {
+        Server server = route(node);
         server.controlAttempts.add(time.millis());
         Duration timeout = Duration.ofNanos(
                 Math.max(Control.PATIENCE.toNanos(), pool.settings().connectTimeout()));

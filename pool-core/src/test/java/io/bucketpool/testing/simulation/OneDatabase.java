@@ -15,7 +15,7 @@ public class OneDatabase implements LinkConnector {
     }
 
     @Override
-    public Link open(int node, Duration timeout) throws Exception {
+    public Link open(String node, Duration timeout) throws Exception {
         return database.open(timeout);
     }
 
@@ -35,7 +35,7 @@ public class OneDatabase implements LinkConnector {
     }
 
     @Override
-    public Control openControl(int node) {
+    public Control openControl(String node) {
         throw new UnsupportedOperationException();
     }
 

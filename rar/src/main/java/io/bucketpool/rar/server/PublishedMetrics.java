@@ -5,13 +5,13 @@ import io.bucketpool.PoolObserver;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.metrics.internal.Metric;
 import io.bucketpool.metrics.internal.PoolMetrics;
+import io.bucketpool.metrics.internal.Publication;
 import io.bucketpool.rar.server.MetricsEndpoint.Series;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.DoubleAdder;
@@ -26,44 +26,60 @@ import java.util.stream.Stream;
  */
 public final class PublishedMetrics {
     private final BucketPool<?> pool;
-    private final List<Series> series = new ArrayList<>();
-    private final List<AutoCloseable> added = new ArrayList<>();
+    private final PoolMetrics metrics;
+    private final List<Series> histograms = new ArrayList<>();
+    private final List<Runnable> removals = new ArrayList<>();
     private final AtomicBoolean scraped = new AtomicBoolean();
+    private final AtomicBoolean warned = new AtomicBoolean();
     private final PoolObserver observer;
 
     public PublishedMetrics(BucketPool<?> pool) {
         this.pool = pool;
-        PoolMetrics metrics = new PoolMetrics(pool);
-        metrics.values()
-                .forEach((metric, value) ->
-                        describe(metric, metric.kind() == Metric.Kind.COUNTER ? "_total" : "", value));
+        this.metrics = new PoolMetrics(pool);
         observer = metrics.observer(this::histogram);
     }
 
     /** A pool is of more use than its metrics, so a failure is only logged. */
     public void addTo(ServerQuirks server) {
         try {
-            Optional<MetricsEndpoint> endpoint = server.metricsEndpoint();
-            if (endpoint.isPresent()) {
-                for (Series line : series) {
-                    added.add(endpoint.get().add(line));
-                }
-            }
+            server.metricsEndpoint().ifPresent(this::addTo);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
             warn("could not be added to", e);
-            remove();
         }
     }
 
     public void remove() {
+        removals.forEach(Runnable::run);
+        removals.clear();
+    }
+
+    private void addTo(MetricsEndpoint endpoint) {
+        Publication values = Publication.of(
+                pool,
+                metrics,
+                (metric, value) ->
+                        add(endpoint, describe(metric, metric.kind() == Metric.Kind.COUNTER ? "_total" : "", value)));
+        removals.add(values::close);
+        histograms.forEach(line -> removals.add(add(endpoint, line)));
+    }
+
+    /** Returns what removes the line. */
+    private Runnable add(MetricsEndpoint endpoint, Series line) {
         try {
-            for (AutoCloseable line : added) {
-                line.close();
-            }
+            AutoCloseable added = endpoint.add(line);
+            return () -> remove(added);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            warn("could not be added to", e);
+            return () -> {};
+        }
+    }
+
+    private void remove(AutoCloseable line) {
+        try {
+            line.close();
         } catch (Exception e) {
             warn("could not be removed from", e);
         }
-        added.clear();
     }
 
     private LongConsumer histogram(Metric metric) {
@@ -73,10 +89,10 @@ public final class PublishedMetrics {
         DoubleAdder seconds = new DoubleAdder();
         for (int i = 0; i <= bounds.length; i++) {
             String bound = i < bounds.length ? Double.toString(bounds[i] / 1e9) : "+Inf";
-            describe(metric.with("le", bound), "_bucket", sumOf(ranges.subList(0, i + 1)));
+            histograms.add(describe(metric.with("le", bound), "_bucket", sumOf(ranges.subList(0, i + 1))));
         }
-        describe(metric, "_count", sumOf(ranges));
-        describe(metric, "_sum", seconds::sum);
+        histograms.add(describe(metric, "_count", sumOf(ranges)));
+        histograms.add(describe(metric, "_sum", seconds::sum));
         return nanos -> {
             int found = Arrays.binarySearch(bounds, nanos);
             ranges.get(found < 0 ? -found - 1 : found).increment();
@@ -84,24 +100,28 @@ public final class PublishedMetrics {
         };
     }
 
-    private void describe(Metric metric, String suffix, DoubleSupplier value) {
+    private Series describe(Metric metric, String suffix, DoubleSupplier value) {
         String name = metric.name().replace('.', '_') + (metric.unit().isEmpty() ? "" : "_" + metric.unit()) + suffix;
         Map<String, String> labels = new TreeMap<>();
         metric.labels().forEach((label, text) -> labels.put(label.replace('.', '_'), text));
-        series.add(new Series(name, metric.description(), labels, () -> {
+        return new Series(name, metric.description(), labels, () -> {
             // Borrows are timed only once someone reads the page.
             if (scraped.compareAndSet(false, true)) {
                 pool.addObserver(observer);
             }
             return value.getAsDouble();
-        }));
+        });
     }
 
     private static DoubleSupplier sumOf(List<LongAdder> ranges) {
         return () -> ranges.stream().mapToLong(LongAdder::sum).sum();
     }
 
+    /** Only once, since what fails for one line fails for all. */
     private void warn(String what, Throwable cause) {
+        if (warned.getAndSet(true)) {
+            return;
+        }
         System.getLogger("io.bucketpool")
                 .log(
                         System.Logger.Level.WARNING,

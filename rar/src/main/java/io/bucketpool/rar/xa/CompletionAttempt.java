@@ -14,9 +14,9 @@ import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
 import io.bucketpool.rar.xa.RecoveryScan.Visit;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +27,10 @@ final class CompletionAttempt {
     private final JdbcPool pool;
     private final Decision decision;
     private final RecoveryScan scan;
-    private final List<Integer> finishedOn = new ArrayList<>();
+    private final List<String> finishedOn = new ArrayList<>();
 
     /** The nodes that list the branch and are no authorities. */
-    private final Map<Integer, NodeKind> alsoOn = new TreeMap<>();
+    private final Map<String, NodeKind> alsoOn = new LinkedHashMap<>();
 
     /** What the database had decided by itself. */
     private @Nullable XAException heuristic;
@@ -67,7 +67,7 @@ final class CompletionAttempt {
                 return;
             }
         }
-        decision.sentTo = Decision.NOWHERE;
+        decision.sentTo = null;
         decision.settle(heuristic);
     }
 
@@ -103,7 +103,7 @@ final class CompletionAttempt {
     }
 
     private void send(Visit visit, boolean mayBeHeld) throws Exception {
-        int before = decision.sentTo;
+        String before = decision.sentTo;
         RecoveryRights.actAsOwner(
                 visit.connection().connection(), visit.connection().transactionRules(), decision.id);
         decision.sentTo = visit.node();
@@ -128,7 +128,7 @@ final class CompletionAttempt {
     /** To finish a replica's copy would stop its replication. So only a branch that began on the replica is finished there. */
     private boolean finishOnReplica() throws XAException {
         finishedOn.clear();
-        for (int node : alsoOn.keySet()) {
+        for (String node : alsoOn.keySet()) {
             if (alsoOn.get(node) != NodeKind.REPLICA || !finishedOn.isEmpty()) {
                 continue;
             }
@@ -142,9 +142,9 @@ final class CompletionAttempt {
     }
 
     /** The primary does not have the branch. So a copy is gone once the replica has replayed all that the primary has done. */
-    private void finishIfItsOwn(int replica) throws XAException {
+    private void finishIfItsOwn(String replica) throws XAException {
         List<String> positions = new ArrayList<>();
-        for (int node = 0; node < scan.topology().nodes().size(); node++) {
+        for (String node : scan.topology().names()) {
             if (scan.isAuthority(node)) {
                 scan.visit(
                         node,
@@ -188,16 +188,16 @@ final class CompletionAttempt {
                 && (!scan.isAuthority(session.node()) || pool.view().findings().isSuperseded(session.server()));
         if (decision.outcome == Outcome.ROLLBACK) {
             decision.settle(session != null || leftBehind ? null : unknown());
-        } else if (decision.sentTo != Decision.NOWHERE && alsoOn.get(decision.sentTo) != NodeKind.ABANDONED) {
+        } else if (decision.sentTo != null && alsoOn.get(decision.sentTo) != NodeKind.ABANDONED) {
             decision.settle(null);
         } else {
-            decision.sentTo = Decision.NOWHERE;
+            decision.sentTo = null;
             decision.settle(leftBehind || failedOver ? reportLoss(pool, decision) : unknown());
         }
     }
 
     /** Only a primary has a successor that speaks for it. */
-    private void requireReached(int node, Topology topology) throws XAException {
+    private void requireReached(String node, Topology topology) throws XAException {
         XAException failure = scan.missed().get(node);
         if (failure != null && !topology.followsPrimary() && !topology.is(node, Finding.ABANDONED)) {
             throw failure;

@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The outcome that the server has given one branch, and how far the pool has come with it. Its monitor is held for each attempt. */
 final class Decision {
-    static final int NOWHERE = -1;
 
     final BranchId id;
     final Outcome outcome;
@@ -14,7 +13,7 @@ final class Decision {
     final @Nullable PreparingSession session;
 
     /** The node where the outcome may have taken effect, though no node that counts has said so. */
-    volatile int sentTo = NOWHERE;
+    volatile @Nullable String sentTo;
 
     /** Whether the server has heard how it ended. */
     volatile boolean told;
@@ -48,7 +47,7 @@ final class Decision {
         return outcome == Outcome.COMMIT && !told;
     }
 
-    boolean beganOn(int node) {
-        return session != null && session.node() == node;
+    boolean beganOn(String node) {
+        return session != null && session.node().equals(node);
     }
 }

@@ -127,9 +127,9 @@ final class FailoverRecovery {
     private void repeat(Decision decision, Visit visit, Topology topology) throws Exception {
         synchronized (decision) {
             if (visit.kind() == NodeKind.ABANDONED) {
-                if (decision.outcome == Outcome.COMMIT && decision.sentTo == visit.node()) {
+                if (decision.outcome == Outcome.COMMIT && visit.node().equals(decision.sentTo)) {
                     // The commit was taken to have reached the new primary from here, and it never ran.
-                    decision.sentTo = Decision.NOWHERE;
+                    decision.sentTo = null;
                     decision.settle(CompletionAttempt.reportLoss(pool, decision));
                 }
                 if (topology.replicasHaveBranches()) {
@@ -151,6 +151,6 @@ final class FailoverRecovery {
                 Level.INFO,
                 "Pool " + SafeText.value(pool.pool().name()) + " has repeated the "
                         + decision.outcome.name().toLowerCase(Locale.ROOT) + " of XA branch " + decision.id
-                        + " on node " + topology.nodes().get(visit.node()).name() + ", which had missed it");
+                        + " on node " + visit.node() + ", which had missed it");
     }
 }

@@ -38,6 +38,7 @@ public final class Recovery {
     private final Decisions decisions = new Decisions();
 
     private @Nullable FailoverRecovery failover;
+    private @Nullable Departures departures;
 
     public Recovery(JdbcPool pool, ServerQuirks quirks) {
         this.pool = pool;
@@ -47,6 +48,7 @@ public final class Recovery {
     public synchronized void start() {
         if (hasNodes() && pool.settings().isXa()) {
             failover = new FailoverRecovery(pool, decisions);
+            departures = pool.settings().cluster().file() == null ? null : new Departures(pool, decisions);
             decisions.share();
         }
     }
@@ -55,6 +57,9 @@ public final class Recovery {
         decisions.withdraw();
         if (failover != null) {
             failover.stop();
+        }
+        if (departures != null) {
+            departures.stop();
         }
     }
 
@@ -65,7 +70,9 @@ public final class Recovery {
     /** Whether the pool knows that its first node is not the true primary. */
     public boolean hasLeftFirstNode() {
         Topology topology = Topology.of(pool);
-        return !topology.areIndependent() && (topology.is(0, Finding.ABANDONED) || topology.is(0, Finding.DISPUTED));
+        String first = topology.names().get(0);
+        return !topology.areIndependent()
+                && (topology.is(first, Finding.ABANDONED) || topology.is(first, Finding.DISPUTED));
     }
 
     /** Counts the branches that stay in doubt for a few seconds. */
@@ -153,7 +160,7 @@ public final class Recovery {
 
     /** Whether the pool has left a connection's server for another primary, so that nothing that ends there would count. */
     boolean hasLeft(PhysicalConnection connection) {
-        int node = connection.node();
+        String node = connection.node();
         if (!hasNodes() || connection.link().reached().readOnly()) {
             return false;
         }
@@ -166,7 +173,7 @@ public final class Recovery {
     }
 
     void forget(BranchId id) throws XAException {
-        List<Integer> forgottenOn = new ArrayList<>();
+        List<String> forgottenOn = new ArrayList<>();
         RecoveryScan scan = new RecoveryScan(pool);
         scan.visitAll(visit -> {
             if (visit.kind() == NodeKind.AUTHORITY

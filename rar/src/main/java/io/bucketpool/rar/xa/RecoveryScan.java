@@ -15,8 +15,8 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.transaction.ReplicaCatchUp;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import javax.transaction.xa.XAException;
@@ -42,14 +42,14 @@ final class RecoveryScan {
         UNBELIEVED
     }
 
-    record Visit(int node, NodeKind kind, PhysicalConnection connection) {}
+    record Visit(String node, NodeKind kind, PhysicalConnection connection) {}
 
     private static final long HEARING_NANOS = SECONDS.toNanos(10);
     private static final long POLL_NANOS = MILLISECONDS.toNanos(10);
 
     private final JdbcPool pool;
-    private final Map<Integer, NodeKind> reached = new TreeMap<>();
-    private final Map<Integer, XAException> missed = new TreeMap<>();
+    private final Map<String, NodeKind> reached = new LinkedHashMap<>();
+    private final Map<String, XAException> missed = new LinkedHashMap<>();
     private Topology topology;
     private @Nullable XAException failureOnAuthority;
 
@@ -73,7 +73,7 @@ final class RecoveryScan {
 
     /** Goes on past a node where the connect or the work fails. */
     void visitAll(Action<Visit, Exception> work) {
-        for (int node = 0; node < pool.settings().cluster().orOneUnnamed().size(); node++) {
+        for (String node : topology.names()) {
             try {
                 visit(node, work);
             } catch (XAException e) {
@@ -84,9 +84,11 @@ final class RecoveryScan {
             }
         }
         topology = Topology.of(pool);
+        // A node is forgotten only once recovery can do without it.
+        missed.keySet().retainAll(topology.names());
     }
 
-    void visit(int node, Action<Visit, Exception> work) throws XAException {
+    void visit(String node, Action<Visit, Exception> work) throws XAException {
         try (UnpooledConnection<PhysicalConnection> unpooled = pool.connectUnpooled(node)) {
             PhysicalConnection connection = unpooled.connection();
             // One thread recovers for the whole server, and a silent database must not keep it.
@@ -111,13 +113,18 @@ final class RecoveryScan {
     }
 
     /** Whether a node was an authority at its visit, and no failover has come since. */
-    boolean isAuthority(int node) {
+    boolean isAuthority(String node) {
         return reached.get(node) == NodeKind.AUTHORITY && (topology.areIndependent() || topology.isBelieved(node));
     }
 
     /** The nodes that could not be visited, each with its failure. */
-    Map<Integer, XAException> missed() {
+    Map<String, XAException> missed() {
         return missed;
+    }
+
+    /** Whether recovery can do without a node that it has missed. */
+    boolean canSpare(String node) {
+        return canSpare(node, reached.keySet().stream().anyMatch(this::isAuthority));
     }
 
     /** Throws unless every branch that could still commit was on a list that this scan has read. */
@@ -126,7 +133,7 @@ final class RecoveryScan {
             throw failureOnAuthority;
         }
         boolean metAuthority = reached.keySet().stream().anyMatch(this::isAuthority);
-        for (Map.Entry<Integer, XAException> miss : missed.entrySet()) {
+        for (Map.Entry<String, XAException> miss : missed.entrySet()) {
             if (reached.isEmpty() || !canSpare(miss.getKey(), metAuthority)) {
                 // A refused login comes first, since the caller must then wait longer before it tries again.
                 throw missed.values().stream()
@@ -149,7 +156,7 @@ final class RecoveryScan {
                 && reached.keySet().stream().anyMatch(node -> topology.isIn(node, NodeSnapshot.State.SERVING));
     }
 
-    private boolean canSpare(int node, boolean metAuthority) {
+    private boolean canSpare(String node, boolean metAuthority) {
         if (topology.areIndependent() && !topology.onlyReads()) {
             return topology.wasReplica(node) && !topology.replicasHaveBranches();
         }

@@ -9,7 +9,7 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 
 /** What a pool makes of its nodes at one moment, as far as it bears on where a branch can be and may be finished. */
 record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
@@ -21,13 +21,18 @@ record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyRep
                 pool.view().findings().listsOnlyReplicas());
     }
 
-    /** A pool without the setting {@code nodes} has one database, which is always believed. */
+    /** A pool without nodes has one database, which is always believed. */
     static boolean hasNodes(JdbcSettings settings) {
-        return !settings.cluster().nodes().isEmpty();
+        return settings.cluster().hasNodes();
     }
 
     boolean hasNodes() {
         return hasNodes(settings);
+    }
+
+    /** A pool without nodes has one, with no name. */
+    List<String> names() {
+        return hasNodes() ? nodes.stream().map(NodeSnapshot::name).toList() : List.of("");
     }
 
     /** Whether each node that is no replica may be a database of its own, which no other can speak for. */
@@ -48,7 +53,7 @@ record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyRep
     boolean needsNoPrimary() {
         return settings.cluster().role() != Wanted.PRIMARY
                 && (onlyReplicas || onlyReads() || areIndependent())
-                && IntStream.range(0, nodes.size()).noneMatch(this::isBelieved);
+                && names().stream().noneMatch(this::isBelieved);
     }
 
     /** Whether work is meant to begin only on the true primary or its equals. */
@@ -57,25 +62,30 @@ record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyRep
     }
 
     /** Whether a node is the true primary or one of a set of equals. */
-    boolean isBelieved(int node) {
+    boolean isBelieved(String node) {
         return is(node, Finding.TRUE_PRIMARY) || is(node, Finding.EQUAL);
     }
 
-    boolean is(int node, Finding finding) {
-        return hasNodes() && nodes.get(node).finding() == finding;
+    boolean is(String node, Finding finding) {
+        return has(node, found -> found.finding() == finding);
     }
 
-    boolean wasReplica(int node) {
-        return hasNodes() && nodes.get(node).role() == NodeSnapshot.Role.REPLICA;
+    boolean wasReplica(String node) {
+        return has(node, found -> found.role() == NodeSnapshot.Role.REPLICA);
     }
 
-    boolean isIn(int node, State state) {
-        return hasNodes() && nodes.get(node).state() == state;
+    boolean isIn(String node, State state) {
+        return has(node, found -> found.state() == state);
     }
 
     /** Whether a replica lists and could finish its copy of a branch, and can have branches of its own. */
     boolean replicasHaveBranches() {
         return dialect().transactions.replicasListBranches();
+    }
+
+    /** False for a node that the pool has forgotten. */
+    private boolean has(String node, Predicate<NodeSnapshot> trait) {
+        return nodes.stream().anyMatch(found -> found.name().equals(node) && trait.test(found));
     }
 
     private Dialect dialect() {

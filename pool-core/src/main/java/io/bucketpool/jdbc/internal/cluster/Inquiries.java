@@ -8,12 +8,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Makes the inquiries of one pool, which learn from each other. */
 public final class Inquiries {
-    private final Set<String> logNames = ConcurrentHashMap.newKeySet();
+    private final LogNames logNames = new LogNames();
 
     /** Asks once over a connection that may be lent, and has it keep the answer. A database with no known roles is not asked. */
     public NodeReport ask(DriverConnection link, boolean thorough, Duration limit) throws SQLException {

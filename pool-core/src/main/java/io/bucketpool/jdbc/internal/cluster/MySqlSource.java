@@ -10,25 +10,21 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Finds out whether a MariaDB or MySQL server replicates, which {@code read_only} does not show. */
 final class MySqlSource {
     private static final int NEEDS_PRIVILEGE = 1227;
     private static final int SEVERAL_CHANNELS = 3079;
-    private static final int MOST_LOG_NAMES = 64;
 
     private final Connection connection;
-
-    /** The names of the binary logs of all the pool's nodes. Only plain ones are kept, since they go into SQL. */
-    private final Set<String> logNames;
+    private final LogNames logNames;
 
     private boolean mayList;
 
     /** The lag is in milliseconds, or -1. */
     record Found(Source source, long lag, String missingGrant) {}
 
-    MySqlSource(Connection connection, Set<String> logNames, boolean thorough) {
+    MySqlSource(Connection connection, LogNames logNames, boolean thorough) {
         this.connection = connection;
         this.logNames = logNames;
         this.mayList = thorough;
@@ -39,10 +35,7 @@ final class MySqlSource {
         boolean mariaDb = facts.containsKey("slaves_running");
         // MySQL's present words came in the same release as this variable, and its old ones have since gone.
         boolean newWords = facts.containsKey("skip_replica_start") && !mariaDb;
-        String logName = text(facts, "log_bin_basename").replaceAll(".*[/\\\\]", "");
-        if (logName.matches("[\\w.-]{1,255}") && logNames.size() < MOST_LOG_NAMES) {
-            logNames.add(logName);
-        }
+        logNames.hear(text(facts, "log_bin_basename").replaceAll(".*[/\\\\]", ""));
         if (mayList) {
             try {
                 return listed(Rows.of(
@@ -83,7 +76,7 @@ final class MySqlSource {
 
     /** Anyone may wait for a position in the source's log. That gives null unless the applier runs and the name is right. */
     private boolean isApplying(boolean newWords) throws SQLException {
-        String waits = logNames.stream()
+        String waits = logNames.all().stream()
                 .map(name -> (newWords ? "SOURCE" : "MASTER") + "_POS_WAIT('" + name + ".000000', 0, 0.001), ")
                 .collect(joining());
         try {

@@ -27,9 +27,15 @@ public final class Drivers {
     private final List<ClassLoader> loaders;
 
     public Drivers(JdbcSettings.Source source, Secrets secrets, @Nullable ClassLoader named) {
+        this(source, secrets, named, Thread.currentThread().getContextClassLoader());
+    }
+
+    /** @param context where to look after the pool's own loader, if none is named */
+    public Drivers(
+            JdbcSettings.Source source, Secrets secrets, @Nullable ClassLoader named, @Nullable ClassLoader context) {
         this.source = source;
         this.secrets = secrets;
-        this.loaders = named != null ? List.of(named) : usualLoaders();
+        this.loaders = named != null ? List.of(named) : usualLoaders(context);
     }
 
     /** Whether the user has set a property that starts so, in the URL or beside it, in any case and with any separators. */
@@ -85,12 +91,15 @@ public final class Drivers {
                 "passwordSupplier",
                 name,
                 Supplier.class,
-                Stream.concat(loaders.stream(), usualLoaders().stream()).toList());
+                Stream.concat(
+                                loaders.stream(),
+                                usualLoaders(Thread.currentThread().getContextClassLoader()).stream())
+                        .toList());
     }
 
     /** Our own loader comes first: in a server, a class from the caller's would pin that application. */
-    private static List<ClassLoader> usualLoaders() {
-        return Stream.of(Drivers.class.getClassLoader(), Thread.currentThread().getContextClassLoader())
+    private static List<ClassLoader> usualLoaders(@Nullable ClassLoader context) {
+        return Stream.of(Drivers.class.getClassLoader(), context)
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();

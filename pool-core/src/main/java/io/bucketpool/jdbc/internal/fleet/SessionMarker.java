@@ -14,7 +14,7 @@ public record SessionMarker(int fleet, int key, int number) {
     }
 
     /** Two nodes may be one server, where the session for one must not end that for the other. */
-    public SessionMarker at(int node) {
-        return new SessionMarker(fleet, key, number ^ node);
+    public SessionMarker at(String node) {
+        return new SessionMarker(fleet, key, number ^ LockSql.keyOf(node));
     }
 }

@@ -1,6 +1,7 @@
 package io.bucketpool.jdbc.internal.opening;
 
 import io.bucketpool.internal.function.Step;
+import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
@@ -10,18 +11,16 @@ import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.driver.DriverLoader;
 import io.bucketpool.jdbc.internal.driver.Drivers;
-import io.bucketpool.jdbc.internal.driver.XaSource;
-import java.sql.Connection;
-import java.sql.Driver;
+import io.bucketpool.jdbc.internal.opening.Dialers.Dialer;
+import io.bucketpool.jdbc.internal.opening.Dialers.Dialled;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
-import javax.sql.XAConnection;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one database: its driver or XA data source, and the loader that they came from. */
@@ -34,7 +33,11 @@ public final class Database implements AutoCloseable {
 
     private final @Nullable DriverLoader loader;
     private final Credentials configured;
-    private final List<Server> servers = new ArrayList<>();
+    private final JdbcSettings.Source source;
+    private final Secrets secrets;
+    private final Cluster cluster;
+    private final Dialers dialers;
+    private final Map<String, Server> servers = new ConcurrentHashMap<>();
     private final LoginLimit loginLimit;
     private final boolean embedded;
     private volatile LongSupplier clock = System::nanoTime;
@@ -42,32 +45,51 @@ public final class Database implements AutoCloseable {
     /** One for each node. */
     private record Server(Dialer dialer, Account account, EmbeddedDatabase embedded) {}
 
-    /** What a driver has opened. */
-    private record Dialled(Connection connection, @Nullable XAConnection xaConnection) {}
-
-    /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver cannot be had. */
+    /** Connects nowhere yet. Throws IllegalArgumentException, without secrets, if the driver or the nodes cannot be had. */
     public Database(JdbcSettings settings, ApplicationServer server, Secrets secrets) {
-        JdbcSettings.Source source = settings.source();
+        this.secrets = secrets;
+        source = settings.source();
+        cluster = settings.cluster().asListedNow();
         loginLimit = new LoginLimit(source);
         embedded = EmbeddedDatabase.isEmbedded(source.url());
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
         try {
             ClassLoader named = source.driverModule() == null ? loader : server.module(source.driverModule());
             configured = settings.login().credentials(server, new Drivers(source, secrets, named)::passwordSupplier);
-            for (String node : settings.cluster().orOneUnnamed()) {
-                JdbcSettings.Source own =
-                        source.withUrl(EmbeddedDatabase.named(source.at(node).url()));
-                servers.add(new Server(
-                        dialer(own, new Drivers(own, secrets, named), configured),
-                        new Account(Dialects.ofUrl(own.url()), System::nanoTime),
-                        new EmbeddedDatabase(own.url())));
-            }
+            dialers = new Dialers(secrets, configured, named);
+            cluster.orOneUnnamed().forEach(node -> servers.put(node, server(node)));
         } catch (RuntimeException | LinkageError e) {
             releaseLoader();
-            // Without the cause, whose words are in the message already and may hold the URL.
-            throw new IllegalArgumentException(secrets.scrub(
-                    e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()));
+            throw scrubbed(e);
         }
+    }
+
+    /** With the nodes that were listed at the start. */
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    /** Throws IllegalArgumentException, without secrets, if the driver refuses the URL of one of these. */
+    public void checkNodes(List<String> nodes) {
+        if (loader != null && !loader.retain()) {
+            throw new IllegalArgumentException("the pool is closed");
+        }
+        try {
+            nodes.stream().filter(node -> !servers.containsKey(node)).forEach(this::server);
+        } catch (RuntimeException | LinkageError e) {
+            throw scrubbed(e);
+        } finally {
+            releaseLoader();
+        }
+    }
+
+    /** Lets go of the nodes that are not wanted. A later connect to one sets it up again. */
+    public void keepOnly(Predicate<String> wanted) {
+        servers.forEach((node, server) -> {
+            if (!wanted.test(node) && servers.remove(node, server)) {
+                server.embedded().release();
+            }
+        });
     }
 
     /** Those that the settings give. */
@@ -86,24 +108,28 @@ public final class Database implements AutoCloseable {
     }
 
     /** Lets a password that was refused be sent once more without delay. */
-    public void allowLogin(int node) {
-        servers.get(node).account().allowRetry();
+    public void allowLogin(String node) {
+        Server server = servers.get(node);
+        if (server != null) {
+            server.account().allowRetry();
+        }
     }
 
     /** Lets an embedded database in a file shut down, if the pool has no connection to it. */
     public void freeFiles() {
-        servers.forEach(server -> server.embedded().freeFiles());
+        servers.values().forEach(server -> server.embedded().freeFiles());
     }
 
     /** Where the driver can be told so, it gives up on a silent database. */
-    public DriverConnection connect(int node, Credentials who, Duration timeout) throws SQLException {
-        Server server = servers.get(node);
+    public DriverConnection connect(String node, Credentials who, Duration timeout) throws SQLException {
         Map<String, String> limits = loginLimit.properties(timeout);
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
+        Server server;
         Dialled dialled;
         try {
+            server = servers.computeIfAbsent(node, this::server);
             dialled = server.account()
                     .logIn(
                             who,
@@ -133,8 +159,23 @@ public final class Database implements AutoCloseable {
     /** Call once. The driver is unloaded when its last link, of any pool, has closed too. */
     @Override
     public void close() {
-        servers.forEach(server -> server.embedded().release());
+        servers.values().forEach(server -> server.embedded().release());
         releaseLoader();
+    }
+
+    private Server server(String node) {
+        JdbcSettings.Source own =
+                source.withUrl(EmbeddedDatabase.named(source.at(node).url()));
+        return new Server(
+                dialers.to(own),
+                new Account(Dialects.ofUrl(own.url()), System::nanoTime),
+                new EmbeddedDatabase(own.url()));
+    }
+
+    /** Without the cause, whose words are in the message already and may hold the URL. */
+    private IllegalArgumentException scrubbed(Throwable e) {
+        return new IllegalArgumentException(
+                secrets.scrub(e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString()));
     }
 
     private void hangUp(Dialled dialled) throws SQLException {
@@ -153,51 +194,5 @@ public final class Database implements AutoCloseable {
         if (loader != null) {
             loader.release();
         }
-    }
-
-    private Dialer dialer(JdbcSettings.Source source, Drivers drivers, Credentials given) {
-        String name = source.xaDataSourceClass();
-        if (name == null) {
-            Driver driver = drivers.driver();
-            JdbcSettings.Source spelled = drivers.spelledFor(driver);
-            return (who, extra) -> dial(driver, spelled, who, extra);
-        }
-        XaSource usual = new XaSource(drivers.xaDataSource(name), source.url(), source, given);
-        // MySQL's prefers the credentials in its URL to those that it is called with.
-        XaSource rotated = new XaSource(drivers.xaDataSource(name), source.urlWithoutCredentials(), source, given);
-        return (who, extra) -> link((who.rotated() ? rotated : usual).connect(who.user(), who.password(), extra));
-    }
-
-    private Dialled dial(Driver driver, JdbcSettings.Source source, Credentials who, Map<String, String> extra)
-            throws SQLException {
-        Properties properties = new Properties();
-        properties.putAll(source.driverProperties());
-        properties.putAll(extra);
-        if (who.user() != null) {
-            properties.setProperty("user", who.user());
-        }
-        if (who.password() != null) {
-            properties.setProperty("password", who.password());
-        }
-        Connection connection =
-                driver.connect(who.rotated() ? source.urlWithoutCredentials() : source.url(), properties);
-        if (connection == null) {
-            throw new SQLNonTransientConnectionException(
-                    driver.getClass().getName() + " does not accept the url", "08001");
-        }
-        return new Dialled(connection, null);
-    }
-
-    private Dialled link(XAConnection connection) throws SQLException {
-        try {
-            return new Dialled(connection.getConnection(), connection);
-        } catch (Throwable e) {
-            Errors.closeAfter(e, connection::close);
-            throw e;
-        }
-    }
-
-    private interface Dialer {
-        Dialled dial(Credentials who, Map<String, String> extra) throws SQLException;
     }
 }

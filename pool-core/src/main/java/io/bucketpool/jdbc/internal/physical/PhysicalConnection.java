@@ -42,7 +42,7 @@ public final class PhysicalConnection {
 
     private final DriverConnection link;
     private final PoolView pool;
-    private final int node;
+    private final String node;
     private final Connection connection;
     private final Secrets secrets;
     private final Dialect dialect;
@@ -86,7 +86,7 @@ public final class PhysicalConnection {
     /** @param another opens a second connection to the same node, to learn what a proxy does with sessions */
     public PhysicalConnection(
             DriverConnection link,
-            int node,
+            String node,
             JdbcSettings.Defaults defaults,
             Secrets secrets,
             Duration silenceLimit,
@@ -213,8 +213,8 @@ public final class PhysicalConnection {
         return resources;
     }
 
-    /** The index of the node that it leads to. */
-    public int node() {
+    /** The name of the node that it leads to, which is empty in a pool without nodes. */
+    public String node() {
         return node;
     }
 

@@ -10,13 +10,14 @@ import io.bucketpool.jdbc.internal.sql.TraitCache;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the sessions of one pool have in common. */
 public final class Sessions {
     private final ResetLog log;
     private final Map<Syntax, TraitCache> traitCache = new ConcurrentHashMap<>();
-    private final Map<Integer, Owner> ownerByNode = new ConcurrentHashMap<>();
+    private final Map<String, Owner> ownerByNode = new ConcurrentHashMap<>();
 
     public Sessions(Events events) {
         log = new ResetLog(events);
@@ -31,12 +32,17 @@ public final class Sessions {
     }
 
     /** For a new connection. {@code another} opens a second to the same node, to learn what a proxy does with sessions. */
-    public Session of(DriverConnection link, int node, SessionReset mode, Callable<DriverConnection> another) {
+    public Session of(DriverConnection link, String node, SessionReset mode, Callable<DriverConnection> another) {
         return new Session(link.dialect(), mode, log, () -> owner(link, node, another));
     }
 
+    /** Forgets the other nodes. */
+    public void keepOnly(Predicate<String> nodes) {
+        ownerByNode.keySet().removeIf(nodes.negate());
+    }
+
     /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
-    private Owner owner(DriverConnection link, int node, Callable<DriverConnection> another) {
+    private Owner owner(DriverConnection link, String node, Callable<DriverConnection> another) {
         if (link.dialect().syntax != Syntax.POSTGRESQL) {
             return Owner.POOL;
         }

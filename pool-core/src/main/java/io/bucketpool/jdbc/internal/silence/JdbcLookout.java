@@ -26,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +48,12 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     private final Map<InetSocketAddress, Integer> probesSinceLogin = new ConcurrentHashMap<>();
 
     /** By node, the survey that the last look gave up waiting for. */
-    private final Map<Integer, Late> late = new ConcurrentHashMap<>();
+    private final Map<String, Late> late = new ConcurrentHashMap<>();
 
     /** Logs in to a node. */
     public interface Logins {
         /** Runs {@code dialling} once it has the password, since a store that hangs says nothing of the database. */
-        DriverConnection open(int node, Duration timeout, Runnable dialling) throws SQLException;
+        DriverConnection open(String node, Duration timeout, Runnable dialling) throws SQLException;
     }
 
     private record Late(FutureTask<SessionSurvey> survey, AtomicBoolean dialled, long giveUpAt) {}
@@ -74,6 +75,11 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
         this.plainSockets = !Drivers.isGiven(source, "socketFactory") && !Drivers.isGiven(source, "socksProxy");
     }
 
+    /** Forgets the other nodes. */
+    public void keepOnly(Predicate<String> nodes) {
+        late.keySet().removeIf(nodes.negate());
+    }
+
     /** Call this for each new connection. */
     public void loggedIn(DriverConnection link) {
         InetSocketAddress address = probesSinceLogin.isEmpty() ? null : SessionSurvey.addressOf(link);
@@ -84,7 +90,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
 
     @Override
     public List<Sighting> look(
-            int node, List<PhysicalConnection> waiting, List<PhysicalConnection> sound, Duration patience) {
+            String node, List<PhysicalConnection> waiting, List<PhysicalConnection> sound, Duration patience) {
         for (PhysicalConnection connection : waiting) {
             Socket socket = connection.link().socket();
             if (socket != null) {
@@ -166,7 +172,7 @@ public final class JdbcLookout implements Lookout<PhysicalConnection> {
     }
 
     /** One survey to a node runs at a time, unless the driver has outstayed its limit. */
-    private Outcome survey(int node, List<DriverConnection> waiting, Duration patience) {
+    private Outcome survey(String node, List<DriverConnection> waiting, Duration patience) {
         Late earlier = late.get(node);
         long now = System.nanoTime();
         if (earlier != null && !earlier.survey().isDone() && !earlier.dialled().get()) {

@@ -1,7 +1,7 @@
 package io.bucketpool.jmx.internal.contract;
 
 /** A node's operations. */
-@Description("One of the database servers that the setting nodes lists.")
+@Description("One of the database servers that nodes or nodesFile lists.")
 public interface NodeMXBean {
     @Description("Sends new borrows to the other nodes. State becomes DRAINED when the last connection has closed.")
     void drain();
