@@ -26,7 +26,7 @@ public final class Story {
         return history.steps().stream()
                 .max(comparingLong(step -> step.get(BORROWERS)))
                 .map(peak ->
-                        "%s, %s and %s. The longest wait was %s. At the peak, up to %s were in use and %s waiting, at about %s."
+                        "%s, %s and %s. The longest wait was %s. The peak had up to %s in use and %s waiting, at about %s."
                                 .formatted(
                                         count(history.overall(BORROWS), "borrow"),
                                         count(history.overall(TIMEOUTS), "timeout"),
