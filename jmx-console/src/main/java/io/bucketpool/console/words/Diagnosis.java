@@ -58,7 +58,7 @@ public record Diagnosis(Obstacle.Condition condition, String text, boolean troub
     }
 
     private static boolean hasNodeTrouble(PoolSnapshot pool) {
-        return pool.nodes().stream().anyMatch(NodeWords::troubled);
+        return !pool.nodesProblem().isEmpty() || pool.nodes().stream().anyMatch(NodeWords::troubled);
     }
 
     private static String nodesOut(PoolSnapshot pool) {

@@ -33,6 +33,13 @@ class DiagnosisTest {
     }
 
     @Test
+    void aNodesFileThatIsNotObeyedIsTroubleThoughThePoolLends() {
+        assertThat(diagnose(0, List.of(), SharedLimitSnapshot.NONE, 4, "the file is empty"))
+                .returns(Obstacle.Condition.LENDING, Diagnosis::condition)
+                .returns(true, Diagnosis::troubled);
+    }
+
+    @Test
     void aMemberWithIdleConnectionsAndNoWaiterIsLending() {
         assertThat(diagnose(0)).isEqualTo("Lending.");
     }
@@ -57,16 +64,16 @@ class DiagnosisTest {
                 .toList();
         BucketSnapshot bucket = new BucketSnapshot(
                 0, BucketSnapshot.State.ACTIVE, 0, 4, slots.size(), 0, false, false, 0, 0, "", slots, "");
-        return diagnose(0, List.of(bucket), SharedLimitSnapshot.NONE, 4);
+        return diagnose(0, List.of(bucket), SharedLimitSnapshot.NONE, 4, "");
     }
 
     private static String diagnose(int waiting) {
-        return diagnose(waiting, List.of(), new SharedLimitSnapshot("fleet", 4, 1, 2, 4, 2, true, ""), 2)
+        return diagnose(waiting, List.of(), new SharedLimitSnapshot("fleet", 4, 1, 2, 4, 2, true, ""), 2, "")
                 .text();
     }
 
     private static Diagnosis diagnose(
-            int waiting, List<BucketSnapshot> buckets, SharedLimitSnapshot shared, int lendable) {
+            int waiting, List<BucketSnapshot> buckets, SharedLimitSnapshot shared, int lendable, String nodesProblem) {
         CallersSnapshot callers = new CallersSnapshot(List.of(), List.of(), 2, 0, "");
         PoolSnapshot pool = new PoolSnapshot(
                 "orders",
@@ -82,7 +89,7 @@ class DiagnosisTest {
                 "",
                 buckets,
                 List.of(),
-                "",
+                nodesProblem,
                 shared,
                 false,
                 lendable,
