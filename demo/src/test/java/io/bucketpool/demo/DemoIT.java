@@ -99,9 +99,9 @@ class DemoIT {
                 .untilAsserted(() -> assertThat(output().substring(output().indexOf("The report turns slow")))
                         .containsPattern("(?m)(^.* [1-9]\\d* orders, .*\\[[L#]*\\..* \\d+ waiting\\R){2}"));
         await().atMost(1, MINUTES)
-                .untilAsserted(
-                        () -> assertThat(new Programs().run(status, Map.of()).output().replaceAll("\\R +", " "))
-                                .contains("io.bucketpool.demo.app.ReportResource.monthly holds"));
+                .untilAsserted(() -> assertThat(
+                                new Programs().run(status, Map.of()).output().replaceAll("\\R +", " "))
+                        .contains("io.bucketpool.demo.app.ReportResource.monthly holds"));
         stop();
 
         assertThat(output()).contains("succeeded, 0 failed");

@@ -3,6 +3,7 @@ package io.bucketpool.clusters;
 import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.bucketpool.Lease;
 import io.bucketpool.NodeSnapshot.State;
@@ -202,6 +203,18 @@ class ChangingNodesTest extends SimulatedReplication {
     }
 
     @Test
+    void aLimitWithRoomForOneConnectionDoesNotHoldUpTheHandover() {
+        start(Wanted.ANY, "a", "connectionLimit=3");
+        load(1);
+
+        relist("b");
+        time.sleep(3_000);
+
+        assertThat(names()).isEqualTo("b");
+        assertThat(failed).isZero();
+    }
+
+    @Test
     void aFleetsLocksMoveWithItsPrimarysNameAndNoneIsLeftBehind() {
         start(Wanted.AUTO, "a1 b", "sharedLimit=8");
         load(12);
@@ -230,10 +243,12 @@ class ChangingNodesTest extends SimulatedReplication {
             relist("a b" + change);
         }
         time.sleep(10_000);
-        System.gc();
 
         assertThat(names()).isEqualTo("a b8");
-        assertThat(former).allMatch(node -> node.get() == null);
+        await().untilAsserted(() -> {
+            System.gc();
+            assertThat(former).allMatch(node -> node.get() == null);
+        });
         assertThat(folder.resolve("tuning.nodes"))
                 .content()
                 .contains("node.b8=")

@@ -2,6 +2,7 @@ package io.bucketpool.clusters;
 
 import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.clusters.FakeReplication.Kind;
 import io.bucketpool.internal.settings.Cluster.Wanted;
@@ -112,6 +113,66 @@ class ChangingPrimaryTest extends SimulatedReplication {
         second.stopReplicating();
 
         assertThat(writesOver(10_000)).isEqualTo(NOWHERE);
+    }
+
+    @Test
+    void droppingOneOfTwoClaimantsSettlesNothingEvenOverARestart() {
+        hasTuningFile = true;
+        replicate(Kind.NO_GTIDS);
+        second.promote();
+        list("a b");
+        startPool();
+        assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
+
+        cut(second);
+        list("a");
+        assertThat(writesOver(15_000)).isEqualTo(NOWHERE);
+        startPool();
+        assertThat(writesOver(5_000)).isEqualTo(NOWHERE);
+
+        operations(pool).acceptPrimary("a");
+        assertThat(writesOver(1_000)).isEqualTo("a");
+    }
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "POSTGRESQL")
+    void aRestoredCopyDoesNotSucceedAPrimaryThatIsOnlyOffTheList(Kind kind) {
+        list("a");
+        running(kind);
+        closePool();
+        third.catchUp();
+        third.promote();
+        first.write();
+
+        list("c");
+        startPool();
+
+        assertThat(writesOver(10_000)).isEqualTo(NOWHERE);
+    }
+
+    @Test
+    void aFailoverIsFollowedWhileTheFileHoldsAnErrorsText() {
+        list("a b");
+        running(Kind.POSTGRESQL);
+        c.down = true;
+        list("c1 c2");
+        assertThat(writesOver(10_000)).isEqualTo("a");
+
+        failOver();
+
+        assertThat(writesOver(4_000)).isEqualTo("b");
+    }
+
+    @Test
+    void aStartIsRefusedIfTheLimitHasNoRoomForTheStoredNodes() throws IOException {
+        isXa = true;
+        hasTuningFile = true;
+        settings = "connectionLimit=4";
+        Files.writeString(folder.resolve("tuning.nodes"), WITH_BRANCHES);
+        replicate(Kind.POSTGRESQL);
+        list("b");
+
+        assertThatThrownBy(this::startPool).hasMessageContainingAll("at least 5", "have left nodesFile");
     }
 
     @Test

@@ -9,11 +9,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.internal.access.Internals;
 import io.bucketpool.testing.FreePort;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -77,6 +81,23 @@ class NodesFileTest {
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("127.0.0.1:54x")
                 .hasMessageNotContaining("MARKER");
+    }
+
+    @Test
+    void theDriversOwnLogOfABadNodeHasNoPassword() throws IOException {
+        use("jdbc:postgresql://{node}/a?password=MARKER", Files.writeString(folder.resolve("nodes"), "127.0.0.1:1/a"));
+        ByteArrayOutputStream logged = new ByteArrayOutputStream();
+        StreamHandler handler = new StreamHandler(logged, new SimpleFormatter());
+        Logger driversLog = Logger.getLogger("org.postgresql");
+        driversLog.addHandler(handler);
+        try {
+            assertThatThrownBy(dataSource::getConnection).hasMessageContaining("no driver");
+        } finally {
+            driversLog.removeHandler(handler);
+            handler.close();
+        }
+
+        assertThat(logged.toString(UTF_8)).contains("127.0.0.1:1/a").doesNotContain("MARKER");
     }
 
     private void use(String url, Path file) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows whether connects to one node are failing, and how many may be tried. */
 public final class ConnectGate implements Guarded {
+    private static final long SHUNNED_FOR = SECONDS.toNanos(30);
     private static final long FIRST_DELAY = MILLISECONDS.toNanos(100);
     private static final long LONGEST_DELAY = SECONDS.toNanos(5);
 
@@ -59,9 +60,10 @@ public final class ConnectGate implements Guarded {
         return failing;
     }
 
+    /** Whether a node that answers, but refuses further connections, is to be passed over. */
     @GuardedBy(HELD)
-    public boolean isFailingSince(long time) {
-        return failing && failedAt >= time;
+    public boolean isShunned(long now) {
+        return failing && now - failedAt <= SHUNNED_FOR;
     }
 
     /**

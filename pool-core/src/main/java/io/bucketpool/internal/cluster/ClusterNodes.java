@@ -69,8 +69,9 @@ public final class ClusterNodes<C> implements Nodes {
         this.news = new NodeNews(pool);
         NodeMemory memory = new NodeMemory(pool, file);
         this.members = new Membership(roster, memory.holdersAtStart);
+        requireRoomForFormerNodes(pool);
         this.judging = new NodeJudging(pool, members, memory);
-        this.handover = new Handover(buckets);
+        this.handover = new Handover(buckets, limit);
         NodesFile list = pool.cluster.file();
         this.relisting = list == null ? null : new Relisting(pool, list, buckets, members, judging, news);
     }
@@ -241,6 +242,16 @@ public final class ClusterNodes<C> implements Nodes {
     @GuardedBy(HELD)
     public boolean needsPrimary() {
         return judging.needsPrimary;
+    }
+
+    /** The settings have been checked only against the nodes that are listed. */
+    private static void requireRoomForFormerNodes(PoolContext<?> pool) {
+        try {
+            pool.reserved.check(pool.settings().values());
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    e.getMessage() + ", until the nodes that have left nodesFile are known to hold no XA branch", e);
+        }
     }
 
     private ClusterNode of(Node node) {

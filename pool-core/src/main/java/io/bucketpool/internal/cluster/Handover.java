@@ -1,12 +1,11 @@
 package io.bucketpool.internal.cluster;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.Setting;
 import io.bucketpool.internal.buckets.BucketSlot;
 import io.bucketpool.internal.buckets.Buckets;
 import io.bucketpool.internal.buckets.Guarded;
+import io.bucketpool.internal.capacity.ConnectionLimit;
 import io.bucketpool.internal.spi.Health;
 import java.util.List;
 import java.util.function.Function;
@@ -15,16 +14,15 @@ import java.util.stream.Stream;
 
 /**
  * Passes the work from the nodes that have left the list to those that are on it. A node that served when it left, or was the true
- * primary, is a <i>last resort</i> until a listed one has a connection to lend. It serves only as far as it is judged fit.
+ * primary, or left with all the others, is a <i>last resort</i> until a listed one has a connection to lend. It serves only as far as it is judged fit.
  */
 @SuppressWarnings("GuardedBy") // All of it runs under the lock, its lambdas too.
 final class Handover implements Guarded {
-    /** How long a listed node that answers, but refuses the buckets' connections, is passed over. */
-    private static final long SHUNNED_FOR = SECONDS.toNanos(30);
-
     private final Buckets<?> buckets;
+    private final ConnectionLimit limit;
 
-    Handover(Buckets<?> buckets) {
+    Handover(Buckets<?> buckets, ConnectionLimit limit) {
+        this.limit = limit;
         this.buckets = buckets;
     }
 
@@ -41,7 +39,7 @@ final class Handover implements Guarded {
         }
         List<ClusterNode> listed = among.apply(node -> node.listed);
         List<ClusterNode> ready = listed.stream()
-                .filter(node -> isWell(node, now) && (lends(node) || !node.gate.isFailingSince(now - SHUNNED_FOR)))
+                .filter(node -> isWell(node, now) && (lends(node) || !node.gate.isShunned(now)))
                 .toList();
         List<ClusterNode> together = among.apply(node -> true);
         if (all.stream().anyMatch(node -> node.isAwaited(now))) {
@@ -54,14 +52,22 @@ final class Handover implements Guarded {
             all.forEach(node -> node.lastResort = false);
             return listed;
         }
-        // Where both may serve and the maximum has room for both, no borrower need wait for the first connect.
-        boolean overlaps = ready.stream()
-                .anyMatch(node -> together.contains(node)
-                        && (!node.isServing() || !buckets.activeOn(node.pooled).isEmpty()));
+        boolean overlaps = canOverlap(all, ready, together);
         return Stream.concat(
                         listed.stream(),
                         together.stream().filter(node -> overlaps && node.lastResort && node.isServing()))
                 .toList();
+    }
+
+    /** Where both may serve and the limits have room for both, no borrower need wait for the first connect. */
+    private boolean canOverlap(List<ClusterNode> all, List<ClusterNode> ready, List<ClusterNode> together) {
+        long leaving =
+                all.stream().filter(node -> node.lastResort && node.isServing()).count();
+        return limit.usualAllowance() > leaving
+                && ready.stream()
+                        .anyMatch(node -> together.contains(node)
+                                && (!node.isServing()
+                                        || !buckets.activeOn(node.pooled).isEmpty()));
     }
 
     /** A pool that wants no connection has nothing to wait for. */

@@ -63,6 +63,8 @@ final class Membership implements Guarded {
     @GuardedBy(HELD)
     void relist(List<String> list, long now) {
         boolean hasLastResort = all.stream().anyMatch(node -> node.lastResort && !list.contains(node.node.name));
+        // Such a list may be an error's text, so even the standbys stay until one of its nodes serves.
+        boolean allStrangers = list.stream().allMatch(name -> named(name).isEmpty());
         List<ClusterNode> next = new ArrayList<>();
         for (String name : namesUnder(list)) {
             next.add(named(name).orElseGet(() -> ClusterNode.added(roster.create(name), now)));
@@ -78,7 +80,7 @@ final class Membership implements Guarded {
                 node.listed = false;
                 node.lastResort = !hasLastResort
                         && !node.drained
-                        && (node.isServing() || node.judgement.finding() == Finding.TRUE_PRIMARY);
+                        && (allStrangers || node.isServing() || node.judgement.finding() == Finding.TRUE_PRIMARY);
             }
         }
     }

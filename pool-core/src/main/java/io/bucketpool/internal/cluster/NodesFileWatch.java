@@ -22,7 +22,7 @@ final class NodesFileWatch implements Guarded {
     private static final int READS_TO_STAND = 4;
     private static final long PATIENCE = SECONDS.toNanos(10);
 
-    /** Either the nodes, or else why there are none. */
+    /** What the file lists, and why that cannot be used, if it cannot. */
     record Listing(List<String> nodes, String problem) {}
 
     private final PoolContext<?> pool;
@@ -69,7 +69,7 @@ final class NodesFileWatch implements Guarded {
     @GuardedBy(HELD)
     long readIfDue(long now) {
         if (reading == null && now - startedAt >= PERIOD) {
-            List<String> checked = latest.nodes();
+            Listing checked = latest;
             reading = ConnectorCall.call(pool, () -> read(checked));
             startedAt = now;
         }
@@ -80,20 +80,22 @@ final class NodesFileWatch implements Guarded {
         return failed(file.refusal(reason));
     }
 
-    private Listing read(List<String> checked) {
+    /** The driver is asked once about each list, since it may log its objection. */
+    private Listing read(Listing checked) {
         List<String> nodes;
         try {
             nodes = file.read();
         } catch (IllegalArgumentException e) {
             return failed(e);
         }
+        if (nodes.equals(checked.nodes())) {
+            return checked;
+        }
         try {
-            if (!nodes.equals(checked)) {
-                requireNonNull(pool.database).checkNodes(nodes);
-            }
+            requireNonNull(pool.database).checkNodes(nodes);
             return new Listing(nodes, "");
         } catch (IllegalArgumentException e) {
-            return refused(String.valueOf(e.getMessage()));
+            return new Listing(nodes, refused(String.valueOf(e.getMessage())).problem());
         }
     }
 

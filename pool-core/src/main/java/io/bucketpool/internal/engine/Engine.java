@@ -42,7 +42,13 @@ public final class Engine<C> implements Guarded {
     public Engine(String name, Tuning tuning, Connector<C> connector, Scheduler scheduler) {
         this.tuning = tuning;
         pool = new PoolContext<>(name, new LiveSettings(tuning.atNextStart()), connector, scheduler);
-        parts = new Parts<>(pool, tuning.clusterFile());
+        try {
+            parts = new Parts<>(pool, tuning.clusterFile());
+        } catch (RuntimeException | Error refused) {
+            pool.alarm.stop();
+            scheduler.release();
+            throw refused;
+        }
         lender = parts.lender;
         housekeeper = new Housekeeper<>(parts);
         operations = new Operations<>(parts, housekeeper, tuning);

@@ -136,12 +136,16 @@ public final class Knowledge {
         return primary != null && primary.report.role() == Role.REPLICA && !mayReplicate;
     }
 
+    /** False for a server whose node has come to lead to another. */
+    boolean stillCounts(KnownServer server) {
+        return server.unlisted || byNode.containsValue(server);
+    }
+
     /** Whether a server is on an older timeline than another, or else has been passed over. */
     boolean isOutdated(KnownServer server) {
         boolean lower = servers.stream()
-                .anyMatch(other -> other.system.equals(server.system)
-                        && other.timeline > server.timeline
-                        && (other.unlisted || byNode.containsValue(other)));
+                .anyMatch(other ->
+                        other.system.equals(server.system) && other.timeline > server.timeline && stillCounts(other));
         return lower || (server.passedOver && server.timeline <= topTimeline);
     }
 

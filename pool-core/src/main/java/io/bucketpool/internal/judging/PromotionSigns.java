@@ -74,7 +74,10 @@ final class PromotionSigns {
     private boolean continuesPrimary(KnownServer rival, Claim claim) {
         History history = rival.history();
         boolean promoted = claim.deliberate() || (!rival.followed && history.ownsLatest());
+        // A restored backup looks the same, and the absence of a primary that is off the list says nothing.
+        boolean outOfSight = known.primary != null && known.primary.unlisted && history.timeline() == 0;
         return promoted
+                && !outOfSight
                 && !rival.passedOver
                 && !known.isShortOfPrimary(history)
                 && (history.timeline() > 0 || history.writesOf(known.writer) > 0);

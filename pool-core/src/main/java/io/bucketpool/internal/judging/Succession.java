@@ -156,10 +156,10 @@ final class Succession {
         return claim.deliberate() ? KnownServer.PROMOTION : SETTLE;
     }
 
-    /** A claimant that is away still counts, or a cut would settle a dispute. */
+    /** A claimant that is away or has left the list still counts, or that would settle a dispute. */
     private void chooseAmongClaimants(List<NodeView> nodes, long now) {
-        List<KnownServer> claimants = known.byNode.values().stream()
-                .distinct()
+        List<KnownServer> claimants = known.servers.stream()
+                .filter(known::stillCounts)
                 .filter(server -> server.claims && !known.isOutdated(server) && !isStoppedCopy(server, nodes))
                 .toList();
         boolean allAnswer = nodes.stream().allMatch(NodeView::isWell);

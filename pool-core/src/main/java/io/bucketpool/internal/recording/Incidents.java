@@ -55,13 +55,12 @@ final class Incidents {
         Scene worst;
         Incident.State state = Incident.State.GOING_ON;
 
-        Trouble(long start, Look before, Look look, String failure) {
+        Trouble(long start, Look before, Look look, String cause) {
             this.start = start;
             this.before = before;
             this.troubled = look;
             this.latest = look;
             this.recordedAt = look.now();
-            String cause = failure.isEmpty() ? "It was over before the pool could look." : failure;
             this.worst = new Scene(look.time(), cause, look.inUse(), look.waiting(), "", List.of());
         }
     }
@@ -109,14 +108,19 @@ final class Incidents {
 
     private Trouble begin(Look last, Look look) {
         long waited = Math.max(look.oldestWait(), look.waits().longest());
-        String failure = pool.lastFailure;
-        Trouble trouble = new Trouble(
-                look.time() - NANOSECONDS.toMillis(waited),
-                last,
-                look,
-                failure.isEmpty() ? "" : "A borrower failed, since " + failure + ".");
+        Trouble trouble = new Trouble(look.time() - NANOSECONDS.toMillis(waited), last, look, likelyCause(last, look));
         open = trouble;
         return trouble;
+    }
+
+    /** For trouble that is over before a worker can describe it. */
+    private String likelyCause(Look last, Look look) {
+        if (!pool.lastFailure.isEmpty()) {
+            return "A borrower failed, since " + pool.lastFailure + ".";
+        }
+        return look.open() > last.open() || last.open() == 0
+                ? "Borrowers waited for new connections."
+                : "It was over before the pool could look.";
     }
 
     private void follow(Trouble trouble, Look look) {

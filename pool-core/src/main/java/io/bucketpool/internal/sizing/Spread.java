@@ -34,9 +34,6 @@ public final class Spread<C> implements Guarded {
     /** How much more work than a full node another may have. */
     private static final double TOLERATED = 1.2;
 
-    /** How long a node that answers, but refuses further connections, is passed over. */
-    private static final long SHUNNED_FOR = SECONDS.toNanos(30);
-
     private final Buckets<C> buckets;
     private final Roster roster;
     private final Nodes nodes;
@@ -60,9 +57,8 @@ public final class Spread<C> implements Guarded {
     List<WatchedNode> takers(long now) {
         List<WatchedNode> willing =
                 roster.all().stream().filter(nodes::takesConnects).toList();
-        List<WatchedNode> working = willing.stream()
-                .filter(node -> !node.gate.isFailingSince(now - SHUNNED_FOR))
-                .toList();
+        List<WatchedNode> working =
+                willing.stream().filter(node -> !node.gate.isShunned(now)).toList();
         return working.isEmpty() ? willing : working;
     }
 

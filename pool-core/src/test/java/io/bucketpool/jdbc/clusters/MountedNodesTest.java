@@ -63,9 +63,9 @@ class MountedNodesTest extends ClusterFixture {
                         .isFalse();
                 assertThat(series.keySet()).noneMatch(metric -> metric.labels().containsValue(shop.names(0)));
                 assertThat(borrowsOf(shop.names(1))).isPositive();
+                assertThat(mbeans.getAttribute(MBeanNames.node(name, shop.names(1)), "State"))
+                        .isEqualTo("SERVING");
             });
-            assertThat(mbeans.getAttribute(MBeanNames.node(name, shop.names(1)), "State"))
-                    .isEqualTo("SERVING");
             shop.cut(0);
             load.awaitMore(50);
         }

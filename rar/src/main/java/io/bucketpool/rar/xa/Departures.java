@@ -120,7 +120,7 @@ final class Departures {
                     + SafeText.message(String.valueOf(missed.getCause()));
         } else if (missed == null && branches == null) {
             return departure.keptBecause();
-        } else if (missed == null && branches != null && !branches.isEmpty()) {
+        } else if (branches != null && !branches.isEmpty()) {
             int held = branches.size();
             return "it holds " + (held == 1 ? "an XA branch" : held + " XA branches") + " in doubt";
         }

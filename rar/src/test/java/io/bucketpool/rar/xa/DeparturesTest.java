@@ -8,6 +8,7 @@ import io.bucketpool.testing.Replication.Setup;
 import jakarta.resource.spi.ManagedConnection;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,23 @@ class DeparturesTest extends OnCluster {
         assertScanListsTheBranch();
         recovering().commit(xid, false);
         assertThat(cluster.items(1)).isOne();
+    }
+
+    @Test
+    void aNodeThatIsKnownToHoldABranchIsNotForgottenForBeingAway() throws Exception {
+        launch(Setup.POSTGRESQL, 2, null);
+        list(0);
+        cluster.promote(1);
+        prepareOneRow();
+        list(1);
+        restart();
+        awaitKept("it holds an XA branch in doubt");
+
+        cluster.server(0).stop();
+
+        eventually()
+                .during(Duration.ofSeconds(8))
+                .untilAsserted(() -> assertThat(pool().snapshot().nodes()).hasSize(2));
     }
 
     private void list(int node) throws IOException {

@@ -133,9 +133,10 @@ public final class Drivers {
         return registered.filter(this::accepts).findFirst().orElseThrow(() -> urlRefusal(reason));
     }
 
+    /** PostgreSQL's driver logs the whole of a URL that it refuses. */
     private boolean accepts(Driver driver) {
         try {
-            return driver.acceptsURL(source.url());
+            return driver.acceptsURL(source.urlWithoutCredentials());
         } catch (SQLException e) {
             throw urlRefusal(e.toString());
         }

@@ -50,9 +50,10 @@ final class Dialers {
             JdbcSettings.Source spelled = drivers.spelledFor(driver);
             return (who, extra) -> dial(driver, spelled, who, extra);
         }
-        XaSource usual = new XaSource(drivers.xaDataSource(name), source.url(), source, given);
         // MySQL's prefers the credentials in its URL to those that it is called with.
         XaSource rotated = new XaSource(drivers.xaDataSource(name), source.urlWithoutCredentials(), source, given);
+        // This comes second, since PostgreSQL's logs the whole of a URL that it refuses.
+        XaSource usual = new XaSource(drivers.xaDataSource(name), source.url(), source, given);
         return (who, extra) -> link((who.rotated() ? rotated : usual).connect(who.user(), who.password(), extra));
     }
 
