@@ -3,6 +3,7 @@ package com.shop;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -29,6 +30,14 @@ public final class Shop {
     /** Starts another kind of report that runs until it is cancelled. */
     public Future<?> yearlyReport() {
         return request(new Reports()::yearly);
+    }
+
+    /** How many reports H2 has begun. It forgets a cancel that comes before that. */
+    public static long reportsBegun() {
+        return Thread.getAllStackTraces().values().stream()
+                .map(Arrays::toString)
+                .filter(stack -> stack.contains("Select.queryFlat") && stack.contains(Reports.class.getName()))
+                .count();
     }
 
     /** Returns when the order has been placed, which takes two quick borrows. */

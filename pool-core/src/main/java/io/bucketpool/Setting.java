@@ -125,7 +125,7 @@ public enum Setting {
             """
             Where saved settings are kept. Without one, saving is refused.
             It may be a symbolic link, even to a file that does not exist yet, and a save keeps its permissions.
-            A pool with `nodes` keeps what it knows of them beside it, in a file that ends in `.nodes`."""),
+            A pool with nodes keeps what it knows of them beside it, in a file that ends in `.nodes`."""),
     HISTORY_FILE("historyFile", Group.POOL, file().unset("in a server, `NAME.history` beside the tuning file"), """
             Where the history of the last week outlasts a restart. Without one, it is kept in memory.
             Each pool needs its own. The pool also makes an empty file beside it, which ends in `.lock`."""),

@@ -105,6 +105,21 @@ class HistoryFormatTest {
         assertThat(HistoryFormat.write(history).getBytes(UTF_8).length).isLessThan(3 << 19);
     }
 
+    @Test
+    void aFloodOfOperationsDoesNotPushOutAChangeOfASetting() {
+        List<Entry> changes = new ArrayList<>(List.of(new Change(NOW, Change.Kind.SETTING, "maxPoolSize changed")));
+        for (int i = 1; i <= 5_000; i++) {
+            changes.add(new Change(NOW + i, Change.Kind.OPERATION, "Aborted connection " + i));
+        }
+
+        assertThat(PoolHistory.empty("p").plus(changes).changes())
+                .hasSizeLessThan(2_000)
+                .extracting(Change::at)
+                .startsWith(NOW)
+                .endsWith(NOW + 5_000)
+                .isSorted();
+    }
+
     private static String sample() throws IOException {
         try (InputStream stored = HistoryFormatTest.class.getResourceAsStream("/stored/history-format-1.history")) {
             return new String(stored.readAllBytes(), UTF_8);

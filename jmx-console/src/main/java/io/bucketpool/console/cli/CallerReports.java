@@ -5,6 +5,7 @@ import io.bucketpool.CallersSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.console.words.CallerWords;
+import io.bucketpool.internal.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +52,7 @@ final class CallerReports {
                 .filter(caller -> caller.limit().isEmpty() && caller.holding() > quarter)
                 .ifPresent(caller -> lines.addAll(List.of(
                         "  To limit the caller that burdens the pool:",
-                        "    console limit " + forAShell(pool.name()) + " " + caller.method() + " " + quarter)));
+                        "    console limit " + Words.forAShell(pool.name()) + " " + caller.method() + " " + quarter)));
         return lines;
     }
 
@@ -61,9 +62,5 @@ final class CallerReports {
                 .filter(caller -> caller.holding() > 0)
                 .findFirst()
                 .filter(caller -> !all.burden().isEmpty() && !caller.frames().isEmpty());
-    }
-
-    private static String forAShell(String word) {
-        return word.matches("\\w[\\w.-]*") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

@@ -56,7 +56,7 @@ final class HistoryCommand implements Callable<Integer> {
     /** The manual's {@code console} has an address built in, so a file wins over one. */
     @Override
     public Integer call() throws IOException {
-        HistoryReports reports = new HistoryReports(earliest());
+        HistoryReports reports = new HistoryReports(span());
         if (file != null && json) {
             dispatch.printPools(List.of(reports.json(read(file))));
         } else if (file != null) {
@@ -69,20 +69,20 @@ final class HistoryCommand implements Callable<Integer> {
         return 0;
     }
 
-    private long earliest() {
+    private long span() {
         if (since == null) {
-            return 0;
+            return Long.MAX_VALUE;
         }
         long millis = Times.millis(since).orElse(0);
         if (millis <= 0) {
             throw servers.mistake("--since must be a time with a unit, such as 30m, 12h or 2d");
         }
-        return Math.max(0, System.currentTimeMillis() - millis);
+        return millis;
     }
 
     private HistoryReading read(Path path) {
         try {
-            HistoryReading reading = new HistoryReading(HistoryFormat.read(path), "");
+            HistoryReading reading = new HistoryReading(HistoryFormat.read(path), "", System.currentTimeMillis());
             if (pool != null && !pool.equals(reading.history().pool())) {
                 throw new Failure(
                         Failure.Kind.NOT_FOUND,

@@ -22,11 +22,12 @@ import java.util.stream.Stream;
 /**
  * A history for people and for programs. The advice always comes from the whole of it.
  *
- * @param since the earliest time to show
+ * @param span how far back to go from the present
  */
-record HistoryReports(long since) {
+record HistoryReports(long span) {
 
     List<String> text(HistoryReading reading) {
+        long since = reading.now() - span;
         PoolHistory shown = reading.history().since(since);
         List<String> lines = new ArrayList<>();
         lines.add(
@@ -59,7 +60,7 @@ record HistoryReports(long since) {
 
     /** The records give their names to the output, so those names are public. */
     Map<String, Object> json(HistoryReading reading) {
-        PoolHistory shown = reading.history().since(since);
+        PoolHistory shown = reading.history().since(reading.now() - span);
         Map<String, Object> pool = new LinkedHashMap<>();
         pool.put("name", shown.pool());
         pool.put("problem", reading.problem());

@@ -30,7 +30,7 @@ final class Reports {
     static List<String> nodes(Reading reading) {
         PoolSnapshot pool = reading.snapshot();
         if (!NodeWords.isCluster(pool)) {
-            return List.of(pool.name() + ": one database server, since nodes is not set");
+            return List.of(pool.name() + ": one database server, since neither nodes nor nodesFile is set");
         }
         List<String> lines = new ArrayList<>(List.of(pool.name() + ": " + NodeWords.countServing(pool) + " of "
                 + Words.count(pool.nodes().size(), "node") + " serving"));

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** What {@code status} prints: what is wrong, what holds the pool, and then the rest. */
 final class StatusReport {
-    private static final int WIDEST_MAP = 40;
+    private static final int WIDEST_MAP = 64;
     private static final int MOST_IN_STATUS = 5;
 
     private StatusReport() {}

@@ -1,14 +1,19 @@
 package io.bucketpool.console.remote;
 
+import static java.util.stream.Collectors.joining;
+
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.internal.text.BorrowId;
+import io.bucketpool.internal.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A way to end the work of several borrows. One refusal does not stop the rest, and all are thrown together at the end. */
 public enum BorrowAction {
@@ -18,13 +23,16 @@ public enum BorrowAction {
     /** A cancel waits for its statement to end, which may take seconds. */
     private static final int AT_ONCE = 16;
 
+    private static final int MOST_TOLD = 3;
+
     public boolean appliesTo(SlotSnapshot slot) {
         return !slot.borrowId().isEmpty() && (this == ABORT || slot.activity() == SlotSnapshot.Activity.RUNNING);
     }
 
     /** For borrows that an operator has named one by one. */
     public void applyToEach(Pool pool, List<BorrowId> ids, Consumer<String> say) {
-        failIfAny(attempt(pool, ids, say));
+        Map<BorrowId, String> refusals = attempt(pool, ids, say);
+        failIfAny(refusals, ids.size() - refusals.size());
     }
 
     /**
@@ -45,7 +53,7 @@ public enum BorrowAction {
                     .forEach(id -> say.accept("Connection " + id + " has finished by itself."));
             refusals.keySet().retainAll(left);
         }
-        failIfAny(refusals);
+        failIfAny(refusals, ended);
         return ended;
     }
 
@@ -56,23 +64,25 @@ public enum BorrowAction {
                 .toList();
     }
 
-    /** Returns the refusals. */
+    /** Returns the refusals. After any other failure it starts no more, but still tells of those that were done. */
     private Map<BorrowId, String> attempt(Pool pool, List<BorrowId> ids, Consumer<String> say) {
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
+        AtomicReference<@Nullable Failure> worse = new AtomicReference<>();
         try {
             List<Future<String>> reports = ids.stream()
-                    .map(id -> threads.submit(() -> this == CANCEL ? pool.cancel(id) : pool.abort(id)))
+                    .map(id -> threads.submit(() -> apply(pool, id, worse)))
                     .toList();
             Map<BorrowId, String> refusals = new LinkedHashMap<>();
             for (int i = 0; i < ids.size(); i++) {
                 try {
                     say.accept(Failure.sorted(reports.get(i)::get));
                 } catch (Failure failure) {
-                    if (failure.kind() != Failure.Kind.REFUSED) {
-                        throw failure;
-                    }
                     refusals.put(ids.get(i), failure.getMessage());
                 }
+            }
+            Failure failure = worse.get();
+            if (failure != null) {
+                throw new Failure(failure.kind(), failure.getMessage() + beside(ids.size() - refusals.size()), failure);
             }
             return refusals;
         } finally {
@@ -80,9 +90,33 @@ public enum BorrowAction {
         }
     }
 
-    private static void failIfAny(Map<BorrowId, String> refusals) {
-        if (!refusals.isEmpty()) {
-            throw new Failure(Failure.Kind.REFUSED, String.join("; ", refusals.values()));
+    private String apply(Pool pool, BorrowId id, AtomicReference<@Nullable Failure> worse) {
+        Failure earlier = worse.get();
+        if (earlier != null) {
+            throw earlier;
         }
+        try {
+            return Failure.sorted(() -> this == CANCEL ? pool.cancel(id) : pool.abort(id));
+        } catch (Failure failure) {
+            if (failure.kind() != Failure.Kind.REFUSED) {
+                worse.compareAndSet(null, failure);
+            }
+            throw failure;
+        }
+    }
+
+    private void failIfAny(Map<BorrowId, String> refusals, int ended) {
+        if (!refusals.isEmpty()) {
+            String more = refusals.size() > MOST_TOLD ? "; and " + (refusals.size() - MOST_TOLD) + " more" : "";
+            throw new Failure(
+                    Failure.Kind.REFUSED,
+                    refusals.values().stream().limit(MOST_TOLD).collect(joining("; ", "", more + beside(ended))));
+        }
+    }
+
+    private String beside(int ended) {
+        return ended == 0
+                ? ""
+                : " (" + (this == CANCEL ? "cancelled " : "aborted ") + Words.count(ended, "other") + ")";
     }
 }

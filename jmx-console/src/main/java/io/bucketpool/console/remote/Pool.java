@@ -9,6 +9,7 @@ import io.bucketpool.jmx.internal.contract.NodeMXBean;
 import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import io.bucketpool.jmx.internal.contract.SealedPassword;
 import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import javax.management.JMX;
@@ -45,7 +46,9 @@ public final class Pool {
         ObjectName pool = MBeanNames.pool(name);
         return Failure.sorted(() -> new HistoryReading(
                 HistoryFormat.parse((String) connection.getAttribute(pool, PoolMXBean.HISTORY)),
-                (String) connection.getAttribute(pool, PoolMXBean.HISTORY_PROBLEM)));
+                (String) connection.getAttribute(pool, PoolMXBean.HISTORY_PROBLEM),
+                Instant.parse((String) connection.getAttribute(pool, PoolMXBean.CLOCK))
+                        .toEpochMilli()));
     }
 
     public NodeSnapshot readNode(String node) {

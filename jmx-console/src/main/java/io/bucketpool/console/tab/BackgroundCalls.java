@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -47,6 +48,9 @@ final class BackgroundCalls implements AutoCloseable {
     private volatile @Nullable String chosen;
 
     private volatile @Nullable Listener listener;
+
+    /** A history may take long over a slow link, so it is read beside the readings, and one at a time. */
+    private final AtomicBoolean recalling = new AtomicBoolean();
 
     /** The reader's alone. Kept between refreshes, since it remembers its attributes' descriptions. */
     private @Nullable Pool pool;
@@ -113,9 +117,10 @@ final class BackgroundCalls implements AutoCloseable {
                     heard.refreshed(names, reading);
                 }
             });
-            if (pool != null && --readingsUntilHistory <= 0) {
+            if (pool != null && --readingsUntilHistory <= 0 && recalling.compareAndSet(false, true)) {
                 readingsUntilHistory = READINGS_FOR_A_HISTORY;
-                recall(pool);
+                Pool from = pool;
+                operator.execute(() -> recall(from));
             }
         } catch (RuntimeException e) {
             pool = null;
@@ -129,6 +134,8 @@ final class BackgroundCalls implements AutoCloseable {
             tellOf(from, heard -> heard.recalled(history));
         } catch (Failure failure) {
             tellOf(from, heard -> heard.notRecalled(failure));
+        } finally {
+            recalling.set(false);
         }
     }
 

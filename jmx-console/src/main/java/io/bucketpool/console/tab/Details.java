@@ -6,6 +6,7 @@ import io.bucketpool.BucketSnapshot;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.console.remote.BorrowAction;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.NodeWords;
 import io.bucketpool.console.words.PoolWords;
@@ -64,8 +65,8 @@ final class Details {
                 button("Reclaim…", () -> bucket, active, this::reclaim));
         JPanel slotButtons = Widgets.row(
                 Widgets.label(" Connection:"),
-                button("Stack", () -> slot, Details::isRunning, this::showStack),
-                button("Cancel…", () -> slot, Details::isRunning, this::cancel),
+                button("Stack", () -> slot, BorrowAction.CANCEL::appliesTo, this::showStack),
+                button("Cancel…", () -> slot, BorrowAction.CANCEL::appliesTo, this::cancel),
                 button(
                         "Abort…",
                         () -> slot,
@@ -232,11 +233,6 @@ final class Details {
                         + "\n\nThis changes only this server. Do the same on every other that has the pool, or they"
                         + " may write to different nodes.",
                 pool -> pool.node(seen.name()).acceptPrimary());
-    }
-
-    private static boolean isRunning(SlotSnapshot slot) {
-        return slot.activity() == SlotSnapshot.Activity.RUNNING
-                && !slot.borrowId().isEmpty();
     }
 
     private void showStack(SlotSnapshot seen) {

@@ -20,7 +20,7 @@ import javax.swing.JPanel;
 import javax.swing.JTextArea;
 import org.jspecify.annotations.Nullable;
 
-/** One group of holders, and what can be done about it. A button acts on the borrows that were shown at the click. */
+/** One group of holders, and what can be done about it. A button acts on the borrows that were shown at the click, unless they have moved on. */
 final class GroupCard {
     private final Controls controls;
     private final JTextArea summary = Widgets.paragraph();
@@ -112,10 +112,11 @@ final class GroupCard {
                 verb,
                 Stream.of(verb + " " + Words.count(count, noun) + "? " + consequence, seen.sql(), seen.borrowedBy())
                         .filter(part -> !part.isEmpty())
-                        .map(SafeText::value)
+                        .map(SafeText::message)
                         .collect(joining("\n\n")),
                 pool -> {
-                    int ended = action.applyToGroup(pool, seen.slots(), line -> {});
+                    int ended = action.applyToGroup(
+                            pool, seen.unchangedIn(pool.read().snapshot()), line -> {});
                     return (cancels ? "Cancelled " : "Aborted ") + Words.count(ended, noun) + "."
                             + (ended == count ? "" : " " + (count - ended) + " had finished already.");
                 });

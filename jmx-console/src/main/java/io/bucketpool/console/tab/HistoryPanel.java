@@ -109,7 +109,7 @@ final class HistoryPanel {
 
     /** It opens on the shortest span that shows the latest incident. */
     void recall(long millis, HistoryReading reading) {
-        timeline.recall(millis, reading.history());
+        timeline.recall(millis, reading);
         List<Incident> incidents = reading.history().incidents();
         if (!recalled && !incidents.isEmpty()) {
             widenTo(incidents.get(incidents.size() - 1).end());

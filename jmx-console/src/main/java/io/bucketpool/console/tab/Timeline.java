@@ -1,6 +1,7 @@
 package io.bucketpool.console.tab;
 
 import io.bucketpool.PoolSnapshot;
+import io.bucketpool.console.remote.HistoryReading;
 import io.bucketpool.internal.history.Change;
 import io.bucketpool.internal.history.Measure;
 import io.bucketpool.internal.history.PoolHistory;
@@ -30,8 +31,11 @@ final class Timeline {
 
     private long lastReading;
 
-    /** The least by which the server's clock is ahead of this machine's. */
+    /** By how much the server's clock is ahead of this machine's. It may be negative. */
     private long ahead;
+
+    /** By the server's clock. */
+    private long recalledAt;
 
     PoolHistory history() {
         return history;
@@ -54,16 +58,17 @@ final class Timeline {
         lastReading = millis;
     }
 
-    void recall(long millis, PoolHistory latest) {
-        history = latest;
-        ahead = Math.max(0, latest.end() - millis);
+    void recall(long millis, HistoryReading latest) {
+        history = latest.history();
+        ahead = latest.now() - millis;
+        recalledAt = latest.now();
         long recorded = recordedUntil();
         live.removeIf(step -> step.end() + ahead < recorded);
     }
 
     /** The present, by the server's clock. */
     long now() {
-        return Math.max(lastReading + ahead, history.end());
+        return Math.max(lastReading + ahead, recalledAt);
     }
 
     /** A history that is shorter than the span is stretched to fill it. */
@@ -86,12 +91,15 @@ final class Timeline {
         return new View(from, to, whole.since(from));
     }
 
-    /** When the step that is under way began, or 0. It goes by the last records, since the clock may have been set back. */
+    /** When the step that is under way began, or 0. Records that a clock has left in the future do not count. */
     private long recordedUntil() {
         LongStream ends = history.steps().stream().mapToLong(Step::end);
         LongStream starts = history.changes().stream()
                 .filter(change -> change.kind() == Change.Kind.STARTED)
                 .mapToLong(Change::at);
-        return Math.max(ends.reduce(0, (earlier, later) -> later), starts.reduce(0, (earlier, later) -> later));
+        return LongStream.concat(ends, starts)
+                .filter(time -> time <= recalledAt)
+                .max()
+                .orElse(0);
     }
 }

@@ -3,6 +3,7 @@ package io.bucketpool.console.words;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.PoolSnapshot;
+import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.remote.Reading;
 import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.SafeText;
@@ -43,18 +44,18 @@ public record Diagnosis(Obstacle.Condition condition, String text, boolean troub
 
     /** A pool that is mostly stuck lends only until the next wave. */
     private static Optional<String> risk(PoolSnapshot pool) {
-        List<Long> stuck = Holding.allOf(pool).stream()
-                .map(holding -> holding.slot().heldMillis())
-                .filter(millis -> millis >= STUCK_MILLIS)
+        List<SlotSnapshot> stuck = Holding.allOf(pool).stream()
+                .map(Holding::slot)
+                .filter(slot -> slot.heldMillis() >= STUCK_MILLIS)
                 .toList();
         return 2 * stuck.size() <= pool.effectiveMaxPoolSize()
                 ? Optional.empty()
-                : Optional.of("At risk: %s of %s connections have been held for %s or more, the oldest for %s."
+                : Optional.of("At risk: %s of %s connections have been held for %s or more. %s"
                         .formatted(
                                 stuck.size(),
                                 pool.effectiveMaxPoolSize(),
                                 Times.words(STUCK_MILLIS),
-                                Times.words(stuck.get(0))));
+                                Obstacle.oldest(stuck.get(0))));
     }
 
     private static boolean hasNodeTrouble(PoolSnapshot pool) {

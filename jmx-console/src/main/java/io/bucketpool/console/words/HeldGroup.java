@@ -1,10 +1,8 @@
 package io.bucketpool.console.words;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
@@ -16,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 
 /**
  * The borrowers who are doing the same with the same SQL.
@@ -25,7 +23,6 @@ import java.util.TreeMap;
  * @param slots the one that has been at it the longest comes first
  */
 public record HeldGroup(String summary, List<SlotSnapshot> slots) {
-    private static final int MOST_CALLERS = 3;
 
     /** The largest first. */
     public static List<HeldGroup> allOf(PoolSnapshot pool) {
@@ -68,25 +65,24 @@ public record HeldGroup(String summary, List<SlotSnapshot> slots) {
         return longest().sql();
     }
 
+    /** Those of its borrowers who are still doing the same at a later moment. */
+    public List<SlotSnapshot> unchangedIn(PoolSnapshot later) {
+        Set<String> ids = slots.stream().map(SlotSnapshot::borrowId).collect(toSet());
+        return Holding.allOf(later).stream()
+                .map(Holding::slot)
+                .filter(slot -> ids.contains(slot.borrowId())
+                        && slot.activity() == longest().activity()
+                        && slot.sql().equals(sql()))
+                .toList();
+    }
+
     /** The names of those that are known, the commonest first. */
     public List<String> callers() {
-        return slots.stream()
-                .map(SlotSnapshot::caller)
-                .filter(name -> !name.isEmpty())
-                .collect(groupingBy(name -> name, TreeMap::new, counting()))
-                .entrySet()
-                .stream()
-                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-                .map(Map.Entry::getKey)
-                .toList();
+        return HolderGroup.commonestFirst(slots.stream().map(SlotSnapshot::caller));
     }
 
     /** Empty if no caller is known. */
     public String borrowedBy() {
-        List<String> callers = callers();
-        String more = callers.size() > MOST_CALLERS ? " and " + (callers.size() - MOST_CALLERS) + " more" : "";
-        return callers.isEmpty()
-                ? ""
-                : callers.stream().limit(MOST_CALLERS).collect(joining(", ", "Borrowed by ", more));
+        return callers().isEmpty() ? "" : "Borrowed by " + HolderGroup.firstFew(callers());
     }
 }

@@ -15,6 +15,7 @@ import java.util.Set;
 /** Parts of a history, as headings over indented lines. The latest comes first. */
 public final class HistoryWords {
     private static final int MOST_CHANGES = 30;
+    private static final int MOST_OPERATIONS = 10;
     private static final int MOST_INCIDENTS = 10;
 
     /** A change that comes so soon after an incident is likely an answer to it. */
@@ -44,8 +45,10 @@ public final class HistoryWords {
     /** The incidents and changes that began at these times. Empty if there are none. */
     public static List<String> stories(PoolHistory history, Set<Long> times) {
         List<String> lines = new ArrayList<>();
-        history.incidents().stream()
+        List<Incident> incidents = history.incidents().stream()
                 .filter(incident -> times.contains(incident.at()))
+                .toList();
+        incidents.stream()
                 .sorted(Comparator.comparingLong(Incident::at).reversed())
                 .limit(MOST_INCIDENTS)
                 .forEach(incident -> {
@@ -57,6 +60,7 @@ public final class HistoryWords {
                                             change.at() >= incident.at() && change.at() <= incident.end() + AFTERMATH)
                                     .toList()));
                 });
+        lines.addAll(rest(incidents.size() - MOST_INCIDENTS));
         lines.addAll(changes(
                 "What was done",
                 history.changes().stream()
@@ -65,17 +69,22 @@ public final class HistoryWords {
         return lines;
     }
 
+    /** Operations are counted apart, since one on a group of holders makes a record for each. */
     private static List<String> changes(String heading, List<Change> changes) {
-        List<String> lines = new ArrayList<>();
-        if (!changes.isEmpty()) {
-            lines.add(heading);
+        List<String> lines = new ArrayList<>(changes.isEmpty() ? List.of() : List.of(heading));
+        int operations = 0;
+        int others = 0;
+        for (int i = changes.size() - 1; i >= 0; i--) {
+            Change change = changes.get(i);
+            if (change.kind() == Change.Kind.OPERATION ? ++operations <= MOST_OPERATIONS : ++others <= MOST_CHANGES) {
+                lines.add("  " + Story.of(change));
+            }
         }
-        for (int i = changes.size() - 1; i >= Math.max(0, changes.size() - MOST_CHANGES); i--) {
-            lines.add("  " + Story.of(changes.get(i)));
-        }
-        if (changes.size() > MOST_CHANGES) {
-            lines.add("  The command history tells of " + (changes.size() - MOST_CHANGES) + " more.");
-        }
+        lines.addAll(rest(changes.size() + 1L - Math.max(1, lines.size())));
         return lines;
+    }
+
+    private static List<String> rest(long count) {
+        return count > 0 ? List.of("  The command history tells of " + count + " more.") : List.of();
     }
 }

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.shop.Shop;
-import io.bucketpool.SlotSnapshot;
 import io.bucketpool.console.RunningPool;
-import io.bucketpool.console.words.Holding;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +36,12 @@ class CallersTest extends ConsoleFixture {
     void statusNamesTheBurdenAndItsCommandLimitsIt() throws Exception {
         placeOrdersUntilTheyAreKnown();
         shop.monthlyReports(12);
-        awaitOutput("status", "Full for slow callers, with ", "kept for quick callers. " + MONTHLY + " holds ");
+        awaitOutput(
+                "status",
+                "Full for slow callers, with ",
+                "kept for quick callers. " + MONTHLY + " holds ",
+                "console limit");
+        patiently().until(() -> Shop.reportsBegun() >= (int) orders.get("InUse"));
         shop.placeOrder();
 
         String command = run("status")
@@ -239,15 +242,8 @@ class CallersTest extends ConsoleFixture {
                         .contains(fragments));
     }
 
-    /** H2 forgets a cancel that comes before it has begun the statement, so this waits until all have run for a while. */
     private void awaitRunning(int count) {
-        patiently()
-                .until(() -> Holding.allOf(orders.dataSource.pool().snapshot()).stream()
-                                .map(Holding::slot)
-                                .filter(slot -> slot.activity() == SlotSnapshot.Activity.RUNNING
-                                        && slot.activityMillis() >= 100)
-                                .count()
-                        == count);
+        patiently().until(() -> Shop.reportsBegun() == count);
     }
 
     private static void fails(Future<?> request) {

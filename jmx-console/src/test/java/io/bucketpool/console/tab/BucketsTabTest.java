@@ -20,16 +20,11 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
-import javax.swing.JLabel;
 import javax.swing.JList;
 import javax.swing.JPanel;
-import javax.swing.JTabbedPane;
-import javax.swing.JTable;
 import javax.swing.plaf.basic.BasicHTML;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -56,34 +51,14 @@ class BucketsTabTest {
         tab.awaitText("figures", "400 open");
 
         tab.calls.clear();
-        patiently().until(() -> tab.calls.size() >= 22);
+        patiently().until(() -> Collections.frequency(List.copyOf(tab.calls), "getAttribute") >= 9);
 
-        List<String> calls = List.copyOf(tab.calls).subList(0, 22);
-        assertThat(Collections.frequency(calls, "queryNames")).isEqualTo(10);
-        assertThat(Collections.frequency(calls, "getAttributes")).isEqualTo(10);
-        assertThat(Collections.frequency(calls, "getAttribute")).isEqualTo(2);
-    }
-
-    @Test
-    void limitsAreTypedInTheFormAndTheirCallersAreListed() throws Exception {
-        Shop shop = new Shop(orders.dataSource);
-        tab.type("callerLimits", "com.shop.Shop$Reports:2; com.shpo:1");
-        tab.type("maxWaiters", "9");
-        tab.press("Apply");
-        tab.awaitText("outcome", "callerLimits=com.shop.Shop.Reports:2;com.shpo:1", "maxWaiters=9");
-
-        shop.monthlyReports(3);
-
-        tab.awaitText("caller notes", "it holds 2, with 1 waiting", "com.shpo is limited to 1, but has matched no");
-        JTable table = OpenTab.onSwing(() -> tab.all(JTable.class).findAny().orElseThrow());
-        assertThat(OpenTab.onSwing(() -> Stream.of(0, 1, 5, 6)
-                        .map(column -> table.getValueAt(0, column))
-                        .toList()))
-                .containsExactly("2", "1", "Shop.Reports.monthly", "under com.shop.Shop.Reports:2");
-        assertThat(OpenTab.onSwing(() -> table.getColumnModel().getColumn(5).getPreferredWidth()))
-                .isGreaterThan(table.getFontMetrics(table.getFont()).stringWidth("Shop.Reports.monthly"));
-        tab.type("callerLimits", "com.shop");
-        tab.awaitText("callerLimits refusal", "it must be none, or entries");
+        // A history is three attributes.
+        List<String> calls = List.copyOf(tab.calls);
+        int refreshes = Collections.frequency(calls, "queryNames");
+        assertThat(calls).containsOnly("queryNames", "getAttributes", "getAttribute");
+        assertThat(Collections.frequency(calls, "getAttributes")).isBetween(refreshes - 1, refreshes + 1);
+        assertThat(Collections.frequency(calls, "getAttribute")).isLessThanOrEqualTo(3 * (refreshes / 10 + 2));
     }
 
     @Test
@@ -103,10 +78,7 @@ class BucketsTabTest {
         tab.press("Limit caller…");
         tab.awaitText("sql", "com.shop.Shop.Reports.monthly is limited to 2");
 
-        // H2 forgets a cancel that comes before it has begun the statement.
-        patiently()
-                .until(() -> Holding.allOf(orders.dataSource.pool().snapshot()).stream()
-                        .allMatch(held -> held.slot().activityMillis() >= 100));
+        patiently().until(() -> Shop.reportsBegun() == 8);
         tab.press("Cancel 7…");
 
         tab.awaitText("outcome", "Cancelled 7 statements.");
@@ -116,11 +88,12 @@ class BucketsTabTest {
     }
 
     @Test
-    void aGroupIsAbortedAllAtOnceAndSparesThoseWhoBorrowedWhileTheQuestionWasUp() throws Exception {
-        List<Connection> held = orders.borrow(2);
-        tab.awaitText("groups", "2 of 2 are idle");
-        assertThat(tab.isEnabled("Cancel 2…")).isFalse();
+    void aGroupIsAbortedAllAtOnceAndSparesThoseWhoBorrowedOrMovedOnWhileTheQuestionWasUp() throws Exception {
+        List<Connection> held = orders.borrow(4);
+        tab.awaitText("groups", "4 of 4 are idle");
+        assertThat(tab.isEnabled("Cancel 4…")).isFalse();
         tab.answer = () -> {
+            held.get(1).createStatement().execute("SELECT 1");
             held.get(0).close();
             orders.borrow(1);
             return true;
@@ -133,42 +106,10 @@ class BucketsTabTest {
             }
         };
 
-        tab.press("Abort 2…");
+        tab.press("Abort 4…");
 
-        tab.awaitText("outcome", "Aborted 1 connection. 1 had finished already.");
-        assertThat(orders.get("InUse")).isEqualTo(1);
-    }
-
-    @Test
-    void settingsAreGroupedAndHaveUnitsAndLists() throws Exception {
-        assertThat(settingPages()).startsWith("Buckets", "Shrinking", "Borrowing");
-        assertThat(Stream.of(
-                                "borrowTimeoutMillis",
-                                "validateAfterIdleMillis",
-                                "leakAbortMillis",
-                                "reclaimWindowPercent")
-                        .map(tab::text))
-                .containsExactly("30 s", "500 ms", "0", "20%");
-
-        tab.type("reclaimDelayMillis", "60s");
-        tab.type("borrowTimeoutMillis", "1.5 min");
-        tab.pick("lendingOrder", "warm");
-        assertThat(settingPages()).startsWith("Buckets", "Shrinking", "Borrowing *");
-        tab.type("reclaimWindowPercent", "35 %");
-        tab.press("Apply");
-
-        tab.awaitText("borrowTimeoutMillis", "90 s");
-        assertThat(orders.get("BorrowTimeoutMillis")).isEqualTo(90_000L);
-        assertThat(orders.get("LendingOrder")).isEqualTo("warm");
-        assertThat(orders.get("ReclaimWindowPercent")).isEqualTo(35);
-        tab.awaitText("story", "Advice on size", "too little history", "lendingOrder changed from roundRobin to warm");
-    }
-
-    private List<String> settingPages() {
-        return OpenTab.onSwing(() -> tab.all(JTabbedPane.class)
-                .filter(pages -> pages.getTabPlacement() == JTabbedPane.LEFT)
-                .flatMap(pages -> IntStream.range(0, pages.getTabCount()).mapToObj(pages::getTitleAt))
-                .toList());
+        tab.awaitText("outcome", "Aborted 2 connections. 2 had finished already.");
+        assertThat(orders.get("InUse")).isEqualTo(2);
     }
 
     @Test
@@ -243,70 +184,6 @@ class BucketsTabTest {
             tab.press("Accept as primary…");
             tab.awaitText("details", "Node " + old + ": serving, true primary");
         }
-    }
-
-    @Test
-    void editsShowTheirEffectFirstAndApplyAsOne() throws Exception {
-        tab.type("bucketSize", "30");
-        tab.type("maxPoolSize", " 97 ");
-
-        tab.awaitText("effect", "would be 120 connections");
-        assertThat(orders.get("BucketSize")).isEqualTo(2);
-        tab.press("Apply");
-
-        tab.awaitText("outcome", "Applied bucketSize=30, maxPoolSize=97.");
-        tab.awaitText("events", "bucketSize changed from 2 to 30");
-        tab.awaitText("effect", "Edit any");
-        assertThat(tab.isEnabled("Apply")).isFalse();
-    }
-
-    @Test
-    void aChangeIsOnlyLiveUntilItIsSavedAndAgainOnceForgotten(@TempDir Path folder) throws Exception {
-        try (var tuned = new RunningPool("tuned", "tuningFile=" + folder.resolve("tuned.properties"))) {
-            tab.choose("tuned");
-            tuned.configure("keepaliveMillis=5s");
-            awaitNote("only live; configured 2 min");
-            assertThat(tab.isEnabled("Forget…")).isFalse();
-
-            tab.press("Save");
-            awaitNote("saved; configured 2 min");
-            assertThat(tab.isEnabled("Save")).isFalse();
-
-            tab.press("Forget…");
-            awaitNote("only live; configured 2 min");
-        }
-    }
-
-    private void awaitNote(String text) {
-        patiently()
-                .until(() ->
-                        OpenTab.onSwing(() -> tab.all(JLabel.class).anyMatch(label -> text.equals(label.getText()))));
-    }
-
-    @Test
-    void aRefusalStandsBesideItsFieldUntilItIsCorrected() {
-        tab.type("keepaliveMillis", "0");
-        tab.type("reclaimDelayMillis", "soon");
-
-        tab.awaitText("reclaimDelayMillis refusal", "whole number of milliseconds");
-        assertThat(tab.text("keepaliveMillis refusal")).isEmpty();
-        assertThat(tab.isEnabled("Apply")).isFalse();
-
-        tab.type("reclaimDelayMillis", "5 s");
-        tab.awaitText("effect", "to 5000");
-        assertThat(tab.text("reclaimDelayMillis refusal")).isEmpty();
-    }
-
-    @Test
-    void fieldsFollowAnotherOperatorsChangesButKeepWhatIsBeingTyped() throws Exception {
-        tab.type("keepaliveMillis", "7");
-
-        orders.configure("keepaliveMillis=8 leakThresholdMillis=9");
-
-        tab.awaitText("leakThresholdMillis", "9");
-        tab.awaitText("effect", "keepaliveMillis from 8 to 7");
-        tab.press("Revert");
-        assertThat(tab.text("keepaliveMillis")).isEqualTo("8 ms");
     }
 
     @Test

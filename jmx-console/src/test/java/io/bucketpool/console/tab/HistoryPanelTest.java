@@ -25,6 +25,8 @@ import javax.swing.AbstractButton;
 import javax.swing.JTextArea;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The chart and its stories, on made-up histories. */
 class HistoryPanelTest {
@@ -37,6 +39,7 @@ class HistoryPanelTest {
 
     private final HistoryPanel panel = onSwing(HistoryPanel::new);
     private final Timeline timeline = new Timeline();
+    private long ahead;
 
     @BeforeAll
     static void readAPool() {
@@ -102,25 +105,39 @@ class HistoryPanelTest {
                 .containsExactly(List.of(NOW - 9 * HOUR, NOW - 8 * HOUR), List.of(NOW - 5 * HOUR, NOW + 1_000));
     }
 
-    @Test
-    void aServerWhoseClockIsAheadStillHasItsReadingsDrawnAfterItsHistory() {
-        open(step(NOW, NOW + HOUR, 0));
+    @ParameterizedTest
+    @ValueSource(longs = {HOUR, -3 * HOUR})
+    void aServerWhoseClockDiffersHasItsReadingsDrawnJustAfterItsHistory(long by) {
+        ahead = by;
+        open(step(NOW + by - HOUR, NOW + by, 0));
         timeline.add(NOW + 3_000, atRest);
 
         assertThat(timeline.view(HOUR).history().steps())
                 .last()
-                .returns(NOW + HOUR, Step::at)
-                .returns(NOW + HOUR + 3_000, Step::end);
+                .returns(NOW + by, Step::at)
+                .returns(NOW + by + 3_000, Step::end);
+    }
+
+    @Test
+    void aStartThatAWrongClockHasLeftInTheFutureHidesNothing() {
+        open(
+                new Change(NOW + 5 * HOUR, Change.Kind.STARTED, "Started"),
+                step(NOW - MINUTE, NOW, 1),
+                incident(NOW - MINUTE, "NEW"));
+
+        assertThat(story()).startsWith("1 incident in the last hour");
+        assertThat(timeline.view(HOUR).to()).isEqualTo(NOW);
     }
 
     private void open(Entry... entries) {
-        PoolHistory history = PoolHistory.empty("orders").plus(List.of(entries));
+        HistoryReading history =
+                new HistoryReading(PoolHistory.empty("orders").plus(List.of(entries)), "", NOW + ahead);
         timeline.add(NOW, atRest);
         timeline.recall(NOW, history);
         act(() -> {
             panel.clear();
             panel.add(NOW, atRest);
-            panel.recall(NOW, new HistoryReading(history, ""));
+            panel.recall(NOW, history);
             chart().setSize(SIZE);
             chart().paint(new BufferedImage(SIZE.width, SIZE.height, BufferedImage.TYPE_INT_RGB).createGraphics());
         });

@@ -28,7 +28,7 @@ class DiagnosisTest {
         assertThat(holding(5_000, 108_000, 5_000))
                 .isEqualTo(new Diagnosis(
                         Obstacle.Condition.LENDING,
-                        "At risk: 3 of 4 connections have been held for 5 s or more, the oldest for 1 min 48 s.",
+                        "At risk: 3 of 4 connections have been held for 5 s or more. The oldest borrow is 1.1, held by main for 1 min 48 s.",
                         true));
     }
 

@@ -84,6 +84,12 @@ public record Obstacle(Condition condition, String text) {
         return new HolderGroup.Holder(slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql());
     }
 
+    /** A sentence on the slot that has been held the longest. */
+    public static String oldest(SlotSnapshot slot) {
+        return "The oldest borrow is %s, held by %s for %s."
+                .formatted(name(slot), SafeText.message(slot.holder()), Times.words(slot.heldMillis()));
+    }
+
     /** Why borrowers wait though the pool has room for this many more. */
     private static String whyWaiting(PoolSnapshot pool, long room) {
         String waiting = Words.count(pool.waiting(), "borrower") + " waiting";
@@ -131,9 +137,7 @@ public record Obstacle(Condition condition, String text) {
                 .flatMap(bucket -> bucket.slots().stream())
                 .filter(Obstacle::isHeld)
                 .max(Comparator.comparingLong(SlotSnapshot::heldMillis))
-                .map(slot -> (heldLong == 0 ? "" : " " + heldLong + " held long.")
-                        + " The oldest borrow is %s, held by %s for %s."
-                                .formatted(name(slot), SafeText.message(slot.holder()), Times.words(slot.heldMillis())))
+                .map(slot -> (heldLong == 0 ? "" : " " + heldLong + " held long.") + " " + oldest(slot))
                 .orElse("");
     }
 }

@@ -84,7 +84,8 @@ public final class Adviser {
                 List.copyOf(findings),
                 changes.isEmpty()
                         ? ""
-                        : "console set " + quoted(history.pool()) + " " + String.join(" ", changes) + " --save");
+                        : "console set " + Words.forAShell(history.pool()) + " " + String.join(" ", changes)
+                                + " --save");
     }
 
     private static SizeAdvice unknown(String why) {
@@ -235,10 +236,5 @@ public final class Adviser {
 
     private static long holdMicros(Step step) {
         return step.get(HELD_MICROS) / step.get(HOLDS);
-    }
-
-    /** For a POSIX shell. */
-    private static String quoted(String word) {
-        return word.matches("[\\w.:/-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

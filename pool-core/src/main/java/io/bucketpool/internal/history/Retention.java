@@ -1,5 +1,6 @@
 package io.bucketpool.internal.history;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -7,10 +8,9 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -34,7 +34,7 @@ final class Retention {
     /** About what the numbers of a record take. */
     private static final int BESIDE_TEXT = 100;
 
-    /** So many of the latest incidents stay, however slight they were. */
+    /** So many of the latest incidents and changes stay, however slight they were. */
     private static final int LATEST_KEPT = 10;
 
     private Retention() {}
@@ -51,8 +51,10 @@ final class Retention {
                 : kept.stream().mapToLong(Step::at).min().orElseThrow();
     }
 
+    /** Operations go first, since one on a group of holders makes a record for each. */
     static List<Change> changes(List<Change> all) {
-        return lastThatFit(all, Retention::size, ROOM_FOR_CHANGES);
+        return weightiestThatFit(
+                all, comparing(change -> change.kind() != Change.Kind.OPERATION), Retention::size, ROOM_FOR_CHANGES);
     }
 
     static long length(List<Step> steps) {
@@ -91,18 +93,23 @@ final class Retention {
         return coarse;
     }
 
-    static List<Incident> incidents(List<Incident> incidents) {
-        int older = Math.max(0, incidents.size() - LATEST_KEPT);
+    static List<Incident> incidents(List<Incident> all) {
         Comparator<Incident> byHarm = comparingLong((Incident incident) -> incident.timeouts() + incident.refusals())
                 .thenComparingLong(Incident::hit);
-        List<Incident> slightestFirst = Stream.concat(
-                        incidents.stream().limit(older).sorted(byHarm),
-                        incidents.stream().skip(older))
+        return weightiestThatFit(all, byHarm, Retention::size, ROOM_FOR_INCIDENTS);
+    }
+
+    /** In their order. Of those that weigh the same, the older go first. */
+    private static <T> List<T> weightiestThatFit(
+            List<T> all, Comparator<T> byWeight, ToLongFunction<T> size, long room) {
+        int older = Math.max(0, all.size() - LATEST_KEPT);
+        List<Integer> slightestFirst = Stream.concat(
+                        IntStream.range(0, older).boxed().sorted(comparing(all::get, byWeight)),
+                        IntStream.range(older, all.size()).boxed())
                 .toList();
-        Set<Long> kept = new HashSet<>();
-        lastThatFit(slightestFirst, Retention::size, ROOM_FOR_INCIDENTS).forEach(incident -> kept.add(incident.at()));
-        return incidents.stream()
-                .filter(incident -> kept.contains(incident.at()))
+        return lastThatFit(slightestFirst, index -> size.applyAsLong(all.get(index)), room).stream()
+                .sorted()
+                .map(all::get)
                 .toList();
     }
 

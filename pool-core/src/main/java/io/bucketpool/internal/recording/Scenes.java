@@ -2,9 +2,6 @@ package io.bucketpool.internal.recording;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.CallerSnapshot;
@@ -17,7 +14,6 @@ import io.bucketpool.internal.text.HolderGroup;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Keeps what matters of a snapshot that was taken in an incident. */
@@ -56,20 +52,14 @@ final class Scenes {
 
     private static Scene.Holders describe(HolderGroup group, Map<String, String> callerOfBorrow) {
         HolderGroup.Holder longest = group.holders().get(0);
-        Map<String, Long> callers = group.holders().stream()
-                .map(holder -> callerOfBorrow.getOrDefault(holder.borrowId(), ""))
-                .filter(caller -> !caller.isEmpty())
-                .collect(groupingBy(caller -> caller, TreeMap::new, counting()));
+        List<String> callers = HolderGroup.commonestFirst(
+                group.holders().stream().map(holder -> callerOfBorrow.getOrDefault(holder.borrowId(), "")));
         return new Scene.Holders(
                 group.holders().size(),
                 longest.activity(),
                 longest.millis(),
                 group.sql(),
-                callers.entrySet().stream()
-                        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-                        .limit(MOST_NAMED)
-                        .map(Map.Entry::getKey)
-                        .collect(joining(", ")));
+                HolderGroup.firstFew(callers));
     }
 
     /** Where the holders of another caller are stuck too, or there is no other, the database may as well be to blame. */

@@ -1,5 +1,6 @@
 package io.bucketpool.internal.text;
 
+import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -7,6 +8,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +32,25 @@ public record HolderGroup(List<Holder> holders) {
                 .map(HolderGroup::new)
                 .sorted(Comparator.comparingInt(group -> -group.holders().size()))
                 .toList();
+    }
+
+    /** Each name of a caller once. An empty one is not known, and is left out. */
+    public static List<String> commonestFirst(Stream<String> callers) {
+        return callers
+                .filter(name -> !name.isEmpty())
+                .collect(groupingBy(name -> name, TreeMap::new, counting()))
+                .entrySet()
+                .stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Such as "a, b, c and 2 more". */
+    public static String firstFew(List<String> callers) {
+        int few = Math.min(3, callers.size());
+        return String.join(", ", callers.subList(0, few))
+                + (few < callers.size() ? " and " + (callers.size() - few) + " more" : "");
     }
 
     /** An activity's name, for people. */

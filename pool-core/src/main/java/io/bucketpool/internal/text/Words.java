@@ -26,6 +26,11 @@ public final class Words {
                 : Times.words(micros / 1_000);
     }
 
+    /** As one word of a command that an operator may copy. */
+    public static String forAShell(String word) {
+        return word.matches("\\w[\\w.-]*") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
     public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
     }

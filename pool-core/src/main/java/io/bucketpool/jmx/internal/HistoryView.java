@@ -8,6 +8,7 @@ import io.bucketpool.internal.history.Story;
 import io.bucketpool.jmx.internal.contract.PoolMXBean;
 import io.bucketpool.metrics.internal.Figure;
 import io.bucketpool.metrics.internal.PoolReading;
+import java.time.Instant;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -35,6 +36,10 @@ final class HistoryView {
                         PoolMXBean.HISTORY,
                         "The whole history as its file has it, for the console.",
                         history.andThen(HistoryFormat::write)),
+                Figure.ofText(
+                        PoolMXBean.CLOCK,
+                        "The present time in UTC, by the clock that dates the history.",
+                        reading -> Instant.now()),
                 Figure.ofText(
                         PoolMXBean.HISTORY_PROBLEM,
                         "Why the history is not kept in its file. Empty if nothing is wrong.",

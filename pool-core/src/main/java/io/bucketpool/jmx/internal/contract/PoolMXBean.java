@@ -13,10 +13,11 @@ public interface PoolMXBean {
     /** How the report of {@link #testConnection} begins if no connection was made. */
     String TEST_FAILED = "Failed after ";
 
-    /** Two attributes that are no getters here, since they are too large for the console to read with the rest. */
+    /** The attributes of the history are no getters here, since it is too large for the console to read with the rest. */
     String HISTORY = "History";
 
     String HISTORY_PROBLEM = "HistoryProblem";
+    String CLOCK = "Clock";
 
     @Description("All buckets and their slots at one moment: the active ones by position, then the reclaimed.")
     PoolSnapshot getSnapshot();
