@@ -24,12 +24,16 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -53,7 +57,22 @@ class SoakTest {
     private final AtomicLong committed = new AtomicLong();
     private final AtomicLong commitsSent = new AtomicLong();
 
-    private record Footprint(long heap, long threads) {}
+    /** The heap is the live bytes by class, since a collector may count dead objects as used. */
+    private record Footprint(Map<String, Long> bytes, long threads) {
+        long heap() {
+            return bytes.values().stream().mapToLong(Long::longValue).sum();
+        }
+
+        List<String> grownSince(Footprint earlier) {
+            Map<String, Long> grown = new HashMap<>(bytes);
+            earlier.bytes.forEach((type, size) -> grown.merge(type, -size, Long::sum));
+            return grown.entrySet().stream()
+                    .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                    .limit(12)
+                    .map(Object::toString)
+                    .toList();
+        }
+    }
 
     @Test
     void thePoolEndsWithEverySlotAFlatHeapNoMoreThreadsAndTheDatabasesCount() throws Exception {
@@ -82,8 +101,12 @@ class SoakTest {
                 soak(pool, faults, LENGTH.minus(LENGTH.dividedBy(10)));
                 assertWhole(pool, server);
                 Footprint end = footprint();
-                System.out.println("Warm: " + warm + "; at the end: " + end + "; "
-                        + pool.pool().statistics());
+                System.out.printf(
+                        "The heap went from %s to %s, mostly by %s; %s%n",
+                        warm.heap(),
+                        end.heap(),
+                        end.grownSince(warm),
+                        pool.pool().statistics());
                 assertThat(end.heap()).isLessThan(warm.heap() + HEAP_SLACK);
                 assertThat(end.threads()).isLessThanOrEqualTo(warm.threads());
             }
@@ -184,12 +207,20 @@ class SoakTest {
         });
     }
 
-    private static Footprint footprint() {
+    private static Footprint footprint() throws JMException {
         // Workers end five seconds after their last call, but for those that take turns at the routine round.
         await().atMost(Duration.ofSeconds(30)).until(() -> threads(true) <= 2);
-        System.gc();
-        return new Footprint(
-                ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(), threads(false));
+        String histogram = (String) ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "gcClassHistogram",
+                        new Object[] {new String[0]},
+                        new String[] {String[].class.getName()});
+        Map<String, Long> bytes = Pattern.compile("(?m)^ *\\d+: +\\d+ +(\\d+) +(\\S+)")
+                .matcher(histogram)
+                .results()
+                .collect(Collectors.toMap(row -> row.group(2), row -> Long.valueOf(row.group(1)), Long::sum));
+        return new Footprint(bytes, threads(false));
     }
 
     private static long threads(boolean workers) {
