@@ -26,25 +26,12 @@ import javax.swing.JComponent;
 import javax.swing.JList;
 import javax.swing.JPanel;
 import javax.swing.plaf.basic.BasicHTML;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BucketsTabTest {
-    @AutoClose
-    final RunningPool orders = new RunningPool("orders");
-
-    @AutoClose
-    final OpenTab tab = new OpenTab();
-
-    @BeforeEach
-    void awaitTheFirstReading() {
-        tab.awaitText("headline", "Lending.");
-    }
-
+class BucketsTabTest extends TabFixture {
     @Test
     void aRefreshIsTwoCallsHoweverManyBucketsAndEveryTenthReadsTheHistory() throws Exception {
         orders.configure("bucketCount=200 minBuckets=200");

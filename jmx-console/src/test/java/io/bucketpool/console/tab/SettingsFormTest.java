@@ -12,23 +12,10 @@ import java.util.stream.Stream;
 import javax.swing.JLabel;
 import javax.swing.JTabbedPane;
 import javax.swing.JTable;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SettingsFormTest {
-    @AutoClose
-    final RunningPool orders = new RunningPool("orders");
-
-    @AutoClose
-    final OpenTab tab = new OpenTab();
-
-    @BeforeEach
-    void awaitTheFirstReading() {
-        tab.awaitText("headline", "Lending.");
-    }
-
+class SettingsFormTest extends TabFixture {
     @Test
     void limitsAreTypedInTheFormAndTheirCallersAreListed() throws Exception {
         Shop shop = new Shop(orders.dataSource);
