@@ -31,7 +31,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!--
       The optimising compiler is what reorders memory, so it takes up the code that works without locks as soon as it would in
-      production. Other code must be 20 times as hot, or compiling it would take a third of the tests' time.
+      production. Other code must be 20 times as hot, or compiling it would take a third of the tests' time. Every full
+      collection compacts, or dead space would count as arrays of int, and pass for a leak.
     -->
     <argLine>"-XX:VMOptionsFile=${maven.multiModuleProjectDirectory}/.mvn/test-jvm.options"</argLine>
     <!-- Many tests wait for a database or a timeout, so further JVMs fill the gaps. -->

@@ -57,7 +57,7 @@ class SoakTest {
     private final AtomicLong committed = new AtomicLong();
     private final AtomicLong commitsSent = new AtomicLong();
 
-    /** The heap is the live bytes by class, since a collector may count dead objects as used. */
+    /** The heap is given by class, so that a failure says what has grown. */
     private record Footprint(Map<String, Long> bytes, long threads) {
         long heap() {
             return bytes.values().stream().mapToLong(Long::longValue).sum();
