@@ -14,10 +14,11 @@ import org.junit.jupiter.api.Test;
 /** A test cannot set the machine's clock, so this shows that a jump has nothing to act on. */
 class WallClockTest {
     private static final Pattern READS_WALL_CLOCK = Pattern.compile(
-            "currentTimeMillis|\\.now\\(|Clock\\.system|new Date\\(|Calendar\\.|LockSupport\\.parkUntil|awaitUntil|new Timer\\(");
+            "currentTimeMillis|[sS]cheduler(\\(\\))?(\\.|::)epochMillis|[A-Z]\\w+\\.now\\(|Clock\\.system|new Date\\(|Calendar\\."
+                    + "|LockSupport\\.parkUntil|awaitUntil|new Timer\\(");
 
     @Test
-    void theWallClockIsReadOnlyToStampEvents() throws IOException {
+    void theWallClockIsReadOnlyToDateWhatOperatorsAreTold() throws IOException {
         List<Path> sources;
         try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
             sources = files.filter(Files::isRegularFile).toList();
@@ -26,6 +27,12 @@ class WallClockTest {
                 .filteredOn(source ->
                         READS_WALL_CLOCK.matcher(contentOf(source.toFile())).find())
                 .extracting(source -> source.getFileName().toString())
-                .containsExactlyInAnyOrder("Events.java", "SlowQueries.java");
+                .containsExactlyInAnyOrder(
+                        "Scheduler.java",
+                        "Events.java",
+                        "SlowQueries.java",
+                        "Keeper.java",
+                        "Recorder.java",
+                        "HistoryView.java");
     }
 }
