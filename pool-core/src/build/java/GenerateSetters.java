@@ -18,7 +18,8 @@ public final class GenerateSetters {
              * {@code 30s}, or in milliseconds.
              *
              * <p>Until the pool starts, a setter only keeps its value, and null takes that back. Afterwards it changes a live
-             * setting at once, and throws {@link IllegalArgumentException} for any other, or for a value that is refused.
+             * setting at once, and throws {@link IllegalArgumentException} for a change to any other, or for a value that is
+             * refused.
              */
             @SuppressWarnings("exports") // Users need not have the null annotations.
             public abstract class DataSourceSetters extends MillisSetters {
@@ -45,10 +46,11 @@ public final class GenerateSetters {
             %s}
             """;
 
+    /** Not final, so that a proxy of the class can pass it on. */
     private static final String SETTER = """
 
                 /** %s */
-                public final void set%s(%s value) {
+                public void set%s(%s value) {
                     set(Setting.%s, value);
                 }
             """;

@@ -17,6 +17,8 @@ module io.bucketpool {
     exports io.bucketpool.jmx;
     exports io.bucketpool.metrics.internal to
             io.bucketpool.micrometer;
+    exports io.bucketpool.internal.access to
+            io.bucketpool.spring;
     exports io.bucketpool.internal.settings to
             io.bucketpool.spring;
     exports io.bucketpool.jdbc.internal.credentials to

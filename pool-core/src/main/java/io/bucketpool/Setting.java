@@ -142,8 +142,9 @@ public enum Setting {
             The `java.sql.Driver`, for a driver that does not announce itself. Not used with `xaDataSourceClass`."""),
     DRIVER_PROPERTIES("driverProperties", Group.DRIVER, secret().unset("none"), """
             Properties for the driver, as `name=value`, separated by `;` or by line breaks.
-            Write `\\;` for a semicolon in a value. Any other backslash stands for itself. A name that the driver
-            knows may be in any case. The settings `user` and `password` win over entries of those names."""),
+            Write `\\;` for a semicolon in a value. Any other backslash stands for itself. For a value with line breaks
+            or outer spaces write `name:"value"`, in which `\\n`, `\\r`, `\\t`, `\\"` and `\\\\` are escapes. A name that the
+            driver knows may be in any case. The settings `user` and `password` win over entries of those names."""),
 
     USER("user", Group.LOGIN, text().unset("none"), """
             The database user."""),

@@ -36,17 +36,17 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
      * Its {@code sharedLimitName} gets no such number.
      */
     public BucketDataSource() {
-        this(settings -> {});
+        pool = new LazyPool();
     }
 
     /**
-     * For the Spring Boot starter, whose data source also takes HikariCP's names. The class is not meant to be extended
-     * otherwise.
+     * For the Spring Boot starter, whose data source also takes HikariCP's names, and like HikariCP fails fast until
+     * it has had a connection. The class is not meant to be extended otherwise, except by proxies.
      *
      * @param beforeStart may change the settings just before the pool starts
      */
     protected BucketDataSource(Consumer<Map<String, String>> beforeStart) {
-        pool = new LazyPool(beforeStart);
+        pool = new LazyPool(beforeStart, true);
     }
 
     /**
@@ -93,18 +93,33 @@ public class BucketDataSource extends DataSourceSetters implements DataSource, A
     }
 
     /** As {@link #setUser}, under the name that Spring and Tomcat use. */
-    public final void setUsername(@Nullable String value) {
+    public void setUsername(@Nullable String value) {
         setUser(value);
     }
 
     /** As {@link #setDriverClass}, under the name that Spring and Tomcat use. */
-    public final void setDriverClassName(@Nullable String value) {
+    public void setDriverClassName(@Nullable String value) {
         setDriverClass(value);
     }
 
     /** The URL with no secret in it. Spring reads this and the driver's class to give Flyway a login of its own. */
     public @Nullable String getUrl() {
         return pool.url();
+    }
+
+    /** The {@code user}, if one was given. */
+    public @Nullable String getUsername() {
+        return given(Setting.USER);
+    }
+
+    /** Spring's {@code DataSourceBuilder.derivedFrom} finds this, and tools that show a bean's properties do not. */
+    protected @Nullable String getPassword() {
+        return given(Setting.PASSWORD);
+    }
+
+    /** For the Spring Boot starter: the text that a fixed setting was given, secrets and all. */
+    protected @Nullable String given(Setting setting) {
+        return pool.given(setting);
     }
 
     /** The {@code driverClass}, if one was given. */

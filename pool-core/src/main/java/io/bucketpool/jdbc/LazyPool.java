@@ -3,6 +3,7 @@ package io.bucketpool.jdbc;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Hosting;
 import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.JdbcPool;
@@ -10,12 +11,13 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that a JavaBean has been given, until its first use starts a pool from them. */
+/** The settings that a JavaBean has been given, and the pool that its first use starts from them. */
 final class LazyPool {
     private static final String NAME = Setting.POOL_NAME.key();
     private static final String FLEET = Setting.SHARED_LIMIT_NAME.key();
@@ -32,15 +34,24 @@ final class LazyPool {
 
     private final Consumer<Map<String, String>> beforeStart;
 
+    /** Unless {@code failFast} is given as false. */
+    private final boolean failsFastAtFirst;
+
     private volatile @Nullable JdbcPool started;
 
-    LazyPool(Consumer<Map<String, String>> beforeStart) {
+    LazyPool() {
+        this(unused -> {}, false);
+    }
+
+    LazyPool(Consumer<Map<String, String>> beforeStart, boolean failsFastAtFirst) {
         this.beforeStart = beforeStart;
+        this.failsFastAtFirst = failsFastAtFirst;
     }
 
     /** Starts at once. */
     LazyPool(Map<String, String> settings, @Nullable Supplier<?> passwordSupplier) {
-        this(unused -> {});
+        this();
+        given.putAll(settings);
         started = startWithoutServer(settings, passwordSupplier);
     }
 
@@ -54,11 +65,16 @@ final class LazyPool {
         JdbcPool pool = started;
         if (pool == null) {
             given.compute(name, (key, old) -> value);
-        } else if (!setting.isLive()) {
-            throw new IllegalArgumentException(name + " is refused: it cannot change once the pool has started");
-        } else {
+        } else if (setting.isLive()) {
             pool.pool().configure(Map.of(name, String.valueOf(value)));
+        } else if (!Objects.equals(read(setting, value), read(setting, given.get(name)))) {
+            throw new IllegalArgumentException(name + " is refused: it cannot change once the pool has started");
         }
+    }
+
+    /** The text of a fixed setting. */
+    synchronized @Nullable String given(Setting setting) {
+        return given.get(setting.key());
     }
 
     synchronized String name() {
@@ -132,9 +148,15 @@ final class LazyPool {
             settings.put(NAME, firstFree(name()));
             pool = startWithoutServer(settings, null);
         }
+        if (failsFastAtFirst && !"false".equals(settings.get(Setting.FAIL_FAST.key()))) {
+            Hosting.failFastAtFirst(pool.pool());
+        }
         started = pool;
-        given.clear();
         return pool;
+    }
+
+    private static @Nullable Object read(Setting fixed, @Nullable String text) {
+        return new FixedSettings(text == null ? Map.of() : Map.of(fixed.key(), text)).get(fixed, Object.class);
     }
 
     private static JdbcPool startWithoutServer(Map<String, String> settings, @Nullable Supplier<?> passwordSupplier) {

@@ -84,6 +84,23 @@ class JavaBeanTest {
     }
 
     @Test
+    void aFixedSettingMayBeGivenAgainUnchanged() {
+        bean.setUrl("jdbc:h2:mem:again");
+        bean.setPassword("hunter2");
+        bean.setTransactionIsolation("SERIALIZABLE");
+        bean.pool();
+
+        bean.setUrl("jdbc:h2:mem:again");
+        bean.setPassword("hunter2");
+        bean.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+        bean.setSchema("");
+        bean.setSessionReset("auto");
+
+        assertThatThrownBy(() -> bean.setPassword("hunter2 ")).hasMessageContaining("it cannot change");
+        assertThatThrownBy(() -> bean.setUrl(null)).hasMessageContaining("it cannot change");
+    }
+
+    @Test
     void aWrongSettingFailsTheFirstUseAndCanBeCorrected() throws SQLException {
         assertThatThrownBy(bean::getConnection).isInstanceOf(SQLException.class).hasMessage("url is required");
 

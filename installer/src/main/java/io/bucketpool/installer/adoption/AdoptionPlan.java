@@ -6,6 +6,7 @@ import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.installer.pool.PoolFile;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.jdbc.internal.connect.DriverProperties;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
@@ -278,17 +279,18 @@ public final class AdoptionPlan {
     }
 
     private String driverProperties(Map<String, String> entries) {
-        return entries.entrySet().stream().map(this::entry).collect(joining(";"));
-    }
-
-    private String entry(Map.Entry<String, String> property) {
-        String value = property.getValue();
-        if (value.lines().count() > 1 || !value.equals(value.strip())) {
-            refuse("its property " + property.getKey()
-                    + " has a line break or outer spaces, which driverProperties cannot hold");
+        entries.forEach((key, value) -> {
+            // The server would put the expression's value between the quotes, with nothing in it escaped.
+            if (value.contains("${") && DriverProperties.needsQuotes(value)) {
+                refuse("its property " + key + " has an expression beside a line break or outer spaces");
+            }
+        });
+        try {
+            return DriverProperties.format(entries);
+        } catch (IllegalArgumentException oddName) {
+            refuse(String.valueOf(oddName.getMessage()));
+            return "";
         }
-        // The space keeps a last backslash from escaping the separator.
-        return property.getKey() + "=" + value.replace(";", "\\;") + (value.endsWith("\\") ? " " : "");
     }
 
     private static String describePassword(String value) {

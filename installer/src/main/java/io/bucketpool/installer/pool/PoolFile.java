@@ -4,6 +4,7 @@ import io.bucketpool.Setting;
 import io.bucketpool.internal.install.TrialProtocol;
 import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.SafeText;
+import io.bucketpool.jdbc.internal.connect.DriverProperties;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
@@ -175,7 +176,7 @@ public record PoolFile(String origin, String poolName, String jndiName, Map<Stri
     public String scrub(String answer) {
         return new Secrets(
                         settings.getOrDefault("url", ""),
-                        JdbcSettings.driverProperties(settings.getOrDefault("driverProperties", "")),
+                        DriverProperties.parse(settings.getOrDefault("driverProperties", "")),
                         settings.get("password"))
                 .scrub(answer);
     }

@@ -2,6 +2,7 @@ package io.bucketpool.installer.wildfly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.bucketpool.installer.adoption.AdoptionPlan;
@@ -26,6 +27,18 @@ class WildFlyDataSourceTest {
 
     @TempDir
     Path folder;
+
+    @Test
+    void aPropertyKeepsItsLineBreaksAndOuterSpaces() throws IOException {
+        AdoptionPlan plan = wildFly(
+                ORDINARY + ", 'connection-properties': {'key': {'value': 'MARKER\\nb;c\\n'}, 'd': {'value': ' e'}}");
+
+        assertThat(JdbcSettings.parse(plan.pool().settings()).source().driverProperties())
+                .isEqualTo(Map.of("key", "MARKER\nb;c\n", "d", " e"));
+        assertThat(plan.describe()).doesNotContain("MARKER");
+        assertThatThrownBy(wildFly(ORDINARY + ", 'connection-properties': {'a': {'value': 'b\\n${c}'}}")::pool)
+                .hasMessageContaining("its property a has an expression beside a line break");
+    }
 
     @Test
     void thePrintedFileIsThePoolButForItsPassword() throws IOException {

@@ -1,58 +1,43 @@
 package io.bucketpool.spring;
 
-import io.bucketpool.jdbc.BucketDataSource;
-import io.bucketpool.micrometer.BucketpoolMetrics;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import javax.sql.DataSource;
-import org.springframework.beans.factory.ObjectProvider;
+import org.crac.Core;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.jdbc.DataSourceUnwrapper;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 
-/** Shows each of the application's pools to the actuator. */
+/** Shows each of the application's pools to the actuator, and empties them for a checkpoint. */
 @AutoConfiguration
+@ConditionalOnBean(ApplicationPools.class)
 public final class BucketpoolAutoConfiguration {
     BucketpoolAutoConfiguration() {}
 
     @Bean
     DataSourcePoolMetadataProvider bucketpoolMetadataProvider() {
-        return dataSource -> unwrap(dataSource).map(PoolMetadata::new).orElse(null);
+        return source -> Wrappers.current(source)
+                .map(pool -> new PoolMetadata(source, pool))
+                .orElse(null);
     }
 
     @Bean
-    MeterBinder bucketpoolMetrics(ObjectProvider<DataSource> dataSources) {
-        return new Meters(dataSources);
+    MeterBinder bucketpoolMetrics(ApplicationPools pools) {
+        return pools::bindTo;
     }
 
-    private static Optional<BucketDataSource> unwrap(DataSource dataSource) {
-        return Optional.ofNullable(DataSourceUnwrapper.unwrap(dataSource, BucketDataSource.class));
-    }
-
-    /** The meters of every pool, the application's own beans among them. They go when the context closes. */
-    private static final class Meters implements MeterBinder, AutoCloseable {
-        private final ObjectProvider<DataSource> dataSources;
-        private final Map<BucketDataSource, BucketpoolMetrics> bound = new ConcurrentHashMap<>();
-
-        Meters(ObjectProvider<DataSource> dataSources) {
-            this.dataSources = dataSources;
-        }
-
-        @Override
-        public void bindTo(MeterRegistry registry) {
-            dataSources.stream(ObjectProvider.UNFILTERED)
-                    .flatMap(dataSource -> unwrap(dataSource).stream())
-                    .forEach(pool ->
-                            bound.computeIfAbsent(pool, BucketpoolMetrics::new).bindTo(registry));
-        }
-
-        @Override
-        public void close() {
-            bound.values().forEach(BucketpoolMetrics::close);
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.crac.Resource")
+    static class WithCheckpoints {
+        @Bean
+        @Lazy(false)
+        Checkpoint bucketpoolCheckpoint(ApplicationPools pools, ConfigurableApplicationContext context) {
+            Checkpoint checkpoint = new Checkpoint(pools, context);
+            Core.getGlobalContext().register(checkpoint);
+            return checkpoint;
         }
     }
 }

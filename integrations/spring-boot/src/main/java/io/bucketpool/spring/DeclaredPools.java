@@ -7,8 +7,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBean;
@@ -21,14 +19,13 @@ import org.springframework.context.event.ContextRefreshedEvent;
  * setter, and says nothing of the rest.
  */
 final class DeclaredPools implements BeanPostProcessor, ApplicationListener<ContextRefreshedEvent> {
-    private static final Log LOG = LogFactory.getLog("io.bucketpool");
-
     private final ConfigurableApplicationContext context;
+    private final ApplicationPools pools;
 
     /** Kept from before the binding until after it, by when another processor may have wrapped the bean. */
     private final Map<String, BucketDataSource> unbound = new ConcurrentHashMap<>();
 
-    private final Queue<BucketDataSource> toStart = new ConcurrentLinkedQueue<>();
+    private final Queue<BucketDataSource> declared = new ConcurrentLinkedQueue<>();
     private volatile boolean refreshed;
 
     /** Whether some pool has read the properties that are meant for Spring Boot's own. */
@@ -36,8 +33,9 @@ final class DeclaredPools implements BeanPostProcessor, ApplicationListener<Cont
 
     private volatile boolean hikariMayBeRead;
 
-    DeclaredPools(ConfigurableApplicationContext context) {
+    DeclaredPools(ConfigurableApplicationContext context, ApplicationPools pools) {
         this.context = context;
+        this.pools = pools;
     }
 
     @Override
@@ -48,15 +46,17 @@ final class DeclaredPools implements BeanPostProcessor, ApplicationListener<Cont
             } else {
                 unbound.put(name, pool);
             }
-        } else if (bean.getClass().getName().equals(AutoConfiguredPool.HIKARI_CLASS)) {
+        } else if (Wrappers.isHikari(bean)) {
             hikariMayBeRead = true;
-            LOG.warn(name + " is still a HikariCP pool, because the application makes it or asks for that type");
         }
         return bean;
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
+        if (AutoConfiguredPool.isBootsProperties(bean)) {
+            makeOursTheUsualType(new BeanWrapperImpl(bean));
+        }
         BucketDataSource pool = unbound.remove(name);
         if (pool != null) {
             ConfigurationPropertiesBean bound = ConfigurationPropertiesBean.get(context, pool, name);
@@ -66,43 +66,50 @@ final class DeclaredPools implements BeanPostProcessor, ApplicationListener<Cont
                 hikariMayBeRead = true;
             }
             if (!refreshed) {
-                toStart.add(pool);
+                declared.add(pool);
             }
         }
         return bean;
     }
 
-    /** Until now the application could still give settings. Starting the pools lets a wrong one stop it. */
     @Override
     public void onApplicationEvent(ContextRefreshedEvent event) {
         if (!event.getApplicationContext().equals(context)) {
             return;
         }
         refreshed = true;
-        if (!toStart.isEmpty() && !springBaseRead) {
+        if (!declared.isEmpty() && !springBaseRead) {
             reportUnreadProperties();
         }
-        toStart.stream().filter(pool -> pool.getUrl() != null).forEach(BucketDataSource::pool);
-        toStart.clear();
+        declared.clear();
+        pools.start();
+    }
+
+    /** For a second data source, unless the application has turned the starter's pool down for its first. */
+    private void makeOursTheUsualType(BeanWrapperImpl properties) {
+        String first = context.getEnvironment().getProperty(SPRING_BASE + ".type");
+        if (HikariStyleDataSource.class.getName().equals(first) && properties.getPropertyValue("type") == null) {
+            properties.setPropertyValue("type", HikariStyleDataSource.class);
+        }
     }
 
     private void complete(BucketDataSource pool, String prefix) {
         if (pool instanceof HikariStyleDataSource hikariStyle) {
             hikariStyle.forgetHikariSettings();
         }
-        new BeanWrapperImpl(pool).setPropertyValues(PoolProperties.boundTo(context.getEnvironment(), prefix));
+        PoolProperties.give(pool, PoolProperties.boundTo(context.getEnvironment(), prefix));
         if (PoolProperties.baseOf(prefix).equals(SPRING_BASE)) {
             springBaseRead = true;
         }
     }
 
-    /** A pool in HikariCP's style was built from {@code spring.datasource}, so the properties there were surely meant for it. */
+    /** A pool in HikariCP's style takes the place of Spring Boot's, so the properties there were probably meant for it. */
     private void reportUnreadProperties() {
         PropertySection ours = new PropertySection(context.getEnvironment(), SPRING_BASE + PoolProperties.OURS);
         PropertySection hikari = new PropertySection(context.getEnvironment(), SPRING_BASE + PoolProperties.HIKARI);
         String reason = "the application makes its own pools, and has bound none to that prefix";
         String cure = "remove what is not wanted, or put @ConfigurationProperties(\"" + SPRING_BASE + "\") on the bean";
-        if (toStart.stream().anyMatch(HikariStyleDataSource.class::isInstance)) {
+        if (declared.stream().anyMatch(HikariStyleDataSource.class::isInstance)) {
             UnreadProperties.refuse(ours, ours.unread(), reason + "; " + cure);
             if (!hikariMayBeRead) {
                 UnreadProperties.refuseOrWarn(hikari, reason, cure);

@@ -1,22 +1,17 @@
 package io.bucketpool.spring;
 
-import io.bucketpool.PoolSettings;
-import io.bucketpool.Setting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Carries over what an application still says to HikariCP. The log names each property, and never a value. */
+/** Carries over what an application still says to HikariCP. The log names each property, and never a text's value. */
 final class HikariSettings {
     private static final Log LOG = LogFactory.getLog("io.bucketpool");
-
-    private static final int HIKARI_MAXIMUM = 10;
 
     /** Ten years, for HikariCP's 0 where ours means something else. */
     private static final long FOR_EVER = Duration.ofDays(3_650).toMillis();
@@ -44,47 +39,60 @@ final class HikariSettings {
 
     /** Without these the pool would reach another database, or log in otherwise. */
     private static final Map<String, String> REFUSED = Map.of(
-            "catalog", "name the database in the URL",
             "dataSourceClassName", "give a JDBC URL",
             "dataSourceJndi", "give spring.datasource.jndi-name",
             "credentialsProviderClassName", "give password-supplier");
 
-    private final PropertySection hikari;
     private final Map<String, String> settings;
     private final Set<String> carried = new TreeSet<>();
     private final Set<String> ignored = new TreeSet<>();
 
-    private HikariSettings(PropertySection hikari, Map<String, String> settings) {
-        this.hikari = hikari;
+    private record Size(String path, int connections) {}
+
+    private HikariSettings(Map<String, String> settings) {
         this.settings = settings;
     }
 
-    /** Adds to the settings, and leaves alone those that they have. */
-    static void read(PropertySection hikari, Map<String, String> settings) {
-        new HikariSettings(hikari, settings).carryOver();
+    /** Adds to the settings, and leaves alone those that they have. An earlier section comes first. */
+    static void read(List<PropertySection> sections, Map<String, String> settings) {
+        HikariSettings reader = new HikariSettings(settings);
+        reader.carrySizes(sections);
+        sections.forEach(reader::carryOver);
+        reader.report();
     }
 
-    private void carryOver() {
+    private void carryOver(PropertySection hikari) {
         REFUSED.forEach((name, instead) -> {
             if (hikari.has(name)) {
                 throw new IllegalArgumentException(
                         hikari.path(name) + " is refused: Bucketpool has no equal; remove it, and " + instead);
             }
         });
-        refuseLostInitSql();
-        TEXTS.forEach((name, ours) -> hikari.get(name, String.class).ifPresent(value -> carry(name, ours, value)));
-        TIMES.forEach(time -> hikari.get(time.name(), Long.class).ifPresent(millis -> carryTime(time, millis)));
+        refuseLostInitSql(hikari);
+        TEXTS.forEach((name, ours) ->
+                hikari.get(name, String.class).ifPresent(value -> carry(hikari.path(name), ours, value)));
+        TIMES.forEach(time -> hikari.get(time.name(), Long.class)
+                .ifPresent(millis -> carryTime(hikari.path(time.name()), time, millis)));
         for (String name : List.of("autoCommit", "readOnly")) {
-            hikari.get(name, Boolean.class).ifPresent(value -> carry(name, name, value));
+            hikari.get(name, Boolean.class).ifPresent(value -> carry(hikari.path(name), name, value));
         }
         Map<String, String> properties = hikari.driverProperties("dataSourceProperties");
-        DriverProperties.addToSettings(settings, properties);
+        DriverPropertyMerge.addToSettings(settings, properties);
         if (!properties.isEmpty()) {
             carried.add(hikari.path("dataSourceProperties"));
         }
-        carrySizes();
+        hikari.get(HikariCatalog.NAME, String.class)
+                .filter(catalog -> !catalog.isBlank())
+                .ifPresent(catalog -> carry(hikari.path(HikariCatalog.NAME), HikariCatalog.NAME, catalog));
+        // Any but the usual 1 asks for patience with a database that cannot be reached yet.
+        hikari.get("initializationFailTimeout", Long.class)
+                .filter(millis -> millis != 1)
+                .ifPresent(millis -> carry(hikari.path("initializationFailTimeout"), "failFast", false));
         UnreadProperties.refuseOrWarn(
                 hikari, "Bucketpool has no setting of that name", "give one of its own settings instead");
+    }
+
+    private void report() {
         if (!carried.isEmpty()) {
             LOG.info("Bucketpool carries over " + String.join(", ", carried));
         }
@@ -94,15 +102,8 @@ final class HikariSettings {
         }
     }
 
-    /** Unless a size is given, the database gets no more connections than it got from HikariCP. */
-    static void addUsualMaximum(Map<String, String> settings) {
-        if (Stream.of("bucketSize", "bucketCount", "maxPoolSize").noneMatch(settings::containsKey)) {
-            settings.put("maxPoolSize", String.valueOf(HIKARI_MAXIMUM));
-        }
-    }
-
     /** Other settings override HikariCP's, but SQL that was meant as an addition could take away a role. */
-    private void refuseLostInitSql() {
+    private void refuseLostInitSql(PropertySection hikari) {
         String theirs = hikari.get("connectionInitSql", String.class).orElse("").strip();
         if (!settings.getOrDefault("connectSql", theirs).contains(theirs)) {
             throw new IllegalArgumentException(hikari.path("connectionInitSql")
@@ -110,47 +111,48 @@ final class HikariSettings {
         }
     }
 
-    private void carryTime(Time time, long millis) {
+    private void carryTime(String path, Time time, long millis) {
         if (millis != 0 && millis < time.least()) {
-            ignored.add(hikari.path(time.name()));
+            ignored.add(path);
             return;
         }
-        carry(time.name(), time.ours(), millis == 0 && time.name().endsWith("Timeout") ? FOR_EVER : millis);
+        carry(path, time.ours(), millis == 0 && time.name().endsWith("Timeout") ? FOR_EVER : millis);
         if (millis == 0 && time.name().equals("connectionTimeout")) {
-            // Otherwise a silent database would hold a connect for ever, and a wrong password the application's start.
+            // Otherwise a silent database would hold a connect for ever.
             settings.putIfAbsent("connectTimeoutMillis", "30000");
-            settings.putIfAbsent("failFast", "true");
         }
     }
 
-    private void carrySizes() {
-        Optional<Integer> most = hikari.get("maximumPoolSize", Integer.class);
-        Optional<Integer> least = hikari.get("minimumIdle", Integer.class);
-        if (settings.containsKey("bucketCount") || settings.containsKey("maxPoolSize")) {
-            most.ifPresent(given -> ignored.add(hikari.path("maximumPoolSize")));
-            least.ifPresent(given -> ignored.add(hikari.path("minimumIdle")));
-            return;
+    private void carrySizes(List<PropertySection> sections) {
+        Optional<Size> most = size(sections, "maximumPoolSize");
+        // HikariCP takes a negative minimum for none.
+        Optional<Size> least = size(sections, "minimumIdle").filter(size -> size.connections() >= 0);
+        boolean hasMaximum = settings.containsKey("bucketCount") || settings.containsKey("maxPoolSize");
+        if (!hasMaximum && most.isPresent()) {
+            HikariSizes.addMaximum(most.get().connections(), settings);
+            ignored.remove(most.get().path());
+            carried.add(most.get().path());
         }
-        most.ifPresent(given -> {
-            carry("maximumPoolSize", "maxPoolSize", given);
-            // As on HikariCP, the connections that are on their way out count too.
-            settings.putIfAbsent("connectionLimit", given.toString());
-        });
-        least.ifPresent(given -> {
-            int open = Math.min(given, most.orElse(HIKARI_MAXIMUM));
-            int bucket = bucketSize();
-            carry("minimumIdle", "minBuckets", (open + bucket - 1) / bucket);
-        });
+        if (!hasMaximum && !settings.containsKey("minBuckets") && least.isPresent()) {
+            int open = HikariSizes.addMinimum(
+                    least.get().connections(), most.map(Size::connections).orElse(null), settings);
+            ignored.remove(least.get().path());
+            carried.add(least.get().path() + " (whole buckets keep " + open + " open)");
+        }
     }
 
-    private int bucketSize() {
-        Setting size = Setting.BUCKET_SIZE;
-        return (Integer) size.parse(
-                settings.getOrDefault(size.key(), PoolSettings.defaults().text(size)));
+    /** The first that is given. Each counts as ignored until it is carried over. */
+    private Optional<Size> size(List<PropertySection> sections, String name) {
+        List<Size> given = sections.stream()
+                .flatMap(hikari ->
+                        hikari.get(name, Integer.class).map(size -> new Size(hikari.path(name), size)).stream())
+                .toList();
+        given.forEach(size -> ignored.add(size.path()));
+        return given.stream().findFirst();
     }
 
-    private void carry(String name, String ours, Object value) {
+    private void carry(String path, String ours, Object value) {
         settings.putIfAbsent(ours, value.toString());
-        (value.toString().equals(settings.get(ours)) ? carried : ignored).add(hikari.path(name));
+        (value.toString().equals(settings.get(ours)) ? carried : ignored).add(path);
     }
 }

@@ -3,33 +3,42 @@ package io.bucketpool.spring;
 import io.bucketpool.PoolSettings;
 import io.bucketpool.Setting;
 import io.bucketpool.jdbc.BucketDataSource;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jdbc.metadata.AbstractDataSourcePoolMetadata;
 
 /** What the actuator's health check and its {@code jdbc.connections} meters ask of any pool. */
-final class PoolMetadata extends AbstractDataSourcePoolMetadata<BucketDataSource> {
-    PoolMetadata(BucketDataSource dataSource) {
-        super(dataSource);
+final class PoolMetadata extends AbstractDataSourcePoolMetadata<DataSource> {
+    private final BucketDataSource first;
+
+    PoolMetadata(DataSource bean, BucketDataSource first) {
+        super(bean);
+        this.first = first;
+    }
+
+    /** Spring Boot keeps this object, and a refresh may put another pool behind the bean. */
+    private BucketDataSource source() {
+        return Wrappers.current(getDataSource()).orElse(first);
     }
 
     @Override
     public Integer getActive() {
-        return getDataSource().pool().snapshot().inUse();
+        return source().pool().snapshot().inUse();
     }
 
     @Override
     public Integer getIdle() {
-        return getDataSource().pool().snapshot().idle();
+        return source().pool().snapshot().idle();
     }
 
     @Override
     public Integer getMax() {
-        return getDataSource().pool().snapshot().effectiveMaxPoolSize();
+        return source().pool().snapshot().effectiveMaxPoolSize();
     }
 
     @Override
     public Integer getMin() {
-        PoolSettings settings = getDataSource().pool().settings();
+        PoolSettings settings = source().pool().settings();
         return Math.min(getMax(), settings.count(Setting.MIN_BUCKETS) * settings.count(Setting.BUCKET_SIZE));
     }
 
@@ -42,6 +51,6 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<BucketDataSource
     /** When it is off, Hibernate need not borrow until a transaction's first statement. Otherwise the driver decides. */
     @Override
     public @Nullable Boolean getDefaultAutoCommit() {
-        return getDataSource().isAutoCommit() ? null : false;
+        return source().isAutoCommit() ? null : false;
     }
 }

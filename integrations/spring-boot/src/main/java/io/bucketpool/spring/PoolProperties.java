@@ -3,11 +3,14 @@ package io.bucketpool.spring;
 import io.bucketpool.Setting;
 import io.bucketpool.SettingKind;
 import io.bucketpool.internal.settings.SettingNames;
+import io.bucketpool.jdbc.BucketDataSource;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
@@ -29,8 +32,8 @@ final class PoolProperties {
     /** For the pool that Spring Boot makes, which has been given those of the base itself. */
     static Map<String, String> ofAutoConfigured(Environment environment, boolean hasHikari) {
         Map<String, String> settings = ours(new PropertySection(environment, SPRING_BASE + OURS));
-        HikariSettings.read(new PropertySection(environment, SPRING_BASE + HIKARI), settings);
-        HikariSettings.addUsualMaximum(settings);
+        HikariSettings.read(List.of(new PropertySection(environment, SPRING_BASE + HIKARI)), settings);
+        HikariSizes.addUsualMaximum(settings);
         // Spring Boot prefers HikariCP, so beside it these never had an effect.
         for (String other : hasHikari ? List.<String>of() : List.of(".tomcat", ".dbcp2", ".oracleucp")) {
             UnreadProperties.refuseOrWarn(
@@ -50,17 +53,26 @@ final class PoolProperties {
             ours.skip("username", "driverClassName", "loginTimeout");
         }
         Map<String, String> settings = ours(ours);
+        List<PropertySection> hikaris = new ArrayList<>();
         if (!prefix.endsWith(OURS)) {
             PropertySection mixed = new PropertySection(environment, prefix);
             // Spring has bound the last to the pool. The others are for a DataSourceProperties with the same prefix.
             mixed.skip("bucketpool", "hikari", "type", "name", "generateUniqueName", "loginTimeout");
             readOurs(mixed, settings);
-            HikariSettings.read(mixed, settings);
+            hikaris.add(mixed);
         }
         if (!prefix.endsWith(HIKARI)) {
-            HikariSettings.read(new PropertySection(environment, base + HIKARI), settings);
+            hikaris.add(new PropertySection(environment, base + HIKARI));
         }
+        HikariSettings.read(hikaris, settings);
         return settings;
+    }
+
+    static void give(BucketDataSource pool, Map<String, String> settings) {
+        if (settings.containsKey(HikariCatalog.NAME) && !(pool instanceof HikariStyleDataSource)) {
+            throw HikariCatalog.refusal();
+        }
+        new BeanWrapperImpl(pool).setPropertyValues(settings);
     }
 
     /** For a section in which nothing else belongs. */
@@ -79,7 +91,7 @@ final class PoolProperties {
     private static void readOurs(PropertySection section, Map<String, String> settings) {
         for (Setting setting : Setting.values()) {
             if (setting == Setting.DRIVER_PROPERTIES) {
-                DriverProperties.addToSettings(settings, section.driverProperties(setting.key()));
+                DriverPropertyMerge.addToSettings(settings, section.driverProperties(setting.key()));
             } else {
                 value(section, setting).ifPresent(given -> settings.putIfAbsent(setting.key(), given.toString()));
             }
@@ -87,6 +99,9 @@ final class PoolProperties {
     }
 
     private static Optional<?> value(PropertySection section, Setting setting) {
+        if (setting == Setting.NODES || setting == Setting.CALLER_LIMITS) {
+            return section.list(setting.key(), setting == Setting.NODES ? "," : ";");
+        }
         if (setting.kind() == SettingKind.DURATION) {
             return section.get(setting.key(), Duration.class).map(Duration::toMillis);
         }

@@ -1,7 +1,8 @@
 package io.bucketpool.spring;
 
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.DriverProperties;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -79,6 +81,25 @@ final class PropertySection {
         return Optional.empty();
     }
 
+    /** A text, or a list whose items are joined to one. As with any list, the first source that has it gives all of it. */
+    Optional<String> list(String name, String separator) {
+        Optional<String> text = get(name, String.class);
+        List<Entry> given = entries.stream()
+                .filter(entry -> after(name, entry.rest())
+                        .filter(index -> String.join(".", index).matches("\\d{0,9}"))
+                        .isPresent())
+                .toList();
+        read.addAll(given);
+        if (given.isEmpty() || index(given.get(0)) < 0) {
+            return text;
+        }
+        return Optional.of(given.stream()
+                .filter(entry -> entry.source().equals(given.get(0).source()))
+                .sorted(Comparator.comparingInt(PropertySection::index))
+                .map(this::text)
+                .collect(Collectors.joining(separator)));
+    }
+
     /** A blank value, as an unset placeholder leaves, counts as none. */
     boolean has(String name) {
         return get(name, String.class).filter(text -> !text.isBlank()).isPresent();
@@ -87,16 +108,16 @@ final class PropertySection {
     /** A driver's properties. Each may have a key of its own below the name, or be in a text that is the name's value. */
     Map<String, String> driverProperties(String name) {
         Map<String, String> text =
-                JdbcSettings.driverProperties(get(name, String.class).orElse(""));
+                DriverProperties.parse(get(name, String.class).orElse(""));
         Map<String, String> properties = new LinkedHashMap<>();
         for (Entry entry : entries) {
             after(name, entry.rest()).ifPresent(key -> {
                 read.add(entry);
-                DriverProperties.addAbsent(
+                DriverPropertyMerge.addAbsent(
                         properties, key.isEmpty() ? text : Map.of(String.join(".", key), text(entry)));
             });
         }
-        DriverProperties.addAbsent(properties, text);
+        DriverPropertyMerge.addAbsent(properties, text);
         return properties;
     }
 
@@ -135,6 +156,12 @@ final class PropertySection {
         return Optional.ofNullable(new Binder(List.of(source), placeholders)
                 .bind(name, Bindable.of(type))
                 .orElse(null));
+    }
+
+    /** -1 unless it is an item of a list. */
+    private static int index(Entry entry) {
+        String last = entry.rest().get(entry.rest().size() - 1);
+        return last.matches("\\d+") ? Integer.parseInt(last) : -1;
     }
 
     private static List<String> parts(ConfigurationPropertyName name) {

@@ -1,5 +1,6 @@
 package io.bucketpool.spring;
 
+import static io.bucketpool.spring.Boot.builder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -13,11 +14,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -28,7 +27,6 @@ import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.test.util.ReflectionTestUtils;
 
 /** Applications that declare their own data sources. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -66,10 +64,26 @@ class OwnBeanTest {
     }
 
     static class Second {
+        @Bean(defaultCandidate = false)
+        @ConfigurationProperties("app.reports")
+        Object reportsProperties() {
+            return Boot.newProperties();
+        }
+
         @Bean
         @ConfigurationProperties("app.reports.configuration")
-        DataSource reports(Environment environment) {
-            return builder(environment, "app.reports").build();
+        DataSource reports(ApplicationContext context) {
+            return builder(context.getBean("reportsProperties")).build();
+        }
+    }
+
+    static class DeclaredAsHikari {
+        @Bean
+        @ConfigurationProperties("spring.datasource.hikari")
+        HikariDataSource orders(Environment environment) {
+            return builder(environment, "spring.datasource")
+                    .type(HikariDataSource.class)
+                    .build();
         }
     }
 
@@ -139,19 +153,35 @@ class OwnBeanTest {
                         "app.reports.url=jdbc:h2:mem:reports",
                         "app.reports.configuration.maximum-pool-size=13",
                         "app.reports.configuration.connection-init-sql=SET @a = 'reports'");
-        two.run(context -> {
-            assertThat(maximum(context, "orders")).isEqualTo(3);
-            assertThat(context.getBean("reports", HikariDataSource.class).getMaximumPoolSize())
-                    .isEqualTo(13);
-            assertThat(log).contains("that name: app.orders.register-mbeans", "reports is still a HikariCP pool");
-        });
-        two.withPropertyValues("app.reports.type=" + BucketDataSource.class.getName())
+        two.withPropertyValues("app.reports.type=" + HikariDataSource.class.getName())
                 .run(context -> {
-                    assertThat(maximum(context, "reports")).isEqualTo(13);
-                    assertThat(ask(context, "orders", "SELECT DATABASE() || @a"))
-                            .isEqualTo("OWNorders");
-                    assertThat(ask(context, "reports", "SELECT DATABASE() || @a"))
-                            .isEqualTo("REPORTSreports");
+                    assertThat(maximum(context, "orders")).isEqualTo(3);
+                    assertThat(context.getBean("reports", HikariDataSource.class)
+                                    .getMaximumPoolSize())
+                            .isEqualTo(13);
+                    assertThat(log)
+                            .contains("that name: app.orders.register-mbeans", "reports is still a HikariCP pool");
+                });
+        two.withPropertyValues("spring.datasource.type=" + HikariDataSource.class.getName())
+                .run(context -> assertThat(context).doesNotHaveBean(BucketDataSource.class));
+        two.withPropertyValues("app.reports.type=" + BucketDataSource.class.getName())
+                .run(context -> assertThat(maximum(context, "reports")).isEqualTo(13));
+        two.run(context -> {
+            assertThat(maximum(context, "reports")).isEqualTo(13);
+            assertThat(ask(context, "orders", "SELECT DATABASE() || @a")).isEqualTo("OWNorders");
+            assertThat(ask(context, "reports", "SELECT DATABASE() || @a")).isEqualTo("REPORTSreports");
+        });
+    }
+
+    @Test
+    void aBeanThatIsDeclaredAsHikarisStaysWithItsSettingsAndIsNamed(CapturedOutput log) {
+        application
+                .withUserConfiguration(DeclaredAsHikari.class)
+                .withPropertyValues("spring.datasource.hikari.maximum-pool-size=3")
+                .run(context -> {
+                    assertThat(context.getBean(HikariDataSource.class).getMaximumPoolSize())
+                            .isEqualTo(3);
+                    assertThat(log).contains("orders is still a HikariCP pool").doesNotContain("no effect");
                 });
     }
 
@@ -174,20 +204,16 @@ class OwnBeanTest {
                                     "SELECT DATABASE() || USER() || AUTOCOMMIT() || @a || LOCK_TIMEOUT()"))
                             .isEqualToIgnoringCase(beans.getSimpleName() + "clerkfalseb1234");
                     assertThat(maximum(context, "orders")).isEqualTo(3);
-                    context.getBean(DataSource.class)
-                            .unwrap(BucketDataSource.class)
-                            .close();
                 });
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            catalog=other                     | app.orders.catalog is refused
             data-source-class-name=a.B        | app.orders.data-source-class-name is refused
             credentials.username=other        | app.orders.credentials.username is refused
             max-active=3                      | app.orders.max-active is refused
             connection-init-sqls[0]=SET @a=1  | app.orders.connection-init-sqls.0 is refused
-            hikari.catalog=other              | app.orders.hikari.catalog is refused
+            hikari.data-source-jndi=other     | app.orders.hikari.data-source-jndi is refused
             xa-data-source-class=a.B          | xaDataSourceClass is refused
             data-source-properties.MODES=a    | the nearest name is MODE
             """)
@@ -242,13 +268,10 @@ class OwnBeanTest {
                             .isEqualTo("WRITTEN1234");
                     assertThat(log).contains("that prefix: spring.datasource.hikari.maximum-pool-size");
                 });
-    }
-
-    /** {@code properties.initializeDataSourceBuilder()}, for the {@code DataSourceProperties} of a prefix. */
-    private static DataSourceBuilder<?> builder(Environment environment, String prefix) {
-        Object properties = BeanUtils.instantiateClass(Boot.jdbcClass("DataSourceProperties"));
-        Binder.get(environment).bind(prefix, Bindable.ofInstance(properties));
-        return ReflectionTestUtils.invokeMethod(properties, "initializeDataSourceBuilder");
+        application
+                .withUserConfiguration(WrittenForBucketpool.class)
+                .withPropertyValues("app.orders.catalog=other")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("catalog is refused"));
     }
 
     private static int maximum(ApplicationContext context, String bean) throws SQLException {

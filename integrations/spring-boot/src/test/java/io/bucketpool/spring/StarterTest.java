@@ -105,7 +105,6 @@ class StarterTest {
             bucketpool.pasword=hunter2   | the nearest name is spring.datasource.bucketpool.password
             bucketpool.bucket-size=1     | bucketSize=1 is refused
             bucketpool.bucket-size=many  | many
-            hikari.catalog=other         | spring.datasource.hikari.catalog is refused
             bucketpool.xa-data-source-class=org.h2.jdbcx.JdbcDataSource | xaDataSourceClass is refused
             bucketpool.driver-properties.MODES=hunter2 | the nearest name is MODE
             hikari.data-source.user=hunter2 | spring.datasource.hikari.data-source.user is refused
@@ -241,16 +240,15 @@ class StarterTest {
                 .withMessageContainingAll("Spring Boot 3.4.9", "3.5 or later");
     }
 
-    @Test
-    void aToolWithItsOwnUserIsNotGivenAMaskedUrl() {
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            url=jdbc:h2:mem:{node},          spring.flyway.user needs spring.flyway.url
+            bucketpool.password-file=secret, spring.flyway.user needs spring.flyway.password
+            """)
+    void aToolWithItsOwnUserIsToldWhatThePoolCannotGiveIt(String property, String message) {
         application
-                .withPropertyValues(
-                        "spring.datasource.url=jdbc:h2:mem:x;PASSWORD=hunter2",
-                        "spring.flyway.user=owner",
-                        "spring.flyway.password=other")
-                .run(context -> assertThat(context)
-                        .getFailure()
-                        .hasStackTraceContaining("spring.flyway.user needs spring.flyway.url"));
+                .withPropertyValues("spring.datasource." + property, "spring.flyway.user=owner")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining(message));
     }
 
     @Test

@@ -23,6 +23,7 @@ import io.bucketpool.internal.tuning.Tuning;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One running pool, from its start to its close. The facade, the MBeans and the JDBC layer all work through this. */
 @SuppressWarnings("GuardedBy") // Every lambda here runs under the lock.
@@ -105,6 +106,22 @@ public final class Engine<C> implements Guarded {
         return unpooled;
     }
 
+    public void failFastAtFirst() {
+        housekeeper.apply(() -> pool.failsFastAtFirst = true);
+    }
+
+    /** Why a pool that fails fast at first cannot connect. Null once it has, or if time runs out. */
+    public @Nullable Throwable awaitFirstFailure(long nanos) {
+        await(nanos, () -> !pool.failsFastAtFirst || pool.connectFailure != null);
+        return pool.failsFastAtFirst ? pool.connectFailure : null;
+    }
+
+    /** False if time ran out. */
+    public boolean awaitAllClosed(long nanos) {
+        await(nanos, this::isAllClosed);
+        return parts.lock.hold(now -> isAllClosed());
+    }
+
     public void close() {
         if (!pool.isClosed()) {
             tuning.reportUnsaved(pool.settings().values(), pool.events);
@@ -145,11 +162,16 @@ public final class Engine<C> implements Guarded {
     /** In one step, or a connect that ended in between would have its close aborted the moment that it began. */
     @GuardedBy(HELD)
     private boolean endCloseIfAllClosed() {
-        boolean allClosed = parts.buckets.all().isEmpty() && parts.closer.isIdle() && !parts.nodes.isWatching();
+        boolean allClosed = isAllClosed();
         if (allClosed) {
             endClose();
         }
         return allClosed;
+    }
+
+    @GuardedBy(HELD)
+    private boolean isAllClosed() {
+        return parts.buckets.all().isEmpty() && parts.closer.isIdle() && !parts.nodes.isWatching();
     }
 
     @GuardedBy(HELD)

@@ -170,7 +170,10 @@ public final class Housekeeper<C> implements Guarded {
         parts.shared.publish(now);
         parts.capacity.publish(now);
         pool.connectFailure = parts.nodes.connectFailure();
-        pool.failsFast = buckets.settings().isOn(Setting.FAIL_FAST)
+        if (pool.failsFastAtFirst && buckets.slots().stream().anyMatch(BucketSlot::hasLiveConnection)) {
+            pool.failsFastAtFirst = false;
+        }
+        pool.failsFast = (pool.failsFastAtFirst || buckets.settings().isOn(Setting.FAIL_FAST))
                 && buckets.mode() == Layout.Mode.RUNNING
                 && pool.connectFailure != null
                 && buckets.slots().stream().noneMatch(BucketSlot::hasLiveConnection);

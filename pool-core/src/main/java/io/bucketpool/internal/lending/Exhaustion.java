@@ -53,7 +53,7 @@ final class Exhaustion<C> {
     /** Only the log gets the holders' SQL, since applications show an error's message to their own users. */
     BorrowException timeout(long waitedNanos) {
         String text = (pool.failsFast
-                        ? "no connection, and failFast is on: "
+                        ? "no connection, and " + (pool.failsFastAtFirst ? "none has opened yet: " : "failFast is on: ")
                         : "no connection within " + Times.words(NANOSECONDS.toMillis(waitedNanos)) + ": ")
                 + state;
         pool.timeouts.increment();

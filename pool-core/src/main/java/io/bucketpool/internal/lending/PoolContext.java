@@ -74,6 +74,9 @@ public final class PoolContext<C> implements PoolView {
     /** Written by the rounds: {@code failFast} is on, connects are failing and nothing is open. */
     public volatile boolean failsFast;
 
+    /** The pool acts as under {@code failFast}, until a round finds a connection and clears this. */
+    public volatile boolean failsFastAtFirst;
+
     /** Why a borrower last got no connection, as a clause. The rounds empty it when an incident is over. */
     public volatile String lastFailure = "";
 

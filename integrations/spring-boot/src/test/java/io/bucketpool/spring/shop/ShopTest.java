@@ -91,6 +91,8 @@ class ShopTest {
                     "--server.port=0",
                     "--logging.level.root=warn",
                     "--management.endpoints.web.exposure.include=health,prometheus",
+                    "--decorator.datasource.enabled=false",
+                    "--jdbc.datasource-proxy.enabled=false",
                     "--spring.jpa.hibernate.ddl-auto=validate",
                     "--spring.datasource.url=" + postgres.createDatabase("shop"),
                     "--spring.datasource.username=" + postgres.user(),

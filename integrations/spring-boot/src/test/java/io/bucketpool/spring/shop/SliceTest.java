@@ -30,8 +30,12 @@ class SliceTest {
     @ContextConfiguration(classes = Empty.class)
     class OnTheConfiguredDatabase {
         @Test
-        void thePoolIsOursWithItsSettings(@Autowired DataSource dataSource) {
-            assertThat(((BucketDataSource) dataSource).pool().settings().get(Setting.BUCKET_SIZE))
+        void thePoolIsOursWithItsSettings(@Autowired DataSource dataSource) throws SQLException {
+            assertThat(dataSource
+                            .unwrap(BucketDataSource.class)
+                            .pool()
+                            .settings()
+                            .get(Setting.BUCKET_SIZE))
                     .isEqualTo(3);
         }
     }

@@ -11,12 +11,9 @@ import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +85,7 @@ public final class JdbcSettings {
         fixed = new FixedSettings(given);
         poolName = PoolNames.check(fixed.required(Setting.POOL_NAME));
         Map<String, String> properties =
-                driverProperties(requireNonNullElse(fixed.text(Setting.DRIVER_PROPERTIES), ""));
+                DriverProperties.parse(requireNonNullElse(fixed.text(Setting.DRIVER_PROPERTIES), ""));
         login = login(fixed, passwordSupplier, properties.remove("user"), properties.remove("password"));
         source = new Source(
                 fixed.required(Setting.URL),
@@ -198,27 +195,6 @@ public final class JdbcSettings {
                 fixed.text(Setting.CREDENTIAL_REFERENCE),
                 supplier == null ? fixed.text(Setting.PASSWORD_SUPPLIER) : supplier);
         return login.hasPassword() ? login : new Login(user, driverPassword, null, null, null);
-    }
-
-    /** An error gives an entry's number and not its text, which could be part of a password. */
-    public static Map<String, String> driverProperties(String text) {
-        Map<String, String> properties = new TreeMap<>();
-        List<String> entries = Arrays.stream(text.split("(?<!\\\\);|[\r\n]", -1))
-                .filter(entry -> !entry.isBlank())
-                .toList();
-        for (int i = 0; i < entries.size(); i++) {
-            String[] pair = entries.get(i).replace("\\;", ";").split("=", 2);
-            String refusal = "driverProperties is refused: entry " + (i + 1);
-            if (pair.length < 2 || pair[0].isBlank()) {
-                throw new IllegalArgumentException(
-                        refusal
-                                + " is not name=value; separate entries with ; or line breaks, and write \\; for a ; in a value");
-            }
-            if (properties.put(pair[0].strip(), pair[1].strip()) != null) {
-                throw new IllegalArgumentException(refusal + " repeats the name " + SafeText.value(pair[0].strip()));
-            }
-        }
-        return properties;
     }
 
     private static @Nullable Integer isolation(@Nullable String level) {

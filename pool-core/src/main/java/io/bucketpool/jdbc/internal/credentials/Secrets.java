@@ -24,6 +24,7 @@ public final class Secrets {
     public static final String MASK = "****";
 
     private static final int MOST_COPIED = 64;
+    private static final int SHORTEST_LINE = 16;
 
     /** As many as there can be connects under way. */
     private static final int MOST_TEMPORARY = 1_024;
@@ -58,6 +59,8 @@ public final class Secrets {
         driverProperties.forEach((name, value) -> {
             if (SECRET_NAME.matcher(name).matches() && !NO_SECRET.matcher(name).matches()) {
                 add(value);
+                // A message may quote one line of a key, or spell its line breaks otherwise.
+                value.lines().filter(line -> line.length() >= SHORTEST_LINE).forEach(this::add);
             }
         });
         for (Pattern pattern : IN_URL) {

@@ -1,16 +1,14 @@
 package io.bucketpool.spring;
 
-import static java.util.stream.Collectors.joining;
-
 import io.bucketpool.Setting;
-import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.DriverProperties;
 import java.util.Map;
 
 /** Gathers a driver's properties from several places. The first to give a name, in any spelling, keeps it. */
-final class DriverProperties {
+final class DriverPropertyMerge {
     private static final String SETTING = Setting.DRIVER_PROPERTIES.key();
 
-    private DriverProperties() {}
+    private DriverPropertyMerge() {}
 
     static void addAbsent(Map<String, String> properties, Map<String, String> more) {
         more.forEach((name, value) -> {
@@ -25,19 +23,9 @@ final class DriverProperties {
     /** Adds to the text that the pool takes as its setting. */
     static void addToSettings(Map<String, String> settings, Map<String, String> more) {
         if (!more.isEmpty()) {
-            Map<String, String> properties = JdbcSettings.driverProperties(settings.getOrDefault(SETTING, ""));
+            Map<String, String> properties = DriverProperties.parse(settings.getOrDefault(SETTING, ""));
             addAbsent(properties, more);
-            settings.put(
-                    SETTING,
-                    properties.entrySet().stream().map(DriverProperties::asText).collect(joining("\n")));
+            settings.put(SETTING, DriverProperties.format(properties));
         }
-    }
-
-    private static String asText(Map.Entry<String, String> property) {
-        if (property.getValue().strip().lines().count() > 1) {
-            throw new IllegalArgumentException(
-                    "The driver property " + property.getKey() + " is refused: its value must be on one line");
-        }
-        return property.getKey() + "=" + property.getValue().strip().replace(";", "\\;");
     }
 }

@@ -1,0 +1,268 @@
+package io.bucketpool.spring;
+
+import static io.bucketpool.spring.Boot.ask;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.bucketpool.BucketPool;
+import io.bucketpool.Setting;
+import io.bucketpool.internal.access.Hosting;
+import io.bucketpool.jdbc.BucketDataSource;
+import io.bucketpool.jmx.internal.contract.MBeanNames;
+import io.bucketpool.testing.Postgres;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.crac.Resource;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.cloud.autoconfigure.ConfigurationPropertiesRebinderAutoConfiguration;
+import org.springframework.cloud.autoconfigure.RefreshAutoConfiguration;
+import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.cloud.context.scope.refresh.RefreshScope;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+
+/** An application's start, refresh and stop. Borrowers would wait for an hour, so a wait shows as the test's timeout. */
+@Timeout(120)
+class LifeTest {
+    private static final String PATIENT = "spring.datasource.hikari.connection-timeout=3600000";
+
+    @AutoClose
+    private static Postgres postgres;
+
+    private final ApplicationContextRunner refreshable = Boot.application("jdbc:h2:mem:refresh")
+            .withConfiguration(AutoConfigurations.of(
+                    RefreshAutoConfiguration.class, ConfigurationPropertiesRebinderAutoConfiguration.class))
+            .withPropertyValues(
+                    "spring.datasource.hikari.pool-name=refreshed",
+                    "spring.datasource.hikari.maximum-pool-size=3",
+                    "spring.datasource.hikari.connection-init-sql=SET @a = 1",
+                    "spring.datasource.hikari.data-source-properties.MODE=MySQL");
+
+    static class UsesItAtOnce {
+        @Bean
+        String user(DataSource source) {
+            return ask(source, "SELECT current_user");
+        }
+    }
+
+    static class UsesItLast {
+        static String answer;
+
+        @Bean
+        DisposableBean farewell(DataSource source) {
+            return () -> answer = ask(source, "SELECT current_database()");
+        }
+    }
+
+    @BeforeAll
+    static void launch() {
+        postgres = Postgres.launch();
+    }
+
+    @Test
+    void aWrongPasswordFailsTheStartAtOnce() {
+        ApplicationContextRunner ours = loggedIn(Boot.application(postgres.url("postgres")), "wrong");
+        List.of(
+                        loggedIn(Boot.onHikari(postgres.url("postgres")), "wrong")
+                                .withUserConfiguration(UsesItAtOnce.class),
+                        ours.withUserConfiguration(UsesItAtOnce.class),
+                        ours.withUserConfiguration(UsesItAtOnce.class, OwnBeanTest.BoundToHikari.class)
+                                .withPropertyValues("spring.datasource.hikari.minimum-idle=0"))
+                .forEach(application -> application.run(context ->
+                        assertThat(context).getFailure().hasStackTraceContaining("password authentication failed")));
+    }
+
+    @Test
+    void aWrongPasswordFailsEvenAStartThatDoesNotBorrowUnlessItAsksForPatience() {
+        ApplicationContextRunner unused =
+                Boot.application("jdbc:h2:mem:locked").withPropertyValues("spring.datasource.name=locked");
+        unused.withPropertyValues("spring.datasource.password=right").run(first -> {
+            ask(first.getBean(DataSource.class), "SELECT 1");
+            ApplicationContextRunner wrong = unused.withPropertyValues("spring.datasource.password=hunter2");
+            wrong.run(context -> assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("locked-2 cannot log in: Wrong user name or password")
+                    .hasMessageNotContaining("hunter2"));
+            assertThat(MBeanNames.isTaken("locked-2")).isFalse();
+            for (String patience : List.of("hikari.initialization-fail-timeout=-1", "bucketpool.fail-fast=false")) {
+                wrong.withPropertyValues("spring.datasource." + patience)
+                        .run(context -> assertThat(context).hasNotFailed());
+            }
+        });
+    }
+
+    @Test
+    void aMissingDatabaseFailsBorrowsAtOnceOnlyUntilThePoolHasConnected() throws SQLException {
+        onPostgres("late").run(context -> {
+            BucketDataSource source = context.getBean(BucketDataSource.class);
+            assertThatThrownBy(source::getConnection).hasMessageContainingAll("none has opened yet", "does not exist");
+
+            postgres.createDatabase("late");
+            await().atMost(Duration.ofMinutes(1))
+                    .ignoreExceptions()
+                    .until(() -> ask(source, "SELECT 1").equals("1"));
+
+            source.setBorrowTimeoutMillis(300);
+            try (Connection admin = postgres.admin()) {
+                admin.createStatement().execute("DROP DATABASE late WITH (FORCE)");
+            }
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThatThrownBy(() -> ask(source, "SELECT 1"))
+                            .hasStackTraceContaining("no connection within")
+                            .hasStackTraceContaining("does not exist"));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "clustered"})
+    void aStopClosesEverySessionAndAStartBringsThemBack(String database) throws SQLException {
+        String url = postgres.createDatabase(database);
+        String node = "127.0.0.1:" + postgres.port();
+        ApplicationContextRunner application = database.equals("plain")
+                ? onPostgres(database)
+                : onPostgres(database)
+                        .withPropertyValues(
+                                "spring.datasource.url=" + url.replace(node, "{node}"),
+                                "spring.datasource.bucketpool.nodes=" + node,
+                                "spring.datasource.bucketpool.shared-limit=20");
+        application.withUserConfiguration(UsesItLast.class).run(context -> {
+            Resource resource = context.getBean(Checkpoint.class);
+            awaitSessions(database, true);
+            context.stop();
+            assertThat(pool(context).snapshot().open()).isZero();
+            awaitSessions(database, false);
+            context.start();
+            awaitSessions(database, true);
+
+            resource.beforeCheckpoint(null);
+            awaitSessions(database, false);
+            resource.afterRestore(null);
+            assertThat(ask(context.getBean(DataSource.class), "SELECT 1")).isEqualTo("1");
+            context.stop();
+        });
+        assertThat(UsesItLast.answer).isEqualTo(database);
+    }
+
+    @Test
+    void aStartDoesNotResumeAPoolThatAnOperatorHasSuspended() {
+        Boot.application("jdbc:h2:mem:suspended").run(context -> {
+            Hosting.drain(pool(context), Duration.ZERO);
+            context.stop();
+            context.start();
+            assertThat(pool(context).snapshot().suspended()).isTrue();
+        });
+    }
+
+    @Test
+    void withoutCracAStopLeavesThePoolAlone() {
+        Boot.application("jdbc:h2:mem:nocrac")
+                .withClassLoader(new FilteredClassLoader("org.crac"))
+                .run(context -> {
+                    context.stop();
+                    assertThat(pool(context).snapshot().suspended()).isFalse();
+                });
+    }
+
+    @Test
+    void aRefreshLeavesARunningPoolAsItIsBehindAProxyToo() {
+        ApplicationContextRunner own = refreshable.withUserConfiguration(OwnBeanTest.BoundToHikari.class);
+        ApplicationContextRunner advised = own.withConfiguration(AutoConfigurations.of(AopAutoConfiguration.class))
+                .withBean(WrapperTest.Counter.class);
+        List.of(refreshable, own, advised)
+                .forEach(application -> application.run(context -> {
+                    BucketPool<?> before = pool(context);
+                    before.configure(Map.of("maxPoolSize", "2"));
+
+                    refresh(context);
+
+                    assertThat(pool(context)).isSameAs(before);
+                    assertThat(before.settings().get(Setting.MAX_POOL_SIZE)).isEqualTo(2);
+                    assertThat(ask(context.getBean(DataSource.class), "SELECT @a"))
+                            .isEqualTo("1");
+                }));
+    }
+
+    @Test
+    void aPoolThatIsBoundAgainAcceptsUnchangedValuesAndNamesAChangedOne() {
+        refreshable
+                .withUserConfiguration(OwnBeanTest.BoundToHikari.class)
+                .withPropertyValues("spring.cloud.refresh.never-refreshable=other")
+                .run(context -> {
+                    MeterRegistry registry = Boot.registry(context);
+                    refresh(context);
+                    assertThat(ask(context.getBean(DataSource.class), "SELECT @a"))
+                            .isEqualTo("1");
+                    assertThat(Boot.maxima(registry)).isEqualTo(Map.of("refreshed", 3));
+
+                    TestPropertyValues.of("spring.datasource.hikari.connection-init-sql=SET @a = 2")
+                            .applyTo(context.getEnvironment());
+                    assertThatThrownBy(() -> refresh(context)).hasStackTraceContaining("connectSql is refused");
+                });
+    }
+
+    @Test
+    void aRefreshThatReplacesThePoolMovesItsMetersAndLeavesNothingBehind() {
+        refreshable
+                .withPropertyValues("spring.cloud.refresh.extra-refreshable=" + HikariDataSource.class.getName())
+                .run(context -> {
+                    MeterRegistry registry = Boot.registry(context);
+                    DataSource bean = context.getBean(DataSource.class);
+                    BucketDataSource old = bean.unwrap(BucketDataSource.class);
+                    var metadata = Boot.metadata(context);
+                    TestPropertyValues.of("spring.datasource.hikari.maximum-pool-size=5")
+                            .applyTo(context.getEnvironment());
+
+                    refresh(context);
+
+                    assertThat(ask(bean, "SELECT @a")).isEqualTo("1");
+                    assertThatThrownBy(old::getConnection).hasMessageContaining("closed");
+                    assertThat(Boot.maxima(registry)).isEqualTo(Map.of("refreshed", 5));
+                    assertThat(metadata.getMax()).isEqualTo(5);
+                });
+        assertThat(MBeanNames.isTaken("refreshed")).isFalse();
+    }
+
+    /** What {@code /actuator/refresh} does once it has read the properties again. */
+    private static void refresh(ApplicationContext context) {
+        RefreshScope scope = context.getBean(RefreshScope.class);
+        Set<String> keys = Set.of();
+        context.publishEvent(new EnvironmentChangeEvent(keys));
+        scope.refreshAll();
+    }
+
+    private static void awaitSessions(String database, boolean some) {
+        await().atMost(Duration.ofMinutes(1)).until(() -> postgres.sessions(database) > 0 == some);
+    }
+
+    private static BucketPool<?> pool(ApplicationContext context) {
+        return context.getBean(BucketDataSource.class).pool();
+    }
+
+    private static ApplicationContextRunner onPostgres(String database) {
+        return loggedIn(Boot.application(postgres.url(database)), postgres.password());
+    }
+
+    private static ApplicationContextRunner loggedIn(ApplicationContextRunner application, String password) {
+        return application.withPropertyValues(
+                PATIENT, "spring.datasource.username=" + postgres.user(), "spring.datasource.password=" + password);
+    }
+}
