@@ -16,7 +16,7 @@ import java.util.Set;
 /** The pools that an application has now, and their meters. A refresh of Spring Cloud's may replace them. */
 final class ApplicationPools {
     /** A database that says nothing for so long is left to the first borrower. */
-    private static final Duration FIRST_LOGIN = Duration.ofSeconds(5);
+    private static final Duration FIRST_LOGIN = Duration.ofSeconds(10);
 
     private final Set<BucketDataSource> pools = new LinkedHashSet<>();
     private final Map<BucketDataSource, BucketpoolMetrics> meters = new HashMap<>();

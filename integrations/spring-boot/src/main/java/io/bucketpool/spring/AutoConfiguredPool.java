@@ -52,8 +52,7 @@ final class AutoConfiguredPool implements BeanPostProcessor {
         if (bean instanceof BucketDataSource pool && isMadeByBoot(context, name)) {
             if (context.getBeanFactory() instanceof DefaultSingletonBeanRegistry singletons
                     && context.getBeanFactory().getMergedBeanDefinition(name).isSingleton()) {
-                // Spring puts its own in this one's place, unless a later processor fails and the bean is never
-                // finished.
+                // For when a later processor fails. Otherwise Spring's own takes this one's place.
                 singletons.registerDisposableBean(name, pool::close);
             }
             configure(pool, context.getEnvironment());

@@ -1,7 +1,10 @@
 package io.bucketpool.spring;
 
+import io.bucketpool.jdbc.BucketDataSource;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import javax.sql.DataSource;
 import org.crac.Core;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -25,8 +28,15 @@ public final class BucketpoolAutoConfiguration {
     }
 
     @Bean
-    MeterBinder bucketpoolMetrics(ApplicationPools pools) {
-        return pools::bindTo;
+    MeterBinder bucketpoolMetrics(ApplicationPools pools, ObjectProvider<DataSource> beans) {
+        return registry -> {
+            // No processor sees a bean that was registered ready-made.
+            beans.stream(ObjectProvider.UNFILTERED, false)
+                    .flatMap(bean -> Wrappers.all(bean).stream())
+                    .filter(BucketDataSource.class::isInstance)
+                    .forEach(pool -> pools.add((BucketDataSource) pool));
+            pools.bindTo(registry);
+        };
     }
 
     @Configuration(proxyBeanMethods = false)

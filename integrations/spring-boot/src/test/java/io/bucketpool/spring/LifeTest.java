@@ -93,21 +93,17 @@ class LifeTest {
 
     @Test
     void aWrongPasswordFailsEvenAStartThatDoesNotBorrowUnlessItAsksForPatience() {
-        ApplicationContextRunner unused =
-                Boot.application("jdbc:h2:mem:locked").withPropertyValues("spring.datasource.name=locked");
-        unused.withPropertyValues("spring.datasource.password=right").run(first -> {
-            ask(first.getBean(DataSource.class), "SELECT 1");
-            ApplicationContextRunner wrong = unused.withPropertyValues("spring.datasource.password=hunter2");
-            wrong.run(context -> assertThat(context)
-                    .getFailure()
-                    .hasMessageContaining("locked-2 cannot log in: Wrong user name or password")
-                    .hasMessageNotContaining("hunter2"));
-            assertThat(MBeanNames.isTaken("locked-2")).isFalse();
-            for (String patience : List.of("hikari.initialization-fail-timeout=-1", "bucketpool.fail-fast=false")) {
-                wrong.withPropertyValues("spring.datasource." + patience)
-                        .run(context -> assertThat(context).hasNotFailed());
-            }
-        });
+        ApplicationContextRunner wrong = loggedIn(Boot.application(postgres.url("postgres")), "hunter2")
+                .withPropertyValues("spring.datasource.name=locked");
+        wrong.run(context -> assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("locked cannot log in", "password authentication failed")
+                .hasMessageNotContaining("hunter2"));
+        assertThat(MBeanNames.isTaken("locked")).isFalse();
+        for (String patience : List.of("hikari.initialization-fail-timeout=-1", "bucketpool.fail-fast=false")) {
+            wrong.withPropertyValues("spring.datasource." + patience)
+                    .run(context -> assertThat(context).hasNotFailed());
+        }
     }
 
     @Test

@@ -197,6 +197,18 @@ class WrapperTest {
     }
 
     @Test
+    void aPoolThatWasRegisteredReadyMadeHasItsMeters() {
+        try (BucketDataSource made = new BucketDataSource()) {
+            made.setUrl("jdbc:h2:mem:made");
+            made.setPoolName("made");
+            application
+                    .withInitializer(context -> context.getBeanFactory().registerSingleton("made", made))
+                    .run(context ->
+                            assertThat(Boot.maxima(Boot.registry(context))).isEqualTo(Map.of("made", 32)));
+        }
+    }
+
+    @Test
     void aHikariPoolBehindABeanIsNamed(CapturedOutput log) {
         application.withUserConfiguration(HikariInside.class).run(context -> {
             assertThat(Boot.maxima(Boot.registry(context))).isEqualTo(Map.of("replica", 5));
