@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.bucketpool.installer.adoption.AdoptionPlan;
+import io.bucketpool.jdbc.internal.connect.DriverProperties;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -127,6 +128,15 @@ class PayaraJdbcPoolTest {
 
         assertThat(payara("x.Source", "url=jdbc:x:", "init-sql=" + sql).pool().settings())
                 .containsEntry("connectSql", sql);
+    }
+
+    @Test
+    void aPemBlockIsCarriedWithItsLineBreaks() {
+        String pem = "-----BEGIN KEY-----\nYQ==\n-----END KEY-----\n";
+        AdoptionPlan plan = payara("x.Source", "url=jdbc:x:", "property.key=" + pem);
+
+        assertThat(DriverProperties.parse(plan.pool().settings().get("driverProperties")))
+                .containsEntry("key", pem);
     }
 
     @Test
