@@ -34,6 +34,8 @@ class TomcatResourceTest {
                 "", Files.createDirectory(base.resolve("application")).toString());
         application.setConfigFile(xml.toUri().toURL());
         application.getJarScanner().setJarScanFilter((type, jar) -> false);
+        // Logback's initializer would stop the whole JVM's logging with this application.
+        application.setContainerSciFilter("logback");
         tomcat.start();
         BucketDataSource orders;
         try {
