@@ -13,6 +13,7 @@ import io.bucketpool.testing.simulation.SimulatedPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -219,6 +220,22 @@ class LendingTest extends SimulatedPool {
         assertThat(first.failure).isInstanceOf(InterruptedException.class);
         assertThat(second.lease.connectionId()).isEqualTo(held.get(0).connectionId());
         assertThat(pool.statistics().borrows()).isEqualTo(3);
+    }
+
+    @Test
+    void aPoolThatLendsVeryOftenLeavesTheRealClockAlone() {
+        start("");
+        for (int millis = 0; millis < 300; millis++) {
+            IntStream.range(0, 200).forEach(i -> useOnce());
+            time.sleep(1);
+        }
+        // This one may be a sample.
+        useOnce();
+
+        int before = time.realClockReads;
+        useOnce();
+
+        assertThat(time.realClockReads).isEqualTo(before);
     }
 
     @Test

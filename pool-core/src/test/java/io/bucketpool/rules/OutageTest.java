@@ -198,6 +198,45 @@ class OutageTest extends SimulatedPool {
         assertThat(borrow(4)).noneMatch(next -> next.connection().dead);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theFirstBorrowerAfterAThawGetsNoConnectionThatDiedInTheFreeze(boolean busy) {
+        start("");
+        if (busy) {
+            becomeBusy();
+        }
+        useOnce();
+
+        time.freeze(5_000);
+        database.links.forEach(link -> link.dead = true);
+
+        assertThat(borrow().connection().dead).isFalse();
+    }
+
+    /** The answers were on their way when the process was frozen. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCheckOrAConnectThatAFreezeInterruptedProvesNothing(boolean connect) {
+        database.connectMillis = connect ? 10 : 0;
+        start("bucketSize=2 bucketCount=1");
+        if (!connect) {
+            time.sleep(600);
+            database.checkMillis = 10;
+            borrowers(2, 0).forEach(borrower -> {
+                borrower.thread.interrupt();
+                time.unpark(borrower.thread);
+            });
+            time.settle();
+        }
+
+        time.freeze(1_000);
+        time.settle();
+        database.links.forEach(link -> link.dead = true);
+
+        assertThat(database.links).hasSize(2);
+        assertThat(borrow().connection().dead).isFalse();
+    }
+
     @Test
     void aBorrowerThatIsInterruptedDuringACheckMakesNoConnectionSuspect() {
         start("");

@@ -67,6 +67,11 @@ public final class Admission {
         return attention.looksAt(now);
     }
 
+    /** Whether borrows come so fast that reading the real clock for each would show. */
+    public boolean isHurried() {
+        return attention.isHurried();
+    }
+
     /** Whether every borrower needs one, even one that is already waiting. */
     public boolean looksAtAll() {
         return attention.looksAtAll();

@@ -11,6 +11,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
  */
 final class Attention {
     private static final int BUSY_FROM = 1_000;
+
+    /** Below this many borrows a second, reading the real clock for each takes under half a percent of one core. */
+    private static final int HURRIED_FROM = 100_000;
+
     private static final long WINDOW = SECONDS.toNanos(1);
     private static final long SAMPLE_EVERY = MILLISECONDS.toNanos(50);
 
@@ -19,9 +23,10 @@ final class Attention {
 
     private static final long ALWAYS = Long.MIN_VALUE;
 
-    /** Borrows before this time skip admission. It is all that the fast path reads. */
+    /** Borrows before this time skip admission. The fast path reads only this and the next. */
     private volatile long skipsUntil = ALWAYS;
 
+    private volatile boolean hurried;
     private volatile boolean traces = true;
     private volatile boolean busy;
     private volatile long sampleAt;
@@ -47,6 +52,10 @@ final class Attention {
 
     boolean isBusy() {
         return busy;
+    }
+
+    boolean isHurried() {
+        return hurried;
     }
 
     boolean isSampleDue(long now) {
@@ -85,7 +94,9 @@ final class Attention {
         long counted = calls - callsBefore;
         long took = Math.max(SAMPLE_EVERY, now - windowStart);
         if (counted >= BUSY_FROM || took >= WINDOW) {
-            busy = (double) counted / (double) took * (double) WINDOW >= BUSY_FROM;
+            double rate = (double) counted / (double) took * (double) WINDOW;
+            busy = rate >= BUSY_FROM;
+            hurried = rate >= HURRIED_FROM;
             borrowsPerSample = (double) counted * (double) SAMPLE_EVERY / (double) took;
             callsBefore = calls;
             windowStart = now;

@@ -265,7 +265,7 @@ public final class Opener<C> implements Guarded {
         if (slot != null) {
             slot.primaryReached =
                     nodes.isForWrites(attempt.node) && !attempt.reached.server().isEmpty() ? attempt.reached : null;
-            slot.fill(connection, id, pool.jitter.forConnection(id), now, attempt.fatalErrorsBefore);
+            slot.fill(connection, id, pool.jitter.forConnection(id), attempt.startedAt, now, attempt.fatalErrorsBefore);
         } else {
             attempt.giveUpSlot();
             closer.closeUnwanted(connection, attempt.node, attempt.flushed ? CloseReason.FLUSHED : CloseReason.SURPLUS);

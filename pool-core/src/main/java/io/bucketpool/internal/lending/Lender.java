@@ -3,6 +3,7 @@ package io.bucketpool.internal.lending;
 import static io.bucketpool.internal.slot.SlotWord.LENT;
 import static io.bucketpool.internal.slot.SlotWord.RESETTING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.CloseReason;
@@ -31,6 +32,9 @@ public final class Lender<C> {
     /** How often a borrower that waits for no return looks whether others have taken all that it was waiting for. */
     private static final long LOOK_AGAIN = MILLISECONDS.toNanos(10);
 
+    /** How long a borrower that comes with its interrupt flag set waits for a check or a connect. */
+    private static final long INTERRUPTED_PATIENCE = SECONDS.toNanos(2);
+
     private final PoolContext<C> pool;
     private final Scheduler scheduler;
     private final Admission admission;
@@ -49,10 +53,15 @@ public final class Lender<C> {
         this.validator = validator;
     }
 
-    /** Returns a slot that is now lent to the caller. */
+    /**
+     * Returns a slot that is now lent to the caller. The real clock judges whether that needs a check, wherever the pool can afford
+     * it: when a frozen process thaws, the coarse one still has the time from before.
+     */
     Slot<C> borrow() throws BorrowException, InterruptedException {
         long now = scheduler.coarseNanos();
-        return admission.looksAt(now) ? borrowWithTicket() : lend(null, now);
+        return admission.looksAt(now)
+                ? borrowWithTicket()
+                : lend(null, admission.isHurried() ? now : scheduler.nanos());
     }
 
     /** Never throws. After a failure in the pool's own code the connection's state is unknown, so it is aborted. */
@@ -139,7 +148,7 @@ public final class Lender<C> {
         Ticket ticket = admission.ticket(start, start + pool.layout.settings.nanos(Setting.BORROW_TIMEOUT_MILLIS));
         try {
             admission.join(ticket);
-            return ticket.isAdmitted() ? lend(ticket, scheduler.coarseNanos()) : borrowSlowly(null, ticket);
+            return ticket.isAdmitted() ? lend(ticket, start) : borrowSlowly(null, ticket);
         } finally {
             admission.leave(ticket);
         }
@@ -154,19 +163,48 @@ public final class Lender<C> {
         return borrowSlowly(slot, ticket);
     }
 
-    /** A borrower that began without a ticket takes one if admission comes to look at all while it waits. */
+    /**
+     * A thread that was interrupted before it came may need a connection to clean up. So it waits a little for the pool's own
+     * work, though not for other borrowers.
+     */
     private Slot<C> borrowSlowly(@Nullable Slot<C> found, @Nullable Ticket given)
+            throws BorrowException, InterruptedException {
+        boolean flagged =
+                Thread.currentThread().isInterrupted() && (found != null || hasRoomFor(given)) && Thread.interrupted();
+        try {
+            return waitForFitSlot(found, given, flagged);
+        } catch (InterruptedException e) {
+            flagged = false;
+            throw e;
+        } finally {
+            if (flagged) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private boolean hasRoomFor(@Nullable Ticket ticket) {
+        return (ticket == null || ticket.isAdmitted()) && pool.layout.mode == Layout.Mode.RUNNING && !isAllLent();
+    }
+
+    /**
+     * A borrower that began without a ticket takes one if admission comes to look at all while it waits.
+     *
+     * @param flagged whether its interrupt flag has been put aside
+     */
+    private Slot<C> waitForFitSlot(@Nullable Slot<C> found, @Nullable Ticket given, boolean flagged)
             throws BorrowException, InterruptedException {
         long start = given == null ? scheduler.nanos() : given.since();
         LiveSettings settings = pool.layout.settings;
-        long deadline = start + settings.nanos(Setting.BORROW_TIMEOUT_MILLIS);
+        long interruptAt = flagged ? start + INTERRUPTED_PATIENCE : Scheduler.NEVER;
+        long deadline = Math.min(interruptAt, start + settings.nanos(Setting.BORROW_TIMEOUT_MILLIS));
         Ticket ticket = given;
         try {
             Slot<C> offered = found != null ? found : await(ticket, start, waitUntil(settings, deadline), false);
             while (true) {
                 Slot<C> slot = offered != null ? vet(offered, ticket, start, deadline) : null;
                 long now = scheduler.nanos();
-                throwIfInterrupted(slot, now - start);
+                throwIfInterrupted(slot, now - start, now >= interruptAt);
                 if (slot != null) {
                     pool.waits.record(now - start, false);
                     pool.events.flight.waited(now - start);
@@ -186,8 +224,9 @@ public final class Lender<C> {
         }
     }
 
-    private void throwIfInterrupted(@Nullable Slot<C> slot, long waited) throws InterruptedException {
-        if (Thread.interrupted()) {
+    private void throwIfInterrupted(@Nullable Slot<C> slot, long waited, boolean outOfPatience)
+            throws InterruptedException {
+        if (Thread.interrupted() || (outOfPatience && slot == null)) {
             if (slot != null) {
                 dispatcher.putBack(slot);
             }
@@ -272,7 +311,7 @@ public final class Lender<C> {
         if (rejects(slot)) {
             return null;
         }
-        // Any check that ended during this borrow is enough. Otherwise slow checks would be started again without end.
+        // Any check or connect that began during this borrow is enough, or slow checks would be repeated without end.
         boolean justChecked = slot.checkedAt > start && !slot.isSuspect();
         if (justChecked || isTrusted(slot, pool.layout, scheduler.nanos())) {
             return slot;

@@ -76,15 +76,19 @@ public final class Validator<C> {
         });
     }
 
-    /** Leaves the connection either trusted or retired. */
+    /**
+     * Leaves the connection either trusted or retired. An answer counts as old as its question, since the process may have
+     * been frozen between them.
+     */
     private void check(Slot<C> slot) {
         int errorsBefore = slot.node.fatalErrors();
+        long askedAt = pool.scheduler.nanos();
         try {
             if (pool.connector.isAlive(slot.connection(), Duration.ofNanos(pool.layout.settings.checkTimeout()))) {
-                slot.checkedAt = pool.scheduler.nanos();
-                slot.trustedAt = slot.checkedAt;
+                slot.checkedAt = askedAt;
+                slot.trustedAt = askedAt;
                 slot.trustedThrough = errorsBefore;
-                slot.node.checkedAt = slot.checkedAt;
+                slot.node.checkedAt = pool.scheduler.nanos();
                 return;
             }
         } catch (Throwable failure) {

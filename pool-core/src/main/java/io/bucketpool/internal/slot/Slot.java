@@ -64,7 +64,7 @@ public abstract class Slot<C> extends Padding {
     public long returnedAt;
     /** When the connection was last known to work. */
     public long trustedAt;
-    /** When it last passed a check, unless it has been used since. */
+    /** When its connect, or the last check that it passed, began, unless it has been used since. */
     public long checkedAt = Long.MIN_VALUE;
     /** Its node's count of fatal errors when the connection was last checked. */
     public int trustedThrough;
@@ -319,12 +319,14 @@ public abstract class Slot<C> extends Padding {
         word = EMPTY;
     }
 
-    public void fill(C opened, long id, double share, long now, int fatalErrors) {
+    /** The connection is trusted {@code since} its connect began. */
+    public void fill(C opened, long id, double share, long since, long now, int fatalErrors) {
         connection = opened;
         connectionId = id;
         jitter = share;
         bornAt = now;
-        trustedAt = now;
+        trustedAt = since;
+        checkedAt = since;
         trustedThrough = fatalErrors;
         // Not a plain write: the JVM allocates when it first runs this step, which must not be left to a return.
         swap(word, IDLE);

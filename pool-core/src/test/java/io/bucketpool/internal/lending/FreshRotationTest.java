@@ -67,7 +67,7 @@ public class FreshRotationTest {
 
     private static Slot<String> idleSlot() {
         Slot<String> slot = new Slot<>(NODE) {};
-        slot.fill("connection", 1, 1, 0, 0);
+        slot.fill("connection", 1, 1, 0, 0, 0);
         return slot;
     }
 }

@@ -39,11 +39,13 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
     private final Random chance = new Random(0);
     private long now;
     private long order;
+    private long frozenAt = -1;
     private boolean driverUnparked;
     private boolean closed;
 
     public final List<Throwable> escaped = new ArrayList<>();
     public int parks;
+    public int realClockReads;
 
     /** How many tasks start before one cannot, for lack of memory. Negative is all. */
     public long failAfter = -1;
@@ -70,6 +72,12 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
         now += MILLISECONDS.toNanos(millis);
     }
 
+    /** As {@link #pause}, and the coarse clock keeps its time until a task runs, since its own thread was frozen too. */
+    public void freeze(long millis) {
+        frozenAt = now;
+        pause(millis);
+    }
+
     /** Runs everything that is due now. */
     public void settle() {
         while (step(now)) {
@@ -86,6 +94,7 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
 
     @Override
     public long nanos() {
+        realClockReads++;
         return now;
     }
 
@@ -96,7 +105,7 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
 
     @Override
     public long coarseNanos() {
-        return now;
+        return frozenAt < 0 ? now : frozenAt;
     }
 
     @Override
@@ -221,6 +230,7 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
         if (events.isEmpty() || events.peek().time() > deadline) {
             return false;
         }
+        frozenAt = -1;
         Event event = events.poll();
         now = Math.max(now, event.time());
         event.action().run();
