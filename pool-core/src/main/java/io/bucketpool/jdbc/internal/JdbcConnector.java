@@ -24,7 +24,6 @@ import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.CurrentCredentials;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
-import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.fleet.DeadHosts;
 import io.bucketpool.jdbc.internal.fleet.JdbcLocks;
@@ -57,7 +56,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
     private final JdbcSettings settings;
     private final Database database;
     private final Secrets secrets;
-    private final Dialect dialect;
 
     /** Null if any will do. */
     private final @Nullable String onlyNode;
@@ -98,7 +96,6 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         this.secrets = secrets;
         this.credentials = credentials;
         this.checks = checks;
-        this.dialect = Dialects.ofUrl(settings.source().url());
         this.lookout = new JdbcLookout(this, settings.source(), this::logIn);
     }
 
@@ -230,9 +227,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
         return view().findings().isTruePrimary(report);
     }
 
+    /** If the URL does not tell, a configured limit is let pass, and the first login may refuse it. */
     @Override
     public boolean hasLocks() {
-        return LockSql.of(dialect).isPresent();
+        return Dialects.isUntold(database.dialect())
+                ? !database.isEmbedded() && settings.live().isOn(Setting.SHARED_LIMIT)
+                : LockSql.of(database.dialect()).isPresent();
     }
 
     @Override
@@ -242,7 +242,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public boolean isRefusal(Throwable failure) {
-        return Errors.anyMatch(failure, dialect::isLoginRefusal);
+        return Errors.anyMatch(failure, database.dialect()::isLoginRefusal);
     }
 
     @Override

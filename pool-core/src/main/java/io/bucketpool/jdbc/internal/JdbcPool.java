@@ -17,6 +17,7 @@ import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.handle.GuardedLease;
 import io.bucketpool.jdbc.internal.handle.PlainHandle;
 import io.bucketpool.jdbc.internal.opening.Database;
@@ -118,6 +119,11 @@ public final class JdbcPool implements AutoCloseable {
 
     public BucketPool<PhysicalConnection> pool() {
         return pool;
+    }
+
+    /** What the latest login has shown, and until then what the URL says. */
+    public Dialect dialect() {
+        return database.dialect();
     }
 
     /** What the pool tells its connections. */

@@ -137,6 +137,9 @@ class ClientsTest {
                 session.doWork(
                         connection -> assertThat(letter.scan.getBinaryStream()).hasBinaryContent(scan));
             });
+            Letter detached = factory.fromTransaction(session -> session.find(Letter.class, 1L));
+            assertThatThrownBy(() -> factory.inTransaction(session -> session.merge(detached)))
+                    .hasMessageContainingAll("in the transaction that loaded it", "byte[]");
         }
     }
 

@@ -20,8 +20,10 @@ import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.TestLease;
 import java.sql.Array;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -91,6 +93,33 @@ abstract class DatabaseContract extends StatementContract {
         }
         try (Connection next = pool.getConnection()) {
             assertThat(state(next)).isEqualTo(original);
+        }
+    }
+
+    @Test
+    void metadataThatNeedsNoConnectionAnswersAfterClose() throws SQLException {
+        DatabaseMetaData kept;
+        ResultSetMetaData columns;
+        try (Connection handle = start().getConnection()) {
+            kept = handle.getMetaData();
+            columns = handle.createStatement()
+                    .executeQuery("SELECT id AS n FROM item")
+                    .getMetaData();
+        }
+
+        DatabaseMetaData drivers = outside.getMetaData();
+        assertThat(kept.getDatabaseProductName()).isEqualTo(drivers.getDatabaseProductName());
+        assertThat(kept.getDatabaseMajorVersion()).isEqualTo(drivers.getDatabaseMajorVersion());
+        assertThat(kept.getIdentifierQuoteString()).isEqualTo(drivers.getIdentifierQuoteString());
+        assertThat(kept.getUserName()).isEqualTo(drivers.getUserName());
+        assertThat(kept.getURL()).startsWith("jdbc:");
+        assertThat(kept.supportsBatchUpdates()).isTrue();
+        assertThatThrownBy(kept::getSchemas).hasMessage("The connection is closed");
+        assertThatThrownBy(() -> columns.getColumnTypeName(1)).hasMessage("The connection is closed");
+        // H2 itself refuses this once the result is closed.
+        if (!kept.getDatabaseProductName().equals("H2")) {
+            assertThat(columns.getColumnCount()).isOne();
+            assertThat(columns.getColumnLabel(1)).isEqualTo("n");
         }
     }
 

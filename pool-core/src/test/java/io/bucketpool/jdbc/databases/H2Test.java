@@ -71,7 +71,7 @@ class H2Test extends DatabaseContract {
     }
 
     @Test
-    void largeObjectsAndNestedValuesAreWrappedAndDieWithTheHandle() throws Exception {
+    void largeObjectsAndNestedValuesAreWrappedAndOnlyReadAfterTheHandleHasClosed() throws Exception {
         Clob nested;
         Reader reader;
         try (Connection handle = start().getConnection();
@@ -87,7 +87,8 @@ class H2Test extends DatabaseContract {
             reader = nested.getCharacterStream();
             assertThat(reader.read()).isEqualTo('a');
         }
-        assertThatThrownBy(nested::length).hasMessage("The connection is closed");
+        assertThat(nested.getSubString(1, 2)).isEqualTo("ab");
+        assertThatThrownBy(() -> nested.setString(1, "c")).hasMessageContaining("is closed");
         assertThatThrownBy(reader::read).isInstanceOf(IOException.class).hasMessage("The connection is closed");
     }
 }

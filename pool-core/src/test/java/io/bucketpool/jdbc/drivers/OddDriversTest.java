@@ -49,6 +49,18 @@ class OddDriversTest {
     }
 
     @Test
+    void oneThatWasNeverOutOfAutocommitIsNotMadeToBeginATransaction() {
+        JdbcPool pool = pools.start(driver.url);
+
+        use(pool, handle -> execute(handle, "SELECT 1"));
+        assertThat(driver.calls).containsOnlyOnce("Statement.execute");
+        use(pool, handle -> execute(handle, "CALL anything()"));
+        pool.close();
+
+        assertThat(driver.calls).doesNotContain("Connection.setAutoCommit", "Connection.rollback");
+    }
+
+    @Test
     void anIgnoredReadOnlyIsWarnedOfOnce() throws SQLException {
         try (LogCapture log = new LogCapture()) {
             Pools.useFullCapacity(pools.startAsShipped(driver.url, "readOnly", "true"));

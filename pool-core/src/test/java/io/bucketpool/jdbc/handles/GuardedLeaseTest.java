@@ -107,7 +107,7 @@ class GuardedLeaseTest {
             Thread.yield();
             return inside.decrementAndGet();
         });
-        driver.on("Connection.rollback", arguments -> overlaps.addAndGet(inside.get()));
+        driver.on("Connection.clearWarnings", arguments -> overlaps.addAndGet(inside.get()));
         driver.on("Connection.endRequest", arguments -> resets.incrementAndGet());
         JdbcPool pool = pools.start(driver.url);
         int rounds = 300;
@@ -327,6 +327,7 @@ class GuardedLeaseTest {
         long id;
         try (Connection handle = pool.getConnection()) {
             id = Pools.id(handle);
+            handle.setAutoCommit(false);
             assertThat(catchThrowable(handle::commit)).isSameAs(error);
         }
         return Pools.nextId(pool) == id;

@@ -99,8 +99,13 @@ class WrappersTest {
             driver.calls.clear();
             for (Method method : methods(type)) {
                 Throwable thrown = catchThrowable(() -> invoke(wrapper, method));
-                if (QUIET.contains(method.getName())) {
+                if (QUIET.contains(method.getName()) || isKept(method)) {
                     assertThat(thrown).as("%s", method).isNull();
+                } else if (wrapper instanceof Blob || wrapper instanceof Clob || wrapper instanceof SQLXML) {
+                    assertThat(thrown)
+                            .as("%s", method)
+                            .isInstanceOf(SQLException.class)
+                            .hasMessageContaining("is closed. Read or save it in the transaction that loaded it");
                 } else {
                     assertThat(thrown)
                             .as("%s", method)
@@ -229,6 +234,14 @@ class WrappersTest {
         try (Connection next = pool.getConnection()) {
             assertThatThrownBy(() -> next.rollback(stale)).hasMessageContaining("now closed");
         }
+    }
+
+    /** The fake driver has no text to keep. */
+    private static boolean isKept(Method method) {
+        return method.getDeclaringClass() == DatabaseMetaData.class
+                && method.getParameterCount() == 0
+                && method.getReturnType().isPrimitive()
+                && !method.getName().matches("getMax.*|getDefaultTransactionIsolation|isReadOnly");
     }
 
     private static Stream<Class<?>> interfacesOf(Class<?> type) {

@@ -17,6 +17,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -323,6 +324,41 @@ class PostgresSessionTest extends SessionContract {
             }
             assertThat(resets(pool).problem()).isEmpty();
             assertThat(pool.pool().statistics().connects()).isOne();
+        }
+    }
+
+    /** The proxy takes seven sessions in turn, so that no two transactions running reach the same one. */
+    @Test
+    void behindAProxyThatPoolsTransactionsAChangeOfSchemaOrIsolationCostsNoConnection() throws Exception {
+        try (PgBouncer proxy = new PgBouncer(postgres, "transaction", "server_round_robin = 1")) {
+            JdbcPool pool = startAt(
+                    proxy.port(), "driverProperties", "prepareThreshold=0", "connectionLimit", "8", "maxPoolSize", "8");
+            List<Connection> held = new ArrayList<>();
+            while (held.size() < 7) {
+                Connection handle = pool.getConnection();
+                held.add(handle);
+                handle.setAutoCommit(false);
+                handle.setSchema("first");
+                execute(handle, "SELECT 1");
+            }
+            for (Connection handle : held) {
+                handle.commit();
+            }
+            for (Connection handle : held) {
+                handle.close();
+            }
+
+            for (int i = 0; i < 400; i++) {
+                try (Connection handle = pool.getConnection()) {
+                    handle.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+                    handle.setAutoCommit(false);
+                    handle.setSchema("tenant" + i % 3);
+                    assertThat(query(handle, "SHOW search_path")).isEqualTo("tenant" + i % 3);
+                    handle.commit();
+                }
+            }
+
+            assertThat(pool.pool().statistics().connects()).isBetween(7L, 8L);
         }
     }
 

@@ -12,11 +12,12 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** What a pool makes of its nodes at one moment, as far as it bears on where a branch can be and may be finished. */
-record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyReplicas) {
+record Topology(JdbcSettings settings, Dialect dialect, List<NodeSnapshot> nodes, boolean onlyReplicas) {
 
     static Topology of(JdbcPool pool) {
         return new Topology(
                 pool.settings(),
+                pool.dialect(),
                 hasNodes(pool.settings()) ? pool.pool().snapshot().nodes() : List.of(),
                 pool.view().findings().listsOnlyReplicas());
     }
@@ -39,7 +40,7 @@ record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyRep
     boolean areIndependent() {
         return !hasNodes()
                 || settings.cluster().role() == Wanted.ANY
-                || !dialect().knowsRoles();
+                || !(dialect.knowsRoles() || Dialects.isUntold(dialect));
     }
 
     /** Whether the pool was configured for work that changes nothing. */
@@ -80,15 +81,11 @@ record Topology(JdbcSettings settings, List<NodeSnapshot> nodes, boolean onlyRep
 
     /** Whether a replica lists and could finish its copy of a branch, and can have branches of its own. */
     boolean replicasHaveBranches() {
-        return dialect().transactions.replicasListBranches();
+        return dialect.transactions.replicasListBranches();
     }
 
     /** False for a node that the pool has forgotten. */
     private boolean has(String node, Predicate<NodeSnapshot> trait) {
         return nodes.stream().anyMatch(found -> found.name().equals(node) && trait.test(found));
-    }
-
-    private Dialect dialect() {
-        return Dialects.ofUrl(settings.source().url());
     }
 }

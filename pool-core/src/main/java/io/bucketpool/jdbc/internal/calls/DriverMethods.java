@@ -4,6 +4,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the drivers' own methods, which the pool is not compiled against. */
@@ -12,6 +13,21 @@ public final class DriverMethods {
 
     public static Class<?> type(Connection connection, String name) throws ClassNotFoundException {
         return Class.forName(name, true, connection.getClass().getClassLoader());
+    }
+
+    /** The connection of this type that a connection is, or wraps. */
+    public static Optional<Connection> unwrap(Connection connection, String typeName) {
+        try {
+            Class<?> type = Class.forName(typeName, false, connection.getClass().getClassLoader());
+            if (type.isInstance(connection)) {
+                return Optional.of(connection);
+            }
+            return connection.isWrapperFor(type) && connection.unwrap(type) instanceof Connection own
+                    ? Optional.of(own)
+                    : Optional.empty();
+        } catch (ClassNotFoundException | SQLException | RuntimeException | LinkageError notThisDriver) {
+            return Optional.empty();
+        }
     }
 
     /** Follows a chain of getters. */

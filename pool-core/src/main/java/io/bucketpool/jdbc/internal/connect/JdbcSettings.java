@@ -9,6 +9,7 @@ import io.bucketpool.internal.settings.FixedSettings;
 import io.bucketpool.internal.text.PoolNames;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.Collections;
@@ -48,9 +49,7 @@ public final class JdbcSettings {
 
         /** Only for the drivers whose URLs are known well enough to be edited. */
         public static String withoutCredentials(String url) {
-            return url.matches("(?s)jdbc:(?:postgresql|mariadb|mysql):.*")
-                    ? url.replaceAll("(?<=[?&])(?:user|password)=[^&]*&?", "")
-                    : url;
+            return Dialects.ofUrl(url).hasQueryInUrl() ? url.replaceAll("(?<=[?&])(?:user|password)=[^&]*&?", "") : url;
         }
 
         @Override

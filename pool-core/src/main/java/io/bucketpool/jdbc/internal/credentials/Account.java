@@ -40,9 +40,8 @@ public final class Account {
     private static final Duration CANCEL_WAIT = Duration.ofSeconds(5);
     private static final int MOST_REMEMBERED = 16;
 
-    private final Dialect dialect;
     private final LongSupplier clock;
-    private volatile boolean canLock;
+    private volatile Dialect dialect;
 
     @GuardedBy("this")
     private final Map<Credentials, RefusedLogin> refusals = new LinkedHashMap<>();
@@ -66,19 +65,16 @@ public final class Account {
     public Account(Dialect dialect, LongSupplier clock) {
         this.dialect = dialect;
         this.clock = clock;
-        this.canLock = !dialect.has(Quirk.NEVER_LOCKS_ACCOUNTS);
     }
 
     /** A URL may hide which database it leads to, until a login has shown it. */
     public void reached(Dialect actual) {
-        if (actual.has(Quirk.NEVER_LOCKS_ACCOUNTS)) {
-            canLock = false;
-        }
+        dialect = actual;
     }
 
     /** Logs in, after waiting for a turn no longer than the limit. */
     public <T> T logIn(Credentials who, Duration limit, Call<Credentials, T, SQLException> login) throws SQLException {
-        return canLock ? inTurn(who, limit, true, login) : login.on(who);
+        return dialect.has(Quirk.NEVER_LOCKS_ACCOUNTS) ? login.on(who) : inTurn(who, limit, true, login);
     }
 
     /** For a driver's cancel, which logs in only if there is something to cancel. So its success clears no refusal. */

@@ -23,8 +23,7 @@ final class Db2 extends Dialect {
 
     Db2() {
         super(
-                "IBM Data Server Driver",
-                "jdbc:db2:",
+                new Marks("IBM Data Server Driver", "db2", "com.ibm.db2.jcc.DB2Connection"),
                 "VALUES MON_GET_APPLICATION_HANDLE()",
                 Syntax.DB2,
                 Protocol.UNKNOWN,

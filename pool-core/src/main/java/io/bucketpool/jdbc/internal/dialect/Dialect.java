@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.Queries;
 import io.bucketpool.jdbc.internal.mask.SqlMask;
@@ -20,22 +21,31 @@ import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the pool must know of a driver beyond JDBC. This class serves any driver, and each subclass a known one. */
-public class Dialect {
+/** What the pool must know of a driver beyond JDBC. This class has what is usual, and each subclass what differs. */
+public abstract class Dialect {
     /** Shutdown by an administrator, a crash, and a server that is starting or stopping. */
     private static final Set<String> SHUTDOWN_STATES = Set.of("57P01", "57P02", "57P03");
 
     public final Syntax syntax;
     public final Protocol protocol;
     public final TransactionRules transactions;
-    final String driverName;
-    final String urlPrefix;
+    final Marks marks;
     private final String idQuery;
     private final EnumSet<Quirk> quirks = EnumSet.noneOf(Quirk.class);
 
+    /**
+     * How a driver is recognised.
+     *
+     * @param driverName how its metadata's name begins
+     * @param scheme what follows "jdbc:" in its URLs
+     * @param connectionType what its connections can be unwrapped to
+     */
+    record Marks(String driverName, String scheme, String connectionType) {
+        static final Marks NONE = new Marks("", "", "");
+    }
+
     Dialect(
-            String driverName,
-            String urlPrefix,
+            Marks marks,
             String idQuery,
             Syntax syntax,
             Protocol protocol,
@@ -44,14 +54,21 @@ public class Dialect {
         this.syntax = syntax;
         this.protocol = protocol;
         this.transactions = transactions;
-        this.driverName = driverName;
-        this.urlPrefix = urlPrefix;
+        this.marks = marks;
         this.idQuery = idQuery;
         this.quirks.addAll(List.of(quirks));
     }
 
     public final boolean has(Quirk quirk) {
         return quirks.contains(quirk);
+    }
+
+    /**
+     * The driver's own connection, behind any wrapping drivers, or else the one given. A wrapper that fails over, or splits reads
+     * from writes, has another from time to time.
+     */
+    public final Connection own(Connection connection) {
+        return DriverMethods.unwrap(connection, marks.connectionType()).orElse(connection);
     }
 
     // Connecting
@@ -64,6 +81,11 @@ public class Dialect {
     /** Whether the error of a connect says that the password is wrong or the account locked. */
     public boolean isLoginRefusal(SQLException error) {
         return Errors.state(error).startsWith("28");
+    }
+
+    /** Whether its URLs end in properties of the form {@code ?a=1&b=2}. */
+    public final boolean hasQueryInUrl() {
+        return protocol == Protocol.POSTGRESQL || protocol.isMySqlFamily();
     }
 
     /** The properties that give a URL to the driver's XA data source. */

@@ -14,8 +14,7 @@ final class H2 extends Dialect {
 
     H2() {
         super(
-                "H2",
-                "jdbc:h2:",
+                new Marks("H2", "h2", "org.h2.jdbc.JdbcConnection"),
                 "SELECT SESSION_ID()",
                 Syntax.H2,
                 Protocol.H2,

@@ -15,7 +15,11 @@ final class MariaDb extends MySqlFamily {
      * socket before closing it, and so queues behind the thread that it should release.
      */
     MariaDb() {
-        super("MariaDB", "jdbc:mariadb:", Protocol.MARIADB, Quirk.ONE_CANCELS_ALL, Quirk.ABORT_CAN_HANG);
+        super(
+                new Marks("MariaDB", "mariadb", "org.mariadb.jdbc.Connection"),
+                Protocol.MARIADB,
+                Quirk.ONE_CANCELS_ALL,
+                Quirk.ABORT_CAN_HANG);
     }
 
     /** None for its XA data source, which is unsafe to change while it connects, and gives up after 30 seconds. */
@@ -54,6 +58,6 @@ final class MariaDb extends MySqlFamily {
 
     @Override
     public String idAtLogin(Connection connection) {
-        return DriverMethods.text(connection, "getThreadId");
+        return DriverMethods.text(own(connection), "getThreadId");
     }
 }

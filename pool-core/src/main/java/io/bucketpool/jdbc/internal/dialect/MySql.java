@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** MySQL Connector/J. */
 final class MySql extends MySqlFamily {
-    private static final Pattern ONE_HOST = Pattern.compile("(?s)jdbc:mysql://[^,/?]*(?:[/?].*)?");
+    private static final Pattern ONE_HOST = Pattern.compile("(?s)[^/]*:mysql://[^,/?]*(?:[/?].*)?");
 
     MySql() {
-        super("MySQL", "jdbc:mysql:", Protocol.MYSQL, Quirk.PAYS_FOR_ROLLBACK);
+        super(new Marks("MySQL", "mysql", "com.mysql.cj.jdbc.JdbcConnection"), Protocol.MYSQL, Quirk.PAYS_FOR_ROLLBACK);
     }
 
     /**
@@ -57,6 +57,6 @@ final class MySql extends MySqlFamily {
 
     @Override
     public String idAtLogin(Connection connection) {
-        return DriverMethods.text(connection, "getId");
+        return DriverMethods.text(own(connection), "getId");
     }
 }

@@ -13,8 +13,8 @@ abstract class MySqlFamily extends Dialect {
     /** An account that is locked, blocked after wrong passwords, or has an expired one. */
     private static final Set<Integer> LOCKED_OUT = Set.of(1862, 3118, 3955, 4150, 4151);
 
-    MySqlFamily(String driverName, String urlPrefix, Protocol protocol, Quirk... quirks) {
-        super(driverName, urlPrefix, "SELECT CONNECTION_ID()", Syntax.MYSQL, protocol, TransactionRules.INNODB, quirks);
+    MySqlFamily(Marks marks, Protocol protocol, Quirk... quirks) {
+        super(marks, "SELECT CONNECTION_ID()", Syntax.MYSQL, protocol, TransactionRules.INNODB, quirks);
     }
 
     @Override

@@ -20,8 +20,7 @@ final class Oracle extends Dialect {
 
     Oracle() {
         super(
-                "Oracle JDBC",
-                "jdbc:oracle:",
+                new Marks("Oracle JDBC", "oracle", "oracle.jdbc.OracleConnection"),
                 "SELECT SYS_CONTEXT('USERENV', 'SID') FROM DUAL",
                 Syntax.ORACLE,
                 Protocol.UNKNOWN,

@@ -24,8 +24,7 @@ final class PostgreSql extends Dialect {
 
     PostgreSql() {
         super(
-                "PostgreSQL",
-                "jdbc:postgresql:",
+                new Marks("PostgreSQL", "postgresql", "org.postgresql.core.BaseConnection"),
                 "SELECT pg_backend_pid()",
                 Syntax.POSTGRESQL,
                 Protocol.POSTGRESQL,
@@ -37,11 +36,13 @@ final class PostgreSql extends Dialect {
     /** Only the socket timeout covers the replies of a login. {@code loginTimeout} would move the wait to another thread. */
     @Override
     public Map<String, String> loginLimits(int seconds, String url, boolean xa) {
+        // The AWS wrapper takes both in milliseconds, and gives the driver the whole seconds of that.
+        int unit = url.contains(":aws-wrapper:") ? 1_000 : 1;
         return Map.of(
                 "socketTimeout",
-                Integer.toString(seconds),
+                Integer.toString(seconds * unit),
                 "connectTimeout",
-                Integer.toString(Math.min(seconds, USUAL_CONNECT_SECONDS)));
+                Integer.toString(Math.min(seconds, USUAL_CONNECT_SECONDS) * unit));
     }
 
     @Override
@@ -91,6 +92,6 @@ final class PostgreSql extends Dialect {
 
     @Override
     public String idAtLogin(Connection connection) {
-        return DriverMethods.text(connection, "getBackendPID");
+        return DriverMethods.text(own(connection), "getBackendPID");
     }
 }

@@ -15,8 +15,7 @@ final class SqlServer extends Dialect {
 
     SqlServer() {
         super(
-                "Microsoft JDBC Driver",
-                "jdbc:sqlserver:",
+                new Marks("Microsoft JDBC Driver", "sqlserver", "com.microsoft.sqlserver.jdbc.ISQLServerConnection"),
                 "SELECT @@SPID",
                 Syntax.SQL_SERVER,
                 Protocol.UNKNOWN,

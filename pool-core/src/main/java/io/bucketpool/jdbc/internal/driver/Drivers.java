@@ -4,6 +4,7 @@ import io.bucketpool.internal.text.Refusal;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialects;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -48,6 +49,9 @@ public final class Drivers {
     }
 
     public Driver driver() {
+        if (!Dialects.isPlain(source.url())) {
+            registerAll();
+        }
         String name = source.driverClass();
         if (name == null) {
             return discover();
@@ -103,6 +107,22 @@ public final class Drivers {
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
+    }
+
+    /** A wrapper asks {@link DriverManager} for the driver behind it, and a driver is there only once it has been loaded. */
+    private void registerAll() {
+        for (ClassLoader loader : loaders) {
+            Iterator<Driver> drivers = ServiceLoader.load(Driver.class, loader).iterator();
+            int broken = 0;
+            while (broken < MOST_BROKEN_PROVIDERS) {
+                try {
+                    drivers.forEachRemaining(loaded -> {});
+                    break;
+                } catch (ServiceConfigurationError | LinkageError anotherDriversTrouble) {
+                    broken++;
+                }
+            }
+        }
     }
 
     private Driver discover() {

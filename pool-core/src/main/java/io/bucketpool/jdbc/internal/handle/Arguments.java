@@ -22,10 +22,12 @@ final class Arguments {
             return value;
         }
         if (!child.isReachable()) {
-            if (child.isCopied()) {
+            if (child.outlastsHandle()) {
                 return value;
             }
-            throw new SQLException("An argument came from a connection that is now closed");
+            throw child instanceof LargeObject
+                    ? LargeObject.outlived(null)
+                    : new SQLException("An argument came from a connection that is now closed");
         }
         if (child.lease == lease) {
             return (T) child.target(lease);

@@ -49,7 +49,7 @@ final class ArrayHandle extends ArrayDelegate {
     }
 
     @Override
-    boolean isCopied() {
+    boolean outlastsHandle() {
         return copy != null;
     }
 

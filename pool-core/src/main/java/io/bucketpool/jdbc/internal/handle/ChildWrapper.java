@@ -18,7 +18,7 @@ class ChildWrapper implements GuardedWrapper {
     }
 
     @Override
-    public final GuardedLease beginCall() throws SQLException {
+    public GuardedLease beginCall() throws SQLException {
         if (hasItsHandle()) {
             handle.beforeCall();
         }
@@ -63,9 +63,14 @@ class ChildWrapper implements GuardedWrapper {
         return hasItsHandle() && lease.isOpen();
     }
 
-    /** Whether it holds a copy of its data, and so can be an argument after its handle has closed. */
-    boolean isCopied() {
+    /** Whether it can be read, and so be an argument, after its handle has closed. */
+    boolean outlastsHandle() {
         return false;
+    }
+
+    /** For a question to the database's metadata: null while the driver can be asked, or if no answer was kept. */
+    final @Nullable Object answerAfterClose(String method) {
+        return isReachable() ? null : lease.physical().described(method);
     }
 
     /** As {@link #beginCall}, for calls that do nothing rather than fail. */

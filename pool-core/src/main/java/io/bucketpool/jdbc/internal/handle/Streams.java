@@ -24,7 +24,8 @@ final class Streams {
             "com.mysql.cj.jdbc.NClob",
             "org.mariadb.jdbc.MariaDbBlob",
             "org.mariadb.jdbc.MariaDbClob",
-            "org.postgresql.jdbc.PgSQLXML");
+            "org.postgresql.jdbc.PgSQLXML",
+            "org.sqlite.jdbc4.JDBC4ResultSet$SqliteClob");
 
     private Streams() {}
 

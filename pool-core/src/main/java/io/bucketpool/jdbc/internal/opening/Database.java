@@ -5,9 +5,11 @@ import io.bucketpool.internal.settings.Cluster;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.ApplicationServer;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.NodeList;
 import io.bucketpool.jdbc.internal.credentials.Account;
 import io.bucketpool.jdbc.internal.credentials.Credentials;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
+import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Dialects;
 import io.bucketpool.jdbc.internal.driver.DriverLoader;
 import io.bucketpool.jdbc.internal.driver.Drivers;
@@ -40,6 +42,7 @@ public final class Database implements AutoCloseable {
     private final Map<String, Server> servers = new ConcurrentHashMap<>();
     private final LoginLimit loginLimit;
     private final boolean embedded;
+    private volatile Dialect dialect;
     private volatile LongSupplier clock = System::nanoTime;
 
     /** One for each node. */
@@ -50,6 +53,7 @@ public final class Database implements AutoCloseable {
         this.secrets = secrets;
         source = settings.source();
         cluster = settings.cluster().asListedNow();
+        dialect = Dialects.ofUrl(source.url());
         loginLimit = new LoginLimit(source);
         embedded = EmbeddedDatabase.isEmbedded(source.url());
         loader = source.driverPath() == null ? null : DriverLoader.acquire(source.driverPath());
@@ -97,6 +101,11 @@ public final class Database implements AutoCloseable {
         return configured;
     }
 
+    /** What the latest login has shown, and until then what the URL says. */
+    public Dialect dialect() {
+        return dialect;
+    }
+
     /** Whether it runs in this process, with no network between. */
     public boolean isEmbedded() {
         return embedded;
@@ -122,7 +131,7 @@ public final class Database implements AutoCloseable {
 
     /** Where the driver can be told so, it gives up on a silent database. */
     public DriverConnection connect(String node, Credentials who, Duration timeout) throws SQLException {
-        Map<String, String> limits = loginLimit.properties(timeout);
+        Map<String, String> limits = loginLimit.properties(dialect, timeout);
         if (loader != null && !loader.retain()) {
             throw new SQLNonTransientConnectionException("The pool is closed", "08003");
         }
@@ -148,7 +157,7 @@ public final class Database implements AutoCloseable {
                     dialled.connection(),
                     dialled.xaConnection(),
                     new DriverConnection.Origin(server.account(), who, clock, close));
-            server.account().reached(link.dialect());
+            learnFrom(link);
             return link;
         } catch (Throwable e) {
             Errors.closeAfter(e, close::run);
@@ -163,13 +172,18 @@ public final class Database implements AutoCloseable {
         releaseLoader();
     }
 
+    private void learnFrom(DriverConnection link) throws SQLException {
+        loginLimit.reached(link);
+        Dialect learned = Dialects.learn(dialect, link.dialect());
+        dialect = learned;
+        servers.values().forEach(server -> server.account().reached(learned));
+        NodeList.checkRole(cluster.role(), link.dialect());
+    }
+
     private Server server(String node) {
         JdbcSettings.Source own =
                 source.withUrl(EmbeddedDatabase.named(source.at(node).url()));
-        return new Server(
-                dialers.to(own),
-                new Account(Dialects.ofUrl(own.url()), System::nanoTime),
-                new EmbeddedDatabase(own.url()));
+        return new Server(dialers.to(own), new Account(dialect, System::nanoTime), new EmbeddedDatabase(own.url()));
     }
 
     /** Without the cause, whose words are in the message already and may hold the URL. */

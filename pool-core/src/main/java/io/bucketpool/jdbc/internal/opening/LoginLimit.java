@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.opening;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
@@ -24,31 +26,44 @@ final class LoginLimit {
     /** This one would cover the borrowers' queries too, so it is lifted after the login. */
     private static final String SOCKET_TIMEOUT = "socketTimeout";
 
-    private final Dialect dialect;
     private final JdbcSettings.Source source;
-    private final long hosts;
+
+    /** The configured one, or the driver's own if a wrapper's does not name the database and its hosts. */
+    private volatile String url;
 
     /** A connect has failed, perhaps because a share of a short timeout is too little for a login. */
     private volatile boolean patient;
 
     LoginLimit(JdbcSettings.Source source) {
-        dialect = Dialects.ofUrl(source.url());
         this.source = source;
-        Matcher listed = HOSTS.matcher(source.url().replaceAll("\\([^)]*\\)", ""));
-        // Oracle's one limit covers all of its hosts.
-        hosts = listed.find() && dialect.syntax != Syntax.ORACLE
-                ? 1 + listed.group(1).chars().filter(letter -> letter == ',').count()
-                : 1;
+        url = source.url();
     }
 
     /** A silent host must leave time for the next. PostgreSQL's driver waits for each twice, with TLS and without. */
-    Map<String, String> properties(Duration connectTimeout) {
+    Map<String, String> properties(Dialect dialect, Duration connectTimeout) {
+        Matcher listed = HOSTS.matcher(url.replaceAll("\\([^)]*\\)", ""));
+        // Oracle's one limit covers all of its hosts.
+        long hosts = listed.find() && dialect.syntax != Syntax.ORACLE
+                ? 1 + listed.group(1).chars().filter(letter -> letter == ',').count()
+                : 1;
         Duration share = hosts == 1 ? connectTimeout : connectTimeout.dividedBy(2 * hosts);
         Duration each = hosts == 1 || patient ? DriverConnection.silenceLimit(share) : share;
-        Map<String, String> limits = new HashMap<>(dialect.loginLimits(
-                Math.max(1, Times.seconds(each)), source.url(), source.xaDataSourceClass() != null));
-        limits.keySet().removeIf(name -> Drivers.isGiven(source, name));
+        Map<String, String> limits = new HashMap<>(
+                dialect.loginLimits(Math.max(1, Times.seconds(each)), url, source.xaDataSourceClass() != null));
+        limits.keySet().removeIf(name -> Drivers.isGiven(source, name) || Drivers.isGiven(source.withUrl(url), name));
+        // With this, the AWS wrapper may open further sockets on which the timeout is never lifted.
+        if (Drivers.isGiven(source, "transferSessionStateOnSwitch")) {
+            limits.remove(SOCKET_TIMEOUT);
+        }
         return limits;
+    }
+
+    void reached(DriverConnection link) throws SQLException {
+        Dialect dialect = link.dialect();
+        if (dialect.hasQueryInUrl() && Dialects.isUntold(Dialects.ofUrl(url))) {
+            url = requireNonNullElse(
+                    dialect.own(link.connection()).getMetaData().getURL(), url);
+        }
     }
 
     void failed() {

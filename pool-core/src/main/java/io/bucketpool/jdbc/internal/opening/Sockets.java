@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,19 +19,27 @@ import org.jspecify.annotations.Nullable;
 final class Sockets {
     private static final int DEEPEST = 8;
 
+    /** The way through p6spy's, OpenTelemetry's and the AWS wrapper. It is walked each time, since the last changes connections. */
+    private static final Set<String> WRAPPERS_FIELDS = Set.of("delegate", "pluginService", "currentConnection");
+
     private final Protocol protocol;
     private final Object root;
 
     Sockets(Connection connection, Protocol protocol) {
         this.protocol = protocol;
-        this.root = protocol == Protocol.POSTGRESQL ? unwrapped(connection) : connection;
+        this.root =
+                protocol == Protocol.POSTGRESQL && findFrom(connection).isEmpty() ? unwrapped(connection) : connection;
     }
 
     /** Never blocks. There are none for an unknown driver, an embedded database, or a module that is not open to us. */
     List<Socket> find() {
+        return findFrom(root);
+    }
+
+    private List<Socket> findFrom(Object start) {
         List<Socket> found = new ArrayList<>();
         if (protocol != Protocol.UNKNOWN) {
-            search(root, DEEPEST, found);
+            search(start, DEEPEST, found);
         }
         return found;
     }
@@ -63,8 +72,7 @@ final class Sockets {
     private void searchFields(Object from, Class<?> type, int depth, List<Socket> found) {
         try {
             for (Field field : type.getDeclaredFields()) {
-                boolean onTheWay = protocol.leadsToSocket(field.getName())
-                        || field.getName().equals("delegate");
+                boolean onTheWay = protocol.leadsToSocket(field.getName()) || WRAPPERS_FIELDS.contains(field.getName());
                 if (onTheWay && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
                     search(field.get(from), depth - 1, found);
                 }

@@ -37,6 +37,7 @@ final class Baseline {
     private final JdbcSettings.Defaults defaults;
     private final boolean autoCommit;
     private final String remoteId;
+    private final Map<String, Object> description;
 
     /** The network timeout for the pool's own calls, or 0 if the driver has none to set. */
     private final int silenceMillis;
@@ -58,7 +59,8 @@ final class Baseline {
             Duration silenceLimit,
             Session session,
             ReadOnlyGuard readOnlyGuard,
-            TraitCache traitCache)
+            TraitCache traitCache,
+            Descriptions descriptions)
             throws SQLException {
         this.connection = link.connection();
         this.dialect = link.dialect();
@@ -73,13 +75,13 @@ final class Baseline {
         silenceMillis = tryToLimitSilence(silenceLimit);
         autoCommit = defaults.autoCommit() == null ? connection.getAutoCommit() : defaults.autoCommit();
         setAutoCommit(true);
-        canRollBack = claimsTransactions() || isSupported(() -> dialect.rollBack(connection));
+        canRollBack = claimsTransactions() || isSupported(this::rollBackNothing);
         setAutoCommit(true);
+        session.findOwner();
+        description = descriptions.of(link);
         applySettings();
-        session.remember(
-                connection,
-                defaults.connectSql() != null
-                        && traitCache.of(defaults.connectSql()).has(Trait.MAKES_TEMPORARY));
+        session.remember(defaults.connectSql() != null
+                && traitCache.of(defaults.connectSql()).has(Trait.MAKES_TEMPORARY));
         finishSetUp();
         if (defaults.validationSql() != null) {
             execute("validationSql", defaults.validationSql());
@@ -100,6 +102,10 @@ final class Baseline {
 
     String remoteId() {
         return remoteId;
+    }
+
+    Map<String, Object> description() {
+        return description;
     }
 
     boolean canRestore(ConnectionProperty property) {
@@ -166,6 +172,11 @@ final class Baseline {
         }
     }
 
+    private void rollBackNothing() throws SQLException {
+        setAutoCommit(false);
+        connection.rollback();
+    }
+
     private boolean claimsTransactions() throws SQLException {
         DatabaseMetaData metadata = connection.getMetaData();
         return metadata == null || !isRefuted(metadata::supportsTransactions);
@@ -222,8 +233,10 @@ final class Baseline {
         Integer isolation = defaults.isolation();
         if (isolation != null) {
             connection.setTransactionIsolation(isolation);
-            // A driver may give a stricter level than was asked for.
-            refuseUnless(() -> connection.getTransactionIsolation() >= isolation, "transactionIsolation");
+            // A driver may give a stricter level than was asked for, and a proxy may ask another session.
+            refuseUnless(
+                    () -> !session.isSurelyOwn() || connection.getTransactionIsolation() >= isolation,
+                    "transactionIsolation");
         }
     }
 
@@ -252,7 +265,7 @@ final class Baseline {
 
     /** A property that the driver cannot tell is left out, and changing it retires the connection. */
     private void capture(ConnectionProperty property) throws SQLException {
-        isSupported(() -> originals.put(property, property.capture(connection, dialect)));
+        isSupported(() -> originals.put(property, property.capture(connection, dialect, session.isSurelyOwn())));
     }
 
     private boolean isSupported(Step<SQLException> optional) throws SQLException {

@@ -35,8 +35,13 @@ public enum ConnectionProperty {
         return 1 << ordinal();
     }
 
-    /** Returns the step that puts the present value back; throws if the driver cannot tell it. */
-    Step<SQLException> capture(Connection connection, Dialect dialect) throws SQLException {
+    /**
+     * Returns the step that puts the present value back; throws if the driver cannot tell it.
+     *
+     * @param oneSession false behind a proxy that may send each statement to another session, where what the server keeps
+     *     cannot be read back
+     */
+    Step<SQLException> capture(Connection connection, Dialect dialect, boolean oneSession) throws SQLException {
         return switch (this) {
             case NETWORK_TIMEOUT ->
                 remember(
@@ -45,13 +50,18 @@ public enum ConnectionProperty {
                         millis -> connection.setNetworkTimeout(Runnable::run, millis));
             case READ_ONLY -> remember(connection, Connection::isReadOnly, connection::setReadOnly);
             case ISOLATION ->
-                remember(connection, Connection::getTransactionIsolation, connection::setTransactionIsolation);
+                remember(
+                        connection,
+                        Connection::getTransactionIsolation,
+                        connection::setTransactionIsolation,
+                        oneSession);
             case CATALOG -> remember(connection, Connection::getCatalog, connection::setCatalog);
             case SCHEMA ->
                 remember(
                         connection,
                         read -> Optional.ofNullable(dialect.readSchema(read)),
-                        schema -> dialect.writeSchema(connection, schema.orElse(null)));
+                        schema -> dialect.writeSchema(connection, schema.orElse(null)),
+                        oneSession);
             case HOLDABILITY -> remember(connection, Connection::getHoldability, connection::setHoldability);
             case TYPE_MAP ->
                 remember(connection, read -> copy(read.getTypeMap()), map -> connection.setTypeMap(copy(map)));
@@ -86,6 +96,15 @@ public enum ConnectionProperty {
     private <T> Step<SQLException> remember(
             Connection connection, Call<Connection, T, SQLException> getter, Action<T, SQLException> setter)
             throws SQLException {
+        return remember(connection, getter, setter, true);
+    }
+
+    private <T> Step<SQLException> remember(
+            Connection connection,
+            Call<Connection, T, SQLException> getter,
+            Action<T, SQLException> setter,
+            boolean readsBack)
+            throws SQLException {
         T original = getter.on(connection);
         return () -> {
             if (Objects.equals(getter.on(connection), original)) {
@@ -93,7 +112,7 @@ public enum ConnectionProperty {
             }
             setter.on(original);
             // Drivers ignore some requests in silence, such as going back to no catalog or dropping client info.
-            if (!Objects.equals(getter.on(connection), original)) {
+            if (readsBack && !Objects.equals(getter.on(connection), original)) {
                 throw new SQLException("The driver could not restore the connection's " + this);
             }
         };

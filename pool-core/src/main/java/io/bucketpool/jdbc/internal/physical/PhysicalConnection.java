@@ -77,9 +77,14 @@ public final class PhysicalConnection {
      *
      * @param handsOver see {@link UncountedReads}
      */
-    public record Shared(PoolView pool, SlowQueries slowQueries, AtomicBoolean handsOver, Sessions sessions) {
+    public record Shared(
+            PoolView pool,
+            SlowQueries slowQueries,
+            AtomicBoolean handsOver,
+            Sessions sessions,
+            Descriptions descriptions) {
         public Shared(PoolView pool) {
-            this(pool, new SlowQueries(), new AtomicBoolean(), new Sessions(pool.events()));
+            this(pool, new SlowQueries(), new AtomicBoolean(), new Sessions(pool.events()), new Descriptions());
         }
     }
 
@@ -104,7 +109,7 @@ public final class PhysicalConnection {
         traitCache = sessions.traitCache(dialect);
         session = sessions.of(link, node, defaults.sessionReset(), another);
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
-        baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, traitCache);
+        baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, traitCache, shared.descriptions());
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         resources = new OpenResources(link, recorder);
@@ -221,6 +226,11 @@ public final class PhysicalConnection {
     /** The database's id for the session, or an empty string. */
     public String remoteId() {
         return baseline.remoteId();
+    }
+
+    /** What a method of the database's metadata answered at a login, or null. It needs no lease. */
+    public @Nullable Object described(String method) {
+        return baseline.description().get(method);
     }
 
     /** Whether the borrower has reached the driver. If not, there is nothing to reset. */

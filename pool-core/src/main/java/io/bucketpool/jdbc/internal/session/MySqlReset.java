@@ -71,8 +71,9 @@ final class MySqlReset implements Reset {
         this.setVariables = setVariables;
     }
 
-    static Reset of(Connection connection) throws SQLException, ReflectiveOperationException {
-        Optional<MySqlDriver> driver = MySqlDriver.of(connection);
+    /** @param own the driver's connection, behind any wrappers */
+    static Reset of(Connection connection, Connection own) throws SQLException, ReflectiveOperationException {
+        Optional<MySqlDriver> driver = MySqlDriver.of(own);
         if (driver.isEmpty()) {
             return IMPOSSIBLE;
         }

@@ -15,6 +15,7 @@ import java.sql.SQLException;
  */
 public final class ReadOnlyGuard {
     private final Connection connection;
+    private final Dialect dialect;
     private final Syntax syntax;
     private final boolean configured;
     private final Session session;
@@ -27,6 +28,7 @@ public final class ReadOnlyGuard {
 
     public ReadOnlyGuard(Connection connection, Dialect dialect, boolean configured, Session session) {
         this.connection = connection;
+        this.dialect = dialect;
         this.syntax = dialect.syntax;
         this.configured = configured;
         this.session = session;
@@ -87,6 +89,6 @@ public final class ReadOnlyGuard {
     private boolean isHintDropped() throws SQLException {
         return syntax == Syntax.POSTGRESQL
                 && connection.getAutoCommit()
-                && !DriverMethods.text(connection, "hintReadOnly").equals("false");
+                && !DriverMethods.text(dialect.own(connection), "hintReadOnly").equals("false");
     }
 }

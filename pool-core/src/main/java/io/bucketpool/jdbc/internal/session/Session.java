@@ -4,6 +4,7 @@ import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.sql.Traits;
 import java.lang.reflect.InaccessibleObjectException;
@@ -15,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection's session in the database: what its borrower may have left there, and the undoing of that. */
 public final class Session {
+    private final Connection connection;
     private final Dialect dialect;
+
+    /** The driver's own connection at the login, which is the one that a reset knows. */
+    private final Connection own;
+
     private final SessionReset mode;
     private final ResetLog log;
     private final Supplier<Owner> findOwner;
@@ -47,6 +53,9 @@ public final class Session {
         boolean outdatesCache;
         boolean unseen;
 
+        /** Something was done while a wrapping driver was on another of its sessions. */
+        boolean elsewhere;
+
         @Nullable
         String lockSql;
 
@@ -62,11 +71,18 @@ public final class Session {
         }
     }
 
-    Session(Dialect dialect, SessionReset mode, ResetLog log, Supplier<Owner> findOwner) {
-        this.dialect = dialect;
+    Session(DriverConnection link, SessionReset mode, ResetLog log, Supplier<Owner> findOwner) {
+        this.connection = link.connection();
+        this.dialect = link.dialect();
+        this.own = dialect.own(connection);
         this.mode = mode;
         this.log = log;
         this.findOwner = findOwner;
+    }
+
+    /** The first step, which runs under autocommit. */
+    public void findOwner() {
+        owner = findOwner.get();
     }
 
     /**
@@ -74,9 +90,8 @@ public final class Session {
      *
      * @param hasOwnTables whether the set-up that follows makes temporary tables, in which any write may leave rows
      */
-    public void remember(Connection connection, boolean hasOwnTables) throws SQLException {
+    public void remember(boolean hasOwnTables) throws SQLException {
         this.hasOwnTables = hasOwnTables;
-        owner = findOwner.get();
         // A session that may be a proxy's is never reset in place.
         if (!isResettable() || !isSurelyOwn()) {
             return;
@@ -84,13 +99,13 @@ public final class Session {
         try {
             reset = switch (dialect.syntax) {
                 case POSTGRESQL -> new PostgresReset(connection);
-                case MYSQL -> MySqlReset.of(connection);
+                case MYSQL -> MySqlReset.of(connection, own);
                 case H2 -> new H2Reset(connection);
                 default -> Reset.IMPOSSIBLE;
             };
         } catch (SQLException | ReflectiveOperationException | InaccessibleObjectException e) {
             if (Errors.anyMatch(e, dialect::isFatal)) {
-                throw e instanceof SQLException own ? own : new SQLException(e);
+                throw e instanceof SQLException sql ? sql : new SQLException(e);
             }
             // Another database speaks this protocol, or the driver is not as we know it. Changed sessions are replaced.
             whyNoReset = ", since the pool could not prepare a reset: " + e;
@@ -100,6 +115,9 @@ public final class Session {
     /** For each statement that a borrower runs. */
     public void note(String sql, Traits traits) {
         if (!traits.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && traits.has(Trait.WRITES))) {
+            if (mode == SessionReset.ALWAYS && isResettable() && hasMoved()) {
+                record(sql, traits);
+            }
             return;
         }
         if (isResettable()) {
@@ -114,7 +132,9 @@ public final class Session {
     /** For a borrower that has one of the driver's own objects. That counts where any unknown statement would. */
     public synchronized void noteUnwrap() {
         if (isResettable() && dialect.syntax.knowsHarmlessSql()) {
-            noteOther("(unwrap)").unseen = true;
+            Changes known = noteOther("(unwrap)");
+            known.unseen = true;
+            known.elsewhere |= hasMoved();
         }
     }
 
@@ -139,6 +159,9 @@ public final class Session {
         }
         String cause = done.isSql ? mask(done.cause) : done.cause;
         long times = log.add(cause);
+        if (done.elsewhere || hasMoved()) {
+            throw new NotReusable("the wrapping driver has changed sessions, so only a new connection undoes " + cause);
+        }
         if (done.tableLockSql != null) {
             log.lockEnded(mask(done.tableLockSql));
         }
@@ -155,8 +178,13 @@ public final class Session {
     }
 
     /** Whether no other client can come to have it. */
-    boolean isSurelyOwn() {
+    public boolean isSurelyOwn() {
         return owner == Owner.POOL;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A wrapper may equal what it wraps.
+    private boolean hasMoved() {
+        return own != connection && own != dialect.own(connection);
     }
 
     private Changes noteOther(String cause) {
@@ -171,6 +199,7 @@ public final class Session {
             known = new Changes(sql, true);
             known.mayLock = !traits.has(Trait.SETS) && !traits.has(Trait.WRITES);
         }
+        known.elsewhere |= hasMoved();
         known.outdatesCache |= traits.has(Trait.OUTDATES_CACHE) || traits.has(Trait.MAKES_TEMPORARY);
         if (traits.has(Trait.LOCKS)) {
             known.lockSql = sql;

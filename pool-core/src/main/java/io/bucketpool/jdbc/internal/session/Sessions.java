@@ -33,7 +33,7 @@ public final class Sessions {
 
     /** For a new connection. {@code another} opens a second to the same node, to learn what a proxy does with sessions. */
     public Session of(DriverConnection link, String node, SessionReset mode, Callable<DriverConnection> another) {
-        return new Session(link.dialect(), mode, log, () -> owner(link, node, another));
+        return new Session(link, mode, log, () -> owner(link, node, another));
     }
 
     /** Forgets the other nodes. */
