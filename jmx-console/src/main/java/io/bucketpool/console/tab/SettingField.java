@@ -90,7 +90,8 @@ final class SettingField {
     void follow(SettingReading latest) {
         boolean edited = isEdited();
         setting = latest;
-        if (!edited && isEdited()) {
+        // Either the pool has moved away from what is shown, or it has come to what was typed.
+        if (edited != isEdited()) {
             revert();
         }
         decorate();

@@ -119,6 +119,10 @@ class SettingsFormTest extends TabFixture {
         tab.awaitText("effect", "keepaliveMillis from 8 to 7");
         tab.press("Revert");
         assertThat(tab.text("keepaliveMillis")).isEqualTo("8 ms");
+
+        tab.type("keepaliveMillis", "1.5 min");
+        orders.configure("keepaliveMillis=90000");
+        tab.awaitText("keepaliveMillis", "90 s");
     }
 
     private void awaitNote(String text) {
