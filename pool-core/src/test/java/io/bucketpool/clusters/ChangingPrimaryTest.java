@@ -4,6 +4,7 @@ import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bucketpool.NodeSnapshot;
 import io.bucketpool.clusters.FakeReplication.Kind;
 import io.bucketpool.internal.settings.Cluster.Wanted;
 import io.bucketpool.internal.spi.Departure;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No change to {@code nodesFile} sends a write astray, or loses sight of an XA branch. */
 @Tag("rules")
@@ -148,6 +150,27 @@ class ChangingPrimaryTest extends SimulatedReplication {
         startPool();
 
         assertThat(writesOver(10_000)).isEqualTo(NOWHERE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWritableCopyOnTheSameTimelineWaitsForAnOperator(boolean poolRestarts) {
+        list("a");
+        running(Kind.POSTGRESQL);
+        third.reset();
+        third.restart();
+        first.write();
+        a.crash();
+
+        list("c");
+        if (poolRestarts) {
+            startPool();
+        }
+
+        assertThat(writesOver(10_000)).isEqualTo(NOWHERE);
+        assertThat(node("c").finding()).isEqualTo(NodeSnapshot.Finding.DISPUTED);
+        operations(pool).acceptPrimary("c");
+        assertThat(writesOver(1_000)).isEqualTo("c");
     }
 
     @Test

@@ -74,10 +74,11 @@ final class PromotionSigns {
     private boolean continuesPrimary(KnownServer rival, Claim claim) {
         History history = rival.history();
         boolean promoted = claim.deliberate() || (!rival.followed && history.ownsLatest());
-        // A restored backup looks the same, and the absence of a primary that is off the list says nothing.
-        boolean outOfSight = known.primary != null && known.primary.unlisted && history.timeline() == 0;
+        // A restored backup looks the same. On PostgreSQL it is even on the same timeline, and elsewhere the absence
+        // of a primary that is off the list says nothing.
+        boolean mayBeACopy = history.timeline() > 0 ? !rival.followed : known.primary != null && known.primary.unlisted;
         return promoted
-                && !outOfSight
+                && !mayBeACopy
                 && !rival.passedOver
                 && !known.isShortOfPrimary(history)
                 && (history.timeline() > 0 || history.writesOf(known.writer) > 0);
