@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,8 +37,7 @@ class NodesFileTest {
         return Stream.of(
                 "east\nwest".getBytes(UTF_8),
                 "\uFEFFeast,\u00A0west,\r\n\r\n".getBytes(UTF_8),
-                "\uFEFFeast\r\nwest\r\n".getBytes(UTF_16LE),
-                "# Z\u00FCrich\r\teast # the primary\r#north\rwest\r".getBytes(ISO_8859_1));
+                "# Z\u00FCrich\r\teast # the primary\r#north\rwest\r".getBytes(UTF_8));
     }
 
     @ParameterizedTest
@@ -58,11 +56,13 @@ class NodesFileTest {
         "., it is not a file",
         "empty, it lists no node",
         "huge, it has over 65536 bytes",
+        "wide, it is not UTF-8 text",
         "other, entry 1 is not a host"
     })
     void aWrongFileIsRefusedByName(String name, String why) throws IOException {
         Files.writeString(folder.resolve("empty"), "\n");
         Files.writeString(folder.resolve("huge"), "east" + " ".repeat(1 << 16));
+        Files.writeString(folder.resolve("wide"), "\uFEFFeast", UTF_16LE);
         Files.writeString(folder.resolve("other"), "password=MARKER");
         use("jdbc:h2:mem:{node}", folder.resolve(name));
 

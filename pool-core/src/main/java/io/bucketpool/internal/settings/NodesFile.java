@@ -1,12 +1,9 @@
 package io.bucketpool.internal.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.bucketpool.Setting;
 import io.bucketpool.internal.text.Refusal;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -34,28 +31,21 @@ public record NodesFile(Path path) {
         return Refusal.of(Setting.NODES_FILE.key(), path, reason);
     }
 
-    /** PowerShell writes UTF-16, with a mark. Bytes that are not text make a name wrong, but not a comment. */
-    private String text() {
-        byte[] bytes = bytes();
-        if (bytes.length > LARGEST) {
-            throw refusal("it has over " + LARGEST + " bytes");
-        }
-        boolean marked = bytes.length > 0 && (bytes[0] == (byte) 0xFF || bytes[0] == (byte) 0xFE);
-        return new String(bytes, marked ? UTF_16 : UTF_8);
-    }
-
     @SuppressWarnings("UnusedException") // The reason has all that the cause says.
-    private byte[] bytes() {
+    private String text() {
         try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
             // Opening a pipe would wait for its writer.
-            if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
+            if (!file.isRegularFile()) {
                 throw refusal("it is not a file");
+            } else if (file.size() > LARGEST) {
+                throw refusal("it has over " + LARGEST + " bytes");
             }
-            try (InputStream content = Files.newInputStream(path)) {
-                return content.readNBytes(LARGEST + 1);
-            }
+            return Files.readString(path);
         } catch (NoSuchFileException e) {
             throw refusal("there is no such file");
+        } catch (CharacterCodingException e) {
+            throw refusal("it is not UTF-8 text");
         } catch (IOException e) {
             throw refusal("it cannot be read: " + e);
         }
