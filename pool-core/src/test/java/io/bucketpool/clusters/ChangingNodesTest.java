@@ -10,6 +10,7 @@ import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.PoolEvent;
 import io.bucketpool.clusters.FakeReplication.Kind;
 import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.history.Setup;
 import io.bucketpool.internal.settings.Cluster.Wanted;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
@@ -192,6 +193,9 @@ class ChangingNodesTest extends SimulatedReplication {
         time.sleep(5_000);
         assertThat(serving()).isEqualTo("ab");
         assertThat(a.sessions() + b.sessions()).isEqualTo(5);
+        assertThat(Internals.engine(pool).history.read().setup())
+                .extracting(Setup::maximum, Setup::reserved)
+                .containsExactly(3, 2);
 
         relist("a b c c2 c3");
         assertThat(names()).isEqualTo("a b");

@@ -41,6 +41,9 @@ public final class Recorder<C> implements Guarded {
     private @Nullable LiveSettings settings;
 
     @GuardedBy(HELD)
+    private int reserved;
+
+    @GuardedBy(HELD)
     private boolean ended;
 
     @GuardedBy(HELD)
@@ -66,8 +69,11 @@ public final class Recorder<C> implements Guarded {
         Look before = last;
         Look look = look(now, before);
         last = look;
-        if (!buckets.settings().equals(settings)) {
-            keeper.add(setup(look));
+        // A change of the nodes changes how much of connectionLimit is left to lend.
+        int reservedNow = pool.reserved.inAll(buckets.settings().values());
+        if (!buckets.settings().equals(settings) || reservedNow != reserved) {
+            keeper.add(new Setup(look.time(), look.maximum(), reservedNow, liveValues()));
+            reserved = reservedNow;
             settings = buckets.settings();
         }
         return before == null
@@ -148,15 +154,11 @@ public final class Recorder<C> implements Guarded {
     }
 
     @GuardedBy(HELD)
-    private Setup setup(Look look) {
+    private Map<String, String> liveValues() {
         Map<String, String> values = new LinkedHashMap<>();
         for (Setting setting : Setting.live()) {
             values.put(setting.key(), buckets.settings().values().text(setting));
         }
-        return new Setup(
-                look.time(),
-                look.maximum(),
-                pool.reserved.inAll(buckets.settings().values()),
-                values);
+        return values;
     }
 }
