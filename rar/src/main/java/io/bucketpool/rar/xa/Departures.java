@@ -4,9 +4,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.bucketpool.internal.spi.Departure;
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.internal.time.Scheduler;
-import io.bucketpool.internal.time.SharedScheduler;
-import io.bucketpool.internal.time.Timer;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,8 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAException;
 
 /**
@@ -29,61 +24,33 @@ final class Departures {
 
     private final JdbcPool pool;
     private final Decisions decisions;
-    private final Scheduler scheduler = SharedScheduler.acquire();
-    private final Timer timer;
-
-    /** Guards the fields below. The timer repeats even while a look is under way. */
-    private final Lock looking = new ReentrantLock();
+    private final Lookout lookout = new Lookout(this::look, LONGEST_PAUSE);
 
     /** The branches that have been on each of a node's lists. */
     private final Map<Departure, Set<BranchId>> lasting = new HashMap<>();
 
-    private Situation lastSeen = new Situation(List.of(), "", List.of());
-    private long due;
-    private long pause;
-
-    /** A change in any of these may let a node go. */
-    private record Situation(List<Departure> waiting, String primary, List<Decision> unsettled) {}
-
     Departures(JdbcPool pool, Decisions decisions) {
         this.pool = pool;
         this.decisions = decisions;
-        timer = scheduler.timer(this::look);
-        timer.setFor(scheduler.nanos() + Timer.REPEAT);
+        lookout.start();
     }
 
     void stop() {
-        timer.cancel();
-        scheduler.release();
+        lookout.stop();
     }
 
     private void look() {
-        if (looking.tryLock()) {
-            try {
-                askIfDue(pool.view().findings().departures.stream()
-                        .filter(departure -> !departure.keptBecause().isEmpty())
-                        .toList());
-            } finally {
-                looking.unlock();
-            }
-        }
-    }
-
-    private void askIfDue(List<Departure> waiting) {
+        List<Departure> waiting = pool.view().findings().departures.stream()
+                .filter(departure -> !departure.keptBecause().isEmpty())
+                .toList();
         lasting.keySet().retainAll(waiting);
-        if (waiting.isEmpty()) {
-            return;
-        }
-        Situation seen = new Situation(waiting, pool.view().findings().primaryIdentity(), unsettled());
-        if (!seen.equals(lastSeen)) {
-            lastSeen = seen;
-            due = 0;
-            pause = Timer.REPEAT / 2;
-        }
-        if (scheduler.nanos() >= due) {
-            ask(waiting);
-            due = scheduler.nanos() + pause;
-            pause = Math.min(2 * pause, LONGEST_PAUSE);
+        if (!waiting.isEmpty()) {
+            // A change in any of these may let a node go, and so may the node itself, at any time.
+            lookout.see(List.of(waiting, pool.view().findings().primaryIdentity(), unsettled()), false);
+            lookout.attemptIfDue(() -> {
+                ask(waiting);
+                return false;
+            });
         }
     }
 

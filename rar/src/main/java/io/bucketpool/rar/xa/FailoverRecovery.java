@@ -6,9 +6,6 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
 import io.bucketpool.NodeSnapshot.State;
 import io.bucketpool.internal.text.SafeText;
-import io.bucketpool.internal.time.Scheduler;
-import io.bucketpool.internal.time.SharedScheduler;
-import io.bucketpool.internal.time.Timer;
 import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.jdbc.internal.transaction.RecoveryRights;
 import io.bucketpool.rar.xa.RecoveryScan.NodeKind;
@@ -17,8 +14,6 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 
@@ -35,58 +30,37 @@ final class FailoverRecovery {
 
     private final JdbcPool pool;
     private final Decisions decisions;
-    private final Scheduler scheduler = SharedScheduler.acquire();
-    private final Timer timer;
+    private final Lookout lookout = new Lookout(this::look, LONGEST_PAUSE);
     private volatile boolean stopped;
-
-    /** Guards the fields below. The timer repeats even while a look is under way. */
-    private final Lock looking = new ReentrantLock();
-
-    private List<String> lastSeen = List.of();
-    private String lastPrimary = "";
-    private long due = Scheduler.NEVER;
-    private long pause;
 
     FailoverRecovery(JdbcPool pool, Decisions decisions) {
         this.pool = pool;
         this.decisions = decisions;
-        timer = scheduler.timer(this::look);
-        timer.setFor(scheduler.nanos() + Timer.REPEAT);
+        lookout.start();
     }
 
     void stop() {
         stopped = true;
-        timer.cancel();
-        scheduler.release();
+        lookout.stop();
     }
 
     private void look() {
-        if (!decisions.isEmpty() && looking.tryLock()) {
-            try {
-                settleIfDue(decisions.takeNews(), Topology.of(pool).nodes());
-            } finally {
-                looking.unlock();
-            }
+        if (decisions.isEmpty()) {
+            return;
         }
-    }
-
-    private void settleIfDue(boolean news, List<NodeSnapshot> nodes) {
+        boolean news = decisions.takeNews();
+        List<NodeSnapshot> nodes = Topology.of(pool).nodes();
         List<String> seen = nodes.stream()
                 .filter(node -> !NO_NEWS.contains(node.finding()))
                 .map(node -> node.name() + node.finding() + (node.state() == State.DOWN))
                 .toList();
-        String primary = pool.view().findings().primaryIdentity();
-        if (news || !seen.equals(lastSeen) || !primary.equals(lastPrimary)) {
-            lastSeen = seen;
-            lastPrimary = primary;
-            due = 0;
-            pause = Timer.REPEAT / 2;
-        }
+        lookout.see(List.of(seen, pool.view().findings().primaryIdentity()), news);
         List<Decision> open = decisions.open();
-        if (scheduler.nanos() >= due && nodes.stream().anyMatch(node -> node.state() == State.SERVING)) {
-            boolean completed = complete(open);
-            due = !stopped && repeatOutcomes() && completed ? Scheduler.NEVER : scheduler.nanos() + pause;
-            pause = Math.min(2 * pause, LONGEST_PAUSE);
+        if (nodes.stream().anyMatch(node -> node.state() == State.SERVING)) {
+            lookout.attemptIfDue(() -> {
+                boolean completed = complete(open);
+                return !stopped && repeatOutcomes() && completed;
+            });
         }
     }
 
