@@ -70,7 +70,7 @@ final class TrialPool {
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw failure(settings, new TrialResult(0, changes, SafeText.message(String.valueOf(e.getMessage()))), e);
         }
-        TrialResult result = check(pool, changes);
+        TrialResult result = check(pool, changes, beside);
         if (!result.equals(TrialResult.PASSED)) {
             pool.close();
             throw failure(settings, result, null);
@@ -101,7 +101,7 @@ final class TrialPool {
         return changes;
     }
 
-    private static TrialResult check(JdbcPool pool, List<String> changes) {
+    private static TrialResult check(JdbcPool pool, List<String> changes, Optional<RunningPool> beside) {
         try {
             Internals.engine(pool.pool()).connectUnpooled().close();
             Recovery recovery = new Recovery(pool, ServerQuirks.STANDARD);
@@ -110,7 +110,11 @@ final class TrialPool {
                 pool.pool().configure(Map.of("borrowTimeoutMillis", "10s", "failFast", "false"));
                 pool.getConnection().close();
             }
-            return TrialResult.of(pool.settings().isXa() ? recovery.countInDoubt() : 0, changes);
+            int inDoubt = pool.settings().isXa() ? recovery.countInDoubt() : 0;
+            if (inDoubt == 0 && beside.isPresent() && beside.get().recovery().keepsFormerNodes()) {
+                inDoubt = beside.get().recovery().countInDoubt();
+            }
+            return TrialResult.of(inDoubt, changes);
         } catch (Exception e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();

@@ -14,7 +14,7 @@ public interface TrialRunner {
     /**
      * Tries this pool, and leaves nothing of it behind.
      *
-     * @param beside the name of a running pool whose changes the result is to list, or empty
+     * @param beside the name of a running pool whose changes and former nodes the result is to cover, or empty
      */
     TrialResult run(PoolFile pool, String beside) throws IOException, InterruptedException;
 
@@ -24,7 +24,7 @@ public interface TrialRunner {
      */
     default void requireNoneLeftBehind(PoolFile pool) throws IOException, InterruptedException {
         if (pool.isXa()) {
-            run(pool.connectionOnly(), "").requireNoneInDoubt();
+            run(pool.connectionOnly(), pool.poolName()).requireNoneInDoubt();
         }
     }
 }

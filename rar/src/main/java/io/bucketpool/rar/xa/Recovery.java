@@ -75,6 +75,12 @@ public final class Recovery {
                 && (topology.is(first, Finding.ABANDONED) || topology.is(first, Finding.DISPUTED));
     }
 
+    /** Whether it still needs a node that has left {@code nodesFile}, of which a new pool would know nothing. */
+    public boolean keepsFormerNodes() {
+        return pool.view().findings().departures.stream()
+                .anyMatch(departure -> !departure.keptBecause().isEmpty());
+    }
+
     /** Counts the branches that stay in doubt for a few seconds. */
     public int countInDoubt() throws XAException, InterruptedException {
         List<BranchId> first = listAll().stream().map(BranchId::of).toList();
