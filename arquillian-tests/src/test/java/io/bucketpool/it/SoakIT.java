@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -86,7 +87,9 @@ class SoakIT extends Outside {
 
     private Footprint footprint() throws IOException, JMException {
         // Workers end five seconds after their last errand, but for those that take turns at the routine round.
-        eventually().pollInterval(Duration.ofSeconds(1)).until(() -> workers() <= 2);
+        eventually()
+                .pollInterval(Duration.ofSeconds(1))
+                .untilAsserted(() -> assertThat(workers()).hasSizeLessThanOrEqualTo(2));
         MemoryMXBean memory = ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class);
         memory.gc();
         return new Footprint(
@@ -100,10 +103,10 @@ class SoakIT extends Outside {
                         .getThreadCount());
     }
 
-    private long workers() throws IOException, JMException {
-        return diagnose("threadPrint")
-                .lines()
-                .filter(line -> line.startsWith("\"bucketpool-worker\""))
-                .count();
+    /** The stack of each. */
+    private List<String> workers() throws IOException, JMException {
+        return Stream.of(diagnose("threadPrint").split("\n\n"))
+                .filter(thread -> thread.startsWith("\"bucketpool-worker\""))
+                .toList();
     }
 }
