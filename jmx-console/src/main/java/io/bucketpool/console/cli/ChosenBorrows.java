@@ -9,7 +9,7 @@ import io.bucketpool.console.remote.BorrowAction;
 import io.bucketpool.console.remote.Failure;
 import io.bucketpool.console.remote.Pool;
 import io.bucketpool.console.words.CallerWords;
-import io.bucketpool.console.words.Holding;
+import io.bucketpool.internal.diagnosis.HeldGroup;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Words;
@@ -66,7 +66,8 @@ final class ChosenBorrows {
         List<BorrowId> given =
                 connections.stream().map(typed -> parse(typed, servers)).toList();
         Pool found = servers.server().pool(poolName);
-        Map<BorrowId, BorrowId> held = ids(holders(found.read().snapshot())).stream()
+        Map<BorrowId, BorrowId> held = HeldGroup.borrowsIn(found.read().snapshot()).stream()
+                .map(slot -> BorrowId.parse(slot.borrowId()))
                 .collect(toMap(id -> BorrowId.bare(id.connection()), id -> id));
         List<BorrowId> ids =
                 given.stream().map(id -> held.getOrDefault(id, id)).distinct().toList();
@@ -75,7 +76,7 @@ final class ChosenBorrows {
 
     private void applyToGroup(BorrowAction action, Pool pool, Consumer<String> say) {
         PoolSnapshot now = pool.read().snapshot();
-        List<SlotSnapshot> group = holders(now);
+        List<SlotSnapshot> group = HeldGroup.borrowsIn(now);
         if (caller != null) {
             List<String> borrows = pool.mbean().borrowsOf(caller);
             group = only(group, slot -> borrows.contains(slot.borrowId()));
@@ -118,19 +119,8 @@ final class ChosenBorrows {
         return sql.strip().replaceAll("\\s+", " ").replaceAll("([,;]) ", "$1").toLowerCase(Locale.ROOT);
     }
 
-    private static List<SlotSnapshot> holders(PoolSnapshot pool) {
-        return Holding.allOf(pool).stream()
-                .map(Holding::slot)
-                .filter(slot -> !slot.borrowId().isEmpty())
-                .toList();
-    }
-
     private static List<SlotSnapshot> only(List<SlotSnapshot> slots, Predicate<SlotSnapshot> wanted) {
         return slots.stream().filter(wanted).toList();
-    }
-
-    private static List<BorrowId> ids(List<SlotSnapshot> slots) {
-        return slots.stream().map(slot -> BorrowId.parse(slot.borrowId())).toList();
     }
 
     @SuppressWarnings("UnusedException") // Its message says it all.

@@ -53,7 +53,7 @@ record HistoryReports(long span) {
         lines.addAll(List.of("", "Advice on size:"));
         advice.findings().forEach(finding -> lines.add("  " + finding));
         return Stream.concat(
-                        lines.stream().flatMap(line -> Wrap.lines(line).stream()),
+                        Wrap.lines(lines).stream(),
                         advice.command().isEmpty() ? Stream.empty() : Stream.of("    " + advice.command()))
                 .toList();
     }

@@ -3,6 +3,7 @@ package io.bucketpool.console.remote;
 import static java.util.stream.Collectors.joining;
 
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.diagnosis.HeldGroup;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.Words;
 import java.util.LinkedHashMap;
@@ -45,9 +46,7 @@ public enum BorrowAction {
         Map<BorrowId, String> refusals = attempt(pool, ids, say);
         int ended = ids.size() - refusals.size();
         if (!refusals.isEmpty()) {
-            List<BorrowId> left = ids(pool.read().snapshot().buckets().stream()
-                    .flatMap(bucket -> bucket.slots().stream())
-                    .toList());
+            List<BorrowId> left = ids(HeldGroup.borrowsIn(pool.read().snapshot()));
             refusals.keySet().stream()
                     .filter(id -> !left.contains(id))
                     .forEach(id -> say.accept("Connection " + id + " has finished by itself."));

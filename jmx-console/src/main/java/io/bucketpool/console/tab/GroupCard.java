@@ -7,7 +7,7 @@ import io.bucketpool.PoolSnapshot;
 import io.bucketpool.console.remote.BorrowAction;
 import io.bucketpool.console.words.CallerWords;
 import io.bucketpool.console.words.Diagnosis;
-import io.bucketpool.console.words.HeldGroup;
+import io.bucketpool.internal.diagnosis.HeldGroup;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Words;
 import java.awt.BorderLayout;

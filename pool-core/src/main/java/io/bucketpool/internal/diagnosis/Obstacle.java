@@ -8,7 +8,6 @@ import io.bucketpool.NodeSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SharedLimitSnapshot;
 import io.bucketpool.SlotSnapshot;
-import io.bucketpool.internal.text.HolderGroup;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.text.Words;
@@ -77,11 +76,6 @@ public record Obstacle(Condition condition, String text) {
     /** Such as {@code 17.4032}. A connection that is just being handed to a borrower has no borrow to name yet. */
     public static String name(SlotSnapshot slot) {
         return slot.borrowId().isEmpty() ? "-" : slot.borrowId();
-    }
-
-    /** What the borrower of a slot is doing, to be grouped with those who do the same. */
-    public static HolderGroup.Holder holder(SlotSnapshot slot) {
-        return new HolderGroup.Holder(slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql());
     }
 
     /** A sentence on the slot that has been held the longest. */

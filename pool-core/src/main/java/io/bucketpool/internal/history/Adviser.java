@@ -70,10 +70,11 @@ public final class Adviser {
                 .mapToLong(crowding -> crowding.needed(usualHold))
                 .max()
                 .orElse(0);
+        long peak = peakWithoutSlowness();
         int needed = least > setup.maximum()
                 ? inBuckets(least)
-                : Math.min(setup.maximum(), inBuckets(Math.max(least, peakWithoutSlowness())));
-        Verdict verdict = least > setup.maximum() ? raise(needed) : keepOrLower(needed);
+                : Math.min(setup.maximum(), inBuckets(Math.max(least, peak)));
+        Verdict verdict = least > setup.maximum() ? raise(needed) : keepOrLower(needed, peak);
         if (!slow.isEmpty()) {
             findings.add(verdict == Verdict.SLOW ? 0 : findings.size(), slowness());
         }
@@ -123,7 +124,7 @@ public final class Adviser {
     }
 
     /** Only a whole week can show that a pool is too large, since many have one busy day. */
-    private Verdict keepOrLower(int needed) {
+    private Verdict keepOrLower(int needed, long peak) {
         long lower = Math.max(needed + bucketSize(), setup.number("minBuckets") * bucketSize());
         long unexplained = history.steps().stream()
                 .filter(step -> Stream.concat(slow.stream(), tooFew.stream())
@@ -144,9 +145,9 @@ public final class Adviser {
                     + " failed while the pool was not full, or only for a moment, so see the"
                     + " incidents for the cause. Nothing shows that the maximum of " + setup.maximum()
                     + " should change.");
-        } else if (peakWithoutSlowness() > setup.maximum()) {
-            findings.add("Up to " + peakWithoutSlowness() + " were in use before the maximum was lowered to "
-                    + setup.maximum() + ". Nothing shows yet that this is too few.");
+        } else if (peak > setup.maximum()) {
+            findings.add("Up to " + peak + " were in use before the maximum was lowered to " + setup.maximum()
+                    + ". Nothing shows yet that this is too few.");
         } else if (lower * 2 > setup.maximum()) {
             findings.add(served + " Keep it.");
         } else if (observed >= WHOLE_WEEK) {

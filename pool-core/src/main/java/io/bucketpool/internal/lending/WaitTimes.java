@@ -19,7 +19,7 @@ public final class WaitTimes {
     private static final int DIGITS = 2;
 
     /** The history takes no note of a shorter wait, so borrowers that are served quickly share no counter. */
-    private static final long NOTICED = TimeUnit.MILLISECONDS.toNanos(10);
+    public static final long NOTICED = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long LONG = TimeUnit.MILLISECONDS.toNanos(Incident.LONG_WAIT);
 

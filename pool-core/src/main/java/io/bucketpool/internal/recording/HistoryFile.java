@@ -50,6 +50,8 @@ final class HistoryFile {
     /** Claims the file, and returns what it has. One that is not this pool's is refused, and stays as it is. */
     PoolHistory open() throws IOException {
         if (claim == null) {
+            // No lock file is to be left beside a stranger's file. Until the claim, a pool that is closing may add
+            // more.
             read();
             claim();
         }

@@ -2,17 +2,16 @@ package io.bucketpool.internal.recording;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.toMap;
 
 import io.bucketpool.CallerSnapshot;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
+import io.bucketpool.internal.diagnosis.HeldGroup;
 import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.history.Incident;
 import io.bucketpool.internal.history.Scene;
 import io.bucketpool.internal.text.HolderGroup;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -33,15 +32,8 @@ final class Scenes {
 
     /** The largest groups. One that is idle in a transaction may hold the lock that they wait for, so the oldest is among them. */
     private static List<Scene.Holders> holders(PoolSnapshot pool) {
-        List<SlotSnapshot> held = pool.buckets().stream()
-                .flatMap(bucket -> bucket.slots().stream())
-                .filter(slot -> !slot.borrowId().isEmpty())
-                .toList();
-        Map<String, String> callers =
-                held.stream().collect(toMap(SlotSnapshot::borrowId, SlotSnapshot::caller, (first, same) -> first));
-        List<Scene.Holders> groups = HolderGroup.of(held.stream().map(Obstacle::holder)).stream()
-                .map(group -> describe(group, callers))
-                .toList();
+        List<Scene.Holders> groups =
+                HeldGroup.allOf(pool).stream().map(Scenes::describe).toList();
         Optional<Scene.Holders> blocker = groups.stream()
                 .filter(group -> group.activity().equals(SlotSnapshot.Activity.IN_TRANSACTION.name()))
                 .max(comparingLong(Scene.Holders::longestMillis));
@@ -50,16 +42,13 @@ final class Scenes {
                 .toList();
     }
 
-    private static Scene.Holders describe(HolderGroup group, Map<String, String> callerOfBorrow) {
-        HolderGroup.Holder longest = group.holders().get(0);
-        List<String> callers = HolderGroup.commonestFirst(
-                group.holders().stream().map(holder -> callerOfBorrow.getOrDefault(holder.borrowId(), "")));
+    private static Scene.Holders describe(HeldGroup group) {
         return new Scene.Holders(
-                group.holders().size(),
-                longest.activity(),
-                longest.millis(),
+                group.slots().size(),
+                group.longest().activity().name(),
+                group.longest().activityMillis(),
                 group.sql(),
-                HolderGroup.firstFew(callers));
+                HolderGroup.firstFew(group.callers()));
     }
 
     /** Where the holders of another caller are stuck too, or there is no other, the database may as well be to blame. */

@@ -1,6 +1,5 @@
 package io.bucketpool.internal.recording;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -8,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.bucketpool.internal.history.Entry;
 import io.bucketpool.internal.history.Measure;
 import io.bucketpool.internal.history.Step;
+import io.bucketpool.internal.lending.WaitTimes;
 import io.bucketpool.internal.time.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -94,7 +94,7 @@ final class Steps {
         add(Measure.REFUSALS, look.refusals() - last.refusals());
         add(Measure.WAITS, look.waits().noticed() - last.waits().noticed());
         long longest = Math.max(look.waits().longest(), look.oldestWait());
-        add(Measure.LONGEST_WAIT_MILLIS, longest < MILLISECONDS.toNanos(10) ? 0 : NANOSECONDS.toMillis(longest));
+        add(Measure.LONGEST_WAIT_MILLIS, longest < WaitTimes.NOTICED ? 0 : NANOSECONDS.toMillis(longest));
         add(Measure.HOLDS, look.holds().holds() - last.holds().holds());
         add(Measure.HELD_MICROS, look.holds().heldMicros() - last.holds().heldMicros());
         add(Measure.IN_USE, look.peak());

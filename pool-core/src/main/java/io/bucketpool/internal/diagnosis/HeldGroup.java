@@ -1,4 +1,4 @@
-package io.bucketpool.console.words;
+package io.bucketpool.internal.diagnosis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toSet;
 import io.bucketpool.PoolSnapshot;
 import io.bucketpool.SlotSnapshot;
 import io.bucketpool.SlotSnapshot.Activity;
-import io.bucketpool.internal.diagnosis.Obstacle;
 import io.bucketpool.internal.text.HolderGroup;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -26,17 +25,28 @@ public record HeldGroup(String summary, List<SlotSnapshot> slots) {
 
     /** The largest first. */
     public static List<HeldGroup> allOf(PoolSnapshot pool) {
-        Map<String, SlotSnapshot> byId = Holding.allOf(pool).stream()
-                .map(Holding::slot)
-                .filter(slot -> !slot.borrowId().isEmpty())
+        Map<String, SlotSnapshot> byId = borrowsIn(pool).stream()
                 .collect(toMap(SlotSnapshot::borrowId, slot -> slot, (first, again) -> first, LinkedHashMap::new));
-        return HolderGroup.of(byId.values().stream().map(Obstacle::holder)).stream()
+        return HolderGroup.of(byId.values().stream().map(HeldGroup::holder)).stream()
                 .map(group -> new HeldGroup(
                         group.summary(pool.inUse()),
                         group.holders().stream()
                                 .map(holder -> requireNonNull(byId.get(holder.borrowId())))
                                 .toList()))
                 .toList();
+    }
+
+    /** The slots that have a borrow to name, the longest held first. */
+    public static List<SlotSnapshot> borrowsIn(PoolSnapshot pool) {
+        return pool.buckets().stream()
+                .flatMap(bucket -> bucket.slots().stream())
+                .filter(slot -> Obstacle.isHeld(slot) && !slot.borrowId().isEmpty())
+                .sorted(Comparator.comparingLong(slot -> -slot.heldMillis()))
+                .toList();
+    }
+
+    private static HolderGroup.Holder holder(SlotSnapshot slot) {
+        return new HolderGroup.Holder(slot.borrowId(), slot.activity().name(), slot.activityMillis(), slot.sql());
     }
 
     /** The pool cannot see locks, so this goes by time alone. Statements that are merely quick are no sign. */
@@ -68,8 +78,7 @@ public record HeldGroup(String summary, List<SlotSnapshot> slots) {
     /** Those of its borrowers who are still doing the same at a later moment. */
     public List<SlotSnapshot> unchangedIn(PoolSnapshot later) {
         Set<String> ids = slots.stream().map(SlotSnapshot::borrowId).collect(toSet());
-        return Holding.allOf(later).stream()
-                .map(Holding::slot)
+        return borrowsIn(later).stream()
                 .filter(slot -> ids.contains(slot.borrowId())
                         && slot.activity() == longest().activity()
                         && slot.sql().equals(sql()))
