@@ -9,7 +9,6 @@ import io.bucketpool.testing.Relay;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,7 +30,7 @@ class SoakIT extends Outside {
     private static final long MEGABYTE = 1 << 20;
 
     /** Own bytes are those of the pool's and the driver's objects. */
-    private record Footprint(long heapBytes, long ownBytes, int threads) {}
+    private record Footprint(long heapBytes, long ownBytes, long threads) {}
 
     @Test
     void itEndsWithNoLostSlotNoGrowthAndTheDatabasesCount() throws Exception {
@@ -86,10 +85,12 @@ class SoakIT extends Outside {
     }
 
     private Footprint footprint() throws IOException, JMException {
-        // Workers end five seconds after their last errand, but for those that take turns at the routine round.
+        // Idle workers end by themselves, but WildFly's recovery has errands for a few every three seconds.
         eventually()
-                .pollInterval(Duration.ofSeconds(1))
-                .untilAsserted(() -> assertThat(workers()).hasSizeLessThanOrEqualTo(2));
+                .pollInterval(Duration.ofMillis(700))
+                .untilAsserted(() -> assertThat(threads())
+                        .filteredOn(SoakIT::isWorker)
+                        .allMatch(stack -> stack.contains("ThreadPoolExecutor.getTask"), "is idle"));
         MemoryMXBean memory = ManagementFactory.getPlatformMXBean(mbeans(), MemoryMXBean.class);
         memory.gc();
         return new Footprint(
@@ -99,14 +100,17 @@ class SoakIT extends Outside {
                         .filter(line -> line.contains("io.bucketpool.") || line.contains("org.postgresql."))
                         .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2]))
                         .sum(),
-                ManagementFactory.getPlatformMXBean(mbeans(), ThreadMXBean.class)
-                        .getThreadCount());
+                threads().stream().filter(stack -> !isWorker(stack)).count());
     }
 
     /** The stack of each. */
-    private List<String> workers() throws IOException, JMException {
+    private List<String> threads() throws IOException, JMException {
         return Stream.of(diagnose("threadPrint").split("\n\n"))
-                .filter(thread -> thread.startsWith("\"bucketpool-worker\""))
+                .filter(stack -> stack.startsWith("\""))
                 .toList();
+    }
+
+    private static boolean isWorker(String stack) {
+        return stack.startsWith("\"bucketpool-worker\"");
     }
 }
