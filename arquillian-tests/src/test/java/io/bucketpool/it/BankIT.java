@@ -22,6 +22,8 @@ class BankIT extends Outside {
         deployApplication();
         long west = balance("west");
         long total = balance("east") + west;
+        // WildFly keeps for good the records of commits whose answers another soak has cut off.
+        long logged = stage.administrator().loggedTransactions();
         List<Long> leftInDoubt = new ArrayList<>();
 
         try (Crowd crowd = new Crowd(server, List.of("east", "west"), Collections.nCopies(8, "transfer"), 0)) {
@@ -37,7 +39,7 @@ class BankIT extends Outside {
             System.out.println(crowd + "; branches in doubt after each kill: " + leftInDoubt);
         }
 
-        eventually().until(() -> inDoubt() == 0 && stage.administrator().loggedTransactions() == 0);
+        eventually().until(() -> inDoubt() == 0 && stage.administrator().loggedTransactions() == logged);
         assertThat(leftInDoubt).anyMatch(branches -> branches > 0);
         assertThat(balance("west")).isGreaterThan(west);
         assertThat(balance("east") + balance("west")).isEqualTo(total);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.management.JMException;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.xa.PGXADataSource;
@@ -31,6 +32,13 @@ class SoakIT extends Outside {
 
     /** Own bytes are those of the pool's and the driver's objects. */
     private record Footprint(long heapBytes, long ownBytes, long threads) {}
+
+    /** Their relay has gone, and recovery would wait for it. */
+    @AfterEach
+    void remove() {
+        disconnect();
+        server.remove("soak", "soakXa", "--force").requireSuccess();
+    }
 
     @Test
     void itEndsWithNoLostSlotNoGrowthAndTheDatabasesCount() throws Exception {
