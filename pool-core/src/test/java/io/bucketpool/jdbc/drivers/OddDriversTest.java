@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drivers that lack a part of JDBC, or ignore it. */
 @Timeout(60)
@@ -58,6 +59,31 @@ class OddDriversTest {
         pool.close();
 
         assertThat(driver.calls).doesNotContain("Connection.setAutoCommit", "Connection.rollback");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE a SET x=1 BEGIN TRAN UPDATE b SET y=2", "SELECT 1 EXEC leavesOneOpen"})
+    void aTransactionThatABatchWithoutSemicolonsMayHaveBegunIsRolledBack(String sql) {
+        JdbcPool pool = pools.start(driver.url);
+
+        use(pool, handle -> execute(handle, sql));
+
+        assertThat(driver.calls).filteredOn("Statement.execute"::equals).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SET IMPLICIT_TRANSACTIONS ON", "SELECT 1 SET CHAINED ON", "SET @@autocommit=0"})
+    void autocommitThatSqlMayHaveTurnedOffIsTurnedOnAgain(String sql) {
+        JdbcPool pool = pools.start(driver.url);
+
+        use(pool, handle -> execute(handle, sql));
+
+        assertThat(driver.calls)
+                .containsSubsequence(
+                        "Statement.execute",
+                        "Connection.setAutoCommit",
+                        "Connection.rollback",
+                        "Connection.setAutoCommit");
     }
 
     @Test

@@ -19,9 +19,9 @@ public final class Dialects {
     /** That of a URL which names no known driver. It may yet turn out to wrap one. */
     private static final Dialect UNTOLD = new UnknownDriver();
 
-    /** The words at the start of a URL. Some vendors name a database there, and have a driver of their own for it. */
+    /** The words at the start of a URL. Some vendors name a database or a host there, and have a driver of their own. */
     private static final Pattern SCHEMES =
-            Pattern.compile("jdbc[\\w-]*+:(?!jtds:|datadirect:|weblogic:|tibcosoftware:)((?:[\\w-]++:)++)");
+            Pattern.compile("jdbc[\\w-]*+:(?!jtds:|sybase:|datadirect:|weblogic:|tibcosoftware:)((?:[\\w-]++:)++)");
 
     private Dialects() {}
 

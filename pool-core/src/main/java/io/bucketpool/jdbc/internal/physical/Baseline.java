@@ -116,6 +116,7 @@ final class Baseline {
     void restore(OpenResources open, int changed, WorkRecorder work) throws SQLException, NotReusable {
         boolean limited = limitSilenceIfAbortCanHang();
         open.close(resource -> true);
+        catchUpWithSql(work.mayHaveSwitchedAutoCommit());
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
         if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK)
                 || changed == EVERY_PROPERTY
@@ -169,6 +170,15 @@ final class Baseline {
     private void rollBack() throws SQLException {
         if (canRollBack) {
             dialect.rollBack(connection);
+        }
+    }
+
+    /** A driver that believes autocommit to be on would send nothing to turn it on again. */
+    private void catchUpWithSql(boolean mayHaveSwitchedAutoCommit) throws SQLException {
+        if (mayHaveSwitchedAutoCommit && canRollBack) {
+            setAutoCommit(false);
+            connection.rollback();
+            setAutoCommit(true);
         }
     }
 
@@ -299,6 +309,7 @@ final class Baseline {
         } catch (SQLException e) {
             throw new SQLException(setting + " failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
+        catchUpWithSql(traitCache.of(sql).has(Trait.MAY_SWITCH_AUTOCOMMIT));
         if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK) || traitCache.of(sql).has(Trait.MAY_BEGIN)) {
             rollBack();
             setAutoCommit(true);

@@ -57,6 +57,7 @@ public final class WorkRecorder {
     private boolean autoCommit;
     private boolean inTransaction;
     private boolean mayHaveOpenedTransaction;
+    private boolean mayHaveSwitchedAutoCommit;
 
     /** The last call was a commit or a rollback, with no other beside it. */
     private boolean endedLast;
@@ -171,6 +172,7 @@ public final class WorkRecorder {
         }
         hasSql = true;
         mayHaveOpenedTransaction |= traits.has(Trait.MAY_BEGIN);
+        mayHaveSwitchedAutoCommit |= traits.has(Trait.MAY_SWITCH_AUTOCOMMIT);
     }
 
     public void statementBegins(
@@ -221,6 +223,10 @@ public final class WorkRecorder {
         return mayHaveOpenedTransaction || !(underAutoCommit || endedLast);
     }
 
+    boolean mayHaveSwitchedAutoCommit() {
+        return mayHaveSwitchedAutoCommit;
+    }
+
     void clear() {
         if (sql.length() > LONGEST_KEPT) {
             sql = "";
@@ -231,6 +237,7 @@ public final class WorkRecorder {
         autoCommit = usualAutoCommit;
         inTransaction = false;
         mayHaveOpenedTransaction = false;
+        mayHaveSwitchedAutoCommit = false;
         endedLast = false;
     }
 

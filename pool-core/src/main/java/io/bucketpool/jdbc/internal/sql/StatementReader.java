@@ -28,9 +28,12 @@ final class StatementReader {
             "pg_advisory_xact_lock",
             "pg_try_advisory_xact_lock");
 
-    /** The statements of SQL Server need no semicolon between them, so any of these may open a transaction. */
+    /** The statements of SQL Server and Sybase need no semicolon between them, so any of these may open a transaction. */
     private static final Set<String> OPENERS_IN_A_BATCH =
-            Set.of("begin", "exec", "execute", "implicit_transactions", "ansi_defaults");
+            Set.of("begin", "exec", "execute", "implicit_transactions", "ansi_defaults", "chained");
+
+    private static final Set<String> NAMES_OF_AUTOCOMMIT =
+            Set.of("autocommit", "implicit_transactions", "ansi_defaults", "chained");
 
     private static final Set<Trait> OF_THE_SESSION = EnumSet.range(Trait.SETS, Trait.LASTS);
 
@@ -62,13 +65,17 @@ final class StatementReader {
         return (QUERIES.contains(text.get(0)) || CHANGES.contains(text.get(0)))
                 && (end < 0 || end == text.size() - 1)
                 && !text.contains(Lexer.UNCLOSED)
-                && (syntax != Syntax.SQL_SERVER || Collections.disjoint(OPENERS_IN_A_BATCH, text));
+                && ((syntax != Syntax.SQL_SERVER && syntax != Syntax.UNKNOWN)
+                        || Collections.disjoint(OPENERS_IN_A_BATCH, text));
     }
 
     /** @param inBlock whether it is a part of a block of code, where an END or a COMMIT may not run, or not now */
     Traits read(boolean inBlock) {
         if (writes()) {
             traits.add(Trait.WRITES);
+        }
+        if (syntax == Syntax.UNKNOWN && tokens.contains("set") && !Collections.disjoint(NAMES_OF_AUTOCOMMIT, tokens)) {
+            traits.add(Trait.MAY_SWITCH_AUTOCOMMIT);
         }
         // Nearly all SQL ends here, before any pattern is tried.
         if (isHarmlessQueryOrChange()) {

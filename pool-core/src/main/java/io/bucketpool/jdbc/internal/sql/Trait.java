@@ -25,6 +25,8 @@ public enum Trait {
     DEFINES,
     /** It is not plainly one query or change, and so may leave a transaction open in spite of autocommit. */
     MAY_BEGIN,
+    /** On a database that the pool does not know, it may turn autocommit off without the driver's knowledge. */
+    MAY_SWITCH_AUTOCOMMIT,
 
     BEGINS,
     COMMITS,
