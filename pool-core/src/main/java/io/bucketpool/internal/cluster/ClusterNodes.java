@@ -133,8 +133,7 @@ public final class ClusterNodes<C> implements Nodes {
     @GuardedBy(HELD)
     public boolean isWatching() {
         return members.all().stream().anyMatch(node -> needsWatch(node) || !node.watch.isStopped())
-                || judging.memory.isWriting()
-                || (relisting != null && !pool.isClosed());
+                || judging.memory.isWriting();
     }
 
     @Override

@@ -117,6 +117,7 @@ public final class Housekeeper<C> implements Guarded {
                 && parts.closer.isIdle()
                 && parts.reservations.size() == 0
                 && !parts.nodes.isWatching()
+                && pool.cluster.file() == null
                 && !pool.admission.isBusy()
                 && parts.dispatcher.allWaiting() == 0) {
             rest.beginIfQuiet(buckets.calls(), recordBy);

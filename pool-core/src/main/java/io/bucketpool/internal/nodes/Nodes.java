@@ -18,7 +18,7 @@ public interface Nodes extends Guarded {
     @GuardedBy(HELD)
     long watch(long now);
 
-    /** Whether a control connection is open or wanted, or a file of nodes is to be read. */
+    /** Whether a control connection is open or wanted. */
     @GuardedBy(HELD)
     boolean isWatching();
 
