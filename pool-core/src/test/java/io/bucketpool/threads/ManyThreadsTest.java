@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,9 +33,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Real threads and real time, for the races that a simulation takes in turns. */
 @Timeout(120)
 class ManyThreadsTest {
+    /** Anything longer is a pause of the machine. */
+    private static final long LONGEST_USE = Duration.ofMillis(100).toNanos();
+
     private static final class Wire {
         final AtomicBoolean inUse = new AtomicBoolean();
         final AtomicInteger closes = new AtomicInteger();
+        final AtomicLong weight = new AtomicLong();
     }
 
     private final Set<Wire> opened = ConcurrentHashMap.newKeySet();
@@ -162,13 +167,26 @@ class ManyThreadsTest {
     void useIsEvenOverTenSecondsOfContention() throws Exception {
         start("bucketSize=16 bucketCount=1");
         await().until(() -> pool.snapshot().idle() == 16);
-        List<Future<Integer>> borrowers = run(4, this::useUntilStopped);
+        List<Future<Integer>> borrowers = run(4, this::useAndWeigh);
         Thread.sleep(10_000);
         await().atMost(Duration.ofMinutes(1)).until(() -> pool.statistics().borrows() > 4_000_000);
         stop.set(true);
 
-        long mean = sum(borrowers) / 16;
-        assertThat(pool.snapshot().buckets().get(0).slots()).allMatch(slot -> slot.uses() <= 2 * mean);
+        assertThat(sum(borrowers)).isGreaterThan(4_000_000);
+        long mean = opened.stream().mapToLong(wire -> wire.weight.get()).sum() / 16;
+        assertThat(opened).map(wire -> wire.weight.get()).hasSize(16).allMatch(weight -> weight <= 2 * mean);
+    }
+
+    /** A use counts by the time that it took, or the slots that were in turn when the compiler finished would seem favoured. */
+    private int useAndWeigh() throws Exception {
+        int uses = 0;
+        for (long before = System.nanoTime(); !stop.get(); uses++) {
+            Wire wire = useOnce();
+            long now = System.nanoTime();
+            wire.weight.addAndGet(Math.min(now - before, LONGEST_USE));
+            before = now;
+        }
+        return uses;
     }
 
     private void borrowStubbornly() {
@@ -189,12 +207,13 @@ class ManyThreadsTest {
         return uses;
     }
 
-    private void useOnce() throws Exception {
+    private Wire useOnce() throws Exception {
         try (Lease<Wire> lease = pool.borrow()) {
             Wire wire = lease.connection();
             assertThat(wire.inUse.getAndSet(true)).as("lent twice").isFalse();
             assertThat(wire.closes.get()).as("closed under its borrower").isZero();
             wire.inUse.set(false);
+            return wire;
         }
     }
 
