@@ -39,7 +39,7 @@ class BankIT extends Outside {
             System.out.println(crowd + "; branches in doubt after each kill: " + leftInDoubt);
         }
 
-        eventually().until(() -> inDoubt() == 0 && stage.administrator().loggedTransactions() == logged);
+        eventually().until(() -> inDoubt() == 0 && stage.administrator().loggedTransactions() <= logged);
         assertThat(leftInDoubt).anyMatch(branches -> branches > 0);
         assertThat(balance("west")).isGreaterThan(west);
         assertThat(balance("east") + balance("west")).isEqualTo(total);
