@@ -12,13 +12,15 @@ import org.crac.Resource;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ApplicationContextEvent;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.ContextRefreshedEvent;
 
 /**
  * Closes every session while the application is stopped, since a checkpoint allows no open socket. It is a {@link Resource}
  * too, because {@code spring.context.checkpoint=onRefresh} stops no bean.
  */
-final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<ContextClosedEvent> {
+final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<ApplicationContextEvent> {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
     private final ApplicationPools pools;
@@ -28,6 +30,7 @@ final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<
     private final List<BucketPool<?>> toResume = new ArrayList<>();
 
     private volatile boolean running = true;
+    private volatile boolean refreshed;
 
     Checkpoint(ApplicationPools pools, ConfigurableApplicationContext context) {
         this.pools = pools;
@@ -35,9 +38,15 @@ final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<
     }
 
     @Override
-    public synchronized void stop() {
-        // Beans may still need the database when they are destroyed.
-        if (!running || context.isClosed()) {
+    public void stop() {
+        // Beans may still need the database when they are destroyed, which also follows a start that has failed.
+        if (refreshed && !context.isClosed()) {
+            drainAll();
+        }
+    }
+
+    private synchronized void drainAll() {
+        if (!running) {
             return;
         }
         running = false;
@@ -76,7 +85,7 @@ final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<
 
     @Override
     public void beforeCheckpoint(Context<? extends Resource> unused) {
-        stop();
+        drainAll();
     }
 
     @Override
@@ -85,9 +94,13 @@ final class Checkpoint implements SmartLifecycle, Resource, ApplicationListener<
     }
 
     @Override
-    public void onApplicationEvent(ContextClosedEvent event) {
+    public void onApplicationEvent(ApplicationContextEvent event) {
         if (event.getApplicationContext().equals(context)) {
-            start();
+            if (event instanceof ContextRefreshedEvent) {
+                refreshed = true;
+            } else if (event instanceof ContextClosedEvent) {
+                start();
+            }
         }
     }
 

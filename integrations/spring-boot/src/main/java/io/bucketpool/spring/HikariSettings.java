@@ -14,7 +14,7 @@ final class HikariSettings {
     private static final Log LOG = LogFactory.getLog("io.bucketpool");
 
     /** Ten years, for HikariCP's 0 where ours means something else. */
-    private static final long FOR_EVER = Duration.ofDays(3_650).toMillis();
+    static final long FOR_EVER = Duration.ofDays(3_650).toMillis();
 
     private static final Map<String, String> TEXTS = Map.of(
             "jdbcUrl", "url",

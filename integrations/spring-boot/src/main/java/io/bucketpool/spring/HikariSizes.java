@@ -33,21 +33,23 @@ final class HikariSizes {
         int most = givenMost == null ? USUAL_MAXIMUM : givenMost;
         int wanted = Math.min(least, most);
         String givenSize = settings.get("bucketSize");
-        int size = givenSize == null ? bestSize(wanted, most) : (Integer) Setting.BUCKET_SIZE.parse(givenSize);
+        int size = givenSize == null
+                ? bestSize(wanted, most, givenMost != null)
+                : (Integer) Setting.BUCKET_SIZE.parse(givenSize);
         if (givenSize == null && size != USUAL_BUCKET) {
             settings.put("bucketSize", String.valueOf(size));
-            // A bucket size rounds the maximum up, and the limit holds it down.
-            addMaximum(most, settings);
+            settings.put("maxPoolSize", String.valueOf(most));
         }
         int buckets = buckets(wanted, size);
         settings.put("minBuckets", String.valueOf(buckets));
         return settings.containsKey("maxPoolSize") || givenSize == null ? open(wanted, size, most) : buckets * size;
     }
 
-    private static int bestSize(int wanted, int most) {
+    /** A bucket size rounds the maximum up. So it must divide one that no {@code connectionLimit} holds down. */
+    private static int bestSize(int wanted, int most, boolean isLimited) {
         int best = USUAL_BUCKET;
         for (int size = USUAL_BUCKET - 1; size >= SMALLEST_BUCKET && buckets(most, size) <= MOST_BUCKETS; size--) {
-            if (open(wanted, size, most) < open(wanted, best, most)) {
+            if ((isLimited || most % size == 0) && open(wanted, size, most) < open(wanted, best, most)) {
                 best = size;
             }
         }

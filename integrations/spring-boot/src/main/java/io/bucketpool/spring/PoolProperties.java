@@ -69,8 +69,13 @@ final class PoolProperties {
     }
 
     static void give(BucketDataSource pool, Map<String, String> settings) {
-        if (settings.containsKey(HikariCatalog.NAME) && !(pool instanceof HikariStyleDataSource)) {
-            throw HikariCatalog.refusal();
+        if (!(pool instanceof HikariStyleDataSource)) {
+            if (settings.containsKey(HikariCatalog.NAME)) {
+                throw HikariCatalog.refusal();
+            } else if (String.valueOf(HikariSettings.FOR_EVER).equals(settings.get("borrowTimeoutMillis"))) {
+                // Otherwise a wrong password would hold the application's start for ever.
+                settings.putIfAbsent("failFast", "true");
+            }
         }
         new BeanWrapperImpl(pool).setPropertyValues(settings);
     }

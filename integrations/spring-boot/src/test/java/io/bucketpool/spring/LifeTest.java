@@ -13,6 +13,8 @@ import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.jmx.internal.contract.MBeanNames;
 import io.bucketpool.testing.Postgres;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -25,23 +27,33 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.cloud.autoconfigure.ConfigurationPropertiesRebinderAutoConfiguration;
 import org.springframework.cloud.autoconfigure.RefreshAutoConfiguration;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
 import org.springframework.cloud.context.scope.refresh.RefreshScope;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import org.springframework.context.annotation.Scope;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** An application's start, refresh and stop. Borrowers would wait for an hour, so a wait shows as the test's timeout. */
 @Timeout(120)
+@ExtendWith(OutputCaptureExtension.class)
 class LifeTest {
     private static final String PATIENT = "spring.datasource.hikari.connection-timeout=3600000";
 
@@ -64,12 +76,60 @@ class LifeTest {
         }
     }
 
+    static class WrittenAsOurs {
+        @Bean
+        @ConfigurationProperties("spring.datasource")
+        BucketDataSource dataSource() {
+            return new BucketDataSource();
+        }
+    }
+
     static class UsesItLast {
         static String answer;
 
         @Bean
         DisposableBean farewell(DataSource source) {
             return () -> answer = ask(source, "SELECT current_database()");
+        }
+    }
+
+    static class PortInUse implements SmartLifecycle {
+        @Override
+        public void start() {
+            throw new IllegalStateException("the port is in use");
+        }
+
+        @Override
+        public void stop() {}
+
+        @Override
+        public boolean isRunning() {
+            return false;
+        }
+    }
+
+    /** The first keeps its pool over a refresh, and the second makes one each time. */
+    static class RefreshedWrappers {
+        private final DataSource kept = named("kept");
+
+        @Bean
+        @Primary
+        @Scope("refresh")
+        DataSource keeping() {
+            return new DelegatingDataSource(kept);
+        }
+
+        @Bean
+        @Scope("refresh")
+        DataSource renewing() {
+            return new DelegatingDataSource(named("renewed"));
+        }
+
+        private static DataSource named(String name) {
+            HikariStyleDataSource pool = new HikariStyleDataSource();
+            pool.setUrl("jdbc:h2:mem:" + name);
+            pool.setPoolName(name);
+            return pool;
         }
     }
 
@@ -86,7 +146,9 @@ class LifeTest {
                                 .withUserConfiguration(UsesItAtOnce.class),
                         ours.withUserConfiguration(UsesItAtOnce.class),
                         ours.withUserConfiguration(UsesItAtOnce.class, OwnBeanTest.BoundToHikari.class)
-                                .withPropertyValues("spring.datasource.hikari.minimum-idle=0"))
+                                .withPropertyValues("spring.datasource.hikari.minimum-idle=0"),
+                        ours.withUserConfiguration(UsesItAtOnce.class, WrittenAsOurs.class)
+                                .withPropertyValues("spring.datasource.hikari.connection-timeout=0"))
                 .forEach(application -> application.run(context ->
                         assertThat(context).getFailure().hasStackTraceContaining("password authentication failed")));
     }
@@ -130,7 +192,8 @@ class LifeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"plain", "clustered"})
-    void aStopClosesEverySessionAndAStartBringsThemBack(String database) throws SQLException {
+    void aStopClosesEverySessionAndAStartBringsThemBack(String database, @TempDir Path folder, CapturedOutput log)
+            throws Exception {
         String url = postgres.createDatabase(database);
         String node = "127.0.0.1:" + postgres.port();
         ApplicationContextRunner application = database.equals("plain")
@@ -138,7 +201,8 @@ class LifeTest {
                 : onPostgres(database)
                         .withPropertyValues(
                                 "spring.datasource.url=" + url.replace(node, "{node}"),
-                                "spring.datasource.bucketpool.nodes=" + node,
+                                "spring.datasource.bucketpool.nodes-file="
+                                        + Files.writeString(folder.resolve("nodes"), node),
                                 "spring.datasource.bucketpool.shared-limit=20");
         application.withUserConfiguration(UsesItLast.class).run(context -> {
             Resource resource = context.getBean(Checkpoint.class);
@@ -156,6 +220,19 @@ class LifeTest {
             context.stop();
         });
         assertThat(UsesItLast.answer).isEqualTo(database);
+        assertThat(log).doesNotContain("still has sessions");
+    }
+
+    @Test
+    void aStartThatFailsLeavesThePoolToTheBeansThatAreDestroyed() throws SQLException {
+        postgres.createDatabase("failed");
+
+        onPostgres("failed")
+                .withUserConfiguration(UsesItLast.class)
+                .withBean(PortInUse.class)
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("the port is in use"));
+
+        assertThat(UsesItLast.answer).isEqualTo("failed");
     }
 
     @Test
@@ -235,6 +312,24 @@ class LifeTest {
                     assertThat(metadata.getMax()).isEqualTo(5);
                 });
         assertThat(MBeanNames.isTaken("refreshed")).isFalse();
+    }
+
+    @Test
+    void aRefreshClosesThePoolInsideAWrapperOnlyIfTheNextWrapperHasAnother() {
+        refreshable.withUserConfiguration(RefreshedWrappers.class).run(context -> {
+            DataSource old = context.getBean("renewing", DataSource.class);
+            ask(old, "SELECT 1");
+            ask(context.getBean("keeping", DataSource.class), "SELECT 1");
+
+            refresh(context);
+
+            assertThat(ask(context.getBean("keeping", DataSource.class), "SELECT DATABASE()"))
+                    .isEqualTo("KEPT");
+            assertThat(ask(context.getBean("renewing", DataSource.class), "SELECT DATABASE()"))
+                    .isEqualTo("RENEWED");
+            assertThatThrownBy(old::getConnection).hasMessageContaining("closed");
+        });
+        assertThat(List.of("kept", "renewed")).noneMatch(MBeanNames::isTaken);
     }
 
     /** What {@code /actuator/refresh} does once it has read the properties again. */

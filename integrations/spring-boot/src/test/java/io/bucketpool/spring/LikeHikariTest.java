@@ -142,17 +142,22 @@ class LikeHikariTest {
     @Test
     void theCatalogIsSqlServersDatabaseNameAndIsRefusedForAnUnknownDriver() {
         Map<String, String> settings =
-                new HashMap<>(Map.of("url", "jdbc:p6spy:sqlserver://db", "driverProperties", "DatabaseName=a;b=c"));
+                new HashMap<>(Map.of("url", "jdbc:p6spy:sqlserver://db", "driverProperties", "b=c"));
         HikariCatalog.apply("chosen", settings);
 
         assertThat(settings).containsEntry("driverProperties", "b=c;databaseName=chosen");
+        for (Map<String, String> other : List.of(settings, Map.of("url", "jdbc:mysql://db", "schema", "chosen"))) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> HikariCatalog.apply("old", new HashMap<>(other)))
+                    .withMessageContaining("names another database");
+        }
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> HikariCatalog.apply("chosen", Map.of("url", "jdbc:other://mysql:3306")))
                 .withMessageContaining("catalog is refused");
     }
 
     @ParameterizedTest
-    @CsvSource({"50, 1, 2", "50, 0, 0", "20, 5, 5", "10, 10, 10", "13, 11, 12", "1, 1, 1", "7, 30, 7", ", 3, 3"})
+    @CsvSource({"50, 1, 2", "50, 0, 0", "20, 5, 5", "10, 10, 10", "13, 11, 12", "1, 1, 1", "7, 30, 7", ", 3, 4"})
     void theLeastThatBucketsAllowStayOpenAndTheLogSaysHowMany(Integer most, int least, int open, CapturedOutput log) {
         LoggingSystem.get(getClass().getClassLoader()).setLogLevel("io.bucketpool", LogLevel.INFO);
         Boot.application("jdbc:h2:mem:idle")
@@ -163,6 +168,7 @@ class LikeHikariTest {
                     await().until(() -> pool.snapshot().idle() == open);
                     assertThat(Boot.metadata(context).getMin()).isEqualTo(open);
                     assertThat(Boot.metadata(context).getMax()).isEqualTo(most == null ? 10 : most);
+                    assertThat(pool.settings().count(Setting.CONNECTION_LIMIT)).isEqualTo(most == null ? 0 : most);
                     assertThat(log).contains("minimum-idle (whole buckets keep " + open + " open)");
                 });
     }
