@@ -10,8 +10,11 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
-/** The network between a client and a server, both on loopback. It can refuse, reset, delay or go silent. */
+/** The network between a client and a server, both on loopback. It can refuse, reset, delay or go silent, and it counts. */
 public final class Relay implements AutoCloseable {
     private enum Mode {
         PASSING,
@@ -20,6 +23,7 @@ public final class Relay implements AutoCloseable {
     }
 
     private final ServerSocket listener;
+    private final AtomicLong roundTrips = new AtomicLong();
     private volatile Duration delay = Duration.ZERO;
 
     // Guarded by this.
@@ -110,6 +114,11 @@ public final class Relay implements AutoCloseable {
         return accepted;
     }
 
+    /** How often a server has answered something new from its client. An answer counts before the client has it. */
+    public long roundTrips() {
+        return roundTrips.get();
+    }
+
     /** How many dead connections the client has not closed yet. */
     public synchronized long deadButHeld() {
         return wires.stream().filter(wire -> wire.dead && !wire.clientLeft).count();
@@ -157,6 +166,7 @@ public final class Relay implements AutoCloseable {
     private final class Wire {
         private final Socket client;
         private final Socket server = new Socket();
+        private final AtomicBoolean asked = new AtomicBoolean();
         volatile boolean dead;
         volatile boolean clientLeft;
 
@@ -189,18 +199,29 @@ public final class Relay implements AutoCloseable {
             boolean broken = false;
             try {
                 for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
-                    if (!delay.isZero()) {
-                        Thread.sleep(delay.toMillis());
+                    if (from == client) {
+                        asked.set(true);
+                    } else if (asked.getAndSet(false)) {
+                        roundTrips.incrementAndGet();
                     }
+                    holdUp();
                     if (!dead) {
                         to.getOutputStream().write(buffer, 0, count);
                     }
                 }
-            } catch (IOException | InterruptedException e) {
+            } catch (IOException e) {
                 broken = true;
             }
             if (!dead) {
                 end(broken);
+            }
+        }
+
+        /** A sleep would round up to a millisecond. */
+        private void holdUp() {
+            long until = System.nanoTime() + delay.toNanos();
+            for (long left; (left = until - System.nanoTime()) > 0; ) {
+                LockSupport.parkNanos(left);
             }
         }
 

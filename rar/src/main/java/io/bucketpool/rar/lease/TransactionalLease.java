@@ -8,7 +8,6 @@ import io.bucketpool.jdbc.internal.handle.SharedLease;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
@@ -44,9 +43,8 @@ public final class TransactionalLease extends SharedLease {
     }
 
     void begin() throws SQLException {
-        Connection connection = openConnection();
-        autoCommitOutside = connection.getAutoCommit();
-        connection.setAutoCommit(false);
+        requireOpen();
+        autoCommitOutside = switchAutoCommit(false);
         setEnlisted(true);
         outlivedTransaction = false;
         liftFence();
@@ -84,7 +82,10 @@ public final class TransactionalLease extends SharedLease {
         setEnlisted(false);
         outlivedTransaction = true;
         unshield();
-        attemptQuietly(() -> openConnection().setAutoCommit(autoCommitOutside));
+        attemptQuietly(() -> {
+            requireOpen();
+            switchAutoCommit(autoCommitOutside);
+        });
     }
 
     /** Gives the connection up for good. The handles stay until they are closed, and refuse all work. */
@@ -144,11 +145,6 @@ public final class TransactionalLease extends SharedLease {
         } catch (SQLException e) {
             // Nothing is stored, which is all that the caller needs. The handles will say that they are closed.
         }
-    }
-
-    private Connection openConnection() throws SQLException {
-        requireOpen();
-        return physical().connection();
     }
 
     private void requireOpen() throws SQLException {

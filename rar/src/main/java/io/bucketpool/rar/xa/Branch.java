@@ -78,6 +78,7 @@ final class Branch extends Enlistment {
     @Override
     protected void begin(TransactionalLease joined) throws SQLException {
         try {
+            joined.physical().reachDriver();
             XAResource driver = joined.physical().xaResource();
             passTimeoutOn(driver);
             driver.start(xid, XAResource.TMNOFLAGS);
@@ -117,7 +118,7 @@ final class Branch extends Enlistment {
     void commitInOnePhase() throws XAException {
         TransactionalLease work = endWork(false);
         if (work != null) {
-            decide(work, "committed", driver -> driver.commit(xid, true));
+            decide(work, "committed", driver -> work.endBranch(() -> driver.commit(xid, true)));
         }
     }
 
@@ -133,7 +134,7 @@ final class Branch extends Enlistment {
             finishPrepared(Outcome.ROLLBACK);
         } else if (work != null && !ended) {
             ended = true;
-            work.rollBack(() -> call(work, this::endAndRollBack));
+            work.rollBack(() -> call(work, driver -> work.endBranch(() -> endAndRollBack(driver))));
         }
     }
 
@@ -189,7 +190,7 @@ final class Branch extends Enlistment {
             return;
         }
         try {
-            call(work, driver -> send(outcome, connection));
+            call(work, driver -> work.endBranch(() -> send(outcome, connection)));
             setInDoubt(work, false);
             recovery.finished(id, outcome, connection);
         } catch (XAException e) {

@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.calls;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -37,6 +38,18 @@ public final class DriverMethods {
             reached = reached.getClass().getMethod(getter).invoke(reached);
         }
         return reached;
+    }
+
+    /** Reads a field that is not public, of the object's class or one above it. */
+    public static @Nullable Object field(Object target, String name) throws ReflectiveOperationException {
+        for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (field.getName().equals(name) && field.trySetAccessible()) {
+                    return field.get(target);
+                }
+            }
+        }
+        throw new NoSuchFieldException(name);
     }
 
     /** What a getter gives, or an empty string if this driver has none such. */

@@ -18,6 +18,8 @@ final class MariaDb extends MySqlFamily {
         super(
                 new Marks("MariaDB", "mariadb", "org.mariadb.jdbc.Connection"),
                 Protocol.MARIADB,
+                Quirk.PLAIN_TRANSACTIONS,
+                Quirk.PAYS_FOR_ROLLBACK,
                 Quirk.ONE_CANCELS_ALL,
                 Quirk.ABORT_CAN_HANG);
     }
@@ -43,7 +45,7 @@ final class MariaDb extends MySqlFamily {
         }
     }
 
-    /** Allowed under autocommit, and sent only if the server has reported an open transaction. */
+    /** Allowed under autocommit, and sent only if the server has reported an open transaction, or an error. */
     @Override
     public void rollBack(Connection connection) throws SQLException {
         connection.rollback();

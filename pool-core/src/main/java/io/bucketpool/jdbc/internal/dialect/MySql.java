@@ -14,7 +14,12 @@ final class MySql extends MySqlFamily {
     private static final Pattern ONE_HOST = Pattern.compile("(?s)[^/]*:mysql://[^,/?]*(?:[/?].*)?");
 
     MySql() {
-        super(new Marks("MySQL", "mysql", "com.mysql.cj.jdbc.JdbcConnection"), Protocol.MYSQL, Quirk.PAYS_FOR_ROLLBACK);
+        super(
+                new Marks("MySQL", "mysql", "com.mysql.cj.jdbc.JdbcConnection"),
+                Protocol.MYSQL,
+                Quirk.PLAIN_TRANSACTIONS,
+                Quirk.PAYS_FOR_ROLLBACK,
+                Quirk.ASKS_BEFORE_WRITING);
     }
 
     /**

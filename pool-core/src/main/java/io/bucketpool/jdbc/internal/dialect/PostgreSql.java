@@ -1,5 +1,7 @@
 package io.bucketpool.jdbc.internal.dialect;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.Queries;
@@ -12,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /** The default rollback suits it: switching autocommit, and rolling back nothing, cost no round trip. */
@@ -29,6 +32,9 @@ final class PostgreSql extends Dialect {
                 Syntax.POSTGRESQL,
                 Protocol.POSTGRESQL,
                 TransactionRules.POSTGRESQL,
+                Quirk.PLAIN_TRANSACTIONS,
+                Quirk.AUTOCOMMIT_IS_LOCAL,
+                Quirk.ISOLATION_FOLLOWS_SERVER,
                 Quirk.NEVER_LOCKS_ACCOUNTS,
                 Quirk.ARRAYS_IN_MEMORY);
     }
@@ -62,10 +68,29 @@ final class PostgreSql extends Dialect {
      */
     @Override
     public boolean isBlocked(Connection connection, Duration limit) {
-        return !TimedCall.succeeds(limit, () -> {
-            Thread.currentThread().interrupt();
-            return connection.isValid(0);
-        });
+        return !isSurelyFree(own(connection))
+                && !TimedCall.succeeds(limit, () -> {
+                    Thread.currentThread().interrupt();
+                    return connection.isValid(0);
+                });
+    }
+
+    /** Whether the driver has no COPY open and no thread waiting on the network, which takes no round trip to see. */
+    private static boolean isSurelyFree(Connection own) {
+        try {
+            Object executor = DriverMethods.get(own, "getQueryExecutor");
+            Lock lock = (Lock) requireNonNull(DriverMethods.field(executor, "lock"));
+            if (!lock.tryLock()) {
+                return false;
+            }
+            try {
+                return DriverMethods.field(executor, "lockedFor") == null;
+            } finally {
+                lock.unlock();
+            }
+        } catch (ReflectiveOperationException | RuntimeException anotherVersion) {
+            return false;
+        }
     }
 
     /** The driver always sets it. It reads back as none until the schema exists, which a migration may yet see to. */

@@ -10,8 +10,16 @@ public enum Quirk {
     ONE_CANCELS_ALL,
     /** An array arrives whole, so copying it costs no round trip. */
     ARRAYS_IN_MEMORY,
-    /** A rollback of nothing still takes a round trip, and so is left out where it is sure to be needless. */
+    /** A rollback of nothing can take a round trip, and so is left out where it is sure to be needless. */
     PAYS_FOR_ROLLBACK,
+    /** Under autocommit only SQL that says so opens a transaction, and whatever ends a transaction leaves no work. */
+    PLAIN_TRANSACTIONS,
+    /** Switching autocommit takes no round trip. */
+    AUTOCOMMIT_IS_LOCAL,
+    /** A session that has not set its isolation follows the server's configuration when that is reloaded. */
+    ISOLATION_FOLLOWS_SERVER,
+    /** Before {@code execute} sends a write, it asks whether the session is read-only. {@code executeUpdate} does not. */
+    ASKS_BEFORE_WRITING,
     /** {@code abort} may fail to release a thread that waits on a silent network. */
     ABORT_CAN_HANG
 }

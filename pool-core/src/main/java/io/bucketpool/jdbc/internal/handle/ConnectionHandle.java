@@ -2,12 +2,14 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
-import java.sql.Connection;
+import io.bucketpool.jdbc.internal.physical.Mode;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +67,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
         run(entered -> {
             entered.refuseIfEnlisted("commit()");
             entered.beforeOwnEnd(true);
-            entered.endTransaction(1, Connection::commit);
+            entered.endTransaction(1, entered.driver()::commit);
             entered.endOwnTransaction(true);
         });
     }
@@ -75,27 +77,27 @@ public interface ConnectionHandle extends ConnectionDelegate {
         run(entered -> {
             entered.refuseIfEnlisted("rollback()");
             entered.beforeOwnEnd(false);
-            entered.endTransaction(1, Connection::rollback);
+            entered.endTransaction(1, entered.driver()::rollback);
             entered.endOwnTransaction(false);
         });
     }
 
     @Override
+    default boolean getAutoCommit() throws SQLException {
+        return callUnsettled(entered -> entered.mode(Mode.AUTO_COMMIT) != 0);
+    }
+
+    @Override
     default void setAutoCommit(boolean autoCommit) throws SQLException {
-        run(entered -> {
+        runUnsettled(entered -> {
             if (autoCommit) {
                 entered.refuseIfEnlisted("setAutoCommit(true)");
             }
-            if (autoCommit && !entered.driver().getAutoCommit()) {
-                try {
-                    entered.beforeOwnEnd(true);
-                } catch (SQLTransactionRollbackException rolledBack) {
-                    // Cleanup code may swallow this, and what it writes next must not wait for a commit.
-                    switchAutoCommit(entered, true);
-                    throw rolledBack;
-                }
+            if (entered.defer(Mode.AUTO_COMMIT, Mode.value(autoCommit), 1)) {
+                noteAutoCommit(entered, autoCommit);
+            } else {
+                sendAutoCommit(entered, autoCommit);
             }
-            switchAutoCommit(entered, autoCommit);
             if (autoCommit) {
                 entered.endOwnTransaction(true);
             }
@@ -103,22 +105,46 @@ public interface ConnectionHandle extends ConnectionDelegate {
     }
 
     @Override
+    default boolean isReadOnly() throws SQLException {
+        return callUnsettled(entered -> entered.mode(Mode.READ_ONLY) != 0);
+    }
+
+    @Override
     default void setReadOnly(boolean readOnly) throws SQLException {
-        change(ConnectionProperty.READ_ONLY, entered -> {
-            entered.driver().setReadOnly(readOnly);
-            entered.physical().readOnly().setMeant(readOnly);
-        });
+        switchMode(
+                Mode.READ_ONLY,
+                Mode.value(readOnly),
+                ConnectionProperty.READ_ONLY,
+                entered -> entered.physical().modes().set(Mode.READ_ONLY, Mode.value(readOnly)));
+    }
+
+    @Override
+    default int getTransactionIsolation() throws SQLException {
+        return callUnsettled(entered -> entered.mode(Mode.ISOLATION));
     }
 
     @Override
     default void setTransactionIsolation(int level) throws SQLException {
-        change(ConnectionProperty.ISOLATION, entered -> {
+        switchMode(Mode.ISOLATION, level, ConnectionProperty.ISOLATION, entered -> {
             if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
-                entered.driver().setTransactionIsolation(level);
+                entered.physical().modes().set(Mode.ISOLATION, level);
             } else if (level != entered.driver().getTransactionIsolation()) {
                 entered.refuseIfEnlisted("setTransactionIsolation, which would commit the work so far,");
             }
         });
+    }
+
+    // Hibernate calls these two between its last switch and its close.
+
+    @Override
+    default @Nullable SQLWarning getWarnings() throws SQLException {
+        return callUnsettled(entered -> Optional.ofNullable(entered.driver().getWarnings()))
+                .orElse(null);
+    }
+
+    @Override
+    default void clearWarnings() throws SQLException {
+        runUnsettled(entered -> entered.driver().clearWarnings());
     }
 
     @Override
@@ -167,19 +193,54 @@ public interface ConnectionHandle extends ConnectionDelegate {
         return StatementHandle.wrap(this, entered, statement);
     }
 
-    private static void switchAutoCommit(GuardedLease entered, boolean on) throws SQLException {
-        entered.driver().setAutoCommit(on);
+    private static void sendAutoCommit(GuardedLease entered, boolean on) throws SQLException {
+        if (on && !entered.driver().getAutoCommit()) {
+            try {
+                entered.beforeOwnEnd(true);
+            } catch (SQLTransactionRollbackException rolledBack) {
+                // Cleanup code may swallow this, and what it writes next must not wait for a commit.
+                entered.physical().modes().set(Mode.AUTO_COMMIT, Mode.value(true));
+                noteAutoCommit(entered, true);
+                throw rolledBack;
+            }
+        }
+        entered.physical().modes().set(Mode.AUTO_COMMIT, Mode.value(on));
+        noteAutoCommit(entered, on);
+    }
+
+    private static void noteAutoCommit(GuardedLease entered, boolean on) {
         if (!entered.isEnlisted()) {
             entered.physical().recorder().setAutoCommit(on);
         }
     }
 
-    private void change(ConnectionProperty property, Action<GuardedLease, SQLException> setter) throws SQLException {
-        run(entered -> {
-            entered.beforeChange(property);
-            setter.on(entered);
-            entered.afterChange(property);
+    private void runUnsettled(Action<GuardedLease, SQLException> action) throws SQLException {
+        callUnsettled(entered -> {
+            action.on(entered);
+            return true;
         });
+    }
+
+    private void switchMode(
+            Mode mode, int value, ConnectionProperty property, Action<GuardedLease, SQLException> setter)
+            throws SQLException {
+        runUnsettled(entered -> {
+            if (!entered.defer(mode, value, 1)) {
+                change(entered, property, setter);
+            }
+        });
+    }
+
+    private void change(ConnectionProperty property, Action<GuardedLease, SQLException> setter) throws SQLException {
+        run(entered -> change(entered, property, setter));
+    }
+
+    private static void change(
+            GuardedLease entered, ConnectionProperty property, Action<GuardedLease, SQLException> setter)
+            throws SQLException {
+        entered.beforeChange(property);
+        setter.on(entered);
+        entered.afterChange(property);
     }
 
     private void changeClientInfo(Action<GuardedLease, SQLException> setter) throws SQLClientInfoException {

@@ -1,13 +1,16 @@
 package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.function.Call;
+import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.settings.LiveSettings;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.physical.CallGate;
 import io.bucketpool.jdbc.internal.physical.ConnectionProperty;
+import io.bucketpool.jdbc.internal.physical.Mode;
+import io.bucketpool.jdbc.internal.physical.Modes;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import io.bucketpool.jdbc.internal.physical.WorkRecorder;
 import io.bucketpool.jdbc.internal.sql.Trait;
@@ -115,13 +118,13 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     }
 
     /** Commits or rolls back. If no other call runs beside this one or follows it, the reset has nothing to roll back. */
-    final void endTransaction(int ownCalls, Action<Connection, SQLException> end) throws SQLException {
+    final <E extends Exception> void endTransaction(int ownCalls, Step<E> end) throws E {
         WorkRecorder recorder = physical.recorder();
         recorder.setEndedLast(true);
         boolean sure = callsInFlight() == ownCalls;
         boolean ended = false;
         try {
-            end.on(driver());
+            end.run();
             recorder.transactionEnded();
             ended = true;
         } finally {
@@ -201,13 +204,55 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         return physical.driver();
     }
 
-    /** Begins a call, which must {@link #exit}. */
+    /** Begins a call, which must {@link #exit}. The session then has the modes that the borrower has asked for. */
     final void enter() throws SQLException {
+        enterUnsettled();
+        physical.recorder().driverReached();
+        if (physical.modes().isPending()) {
+            settle();
+        }
+    }
+
+    /** As {@link #enter}, for a call that opens no transaction, and to which the modes make no difference. */
+    final void enterUnsettled() throws SQLException {
         if (!tryEnter()) {
             throw refusal();
         }
-        if (physical.recorder().callBegins()) {
+        if (!physical.recorder().hasHadCall()) {
             beginRequest();
+        }
+    }
+
+    /** Returns whether a switch can wait. If not, the session has been settled for the caller to send it. */
+    final boolean defer(Mode mode, int value, int ownCalls) throws SQLException {
+        if (physical.deferMode(mode, value, this, ownCalls)) {
+            return true;
+        }
+        physical.reachDriver();
+        return false;
+    }
+
+    final int mode(Mode mode) throws SQLException {
+        int known = physical.knownMode(mode);
+        if (known != Modes.UNKNOWN) {
+            return known;
+        }
+        physical.reachDriver();
+        return switch (mode) {
+            case AUTO_COMMIT -> Mode.value(driver().getAutoCommit());
+            case READ_ONLY -> Mode.value(driver().isReadOnly());
+            case ISOLATION -> driver().getTransactionIsolation();
+        };
+    }
+
+    /** Runs a call that has entered, and exits. */
+    final <T> T finish(Call<GuardedLease, T, SQLException> call) throws SQLException {
+        try {
+            return call.on(this);
+        } catch (SQLException e) {
+            throw failed(e);
+        } finally {
+            exit();
         }
     }
 
@@ -298,6 +343,20 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         } finally {
             // This does nothing once the connection is returned.
             abort();
+        }
+    }
+
+    private void settle() throws SQLException {
+        boolean settled = false;
+        try {
+            physical.modes().settle();
+            settled = true;
+        } catch (SQLException e) {
+            throw failed(e);
+        } finally {
+            if (!settled) {
+                exit();
+            }
         }
     }
 

@@ -44,14 +44,7 @@ public interface GuardedWrapper extends Wrapper {
 
     /** The guard and the error check of a generated method, for a hand-written one. */
     default <T> T call(Call<GuardedLease, T, SQLException> call) throws SQLException {
-        GuardedLease lease = beginCall();
-        try {
-            return call.on(lease);
-        } catch (SQLException e) {
-            throw lease.failed(e);
-        } finally {
-            lease.exit();
-        }
+        return beginCall().finish(call);
     }
 
     default void run(Action<GuardedLease, SQLException> action) throws SQLException {

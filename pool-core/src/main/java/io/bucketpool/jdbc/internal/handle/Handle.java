@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.internal.function.Call;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,12 +33,24 @@ public interface Handle extends Connection, GuardedWrapper {
 
     @Override
     default GuardedLease beginCall() throws SQLException {
+        GuardedLease current = leaseForCall();
+        current.enter();
+        return current;
+    }
+
+    /** As {@link #call}, but what the borrower has switched may still be waiting to be sent. */
+    default <T> T callUnsettled(Call<GuardedLease, T, SQLException> call) throws SQLException {
+        GuardedLease current = leaseForCall();
+        current.enterUnsettled();
+        return current.finish(call);
+    }
+
+    private GuardedLease leaseForCall() throws SQLException {
         beforeCall();
         GuardedLease current = lease();
         if (current == null) {
             throw GuardedLease.closed();
         }
-        current.enter();
         return current;
     }
 

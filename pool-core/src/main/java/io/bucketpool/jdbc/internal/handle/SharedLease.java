@@ -2,7 +2,9 @@ package io.bucketpool.jdbc.internal.handle;
 
 import io.bucketpool.BorrowException;
 import io.bucketpool.internal.function.Action;
+import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.jdbc.internal.physical.Mode;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -87,8 +89,26 @@ public abstract class SharedLease extends GuardedLease {
         return enlisted;
     }
 
-    /** Commits or rolls back the server's local transaction, past the gate. The caller keeps the lease from closing. */
+    // A server controls its transactions past the gate, and keeps the lease from closing meanwhile.
+
+    /** Returns the autocommit that there was before. */
+    protected final boolean switchAutoCommit(boolean on) throws SQLException {
+        physical().use();
+        boolean before = mode(Mode.AUTO_COMMIT) != 0;
+        if (!defer(Mode.AUTO_COMMIT, Mode.value(on), 0)) {
+            physical().modes().set(Mode.AUTO_COMMIT, Mode.value(on));
+        }
+        return before;
+    }
+
+    /** Commits or rolls back the server's local transaction. */
     public final void endLocalTransaction(Action<Connection, SQLException> end) throws SQLException {
+        physical().reachDriver();
+        endTransaction(0, () -> end.on(driver()));
+    }
+
+    /** Runs the step that commits or rolls back an XA branch, and so leaves the session with no transaction. */
+    public final <E extends Exception> void endBranch(Step<E> end) throws E {
         endTransaction(0, end);
     }
 

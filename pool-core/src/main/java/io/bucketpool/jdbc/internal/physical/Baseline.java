@@ -5,13 +5,16 @@ import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.text.SafeText;
 import io.bucketpool.jdbc.internal.calls.Errors;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
+import io.bucketpool.jdbc.internal.connect.SessionReset;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
 import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
+import io.bucketpool.jdbc.internal.session.Deferral;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.sql.TraitCache;
+import io.bucketpool.jdbc.internal.sql.Traits;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -48,6 +51,7 @@ final class Baseline {
     private final TraitCache traitCache;
     private final Session session;
     private final ReadOnlyGuard readOnlyGuard;
+    private final Modes modes;
 
     /** Whether returnSql may undo a part of the set-up. */
     private final boolean returnSqlChanges;
@@ -68,6 +72,7 @@ final class Baseline {
         this.session = session;
         this.traitCache = traitCache;
         this.readOnlyGuard = readOnlyGuard;
+        modes = new Modes(connection, readOnlyGuard);
         returnSqlChanges = defaults.returnSql() != null
                 && (!dialect.syntax.knowsHarmlessSql()
                         || traitCache.of(defaults.returnSql()).has(Trait.MAY_CHANGE_SESSION));
@@ -91,6 +96,10 @@ final class Baseline {
         }
         readOnlyGuard.setUsual(canRestore(ConnectionProperty.READ_ONLY) && connection.isReadOnly());
         remoteId = link.remoteId();
+        session.noteSetUp();
+        if (mayDefer() && Deferral.isSafe(link, session)) {
+            modes.startDeferring(autoCommit, dialect.has(Quirk.ISOLATION_FOLLOWS_SERVER));
+        }
         setAutoCommit(autoCommit);
         connection.clearWarnings();
         restoreNetworkTimeout();
@@ -98,6 +107,10 @@ final class Baseline {
 
     boolean isAutoCommit() {
         return autoCommit;
+    }
+
+    Modes modes() {
+        return modes;
     }
 
     String remoteId() {
@@ -118,13 +131,15 @@ final class Baseline {
         open.close(resource -> true);
         catchUpWithSql(work.mayHaveSwitchedAutoCommit());
         // Before any setter: switching autocommit on commits, and so do other setters in some drivers.
-        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK)
-                || changed == EVERY_PROPERTY
-                || work.mayHaveLeftWork(connection.getAutoCommit())) {
+        if (needsRollBack(changed, work)) {
             rollBack();
         }
-        restoreProperties(limited ? changed & ~ConnectionProperty.NETWORK_TIMEOUT.bit() : changed);
-        readOnlyGuard.forgetBorrower();
+        boolean deferred = modes.isSure();
+        int left = modes.forgetBorrower(changed) & ~leftToReset(changed);
+        restoreProperties(limited ? left & ~ConnectionProperty.NETWORK_TIMEOUT.bit() : left);
+        if (!deferred) {
+            readOnlyGuard.forgetBorrower();
+        }
         if (defaults.returnSql() != null) {
             execute("returnSql", defaults.returnSql());
         }
@@ -132,8 +147,9 @@ final class Baseline {
             session.noteReturnSql();
         }
         if (session.needsReset()) {
-            setAutoCommit(true);
+            beginOwnWork();
             session.reset();
+            modes.noteReset();
             allowWrites();
             finishSetUp();
         } else if (returnSqlChanges) {
@@ -153,8 +169,44 @@ final class Baseline {
         return true;
     }
 
+    /** Nothing is gained where every return needs a reset. */
+    private boolean mayDefer() {
+        return defaults.sessionReset() != SessionReset.ALWAYS
+                && !returnSqlChanges
+                && canRestore(ConnectionProperty.READ_ONLY)
+                && canRestore(ConnectionProperty.ISOLATION);
+    }
+
+    private boolean needsRollBack(int changed, WorkRecorder work) throws SQLException {
+        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK)) {
+            return true;
+        }
+        boolean underAutoCommit = connection.getAutoCommit();
+        // Under autocommit nothing on the way to the reset can commit, apart from returnSql.
+        return (changed == EVERY_PROPERTY || work.mayHaveLeftWork(underAutoCommit))
+                && !(underAutoCommit && defaults.returnSql() == null && session.willRollBack());
+    }
+
+    /** The bits of the properties that the session's reset will restore. returnSql must find them restored already. */
+    private int leftToReset(int changed) {
+        if (defaults.returnSql() != null || !session.willRestoreSettings()) {
+            return 0;
+        }
+        return ConnectionProperty.ISOLATION.bit() | (changed == EVERY_PROPERTY ? ConnectionProperty.SCHEMA.bit() : 0);
+    }
+
+    private void beginOwnWork() throws SQLException {
+        setAutoCommit(true);
+        modes.sendAllButAutoCommit();
+    }
+
     private void finishOwnWork(boolean limited) throws SQLException {
-        setAutoCommit(autoCommit);
+        if (dialect.has(Quirk.AUTOCOMMIT_IS_LOCAL)) {
+            setAutoCommit(autoCommit);
+        }
+        if (!modes.lendAgain()) {
+            setAutoCommit(autoCommit);
+        }
         connection.clearWarnings();
         if (limited) {
             restoreNetworkTimeout();
@@ -294,7 +346,7 @@ final class Baseline {
         if (bits == 0) {
             return;
         }
-        setAutoCommit(true);
+        beginOwnWork();
         for (Map.Entry<ConnectionProperty, Step<SQLException>> entry : originals.entrySet()) {
             if ((bits & entry.getKey().bit()) != 0) {
                 entry.getValue().run();
@@ -303,14 +355,19 @@ final class Baseline {
     }
 
     private void execute(String setting, String sql) throws SQLException {
-        setAutoCommit(true);
+        beginOwnWork();
+        Traits traits = traitCache.of(sql);
         try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            if (dialect.has(Quirk.ASKS_BEFORE_WRITING) && traits.has(Trait.WRITES) && !traits.has(Trait.MAY_BEGIN)) {
+                statement.executeUpdate(sql);
+            } else {
+                statement.execute(sql);
+            }
         } catch (SQLException e) {
             throw new SQLException(setting + " failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
-        catchUpWithSql(traitCache.of(sql).has(Trait.MAY_SWITCH_AUTOCOMMIT));
-        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK) || traitCache.of(sql).has(Trait.MAY_BEGIN)) {
+        catchUpWithSql(traits.has(Trait.MAY_SWITCH_AUTOCOMMIT));
+        if (!dialect.has(Quirk.PAYS_FOR_ROLLBACK) || traits.has(Trait.MAY_BEGIN)) {
             rollBack();
             setAutoCommit(true);
         }

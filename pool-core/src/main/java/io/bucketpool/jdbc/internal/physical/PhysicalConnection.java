@@ -15,6 +15,7 @@ import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
 import io.bucketpool.jdbc.internal.session.Sessions;
+import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.sql.TraitCache;
 import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
@@ -49,6 +50,7 @@ public final class PhysicalConnection {
     private final Session session;
     private final ReadOnlyGuard readOnly;
     private final Baseline baseline;
+    private final Modes modes;
     private final TransactionWatch transaction;
     private final WorkRecorder recorder;
     private final TraitCache traitCache;
@@ -110,6 +112,7 @@ public final class PhysicalConnection {
         session = sessions.of(link, node, defaults.sessionReset(), another);
         readOnly = new ReadOnlyGuard(connection, dialect, Boolean.TRUE.equals(defaults.readOnly()), session);
         baseline = new Baseline(link, defaults, silenceLimit, session, readOnly, traitCache, shared.descriptions());
+        modes = baseline.modes();
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         resources = new OpenResources(link, recorder);
@@ -118,14 +121,43 @@ public final class PhysicalConnection {
 
     /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */
     public Connection connection() throws SQLException {
-        use();
+        reachDriver();
+        modes.doubt();
         return connection;
     }
 
-    /** The driver's XA resource; an error unless {@code xaDataSourceClass} is set. */
+    /** The driver's XA resource; an error unless {@code xaDataSourceClass} is set. To start a branch, first {@link #reachDriver}. */
     public XAResource xaResource() throws SQLException {
         use();
+        modes.settle();
         return link.xaResource();
+    }
+
+    /** For a call that passes no handle, and may open a transaction. */
+    public void reachDriver() throws SQLException {
+        use();
+        recorder.driverReached();
+        modes.settle();
+    }
+
+    public Modes modes() {
+        return modes;
+    }
+
+    /**
+     * A mode as the borrower has it, or {@link Modes#UNKNOWN} if the driver must be asked. A transaction can have an isolation of
+     * its own, and a driver that has closed must be left to say so.
+     */
+    public int knownMode(Mode mode) throws SQLException {
+        int known = modes.get(mode);
+        return known == Modes.UNKNOWN || connection.isClosed() || (mode == Mode.ISOLATION && mayHaveWork())
+                ? Modes.UNKNOWN
+                : known;
+    }
+
+    /** Returns whether a switch can wait, and has been noted. The caller is {@code ownCalls} of the lease's calls in flight. */
+    public boolean deferMode(Mode mode, int value, CallGate<?> lease, int ownCalls) {
+        return modes.defer(mode, value, () -> lease.callsInFlight() == ownCalls && isQuiet());
     }
 
     /**
@@ -173,7 +205,7 @@ public final class PhysicalConnection {
     }
 
     public boolean isInTransaction() throws SQLException {
-        return isUsed() && dialect.transactions.isOpen(connection);
+        return isUsed() && (!modes.isSure() || mayHaveWork()) && dialect.transactions.isOpen(connection);
     }
 
     public WorkRecorder recorder() {
@@ -252,6 +284,7 @@ public final class PhysicalConnection {
     /** The borrower holds one of the driver's objects, and could change anything unseen. */
     public void exposed() {
         changed.set(Baseline.EVERY_PROPERTY);
+        modes.noteUnknownSql();
         session.noteUnwrap();
     }
 
@@ -272,6 +305,9 @@ public final class PhysicalConnection {
         Traits statement = traitCache.of(sql);
         recorder.note(sql, statement);
         readOnly.check(statement);
+        if (statement.has(Trait.MAY_CHANGE_SESSION)) {
+            modes.noteUnknownSql();
+        }
         session.note(sql, statement);
         return statement;
     }
@@ -290,6 +326,19 @@ public final class PhysicalConnection {
 
     public boolean isAlive(Duration timeout) throws SQLException {
         return baseline.validate(Math.max(1, Times.seconds(timeout)));
+    }
+
+    private boolean mayHaveWork() throws SQLException {
+        return recorder.mayHaveLeftWork(connection.getAutoCommit());
+    }
+
+    /** Drivers refuse their setters beside an open result, and once they have closed. */
+    private boolean isQuiet() {
+        try {
+            return resources.size() == 0 && !connection.isClosed() && !mayHaveWork();
+        } catch (SQLException closed) {
+            return false;
+        }
     }
 
     /** Drivers close a connection that they have lost, whatever SQL state they then report. */

@@ -12,6 +12,7 @@ import io.bucketpool.internal.text.Times;
 import io.bucketpool.internal.time.Scheduler;
 import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.sql.Trait;
 import io.bucketpool.jdbc.internal.sql.Traits;
 import java.lang.System.Logger.Level;
@@ -40,6 +41,7 @@ public final class WorkRecorder {
     private final SlowQueries slowQueries;
     private final Dialect dialect;
     private final boolean usualAutoCommit;
+    private final boolean plainTransactions;
 
     /** Null until the borrower's first call. */
     private @Nullable CallGate<?> lease;
@@ -59,8 +61,8 @@ public final class WorkRecorder {
     private boolean mayHaveOpenedTransaction;
     private boolean mayHaveSwitchedAutoCommit;
 
-    /** The last call was a commit or a rollback, with no other beside it. */
-    private boolean endedLast;
+    /** Nothing has reached the driver since the borrow began, or since a commit or a rollback with no call beside it. */
+    private boolean endedLast = true;
 
     WorkRecorder(PoolView pool, SlowQueries slowQueries, Dialect dialect, boolean usualAutoCommit) {
         this.pool = pool;
@@ -69,6 +71,7 @@ public final class WorkRecorder {
         this.dialect = dialect;
         this.usualAutoCommit = usualAutoCommit;
         this.autoCommit = usualAutoCommit;
+        this.plainTransactions = dialect.has(Quirk.PLAIN_TRANSACTIONS);
     }
 
     /** @param unseen whether the borrower has one of the driver's own objects */
@@ -149,10 +152,13 @@ public final class WorkRecorder {
         return lease;
     }
 
-    /** Returns whether it is the borrower's first. */
-    public boolean callBegins() {
+    public boolean hasHadCall() {
+        return lease != null;
+    }
+
+    /** Whatever goes to the driver may open a transaction. */
+    public void driverReached() {
         endedLast = false;
-        return lease == null;
     }
 
     public void callEnds() {
@@ -161,7 +167,8 @@ public final class WorkRecorder {
 
     /** Autocommit commits only what succeeds, so a batch that fails halfway may leave its first rows open. */
     public void callFailed() {
-        mayHaveOpenedTransaction = true;
+        endedLast = false;
+        mayHaveOpenedTransaction |= !plainTransactions;
     }
 
     /** Notes SQL that is about to run, or has been added to a batch. */
@@ -200,7 +207,7 @@ public final class WorkRecorder {
 
     public void setAutoCommit(boolean on) {
         // Oracle's driver can be told not to commit at this.
-        mayHaveOpenedTransaction |= on && inTransaction;
+        mayHaveOpenedTransaction |= on && inTransaction && !plainTransactions;
         inTransaction &= autoCommit || !on;
         autoCommit = on;
     }
@@ -220,7 +227,9 @@ public final class WorkRecorder {
 
     /** Whether the borrower's calls could have left work to roll back. */
     boolean mayHaveLeftWork(boolean underAutoCommit) {
-        return mayHaveOpenedTransaction || !(underAutoCommit || endedLast);
+        return endedLast
+                ? mayHaveOpenedTransaction && !plainTransactions
+                : mayHaveOpenedTransaction || !underAutoCommit;
     }
 
     boolean mayHaveSwitchedAutoCommit() {
@@ -238,7 +247,7 @@ public final class WorkRecorder {
         inTransaction = false;
         mayHaveOpenedTransaction = false;
         mayHaveSwitchedAutoCommit = false;
-        endedLast = false;
+        endedLast = true;
     }
 
     /** The borrower is told nothing of a failure here, since its statement has had its effect. */

@@ -26,13 +26,14 @@ import org.jspecify.annotations.Nullable;
  * the database and the role. So those two, and the variables that the login had set, are then put back.
  */
 final class MySqlReset implements Reset {
-    /** What the drivers, the handshake, an account's limits or the pool's settings can set. */
+    /** What the drivers, the handshake, an account's limits or the pool's settings can set, and what {@link Deferral} relies on. */
     private static final List<String> OF_ANY_LOGIN = List.of(
             "auto_increment_increment",
             "autocommit",
             "character_set_client",
             "character_set_results",
             "collation_connection",
+            "completion_type",
             "max_statement_time",
             "session_track_schema",
             "session_track_state_change",
@@ -101,6 +102,11 @@ final class MySqlReset implements Reset {
             return false;
         }
         Queries.execute(connection, "USE `" + home.database().replace("`", "``") + "`");
+        return true;
+    }
+
+    @Override
+    public boolean rollsBack() {
         return true;
     }
 

@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Does what DISCARD ALL does in one round trip, but keeps the statements that the driver has cached, and their plans. */
 final class PostgresReset implements Reset {
@@ -29,11 +30,14 @@ final class PostgresReset implements Reset {
     private static final String HOLDS_LOCK =
             "SELECT 1 FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()";
 
+    private static final String SHOW_PATH = "SHOW search_path";
+
     private final Connection connection;
     private final List<String> namesAndValues = new ArrayList<>();
     private final String sql;
     private final Object executor;
     private final Method takeNotifications;
+    private @Nullable String searchPath;
 
     PostgresReset(Connection connection) throws SQLException, ReflectiveOperationException {
         this.connection = connection;
@@ -50,8 +54,28 @@ final class PostgresReset implements Reset {
     }
 
     @Override
+    public void noteSetUp() throws SQLException {
+        searchPath = Queries.query(connection, SHOW_PATH);
+    }
+
+    @Override
+    public boolean restoresSettings() {
+        return true;
+    }
+
+    @Override
     public boolean run(boolean cacheIsOutdated) throws SQLException {
-        if (resetAndFindPrepared() || cacheIsOutdated) {
+        return reset(false, cacheIsOutdated);
+    }
+
+    /** Another search path may have given the names in the driver's cached statements another meaning. */
+    @Override
+    public boolean runAfterUnwrap(boolean cacheIsOutdated) throws SQLException {
+        return reset(true, cacheIsOutdated);
+    }
+
+    private boolean reset(boolean checksPath, boolean cacheIsOutdated) throws SQLException {
+        if (resetAndJudgeCache(checksPath) || cacheIsOutdated) {
             // The driver sees this, and prepares its own again.
             Queries.execute(connection, "DEALLOCATE ALL");
         }
@@ -65,18 +89,25 @@ final class PostgresReset implements Reset {
         return Queries.query(connection, HOLDS_LOCK) != null;
     }
 
-    private boolean resetAndFindPrepared() throws SQLException {
-        try (PreparedStatement reset = connection.prepareStatement(sql)) {
+    /** Returns whether the session's prepared statements must go. */
+    private boolean resetAndJudgeCache(boolean checksPath) throws SQLException {
+        try (PreparedStatement reset = connection.prepareStatement(checksPath ? SHOW_PATH + "; " + sql : sql)) {
             reset.setDouble(1, ThreadLocalRandom.current().nextDouble(-1, 1));
             for (int i = 0; i < namesAndValues.size(); i++) {
                 reset.setString(i + 2, namesAndValues.get(i));
             }
             boolean atRows = reset.execute();
+            boolean moved = false;
+            if (checksPath) {
+                ResultSet path = reset.getResultSet();
+                moved = !path.next() || !path.getString(1).equals(searchPath);
+                atRows = reset.getMoreResults();
+            }
             while (!atRows && reset.getUpdateCount() >= 0) {
                 atRows = reset.getMoreResults();
             }
             ResultSet row = reset.getResultSet();
-            return row.next() && row.getBoolean(1);
+            return moved || (row.next() && row.getBoolean(1));
         }
     }
 }

@@ -14,6 +14,24 @@ interface Reset {
      */
     boolean run(boolean cacheIsOutdated) throws SQLException;
 
+    /** As {@link #run}, for a session on which SQL may have run unseen. */
+    default boolean runAfterUnwrap(boolean cacheIsOutdated) throws SQLException {
+        return isThorough() && run(cacheIsOutdated);
+    }
+
+    /** Runs once, when the new session is as each borrower will find it. */
+    default void noteSetUp() throws SQLException {}
+
+    /** Whether it begins with a rollback of its own. */
+    default boolean rollsBack() {
+        return false;
+    }
+
+    /** Whether it restores the isolation, and after an unwrap the schema, with nothing left to tell the driver. */
+    default boolean restoresSettings() {
+        return false;
+    }
+
     /** Whether it finds all that SQL can leave, even where the pool has not seen that SQL. */
     default boolean isThorough() {
         return true;

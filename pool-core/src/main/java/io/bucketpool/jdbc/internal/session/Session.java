@@ -112,6 +112,11 @@ public final class Session {
         }
     }
 
+    /** The last step, once the session is as each borrower will find it. */
+    public void noteSetUp() throws SQLException {
+        reset.noteSetUp();
+    }
+
     /** For each statement that a borrower runs. */
     public void note(String sql, Traits traits) {
         if (!traits.has(Trait.MAY_CHANGE_SESSION) && !(hasOwnTables && traits.has(Trait.WRITES))) {
@@ -150,6 +155,16 @@ public final class Session {
         return changes != null || (mode == SessionReset.ALWAYS && isResettable());
     }
 
+    /** Whether a reset is due that rolls back by itself. */
+    public boolean willRollBack() {
+        return needsReset() && reset.rollsBack();
+    }
+
+    /** Whether a reset is due that restores the isolation, and after an unwrap the schema. */
+    public boolean willRestoreSettings() {
+        return needsReset() && reset.restoresSettings();
+    }
+
     /** Runs under autocommit, once no call is in flight. */
     public void reset() throws SQLException, NotReusable {
         Changes done = changes;
@@ -171,7 +186,8 @@ public final class Session {
             // The question costs a round trip, so a function is asked about ever more rarely.
             reportIfLocked(cause);
         }
-        if (done.lastingSql != null || (done.unseen && !reset.isThorough()) || !reset.run(done.outdatesCache)) {
+        if (done.lastingSql != null
+                || !(done.unseen ? reset.runAfterUnwrap(done.outdatesCache) : reset.run(done.outdatesCache))) {
             throw new NotReusable("only a new connection gives a new session after "
                     + (done.lastingSql == null ? cause : mask(done.lastingSql)) + whyNoReset);
         }

@@ -28,9 +28,15 @@ public enum TransactionRules {
             return false;
         }
 
+        /** Each answer tells the driver. Only behind a wrapper that hides the driver is the server asked. */
         @Override
         boolean isAborted(Connection connection) throws SQLException {
-            return fails(() -> Queries.query(connection, "SELECT 1"), "25P02");
+            String state = DriverMethods.unwrap(connection, "org.postgresql.core.BaseConnection")
+                    .map(own -> DriverMethods.text(own, "getTransactionState"))
+                    .orElse("");
+            return state.isEmpty()
+                    ? fails(() -> Queries.query(connection, "SELECT 1"), "25P02")
+                    : state.equals("FAILED");
         }
 
         /** Whatever the error, such as a deferred trigger's own. Only a lost session leaves the outcome unknown. */

@@ -13,6 +13,11 @@ public final class Inside {
         return ((Handle) handle).lease().physical().resources().size();
     }
 
+    /** Whether a switch may be waiting to be sent. */
+    public static boolean hasDeferred(Connection handle) {
+        return ((Handle) handle).lease().physical().modes().isPending();
+    }
+
     /** The driver's object, without the pool's noting that it has been given out. */
     public static Object driversOwn(Object wrapper) {
         ChildWrapper child = (ChildWrapper) wrapper;
