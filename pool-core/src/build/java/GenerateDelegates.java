@@ -174,7 +174,7 @@ public final class GenerateDelegates {
     private static final String FREE = """
                 @Override
                 public void free() throws java.sql.SQLException {
-                    release(delegate::free);
+                    %s(delegate::free);
                 }
             """;
 
@@ -254,7 +254,7 @@ public final class GenerateDelegates {
 
         String method(Method method) {
             if (method.getName().equals("free")) {
-                return FREE;
+                return FREE.formatted(LARGE_OBJECTS.contains(type) ? "releaseOnServer" : "release");
             }
             boolean canFail = List.of(method.getExceptionTypes()).contains(SQLException.class);
             String head = (isHandle() ? "default " : "public ") + signature(method);

@@ -122,7 +122,8 @@ class OneBorrowTest {
                 && !Thread.currentThread().isInterrupted()) {
             String id = running(pool);
             if (!id.isEmpty() && named.add(id)) {
-                LockSupport.parkNanos(named.size() % 10 * 300_000L);
+                // On a busy machine a borrow lasts longer, so the pauses grow until enough blows have come too late.
+                LockSupport.parkNanos(named.size() % 10 * 300_000L * (tooLate < 20 ? 1 + named.size() / 20 : 1));
                 try {
                     end.accept(BorrowId.parse(id));
                 } catch (IllegalArgumentException | IllegalStateException ended) {

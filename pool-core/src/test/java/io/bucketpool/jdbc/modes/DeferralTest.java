@@ -5,6 +5,7 @@ import static io.bucketpool.testing.jdbc.Sql.query;
 import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
 import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
 import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -18,9 +19,13 @@ import io.bucketpool.testing.Relay;
 import io.bucketpool.testing.jdbc.Brand;
 import io.bucketpool.testing.jdbc.Pools;
 import io.bucketpool.testing.jdbc.Sql;
+import java.io.InputStream;
+import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
@@ -29,6 +34,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 
 /** Where deferring a switch would be wrong, and what happens when a deferred one fails. */
@@ -165,6 +171,70 @@ class DeferralTest {
             }
         }
         assertThat(pool.pool().statistics().connects()).isOne();
+    }
+
+    @Test
+    void aCommitThatMariaDbsDriverTakesForNeedlessIsMadeByTheSwitchToAutocommit() throws SQLException {
+        create(Brand.MARIADB);
+        execute(outside, "INSERT INTO item VALUES (1), (2), (3)");
+        JdbcPool pool = pools.start(SERVERS.url(Brand.MARIADB, database));
+        serializableTransaction(pool);
+        try (Connection handle = pool.getConnection()) {
+            handle.setAutoCommit(false);
+            try (Statement statement = handle.createStatement()) {
+                statement.setFetchSize(1);
+                statement.executeQuery("SELECT * FROM item FOR UPDATE").next();
+                handle.commit();
+            }
+            handle.setAutoCommit(true);
+            assertThat(query(outside, "SELECT id FROM item WHERE id = 1 FOR UPDATE NOWAIT"))
+                    .isEqualTo("1");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCheckKeepsItsTimeoutOnASilentNetworkThoughASwitchIsWaiting(Brand brand) throws Exception {
+        create(brand);
+        try (Relay relay = Relay.to(server.port())) {
+            JdbcPool pool = pools.start(Brand.url(server, relay.port(), database));
+            serializableTransaction(pool);
+            try (Connection handle = pool.getConnection()) {
+                relay.silence();
+                handle.setNetworkTimeout(Runnable::run, 60_000);
+                Future<Boolean> valid = Pools.inBackground(() -> handle.isValid(1));
+                assertThat(valid.get(30, SECONDS)).isFalse();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void lettingGoOfALargeObjectAfterItsTransactionOpensNoOther(boolean byItsStream) throws Exception {
+        create(Brand.POSTGRESQL);
+        String object = query(outside, "SELECT lo_from_bytea(0, 'text')");
+        JdbcPool pool = pools.start(SERVERS.url(Brand.POSTGRESQL, database));
+        for (int i = 0; i < 2; i++) {
+            try (Connection handle = pool.getConnection()) {
+                handle.setReadOnly(true);
+                handle.setAutoCommit(false);
+                Blob blob;
+                InputStream stream;
+                try (Statement statement = handle.createStatement()) {
+                    ResultSet row = statement.executeQuery("SELECT " + object + "::oid");
+                    row.next();
+                    blob = row.getBlob(1);
+                    stream = blob.getBinaryStream();
+                }
+                handle.commit();
+                handle.setAutoCommit(true);
+                handle.setReadOnly(false);
+                assertThatThrownBy(byItsStream ? stream::close : blob::free)
+                        .hasStackTraceContaining("large-object descriptor");
+                execute(handle, "INSERT INTO item VALUES (" + i + ")");
+            }
+        }
+        assertThat(Sql.items(outside)).isEqualTo(2);
     }
 
     /** Whichever comes first, the row is committed: by the switch, or by itself. */

@@ -198,7 +198,7 @@ final class Script {
     }
 
     private void unusual() {
-        switch (random.nextInt(changesSession ? 9 : 6)) {
+        switch (random.nextInt(changesSession ? 11 : 8)) {
             case 0 -> sql(Effect.OTHER, "BEGIN");
             case 1 -> sql(Effect.COMMITS, "COMMIT");
             case 2 -> ask("isValid", it -> it.connection.isValid(5));
@@ -212,7 +212,8 @@ final class Script {
                 sql(
                         Effect.OTHER,
                         brand == Brand.POSTGRESQL ? "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE" : "ROLLBACK");
-            case 6, 7 ->
+            case 6, 7 -> streamAcrossAnEnd();
+            case 8, 9 ->
                 sql(
                         Effect.OTHER,
                         pick(
@@ -236,6 +237,19 @@ final class Script {
                 case 0 -> own.setAutoCommit(false);
                 case 1 -> own.setReadOnly(true);
                 default -> own.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            }
+        });
+    }
+
+    /** MariaDB's driver hears of a transaction only at the end of its first result. */
+    private void streamAcrossAnEnd() {
+        order("commit beside a streamed result", Effect.COMMITS, it -> {
+            try (Statement statement = it.connection.createStatement()) {
+                statement.setFetchSize(1);
+                statement
+                        .executeQuery("SELECT id FROM item UNION ALL SELECT 1 UNION ALL SELECT 2")
+                        .next();
+                it.connection.commit();
             }
         });
     }

@@ -20,6 +20,7 @@ final class MariaDb extends MySqlFamily {
                 Protocol.MARIADB,
                 Quirk.PLAIN_TRANSACTIONS,
                 Quirk.PAYS_FOR_ROLLBACK,
+                Quirk.HEARS_OF_TRANSACTION_LATE,
                 Quirk.ONE_CANCELS_ALL,
                 Quirk.ABORT_CAN_HANG);
     }

@@ -14,6 +14,8 @@ public enum Quirk {
     PAYS_FOR_ROLLBACK,
     /** Under autocommit only SQL that says so opens a transaction, and whatever ends a transaction leaves no work. */
     PLAIN_TRANSACTIONS,
+    /** It sends a commit or a rollback only if it has heard of a transaction, which a streamed result tells it last. */
+    HEARS_OF_TRANSACTION_LATE,
     /** Switching autocommit takes no round trip. */
     AUTOCOMMIT_IS_LOCAL,
     /** A session that has not set its isolation follows the server's configuration when that is reloaded. */

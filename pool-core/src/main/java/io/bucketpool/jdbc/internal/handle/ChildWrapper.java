@@ -93,6 +93,14 @@ class ChildWrapper implements GuardedWrapper {
         }
     }
 
+    /** As {@link #release}, for a large object. To let go of one is a call to the database, which may open a transaction. */
+    final void releaseOnServer(Step<SQLException> release) throws SQLException {
+        release(() -> {
+            lease.physical().reachDriver();
+            release.run();
+        });
+    }
+
     /** The driver's text: people log statements by it, and PostgreSQL's driver binds a foreign array by it. */
     @Override
     public String toString() {

@@ -42,7 +42,12 @@ public interface ConnectionHandle extends ConnectionDelegate {
             throw new SQLException("The timeout must not be negative, but is " + seconds);
         }
         try {
-            return call(entered -> {
+            // The timeout would not cover the sending of a switch.
+            return callUnsettled(entered -> {
+                if (!entered.physical().modes().isSure()) {
+                    // Some drivers check with a query, which may open a transaction.
+                    entered.physical().recorder().driverReached();
+                }
                 boolean valid = entered.driver().isValid(seconds);
                 if (!valid) {
                     entered.markBroken();
@@ -151,7 +156,15 @@ public interface ConnectionHandle extends ConnectionDelegate {
     default void setNetworkTimeout(Executor executor, int millis) throws SQLException {
         // The driver gets a direct executor: on the caller's, the change could land after the reset.
         Executor direct = executor == null ? null : Runnable::run;
-        change(ConnectionProperty.NETWORK_TIMEOUT, entered -> entered.driver().setNetworkTimeout(direct, millis));
+        runUnsettled(outer -> change(
+                outer,
+                ConnectionProperty.NETWORK_TIMEOUT,
+                entered -> entered.driver().setNetworkTimeout(direct, millis)));
+    }
+
+    @Override
+    default int getNetworkTimeout() throws SQLException {
+        return callUnsettled(entered -> entered.driver().getNetworkTimeout());
     }
 
     // Drivers keep and hand out these maps as they are, so only copies cross in either direction.

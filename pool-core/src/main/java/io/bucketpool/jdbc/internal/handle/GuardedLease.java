@@ -121,7 +121,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     final <E extends Exception> void endTransaction(int ownCalls, Step<E> end) throws E {
         WorkRecorder recorder = physical.recorder();
         recorder.setEndedLast(true);
-        boolean sure = callsInFlight() == ownCalls;
+        boolean sure = callsInFlight() == ownCalls && !physical.mayMissTransaction();
         boolean ended = false;
         try {
             end.run();

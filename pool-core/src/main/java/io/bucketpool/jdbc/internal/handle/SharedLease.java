@@ -4,6 +4,7 @@ import io.bucketpool.BorrowException;
 import io.bucketpool.internal.function.Action;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.internal.lending.Lender;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.physical.Mode;
 import io.bucketpool.jdbc.internal.physical.PhysicalConnection;
 import java.sql.Connection;
@@ -107,9 +108,13 @@ public abstract class SharedLease extends GuardedLease {
         endTransaction(0, () -> end.on(driver()));
     }
 
-    /** Runs the step that commits or rolls back an XA branch, and so leaves the session with no transaction. */
+    /** Runs the step that commits or rolls back an XA branch. Some drivers allow that beside a transaction of the session's own. */
     public final <E extends Exception> void endBranch(Step<E> end) throws E {
-        endTransaction(0, end);
+        if (physical().dialect().has(Quirk.PLAIN_TRANSACTIONS)) {
+            endTransaction(0, end);
+        } else {
+            end.run();
+        }
     }
 
     /**

@@ -224,6 +224,11 @@ final class Streams {
         void close() throws IOException {
             if (tryEnter()) {
                 callAndExit(same -> {
+                    try {
+                        lease.physical().reachDriver();
+                    } catch (SQLException e) {
+                        throw new IOException(e.getMessage(), e);
+                    }
                     same.close();
                     return true;
                 });

@@ -188,7 +188,7 @@ public final class Modes {
         }
     }
 
-    boolean isSure() {
+    public boolean isSure() {
         return sure;
     }
 

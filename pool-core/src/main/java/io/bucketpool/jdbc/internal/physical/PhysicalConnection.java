@@ -11,6 +11,7 @@ import io.bucketpool.jdbc.internal.calls.TimedCall;
 import io.bucketpool.jdbc.internal.connect.JdbcSettings;
 import io.bucketpool.jdbc.internal.credentials.Secrets;
 import io.bucketpool.jdbc.internal.dialect.Dialect;
+import io.bucketpool.jdbc.internal.dialect.Quirk;
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.ReadOnlyGuard;
 import io.bucketpool.jdbc.internal.session.Session;
@@ -206,6 +207,11 @@ public final class PhysicalConnection {
 
     public boolean isInTransaction() throws SQLException {
         return isUsed() && (!modes.isSure() || mayHaveWork()) && dialect.transactions.isOpen(connection);
+    }
+
+    /** Whether the driver may take a commit or a rollback for needless, and send none, though a transaction is open. */
+    public boolean mayMissTransaction() {
+        return dialect.has(Quirk.HEARS_OF_TRANSACTION_LATE) && resources.size() > 0;
     }
 
     public WorkRecorder recorder() {

@@ -160,9 +160,10 @@ public final class Session {
         return needsReset() && reset.rollsBack();
     }
 
-    /** Whether a reset is due that restores the isolation, and after an unwrap the schema. */
+    /** Whether a reset is due that restores the isolation, and after an unwrap the schema. A wrapping driver would miss that. */
+    @SuppressWarnings("ReferenceEquality") // A wrapper may equal what it wraps.
     public boolean willRestoreSettings() {
-        return needsReset() && reset.restoresSettings();
+        return needsReset() && reset.restoresSettings() && own == connection;
     }
 
     /** Runs under autocommit, once no call is in flight. */
