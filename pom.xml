@@ -44,6 +44,7 @@
     <micrometer.version>1.18.0</micrometer.version>
     <payara.version>6.2025.9</payara.version>
     <postgresql.version>42.7.15</postgresql.version>
+    <spring-jdbc.version>7.1.0</spring-jdbc.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
   </properties>
 

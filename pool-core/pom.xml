@@ -84,7 +84,7 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
-      <version>7.1.0</version>
+      <version>${spring-jdbc.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

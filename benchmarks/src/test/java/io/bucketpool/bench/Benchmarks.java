@@ -6,6 +6,7 @@ import static io.bucketpool.bench.Table.Target.LESS;
 import static io.bucketpool.bench.Table.Target.MORE;
 import static io.bucketpool.bench.Table.Target.atLeast;
 import static io.bucketpool.bench.Table.Target.atMost;
+import static io.bucketpool.bench.Table.threads;
 
 import io.bucketpool.SimulatedDay;
 import io.bucketpool.testing.Java25;
@@ -29,10 +30,13 @@ public final class Benchmarks {
 
     public static void main(String[] arguments) throws Exception {
         Map<String, Group> groups = new LinkedHashMap<>();
-        groups.put("queries", Benchmarks::queries);
-        groups.put("resets", Benchmarks::resets);
+        groups.put("trips", Trips::report);
+        groups.put("delayed", Trips::reportDelayed);
+        groups.put("queries", Queries::report);
+        groups.put("resets", Resets::report);
         groups.put("borrow", Benchmarks::borrow);
         groups.put("statement", Benchmarks::statement);
+        groups.put("rows", Benchmarks::rows);
         groups.put("waiting", Benchmarks::waiting);
         groups.put("callers", Callers::report);
         groups.put("picture", () -> SlowReport.draw(CHARTS.resolve("slow-report.svg")));
@@ -55,33 +59,6 @@ public final class Benchmarks {
                 Runtime.version(), Runtime.getRuntime().availableProcessors(), Rounds.COUNT);
         for (String name : chosen) {
             groups.get(name).run();
-        }
-    }
-
-    private static void queries() throws Exception {
-        Table table = Table.ofPools();
-        try (Queries queries = new Queries()) {
-            queries.warmUp();
-            for (Queries.Work work : Queries.Work.values()) {
-                table.compare(work.title + ", 1 thread, `warm`", queries.measure(work, 1, "warm"), "rate", atLeast(1));
-                for (int threads : new int[] {1, 2, 4, 8, 64}) {
-                    table.compare(
-                            work.title + ", " + threads(threads),
-                            queries.measure(work, threads, "roundRobin"),
-                            "rate",
-                            threads == 1 ? MORE : atLeast(1));
-                }
-            }
-        }
-    }
-
-    private static void resets() throws Exception {
-        Table table = new Table("Database", "`auto`, µs", "`never`, µs", "HikariCP, µs", "`auto` over HikariCP");
-        for (Resets database : Resets.values()) {
-            Rounds<Resets.Pool> rounds = database.measure();
-            Samples auto = rounds.get(Resets.Pool.AUTO, "micros");
-            Samples peer = rounds.get(Resets.Pool.HIKARICP, "micros");
-            table.row(database.title, auto, rounds.get(Resets.Pool.NEVER, "micros"), peer, auto.over(peer));
         }
     }
 
@@ -117,8 +94,12 @@ public final class Benchmarks {
                     "rate",
                     atLeast(1.1));
         }
-        Rounds<Contender> rows = Rounds.ofEachPool(pool -> Fork.run(Fork.THIS_JAVA, Rows.EMBEDDED, pool));
-        table.compare("1,000 rows of 10 columns from embedded H2: reads/s", rows, "rate", atLeast(1));
+    }
+
+    private static void rows() throws Exception {
+        Table.ofPools()
+                .compare(
+                        "1,000 rows of 10 columns from embedded H2: reads/s", Rows.measure(), Turns.WARM, atLeast(0.9));
     }
 
     private static void waiting() throws Exception {
@@ -227,7 +208,7 @@ public final class Benchmarks {
                 new Table("Event", "Pool", "Failed requests", "Recovered after, ms", "Sessions on the busiest node");
         List<Contender> pools = List.of(BUCKETPOOL, Contender.HIKARICP);
         for (Failovers event : Failovers.values()) {
-            Rounds<Contender> rounds = new Rounds<>(pools, event::measure);
+            Rounds<Contender> rounds = new Rounds<>(pools, pool -> Fork.run(() -> event.measure(pool)));
             for (Contender pool : pools) {
                 table.row(
                         pool == BUCKETPOOL ? event.title : "",
@@ -245,8 +226,8 @@ public final class Benchmarks {
                     postgres.createDatabase("fleet") + "?user=" + postgres.user() + "&password=" + postgres.password();
             Table table = new Table("Load", "Figure", BUCKETPOOL.title, Contender.HIKARICP.title, "Ratio");
             for (Fleets load : Fleets.values()) {
-                Rounds<Contender> rounds =
-                        new Rounds<>(List.of(BUCKETPOOL, Contender.HIKARICP), pool -> load.measure(pool, url));
+                Rounds<Contender> rounds = new Rounds<>(
+                        List.of(BUCKETPOOL, Contender.HIKARICP), pool -> Fork.run(() -> load.measure(pool, url)));
                 for (String figure : List.of("served", "p99", "longest")) {
                     Samples ours = rounds.get(BUCKETPOOL, figure);
                     Samples theirs = rounds.get(Contender.HIKARICP, figure);
@@ -262,9 +243,5 @@ public final class Benchmarks {
             new Table("sharedLimit", "40", "600")
                     .row("Reading the locks, ms", counts.get(40, "millis"), counts.get(600, "millis"));
         }
-    }
-
-    private static String threads(int count) {
-        return count + (count == 1 ? " thread" : " threads");
     }
 }

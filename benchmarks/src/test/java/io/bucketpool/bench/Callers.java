@@ -5,25 +5,24 @@ import static io.bucketpool.bench.Contender.HIKARICP;
 
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.testing.Postgres;
+import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /**
- * Puts each {@link Load} on pools of 16 on PostgreSQL. Every measurement has a new pool, which has seen none of the callers. In
- * each round the pools get the same schedule.
+ * Puts each {@link Load} on pools of 16 on PostgreSQL. Every measurement has a new JVM, and a pool that has seen none of the
+ * callers. In each round the pools get the same schedule.
  */
 final class Callers implements AutoCloseable {
     static final String DATABASE = "shop";
@@ -32,11 +31,11 @@ final class Callers implements AutoCloseable {
     private final Postgres postgres = Postgres.launch();
     private final Contender.Source source;
 
-    interface Scene<T> {
+    interface Scene<T> extends Serializable {
         T play(Shop shop, Traffic traffic, Postgres database) throws Exception;
     }
 
-    Callers() throws SQLException {
+    private Callers() throws SQLException {
         String url = postgres.createDatabase(DATABASE);
         source = new Contender.Source(
                 url + "?user=" + postgres.user() + "&password=" + postgres.password(), org.postgresql.Driver.class);
@@ -47,32 +46,35 @@ final class Callers implements AutoCloseable {
     }
 
     static void report() throws Exception {
-        List<Load> loads = chosen("bench.loads", Load.values());
-        List<Contender> pools = chosen("bench.pools", Contender.values());
-        try (Callers callers = new Callers()) {
-            callers.warmUp(pools);
-            Table table = new Table(
-                    Stream.of(Stream.of("Load", "Figure"), pools.stream().map(pool -> pool.title), Stream.of("Target"))
-                            .flatMap(headings -> headings)
-                            .toArray(String[]::new));
-            for (Load load : loads) {
-                callers.compare(load, pools, table);
+        List<Load> loads = Choice.of("bench.loads", Load.values());
+        List<Contender> pools = Choice.of("bench.pools", Contender.values());
+        Table table = new Table(
+                Stream.of(Stream.of("Load", "Figure"), pools.stream().map(pool -> pool.title), Stream.of("Target"))
+                        .flatMap(headings -> headings)
+                        .toArray(String[]::new));
+        for (Load load : loads) {
+            compare(load, pools, table);
+        }
+    }
+
+    /**
+     * Plays a scene in a fork. Its JVM is first warmed with connections to spare, so what a pool does when they run short is
+     * still cold, as it is in a first incident.
+     */
+    static <T> T inFork(Contender pool, Map<String, Integer> settings, long seed, Scene<T> scene) throws Exception {
+        return Fork.run(() -> {
+            try (Callers callers = new Callers()) {
+                callers.play(pool, Map.of(), 0, (shop, traffic, database) -> {
+                    Requests requests = traffic.backToBack(2, 3, () -> shop.order(0));
+                    traffic.finish(4);
+                    return requests;
+                });
+                return callers.play(pool, settings, seed, scene);
             }
-        }
+        });
     }
 
-    /** With connections to spare, so what a pool does when they run short is still cold, as it is in a first incident. */
-    void warmUp(List<Contender> pools) throws Exception {
-        for (Contender pool : pools) {
-            play(pool, Map.of(), 0, (shop, traffic, database) -> {
-                Requests requests = traffic.backToBack(2, 3, () -> shop.order(0));
-                traffic.finish(4);
-                return requests;
-            });
-        }
-    }
-
-    <T> T play(Contender contender, Map<String, Integer> settings, long seed, Scene<T> scene) throws Exception {
+    private <T> T play(Contender contender, Map<String, Integer> settings, long seed, Scene<T> scene) throws Exception {
         DataSource pool = start(contender, settings);
         try {
             pool.getConnection().close();
@@ -93,12 +95,12 @@ final class Callers implements AutoCloseable {
         postgres.close();
     }
 
-    private void compare(Load load, List<Contender> pools, Table table) throws Exception {
+    private static void compare(Load load, List<Contender> pools, Table table) throws Exception {
         Map<String, Table.Target> targets = new LinkedHashMap<>();
         Map<Contender, Integer> round = new EnumMap<>(Contender.class);
         Rounds<Contender> rounds = new Rounds<>(pools, pool -> {
             Map<String, Double> values = new HashMap<>();
-            for (Load.Figure figure : play(pool, load.settings, round.merge(pool, 1, Integer::sum), load::run)) {
+            for (Load.Figure figure : inFork(pool, load.settings, round.merge(pool, 1, Integer::sum), load::run)) {
                 targets.put(figure.title(), figure.target());
                 values.put(figure.title(), figure.value());
             }
@@ -129,18 +131,5 @@ final class Callers implements AutoCloseable {
         Properties settings = Contender.settings(DATABASE, source, POOL_SIZE, POOL_SIZE);
         settings.putAll(changes);
         return new BucketDataSource(settings);
-    }
-
-    /** Those that a system property names, separated by commas, or {@code all}. */
-    private static <T extends Enum<T>> List<T> chosen(String property, T[] all) {
-        Map<String, T> named = new LinkedHashMap<>();
-        Arrays.stream(all).forEach(each -> named.put(each.name().toLowerCase(Locale.ROOT), each));
-        String asked = System.getProperty(property, "all").strip();
-        List<String> names = asked.equals("all") ? List.copyOf(named.keySet()) : List.of(asked.split("\\s*,\\s*"));
-        if (!named.keySet().containsAll(names)) {
-            throw new IllegalArgumentException(
-                    "Give -D" + property + "=all or some of " + String.join(",", named.keySet()) + ", not " + asked);
-        }
-        return names.stream().distinct().map(named::get).toList();
     }
 }

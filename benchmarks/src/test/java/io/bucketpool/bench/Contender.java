@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import io.bucketpool.jdbc.BucketDataSource;
+import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -46,7 +47,7 @@ public enum Contender {
     };
 
     /** A database, with any credentials in its URL. */
-    record Source(String url, Class<? extends Driver> driver) {}
+    record Source(String url, Class<? extends Driver> driver) implements Serializable {}
 
     final String title;
 

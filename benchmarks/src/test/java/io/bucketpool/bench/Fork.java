@@ -1,53 +1,118 @@
 package io.bucketpool.bench;
 
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.stream.Collectors;
 
-/** Runs a {@link Trial} in a JVM of its own, which prints the figures for its parent. */
-final class Fork {
-    static final List<String> OPTIONS = List.of("-Xms512m", "-Xmx512m", "-Dslf4j.internal.verbosity=ERROR");
+/**
+ * A JVM for one pool, so that no other has taught the compiler anything, or used up its time. It holds a subject, and runs the
+ * tasks that it is sent on that.
+ */
+final class Fork<S> implements AutoCloseable {
+    static final List<String> OPTIONS =
+            List.of("-Xms512m", "-Xmx512m", "-Dslf4j.internal.verbosity=ERROR", "-Dorg.jboss.logging.provider=slf4j");
     static final Path THIS_JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
+    private final Process process;
+    private final ObjectOutputStream tasks;
+    private final ObjectInputStream answers;
+
     /** One measurement of one pool, for work that does not suit JMH. */
-    interface Trial {
+    interface Trial extends Serializable {
         Map<String, Double> run(Contender contender) throws Exception;
     }
 
-    private Fork() {}
-
-    static <T extends Enum<T> & Trial> Map<String, Double> run(Path java, T trial, Contender contender)
-            throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(java.toString(), "-cp", System.getProperty("java.class.path")));
-        command.addAll(OPTIONS);
-        command.addAll(
-                List.of(Fork.class.getName(), trial.getDeclaringClass().getName(), trial.name(), contender.name()));
-        Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        Properties figures = new Properties();
-        figures.load(process.getInputStream());
-        if (process.waitFor() != 0) {
-            throw new IOException(trial + " failed for " + contender.title);
-        }
-        return figures.stringPropertyNames().stream()
-                .collect(Collectors.toMap(name -> name, name -> Double.valueOf(figures.getProperty(name))));
+    interface Job<T> extends Serializable {
+        T run() throws Exception;
     }
 
-    /** Takes the trial's class and name, and the contender. Exits whatever threads the pool has left. */
+    interface Task<S, T> extends Serializable {
+        T on(S subject) throws Exception;
+    }
+
+    Fork(Job<S> newSubject) throws IOException {
+        this(THIS_JAVA, newSubject);
+    }
+
+    private Fork(Path java, Job<S> newSubject) throws IOException {
+        List<String> command = new ArrayList<>(List.of(java.toString(), "-cp", System.getProperty("java.class.path")));
+        command.addAll(OPTIONS);
+        command.add(Fork.class.getName());
+        process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        tasks = new ObjectOutputStream(process.getOutputStream());
+        send(tasks, newSubject);
+        answers = new ObjectInputStream(process.getInputStream());
+    }
+
+    static <T> T run(Job<T> job) throws Exception {
+        try (Fork<T> fork = new Fork<>(job)) {
+            return fork.ask(result -> result);
+        }
+    }
+
+    static Map<String, Double> run(Path java, Trial trial, Contender contender) throws Exception {
+        try (Fork<Contender> fork = new Fork<>(java, () -> contender)) {
+            return fork.ask(trial::run);
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    <T> T ask(Task<S, T> task) throws IOException, ClassNotFoundException {
+        send(tasks, task);
+        try {
+            return (T) answers.readObject();
+        } catch (EOFException e) {
+            throw new IOException("A fork has failed, for the reason that it printed", e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            tasks.close();
+        } finally {
+            process.onExit().join();
+        }
+    }
+
+    /** Serves its parent until that hangs up. Exits whatever threads the pool has left. */
+    @SuppressWarnings("unchecked")
     public static void main(String[] arguments) {
         try {
-            Trial trial =
-                    (Trial) Class.forName(arguments[0]).getField(arguments[1]).get(null);
-            trial.run(Contender.valueOf(arguments[2])).forEach((name, value) -> System.out.println(name + "=" + value));
-        } catch (Exception e) {
+            ObjectOutputStream answers = new ObjectOutputStream(System.out);
+            answers.flush();
+            System.setOut(System.err);
+            ObjectInputStream tasks = new ObjectInputStream(System.in);
+            Object subject = ((Job<?>) tasks.readObject()).run();
+            for (Object task; (task = next(tasks)) != null; ) {
+                send(answers, ((Task<Object, ?>) task).on(subject));
+            }
+        } catch (Throwable e) {
             e.printStackTrace();
             System.exit(1);
         }
         System.exit(0);
+    }
+
+    private static Object next(ObjectInputStream tasks) throws IOException, ClassNotFoundException {
+        try {
+            return tasks.readObject();
+        } catch (EOFException hungUp) {
+            return null;
+        }
+    }
+
+    private static void send(ObjectOutputStream stream, Object message) throws IOException {
+        stream.writeObject(message);
+        stream.reset();
+        stream.flush();
     }
 }

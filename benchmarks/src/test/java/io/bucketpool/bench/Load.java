@@ -9,6 +9,7 @@ import static io.bucketpool.bench.Table.Target.atMost;
 
 import io.bucketpool.bench.Table.Target;
 import io.bucketpool.testing.Postgres;
+import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.Arrays;
@@ -167,7 +168,7 @@ enum Load {
     /** Longer than a borrow's timeout. */
     static final double PATIENCE = 40;
 
-    record Figure(String title, double value, Target target) {}
+    record Figure(String title, double value, Target target) implements Serializable {}
 
     final String title;
 

@@ -1,39 +1,46 @@
 package io.bucketpool.bench;
 
+import static io.bucketpool.bench.Table.Target.MORE;
+import static io.bucketpool.bench.Table.Target.atLeast;
+
 import io.bucketpool.jdbc.BucketDataSource;
 import io.bucketpool.testing.Postgres;
+import io.bucketpool.testing.jdbc.Brand;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
 
-/**
- * Real work on PostgreSQL. The differences are small beside the machine's drift, so the pools share one JVM and take many
- * short turns.
- */
-final class Queries implements AutoCloseable {
-    private static final int ROWS = 10_000;
-    private static final int ROUNDS_FOR_EACH = 5;
-    private static final long WARM_UP_MILLIS = 2_500;
-    private static final long SETTLE_MILLIS = 100;
-    private static final long TURN_MILLIS = 250;
+/** Real work on PostgreSQL, with pools of 32. */
+enum Queries {
+    READ1WARM(Work.READ, 1, "warm", atLeast(1), MORE),
+    READ1(Work.READ, 1, "roundRobin", MORE, MORE),
+    READ2(Work.READ, 2, "roundRobin", atLeast(1), atLeast(0.9)),
+    READ4(Work.READ, 4, "roundRobin", atLeast(1), atLeast(0.9)),
+    READ8(Work.READ, 8, "roundRobin", atLeast(1), atLeast(0.9)),
+    READ64(Work.READ, 64, "roundRobin", atLeast(0.9), atLeast(0.8)),
+    WRITE1WARM(Work.WRITE, 1, "warm", atLeast(1), MORE),
+    WRITE1(Work.WRITE, 1, "roundRobin", MORE, MORE),
+    WRITE2(Work.WRITE, 2, "roundRobin", atLeast(1), atLeast(0.9)),
+    WRITE4(Work.WRITE, 4, "roundRobin", atLeast(1), atLeast(0.9)),
+    WRITE8(Work.WRITE, 8, "roundRobin", atLeast(1), atLeast(0.9)),
+    WRITE64(Work.WRITE, 64, "roundRobin", atLeast(0.9), atLeast(0.8));
 
-    private final Postgres postgres = Postgres.launch();
-    private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Contender.Source source;
+    private static final int ROWS = 10_000;
+
+    /** Where busy threads outnumber the cores, the compiler gets little time. */
+    private static final long WARM_UP_MILLIS = 10_000;
+
+    private final Work work;
+    private final int threads;
+    private final String lendingOrder;
+    private final Table.Target warm;
+    private final Table.Target cold;
 
     enum Work {
         READ("Read by primary key") {
@@ -72,88 +79,51 @@ final class Queries implements AutoCloseable {
         abstract void on(Connection connection, int id) throws SQLException;
     }
 
-    Queries() throws SQLException {
-        String url = postgres.createDatabase("bank");
-        source = new Contender.Source(
-                url + "?user=" + postgres.user() + "&password=" + postgres.password(), org.postgresql.Driver.class);
-        try (Connection connection = postgres.connect("bank");
-                Statement statement = connection.createStatement()) {
-            statement.execute(
-                    "CREATE TABLE account (id int PRIMARY KEY, owner text, balance bigint) WITH (fillfactor = 50)");
-            statement.execute("INSERT INTO account SELECT n, 'owner ' || n, 0 FROM generate_series(0, " + ROWS + ") n");
-        }
+    Queries(Work work, int threads, String lendingOrder, Table.Target warm, Table.Target cold) {
+        this.work = work;
+        this.threads = threads;
+        this.lendingOrder = lendingOrder;
+        this.warm = warm;
+        this.cold = cold;
     }
 
-    /** On two cores the compiler needs this long, and it would take its time from the first rows. */
-    void warmUp() throws Exception {
-        for (Contender contender : Contender.values()) {
-            DataSource pool = start(contender, "roundRobin");
-            for (Work work : Work.values()) {
-                perSecond(pool, work, 64, WARM_UP_MILLIS);
-                perSecond(pool, work, 1, WARM_UP_MILLIS);
+    static void report() throws Exception {
+        try (Postgres postgres = Postgres.launch()) {
+            postgres.createDatabase("bank");
+            try (Connection connection = postgres.connect("bank");
+                    Statement statement = connection.createStatement()) {
+                statement.execute(
+                        "CREATE TABLE account (id int PRIMARY KEY, owner text, balance bigint) WITH (fillfactor = 50)");
+                statement.execute(
+                        "INSERT INTO account SELECT n, 'owner ' || n, 0 FROM generate_series(0, " + ROWS + ") n");
             }
-            Contender.stop(pool);
-        }
-    }
-
-    /** Gives each pool's {@code rate} a second. The pools are new, so none profits from an earlier number of threads. */
-    Rounds<Contender> measure(Work work, int threadCount, String lendingOrder) throws Exception {
-        Map<Contender, DataSource> pools = new EnumMap<>(Contender.class);
-        try {
-            for (Contender contender : Contender.values()) {
-                pools.put(contender, start(contender, lendingOrder));
-                perSecond(pools.get(contender), work, threadCount, 1_500);
-            }
-            return new Rounds<>(
-                    List.of(Contender.values()),
-                    ROUNDS_FOR_EACH * Rounds.COUNT,
-                    contender -> Map.of("rate", perSecond(pools.get(contender), work, threadCount, TURN_MILLIS)));
-        } finally {
-            for (DataSource pool : pools.values()) {
-                Contender.stop(pool);
+            Contender.Source source =
+                    new Contender.Source(Brand.url(postgres, postgres.port(), "bank"), org.postgresql.Driver.class);
+            Table table = new Table("Work", "Bucketpool", "HikariCP", "Agroal", "Over HikariCP", "Target");
+            for (Queries load : Choice.of("bench.loads", values())) {
+                Rounds<Contender> rounds = Turns.measure(
+                        List.of(Contender.values()), WARM_UP_MILLIS, pool -> () -> load.start(pool, source));
+                table.compareWith(Contender.HIKARICP, load.title(), rounds, Turns.WARM, load.warm);
+                table.compareWith(Contender.HIKARICP, "The same, after only 4 s", rounds, Turns.COLD, load.cold);
             }
         }
     }
 
-    @Override
-    public void close() {
-        threads.shutdown();
-        postgres.close();
+    private String title() {
+        return work.title + ", " + Table.threads(threads) + (lendingOrder.equals("warm") ? ", `warm`" : "");
     }
 
     /** Each has a maximum of 32, and its default minimum. */
-    private DataSource start(Contender contender, String lendingOrder) throws SQLException {
-        if (contender != Contender.BUCKETPOOL) {
-            return contender.start("queries", source, contender == Contender.HIKARICP ? 32 : 0, 32);
-        }
+    private Turns start(Contender contender, Contender.Source source) throws SQLException {
         Properties settings = Contender.settings("queries", source, 32, 32);
         settings.put("lendingOrder", lendingOrder);
-        return new BucketDataSource(settings);
-    }
-
-    private double perSecond(DataSource pool, Work work, int threadCount, long millis) throws Exception {
-        LongAdder done = new LongAdder();
-        AtomicBoolean running = new AtomicBoolean(true);
-        List<Future<?>> clients = new ArrayList<>();
-        while (clients.size() < threadCount) {
-            clients.add(threads.submit(() -> {
-                for (; running.get(); done.increment()) {
-                    try (Connection connection = pool.getConnection()) {
-                        work.on(connection, ThreadLocalRandom.current().nextInt(ROWS));
-                    }
-                }
-                return null;
-            }));
-        }
-        Thread.sleep(SETTLE_MILLIS);
-        long before = done.sum();
-        long start = System.nanoTime();
-        Thread.sleep(millis);
-        double rate = (done.sum() - before) * 1e9 / (System.nanoTime() - start);
-        running.set(false);
-        for (Future<?> client : clients) {
-            client.get();
-        }
-        return rate;
+        DataSource pool = contender == Contender.BUCKETPOOL
+                ? new BucketDataSource(settings)
+                : contender.start("queries", source, contender == Contender.HIKARICP ? 32 : 0, 32);
+        return new Turns(threads, () -> {
+            try (Connection connection = pool.getConnection()) {
+                work.on(connection, ThreadLocalRandom.current().nextInt(ROWS));
+            }
+        });
     }
 }

@@ -5,13 +5,13 @@ import io.bucketpool.testing.DatabaseServer;
 import io.bucketpool.testing.MariaDb;
 import io.bucketpool.testing.MySql;
 import io.bucketpool.testing.Postgres;
+import io.bucketpool.testing.jdbc.Brand;
+import io.bucketpool.testing.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -26,9 +26,8 @@ enum Resets {
 
     private static final int SIZE = 8;
     private static final long WARM_UP_MILLIS = 2_500;
-    private static final long TURN_MILLIS = 250;
 
-    final String title;
+    private final String title;
     private final Supplier<DatabaseServer> launch;
     private final Class<? extends Driver> driver;
     private final String setTenant;
@@ -47,34 +46,48 @@ enum Resets {
         this.setTenant = setTenant;
     }
 
-    /** Gives the {@code micros} of one borrow, on one thread. */
-    Rounds<Pool> measure() throws Exception {
-        Map<Pool, DataSource> pools = new EnumMap<>(Pool.class);
-        try (DatabaseServer server = launch.get()) {
-            String url = server == null
-                    ? "jdbc:h2:mem:bank"
-                    : server.createDatabase("bank") + "?user=" + server.user() + "&password=" + server.password();
-            for (Pool pool : Pool.values()) {
-                pools.put(pool, start(pool, new Contender.Source(url, driver)));
-            }
-            try (Connection connection = pools.get(Pool.AUTO).getConnection()) {
-                connection
-                        .createStatement()
-                        .execute("CREATE TABLE account (id int PRIMARY KEY, owner text, balance bigint)");
-                connection.createStatement().execute("INSERT INTO account VALUES (1, 'owner', 0)");
-            }
-            for (DataSource pool : pools.values()) {
-                micros(pool, WARM_UP_MILLIS);
-            }
-            Rounds<Pool> rounds = new Rounds<>(
-                    List.of(Pool.values()),
-                    5 * Rounds.COUNT,
-                    pool -> Map.of("micros", micros(pools.get(pool), TURN_MILLIS)));
-            for (DataSource pool : pools.values()) {
-                Contender.stop(pool);
-            }
-            return rounds;
+    static void report() throws Exception {
+        Table table = new Table("Database", "`auto`, µs", "`never`, µs", "HikariCP, µs", "`auto` over HikariCP");
+        for (Resets database : values()) {
+            Rounds<Pool> rounds = database.measure();
+            Samples auto = micros(rounds, Pool.AUTO);
+            Samples peer = micros(rounds, Pool.HIKARICP);
+            table.row(database.title, auto, micros(rounds, Pool.NEVER), peer, auto.over(peer));
         }
+    }
+
+    private static Samples micros(Rounds<Pool> rounds, Pool pool) {
+        return new Samples(rounds.get(pool, Turns.WARM).values().stream()
+                .map(rate -> 1e6 / rate)
+                .toList());
+    }
+
+    private Rounds<Pool> measure() throws Exception {
+        try (DatabaseServer server = launch.get()) {
+            if (server != null) {
+                server.createDatabase("bank");
+            }
+            String url = server == null ? "jdbc:h2:mem:bank" : Brand.url(server, server.port(), "bank");
+            return Turns.measure(List.of(Pool.values()), WARM_UP_MILLIS, pool -> () -> turns(pool, url));
+        }
+    }
+
+    private Turns turns(Pool which, String url) throws SQLException {
+        DataSource pool = start(which, new Contender.Source(url, driver));
+        try (Connection connection = pool.getConnection()) {
+            Sql.execute(
+                    connection, "CREATE TABLE IF NOT EXISTS account (id int PRIMARY KEY, owner text, balance bigint)");
+            Sql.execute(connection, "DELETE FROM account");
+            Sql.execute(connection, "INSERT INTO account VALUES (1, 'owner', 0)");
+        }
+        return new Turns(1, () -> {
+            try (Connection connection = pool.getConnection();
+                    PreparedStatement enter = connection.prepareStatement(setTenant)) {
+                enter.setString(1, "alpha");
+                enter.execute();
+                Queries.Work.READ.on(connection, 1);
+            }
+        });
     }
 
     private static DataSource start(Pool pool, Contender.Source source) throws SQLException {
@@ -84,19 +97,5 @@ enum Resets {
         Properties settings = Contender.settings("resets-" + pool, source, SIZE, SIZE);
         settings.put("sessionReset", pool.name());
         return new BucketDataSource(settings);
-    }
-
-    private double micros(DataSource pool, long millis) throws SQLException {
-        long start = System.nanoTime();
-        int borrows = 0;
-        for (; System.nanoTime() - start < millis * 1_000_000; borrows++) {
-            try (Connection connection = pool.getConnection();
-                    PreparedStatement enter = connection.prepareStatement(setTenant)) {
-                enter.setString(1, "alpha");
-                enter.execute();
-                Queries.Work.READ.on(connection, 1);
-            }
-        }
-        return (System.nanoTime() - start) / 1e3 / borrows;
     }
 }

@@ -14,20 +14,29 @@ final class Rounds<S> {
         Map<String, Double> of(S subject) throws Exception;
     }
 
-    private final Map<S, List<Map<String, Double>>> figures = new HashMap<>();
-
-    Rounds(List<S> subjects, Measurement<S> measurement) throws Exception {
-        this(subjects, COUNT, measurement);
+    /** One round, which is given the subjects in its order. */
+    interface Round<S> {
+        Map<S, Map<String, Double>> of(List<S> order) throws Exception;
     }
 
-    Rounds(List<S> subjects, int count, Measurement<S> measurement) throws Exception {
-        List<S> order = new ArrayList<>(subjects);
-        for (int round = 0; round < count; round++) {
+    private final Map<S, List<Map<String, Double>>> figures = new HashMap<>();
+
+    private Rounds() {}
+
+    Rounds(List<S> subjects, Measurement<S> measurement) throws Exception {
+        play(subjects, order -> {
+            Map<S, Map<String, Double>> round = new HashMap<>();
             for (S subject : order) {
-                figures.computeIfAbsent(subject, first -> new ArrayList<>()).add(measurement.of(subject));
+                round.put(subject, measurement.of(subject));
             }
-            Collections.rotate(order, 1);
-        }
+            return round;
+        });
+    }
+
+    static <S> Rounds<S> together(List<S> subjects, Round<S> round) throws Exception {
+        Rounds<S> rounds = new Rounds<>();
+        rounds.play(subjects, round);
+        return rounds;
     }
 
     static Rounds<Contender> ofEachPool(Measurement<Contender> measurement) throws Exception {
@@ -37,5 +46,15 @@ final class Rounds<S> {
     Samples get(S subject, String figure) {
         return new Samples(
                 figures.get(subject).stream().map(round -> round.get(figure)).toList());
+    }
+
+    private void play(List<S> subjects, Round<S> round) throws Exception {
+        List<S> order = new ArrayList<>(subjects);
+        for (int played = 0; played < COUNT; played++) {
+            round.of(order)
+                    .forEach((subject, found) -> figures.computeIfAbsent(subject, first -> new ArrayList<>())
+                            .add(found));
+            Collections.rotate(order, 1);
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.bucketpool.bench;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
@@ -8,23 +7,29 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Map;
+import java.util.List;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 
-/** Reads 1,000 rows of five numbers and five strings from embedded H2. Gives the {@code rate} of reads a second. */
-enum Rows implements Fork.Trial {
-    EMBEDDED;
-
-    private static final long WARM_UP_MILLIS = 3_000;
-    private static final long RUN_MILLIS = 2_000;
+/** Reads 1,000 rows of five numbers and five strings from embedded H2. */
+final class Rows {
+    private static final long WARM_UP_MILLIS = 1_000;
 
     /** What was read, so that the compiler cannot do away with the reading. */
     static long checksum;
 
-    @Override
-    public Map<String, Double> run(Contender contender) throws Exception {
-        DataSource pool = contender.start("rows", new Contender.Source("jdbc:h2:mem:rows", org.h2.Driver.class), 8, 32);
+    private Rows() {}
+
+    static Rounds<Contender> measure() throws Exception {
+        return Turns.measure(List.of(Contender.values()), WARM_UP_MILLIS, pool -> () -> start(pool));
+    }
+
+    private static Turns start(Contender contender) throws SQLException {
+        DataSource pool = contender.start(
+                "rows",
+                new Contender.Source("jdbc:h2:mem:rows", org.h2.Driver.class),
+                contender == Contender.AGROAL ? 0 : 8,
+                32);
         try (Connection connection = pool.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("CREATE TABLE wide AS SELECT "
@@ -33,17 +38,7 @@ enum Rows implements Fork.Trial {
                             .collect(joining(", "))
                     + " FROM SYSTEM_RANGE(1, 1000)");
         }
-        perSecond(pool, WARM_UP_MILLIS);
-        return Map.of("rate", perSecond(pool, RUN_MILLIS));
-    }
-
-    private static double perSecond(DataSource pool, long millis) throws SQLException {
-        long start = System.nanoTime();
-        long reads = 0;
-        for (; System.nanoTime() - start < MILLISECONDS.toNanos(millis); reads++) {
-            checksum += read(pool);
-        }
-        return reads * 1e9 / (System.nanoTime() - start);
+        return new Turns(1, () -> checksum += read(pool));
     }
 
     private static long read(DataSource pool) throws SQLException {

@@ -5,14 +5,16 @@ import static io.bucketpool.bench.Shop.QUICK_MILLIS;
 import static io.bucketpool.bench.Shop.SLOW_MILLIS;
 
 import io.bucketpool.testing.Postgres;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The README's picture: how long orders take while a report turns slow and recovers. Times are in seconds. */
-record SlowReport(Requests orders, Requests reports) {
+record SlowReport(List<String> figures, double[] slowestOrders) implements Serializable {
     /** What comes before lets the pool settle, and is not drawn. */
     private static final int DRAWN_FROM = 2;
 
@@ -24,20 +26,11 @@ record SlowReport(Requests orders, Requests reports) {
     static void draw(Path file) throws Exception {
         List<Contender> pools = List.of(Contender.BUCKETPOOL, Contender.HIKARICP);
         Map<String, double[]> lines = new LinkedHashMap<>();
-        try (Callers callers = new Callers()) {
-            callers.warmUp(pools);
-            Table table = new Table("Pool", "Orders' p99, ms", "Slowest order, ms", "Slowest report, ms", Load.FAILED);
-            for (Contender pool : pools) {
-                SlowReport run = callers.play(pool, Map.of(), 1, SlowReport::play);
-                Requests meanwhile = run.orders.dueBetween(SLOW_FROM, SLOW_UNTIL);
-                table.row(
-                        pool.title,
-                        format(meanwhile.millisAt(99)),
-                        format(run.orders.dueBetween(DRAWN_FROM, END).millisAt(100)),
-                        format(run.reports.millisAt(100)),
-                        format(run.orders.unserved() + run.reports.unserved()));
-                lines.put(pool.title, run.slowestOrders());
-            }
+        Table table = new Table("Pool", "Orders' p99, ms", "Slowest order, ms", "Slowest report, ms", Load.FAILED);
+        for (Contender pool : pools) {
+            SlowReport run = Callers.inFork(pool, Map.of(), 1, SlowReport::play);
+            table.row(Stream.concat(Stream.of(pool.title), run.figures.stream()).toArray());
+            lines.put(pool.title, run.slowestOrders);
         }
         Charts.lines(
                 file,
@@ -53,10 +46,16 @@ record SlowReport(Requests orders, Requests reports) {
             shop.report(now >= SLOW_FROM && now < SLOW_UNTIL ? SLOW_MILLIS : QUICK_MILLIS);
         });
         traffic.finish(END + Load.PATIENCE);
-        return new SlowReport(orders, reports);
+        return new SlowReport(
+                List.of(
+                        format(orders.dueBetween(SLOW_FROM, SLOW_UNTIL).millisAt(99)),
+                        format(orders.dueBetween(DRAWN_FROM, END).millisAt(100)),
+                        format(reports.millisAt(100)),
+                        format(orders.unserved() + reports.unserved())),
+                slowestOf(orders));
     }
 
-    private double[] slowestOrders() {
+    private static double[] slowestOf(Requests orders) {
         if (orders.unserved() > 0) {
             throw new IllegalStateException("Some orders were not served, which a chart of their times would hide");
         }

@@ -1,0 +1,97 @@
+package io.bucketpool.bench;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Threads that repeat one request on one pool, in a JVM of their own. The differences between pools are small beside the
+ * machine's drift, so once the JVMs of a round are warm, they take short turns.
+ */
+final class Turns {
+    /** The rate a second, once a new JVM has had its load for four seconds. */
+    static final String COLD = "cold";
+
+    static final String WARM = "warm";
+
+    private static final long COLD_FROM_MILLIS = 4_000;
+    private static final long COLD_MILLIS = 1_500;
+    private static final long SETTLE_MILLIS = 100;
+    private static final long TURN_MILLIS = 400;
+    private static final int TURNS = 5;
+
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final int threadCount;
+    private final Traffic.Work request;
+
+    interface Setup<S> {
+        /** Runs in the parent, and gives what starts the subject's pool in its fork. */
+        Fork.Job<Turns> of(S subject);
+    }
+
+    Turns(int threadCount, Traffic.Work request) {
+        this.threadCount = threadCount;
+        this.request = request;
+    }
+
+    /** @param warmUpMillis how long the load goes on after the cold figure, for the compiler to finish */
+    static <S> Rounds<S> measure(List<S> subjects, long warmUpMillis, Setup<S> setup) throws Exception {
+        return Rounds.together(subjects, order -> {
+            Map<S, Fork<Turns>> forks = new HashMap<>();
+            Map<S, Map<String, Double>> figures = new HashMap<>();
+            try {
+                for (S subject : order) {
+                    Fork<Turns> fork = new Fork<>(setup.of(subject));
+                    forks.put(subject, fork);
+                    double cold = fork.ask(turns -> turns.perSecond(COLD_FROM_MILLIS, COLD_MILLIS));
+                    figures.put(subject, new HashMap<>(Map.of(COLD, cold)));
+                    fork.ask(turns -> turns.perSecond(0, warmUpMillis));
+                }
+                for (int turn = 0; turn < TURNS; turn++) {
+                    for (S subject : order) {
+                        double rate = forks.get(subject).ask(turns -> turns.perSecond(SETTLE_MILLIS, TURN_MILLIS));
+                        figures.get(subject).merge(WARM, rate / TURNS, Double::sum);
+                    }
+                }
+                return figures;
+            } finally {
+                for (Fork<Turns> fork : forks.values()) {
+                    fork.close();
+                }
+            }
+        });
+    }
+
+    private double perSecond(long settleMillis, long millis) throws Exception {
+        LongAdder done = new LongAdder();
+        AtomicBoolean running = new AtomicBoolean(true);
+        List<Future<?>> clients = new ArrayList<>();
+        while (clients.size() < threadCount) {
+            clients.add(threads.submit(() -> repeat(running, done)));
+        }
+        Thread.sleep(settleMillis);
+        long before = done.sum();
+        long start = System.nanoTime();
+        Thread.sleep(millis);
+        double rate = (done.sum() - before) * 1e9 / (System.nanoTime() - start);
+        running.set(false);
+        for (Future<?> client : clients) {
+            client.get();
+        }
+        return rate;
+    }
+
+    private Void repeat(AtomicBoolean running, LongAdder done) throws SQLException {
+        for (; running.get(); done.increment()) {
+            request.run();
+        }
+        return null;
+    }
+}
