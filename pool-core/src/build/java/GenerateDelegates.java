@@ -134,15 +134,21 @@ public final class GenerateDelegates {
                 }
             """;
 
-    private static final String UNCOUNTED_READ = """
-            if (readsUncounted()) {
-                        try {
-                            %s;
-                        } catch (java.sql.SQLException e) {
-                            throw failedUncounted(e);
+    /** It calls the driver in one place, so that the compiler works through the driver's getter only once. */
+    private static final String READ = """
+                @Override
+                %s throws java.sql.SQLException {
+                    boolean counted = beginRead();
+                    try {
+                        %s;
+                    } catch (java.sql.SQLException e) {
+                        throw counted ? lease.failed(e) : failedUncounted(e);
+                    } finally {
+                        if (counted) {
+                            lease.exit();
                         }
                     }
-                   \s\
+                }
             """;
 
     private static final String READ_AFTER_CLOSE = """
@@ -260,6 +266,9 @@ public final class GenerateDelegates {
             String head = (isHandle() ? "default " : "public ") + signature(method);
             if (!canFail) {
                 return CONSTANT.formatted(head, body(method));
+            } else if (type == ResultSet.class
+                    && READS_VALUE.matcher(method.getName()).matches()) {
+                return READ.formatted(head, body(method));
             }
             return GUARDED.formatted(
                     head, shortcut(method), body(method), runsStatement(method) ? "exitStatement" : "exit");
@@ -269,11 +278,7 @@ public final class GenerateDelegates {
         String shortcut(Method method) {
             String name = method.getName();
             Class<?> result = method.getReturnType();
-            if (type == ResultSet.class && READS_VALUE.matcher(name).matches()) {
-                return UNCOUNTED_READ.formatted(body(method));
-            } else if (READS_AFTER_CLOSE
-                    .matcher(type.getSimpleName() + "." + name)
-                    .matches()) {
+            if (READS_AFTER_CLOSE.matcher(type.getSimpleName() + "." + name).matches()) {
                 return READ_AFTER_CLOSE.formatted(name + parameters(method, i -> "p" + i));
             }
             boolean describes = type == DatabaseMetaData.class

@@ -114,7 +114,7 @@ final class Rotation {
         int stripe = stripe(thread);
         boolean running = now < runs[stripe + ENDS_AT];
         Slot<C>[] slots = bucket.slots;
-        int start = running && !layout.lendsWarm ? (int) runs[stripe + INDEX] : bucket.cursor.getOpaque();
+        int start = running && !layout.lendsWarm ? (int) runs[stripe + INDEX] : bucket.cursor.get();
         int index = start;
         for (int tried = 0; tried < slots.length; tried++, index++) {
             if (index >= slots.length) {
@@ -136,13 +136,13 @@ final class Rotation {
     private void advance(PublishedBucket<?> bucket, int start, int taken, int stripe, long thread, long now) {
         Slot<?> before = bucket.slots[(taken == 0 ? bucket.slots.length : taken) - 1];
         if (before.isLentSince(now - bucket.run, thread)
-                || bucket.cursor.getOpaque() != start
+                || bucket.cursor.get() != start
                 || (now < runs[stripe + WATCHES_UNTIL] && runs[stripe + CURSOR_LEFT_AT] != start)) {
             runs[stripe + ENDS_AT] = now + bucket.run;
             runs[stripe + WATCHES_UNTIL] = now + 2 * bucket.run;
             runs[stripe + INDEX] = taken;
         }
         runs[stripe + CURSOR_LEFT_AT] = taken + 1L;
-        bucket.cursor.setOpaque(taken + 1);
+        bucket.cursor.lazySet(taken + 1);
     }
 }

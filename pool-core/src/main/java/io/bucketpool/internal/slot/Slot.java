@@ -20,11 +20,9 @@ import static io.bucketpool.internal.slot.SlotWord.withState;
 import static java.util.Objects.requireNonNull;
 
 import io.bucketpool.CloseReason;
-import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.text.BorrowId;
 import io.bucketpool.internal.text.SafeText;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +45,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class Slot<C> extends Padding {
     public static final long UNOBSERVED = -1;
 
-    private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", long.class);
-    private static final VarHandle STAMPED_LEASE = Fields.handle(MethodHandles.lookup(), "stampedLease", long.class);
+    // Until the optimising compiler has had its turn, a VarHandle costs several times what one of these does.
+    @SuppressWarnings("rawtypes")
+    private static final AtomicLongFieldUpdater<Slot> WORD = AtomicLongFieldUpdater.newUpdater(Slot.class, "word");
+
+    @SuppressWarnings("rawtypes")
+    private static final AtomicLongFieldUpdater<Slot> STAMPED_LEASE =
+            AtomicLongFieldUpdater.newUpdater(Slot.class, "stampedLease");
 
     public final Node node;
 
@@ -89,8 +92,7 @@ public abstract class Slot<C> extends Padding {
     @Nullable
     public Throwable borrowTrace;
 
-    @SuppressWarnings("UnusedVariable") // Used through STAMPED_LEASE.
-    private long stampedLease;
+    private volatile long stampedLease;
 
     // Set once, before the slot first becomes idle.
     private @Nullable C connection;
@@ -147,7 +149,7 @@ public abstract class Slot<C> extends Padding {
         if (trace != null) {
             borrowTrace = trace;
         }
-        STAMPED_LEASE.setRelease(this, leaseNumber(word));
+        STAMPED_LEASE.lazySet(this, leaseNumber(word));
     }
 
     public void stampReturn(long now) {
@@ -162,8 +164,8 @@ public abstract class Slot<C> extends Padding {
     /** Has its bucket offer this slot first. */
     public void moveCursorHere() {
         BucketPlace shownIn = bucket;
-        if (shownIn != null && shownIn.cursor.getOpaque() != index) {
-            shownIn.cursor.setOpaque(index);
+        if (shownIn != null && shownIn.cursor.get() != index) {
+            shownIn.cursor.lazySet(index);
         }
     }
 
@@ -179,7 +181,7 @@ public abstract class Slot<C> extends Padding {
 
     /** Whether a borrower has taken over the lease in {@code word}. Until then it can be taken back, and its number used again. */
     public boolean isStamped(long word) {
-        return (long) STAMPED_LEASE.getAcquire(this) == leaseNumber(word);
+        return stampedLease == leaseNumber(word);
     }
 
     /** Names the borrow in {@code word}. Empty if there is none, or if the name could still pass to another borrower. */

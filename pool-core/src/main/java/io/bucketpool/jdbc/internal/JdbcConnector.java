@@ -257,12 +257,12 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public long user(PhysicalConnection connection) {
-        return connection.recorder().user();
+        return connection.recorder.user();
     }
 
     @Override
     public long lastCall(PhysicalConnection connection) {
-        return connection.recorder().lastCall();
+        return connection.recorder.lastCall();
     }
 
     @Override

@@ -11,20 +11,20 @@ class ChildWrapper implements GuardedWrapper {
     final Handle handle;
     private final Object target;
 
+    /** False where the handle is its own lease, and so has no hook. */
+    final boolean isMovable;
+
     ChildWrapper(Handle handle, GuardedLease lease, Object target) {
         this.handle = handle;
         this.lease = lease;
         this.target = target;
+        this.isMovable = handle != lease;
     }
 
     @Override
     public GuardedLease beginCall() throws SQLException {
-        if (hasItsHandle()) {
-            handle.beforeCall();
-        }
-        // Asked again, because the hook may have moved the handle.
-        if (!hasItsHandle()) {
-            throw GuardedLease.closed();
+        if (isMovable) {
+            beforeMovableCall();
         }
         lease.enter();
         return lease;
@@ -114,7 +114,17 @@ class ChildWrapper implements GuardedWrapper {
         }
     }
 
+    private void beforeMovableCall() throws SQLException {
+        if (hasItsHandle()) {
+            handle.beforeCall();
+        }
+        // Asked again, because the hook may have moved the handle.
+        if (!hasItsHandle()) {
+            throw GuardedLease.closed();
+        }
+    }
+
     private boolean hasItsHandle() {
-        return handle.lease() == lease;
+        return !isMovable || handle.lease() == lease;
     }
 }

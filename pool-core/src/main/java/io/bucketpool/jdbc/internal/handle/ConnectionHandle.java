@@ -44,9 +44,9 @@ public interface ConnectionHandle extends ConnectionDelegate {
         try {
             // The timeout would not cover the sending of a switch.
             return callUnsettled(entered -> {
-                if (!entered.physical().modes().isSure()) {
+                if (!entered.physical().modes.isSure()) {
                     // Some drivers check with a query, which may open a transaction.
-                    entered.physical().recorder().driverReached();
+                    entered.physical().recorder.driverReached();
                 }
                 boolean valid = entered.driver().isValid(seconds);
                 if (!valid) {
@@ -120,7 +120,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
                 Mode.READ_ONLY,
                 Mode.value(readOnly),
                 ConnectionProperty.READ_ONLY,
-                entered -> entered.physical().modes().set(Mode.READ_ONLY, Mode.value(readOnly)));
+                entered -> entered.physical().modes.set(Mode.READ_ONLY, Mode.value(readOnly)));
     }
 
     @Override
@@ -132,7 +132,7 @@ public interface ConnectionHandle extends ConnectionDelegate {
     default void setTransactionIsolation(int level) throws SQLException {
         switchMode(Mode.ISOLATION, level, ConnectionProperty.ISOLATION, entered -> {
             if (!entered.isEnlisted() || !entered.physical().dialect().wouldCommitOnIsolation(entered.driver())) {
-                entered.physical().modes().set(Mode.ISOLATION, level);
+                entered.physical().modes.set(Mode.ISOLATION, level);
             } else if (level != entered.driver().getTransactionIsolation()) {
                 entered.refuseIfEnlisted("setTransactionIsolation, which would commit the work so far,");
             }
@@ -212,18 +212,18 @@ public interface ConnectionHandle extends ConnectionDelegate {
                 entered.beforeOwnEnd(true);
             } catch (SQLTransactionRollbackException rolledBack) {
                 // Cleanup code may swallow this, and what it writes next must not wait for a commit.
-                entered.physical().modes().set(Mode.AUTO_COMMIT, Mode.value(true));
+                entered.physical().modes.set(Mode.AUTO_COMMIT, Mode.value(true));
                 noteAutoCommit(entered, true);
                 throw rolledBack;
             }
         }
-        entered.physical().modes().set(Mode.AUTO_COMMIT, Mode.value(on));
+        entered.physical().modes.set(Mode.AUTO_COMMIT, Mode.value(on));
         noteAutoCommit(entered, on);
     }
 
     private static void noteAutoCommit(GuardedLease entered, boolean on) {
         if (!entered.isEnlisted()) {
-            entered.physical().recorder().setAutoCommit(on);
+            entered.physical().recorder.setAutoCommit(on);
         }
     }
 

@@ -85,7 +85,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     /** Marks the connection as any kind of error demands, and returns whether the error was fatal. */
     final boolean judge(Throwable error) {
         boolean fatal = physical.isFatal(error);
-        physical.recorder().callFailed();
+        physical.recorder.callFailed();
         tellTransaction(error, fatal);
         if (fatal) {
             markBroken();
@@ -119,7 +119,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 
     /** Commits or rolls back. If no other call runs beside this one or follows it, the reset has nothing to roll back. */
     final <E extends Exception> void endTransaction(int ownCalls, Step<E> end) throws E {
-        WorkRecorder recorder = physical.recorder();
+        WorkRecorder recorder = physical.recorder;
         recorder.setEndedLast(true);
         boolean sure = callsInFlight() == ownCalls && !physical.mayMissTransaction();
         boolean ended = false;
@@ -143,7 +143,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         } else if (!enlisted && physical.transaction().wouldCommitHalf(statement)) {
             beforeOwnEnd(true);
         }
-        WorkRecorder recorder = physical.recorder();
+        WorkRecorder recorder = physical.recorder;
         recorder.statementBegins(statement, settings, enlisted, isOwners() ? null : Thread.currentThread());
         if (recorder.isInTransaction()) {
             physical.transaction().beforeStatement(statement, batch);
@@ -152,7 +152,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     }
 
     final void afterStatement() {
-        if (physical.recorder().isInTransaction()) {
+        if (physical.recorder.isInTransaction()) {
             physical.transaction().afterStatement();
         }
     }
@@ -166,7 +166,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         try {
             physical.transaction().beforeOwnCommit(physical.isExposed());
         } catch (SQLTransactionRollbackException rolledBack) {
-            physical.recorder().transactionEnded();
+            physical.recorder.transactionEnded();
             endOwnTransaction(false);
             throw rolledBack;
         }
@@ -182,7 +182,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 
     final void exitStatement() {
         try {
-            physical.recorder().statementEnds();
+            physical.recorder.statementEnds();
         } finally {
             exit();
         }
@@ -206,9 +206,13 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
 
     /** Begins a call, which must {@link #exit}. The session then has the modes that the borrower has asked for. */
     final void enter() throws SQLException {
-        enterUnsettled();
-        physical.recorder().driverReached();
-        if (physical.modes().isPending()) {
+        if (!tryEnter()) {
+            throw refusal();
+        }
+        if (physical.recorder.callBegins()) {
+            beginRequest();
+        }
+        if (physical.modes.pending) {
             settle();
         }
     }
@@ -218,7 +222,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         if (!tryEnter()) {
             throw refusal();
         }
-        if (!physical.recorder().hasHadCall()) {
+        if (!physical.recorder.hasHadCall()) {
             beginRequest();
         }
     }
@@ -257,7 +261,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     }
 
     final void exit() {
-        physical.recorder().callEnds();
+        physical.recorder.callEnds();
         endCall();
     }
 
@@ -314,7 +318,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         boolean exposed = physical.isExposed();
         // An application may carry on after an error that had nothing to undo. A server's branch may be doomed by it.
         boolean matters = isEnlisted()
-                || (physical.recorder().isInTransaction()
+                || (physical.recorder.isInTransaction()
                         && (transaction.hasWork() || exposed || error instanceof BatchUpdateException));
         // Once the lease is over, the connection's transaction is the next borrower's.
         if (!matters || !isOpen()) {
@@ -349,7 +353,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     private void settle() throws SQLException {
         boolean settled = false;
         try {
-            physical.modes().settle();
+            physical.modes.settle();
             settled = true;
         } catch (SQLException e) {
             throw failed(e);
@@ -363,7 +367,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
     private void beginRequest() throws SQLException {
         boolean begun = false;
         try {
-            physical.recorder().firstCall(this);
+            physical.recorder.firstCall(this);
             physical.use();
             begun = true;
         } catch (SQLException e) {

@@ -27,12 +27,16 @@ abstract class Resource extends ChildWrapper implements OpenResource {
 
     /** Runs inside each call that runs a statement, with the SQL that the call was given, if any. */
     void beginStatement(@Nullable String sql, boolean batch) throws SQLException {
-        lease.beginStatement(
-                Traits.ROW_CHANGE, batch, lease.physical().recorder().settings());
+        lease.beginStatement(Traits.ROW_CHANGE, batch, lease.physical().recorder.settings());
     }
 
-    final boolean readsUncounted() {
-        return uncountedReader == Thread.currentThread() && !lease.looksClosed();
+    /** Begins the read of a plain value. Returns whether that has passed the gate, and so must exit. */
+    final boolean beginRead() throws SQLException {
+        if (uncountedReader == Thread.currentThread() && !lease.looksClosed) {
+            return false;
+        }
+        beginCall();
+        return true;
     }
 
     /** For the error of a read that passed no gate. Judging it may call the driver, so that does. */
@@ -73,9 +77,16 @@ abstract class Resource extends ChildWrapper implements OpenResource {
     }
 
     public final void close() throws SQLException {
-        release(() -> {
-            closeTarget();
-            lease.physical().resources().remove(lease, this);
-        });
+        // Not a lambda for release: the compiler would work through the driver's close once more for that.
+        if (tryEnter()) {
+            try {
+                closeTarget();
+                lease.physical().resources().remove(lease, this);
+            } catch (SQLException e) {
+                throw lease.failed(e);
+            } finally {
+                lease.exit();
+            }
+        }
     }
 }

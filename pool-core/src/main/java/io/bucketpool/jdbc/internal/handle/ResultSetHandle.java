@@ -39,7 +39,7 @@ final class ResultSetHandle extends ResultSetDelegate {
                 endUncountedReads();
             } else if (++rows == UncountedReads.FROM_ROW
                     && uncountedReader == null
-                    && handle == lease
+                    && !isMovable
                     && lease.isOwners()
                     && lease.physical().uncountedReads().admit()) {
                 uncountedReader = Thread.currentThread();

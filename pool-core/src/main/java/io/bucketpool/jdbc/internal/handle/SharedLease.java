@@ -80,7 +80,7 @@ public abstract class SharedLease extends GuardedLease {
             physical().transaction().clear();
         } else if (isOpen()) {
             physical().transaction().clear();
-            physical().recorder().transactionEnded();
+            physical().recorder.transactionEnded();
         }
         this.enlisted = enlisted;
     }
@@ -97,7 +97,7 @@ public abstract class SharedLease extends GuardedLease {
         physical().use();
         boolean before = mode(Mode.AUTO_COMMIT) != 0;
         if (!defer(Mode.AUTO_COMMIT, Mode.value(on), 0)) {
-            physical().modes().set(Mode.AUTO_COMMIT, Mode.value(on));
+            physical().modes.set(Mode.AUTO_COMMIT, Mode.value(on));
         }
         return before;
     }

@@ -61,7 +61,7 @@ class StatementHandle extends StatementDelegate {
     @Override
     public final int getQueryTimeout() throws SQLException {
         return call(entered -> {
-            applyTimeout(entered.physical().recorder().settings().queryTimeoutSeconds);
+            applyTimeout(entered.physical().recorder.settings().queryTimeoutSeconds);
             return statement.getQueryTimeout();
         });
     }
@@ -78,7 +78,7 @@ class StatementHandle extends StatementDelegate {
 
     @Override
     final void beginStatement(@Nullable String given, boolean batch) throws SQLException {
-        LiveSettings settings = lease.physical().recorder().settings();
+        LiveSettings settings = lease.physical().recorder.settings();
         if (settings.queryTimeoutSeconds != 0 || timeoutInForce != 0) {
             applyTimeout(settings.queryTimeoutSeconds);
         }

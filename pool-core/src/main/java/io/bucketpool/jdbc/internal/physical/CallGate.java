@@ -1,11 +1,10 @@
 package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.BorrowException;
-import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.lending.Lender;
 import io.bucketpool.internal.lending.SlotLease;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +21,19 @@ public abstract class CallGate<C> extends SlotLease<C> {
     private static final int CLOSED = 1 << 30;
     private static final int FENCED = 1 << 29;
     private static final int CALLS = FENCED - 1;
-    private static final VarHandle GATE = Fields.handle(MethodHandles.lookup(), "gate", int.class);
-    private static final VarHandle OWNERS_CALLS = Fields.handle(MethodHandles.lookup(), "ownersCalls", int.class);
-    private static final VarHandle LONE = Fields.handle(MethodHandles.lookup(), "lone", Object.class);
+
+    // Until the optimising compiler has had its turn, a VarHandle costs several times what one of these does.
+    @SuppressWarnings("rawtypes")
+    private static final AtomicIntegerFieldUpdater<CallGate> GATE =
+            AtomicIntegerFieldUpdater.newUpdater(CallGate.class, "gate");
+
+    @SuppressWarnings("rawtypes")
+    private static final AtomicIntegerFieldUpdater<CallGate> OWNERS_CALLS =
+            AtomicIntegerFieldUpdater.newUpdater(CallGate.class, "ownersCalls");
+
+    @SuppressWarnings("rawtypes")
+    private static final AtomicReferenceFieldUpdater<CallGate, @Nullable Object> LONE =
+            AtomicReferenceFieldUpdater.newUpdater(CallGate.class, Object.class, "lone");
 
     /** The bits, and the calls in flight of all threads but the owner. */
     private volatile int gate;
@@ -40,6 +49,9 @@ public abstract class CallGate<C> extends SlotLease<C> {
      */
     private volatile @Nullable Object lone;
 
+    /** It is unordered, so only a close on the reader's own thread is sure to be seen. */
+    public boolean looksClosed;
+
     protected CallGate(Lender<C> lender) throws BorrowException, InterruptedException {
         super(lender);
     }
@@ -52,7 +64,12 @@ public abstract class CallGate<C> extends SlotLease<C> {
 
     /** Bars new calls for good. False if that has been done before. */
     protected final boolean closeGate() {
-        return ((int) GATE.getAndBitwiseOr(this, CLOSED) & CLOSED) == 0;
+        looksClosed = true;
+        int seen;
+        do {
+            seen = gate;
+        } while (!GATE.compareAndSet(this, seen, seen | CLOSED));
+        return (seen & CLOSED) == 0;
     }
 
     protected final boolean isGateClosed() {
@@ -80,43 +97,47 @@ public abstract class CallGate<C> extends SlotLease<C> {
     final boolean keepLone(OpenResource resource) {
         boolean room = isOwners() && lone == null;
         if (room) {
-            LONE.setRelease(this, (Object) resource);
+            LONE.lazySet(this, resource);
         }
         return room;
     }
 
     final boolean dropLone(OpenResource resource) {
         if (lone == resource && isOwners()) {
-            LONE.setRelease(this, (Object) null);
+            LONE.lazySet(this, null);
             return true;
         }
-        return LONE.compareAndSet(this, (Object) resource, (Object) null);
+        return LONE.compareAndSet(this, resource, null);
     }
 
     public final boolean tryEnter() {
-        if (isOwners()) {
+        if (Thread.currentThread() == owner) {
             int before = ownersCalls;
-            OWNERS_CALLS.setVolatile(this, before + 1);
+            ownersCalls = before + 1;
             if (gate <= CALLS && super.isOpen()) {
                 return true;
             }
-            OWNERS_CALLS.setRelease(this, before);
+            OWNERS_CALLS.lazySet(this, before);
             return false;
         }
+        return tryEnterAsAnother();
+    }
+
+    private boolean tryEnterAsAnother() {
         int seen;
         do {
             seen = gate;
             if (seen > CALLS || !super.isOpen()) {
                 return false;
             }
-        } while (!GATE.weakCompareAndSet(this, seen, seen + 1));
+        } while (!GATE.compareAndSet(this, seen, seen + 1));
         return true;
     }
 
     /** Ends a call that {@link #tryEnter} has let in. */
     protected final void endCall() {
-        if (isOwners()) {
-            OWNERS_CALLS.setRelease(this, ownersCalls - 1);
+        if (Thread.currentThread() == owner) {
+            OWNERS_CALLS.lazySet(this, ownersCalls - 1);
         } else {
             leave();
         }
@@ -135,17 +156,12 @@ public abstract class CallGate<C> extends SlotLease<C> {
             if ((seen & CLOSED) != 0) {
                 return false;
             }
-        } while (!GATE.weakCompareAndSet(this, seen, (seen | FENCED) + 1));
+        } while (!GATE.compareAndSet(this, seen, (seen | FENCED) + 1));
         return true;
     }
 
-    /** An unordered read, so only a close on this thread is sure to be seen. */
-    public final boolean looksClosed() {
-        return (int) GATE.get(this) > CALLS;
-    }
-
     public final void liftFence() {
-        GATE.getAndBitwiseAnd(this, ~FENCED);
+        GATE.getAndUpdate(this, seen -> seen & ~FENCED);
     }
 
     public final int callsInFlight() {

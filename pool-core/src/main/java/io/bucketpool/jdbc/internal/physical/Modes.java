@@ -50,8 +50,11 @@ public final class Modes {
     private volatile boolean sure;
     private volatile boolean sawUnknownSql;
 
-    /** A setter writes this and then looks for other calls. A call counts itself as in flight and then reads this. */
-    private volatile boolean pending;
+    /**
+     * Whether a call must {@link #settle} first. Only this class writes it. A setter does so and then looks for other calls,
+     * while a call counts itself as in flight and then reads it.
+     */
+    public volatile boolean pending;
 
     @SuppressWarnings("EnumOrdinal") // The numbers never leave this class.
     private static final class Values {
@@ -148,10 +151,6 @@ public final class Modes {
         } finally {
             lock.unlock();
         }
-    }
-
-    public boolean isPending() {
-        return pending;
     }
 
     /** Sends what has been deferred. What fails stays pending, so nothing runs in a mode that was not asked for. */

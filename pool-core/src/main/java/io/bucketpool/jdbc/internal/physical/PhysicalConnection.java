@@ -1,7 +1,6 @@
 package io.bucketpool.jdbc.internal.physical;
 
 import io.bucketpool.SlotSnapshot.Activity;
-import io.bucketpool.internal.function.Fields;
 import io.bucketpool.internal.spi.NotReusable;
 import io.bucketpool.internal.spi.PoolView;
 import io.bucketpool.internal.spi.Work;
@@ -22,8 +21,6 @@ import io.bucketpool.jdbc.internal.sql.Traits;
 import io.bucketpool.jdbc.internal.transaction.TransactionRules;
 import io.bucketpool.jdbc.internal.transaction.TransactionWatch;
 import java.lang.System.Logger.Level;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -37,10 +34,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A driver's connection in the pool, and what its present borrower has done to it. */
 public final class PhysicalConnection {
-    private static final VarHandle USED = Fields.handle(MethodHandles.lookup(), "used", boolean.class);
-
     /** How long an abort waits for its cancel, which on a silent network takes the driver 10 to 30 seconds. */
     private static final Duration CANCEL_WAIT = Duration.ofSeconds(2);
+
+    // Every call reads these two. Until the optimising compiler has had its turn, even a getter has a price.
+    public final WorkRecorder recorder;
+    public final Modes modes;
 
     private final DriverConnection link;
     private final PoolView pool;
@@ -51,9 +50,7 @@ public final class PhysicalConnection {
     private final Session session;
     private final ReadOnlyGuard readOnly;
     private final Baseline baseline;
-    private final Modes modes;
     private final TransactionWatch transaction;
-    private final WorkRecorder recorder;
     private final TraitCache traitCache;
     private final OpenResources resources;
     private final UncountedReads uncountedReads;
@@ -62,11 +59,7 @@ public final class PhysicalConnection {
     /** How long the database may be silent in a call of the pool's own. */
     private final Duration silenceLimit;
 
-    /**
-     * Written with release and read with acquire, which costs a borrow nothing. The gate and the slot order it between
-     * a borrower's calls and their reset. An abort has neither, so it does not rely on it.
-     */
-    @SuppressWarnings("UnusedVariable") // Used through USED.
+    /** The gate and the slot order it between a borrower's calls and their reset. An abort does not rely on it. */
     private boolean used;
 
     private volatile boolean prepared;
@@ -141,10 +134,6 @@ public final class PhysicalConnection {
         modes.settle();
     }
 
-    public Modes modes() {
-        return modes;
-    }
-
     /**
      * A mode as the borrower has it, or {@link Modes#UNKNOWN} if the driver must be asked. A transaction can have an isolation of
      * its own, and a driver that has closed must be left to say so.
@@ -214,10 +203,6 @@ public final class PhysicalConnection {
         return dialect.has(Quirk.HEARS_OF_TRANSACTION_LATE) && resources.size() > 0;
     }
 
-    public WorkRecorder recorder() {
-        return recorder;
-    }
-
     public UncountedReads uncountedReads() {
         return uncountedReads;
     }
@@ -273,12 +258,12 @@ public final class PhysicalConnection {
 
     /** Whether the borrower has reached the driver. If not, there is nothing to reset. */
     public boolean isUsed() {
-        return (boolean) USED.getAcquire(this);
+        return used;
     }
 
     public void use() throws SQLException {
         if (!isUsed()) {
-            USED.setRelease(this, true);
+            used = true;
             connection.beginRequest();
         }
     }
@@ -386,7 +371,7 @@ public final class PhysicalConnection {
         }
         recorder.clear();
         transaction.clear();
-        USED.setRelease(this, false);
+        used = false;
         String reason = retiredBecause;
         if (reason != null) {
             throw new NotReusable(reason);

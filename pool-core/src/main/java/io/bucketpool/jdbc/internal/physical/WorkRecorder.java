@@ -152,6 +152,12 @@ public final class WorkRecorder {
         return lease;
     }
 
+    /** For a call that reaches the driver. Returns whether it is the borrower's first. */
+    public boolean callBegins() {
+        endedLast = false;
+        return lease == null;
+    }
+
     public boolean hasHadCall() {
         return lease != null;
     }

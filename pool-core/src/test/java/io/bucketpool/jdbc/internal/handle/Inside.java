@@ -15,7 +15,7 @@ public final class Inside {
 
     /** Whether a switch may be waiting to be sent. */
     public static boolean hasDeferred(Connection handle) {
-        return ((Handle) handle).lease().physical().modes().isPending();
+        return ((Handle) handle).lease().physical().modes.pending;
     }
 
     /** The driver's object, without the pool's noting that it has been given out. */
