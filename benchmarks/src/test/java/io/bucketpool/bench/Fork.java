@@ -15,8 +15,12 @@ import java.util.Map;
  * tasks that it is sent on that.
  */
 final class Fork<S> implements AutoCloseable {
-    static final List<String> OPTIONS =
-            List.of("-Xms512m", "-Xmx512m", "-Dslf4j.internal.verbosity=ERROR", "-Dorg.jboss.logging.provider=slf4j");
+    static final List<String> OPTIONS = List.of(
+            "-Xms512m",
+            "-Xmx512m",
+            "-XX:+AlwaysPreTouch",
+            "-Dslf4j.internal.verbosity=ERROR",
+            "-Dorg.jboss.logging.provider=slf4j");
     static final Path THIS_JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
     private final Process process;

@@ -1,5 +1,7 @@
 package io.bucketpool.bench;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -25,6 +28,7 @@ final class Turns {
     private static final long COLD_MILLIS = 1_500;
     private static final long SETTLE_MILLIS = 100;
     private static final long TURN_MILLIS = 400;
+    private static final long PATIENCE_SECONDS = 3;
     private static final int TURNS = 5;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -36,7 +40,9 @@ final class Turns {
         Fork.Job<Turns> of(S subject);
     }
 
-    Turns(int threadCount, Traffic.Work request) {
+    /** The first request is not timed, since some pools connect when they are made, and others only then. */
+    Turns(int threadCount, Traffic.Work request) throws SQLException {
+        request.run();
         this.threadCount = threadCount;
         this.request = request;
     }
@@ -83,7 +89,13 @@ final class Turns {
         double rate = (done.sum() - before) * 1e9 / (System.nanoTime() - start);
         running.set(false);
         for (Future<?> client : clients) {
-            client.get();
+            try {
+                client.get(PATIENCE_SECONDS, SECONDS);
+            } catch (TimeoutException stuck) {
+                // Agroal sometimes leaves its last waiter asleep beside a free connection.
+                System.err.println("A request was still waiting when its turn had ended, and is interrupted");
+                client.cancel(true);
+            }
         }
         return rate;
     }
