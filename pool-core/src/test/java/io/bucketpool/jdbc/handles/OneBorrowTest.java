@@ -108,8 +108,10 @@ class OneBorrowTest {
             while (!over.get()) {
                 Connection connection = pool.getConnection();
                 String id = ((Handle) connection).lease().borrowId();
+                // On a busy machine hardly any blow lands within a millisecond, so the queries then grow until some do.
+                int millis = failed.size() < 5 ? 1 + Math.max(0, named.size() - 200) / 2 : 1;
                 try (connection) {
-                    execute(connection, "SELECT pg_sleep(0.001)");
+                    execute(connection, "SELECT pg_sleep(" + millis + " / 1000.0)");
                 } catch (SQLException ended) {
                     failed.add(id);
                 }
@@ -122,8 +124,7 @@ class OneBorrowTest {
                 && !Thread.currentThread().isInterrupted()) {
             String id = running(pool);
             if (!id.isEmpty() && named.add(id)) {
-                // On a busy machine a borrow lasts longer, so the pauses grow until enough blows have come too late.
-                LockSupport.parkNanos(named.size() % 10 * 300_000L * (tooLate < 20 ? 1 + named.size() / 20 : 1));
+                LockSupport.parkNanos(named.size() % 10 * 300_000L);
                 try {
                     end.accept(BorrowId.parse(id));
                 } catch (IllegalArgumentException | IllegalStateException ended) {
