@@ -97,6 +97,25 @@ class CallersOnClustersTest extends SimulatedShop {
         assertThat(server.lending.mostAtOnce).isEqualTo(8);
     }
 
+    @Test
+    void nestedBorrowsThatWaitForTheControlConnectionAreNoDeadlock() {
+        FakeCluster fleet = member();
+        start("bucketSize=2 sharedLimit=8", fleet);
+        time.sleep(1_000);
+        server.loginMillis = 9_000;
+        fleet.control.end();
+        time.sleep(1_000);
+
+        Requests requests = burst(1, () -> nest(3));
+        time.sleep(7_000);
+        assertThat(requests.took).isEmpty();
+        server.loginMillis = 0;
+        time.sleep(10_000);
+
+        assertThat(requests.failures).isEmpty();
+        assertThat(requests.took).hasSize(1);
+    }
+
     private FakeCluster member() {
         server.role = Role.PRIMARY;
         return new FakeCluster(time, List.of(server), Wanted.PRIMARY);

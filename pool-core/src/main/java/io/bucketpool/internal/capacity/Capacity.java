@@ -83,6 +83,17 @@ public final class Capacity<C> implements Guarded {
         return limits.stream().allMatch(limit -> limit.allows(settings) >= connections);
     }
 
+    /** Whether a limit cannot tell its room just now, as when a fleet's control connection has been lost. */
+    @GuardedBy(HELD)
+    public boolean isInDoubt(long now) {
+        for (Limit limit : limits) {
+            if (limit.isInDoubt(now)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** How many more buckets {@code maxPoolSize} allows. */
     @GuardedBy(HELD)
     public int bucketsLeft() {

@@ -22,6 +22,12 @@ public interface Limit extends Guarded {
     @GuardedBy(HELD)
     int room(long now);
 
+    /** Whether it cannot tell its room just now, and allows nothing only for that reason. */
+    @GuardedBy(HELD)
+    default boolean isInDoubt(long now) {
+        return false;
+    }
+
     /** Whether it has room for one more connection outside the buckets. */
     @GuardedBy(HELD)
     boolean admits(Reservation reservation, long now);

@@ -82,6 +82,12 @@ public final class SharedLimit implements Limit {
         return roomBeside(reservations.withPermits().count());
     }
 
+    @Override
+    @GuardedBy(HELD)
+    public boolean isInDoubt(long now) {
+        return fleet.isOn() && grant(now) == null;
+    }
+
     /** The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish. */
     @Override
     @GuardedBy(HELD)

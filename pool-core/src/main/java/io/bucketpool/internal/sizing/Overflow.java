@@ -37,6 +37,10 @@ public final class Overflow<C> implements Guarded {
     @GuardedBy(HELD)
     private final List<Slot<?>> setAside = new ArrayList<>();
 
+    /** A fleet's time to grant runs only while it can be asked, and while nothing else could end a stall. */
+    @GuardedBy(HELD)
+    private long fleetHasUntil = Long.MIN_VALUE;
+
     public Overflow(PoolContext<C> pool, Buckets<C> buckets, Capacity<C> capacity) {
         this.pool = pool;
         this.buckets = buckets;
@@ -46,18 +50,25 @@ public final class Overflow<C> implements Guarded {
     @GuardedBy(HELD)
     public void relieve(long now) {
         setAside.removeIf(slot -> !slot.hasLiveConnection() || !SlotWord.isReclaimed(slot.word()));
-        if (pool.admission.stall(now) == null || buckets.mode() != Layout.Mode.RUNNING || mayGetAnother(now)) {
+        if (pool.admission.stall(now) == null || buckets.mode() != Layout.Mode.RUNNING) {
+            return;
+        }
+        boolean mayGetAnother = mayGetAnother(now);
+        if (mayGetAnother || capacity.isInDoubt(now)) {
+            fleetHasUntil = now + FLEET_GRANTS_WITHIN;
+        }
+        if (mayGetAnother) {
             return;
         }
         // Asked again, since a borrower may have taken over a connection before its slot was read.
         Stall stall = pool.admission.stall(now);
         if (stall != null) {
-            relieve(stall);
+            relieve(stall, now);
         }
     }
 
     @GuardedBy(HELD)
-    private void relieve(Stall stall) {
+    private void relieve(Stall stall, long now) {
         int lent = count(buckets.slots());
         boolean limited = !isAtMaximum() || !capacity.limitsAllow(lent + 1);
         if (!limited
@@ -70,7 +81,7 @@ public final class Overflow<C> implements Guarded {
                     PoolEvent.Kind.NESTED_BORROW,
                     () ->
                             "Nested borrows have stalled, so a connection is lent past maxPoolSize until one is returned");
-        } else if (limited && stall.stuck() >= lent && hasWaitedForTheFleet(stall)) {
+        } else if (limited && stall.stuck() >= lent && hasWaitedForTheFleet(stall, now)) {
             pool.admission.refuse(
                     stall.last(),
                     "it is a deadlock: every connection is held by a thread that waits for another, and " + limit());
@@ -106,8 +117,9 @@ public final class Overflow<C> implements Guarded {
     }
 
     @GuardedBy(HELD)
-    private boolean hasWaitedForTheFleet(Stall stall) {
-        return !buckets.settings().isOn(Setting.SHARED_LIMIT) || stall.lasted() >= FLEET_GRANTS_WITHIN;
+    private boolean hasWaitedForTheFleet(Stall stall, long now) {
+        return !buckets.settings().isOn(Setting.SHARED_LIMIT)
+                || (stall.lasted() >= FLEET_GRANTS_WITHIN && now >= fleetHasUntil);
     }
 
     @GuardedBy(HELD)
