@@ -114,6 +114,27 @@ class LendingTest extends SimulatedPool {
                 .allSatisfy(uses -> assertThat(uses).isBetween(1_400L / size, 2_600L / size));
     }
 
+    /** Of any three threads, two have ids that point to the same one of two stripes. */
+    @Test
+    void twoBorrowersKeepTheirConnectionsWhateverTheIdsOfTheirThreads() {
+        time.stripes = 2;
+        start("bucketSize=8");
+        AtomicInteger changes = new AtomicInteger();
+        for (int thread = 0; thread < 3; thread++) {
+            int rests = thread;
+            time.execute(() -> {
+                for (int turn = 0; turn < 3; turn++) {
+                    changes.addAndGet(turn == rests ? 0 : borrowFor(2_000));
+                    time.sleep(turn == rests ? 3_000 : 1_000);
+                }
+            });
+            time.sleep(3);
+        }
+        time.sleep(9_000);
+
+        assertThat(changes).as("changes of connection in 1,200 borrows").hasValueLessThan(100);
+    }
+
     @Test
     void aWarmBucketLendsTheConnectionReturnedLastAndBucketsStillServeInOrder() {
         start("bucketSize=3 minBuckets=2 lendingOrder=WARM");

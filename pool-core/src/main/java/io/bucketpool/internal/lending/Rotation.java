@@ -17,20 +17,23 @@ import org.jspecify.annotations.Nullable;
  * harmless.
  */
 final class Rotation {
-    // Each stripe has these five longs, on a cache line of its own.
+    // Each stripe has these six longs, on a cache line of its own.
     private static final int STRIDE = 16;
     private static final int ENDS_AT = 0;
     private static final int INDEX = 1;
     private static final int CURSOR_LEFT_AT = 2;
     private static final int WATCHES_UNTIL = 3;
     private static final int NODES_TURN = 4;
+    private static final int THREAD = 5;
 
     private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
     private final long[] runs;
+    private final int stripes;
 
     /** The number of stripes must be a power of two. */
     Rotation(int stripes) {
+        this.stripes = stripes;
         runs = new long[(stripes + 1) * STRIDE];
     }
 
@@ -92,11 +95,22 @@ final class Rotation {
      * in a fixed pattern could send all its heavy work to one node.
      */
     private int nextTurn(int nodes) {
-        long turn = runs[stripe(Thread.currentThread().getId()) + NODES_TURN]++;
+        long turn = runs[home(Thread.currentThread().getId()) + NODES_TURN]++;
         return (int) ((turn + ((turn / nodes * GOLDEN_RATIO) >>> 40)) % nodes);
     }
 
-    private int stripe(long thread) {
+    /** Two threads that ran in one stripe would chase each other round the bucket, so the later one takes a second. */
+    private int stripe(long thread, long now) {
+        int home = home(thread);
+        if (runs[home + THREAD] == thread) {
+            return home;
+        }
+        int second = home(thread + stripes / 2);
+        boolean moves = now < runs[home + WATCHES_UNTIL] && now >= runs[second + WATCHES_UNTIL];
+        return moves || runs[second + THREAD] == thread ? second : home;
+    }
+
+    private int home(long thread) {
         return ((int) thread * STRIDE & (runs.length - 2 * STRIDE)) + STRIDE;
     }
 
@@ -111,7 +125,7 @@ final class Rotation {
 
     private <C> @Nullable Slot<C> lendFrom(PublishedBucket<C> bucket, Layout<C> layout, long now) {
         long thread = Thread.currentThread().getId();
-        int stripe = stripe(thread);
+        int stripe = stripe(thread, now);
         boolean running = now < runs[stripe + ENDS_AT];
         Slot<C>[] slots = bucket.slots;
         int start = running && !layout.lendsWarm ? (int) runs[stripe + INDEX] : bucket.cursor.get();
@@ -142,6 +156,7 @@ final class Rotation {
             runs[stripe + WATCHES_UNTIL] = now + 2 * bucket.run;
             runs[stripe + INDEX] = taken;
         }
+        runs[stripe + THREAD] = thread;
         runs[stripe + CURSOR_LEFT_AT] = taken + 1L;
         bucket.cursor.lazySet(taken + 1);
     }

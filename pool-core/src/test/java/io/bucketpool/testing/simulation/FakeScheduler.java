@@ -52,6 +52,9 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
     /** Each housekeeping round sets one. */
     public int timersSet;
 
+    /** It is fixed, or a run would depend on the machine's cores. */
+    public int stripes = 16;
+
     /** The start of Monday, 4 January 2027, in UTC. */
     public long wallClockAtStart = 1_799_020_800_000L;
 
@@ -155,6 +158,11 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
         } else if (parked.containsKey(thread)) {
             at(now, parked.get(thread));
         }
+    }
+
+    @Override
+    public int stripes() {
+        return stripes;
     }
 
     @Override
