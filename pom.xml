@@ -273,6 +273,8 @@
               <compilerArgs>
                 <arg>-Xlint:all</arg>
                 <arg>-Werror</arg>
+                <!-- Joining strings by invokedynamic has a new JVM spin hundreds of classes while a pool starts. -->
+                <arg>-XDstringConcat=inline</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bucketpool -XepExcludedPaths:.*/generated-sources/.*</arg>

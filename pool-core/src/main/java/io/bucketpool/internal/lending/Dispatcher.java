@@ -75,7 +75,7 @@ public final class Dispatcher<C> {
             return false;
         }
         if (!queue.isOwed()) {
-            return queue.alertOldest();
+            return leaveToOldest();
         }
         if (!slot.tryLend()) {
             return false;
@@ -128,6 +128,20 @@ public final class Dispatcher<C> {
             }
         }
         return waiter.slot();
+    }
+
+    /**
+     * Has the oldest waiter look for a free slot, and gives way to it. Where threads outnumber the cores, they then lose
+     * their core between borrows and not while they hold a connection, and the JVM's compiler gets its turn too. Giving way
+     * costs more than a borrow of a hurried pool lasts, so there only the return that wakes the waiter does it.
+     */
+    private boolean leaveToOldest() {
+        boolean givesWay = !pool.admission.isHurried() || !queue.isOldestAlerted();
+        boolean wanted = queue.alertOldest();
+        if (wanted && givesWay) {
+            pool.scheduler.giveWay();
+        }
+        return wanted;
     }
 
     /** Returns wake nobody while a waiter is on alert, so it looks once more after the alert has ended. */

@@ -55,24 +55,7 @@ final class Rotation {
         int turn = rows.length > 1 ? nextTurn(rows.length) : 0;
         for (int tried = 0; tried < rows.length; tried++) {
             NodeRow<C> row = rows[turn + tried < rows.length ? turn + tried : turn + tried - rows.length];
-            if (layout.lendsFrom(row.node)) {
-                Slot<C> slot = skipFull ? searchMarked(row, layout, now) : searchAll(row, layout, now);
-                if (slot != null) {
-                    return slot;
-                }
-            }
-        }
-        return null;
-    }
-
-    private <C> @Nullable Slot<C> searchMarked(NodeRow<C> row, Layout<C> layout, long now) {
-        for (int position = row.freeBuckets.next(0);
-                position < row.buckets.length;
-                position = row.freeBuckets.next(position + 1)) {
-            Slot<C> slot = lendFrom(row.buckets[position], layout, now);
-            if (slot == null) {
-                slot = lendOrNoteFull(row.buckets[position], layout, now);
-            }
+            Slot<C> slot = layout.lendsFrom(row.node) ? search(row, layout, now, skipFull) : null;
             if (slot != null) {
                 return slot;
             }
@@ -80,12 +63,18 @@ final class Rotation {
         return null;
     }
 
-    private <C> @Nullable Slot<C> searchAll(NodeRow<C> row, Layout<C> layout, long now) {
-        for (PublishedBucket<C> bucket : row.buckets) {
+    private <C> @Nullable Slot<C> search(NodeRow<C> row, Layout<C> layout, long now, boolean skipFull) {
+        int position = skipFull ? row.freeBuckets.next(0) : 0;
+        while (position < row.buckets.length) {
+            PublishedBucket<C> bucket = row.buckets[position];
             Slot<C> slot = lendFrom(bucket, layout, now);
             if (slot != null) {
                 return slot;
             }
+            if (skipFull) {
+                bucket.noteIfFull();
+            }
+            position = skipFull ? row.freeBuckets.next(position + 1) : position + 1;
         }
         return null;
     }
@@ -112,15 +101,6 @@ final class Rotation {
 
     private int home(long thread) {
         return ((int) thread * STRIDE & (runs.length - 2 * STRIDE)) + STRIDE;
-    }
-
-    private <C> @Nullable Slot<C> lendOrNoteFull(PublishedBucket<C> bucket, Layout<C> layout, long now) {
-        bucket.freeBuckets.clear(bucket.position);
-        Slot<C> justFreed = lendFrom(bucket, layout, now);
-        if (justFreed != null) {
-            bucket.freeBuckets.mark(bucket.position);
-        }
-        return justFreed;
     }
 
     private <C> @Nullable Slot<C> lendFrom(PublishedBucket<C> bucket, Layout<C> layout, long now) {

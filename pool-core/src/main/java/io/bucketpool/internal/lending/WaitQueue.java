@@ -96,6 +96,11 @@ final class WaitQueue<C> {
         return false;
     }
 
+    boolean isOldestAlerted() {
+        Waiter<C> oldest = waiters.peek();
+        return oldest != null && oldest.alerted;
+    }
+
     void dismissAll() {
         for (Waiter<C> waiter = poll(); waiter != null; waiter = poll()) {
             waiter.dismiss();

@@ -29,4 +29,15 @@ public final class PublishedBucket<C> extends BucketPlace {
         this.slots = (Slot<C>[]) bucket.slots().toArray(new Slot<?>[0]);
         this.run = Math.min(LONGEST_RUN, LAP / Math.max(1, slots.length));
     }
+
+    /** Has borrowers skip it until a slot is freed. */
+    public void noteIfFull() {
+        freeBuckets.clear(position);
+        for (Slot<C> slot : slots) {
+            if (slot.state() == SlotWord.IDLE) {
+                freeBuckets.mark(position);
+                return;
+            }
+        }
+    }
 }

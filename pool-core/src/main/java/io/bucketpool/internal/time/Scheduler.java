@@ -29,6 +29,9 @@ public interface Scheduler {
 
     void unpark(Thread thread);
 
+    /** Lets other threads that are ready run first. Nothing may depend on it. */
+    default void giveWay() {}
+
     /** Into how many groups to divide threads, so that those that run at once seldom share one. A power of two. */
     default int stripes() {
         return Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 8;

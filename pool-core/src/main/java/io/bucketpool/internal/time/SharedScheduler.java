@@ -100,6 +100,12 @@ public final class SharedScheduler implements Scheduler {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // It is only a hint.
+    public void giveWay() {
+        Thread.yield();
+    }
+
+    @Override
     public double random() {
         return ThreadLocalRandom.current().nextDouble();
     }

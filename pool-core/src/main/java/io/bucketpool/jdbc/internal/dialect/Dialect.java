@@ -13,8 +13,7 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.EnumSet;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -31,7 +30,9 @@ public abstract class Dialect {
     public final TransactionRules transactions;
     final Marks marks;
     private final String idQuery;
-    private final EnumSet<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+
+    /** A bit for each, since every return asks for several. */
+    private final long quirks;
 
     /**
      * How a driver is recognised.
@@ -56,11 +57,11 @@ public abstract class Dialect {
         this.transactions = transactions;
         this.marks = marks;
         this.idQuery = idQuery;
-        this.quirks.addAll(List.of(quirks));
+        this.quirks = Arrays.stream(quirks).mapToLong(Quirk::bit).reduce(0, (bits, bit) -> bits | bit);
     }
 
     public final boolean has(Quirk quirk) {
-        return quirks.contains(quirk);
+        return (quirks & quirk.bit()) != 0;
     }
 
     /**

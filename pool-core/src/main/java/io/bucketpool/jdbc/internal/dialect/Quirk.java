@@ -23,5 +23,10 @@ public enum Quirk {
     /** Before {@code execute} sends a write, it asks whether the session is read-only. {@code executeUpdate} does not. */
     ASKS_BEFORE_WRITING,
     /** {@code abort} may fail to release a thread that waits on a silent network. */
-    ABORT_CAN_HANG
+    ABORT_CAN_HANG;
+
+    @SuppressWarnings("EnumOrdinal") // The bits are never stored.
+    long bit() {
+        return 1L << ordinal();
+    }
 }
