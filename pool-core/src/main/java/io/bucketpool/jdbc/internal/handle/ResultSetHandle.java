@@ -1,6 +1,5 @@
 package io.bucketpool.jdbc.internal.handle;
 
-import io.bucketpool.jdbc.internal.physical.UncountedReads;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -10,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 final class ResultSetHandle extends ResultSetDelegate {
     private final ResultSet results;
     private @Nullable Statement statement;
-    private int rows;
 
     /** The statement is null for metadata, arrays and cursors, where the driver may have used one of its own. */
     ResultSetHandle(Handle handle, GuardedLease lease, ResultSet results, @Nullable Statement statement) {
@@ -37,8 +35,7 @@ final class ResultSetHandle extends ResultSetDelegate {
             boolean found = results.next();
             if (!found) {
                 endUncountedReads();
-            } else if (++rows == UncountedReads.FROM_ROW
-                    && uncountedReader == null
+            } else if (uncountedReader == null
                     && !isMovable
                     && lease.isOwners()
                     && lease.physical().uncountedReads().admit()) {
@@ -74,7 +71,7 @@ final class ResultSetHandle extends ResultSetDelegate {
         return results.isClosed();
     }
 
-    private void endUncountedReads() {
+    void endUncountedReads() {
         if (uncountedReader == Thread.currentThread()) {
             uncountedReader = null;
             lease.physical().uncountedReads().resultEnded();

@@ -104,6 +104,7 @@ class StatementHandle extends StatementDelegate {
         }
         ResultSetHandle wrapped = latest;
         if (wrapped == null || wrapped.target(lease) != results) {
+            endUncountedReads();
             wrapped = new ResultSetHandle(handle, lease, results, this);
             latest = wrapped;
         }
@@ -117,12 +118,20 @@ class StatementHandle extends StatementDelegate {
 
     @Override
     public final void closeTarget() throws SQLException {
+        endUncountedReads();
         statement.close();
     }
 
     @Override
     public final boolean isTargetClosed() throws SQLException {
         return statement.isClosed();
+    }
+
+    private void endUncountedReads() {
+        ResultSetHandle results = latest;
+        if (results != null) {
+            results.endUncountedReads();
+        }
     }
 
     /** Where statements share one timeout, another may have changed it since this one last ran. */

@@ -359,7 +359,7 @@ public final class PhysicalConnection {
         if (prepared) {
             throw new SQLException("The connection was returned with a prepared XA branch, which is left to recovery");
         }
-        if (!uncountedReads.end()) {
+        if (!uncountedReads.haveEnded()) {
             throw new NotReusable("another thread closed it while its borrower could still be reading a row");
         }
         abortIfBlocked();
@@ -371,6 +371,7 @@ public final class PhysicalConnection {
         }
         recorder.clear();
         transaction.clear();
+        uncountedReads.clear();
         used = false;
         String reason = retiredBecause;
         if (reason != null) {

@@ -3,17 +3,14 @@ package io.bucketpool.jdbc.internal.physical;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Lets a lease's owner read the plain values of a long result without being counted at the gate, which would cost more
- * than the reading. Only a {@code PlainHandle} does, since a server ends transactions from threads of its own.
+ * Lets a lease's owner read the plain values of a row without being counted at the gate, which would cost more than the
+ * reading. Only a {@code PlainHandle} does, since a server ends transactions from threads of its own.
  *
  * <p>A close on the owner's thread cannot race such a read. A close on another thread cannot know whether it does, so
  * that connection is never lent again. The pool then takes its applications to hand connections from thread to thread,
  * and allows no more uncounted reads. The fields are written inside calls, so the gate orders them for the reset.
  */
 public final class UncountedReads {
-    /** Shorter results gain nothing. */
-    public static final int FROM_ROW = 8;
-
     private final AtomicBoolean handsOver;
     private int results;
     private long readerId;
@@ -36,13 +33,17 @@ public final class UncountedReads {
         results--;
     }
 
-    /** For the reset. False if a read could still be under way. */
-    boolean end() {
+    /** For the start of the reset. False if a read could still be under way. */
+    boolean haveEnded() {
         boolean safe = results == 0 || readerId == Thread.currentThread().getId();
-        results = 0;
         if (!safe) {
             handsOver.set(true);
         }
         return safe;
+    }
+
+    /** For the end of the reset, since the results that it closes still count themselves out. */
+    void clear() {
+        results = 0;
     }
 }

@@ -9,14 +9,15 @@ import io.bucketpool.testing.jdbc.Pools;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The rows of a long result are read past the gate, and still no read reaches the next borrower's connection. */
+/** The values of a row are read past the gate, and still no read reaches the next borrower's connection. */
 @Timeout(60)
-class LongResultsTest {
+class UncountedReadsTest {
     private final FakeDriver driver = new FakeDriver();
     private final Pools pools = new Pools();
     private JdbcPool pool;
@@ -72,6 +73,34 @@ class LongResultsTest {
     }
 
     @Test
+    void rowsThatAnEarlierBorrowerLeftOpenDoNotHideAReader() throws Exception {
+        try (Connection earlier = pool.getConnection()) {
+            earlier.getMetaData().getCatalogs().next();
+        }
+        Connection handle = pool.getConnection();
+        long id = Pools.id(handle);
+        halfRead(handle);
+
+        closeElsewhere(handle);
+
+        assertThat(Pools.nextId(pool)).isNotEqualTo(id);
+    }
+
+    @Test
+    void resultsThatEndedWithTheirStatementLetAnotherThreadReturnTheConnection() throws Exception {
+        Connection handle = pool.getConnection();
+        long id = Pools.id(handle);
+        try (Statement statement = handle.createStatement()) {
+            statement.executeQuery("SELECT 1").next();
+            statement.executeQuery("SELECT 2").next();
+        }
+
+        closeElsewhere(handle);
+
+        assertThat(Pools.nextId(pool)).isEqualTo(id);
+    }
+
+    @Test
     void aFatalErrorInAReadStillEndsTheConnection() throws SQLException {
         long id;
         try (Connection handle = pool.getConnection()) {
@@ -87,9 +116,7 @@ class LongResultsTest {
 
     private static ResultSet halfRead(Connection handle) throws SQLException {
         ResultSet rows = handle.createStatement().executeQuery("SELECT n FROM many");
-        for (int row = 0; row < 20; row++) {
-            rows.next();
-        }
+        rows.next();
         return rows;
     }
 
