@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the drivers' own methods, which the pool is not compiled against. */
 public final class DriverMethods {
+    public static final String POSTGRESQL_CONNECTION = "org.postgresql.core.BaseConnection";
+
     private DriverMethods() {}
 
     public static Class<?> type(Connection connection, String name) throws ClassNotFoundException {

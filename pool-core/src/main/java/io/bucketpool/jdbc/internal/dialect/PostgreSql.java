@@ -27,7 +27,7 @@ final class PostgreSql extends Dialect {
 
     PostgreSql() {
         super(
-                new Marks("PostgreSQL", "postgresql", "org.postgresql.core.BaseConnection"),
+                new Marks("PostgreSQL", "postgresql", DriverMethods.POSTGRESQL_CONNECTION),
                 "SELECT pg_backend_pid()",
                 Syntax.POSTGRESQL,
                 Protocol.POSTGRESQL,

@@ -209,11 +209,8 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         if (!tryEnter()) {
             throw refusal();
         }
-        if (physical.recorder.callBegins()) {
-            beginRequest();
-        }
-        if (physical.modes.pending) {
-            settle();
+        if (physical.recorder.callBegins() || physical.modes.pending) {
+            prepare(true);
         }
     }
 
@@ -223,7 +220,7 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
             throw refusal();
         }
         if (!physical.recorder.hasHadCall()) {
-            beginRequest();
+            prepare(false);
         }
     }
 
@@ -350,30 +347,22 @@ public abstract class GuardedLease extends CallGate<PhysicalConnection> {
         }
     }
 
-    private void settle() throws SQLException {
-        boolean settled = false;
+    /** For a call that has entered, and exits if this fails. */
+    private void prepare(boolean settles) throws SQLException {
+        boolean ready = false;
         try {
-            physical.modes.settle();
-            settled = true;
-        } catch (SQLException e) {
-            throw failed(e);
-        } finally {
-            if (!settled) {
-                exit();
+            if (!physical.recorder.hasHadCall()) {
+                physical.recorder.firstCall(this);
+                physical.use();
             }
-        }
-    }
-
-    private void beginRequest() throws SQLException {
-        boolean begun = false;
-        try {
-            physical.recorder.firstCall(this);
-            physical.use();
-            begun = true;
+            if (settles) {
+                physical.modes.settle();
+            }
+            ready = true;
         } catch (SQLException e) {
             throw failed(e);
         } finally {
-            if (!begun) {
+            if (!ready) {
                 exit();
             }
         }

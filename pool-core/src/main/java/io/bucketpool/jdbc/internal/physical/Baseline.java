@@ -201,12 +201,10 @@ final class Baseline {
     }
 
     private void finishOwnWork(boolean limited) throws SQLException {
-        if (dialect.has(Quirk.AUTOCOMMIT_IS_LOCAL)) {
+        if (dialect.has(Quirk.AUTOCOMMIT_IS_LOCAL) || !modes.goesOnDeferring()) {
             setAutoCommit(autoCommit);
         }
-        if (!modes.lendAgain()) {
-            setAutoCommit(autoCommit);
-        }
+        modes.lendAgain();
         connection.clearWarnings();
         if (limited) {
             restoreNetworkTimeout();

@@ -181,9 +181,9 @@ public final class Modes {
 
     /** As {@link #doubt}, but until the session is reset. */
     void noteUnknownSql() {
-        if (sure || (defers && !sawUnknownSql)) {
-            sawUnknownSql = true;
+        if (goesOnDeferring()) {
             sure = false;
+            sawUnknownSql = true;
         }
     }
 
@@ -223,10 +223,14 @@ public final class Modes {
         isolationFloats = isolationFloatsAtFirst;
     }
 
-    /** Readies it for the next borrower. False if the caller must give the session its usual autocommit now. */
-    boolean lendAgain() throws SQLException {
-        // With no reset, what the SQL did stays for the life of the session.
-        defers &= !sawUnknownSql;
+    /** With no reset, what unknown SQL did stays for the life of the session. */
+    boolean goesOnDeferring() {
+        return defers && !sawUnknownSql;
+    }
+
+    /** Readies it for the next borrower. */
+    void lendAgain() throws SQLException {
+        defers = goesOnDeferring();
         if (sure != defers) {
             sure = defers;
         }
@@ -237,7 +241,6 @@ public final class Modes {
         if (pending != differs) {
             pending = differs;
         }
-        return defers;
     }
 
     private boolean isSent(Mode mode) {

@@ -22,7 +22,7 @@ public final class Deferral {
             return false;
         }
         if (protocol == Protocol.POSTGRESQL) {
-            return DriverMethods.unwrap(connection, "org.postgresql.core.BaseConnection")
+            return DriverMethods.unwrap(connection, DriverMethods.POSTGRESQL_CONNECTION)
                     .isPresent();
         }
         try {

@@ -2,7 +2,6 @@ package io.bucketpool.jdbc.internal.session;
 
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.jdbc.internal.calls.DriverMethods;
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,9 +59,8 @@ record MySqlDriver(Step<SQLException> reset, String loginSql) {
         }
         Object session = DriverMethods.get(own, "getSession");
         Method reset = session.getClass().getMethod("resetSessionState");
-        Field field = own.getClass().getDeclaredField("serverSideStatementCache");
-        field.setAccessible(true);
-        Map<?, ?> cache = field.get(own) instanceof Map<?, ?> made ? made : Map.of();
+        Map<?, ?> cache =
+                DriverMethods.field(own, "serverSideStatementCache") instanceof Map<?, ?> made ? made : Map.of();
         Method reopen = DriverMethods.type(connection, "com.mysql.cj.jdbc.ServerPreparedStatement")
                 .getDeclaredMethod("setClosed", boolean.class);
         reopen.setAccessible(true);

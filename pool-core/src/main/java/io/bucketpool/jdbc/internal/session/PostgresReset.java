@@ -41,7 +41,7 @@ final class PostgresReset implements Reset {
 
     PostgresReset(Connection connection) throws SQLException, ReflectiveOperationException {
         this.connection = connection;
-        Object own = connection.unwrap(DriverMethods.type(connection, "org.postgresql.core.BaseConnection"));
+        Object own = connection.unwrap(DriverMethods.type(connection, DriverMethods.POSTGRESQL_CONNECTION));
         executor = DriverMethods.get(own, "getQueryExecutor");
         takeNotifications = executor.getClass().getMethod("getNotifications");
         try (Statement statement = connection.createStatement();

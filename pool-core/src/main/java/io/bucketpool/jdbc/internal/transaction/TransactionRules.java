@@ -31,7 +31,7 @@ public enum TransactionRules {
         /** Each answer tells the driver. Only behind a wrapper that hides the driver is the server asked. */
         @Override
         boolean isAborted(Connection connection) throws SQLException {
-            String state = DriverMethods.unwrap(connection, "org.postgresql.core.BaseConnection")
+            String state = DriverMethods.unwrap(connection, DriverMethods.POSTGRESQL_CONNECTION)
                     .map(own -> DriverMethods.text(own, "getTransactionState"))
                     .orElse("");
             return state.isEmpty()
