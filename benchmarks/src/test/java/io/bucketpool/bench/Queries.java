@@ -34,7 +34,7 @@ enum Queries {
     private static final int ROWS = 10_000;
 
     /** Where busy threads outnumber the cores, the compiler gets little time. */
-    private static final long WARM_UP_MILLIS = 10_000;
+    private static final int WARM_UPS = 10;
 
     private final Work work;
     private final int threads;
@@ -101,8 +101,8 @@ enum Queries {
                     new Contender.Source(Brand.url(postgres, postgres.port(), "bank"), org.postgresql.Driver.class);
             Table table = new Table("Work", "Bucketpool", "HikariCP", "Agroal", "Over HikariCP", "Target");
             for (Queries load : Choice.of("bench.loads", values())) {
-                Rounds<Contender> rounds = Turns.measure(
-                        List.of(Contender.values()), WARM_UP_MILLIS, pool -> () -> load.start(pool, source));
+                Rounds<Contender> rounds =
+                        Turns.measure(List.of(Contender.values()), WARM_UPS, pool -> () -> load.start(pool, source));
                 table.compareWith(Contender.HIKARICP, load.title(), rounds, Turns.WARM, load.warm);
                 table.compareWith(Contender.HIKARICP, "The same, after only 4 s", rounds, Turns.COLD, load.cold);
             }

@@ -25,7 +25,7 @@ enum Resets {
     H2("H2, embedded", () -> null, org.h2.Driver.class, "SET @tenant = ?");
 
     private static final int SIZE = 8;
-    private static final long WARM_UP_MILLIS = 2_500;
+    private static final int WARM_UPS = 3;
 
     private final String title;
     private final Supplier<DatabaseServer> launch;
@@ -68,7 +68,7 @@ enum Resets {
                 server.createDatabase("bank");
             }
             String url = server == null ? "jdbc:h2:mem:bank" : Brand.url(server, server.port(), "bank");
-            return Turns.measure(List.of(Pool.values()), WARM_UP_MILLIS, pool -> () -> turns(pool, url));
+            return Turns.measure(List.of(Pool.values()), WARM_UPS, pool -> () -> turns(pool, url));
         }
     }
 

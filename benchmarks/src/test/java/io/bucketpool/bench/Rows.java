@@ -13,7 +13,7 @@ import javax.sql.DataSource;
 
 /** Reads 1,000 rows of five numbers and five strings from embedded H2. */
 final class Rows {
-    private static final long WARM_UP_MILLIS = 1_000;
+    private static final int WARM_UPS = 3;
 
     /** What was read, so that the compiler cannot do away with the reading. */
     static long checksum;
@@ -21,7 +21,7 @@ final class Rows {
     private Rows() {}
 
     static Rounds<Contender> measure() throws Exception {
-        return Turns.measure(List.of(Contender.values()), WARM_UP_MILLIS, pool -> () -> start(pool));
+        return Turns.measure(List.of(Contender.values()), WARM_UPS, pool -> () -> start(pool));
     }
 
     private static Turns start(Contender contender) throws SQLException {

@@ -31,7 +31,7 @@ final class Trips {
     private static final String DATABASE = "bank";
     private static final int ACCOUNTS = 1_000;
     private static final Duration EACH_WAY = Duration.ofNanos(250_000);
-    private static final long WARM_UP_MILLIS = 5_000;
+    private static final int WARM_UPS = 5;
 
     private static final Set<Request> SUMMED = EnumSet.range(Request.QUERY, Request.UNWRAP);
 
@@ -59,7 +59,7 @@ final class Trips {
                     new Contender.Source(Brand.url(server, relay.port(), DATABASE), Brand.MYSQL.driver);
             Table table = Table.ofPools();
             for (int threads : new int[] {1, 8}) {
-                Rounds<Contender> rounds = Turns.measure(List.of(Contender.values()), WARM_UP_MILLIS, pool -> () -> {
+                Rounds<Contender> rounds = Turns.measure(List.of(Contender.values()), WARM_UPS, pool -> () -> {
                     Teller teller = new Teller(pool.start("delayed", source, least(pool, 8), 8), Brand.MYSQL);
                     return new Turns(
                             threads,

@@ -47,8 +47,11 @@ final class Turns {
         this.request = request;
     }
 
-    /** @param warmUpMillis how long the load goes on after the cold figure, for the compiler to finish */
-    static <S> Rounds<S> measure(List<S> subjects, long warmUpMillis, Setup<S> setup) throws Exception {
+    /**
+     * @param warmUps the turns of a second that follow the cold figure. Their pauses let a busy JVM's compiler catch up, and
+     *     show it what a pool does after a pause, which would otherwise undo its work in the first turn that counts.
+     */
+    static <S> Rounds<S> measure(List<S> subjects, int warmUps, Setup<S> setup) throws Exception {
         return Rounds.together(subjects, order -> {
             Map<S, Fork<Turns>> forks = new HashMap<>();
             Map<S, Map<String, Double>> figures = new HashMap<>();
@@ -58,7 +61,11 @@ final class Turns {
                     forks.put(subject, fork);
                     double cold = fork.ask(turns -> turns.perSecond(COLD_FROM_MILLIS, COLD_MILLIS));
                     figures.put(subject, new HashMap<>(Map.of(COLD, cold)));
-                    fork.ask(turns -> turns.perSecond(0, warmUpMillis));
+                }
+                for (int turn = 0; turn < warmUps; turn++) {
+                    for (S subject : order) {
+                        forks.get(subject).ask(turns -> turns.perSecond(0, SECONDS.toMillis(1)));
+                    }
                 }
                 for (int turn = 0; turn < TURNS; turn++) {
                     for (S subject : order) {
