@@ -149,6 +149,24 @@ class LendingTest extends SimulatedPool {
     }
 
     @Test
+    void inABusyPoolOnlyAReturnThatLeavesAWaiterBehindGivesWay() {
+        start("bucketSize=2 bucketCount=1");
+        becomeBusy();
+        List<Lease<Link>> held = borrow(2);
+        borrower();
+        assertThat(time.waysGiven).isZero();
+
+        held.get(0).close();
+        assertThat(time.waysGiven).isOne();
+
+        time.sleep(1);
+        borrower();
+        time.sleep(10);
+        held.get(1).close();
+        assertThat(time.waysGiven).as("after a hand-off").isOne();
+    }
+
+    @Test
     void inABusyPoolAWaiterThatWasPassedFindsAConnectionThatIsThenLeftFree() {
         start("bucketSize=2 bucketCount=1");
         becomeBusy();

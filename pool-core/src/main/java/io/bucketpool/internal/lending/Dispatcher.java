@@ -75,7 +75,7 @@ public final class Dispatcher<C> {
             return false;
         }
         if (!queue.isOwed()) {
-            return leaveToOldest();
+            return queue.alertOldest();
         }
         if (!slot.tryLend()) {
             return false;
@@ -85,6 +85,15 @@ public final class Dispatcher<C> {
             serveWaiters();
         }
         return served;
+    }
+
+    /**
+     * Whether a borrower that has just freed a slot, and could pass the waiters with its next borrow, should give way to them.
+     * Where threads outnumber the cores, they then lose their core between borrows and not while they hold a connection, and
+     * the JVM's compiler gets its turn too. In a hurried pool that would cost too much, so only the return that wakes one does.
+     */
+    boolean shouldGiveWay() {
+        return queue.size() > 0 && !(pool.admission.isHurried() && queue.isOldestAlerted()) && !queue.isOwed();
     }
 
     /** Undoes a lease that no borrower has seen. */
@@ -128,20 +137,6 @@ public final class Dispatcher<C> {
             }
         }
         return waiter.slot();
-    }
-
-    /**
-     * Has the oldest waiter look for a free slot, and gives way to it. Where threads outnumber the cores, they then lose
-     * their core between borrows and not while they hold a connection, and the JVM's compiler gets its turn too. Giving way
-     * costs more than a borrow of a hurried pool lasts, so there only the return that wakes the waiter does it.
-     */
-    private boolean leaveToOldest() {
-        boolean givesWay = !pool.admission.isHurried() || !queue.isOldestAlerted();
-        boolean wanted = queue.alertOldest();
-        if (wanted && givesWay) {
-            pool.scheduler.giveWay();
-        }
-        return wanted;
     }
 
     /** Returns wake nobody while a waiter is on alert, so it looks once more after the alert has ended. */

@@ -112,10 +112,15 @@ public final class Lender<C> {
         if (pool.layout.lendsWarm) {
             slot.moveCursorHere();
         }
-        if (slot.release(state, number) && dispatcher.afterRelease(slot)) {
+        boolean released = slot.release(state, number);
+        boolean givesWay = released && dispatcher.shouldGiveWay();
+        if (released && dispatcher.afterRelease(slot)) {
             dispatcher.servedByReturns.increment();
         }
         admission.returned(slot, number);
+        if (givesWay) {
+            scheduler.giveWay();
+        }
     }
 
     private boolean isTrusted(Slot<C> slot, Layout<C> layout, long now) {

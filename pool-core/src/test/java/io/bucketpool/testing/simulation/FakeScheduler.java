@@ -45,6 +45,7 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
 
     public final List<Throwable> escaped = new ArrayList<>();
     public int parks;
+    public int waysGiven;
     public int realClockReads;
 
     /** How many tasks start before one cannot, for lack of memory. Negative is all. */
@@ -158,6 +159,11 @@ public final class FakeScheduler implements Scheduler, AutoCloseable {
         } else if (parked.containsKey(thread)) {
             at(now, parked.get(thread));
         }
+    }
+
+    @Override
+    public void giveWay() {
+        waysGiven++;
     }
 
     @Override
