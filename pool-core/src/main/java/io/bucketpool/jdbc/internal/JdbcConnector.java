@@ -136,7 +136,7 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
 
     @Override
     public void serve(PoolView pool) {
-        shared = new PhysicalConnection.Shared(pool);
+        shared = new PhysicalConnection.Shared(pool, database.isEmbedded());
         database.keepTimeBy(pool.scheduler()::coarseNanos);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.bucketpool.jdbc.internal.JdbcPool;
+import io.bucketpool.jdbc.internal.handle.GuardedLease;
 import io.bucketpool.testing.jdbc.FakeDriver;
 import io.bucketpool.testing.jdbc.Pools;
 import java.sql.Connection;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The values of a row are read past the gate, and still no read reaches the next borrower's connection. */
+/** The values of an embedded database's row are read past the gate, and still no read reaches the next borrower's connection. */
 @Timeout(60)
 class UncountedReadsTest {
     private final FakeDriver driver = new FakeDriver();
@@ -25,7 +26,7 @@ class UncountedReadsTest {
     @BeforeEach
     void start() throws SQLException {
         driver.on("ResultSet.next", arguments -> true);
-        pool = pools.start(driver.url);
+        pool = pools.start(driver.url + ":sqlite:");
     }
 
     @AfterEach
@@ -75,7 +76,7 @@ class UncountedReadsTest {
     @Test
     void rowsThatAnEarlierBorrowerLeftOpenDoNotHideAReader() throws Exception {
         try (Connection earlier = pool.getConnection()) {
-            earlier.getMetaData().getCatalogs().next();
+            halfRead(earlier);
         }
         Connection handle = pool.getConnection();
         long id = Pools.id(handle);
@@ -98,6 +99,26 @@ class UncountedReadsTest {
         closeElsewhere(handle);
 
         assertThat(Pools.nextId(pool)).isEqualTo(id);
+    }
+
+    @Test
+    void theRowsOfAnArrayNeedNoCloseForAnotherThreadToReturnTheConnection() throws Exception {
+        Connection handle = pool.getConnection();
+        long id = Pools.id(handle);
+        handle.createArrayOf("INT", new Object[] {1}).getResultSet().next();
+
+        closeElsewhere(handle);
+
+        assertThat(Pools.nextId(pool)).isEqualTo(id);
+    }
+
+    @Test
+    void aReadThatMayWaitForTheNetworkCountsAsACall() throws Exception {
+        Connection handle = pools.start(driver.url, "poolName", "remote").getConnection();
+        ResultSet rows = halfRead(handle);
+        driver.on("ResultSet.getInt", arguments -> ((GuardedLease) handle).callsInFlight());
+
+        assertThat(rows.getInt(1)).isEqualTo(1);
     }
 
     @Test

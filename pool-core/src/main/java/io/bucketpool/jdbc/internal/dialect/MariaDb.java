@@ -19,6 +19,7 @@ final class MariaDb extends MySqlFamily {
                 new Marks("MariaDB", "mariadb", "org.mariadb.jdbc.Connection"),
                 Protocol.MARIADB,
                 Quirk.PLAIN_TRANSACTIONS,
+                Quirk.ROWS_IN_MEMORY,
                 Quirk.PAYS_FOR_ROLLBACK,
                 Quirk.HEARS_OF_TRANSACTION_LATE,
                 Quirk.ONE_CANCELS_ALL,

@@ -18,6 +18,7 @@ final class MySql extends MySqlFamily {
                 new Marks("MySQL", "mysql", "com.mysql.cj.jdbc.JdbcConnection"),
                 Protocol.MYSQL,
                 Quirk.PLAIN_TRANSACTIONS,
+                Quirk.ROWS_IN_MEMORY,
                 Quirk.PAYS_FOR_ROLLBACK,
                 Quirk.ASKS_BEFORE_WRITING);
     }

@@ -33,6 +33,7 @@ final class PostgreSql extends Dialect {
                 Protocol.POSTGRESQL,
                 TransactionRules.POSTGRESQL,
                 Quirk.PLAIN_TRANSACTIONS,
+                Quirk.ROWS_IN_MEMORY,
                 Quirk.AUTOCOMMIT_IS_LOCAL,
                 Quirk.ISOLATION_FOLLOWS_SERVER,
                 Quirk.NEVER_LOCKS_ACCOUNTS,

@@ -10,6 +10,8 @@ public enum Quirk {
     ONE_CANCELS_ALL,
     /** An array arrives whole, so copying it costs no round trip. */
     ARRAYS_IN_MEMORY,
+    /** A row arrives whole, so reading its plain values never waits for the network. */
+    ROWS_IN_MEMORY,
     /** A rollback of nothing can take a round trip, and so is left out where it is sure to be needless. */
     PAYS_FOR_ROLLBACK,
     /** Under autocommit only SQL that says so opens a transaction, and whatever ends a transaction leaves no work. */

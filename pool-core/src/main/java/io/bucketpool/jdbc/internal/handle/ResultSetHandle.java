@@ -1,5 +1,6 @@
 package io.bucketpool.jdbc.internal.handle;
 
+import io.bucketpool.jdbc.internal.physical.UncountedReads;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -10,11 +11,15 @@ final class ResultSetHandle extends ResultSetDelegate {
     private final ResultSet results;
     private @Nullable Statement statement;
 
+    /** Whether it has yet to ask for {@link UncountedReads}. One without a statement never does, since its end may go unseen. */
+    private boolean mayAsk;
+
     /** The statement is null for metadata, arrays and cursors, where the driver may have used one of its own. */
     ResultSetHandle(Handle handle, GuardedLease lease, ResultSet results, @Nullable Statement statement) {
         super(handle, lease, results);
         this.results = results;
         this.statement = statement;
+        this.mayAsk = statement != null && !isMovable;
     }
 
     /** For rows that no statement of ours would close. */
@@ -35,11 +40,9 @@ final class ResultSetHandle extends ResultSetDelegate {
             boolean found = results.next();
             if (!found) {
                 endUncountedReads();
-            } else if (uncountedReader == null
-                    && !isMovable
-                    && lease.isOwners()
-                    && lease.physical().uncountedReads().admit()) {
-                uncountedReader = Thread.currentThread();
+            } else if (mayAsk && lease.isOwners()) {
+                mayAsk = false;
+                uncountedReader = lease.physical().uncountedReads().admit() ? Thread.currentThread() : null;
             }
             return found;
         } catch (SQLException e) {

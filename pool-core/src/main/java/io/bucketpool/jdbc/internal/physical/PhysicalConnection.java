@@ -75,12 +75,19 @@ public final class PhysicalConnection {
      */
     public record Shared(
             PoolView pool,
+            boolean embedded,
             SlowQueries slowQueries,
             AtomicBoolean handsOver,
             Sessions sessions,
             Descriptions descriptions) {
-        public Shared(PoolView pool) {
-            this(pool, new SlowQueries(), new AtomicBoolean(), new Sessions(pool.events()), new Descriptions());
+        public Shared(PoolView pool, boolean embedded) {
+            this(
+                    pool,
+                    embedded,
+                    new SlowQueries(),
+                    new AtomicBoolean(),
+                    new Sessions(pool.events()),
+                    new Descriptions());
         }
     }
 
@@ -110,7 +117,7 @@ public final class PhysicalConnection {
         transaction = new TransactionWatch(connection, dialect.transactions);
         recorder = new WorkRecorder(shared.pool(), shared.slowQueries(), dialect, baseline.isAutoCommit());
         resources = new OpenResources(link, recorder);
-        uncountedReads = new UncountedReads(shared.handsOver());
+        uncountedReads = new UncountedReads(shared.embedded() || dialect.has(Quirk.ROWS_IN_MEMORY), shared.handsOver());
     }
 
     /** The driver's connection, past every guard, for transaction control. It is rolled back and reset on return. */

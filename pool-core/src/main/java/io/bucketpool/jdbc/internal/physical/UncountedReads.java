@@ -11,17 +11,20 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * and allows no more uncounted reads. The fields are written inside calls, so the gate orders them for the reset.
  */
 public final class UncountedReads {
+    private final boolean needNoNetwork;
     private final AtomicBoolean handsOver;
     private int results;
     private long readerId;
 
-    UncountedReads(AtomicBoolean handsOver) {
+    /** @param needNoNetwork a read that may wait for it is always counted, so that a cancel and the watch for silence see it */
+    UncountedReads(boolean needNoNetwork, AtomicBoolean handsOver) {
+        this.needNoNetwork = needNoNetwork;
         this.handsOver = handsOver;
     }
 
     /** For the owner. Returns whether it may read one more result uncounted, until it calls {@link #resultEnded}. */
     public boolean admit() {
-        if (handsOver.get()) {
+        if (!needNoNetwork || handsOver.get()) {
             return false;
         }
         results++;
