@@ -273,7 +273,7 @@
               <compilerArgs>
                 <arg>-Xlint:all</arg>
                 <arg>-Werror</arg>
-                <!-- Joining strings by invokedynamic has a new JVM spin hundreds of classes while a pool starts. -->
+                <!-- Joining strings by invokedynamic has a new JVM spin dozens of classes while a pool starts. -->
                 <arg>-XDstringConcat=inline</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
