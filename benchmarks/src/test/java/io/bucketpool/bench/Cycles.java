@@ -30,6 +30,9 @@ public class Cycles {
     /** Where busy threads outnumber the cores, the compiler needs about three seconds to finish. */
     private static final int WARM_UPS = 12;
 
+    /** How long an iteration may last before JMH interrupts its threads. */
+    private static final TimeValue PATIENCE = TimeValue.seconds(3);
+
     @Param
     public Contender contender;
 
@@ -58,6 +61,7 @@ public class Cycles {
                         .warmupTime(ITERATION)
                         .measurementIterations(5)
                         .measurementTime(ITERATION)
+                        .timeout(PATIENCE)
                         .addProfiler(GCProfiler.class)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
@@ -99,6 +103,13 @@ public class Cycles {
                 PreparedStatement statement = connection.prepareStatement("SELECT 1")) {
             statement.execute();
             return connection;
+        } catch (SQLException e) {
+            // Once the other threads have stopped, Agroal sometimes leaves its last waiter asleep beside a free
+            // connection.
+            if (contender == Contender.AGROAL && Thread.interrupted()) {
+                return null;
+            }
+            throw e;
         }
     }
 
