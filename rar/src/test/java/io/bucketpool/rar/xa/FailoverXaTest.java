@@ -63,7 +63,7 @@ class FailoverXaTest extends OnCluster {
         recovering().commit(xid, false);
         assertThat(cluster.items(1)).isOne();
         assertThat(scan()).isEmpty();
-        assertAnswers(XAER_NOTA, () -> recovering().commit(newXid(), false));
+        assertAnswers(XAER_NOTA, () -> recovering().commit(Narayana.newXid(), false));
     }
 
     @Test

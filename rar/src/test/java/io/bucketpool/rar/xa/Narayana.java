@@ -14,6 +14,7 @@ import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
+import com.arjuna.ats.jta.xa.XidImple;
 import com.arjuna.common.internal.util.propertyservice.BeanPopulator;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.transaction.TransactionManager;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 
 /** WildFly's transaction manager without WildFly. Recovery runs only when a test asks. */
 final class Narayana {
@@ -34,6 +36,11 @@ final class Narayana {
                 BootstrapContext.class.getClassLoader(),
                 new Class<?>[] {BootstrapContext.class},
                 (proxy, method, arguments) -> new TransactionSynchronizationRegistryImple());
+    }
+
+    /** Made here, since Narayana keeps the settings that it has when it makes its first. */
+    static Xid newXid() {
+        return new XidImple(new Uid(), true, null);
     }
 
     /** One recovery scan over these resources. */

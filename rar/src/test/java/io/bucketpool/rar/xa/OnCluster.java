@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
 import io.bucketpool.BucketPool;
 import io.bucketpool.NodeSnapshot;
 import io.bucketpool.NodeSnapshot.Finding;
@@ -38,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class OnCluster {
     final BucketResourceAdapter adapter = new BucketResourceAdapter();
     final BucketManagedConnectionFactory factory = new BucketManagedConnectionFactory();
-    final Xid xid = newXid();
+    final Xid xid = Narayana.newXid();
     Replication cluster;
 
     @TempDir
@@ -56,10 +54,6 @@ abstract class OnCluster {
 
     static ConditionFactory eventually() {
         return await().atMost(Duration.ofMinutes(1)).pollInSameThread();
-    }
-
-    static Xid newXid() {
-        return new XidImple(new Uid(), true, null);
     }
 
     /**

@@ -4,8 +4,6 @@ import static io.bucketpool.rar.xa.Side.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
 import io.bucketpool.testing.Relay;
 import jakarta.resource.spi.ManagedConnection;
 import java.sql.Connection;
@@ -30,7 +28,7 @@ class SilentCommitTest extends RealDatabases {
     void aBranchEndsWithNothingStored(Vendor vendor) throws Exception {
         Side side = side(vendor);
         ManagedConnection managed = throughRelay(side);
-        Xid xid = new XidImple(new Uid(), true, null);
+        Xid xid = Narayana.newXid();
         managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
         work(managed);
         relay.silence();

@@ -10,8 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
 import io.bucketpool.internal.function.Step;
 import io.bucketpool.testing.Relay;
 import jakarta.resource.spi.ManagedConnection;
@@ -30,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the transaction manager is told of a branch, where the driver's own answer would mislead it. */
 class XaOutcomeTest extends RealDatabases {
-    private final Xid xid = new XidImple(new Uid(), true, null);
+    private final Xid xid = Narayana.newXid();
 
     @Test
     void aReadOnlyPoolRefusesAWriteInABranch() throws Exception {

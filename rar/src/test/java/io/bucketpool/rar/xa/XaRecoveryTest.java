@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.RollbackException;
 import java.sql.Connection;
@@ -81,7 +79,7 @@ class XaRecoveryTest extends TwoDatabases {
 
     @Test
     void recoveryWorksInAnExhaustedPoolAndAHundredScansLeakNothing() throws Exception {
-        Xid xid = new XidImple(new Uid(), true, null);
+        Xid xid = Narayana.newXid();
         ManagedConnection crashed = left.managed();
         crashed.getXAResource().start(xid, XAResource.TMNOFLAGS);
         insert((Connection) crashed.getConnection(null, null), 1);
@@ -110,7 +108,7 @@ class XaRecoveryTest extends TwoDatabases {
 
     @Test
     void aConnectionLostDuringAOnePhaseCommitIsNotReportedAsEitherOutcome() throws Exception {
-        Xid xid = new XidImple(new Uid(), true, null);
+        Xid xid = Narayana.newXid();
         ManagedConnection managed = left.managed();
         managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
         try (Connection connection = (Connection) managed.getConnection(null, null)) {

@@ -4,8 +4,6 @@ import static io.bucketpool.rar.xa.Side.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.arjuna.ats.arjuna.common.Uid;
-import com.arjuna.ats.jta.xa.XidImple;
 import io.bucketpool.rar.Pools;
 import io.bucketpool.rar.server.ServerQuirks;
 import jakarta.resource.spi.ManagedConnection;
@@ -147,7 +145,7 @@ class XaRightsTest extends RealDatabases {
     }
 
     private XAResource work(Side side, String sql) throws Exception {
-        xid = new XidImple(new Uid(), true, null);
+        xid = Narayana.newXid();
         ManagedConnection managed = side.managed();
         managed.getXAResource().start(xid, XAResource.TMNOFLAGS);
         try (Connection connection = (Connection) managed.getConnection(null, null)) {
