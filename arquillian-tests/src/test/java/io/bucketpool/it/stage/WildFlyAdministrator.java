@@ -64,10 +64,12 @@ record WildFlyAdministrator(Server server) implements Administrator {
         return result.output().replaceFirst("(?s).*(\\$\\{ENC::[^}]*}).*", "$1");
     }
 
+    /** A kill can leave an empty record. WildFly rolls its branches back, and never deletes it. */
     @Override
     public long loggedTransactions() throws IOException {
         try (Stream<Path> files = Files.walk(server.folder.resolve("data/tx-object-store"))) {
             return files.filter(file -> file.getParent().endsWith("AtomicAction"))
+                    .filter(file -> file.toFile().length() > 0)
                     .count();
         }
     }
