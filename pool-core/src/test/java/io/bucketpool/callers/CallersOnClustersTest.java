@@ -98,6 +98,21 @@ class CallersOnClustersTest extends SimulatedShop {
     }
 
     @Test
+    void aPauseOfTheJvmIsNoTimeForTheFleet() {
+        start("sharedLimit=8", member());
+        time.sleep(1_000);
+        Requests requests = burst(16, () -> nest(2));
+        time.sleep(500);
+
+        time.pause(5_000);
+        time.sleep(2_900);
+        assertThat(requests.failures).isEmpty();
+        time.sleep(1_000);
+
+        assertThat(requests.failures).singleElement().asString().contains("deadlock");
+    }
+
+    @Test
     void nestedBorrowsThatWaitForTheControlConnectionAreNoDeadlock() {
         FakeCluster fleet = member();
         start("bucketSize=2 sharedLimit=8", fleet);

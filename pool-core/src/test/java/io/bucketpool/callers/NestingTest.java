@@ -5,6 +5,8 @@ import static io.bucketpool.TestPools.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bucketpool.Lease;
+import io.bucketpool.internal.access.Internals;
+import io.bucketpool.internal.engine.UnpooledConnection;
 import io.bucketpool.testing.simulation.FakeConnector.Link;
 import io.bucketpool.testing.simulation.SimulatedShop;
 import org.junit.jupiter.api.Tag;
@@ -137,6 +139,34 @@ class NestingTest extends SimulatedShop {
         time.sleep(4_000);
 
         assertThat(requests.took).hasSize(15);
+    }
+
+    @Test
+    void norWhenAConnectThatHasRunOutOfTimeTakesUpTheLimit() {
+        start("maxPoolSize=2 connectionLimit=2 connectTimeoutMillis=6s");
+        database.connectMillis = 8_000;
+        borrow().abort();
+
+        Requests requests = burst(1, () -> nest(2));
+        time.sleep(8_100);
+
+        assertThat(requests.failures).isEmpty();
+        assertThat(requests.took).hasSize(1);
+    }
+
+    @Test
+    void norWhenAConnectionOutsideTheBucketsDoes() throws Exception {
+        start("maxPoolSize=2 connectionLimit=2");
+        UnpooledConnection<Link> outside = Internals.engine(pool).connectUnpooled();
+
+        Requests requests = burst(1, () -> nest(2));
+        time.sleep(6_000);
+        assertThat(requests.took).isEmpty();
+        outside.close();
+        time.sleep(100);
+
+        assertThat(requests.failures).isEmpty();
+        assertThat(requests.took).hasSize(1);
     }
 
     @Test

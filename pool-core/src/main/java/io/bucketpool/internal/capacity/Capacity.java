@@ -83,15 +83,14 @@ public final class Capacity<C> implements Guarded {
         return limits.stream().allMatch(limit -> limit.allows(settings) >= connections);
     }
 
-    /** Whether a limit cannot tell its room just now, as when a fleet's control connection has been lost. */
+    /**
+     * Whether so many lent connections use up a limit by themselves. Having no {@link #room} does not show that, since an overdue
+     * connect takes some for a while, and a fleet that cannot be asked gives none.
+     */
     @GuardedBy(HELD)
-    public boolean isInDoubt(long now) {
-        for (Limit limit : limits) {
-            if (limit.isInDoubt(now)) {
-                return true;
-            }
-        }
-        return false;
+    @SuppressWarnings("GuardedBy") // Its lambdas run at once.
+    public boolean isUsedUpBy(int lent, long now) {
+        return limits.stream().anyMatch(limit -> limit.allowsAtBest(now) <= lent);
     }
 
     /** How many more buckets {@code maxPoolSize} allows. */

@@ -45,6 +45,12 @@ public final class ConnectionLimit implements Limit {
 
     @Override
     @GuardedBy(HELD)
+    public int allowsAtBest(long now) {
+        return allows(buckets.settings().values());
+    }
+
+    @Override
+    @GuardedBy(HELD)
     public boolean admits(Reservation reservation, long now) {
         return besideControls() - spent()
                 > reservations.stream().filter(Reservation::isAdmitted).count();

@@ -22,11 +22,9 @@ public interface Limit extends Guarded {
     @GuardedBy(HELD)
     int room(long now);
 
-    /** Whether it cannot tell its room just now, and allows nothing only for that reason. */
+    /** How many it would let the pool lend if nothing else took up room. {@link #NONE} while it cannot tell. */
     @GuardedBy(HELD)
-    default boolean isInDoubt(long now) {
-        return false;
-    }
+    int allowsAtBest(long now);
 
     /** Whether it has room for one more connection outside the buckets. */
     @GuardedBy(HELD)

@@ -84,8 +84,9 @@ public final class SharedLimit implements Limit {
 
     @Override
     @GuardedBy(HELD)
-    public boolean isInDoubt(long now) {
-        return fleet.isOn() && grant(now) == null;
+    public int allowsAtBest(long now) {
+        Grant grant = grant(now);
+        return grant == null ? NONE : grant.ceiling();
     }
 
     /** The fleet's connections may all be waiting for the locks of the very branch that recovery has come to finish. */

@@ -29,6 +29,9 @@ public final class Overflow<C> implements Guarded {
     /** Time for a fleet to hear of a waiter, and for another member to give up a connection. */
     private static final long FLEET_GRANTS_WITHIN = SECONDS.toNanos(3);
 
+    /** A stalled borrower asks for a round ten times a second, so a gap this long is a pause of the JVM. */
+    private static final long PAUSE = SECONDS.toNanos(1);
+
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final Capacity<C> capacity;
@@ -39,7 +42,10 @@ public final class Overflow<C> implements Guarded {
 
     /** A fleet's time to grant runs only while it can be asked, and while nothing else could end a stall. */
     @GuardedBy(HELD)
-    private long fleetHasUntil = Long.MIN_VALUE;
+    private long fleetHasUntil;
+
+    @GuardedBy(HELD)
+    private long stallSeenAt = Long.MIN_VALUE;
 
     public Overflow(PoolContext<C> pool, Buckets<C> buckets, Capacity<C> capacity) {
         this.pool = pool;
@@ -54,21 +60,23 @@ public final class Overflow<C> implements Guarded {
             return;
         }
         boolean mayGetAnother = mayGetAnother(now);
-        if (mayGetAnother || capacity.isInDoubt(now)) {
+        boolean usedUp = capacity.isUsedUpBy(count(buckets.slots()), now);
+        if (mayGetAnother || !usedUp || now > stallSeenAt + PAUSE) {
             fleetHasUntil = now + FLEET_GRANTS_WITHIN;
         }
+        stallSeenAt = now;
         if (mayGetAnother) {
             return;
         }
         // Asked again, since a borrower may have taken over a connection before its slot was read.
         Stall stall = pool.admission.stall(now);
         if (stall != null) {
-            relieve(stall, now);
+            relieve(stall, usedUp, now);
         }
     }
 
     @GuardedBy(HELD)
-    private void relieve(Stall stall, long now) {
+    private void relieve(Stall stall, boolean usedUp, long now) {
         int lent = count(buckets.slots());
         boolean limited = !isAtMaximum() || !capacity.limitsAllow(lent + 1);
         if (!limited
@@ -81,7 +89,7 @@ public final class Overflow<C> implements Guarded {
                     PoolEvent.Kind.NESTED_BORROW,
                     () ->
                             "Nested borrows have stalled, so a connection is lent past maxPoolSize until one is returned");
-        } else if (limited && stall.stuck() >= lent && hasWaitedForTheFleet(stall, now)) {
+        } else if (limited && usedUp && stall.stuck() >= lent && hasWaitedForTheFleet(stall, now)) {
             pool.admission.refuse(
                     stall.last(),
                     "it is a deadlock: every connection is held by a thread that waits for another, and " + limit());
