@@ -366,8 +366,10 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link));
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
-        PhysicalConnection opened = new PhysicalConnection(
-                link, node, settings.defaults(), secrets, silenceLimit, served, () -> logIn(node, silenceLimit));
+        // A full proxy queues this login, and the connect must not run out of time behind it.
+        Callable<DriverConnection> another = () -> logIn(node, Control.PATIENCE);
+        PhysicalConnection opened =
+                new PhysicalConnection(link, node, settings.defaults(), secrets, silenceLimit, served, another);
         identity = DatabaseIdentity.of(link.connection(), link.user());
         checks.check(link, served.pool().events());
         connected.countDown();

@@ -10,6 +10,8 @@ import io.bucketpool.jdbc.internal.JdbcPool;
 import io.bucketpool.testing.LogCapture;
 import io.bucketpool.testing.PgBouncer;
 import io.bucketpool.testing.Postgres;
+import io.bucketpool.testing.Relay;
+import io.bucketpool.testing.jdbc.Pools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,6 +19,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -324,6 +327,52 @@ class PostgresSessionTest extends SessionContract {
             }
             assertThat(resets(pool).problem()).isEmpty();
             assertThat(pool.pool().statistics().connects()).isOne();
+        }
+    }
+
+    /** After a control connection's login, a whole bucket connects at once. The delay lets no further login overtake it. */
+    @Test
+    void soTheyAreWhereTheFirstBucketFillsTheProxy() throws Exception {
+        try (PgBouncer proxy = new PgBouncer(postgres, "session", "default_pool_size = 5");
+                Relay relay = Relay.to(proxy.port())) {
+            relay.delayNew(Duration.ofSeconds(1));
+            JdbcPool pool = startAt(
+                    relay.port(),
+                    "borrowTimeoutMillis",
+                    "30s",
+                    "sharedLimit",
+                    "4",
+                    "bucketSize",
+                    "4",
+                    "maxPoolSize",
+                    "4",
+                    "connectionLimit",
+                    "5");
+            List<Connection> held = new ArrayList<>();
+            while (held.size() < 4) {
+                held.add(pool.getConnection());
+            }
+            for (Connection handle : held) {
+                execute(handle, setTenantSql("alpha"));
+                handle.close();
+            }
+
+            Pools.useFullCapacity(pool);
+
+            assertThat(pool.pool().statistics().connects()).isEqualTo(4);
+        }
+    }
+
+    @Test
+    void aConnectThatTakesTheProxysLastSessionServesItsBorrower() throws Exception {
+        try (PgBouncer proxy = new PgBouncer(postgres, "session", "default_pool_size = 1")) {
+            JdbcPool pool = startAt(proxy.port(), "borrowTimeoutMillis", "30s");
+            try (Connection handle = pool.getConnection()) {
+                execute(handle, setTenantSql("alpha"));
+            }
+            try (Connection next = pool.getConnection()) {
+                assertThat(query(next, tenantSql())).isNullOrEmpty();
+            }
         }
     }
 

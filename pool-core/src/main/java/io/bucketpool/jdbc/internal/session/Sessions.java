@@ -11,13 +11,12 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** What the sessions of one pool have in common. */
 public final class Sessions {
     private final ResetLog log;
     private final Map<Syntax, TraitCache> traitCache = new ConcurrentHashMap<>();
-    private final Map<String, Owner> ownerByNode = new ConcurrentHashMap<>();
+    private final Map<String, Ownership> byNode = new ConcurrentHashMap<>();
 
     public Sessions(Events events) {
         log = new ResetLog(events);
@@ -38,24 +37,13 @@ public final class Sessions {
 
     /** Forgets the other nodes. */
     public void keepOnly(Predicate<String> nodes) {
-        ownerByNode.keySet().removeIf(nodes.negate());
+        byNode.keySet().removeIf(nodes.negate());
     }
 
-    /** It is found out once for each node. MySQL's proxies keep their clients' sessions apart, and are not asked. */
+    /** MySQL's proxies keep their clients' sessions apart, and are not asked. */
     private Owner owner(DriverConnection link, String node, Callable<DriverConnection> another) {
-        if (link.dialect().syntax != Syntax.POSTGRESQL) {
-            return Owner.POOL;
-        }
-        Owner owner = ownerByNode.computeIfAbsent(node, first -> ask(link, another));
-        return owner == null ? Owner.UNKNOWN : owner;
-    }
-
-    private static @Nullable Owner ask(DriverConnection link, Callable<DriverConnection> another) {
-        try {
-            return Proxies.sharesSessions(link, link.remoteId(), another) ? Owner.PROXY : Owner.POOL;
-        } catch (Exception noAnswer) {
-            // The next connect asks again. If this connection is at fault, its set-up says so.
-            return null;
-        }
+        return link.dialect().syntax == Syntax.POSTGRESQL
+                ? byNode.computeIfAbsent(node, first -> new Ownership()).find(link, another)
+                : Owner.POOL;
     }
 }
