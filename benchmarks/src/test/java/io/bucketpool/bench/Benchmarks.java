@@ -66,9 +66,11 @@ public final class Benchmarks {
         Table table = Table.ofPools();
         List<Rounds<Contender>> all = new ArrayList<>();
         List<String> labels = new ArrayList<>();
+        Map<Integer, Table.Target> targets = Map.of(1, atLeast(1.2), 2, MORE, 8, atLeast(1.5));
         for (int threads : new int[] {1, 2, 8}) {
             Rounds<Contender> rounds = Rounds.ofEachPool(pool -> Cycles.measure("borrow", pool, threads, 32, 0));
-            table.compare("Borrow and close, " + threads(threads) + ": million/s", rounds, "rate", MORE);
+            table.compare(
+                    "Borrow and close, " + threads(threads) + ": million/s", rounds, "rate", targets.get(threads));
             all.add(rounds);
             labels.add(threads(threads));
         }

@@ -24,8 +24,8 @@ enum Upkeep implements Fork.Trial {
             for (int i = 0; i < 20; i++) {
                 contender.startFull("idle" + i, 8);
             }
-            // Bucketpool and HikariCP both let a worker go after five idle seconds.
-            Thread.sleep(8_000);
+            // Bucketpool's history takes its last step after ten seconds, and a worker goes after five idle ones.
+            Thread.sleep(17_000);
             Map<Long, Long> before = cpuOfOtherThreads();
             long start = System.nanoTime();
             Thread.sleep(4_000);
