@@ -38,6 +38,7 @@ import io.bucketpool.jdbc.internal.silence.JdbcLookout;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -366,8 +367,9 @@ final class JdbcConnector implements DatabaseConnector<PhysicalConnection> {
             link.withSilenceLimit(silenceLimit, () -> DeadHosts.endLentSession(link));
         }
         link.cancelIfRefusedBy(() -> logIn(node, silenceLimit));
-        // A full proxy queues this login, and the connect must not run out of time behind it.
-        Callable<DriverConnection> another = () -> logIn(node, Control.PATIENCE);
+        // A full proxy queues this login, which must leave the connect time to finish.
+        Duration brief = Collections.min(List.of(Control.PATIENCE, silenceLimit.dividedBy(2)));
+        Callable<DriverConnection> another = () -> logIn(node, brief);
         PhysicalConnection opened =
                 new PhysicalConnection(link, node, settings.defaults(), secrets, silenceLimit, served, another);
         identity = DatabaseIdentity.of(link.connection(), link.user());

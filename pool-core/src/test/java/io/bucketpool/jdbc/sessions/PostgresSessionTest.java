@@ -330,7 +330,7 @@ class PostgresSessionTest extends SessionContract {
         }
     }
 
-    /** After a control connection's login, a whole bucket connects at once. The delay lets no further login overtake it. */
+    /** After a control connection's login, a whole bucket connects at once. The delay keeps any further login behind the bucket. */
     @Test
     void soTheyAreWhereTheFirstBucketFillsTheProxy() throws Exception {
         try (PgBouncer proxy = new PgBouncer(postgres, "session", "default_pool_size = 5");
@@ -373,6 +373,24 @@ class PostgresSessionTest extends SessionContract {
             try (Connection next = pool.getConnection()) {
                 assertThat(query(next, tenantSql())).isNullOrEmpty();
             }
+        }
+    }
+
+    /** Such a proxy never gives two users the same session, so they would seem to have one each. */
+    @Test
+    void aRotationDuringTheFirstConnectDoesNotHideAProxyThatPoolsTransactions() throws Exception {
+        execute(outside, "CREATE USER rotated PASSWORD 'pw-next'");
+        try (PgBouncer proxy = new PgBouncer(postgres, "transaction", "auth_user = " + postgres.user());
+                Relay relay = Relay.to(proxy.port())) {
+            relay.delayNew(Duration.ofSeconds(1));
+            JdbcPool pool = startAt(relay.port(), "connectionLimit", "4");
+
+            Pools.rotateCredentials(pool, "rotated", "pw-next");
+
+            try (Connection handle = pool.getConnection()) {
+                execute(handle, "SET app.tenant = 'alpha'");
+            }
+            assertThat(resets(pool).problem()).contains("SET LOCAL");
         }
     }
 

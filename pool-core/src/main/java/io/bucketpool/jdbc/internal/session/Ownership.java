@@ -4,9 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.bucketpool.jdbc.internal.opening.DriverConnection;
 import io.bucketpool.jdbc.internal.session.Session.Owner;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out, once for a node, whose sessions its connections reach. Behind a proxy, the question needs two connections.
@@ -44,17 +46,23 @@ final class Ownership {
         if (Proxies.isAbsent(link, id)) {
             return false;
         }
-        DriverConnection sibling = siblings.poll(SIBLING_COMES_WITHIN_MILLIS, MILLISECONDS);
+        DriverConnection sibling = sibling(link, SIBLING_COMES_WITHIN_MILLIS);
         if (sibling == null) {
             try {
                 return Proxies.sharesSessions(link, id, another);
             } catch (Exception noRoom) {
-                sibling = siblings.poll();
+                sibling = sibling(link, 0);
                 if (sibling == null) {
                     throw noRoom;
                 }
             }
         }
         return Proxies.mixesUp(link, id, sibling);
+    }
+
+    /** One with another user, as in a rotation, tells nothing, since a proxy keeps each user's sessions apart. */
+    private @Nullable DriverConnection sibling(DriverConnection link, long withinMillis) throws InterruptedException {
+        DriverConnection found = siblings.poll(withinMillis, MILLISECONDS);
+        return found != null && Objects.equals(found.user(), link.user()) ? found : null;
     }
 }
