@@ -105,7 +105,7 @@ class CallersOnClustersTest extends SimulatedShop {
         time.sleep(500);
 
         time.pause(5_000);
-        time.sleep(2_900);
+        time.sleep(2_500);
         assertThat(requests.failures).isEmpty();
         time.sleep(1_000);
 

@@ -54,6 +54,24 @@ class OwnershipTest extends SimulatedShop {
     }
 
     @Test
+    void norIsItAfterAPauseOfTheJvm() {
+        start("maxPoolSize=1 connectionLimit=1");
+        Requests producer = burst(1, () -> {
+            Lease<Link> lease = pool.borrow();
+            use(lease.connection());
+            time.execute(() -> readRowsAndClose(lease, false));
+            order(2);
+        });
+        time.sleep(500);
+
+        time.pause(6_000);
+        time.sleep(2_000);
+
+        assertThat(producer.failures).isEmpty();
+        assertThat(producer.took).hasSize(1);
+    }
+
+    @Test
     void aLeakDoesNotMakeItsThreadNestedNorLetItPassALimit() {
         start("borrowTimeoutMillis=1s callerLimits=OwnershipTest.leak:1");
         Work leak = this::leak;

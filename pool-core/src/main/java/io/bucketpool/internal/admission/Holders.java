@@ -29,7 +29,7 @@ final class Holders {
     /** Those that hold a slot, and those that are admitted and about to. */
     final List<Ticket> tickets = new ArrayList<>();
 
-    /** When a connection was last lent or returned. */
+    /** When a connection was last lent or returned, or a pause of the JVM ended. */
     long movedAt;
 
     /** The borrows that came through admission and have ended, and the microseconds that they lasted. */

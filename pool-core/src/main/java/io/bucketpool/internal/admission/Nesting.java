@@ -34,6 +34,9 @@ final class Nesting {
     /** When every holder is older than this, none is expected to nest, so nothing is kept back from a waiter. */
     private static final long NESTS_WITHIN = SECONDS.toNanos(5);
 
+    /** A nested waiter asks for a round ten times a second, so a gap this long between rounds is a pause of the JVM. */
+    private static final long PAUSE = SECONDS.toNanos(1);
+
     /** So many borrows that are nested in the same one go first. More are a loop, which could otherwise starve everyone else. */
     private static final int FIRST_FEW = 4;
 
@@ -49,6 +52,7 @@ final class Nesting {
     private final long[] rememberedUntil = new long[DEEPEST + 1];
 
     private long unusedCountUntil;
+    private long lastRound;
     private int logged;
 
     Nesting(Holders holders, Uses<?> uses) {
@@ -98,7 +102,7 @@ final class Nesting {
         return lapsed ? 0 : Math.max(0, depth(census.now) - ticket.depth);
     }
 
-    /** Null unless a nested borrower has stalled. */
+    /** For each round. Null unless a nested borrower has stalled. */
     @Nullable
     Stall stall(long now) {
         List<Ticket> nested =
@@ -107,14 +111,21 @@ final class Nesting {
                 .mapToLong(ticket -> stalledFor(ticket, now))
                 .max()
                 .orElse(0);
+        if (Math.min(lasted, now - lastRound) > PAUSE) {
+            // Neither another thread nor a fleet has had that time to end the stall.
+            holders.movedAt = Math.max(holders.movedAt, now - MOMENT);
+            lasted = now - holders.movedAt;
+        }
+        lastRound = now;
         if (lasted < MOMENT) {
             return null;
         }
         // A connection may yet turn out to be another thread's, if it is unused or if one thread has taken many.
         boolean mayHandOver = nested.size() == 1 || nested.get(0).depth > DEEPEST;
+        boolean tooLong = lasted >= NESTS_WITHIN;
         long stuck = nested.stream()
-                .filter(ticket -> lasted >= NESTS_WITHIN || !mayHandOver)
-                .flatMap(ticket -> lasted < NESTS_WITHIN ? ticket.using.stream() : ticket.outer())
+                .filter(ticket -> tooLong || !mayHandOver)
+                .flatMap(ticket -> tooLong ? ticket.outer() : ticket.using.stream())
                 .filter(holder -> !holder.isReturned())
                 .distinct()
                 .count();

@@ -29,9 +29,6 @@ public final class Overflow<C> implements Guarded {
     /** Time for a fleet to hear of a waiter, and for another member to give up a connection. */
     private static final long FLEET_GRANTS_WITHIN = SECONDS.toNanos(3);
 
-    /** A stalled borrower asks for a round ten times a second, so a gap this long is a pause of the JVM. */
-    private static final long PAUSE = SECONDS.toNanos(1);
-
     private final PoolContext<C> pool;
     private final Buckets<C> buckets;
     private final Capacity<C> capacity;
@@ -42,10 +39,7 @@ public final class Overflow<C> implements Guarded {
 
     /** A fleet's time to grant runs only while it can be asked, and while nothing else could end a stall. */
     @GuardedBy(HELD)
-    private long fleetHasUntil;
-
-    @GuardedBy(HELD)
-    private long stallSeenAt = Long.MIN_VALUE;
+    private long fleetHasUntil = Long.MIN_VALUE;
 
     public Overflow(PoolContext<C> pool, Buckets<C> buckets, Capacity<C> capacity) {
         this.pool = pool;
@@ -61,10 +55,9 @@ public final class Overflow<C> implements Guarded {
         }
         boolean mayGetAnother = mayGetAnother(now);
         boolean usedUp = capacity.isUsedUpBy(count(buckets.slots()), now);
-        if (mayGetAnother || !usedUp || now > stallSeenAt + PAUSE) {
+        if (mayGetAnother || !usedUp) {
             fleetHasUntil = now + FLEET_GRANTS_WITHIN;
         }
-        stallSeenAt = now;
         if (mayGetAnother) {
             return;
         }
