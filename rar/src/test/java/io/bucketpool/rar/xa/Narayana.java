@@ -21,6 +21,7 @@ import jakarta.transaction.TransactionManager;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -64,9 +65,24 @@ final class Narayana {
     }
 
     static boolean logIsClear() throws Exception {
-        InputObjectState ids = new InputObjectState();
-        StoreManager.getRecoveryStore().allObjUids(new AtomicAction().type(), ids);
-        return UidHelper.unpackFrom(ids).equals(Uid.nullUid());
+        return logged().isEmpty();
+    }
+
+    /** The tests of a JVM share the log, where Narayana keeps a transaction of unknown outcome for an operator. */
+    static void clearLog() throws Exception {
+        for (Uid transaction : logged()) {
+            StoreManager.getRecoveryStore().remove_committed(transaction, new AtomicAction().type());
+        }
+    }
+
+    private static List<Uid> logged() throws Exception {
+        InputObjectState packed = new InputObjectState();
+        StoreManager.getRecoveryStore().allObjUids(new AtomicAction().type(), packed);
+        List<Uid> ids = new ArrayList<>();
+        for (Uid id = UidHelper.unpackFrom(packed); !id.equals(Uid.nullUid()); id = UidHelper.unpackFrom(packed)) {
+            ids.add(id);
+        }
+        return ids;
     }
 
     private static TransactionManager configure() {

@@ -23,6 +23,7 @@ abstract class RealDatabases {
 
     @BeforeEach
     void startAdapter() throws Exception {
+        Narayana.clearLog();
         adapter.start(Narayana.context());
     }
 
