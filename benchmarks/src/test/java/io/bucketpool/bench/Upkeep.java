@@ -47,8 +47,8 @@ enum Upkeep implements Fork.Trial {
     SCALE {
         @Override
         public Map<String, Double> run(Contender contender) throws Exception {
-            // Each change of a setting is logged, and the console is not what is measured.
-            Logger.getLogger("").setLevel(Level.WARNING);
+            // The pool logs each change of a setting, and warns of each connection still held when it closes.
+            Logger.getLogger("").setLevel(Level.SEVERE);
             Map<String, Double> figures = new HashMap<>();
             // The first pass warms the code up.
             for (int size : new int[] {1_000, 100, 1_000, 10_000}) {
